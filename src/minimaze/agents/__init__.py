@@ -1,0 +1,1 @@
+"""Ways to choose Pacman's move, and evaluation functions."""

@@ -1,0 +1,1 @@
+"""Many games over a pool of workers; statistics; tuning."""

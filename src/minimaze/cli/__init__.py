@@ -1,0 +1,82 @@
+"""The `minimaze` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from minimaze import __version__
+from minimaze.errors import MinimazeError, unknown_name
+
+COMMANDS = {
+    "play": "play Pacman, by keyboard or by an agent (also: python pacman.py)",
+    "analyze": "search a Pacman position: its value, the best move and the best line",
+    "explain": "say why Pacman made a move in a recorded game",
+    "replay": "turn a recorded game into a GIF, an SVG or a web page",
+    "mazes": "list, show or generate mazes",
+    "init": "write a student's starter kit, or adopt an existing course folder",
+    "grade": "grade a student's file or a whole class (also: python autograder.py)",
+    "gradescope": "build a Gradescope autograder",
+    "tree": "work a typed-in game tree, step by step, and draw it",
+    "solve": "solve Seven, Nim, tic-tac-toe, the duel or your own game",
+    "exercise": "set fresh game-tree exercises with a key, and check answers",
+    "arena": "play many games on all cores, and compare agents",
+    "tune": "fit an agent's numeric options",
+    "train": "learn the weights of our evaluation functions",
+}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # not every console has every letter
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+        return status
+    except MinimazeError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # as in `minimaze ... | head`; Python would complain again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+
+
+def _dispatch(argv: list[str]) -> int:
+    if not argv or argv[0].startswith("-"):
+        overview = _overview()
+        overview.parse_args(argv)
+        overview.print_help()
+        return 0
+    name, *flags = argv
+    if name not in COMMANDS:
+        raise unknown_name("command", name, COMMANDS)
+    # Only the chosen command is imported, which keeps every start quick.
+    command = importlib.import_module(f"minimaze.cli.{name}")
+    parser = argparse.ArgumentParser(
+        prog=f"minimaze {name}",
+        description=command.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.add_arguments(parser)
+    status: int = command.run(parser.parse_args(flags))
+    return status
+
+
+def _overview() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {name:<11} {summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="minimaze",
+        usage="minimaze COMMAND [options]",
+        description=f"Learn, teach and push adversarial search.\n\ncommands:\n{listing}",
+        epilog="`minimaze COMMAND -h` lists a command's options.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"minimaze {__version__}")
+    return parser

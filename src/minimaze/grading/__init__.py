@@ -1,0 +1,1 @@
+"""Test files, verdicts, diagnosis, class runs and their reports."""

@@ -1,0 +1,1 @@
+"""Numba twins of the rules, and the deep searches. Importing a module here loads Numba."""

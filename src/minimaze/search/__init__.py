@@ -1,0 +1,21 @@
+"""Adversarial search for any game that has the five methods of `State`."""
+
+from minimaze.search.algorithms import alphabeta, expectimax, minimax, search
+from minimaze.search.result import Result
+from minimaze.search.state import CHANCE, MAX, MIN, Player, State
+from minimaze.search.trace import Bound, Node
+
+__all__ = [
+    "CHANCE",
+    "MAX",
+    "MIN",
+    "Bound",
+    "Node",
+    "Player",
+    "Result",
+    "State",
+    "alphabeta",
+    "expectimax",
+    "minimax",
+    "search",
+]

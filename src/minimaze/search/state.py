@@ -1,0 +1,34 @@
+"""What the search needs to know of a game, in the textbook's words."""
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any, Protocol
+
+
+class Player(Enum):
+    MAX = "max"
+    MIN = "min"
+    CHANCE = "chance"
+
+
+MAX, MIN, CHANCE = Player.MAX, Player.MIN, Player.CHANCE
+
+
+class State(Protocol):
+    """An immutable position that knows whose turn it is.
+
+    Turns need not alternate, so a game may have any number of minimizers. A CHANCE state may
+    also have `probability(action)`; without it, its actions are equally likely.
+    """
+
+    def to_move(self) -> Player: ...
+
+    def actions(self) -> Sequence[Any]:
+        """The legal actions: at least one, unless the game is over."""
+
+    def result(self, action: Any, /) -> "State": ...
+
+    def is_terminal(self) -> bool: ...
+
+    def utility(self) -> float:
+        """The worth to MAX of a finished game; by default also the guess at a depth limit."""

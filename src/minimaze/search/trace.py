@@ -1,0 +1,79 @@
+"""The record of a search, which pictures, answer keys and diagnoses all read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from math import inf
+from typing import Any, NamedTuple
+
+from minimaze.search.state import CHANCE, MAX, Player, State
+
+
+class Bound(Enum):
+    """How a node's true value compares with the value that the search gave it."""
+
+    EXACT = "="
+    AT_MOST = "≤"
+    AT_LEAST = "≥"
+
+
+class Update(NamedTuple):
+    """Where a node stands once a child has passed its value up."""
+
+    value: float
+    alpha: float
+    beta: float
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A state that the search examined, reached by `action` with the window `alpha`, `beta`.
+
+    `children` are in the order searched, and `updates` has an entry for each. `pruned` holds
+    the actions never tried. `player` is how the search treated the state: under expectimax a
+    minimizer is CHANCE. The true value lies between `low` and `high`.
+    """
+
+    state: State
+    action: Any = None
+    player: Player = MAX
+    alpha: float = -inf
+    beta: float = inf
+    value: float = 0
+    low: float = -inf
+    high: float = inf
+    children: list["Node"] = field(default_factory=list, repr=False)
+    updates: list[Update] = field(default_factory=list, repr=False)
+    pruned: tuple[Any, ...] = ()
+
+    @property
+    def bound(self) -> Bound:
+        if self.low == self.high:
+            return Bound.EXACT
+        return Bound.AT_MOST if self.high == self.value else Bound.AT_LEAST
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it, in the order generated."""
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack.extend(reversed(node.children))
+
+    def branch(self, state: State, action: Any, alpha: float, beta: float) -> "Node":
+        """Record that the search goes down to a child."""
+        child = Node(state, action, state.to_move(), alpha, beta)
+        self.children.append(child)
+        return child
+
+    def close(self, value: float, pruned: tuple[Any, ...] = ()) -> None:
+        """Record the value passed up, and work out what the children prove about it."""
+        self.value, self.pruned = value, pruned
+        if not self.children or self.player is CHANCE:
+            self.low = self.high = value
+        elif self.player is MAX:
+            self.low = max(child.low for child in self.children)
+            self.high = inf if pruned else max(child.high for child in self.children)
+        else:
+            self.low = -inf if pruned else min(child.low for child in self.children)
+            self.high = min(child.high for child in self.children)

@@ -1,0 +1,1 @@
+"""Pictures of trees and games: text, SVG, TikZ, HTML and the window."""
