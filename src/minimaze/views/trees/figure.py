@@ -1,0 +1,187 @@
+"""A trace made ready to draw: children left to right, labelled, with the branches never tried."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from math import inf
+from typing import Any
+
+from minimaze.errors import LimitError
+from minimaze.search import CHANCE, MAX, Bound, Node, Player, State
+
+MAX_DRAWN = 2_000
+LONGEST_LABEL = 80
+
+
+@dataclass(eq=False)
+class Figure:
+    """One node of a picture. `node` is None where the search never came."""
+
+    state: State
+    player: Player
+    node: Node | None
+    label: str = ""
+    move: str = ""
+    name: str = ""  # tells it from other nodes with its label
+    given: float | None = None  # a leaf's value
+    children: list["Figure"] = field(default_factory=list)
+    searched: list["Figure"] = field(default_factory=list)
+    kept: "Figure | None" = None  # the child whose value this node passes on
+
+    def walk(self) -> Iterator["Figure"]:
+        stack = [self]
+        while stack:
+            figure = stack.pop()
+            yield figure
+            stack.extend(reversed(figure.children))
+
+    @property
+    def pruned(self) -> list["Figure"]:
+        return [child for child in self.children if not child.node]
+
+    @property
+    def value(self) -> str:
+        """The value as it is written: `3`, or `≤ 2` where it is only a bound."""
+        if not self.node:
+            return "" if self.given is None else number(self.given)
+        sign = "" if self.node.bound is Bound.EXACT else f"{self.node.bound.value} "
+        return sign + number(self.node.value)
+
+    def history(self, edge: str) -> list[tuple[int, float]]:
+        """Each value that "alpha" or "beta" takes here, with the number of children seen by then."""
+        if not self.node:
+            return []
+        values = [getattr(each, edge) for each in (self.node, *self.node.updates)]
+        return [(seen, v) for seen, v in enumerate(values) if not seen or v != values[seen - 1]]
+
+
+@dataclass
+class Picture:
+    """A traced search, and how to show it. A `blank` one has only the leaves' values."""
+
+    trace: Node
+    title: str = ""
+    notes: tuple[str, ...] = ()
+    blank: bool = False
+    ties: str = "cut"
+    depth: float = inf
+    label: Callable[[Any], str] | None = None
+    move: Callable[[Any, Any], str] | None = None
+    evaluate: Callable[[Any], float] | None = None
+    root: Figure = field(init=False)
+    has_windows: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._room = MAX_DRAWN
+        self.root = self._examined(self.trace, 0)
+        self._grow_pruned()
+        self._label()
+        self.has_windows = any(
+            (update.alpha, update.beta) != (-inf, inf)
+            for figure in self.root.walk()
+            if figure.node
+            for update in figure.node.updates
+        )
+
+    def best_line(self) -> list[Figure]:
+        line = [self.root]
+        while line[-1].kept:
+            line.append(line[-1].kept)
+        return line[1:]
+
+    def _examined(self, node: Node, level: int) -> Figure:
+        figure = Figure(node.state, node.player, node)
+        is_leaf = not node.children or level >= self.depth
+        self._room -= 1 if is_leaf else 1 + len(node.pruned)
+        if self._room < 0:
+            raise LimitError(f"the tree has over {MAX_DRAWN:,} nodes, too many to draw.")
+        if is_leaf:
+            figure.given = node.value
+            return figure
+        figure.searched = [self._examined(child, level + 1) for child in node.children]
+        branches = [(n.action, f) for n, f in zip(node.children, figure.searched, strict=True)]
+        branches += [(action, self._unexamined(node.state, action)) for action in node.pruned]
+        natural = list(node.state.actions())
+        for action, child in sorted(branches, key=lambda branch: natural.index(branch[0])):
+            child.move = (self.move or move_label)(node.state, action)
+            figure.children.append(child)
+        if node.player is not CHANCE:
+            figure.kept = figure.searched[[c.value for c in node.children].index(node.value)]
+        return figure
+
+    def _unexamined(self, parent: State, action: Any) -> Figure:
+        state = parent.result(action)
+        figure = Figure(state, state.to_move(), None)
+        if state.is_terminal():
+            figure.given = self.evaluate(state) if self.evaluate else state.utility()
+        return figure
+
+    def _grow_pruned(self) -> None:
+        """Draw what lies below each cut, level by level, as deep as the search went and fits."""
+        row, level = [self.root], 0
+        while row and level < self.depth:
+            if any(f.node and not f.node.children and not f.state.is_terminal() for f in row):
+                return  # the search's depth limit
+            buds = [f for f in row if not f.node and f.given is None]
+            sprouts = ((f, action) for f in buds for action in f.state.actions())
+            growth = list(islice(sprouts, self._room + 1))
+            self._room -= len(growth)
+            if self._room < 0:
+                return
+            for figure, action in growth:
+                figure.children.append(self._unexamined(figure.state, action))
+                figure.children[-1].move = (self.move or move_label)(figure.state, action)
+            row, level = [child for figure in row for child in figure.children], level + 1
+
+    def _label(self) -> None:
+        for figure in self.root.walk():
+            figure.label = (self.label or state_label)(figure.state)
+        uses = Counter(figure.label for figure in self.root.walk())
+        paths: dict[Figure, tuple[str, ...]] = {self.root: ()}
+        for figure in self.root.walk():
+            for place, child in enumerate(figure.children, start=1):
+                paths[child] = (*paths[figure], child.move or f"move {place}")
+            where = f"after {', '.join(paths[figure])}" if paths[figure] else "at the root"
+            if not figure.label:
+                figure.name = f"the node {where}"
+            else:
+                suffix = f" [{where}]" if uses[figure.label] > 1 else ""
+                figure.name = one_line(figure.label) + suffix
+
+
+def state_label(state: State) -> str:
+    """What `str` gives, if the class has a `__str__` and the result fits in a triangle."""
+    if type(state).__str__ is object.__str__:
+        return ""
+    label = str(state)
+    return label if len(label) <= LONGEST_LABEL else ""
+
+
+def move_label(state: State, action: Any) -> str:
+    """The state's own `move_name(action)`, or else the action with any probability."""
+    if hasattr(state, "move_name"):
+        return str(state.move_name(action))
+    if state.to_move() is CHANCE and hasattr(state, "probability"):
+        return f"{action} ({number(state.probability(action))})"
+    return str(action)
+
+
+def one_line(label: str) -> str:
+    return "/".join(label.splitlines())
+
+
+def number(value: float) -> str:
+    """A short spelling: a typed number keeps its digits, and an average is rounded."""
+    if abs(value) == inf:
+        return "∞" if value > 0 else "-∞"
+    if value == int(value) and abs(value) < 10**16:
+        return str(int(value))
+    full = f"{float(value):.15g}"
+    if len(full) < 14:
+        return full
+    return f"{float(value):.3f}" if 0.1 <= abs(value) < 10**9 else f"{float(value):.3g}"
+
+
+def side(player: Player) -> str:
+    return "chance" if player is CHANCE else "MAX" if player is MAX else "MIN"

@@ -1,0 +1,161 @@
+"""A picture as plain marks in black on white, which SVG, TikZ and the web page all draw."""
+
+from dataclasses import dataclass
+from math import hypot, inf
+from typing import Literal
+
+from minimaze.search import CHANCE, MAX
+from minimaze.views.trees.figure import Figure, Picture, number
+from minimaze.views.trees.layout import (
+    LETTER,
+    LINE,
+    MARGIN,
+    RING,
+    Layout,
+    shown_move,
+    text_width,
+)
+from minimaze.views.trees.steps import Story
+
+Point = tuple[float, float]
+Kind = Literal["line", "polygon", "ellipse", "text"]
+Style = Literal["plain", "dashed", "bold", "solid", "left"]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Seen from step `start` until step `end`. An ellipse's points are its centre and radii."""
+
+    kind: Kind
+    points: tuple[Point, ...]
+    role: str
+    style: Style = "plain"
+    start: float = 0
+    end: float = inf
+    text: str = ""
+
+
+class Scene:
+    def __init__(self, picture: Picture) -> None:
+        self.picture, self.story, self.layout = picture, Story(picture), Layout(picture)
+        self.marks: list[Mark] = []
+        best = set(picture.best_line())
+        if picture.title:
+            for row, line in enumerate((picture.title, *picture.notes)):
+                self._text(line, (MARGIN, MARGIN + (row + 0.5) * LINE), "heading", "left")
+        for figure in picture.root.walk():
+            for child in figure.children:
+                self._branch(figure, child, child in best)
+        for figure in picture.root.walk():
+            self._shape(figure)
+            self._value(figure)
+            if self.layout.places[figure].window:
+                self._window(figure)
+
+    def still(self) -> list[Mark]:
+        """What is printed: the last step, or for a blank the time before the first."""
+        step = 0 if self.picture.blank else len(self.story.steps)
+        return [mark for mark in self.marks if mark.start <= step < mark.end]
+
+    def ring_centre(self, figure: Figure) -> Point:
+        place = self.layout.places[figure]
+        if figure.children:
+            return place.x + place.width / 2 + place.ring + 2, place.middle
+        return place.x, place.bottom + RING + 4
+
+    def along(self, parent: Figure, child: Figure, share: float) -> Point:
+        """A point of the branch: 0 is at the parent and 1 at the child."""
+        upper, lower = self.layout.places[parent], self.layout.places[child]
+        return (
+            upper.x + share * (lower.x - upper.x),
+            upper.bottom + share * (lower.stem - upper.bottom),
+        )
+
+    def _text(
+        self, text: str, at: Point, role: str, style: Style, start: float = 0, end: float = inf
+    ) -> None:
+        if text:
+            self.marks.append(Mark("text", (at,), role, style, start, end, text))
+
+    def _outline(self, kind: Kind, points: tuple[Point, ...], role: str, figure: Figure) -> None:
+        """Something that turns dashed when its node is cut off."""
+        crossed = self.story.crossed.get(figure, inf)
+        self.marks.append(Mark(kind, points, role, end=crossed))
+        if crossed < inf:
+            self.marks.append(Mark(kind, points, role, "dashed", crossed))
+
+    def _branch(self, parent: Figure, child: Figure, is_best: bool) -> None:
+        ends = self.along(parent, child, 0), self.along(parent, child, 1)
+        self._outline("line", ends, "branch", child)
+        if is_best:
+            self.marks.append(Mark("line", ends, "best", "bold", len(self.story.steps)))
+        x, y = self.along(parent, child, 0.68)
+        if child.node:
+            length = hypot(ends[0][0] - x, ends[0][1] - y)
+            dx, dy = (ends[0][0] - x) / length, (ends[0][1] - y) / length
+            head = tuple(
+                (x + ahead * dx - aside * dy, y + ahead * dy + aside * dx)
+                for ahead, aside in ((8, 0), (-7, 5.5), (-3, 0), (-7, -5.5))
+            )
+            self.marks.append(Mark("polygon", head, "arrow", start=self.story.passed[child]))
+            if child is parent.kept or parent.player is CHANCE:
+                closed = self.story.closed[parent]
+                self.marks.append(Mark("polygon", head, "kept", "solid", closed))
+        elif parent.node:
+            for slope in (7, -7):
+                stroke = (x - 7, y - slope), (x + 7, y + slope)
+                self.marks.append(Mark("line", stroke, "cross", "bold", self.story.crossed[child]))
+        place = self.layout.places[child]
+        self._text(shown_move(child), (place.x, place.stem + LINE / 2 + 1), "move", "plain")
+
+    def _shape(self, figure: Figure) -> None:
+        place = self.layout.places[figure]
+        lines = figure.label.splitlines()
+        x, half, block = place.x, place.width / 2, len(lines) * LINE
+        if figure.player is CHANCE:
+            radii = max(place.height / 2, min(half, text_width(figure.label))), place.height / 2
+            self._outline("ellipse", ((x, place.middle), radii), "chance", figure)
+            first = place.middle - block / 2
+        else:
+            up = figure.player is MAX
+            tip, base = (place.top, place.bottom) if up else (place.bottom, place.top)
+            corners = (x, tip), (x + half, base), (x - half, base)
+            self._outline("polygon", corners, figure.player.value, figure)
+            first = base - block if up else base
+        for row, line in enumerate(lines):
+            self._text(line, (x, first + (row + 0.5) * LINE), "label", "plain")
+
+    def _value(self, figure: Figure) -> None:
+        centre = self.ring_centre(figure)
+        ring = centre, (self.layout.places[figure].ring, RING)
+        if not figure.children:
+            if figure.value:
+                self._outline("ellipse", ring, "ring", figure)
+                self._text(figure.value, centre, "given", "plain")
+            return
+        self.marks.append(Mark("ellipse", ring, "ring", end=self.story.crossed.get(figure, inf)))
+        if figure.node:
+            times = [*(self.story.passed[c] for c in figure.searched), self.story.closed[figure]]
+            for update, start, end in zip(figure.node.updates, times, times[1:], strict=False):
+                self._text(number(update.value), centre, "running", "plain", start, end)
+            self._text(figure.value, centre, "value", "plain", times[-1])
+
+    def _window(self, figure: Figure) -> None:
+        """α and β on the node's left, with each old value struck out as on paper."""
+        place, story = self.layout.places[figure], self.story
+        left = place.x - place.width / 2 - place.window
+        for letter, edge, offset in (("α", "alpha", -LINE / 2), ("β", "beta", LINE / 2)):
+            x, y = left + 2 * LETTER, place.middle + offset
+            self._text(letter, (left, y), "window", "left", end=story.crossed.get(figure, inf))
+            history = figure.history(edge)
+            times = [
+                story.passed[figure.searched[seen - 1]] if seen else story.entered[figure]
+                for seen, _ in history
+            ]
+            for (_, value), start, end in zip(history, times, [*times[1:], inf], strict=False):
+                width = text_width(number(value))
+                self._text(number(value), (x + width / 2, y), edge, "plain", start)
+                if end < inf:
+                    stroke = (x - 1, y + 5), (x + width + 1, y - 5)
+                    self.marks.append(Mark("line", stroke, "struck", start=end))
+                x += width + LETTER

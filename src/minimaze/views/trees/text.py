@@ -1,0 +1,57 @@
+"""Trees for a terminal, as an outline."""
+
+from collections.abc import Iterator, Sequence
+
+from minimaze.search import CHANCE, MAX, MIN
+from minimaze.views.trees.figure import Figure, Picture, number, one_line
+
+SHAPES = {MAX: "▲", MIN: "▼", CHANCE: "●"}
+PLAIN = {
+    "▲": "MAX", "▼": "MIN", "●": "CHANCE", "├": "+", "└": "`", "│": "|", "─": "-", "↑": "^",
+    "→": "->", "✗": "X", "≤": "<=", "≥": ">=", "∞": "inf", "α": "alpha", "β": "beta",
+}  # fmt: skip
+
+
+def text_document(pictures: Sequence[Picture]) -> str:
+    return "\n".join("".join(f"{line}\n" for line in _lines(each)) for each in pictures)
+
+
+def for_console(text: str, encoding: str | None) -> str:
+    """Spell our symbols in ASCII if the console lacks any of them."""
+    try:
+        "".join(PLAIN).encode(encoding or "utf-8")
+    except UnicodeEncodeError:
+        return text.translate(str.maketrans(PLAIN))
+    return text
+
+
+def _lines(picture: Picture) -> Iterator[str]:
+    if picture.title:
+        yield from (picture.title, *picture.notes, "")
+    best = picture.best_line()[:1]
+    stack = [(picture.root, "", "")]
+    while stack:
+        figure, branch, indent = stack.pop()
+        mark = "  best move" if figure in best and not picture.blank else ""
+        yield f"{branch}{_describe(figure, picture)}{mark}"
+        for child in reversed(figure.children):
+            corner, bar = ("└─ ", "   ") if child is figure.children[-1] else ("├─ ", "│  ")
+            stack.append((child, indent + corner, indent + bar))
+
+
+def _describe(figure: Figure, picture: Picture) -> str:
+    move = f"{figure.move}: " if figure.move not in ("", figure.label) else ""
+    head = f"{move}{SHAPES[figure.player]} {one_line(figure.label)}".rstrip()
+    windowed = picture.has_windows and figure.children and figure.player is not CHANCE
+    if picture.blank:
+        value = "    " if figure.children else figure.value
+        return f"{head}  ({value})" + ("  α ____  β ____" if windowed else "")
+    if not figure.node:
+        return f"✗ {head}  {f'({figure.value})  ' if figure.value else ''}never examined"
+    line = f"{head}  ({figure.value})"
+    if figure is not picture.root:
+        line += " ↑"
+    if windowed:
+        for letter, edge in (("α", "alpha"), ("β", "beta")):
+            line += f"  {letter} = " + " → ".join(number(v) for _, v in figure.history(edge))
+    return line
