@@ -1,5 +1,6 @@
 """What a long run says on standard error, so that standard output stays parseable."""
 
+import random
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,9 +17,13 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[], Non
         yield lambda: None
         return
 
+    seeded = (
+        random.getstate()
+    )  # importing Rich draws a number, which would change the ghosts' moves
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+    random.setstate(seeded)
     with Progress(
         "{task.description}",
         BarColumn(),

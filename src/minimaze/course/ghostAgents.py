@@ -1,0 +1,60 @@
+"""The course's `ghostAgents` module."""
+
+import random
+from collections.abc import Mapping
+
+from minimaze.course.game import Agent
+from minimaze.course.state import GameState
+from minimaze.course.util import Counter
+from minimaze.pacman import ghosts
+from minimaze.pacman.courses import WYOMING
+
+__all__ = ["DeterministicGhost", "DirectionalGhost", "GhostAgent", "RandomGhost"]
+
+
+class GhostAgent(Agent):
+    """Subclasses define `getDistribution`. Each move takes one draw from `random`."""
+
+    _course = WYOMING  # a match sets its own
+
+    def getDistribution(self, state: GameState) -> Mapping[str, float]:
+        """The probability of each legal action."""
+        raise NotImplementedError(f"{type(self).__name__} has no getDistribution(self, state).")
+
+    def getAction(self, state: GameState) -> str:
+        distribution = self.getDistribution(state)
+        if not isinstance(distribution, Mapping):
+            raise TypeError(
+                f"{type(self).__name__}.getDistribution returned {distribution!r}. "
+                "Return a dict from legal actions to their probabilities."
+            )
+        if not any(weight > 0 for weight in distribution.values()):
+            return "Stop"
+        return ghosts.pick(distribution, self._course, random.random())
+
+
+class RandomGhost(GhostAgent):
+    """Gives every legal action an equal share."""
+
+    def getDistribution(self, state: GameState) -> Counter:
+        return Counter(ghosts.random_ghost(state, self.index))
+
+
+class DirectionalGhost(GhostAgent):
+    """Mostly heads for Pacman, and mostly flees when scared."""
+
+    def __init__(self, index: int, prob_attack: float = 0.8, prob_scaredFlee: float = 0.8) -> None:
+        super().__init__(index)
+        self.prob_attack = prob_attack
+        self.prob_scaredFlee = prob_scaredFlee
+
+    def getDistribution(self, state: GameState) -> Counter:
+        keenness = self.prob_attack, self.prob_scaredFlee
+        return Counter(ghosts.directional_ghost(state, self.index, *keenness))
+
+
+class DeterministicGhost(GhostAgent):
+    """Always takes the first of a directional ghost's best actions."""
+
+    def getDistribution(self, state: GameState) -> Counter:
+        return Counter(ghosts.deterministic_ghost(state, self.index))

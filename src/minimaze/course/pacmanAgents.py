@@ -1,0 +1,34 @@
+"""The course's `pacmanAgents` module: two players that do not search."""
+
+import random
+from collections.abc import Callable
+
+from minimaze.agents import reflex
+from minimaze.course import util
+from minimaze.course.game import Agent
+from minimaze.course.state import GameState
+
+__all__ = ["GreedyAgent", "LeftTurnAgent", "scoreEvaluation"]
+
+
+def scoreEvaluation(state: GameState) -> float:
+    return state.getScore()
+
+
+class LeftTurnAgent(Agent):
+    """Turns left wherever he can."""
+
+    def getAction(self, state: GameState) -> str:
+        return reflex.left_turn(state)
+
+
+class GreedyAgent(Agent):
+    """Takes the step that evaluates best. Ties go to dice of his own, not the ghosts'."""
+
+    def __init__(self, evalFn: str | Callable[[GameState], float] = "scoreEvaluation") -> None:
+        super().__init__()
+        self.evaluationFunction = evalFn if callable(evalFn) else util.lookup(evalFn, globals())
+        self._dice = random.Random(0)
+
+    def getAction(self, state: GameState) -> str:
+        return reflex.greedy(state, self.evaluationFunction, self._dice)

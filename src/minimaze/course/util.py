@@ -1,0 +1,196 @@
+"""The course's `util` module: containers and small helpers."""
+
+import heapq
+import importlib
+import inspect
+import random
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from minimaze.errors import unknown_name
+from minimaze.pacman.directions import Point
+from minimaze.pacman.state import nearest_cell as nearestPoint
+
+__all__ = [
+    "Counter",
+    "PriorityQueue",
+    "PriorityQueueWithFunction",
+    "Queue",
+    "Stack",
+    "chooseFromDistribution",
+    "flipCoin",
+    "heapq",
+    "lookup",
+    "manhattanDistance",
+    "nearestPoint",
+    "normalize",
+    "raiseNotDefined",
+    "random",  # `from util import *` has always brought these modules along
+    "sample",
+    "sign",
+]
+
+
+class Stack:
+    """Last in, first out."""
+
+    def __init__(self) -> None:
+        self.list: list[Any] = []
+
+    def push(self, item: Any) -> None:
+        self.list.append(item)
+
+    def pop(self) -> Any:
+        return self.list.pop()
+
+    def isEmpty(self) -> bool:
+        return not self.list
+
+
+class Queue(Stack):
+    """First in, first out. `list` holds the newest item first."""
+
+    def push(self, item: Any) -> None:
+        self.list.insert(0, item)
+
+
+class PriorityQueue:
+    """Pops the item of lowest priority, and of those the one pushed first."""
+
+    def __init__(self) -> None:
+        self.heap: list[tuple[Any, int, Any]] = []
+        self.count = 0
+
+    def push(self, item: Any, priority: Any) -> None:
+        self.count += 1
+        heapq.heappush(self.heap, (priority, self.count, item))
+
+    def pop(self) -> Any:
+        return heapq.heappop(self.heap)[-1]
+
+    def isEmpty(self) -> bool:
+        return not self.heap
+
+    def update(self, item: Any, priority: Any) -> None:
+        """Push the item or, if it is already queued, lower its priority."""
+        place = next((i for i, entry in enumerate(self.heap) if entry[-1] == item), None)
+        if place is None:
+            PriorityQueue.push(self, item, priority)
+        elif priority < self.heap[place][0]:
+            self.heap[place] = priority, self.heap[place][1], item
+            heapq.heapify(self.heap)
+
+
+class PriorityQueueWithFunction(PriorityQueue):
+    """A priority queue that works out each item's priority itself."""
+
+    def __init__(self, priorityFunction: Callable[[Any], Any]) -> None:
+        super().__init__()
+        self.priorityFunction = priorityFunction
+
+    def push(self, item: Any) -> None:  # type: ignore[override]
+        super().push(item, self.priorityFunction(item))
+
+
+class Counter(dict[Any, Any]):
+    """A dict in which reading a missing key enters it as 0. `*` is the dot product."""
+
+    def __missing__(self, key: Any) -> int:
+        self[key] = 0
+        return 0
+
+    def argMax(self) -> Any:
+        return max(self, key=self.__getitem__, default=None)
+
+    def sortedKeys(self) -> list[Any]:
+        """The keys, highest value first."""
+        return sorted(self, key=self.__getitem__, reverse=True)
+
+    def totalCount(self) -> Any:
+        return sum(self.values())
+
+    def normalize(self) -> None:
+        self.divideAll(self.totalCount() or 1)
+
+    def incrementAll(self, keys: Iterable[Any], count: float) -> None:
+        for key in keys:
+            self[key] += count
+
+    def divideAll(self, divisor: float) -> None:
+        self.update({key: value / divisor for key, value in self.items()})
+
+    def copy(self) -> "Counter":
+        return Counter(self)
+
+    def __add__(self, other: Mapping[Any, Any]) -> "Counter":
+        return Counter({key: self.get(key, 0) + other.get(key, 0) for key in {**self, **other}})
+
+    def __sub__(self, other: Mapping[Any, Any]) -> "Counter":
+        return self + {key: -value for key, value in other.items()}
+
+    def __mul__(self, other: Mapping[Any, Any]) -> Any:
+        return sum(value * other[key] for key, value in self.items() if key in other)
+
+
+def manhattanDistance(xy1: Point, xy2: Point) -> float:
+    return abs(xy1[0] - xy2[0]) + abs(xy1[1] - xy2[1])
+
+
+def sign(x: float) -> int:
+    """1 for zero and above, otherwise -1."""
+    return 1 if x >= 0 else -1
+
+
+def flipCoin(p: float) -> bool:
+    return random.random() < p
+
+
+def normalize(vectorOrCounter: Any) -> Any:
+    """A copy of a list or Counter, scaled so that it sums to 1."""
+    if isinstance(vectorOrCounter, Mapping):
+        shares = Counter(vectorOrCounter)
+        shares.normalize()
+        return shares
+    total = sum(vectorOrCounter) or 1
+    return [value / total for value in vectorOrCounter]
+
+
+def sample(distribution: Any, values: Sequence[Any] = ()) -> Any:
+    """Draw a key of a Counter, or one of `values` by a list of their weights."""
+    if isinstance(distribution, Mapping):
+        values = sorted(distribution)
+        distribution = [distribution[key] for key in values]
+    return random.choices(values, distribution)[0]
+
+
+def chooseFromDistribution(distribution: Any) -> Any:
+    """Draw from a Counter, or from a list of (probability, value) pairs."""
+    if isinstance(distribution, Mapping):
+        return sample(distribution)
+    return sample(*zip(*distribution, strict=True))
+
+
+def lookup(name: str, namespace: Mapping[str, Any]) -> Any:
+    """What `name`, or `module.name`, stands for in a namespace such as `globals()`."""
+    owner, _, member = name.rpartition(".")
+    scopes: list[Mapping[str, Any]]
+    if owner:
+        try:
+            scopes = [vars(namespace.get(owner) or importlib.import_module(owner))]
+        except ModuleNotFoundError as error:
+            if error.name != owner.partition(".")[0]:
+                raise
+            scopes = []
+    else:
+        scopes = [namespace, *(vars(m) for m in namespace.values() if inspect.ismodule(m))]
+    for scope in scopes:
+        if member in scope:
+            return scope[member]
+    functions = [key for key, value in namespace.items() if inspect.isfunction(value)]
+    raise unknown_name("function", name, functions)
+
+
+def raiseNotDefined() -> Any:
+    """Stands in the body of a function that is still to be written."""
+    caller = inspect.stack(0)[1].function
+    raise NotImplementedError(f"{caller} is still a stub: replace util.raiseNotDefined().")

@@ -1,0 +1,46 @@
+"""Finding a maze by its name or path."""
+
+import os
+from pathlib import Path
+
+from minimaze.errors import UnknownNameError, unknown_name
+from minimaze.files import read_text
+from minimaze.pacman.maze import Maze
+
+BUILT_IN = Path(__file__).parent / "layouts"
+MAX_FILE_BYTES = 1_000_000
+# The two courses have different names for one maze.
+SAME_MAZE = {"contestClassic": "ultimateClassic", "ultimateClassic": "contestClassic"}
+
+
+def mazes_in(folder: Path) -> dict[str, Path]:
+    """A folder's `.lay` files by name."""
+    found = {path.stem: path for path in sorted(folder.glob("*.[lL][aA][yY]"))}
+    return {SAME_MAZE[name]: path for name, path in found.items() if name in SAME_MAZE} | found
+
+
+def find_maze(name: str | Path, folder: Path = Path()) -> Path:
+    """The file for a path or a name: in `folder`/layouts, else in `folder`, else built in."""
+    name = str(name).strip()
+    for path in (folder / "layouts" / name, folder / name):
+        if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on an over-long name
+            return path
+    given = Path(name)
+    stem = given.stem if given.suffix.lower() == ".lay" else given.name
+    is_path = given.name != name
+    places = [folder / given.parent] if is_path else [folder / "layouts", folder, BUILT_IN]
+    known: dict[str, Path] = {}
+    for place in filter(os.path.isdir, places):
+        known |= (here := mazes_in(place))
+        if found := here.get(stem) or {k.lower(): v for k, v in here.items()}.get(stem.lower()):
+            return found
+    if not known:
+        raise UnknownNameError(f"there is no maze file {name}. Check the path.")
+    raise unknown_name("maze", stem, known)
+
+
+def load_maze(name: str | Path, folder: Path = Path()) -> Maze:
+    """Read the maze that `find_maze` finds. A built-in one keeps its bare name."""
+    path = find_maze(name, folder)
+    label = path.stem if path.parent == BUILT_IN else str(path)
+    return Maze(read_text(path, MAX_FILE_BYTES), label)

@@ -1,0 +1,57 @@
+"""How ghosts choose: a probability for each legal action, and the draw that picks one."""
+
+from collections.abc import Mapping
+
+from minimaze.pacman.courses import Course
+from minimaze.pacman.directions import VECTORS, manhattan
+from minimaze.pacman.state import PacmanState
+
+Distribution = dict[str, float]
+
+
+def random_ghost(state: PacmanState, ghost: int) -> Distribution:
+    legal = state.legal_actions(ghost)
+    return {action: 1 / len(legal) for action in legal}
+
+
+def directional_ghost(
+    state: PacmanState, ghost: int, attack: float = 0.8, flee: float = 0.8
+) -> Distribution:
+    """The best actions share `attack` (`flee` when scared), and all actions share the rest."""
+    legal, best = state.legal_actions(ghost), best_actions(state, ghost)
+    keenness = flee if state.ghosts[ghost - 1].scared_timer else attack
+    return {
+        action: (keenness / len(best) if action in best else 0) + (1 - keenness) / len(legal)
+        for action in legal
+    }
+
+
+def deterministic_ghost(state: PacmanState, ghost: int) -> Distribution:
+    return dict.fromkeys(best_actions(state, ghost)[:1], 1.0)
+
+
+def best_actions(state: PacmanState, ghost: int) -> list[str]:
+    """The actions that end nearest to Pacman, walls aside, or farthest for a scared ghost."""
+    (x, y), _, timer = state.ghosts[ghost - 1]
+    pacman = state.pacman.position
+    speed = 0.5 if timer else 1
+    distances = {
+        action: manhattan((x + speed * VECTORS[action][0], y + speed * VECTORS[action][1]), pacman)
+        for action in state.legal_actions(ghost)
+    }
+    best = (max if timer else min)(distances.values(), default=0)
+    return [action for action, distance in distances.items() if distance == best]
+
+
+def pick(distribution: Mapping[str, float], course: Course, draw: float) -> str:
+    """The first action, in the course's order, at which the running sum reaches `draw`."""
+    possible = [action for action, weight in distribution.items() if weight > 0]
+    ordered = [action for action in course.draw_order if action in possible]
+    ordered += [action for action in possible if action not in ordered]  # for the rules to refuse
+    total = sum(distribution[action] for action in ordered)
+    running = 0.0
+    for action in ordered:
+        running += distribution[action] / total
+        if running >= draw:
+            return action
+    return ordered[-1]  # rounding left the sum a hair under 1
