@@ -1,0 +1,22 @@
+"""CSV that opens right in Excel."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """For `write_file`. Accents survive, numbers stay numbers, and no string becomes a formula."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    return "\N{BYTE ORDER MARK}" + text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        value = value.encode(errors="replace").decode()  # a file's name may not be valid Unicode
+        if value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r")):
+            return f"'{value}"
+    return value
