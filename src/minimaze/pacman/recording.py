@@ -1,0 +1,274 @@
+"""A game saved as JSON, with all that a replay needs. Reading one runs no code."""
+
+import itertools
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from minimaze.errors import MinimazeError
+from minimaze.files import read_text, write_file
+from minimaze.pacman.courses import COURSES, WYOMING, Course
+from minimaze.pacman.game import Ending, Game, Watcher
+from minimaze.pacman.maze import Maze
+from minimaze.pacman.state import IllegalMoveError, PacmanState
+
+FORMAT, VERSION = "minimaze recording", 1
+MAX_FILE_BYTES = 20_000_000
+_PICKLE_STARTS = (b"\x80", b"(d")
+_KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
+
+
+class RecordingError(MinimazeError):
+    """The file is not a whole, unchanged recording."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A class or function. `file` is the name of the user's file, and None for one of ours."""
+
+    name: str
+    file: str | None = None
+    sha256: str = ""
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Recording:
+    """`game` was game `number` of a run that began with `seed`.
+
+    `evaluation` is the user's evaluation function, where one of our agents played with it.
+    """
+
+    game: Game
+    pacman: Source
+    ghosts: tuple[Source, ...]
+    evaluation: Source | None = None
+    course: Course = WYOMING
+    seed: int | str | None = None
+    number: int = 1
+
+    def replay(self, *watchers: Watcher) -> None:
+        """Show the game to watchers as if it were being played."""
+        game = Game(self.game.start, self.game.max_moves)
+        try:
+            for watcher in watchers:
+                watcher.start(game)
+            for action in self.game.moves:
+                game.push(action)
+                for watcher in watchers:
+                    watcher.update(game)
+            game.ending = self.game.ending
+        finally:
+            for watcher in watchers:
+                watcher.finish(game)
+
+
+def rounds(game: Game) -> list[PacmanState]:
+    """The state before each of Pacman's moves, and then the last state."""
+    before_moves = itertools.islice(game.states(), 0, len(game.moves), game.start.num_agents)
+    return [*before_moves, game.state]
+
+
+def check_move(game: Game, move: int) -> None:
+    if not 1 <= move <= game.pacman_moves:
+        span = f"moves 1 to {game.pacman_moves}" if game.moves else "no moves"
+        raise MinimazeError(f"there is no move {move}: this game has {span}.")
+
+
+def recorded_state(path: str | Path, move: int) -> PacmanState:
+    """The state before Pacman's move number `move`, counted from 1, in a recorded game."""
+    game = load_recording(path).game
+    check_move(game, move)
+    return rounds(game)[move - 1]
+
+
+def save_recording(recording: Recording, folder: Path = Path()) -> Path:
+    """Write a new file in `folder`, and return its path."""
+    text = _to_json(recording)
+    for number in itertools.count(recording.number):
+        path = folder / f"recorded-game-{number}.json"
+        try:
+            path.touch(exist_ok=False)  # claims the name, even against another run
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise MinimazeError(f"cannot write {path}: {error.strerror}.") from None
+        break
+    try:
+        write_file(path, text)
+    except BaseException:
+        path.unlink()
+        raise
+    return path
+
+
+def load_recording(path: str | Path) -> Recording:
+    """Read a recording, and check every move against the rules."""
+    path = Path(path)
+    try:
+        return _from_json(_parse(path))
+    except RecordingError as error:
+        raise RecordingError(f"{path}: {error}") from None
+
+
+def _to_json(recording: Recording) -> str:
+    game, maze = recording.game, recording.game.start.maze
+    head = {
+        "format": FORMAT,
+        "version": VERSION,
+        "course": recording.course.name,
+        "seed": recording.seed,
+        "game": recording.number,
+        "maze": {"name": re.split(r"[/\\]", maze.name)[-1], "rows": maze.rows},
+        "pacman": _source_fields(recording.pacman),
+        "evaluation": recording.evaluation and _source_fields(recording.evaluation),
+        "ghosts": [_source_fields(ghost) for ghost in recording.ghosts],
+        "max_moves": game.max_moves,
+        "ending": (game.ending or Ending.INTERRUPTED).value,
+        "length": game.pacman_moves,
+    }
+    # One move a line, and last, so that a person can read them and a cut can be placed.
+    moves = ",".join(f"\n    {json.dumps(entry)}" for entry in _entries(game))
+    opening = json.dumps(head, indent=2).removesuffix("\n}")
+    return f'{opening},\n  "moves": [{moves}\n  ]\n}}\n'
+
+
+def _entries(game: Game) -> Iterator[dict[str, Any]]:
+    agents, check = game.start.num_agents, _checksum(str(game.start.maze), 0)
+    for index, state in enumerate(rounds(game)[1:]):
+        actions = " ".join(game.moves[index * agents : (index + 1) * agents])
+        check = _checksum(actions, check)
+        yield {"actions": actions, "score": int(state.score), "check": f"{check:08x}"}
+
+
+def _checksum(text: str, so_far: int) -> int:
+    return zlib.crc32(text.encode(errors="replace"), so_far)
+
+
+def _source_fields(source: Source) -> dict[str, Any]:
+    origin = {"by": "minimaze"}
+    if source.file is not None:
+        origin = {"by": "user", "file": source.file, "sha256": source.sha256}
+    return {"name": source.name, **origin, "options": source.options}
+
+
+def _parse(path: Path) -> Any:
+    try:
+        with path.open("rb") as file:
+            is_pickle = file.read(2).startswith(_PICKLE_STARTS)
+    except OSError:
+        is_pickle = False  # read_text says why
+    if is_pickle:
+        raise RecordingError(
+            "this is a pickle, as the course's -r writes. Loading one can run any code, "
+            "so minimaze never does. Record the game again with minimaze play -r."
+        )
+    text = read_text(path, MAX_FILE_BYTES)
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}"
+        _, in_moves, moves = text[: error.pos].partition('"moves"')
+        if in_moves:
+            place = f"move {moves.count('}') + 1} ({place})"
+        elif not text.lstrip().startswith("{"):
+            return None
+        raise RecordingError(
+            f"cut off or damaged at {place}. Use the file as it was saved."
+        ) from None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _from_json(data: Any) -> Recording:
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise RecordingError("this is not a minimaze recording. Make one with minimaze play -r.")
+    version = _field(data, "version", int)
+    if version > VERSION:
+        raise RecordingError(
+            f"it has the newer format {version}, and this minimaze reads up to {VERSION}. "
+            "Upgrade minimaze."
+        )
+    ghosts = tuple(_source(ghost) for ghost in _field(data, "ghosts", list))
+    game = Game(PacmanState(_maze(data), len(ghosts)), _field(data, "max_moves", int))
+    _push_moves(game, _field(data, "moves", list))
+    _end(game, _field(data, "length", int), _choice(data, "ending", {e.value: e for e in Ending}))
+    seed = data.get("seed")
+    return Recording(
+        game,
+        _source(_field(data, "pacman", dict)),
+        ghosts,
+        _source(data["evaluation"]) if data.get("evaluation") else None,
+        _choice(data, "course", COURSES),
+        seed if seed is None or isinstance(seed, str) else _field(data, "seed", int),
+        _field(data, "game", int),
+    )
+
+
+def _maze(data: Any) -> Maze:
+    maze = _field(data, "maze", dict)
+    try:
+        text = "\n".join(map(str, _field(maze, "rows", list)))
+        return Maze(text, _field(maze, "name", str))
+    except MinimazeError as error:
+        raise RecordingError(f"its maze is damaged: {error}") from None
+
+
+def _push_moves(game: Game, entries: list[Any]) -> None:
+    check = _checksum(str(game.start.maze), 0)
+    for move, entry in enumerate(entries, 1):
+        try:
+            actions = _field(entry, "actions", str).title().split()
+            for action in actions:
+                if game.ending:
+                    raise RecordingError("the game was over by then.")
+                game.push(action)
+            check = _checksum(" ".join(actions), check)
+            as_played = (
+                _field(entry, "check", str).lower() == f"{check:08x}"
+                and _field(entry, "score", int) == game.state.score
+                and game.pacman_moves == move
+            )
+            if not as_played:
+                changed = "it, or the maze," if move == 1 else "it"
+                raise RecordingError(f"{changed} was changed after the game was played.")
+        except (IllegalMoveError, RecordingError) as error:
+            raise RecordingError(f"move {move} is bad: {error}") from None
+
+
+def _end(game: Game, length: int, ending: Ending) -> None:
+    if length != game.pacman_moves:
+        first_bad = min(max(length, 0), game.pacman_moves) + 1
+        raise RecordingError(
+            f"move {first_bad} is bad: the game had {length} moves, and the file "
+            f"holds {game.pacman_moves}. Use the file as it was saved."
+        )
+    from_outside = ending in (Ending.TIMED_OUT, Ending.CRASHED, Ending.INTERRUPTED)
+    if ending is not game.ending and (game.ending or not from_outside):
+        raise RecordingError(f'"ending" is "{ending.value}", but move {length} does not end so.')
+    game.ending = ending
+
+
+def _source(data: Any) -> Source:
+    name, options = _field(data, "name", str), _field(data, "options", dict)
+    if _choice(data, "by", {"minimaze": True, "user": False}):
+        return Source(name, options=options)
+    return Source(name, _field(data, "file", str), _field(data, "sha256", str), options)
+
+
+def _field(data: Any, key: str, kind: type) -> Any:
+    value = data.get(key) if isinstance(data, dict) else None
+    if type(value) is not kind:
+        raise RecordingError(f'"{key}" is missing, or is not {_KINDS[kind]}.')
+    return value
+
+
+def _choice(data: Any, key: str, choices: dict[str, Any]) -> Any:
+    value = _field(data, key, str).strip().lower()
+    if value not in choices:
+        raise RecordingError(f'"{key}" must be one of: {", ".join(choices)}.')
+    return choices[value]

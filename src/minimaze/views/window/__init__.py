@@ -1,0 +1,124 @@
+"""The game's window, from the game's side.
+
+The window lives in a process of its own, so it answers while an agent thinks, and pygame stays
+out of the game's process. The two exchange lines of JSON, each a kind and its content:
+
+    to the window     start, round, end, steer (a request for the person's move), card
+    from the window   ready (for the next round), action, why (a request for a move's card)
+"""
+
+import _thread
+import contextlib
+import json
+import queue
+import subprocess
+import sys
+import threading
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any, ClassVar
+
+import minimaze
+from minimaze.errors import MinimazeError
+from minimaze.pacman import Game
+from minimaze.pacman.clock import excused
+from minimaze.pacman.game import Watcher
+from minimaze.views import has_display
+
+_PATIENCE_SECONDS = 0.5
+
+
+class NoDisplayError(MinimazeError):
+    """A window cannot be opened here."""
+
+
+class Window(Watcher):
+    """Shows games, and holds each back until the window is ready for its next round.
+
+    `why`, if set, gives the card that the paused window shows for a move of a game.
+    """
+
+    showing: ClassVar["Window | None"] = None  # the one with a game on, for the keyboard agent
+
+    def __init__(self, zoom: float = 1.0, frame_time: float = 0.1) -> None:
+        if not has_display():
+            raise NoDisplayError("there is no display for a window.")
+        self.why: Callable[[Game, int], Any] | None = None
+        self.closed = False
+        self._sent = 0
+        self._inbox: queue.Queue[tuple[str, Any]] = queue.Queue()
+        self._noticed = threading.Event()
+        self._process = subprocess.Popen(
+            [sys.executable, "-m", __name__, str(zoom), str(frame_time)],
+            cwd=Path(minimaze.__file__).parents[1],  # not the user's: it may have a queue.py
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        self.close = weakref.finalize(self, _end_process, self._process)
+        assert self._process.stdout
+        if not self._process.stdout.readline():
+            self._process.stdout.close()
+            self.close()
+            raise NoDisplayError("the display would not open a window.")
+        threading.Thread(target=self._listen, args=(self._process.stdout,), daemon=True).start()
+
+    def start(self, game: Game) -> None:
+        Window.showing, self._game, self._sent = self, game, 0
+        maze = game.start.maze
+        setup = [str(maze), maze.name, game.start.num_agents - 1, self.why is not None]
+        self._ask("start", setup)
+
+    def update(self, game: Game) -> None:
+        if game.turn == 0 or game.ending:
+            moves, self._sent = game.moves[self._sent :], len(game.moves)
+            self._ask("round", moves, stops_game=not game.ending)
+
+    def finish(self, game: Game) -> None:
+        Window.showing = None
+        if not sys.exc_info()[0]:  # an error or Ctrl-C should not wait for the banner
+            self._ask("end", game.ending_line(), stops_game=False)
+
+    def steer(self) -> str:
+        """The move that the person at the keys makes."""
+        return str(self._ask("steer", None))
+
+    def _ask(self, kind: str, content: Any, stops_game: bool = True) -> Any:
+        """Send a message and wait for its answer, meanwhile explaining moves on request."""
+        with excused():
+            self._send(kind, content)
+            while not self.closed:
+                with contextlib.suppress(queue.Empty):  # on Windows, Ctrl-C needs a timeout
+                    kind, content = self._inbox.get(timeout=0.1)
+                    if kind == "why" and self.why:
+                        self._send("card", [content, self.why(self._game, content)])
+                    elif kind != "closed":
+                        return content
+        self._noticed.set()
+        if stops_game:
+            raise KeyboardInterrupt
+        return None
+
+    def _send(self, kind: str, content: Any) -> None:
+        with contextlib.suppress(OSError, ValueError):  # closed, which the listener reports
+            print(json.dumps([kind, content]), file=self._process.stdin, flush=True)
+
+    def _listen(self, pipe: IO[str]) -> None:
+        with pipe:
+            for line in pipe:
+                self._inbox.put(json.loads(line))
+        self.closed = True
+        self._inbox.put(("closed", None))
+        if not self._noticed.wait(_PATIENCE_SECONDS) and Window.showing is self:
+            _thread.interrupt_main()  # an agent is deep in thought
+
+
+def _end_process(process: "subprocess.Popen[str]") -> None:
+    assert process.stdin
+    with contextlib.suppress(OSError):
+        process.stdin.close()
+    try:
+        process.wait(2)
+    except subprocess.TimeoutExpired:
+        process.kill()

@@ -1,0 +1,78 @@
+"""The window's own process: `python -m minimaze.views.window ZOOM FRAME_TIME`."""
+
+import contextlib
+import json
+import os
+import queue
+import signal
+import sys
+import threading
+import time
+from typing import Any
+
+os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"  # standard output is the line to the game
+
+import pygame
+
+from minimaze.views.window.playback import FRAMES_A_SECOND, Playback
+from minimaze.views.window.screen import Screen
+
+Inbox = queue.Queue[tuple[str, Any]]
+
+
+def main(zoom: float, frame_time: float) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the game to handle
+    try:
+        pygame.display.init()
+    except pygame.error:
+        return
+    if pygame.display.get_driver() in ("offscreen", "dummy"):  # what SDL settles for, unseen
+        return
+    pygame.key.set_repeat(350, 60)
+    inbox: Inbox = queue.Queue()
+    threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
+    _send("ready", None)
+    _run(Playback(frame_time, _send), Screen(zoom), inbox)
+
+
+def _run(playback: Playback, screen: Screen, inbox: Inbox) -> None:
+    ticked = next_frame = time.perf_counter()
+    while True:
+        # Waiting on the inbox, not asleep, lets a fast game play many rounds in one frame.
+        with contextlib.suppress(queue.Empty):
+            kind, content = inbox.get(timeout=max(0, next_frame - time.perf_counter()))
+            if kind == "quit":
+                return
+            playback.receive(kind, content)
+        now = time.perf_counter()
+        if playback.states:
+            playback.tick(min(now - ticked, 0.1))
+        ticked = now
+        if now < next_frame:
+            continue
+        next_frame = max(next_frame + 1 / FRAMES_A_SECOND, now)
+        for event in pygame.event.get():
+            key = pygame.key.name(event.key) if event.type == pygame.KEYDOWN else ""
+            if event.type == pygame.QUIT or key in ("q", "escape"):
+                return
+            if key and playback.states:
+                playback.press(event.unicode if event.unicode in ("+", "-") else key)
+        if playback.states:
+            screen.draw(playback)
+
+
+def _listen(inbox: Inbox) -> None:
+    for line in sys.stdin:
+        inbox.put(json.loads(line))
+    inbox.put(("quit", None))
+
+
+def _send(kind: str, content: Any) -> None:
+    print(json.dumps([kind, content]), flush=True)
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(BrokenPipeError):
+        main(*map(float, sys.argv[1:]))
+    pygame.quit()
+    os._exit(0)  # a normal exit would wait for the thread that holds standard input
