@@ -2,6 +2,7 @@
 
 from minimaze.search.algorithms import alphabeta, expectimax, minimax, search
 from minimaze.search.result import Result
+from minimaze.search.solver import Solution, solve
 from minimaze.search.state import CHANCE, MAX, MIN, Player, State
 from minimaze.search.trace import Bound, Node
 
@@ -13,9 +14,11 @@ __all__ = [
     "Node",
     "Player",
     "Result",
+    "Solution",
     "State",
     "alphabeta",
     "expectimax",
     "minimax",
     "search",
+    "solve",
 ]

@@ -114,7 +114,8 @@ class _Search:
         """Every child counts, so each gets a full window. The line follows the likeliest."""
         probability = getattr(state, "probability", None)
         weights = [probability(action) if probability else 1 for action in actions]
-        whole, total, likeliest = sum(weights), 0.0, -1.0
+        whole, likeliest = sum(weights), -1.0
+        total: float = 0  # not 0.0, so that fractions stay exact
         line: Line = ()
         for action, weight in zip(actions, weights, strict=True):
             child = self.successor(state, action)

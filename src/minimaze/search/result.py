@@ -19,3 +19,9 @@ class Result:
     def action(self) -> Any:
         """The first of the best actions, or None where there was no move to make."""
         return self.line[0] if self.line else None
+
+    def _repr_svg_(self) -> str | None:
+        """A notebook shows a search made with `trace=True` as its tree."""
+        from minimaze.views.trees.notebook import top_of_tree
+
+        return top_of_tree(self.trace) if self.trace else None

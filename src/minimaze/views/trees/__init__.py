@@ -22,10 +22,12 @@ from typing import Any
 
 from minimaze.search import Node
 from minimaze.views.trees.figure import Picture
+from minimaze.views.trees.page import html_document
 from minimaze.views.trees.svg import svg_document
 from minimaze.views.trees.text import text_document
+from minimaze.views.trees.tikz import tikz_document
 
-__all__ = ["to_svg", "to_text"]
+__all__ = ["to_html", "to_svg", "to_text", "to_tikz"]
 
 
 def to_text(trace: Node, **options: Any) -> str:
@@ -36,3 +38,13 @@ def to_text(trace: Node, **options: Any) -> str:
 def to_svg(trace: Node, **options: Any) -> str:
     """An `<svg>` element, which is also a whole file. Labels are escaped."""
     return svg_document([Picture(trace, **options)])
+
+
+def to_tikz(trace: Node, **options: Any) -> str:
+    """A LaTeX document."""
+    return tikz_document([Picture(trace, **options)])
+
+
+def to_html(trace: Node, **options: Any) -> str:
+    """A self-contained page that steps through the search, and has a practice mode."""
+    return html_document([Picture(trace, **options)])

@@ -8,7 +8,7 @@ from math import inf
 from typing import Any
 
 from minimaze.errors import LimitError
-from minimaze.search import CHANCE, MAX, Bound, Node, Player, State
+from minimaze.search import CHANCE, MAX, Bound, Node, Player, Solution, State
 
 MAX_DRAWN = 2_000
 LONGEST_LABEL = 80
@@ -49,7 +49,7 @@ class Figure:
         return sign + number(self.node.value)
 
     def history(self, edge: str) -> list[tuple[int, float]]:
-        """Each value that "alpha" or "beta" takes here, with the number of children seen by then."""
+        """Each value that "alpha" or "beta" takes, after the count of children seen by then."""
         if not self.node:
             return []
         values = [getattr(each, edge) for each in (self.node, *self.node.updates)]
@@ -69,11 +69,12 @@ class Picture:
     label: Callable[[Any], str] | None = None
     move: Callable[[Any, Any], str] | None = None
     evaluate: Callable[[Any], float] | None = None
+    room: int = MAX_DRAWN  # the most nodes to draw
     root: Figure = field(init=False)
     has_windows: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        self._room = MAX_DRAWN
+        self._room = self.room
         self.root = self._examined(self.trace, 0)
         self._grow_pruned()
         self._label()
@@ -95,7 +96,7 @@ class Picture:
         is_leaf = not node.children or level >= self.depth
         self._room -= 1 if is_leaf else 1 + len(node.pruned)
         if self._room < 0:
-            raise LimitError(f"the tree has over {MAX_DRAWN:,} nodes, too many to draw.")
+            raise LimitError(f"the tree has over {self.room:,} nodes. Draw it to a lower depth.")
         if is_leaf:
             figure.given = node.value
             return figure
@@ -152,6 +153,7 @@ class Picture:
 
 def state_label(state: State) -> str:
     """What `str` gives, if the class has a `__str__` and the result fits in a triangle."""
+    state = state.state if isinstance(state, Solution) else state
     if type(state).__str__ is object.__str__:
         return ""
     label = str(state)
@@ -160,6 +162,7 @@ def state_label(state: State) -> str:
 
 def move_label(state: State, action: Any) -> str:
     """The state's own `move_name(action)`, or else the action with any probability."""
+    state = state.state if isinstance(state, Solution) else state
     if hasattr(state, "move_name"):
         return str(state.move_name(action))
     if state.to_move() is CHANCE and hasattr(state, "probability"):
@@ -180,7 +183,7 @@ def number(value: float) -> str:
     full = f"{float(value):.15g}"
     if len(full) < 14:
         return full
-    return f"{float(value):.3f}" if 0.1 <= abs(value) < 10**9 else f"{float(value):.3g}"
+    return f"{float(value):.3f}" if 0.1 <= abs(value) < 10**9 else f"{float(value):.4g}"
 
 
 def side(player: Player) -> str:

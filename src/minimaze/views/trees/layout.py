@@ -14,7 +14,7 @@ WRITING_ROOM = 7 * LETTER
 
 @dataclass
 class Place:
-    """A node's shape has its top centre at `x`, `top`. Its branch ends at `stem`, above its move."""
+    """A shape's top centre is `x`, `top`. Its branch ends at `stem`, above the move's name."""
 
     x: float = 0
     stem: float = 0
@@ -116,11 +116,7 @@ class Layout:
                 place = self.places[figure]
                 place.stem, place.top = y if shown_move(figure) else y + moves, y + moves
                 reach = max([reach, *(abs(self.places[c].x - place.x) for c in figure.children)])
-            y = place.bottom
-            if not all(figure.children for figure in row):
-                y += 2 * RING + 4
-            if row is not rows[-1]:
-                y += min(max(56, reach / 3), 320) if all(f.children for f in row) else 56
+            y = place.bottom + (2 * RING + 4 if row is rows[-1] else min(max(56, reach / 3), 320))
         return y
 
 

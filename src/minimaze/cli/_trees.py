@@ -1,0 +1,79 @@
+"""What `tree`, `solve` and `exercise` share."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from minimaze.errors import MinimazeError
+from minimaze.files import write_file
+from minimaze.progress import notice
+from minimaze.search.algorithms import ALGORITHMS, TIES
+from minimaze.views.trees.figure import Picture
+from minimaze.views.trees.formats import writer_for
+from minimaze.views.trees.text import for_console
+
+
+def plain_word(text: str) -> str:
+    """So that Alpha-Beta is alphabeta."""
+    return text.lower().replace("-", "").replace("_", "")
+
+
+def add_rules(parser: argparse.ArgumentParser, orders: Sequence[str]) -> None:
+    group = parser.add_argument_group("how the tree is worked")
+    for flag, choices, default, summary in (
+        ("--algorithm", ALGORITHMS, "alphabeta", "default: alphabeta"),
+        ("--order", orders, "ltr", "children left to right (default) or right to left"),
+        ("--ties", TIES, "cut", "cut when alpha >= beta (default), or only when alpha > beta"),
+        ("--root", ("max", "min"), None, "who moves first (default: max)"),
+    ):
+        group.add_argument(flag, type=plain_word, choices=choices, default=default, help=summary)
+
+
+def add_outputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="draw the tree as .txt, .svg, .tex or .html; may be repeated",
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def check_outputs(outputs: Sequence[Path], source: Path | None = None) -> None:
+    """Refuse a bad name before any work is done."""
+    for path in outputs:
+        writer_for(path)
+        if source and path.resolve() == source.resolve():
+            raise MinimazeError(f"-o {path} would overwrite the input. Choose another name.")
+
+
+def save(path: Path, pictures: Sequence[Picture]) -> None:
+    write_file(path, writer_for(path)(pictures))
+    notice(f"Wrote {path}")
+
+
+def say(text: str = "") -> None:
+    print(for_console(text, sys.stdout.encoding))
+
+
+def say_json(facts: dict[str, Any]) -> None:
+    print(json.dumps(facts))
+
+
+def json_number(value: float) -> float | str:
+    """JSON has no infinity, so that is the string "inf" or "-inf"."""
+    if abs(value) == inf:
+        return str(value)
+    return int(value) if value == int(value) else float(value)
+
+
+def some_of(names: Sequence[str], between: str = ", ", most: int = 20) -> str:
+    more = f" and {len(names) - most:,} more (--json lists all)" if len(names) > most else ""
+    return (between.join(names[:most]) or "none") + more

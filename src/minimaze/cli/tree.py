@@ -1,0 +1,138 @@
+"""Work a typed-in game tree: its values, alpha and beta, the cuts and the best move.
+
+  minimaze tree "[[3,12,8],[2,4,6],[14,5,2]]" --steps
+  minimaze tree homework.txt --order rtl -o answer.html
+
+A tree is nested lists, or an indented outline whose lines are MOVE: NAME (KIND) = VALUE.
+"""
+
+import argparse
+import os
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from minimaze.cli import _trees
+from minimaze.cli._trees import json_number, say, some_of
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.files import read_text
+from minimaze.games.parse import MAX_TREE_BYTES, parse_tree
+from minimaze.games.tree import Problem, Tree
+from minimaze.progress import notice
+from minimaze.search import CHANCE, MIN, Player, Result
+from minimaze.search.algorithms import ORDERS
+from minimaze.views.trees.figure import MAX_DRAWN, Picture, number
+from minimaze.views.trees.steps import Story
+from minimaze.views.trees.text import text_document
+
+FILE_NAME = re.compile(r"[^\[({\n][^\n]*\.[A-Za-z]\w*|[^\[({\n=,\d][^\[({\n=,]*")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("tree", metavar="TEXT|FILE", help="the tree, its file, or - to pipe it in")
+    _trees.add_rules(parser, ORDERS)
+    _trees.add_outputs(parser)
+    parser.add_argument("--steps", action="store_true", help="tell the search line by line")
+    parser.add_argument("--blank", action="store_true", help="draw it unworked, to be filled in")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.blank and (options.steps or options.json):
+        raise MinimazeError("--blank hides the answer, so drop --steps and --json.")
+    is_file = os.path.isfile(options.tree) or FILE_NAME.fullmatch(options.tree)  # noqa: PTH113
+    path = Path(options.tree) if is_file and options.tree != "-" else None
+    _trees.check_outputs(options.output, path)
+    text = read_text(path, MAX_TREE_BYTES) if path else _typed(options.tree)
+    must_draw = options.output or options.steps or options.blank
+    root = Player(options.root) if options.root else None
+    tree = parse_tree(text, root, name=str(path or "the tree"))
+    size = sum(1 for _ in tree.walk())
+    if size > MAX_DRAWN and must_draw:
+        raise LimitError(
+            f"the tree has {size:,} nodes, over the limit of {MAX_DRAWN:,} to draw or tell. "
+            "Draw one subtree, or drop -o and --steps to get its value and cuts."
+        )
+
+    problem = Problem(tree, options.algorithm, options.order, options.ties)
+    result, pruned = problem.work(trace=size <= MAX_DRAWN)
+    picture = result.trace and Picture(result.trace, ties=problem.ties, blank=options.blank)
+    steps = [step.text for step in Story(picture).steps] if picture and options.steps else []
+    if picture:
+        for output in options.output:
+            _trees.save(output, [picture])
+    if options.json:
+        facts = _facts(problem, result, pruned)
+        _trees.say_json(facts | {"steps": steps} if options.steps else facts)
+        return 0
+    if steps:
+        say("".join(f"{place:>3}. {step}\n" for place, step in enumerate(steps, start=1)))
+    if not picture:
+        notice(f"The tree is not drawn: it has {size:,} nodes, over the limit of {MAX_DRAWN:,}.")
+    elif not options.output:
+        say(text_document([picture]))
+    if not options.blank:
+        _summarize(problem, result, pruned)
+    return 0
+
+
+def _typed(argument: str) -> str:
+    if argument != "-":
+        return argument
+    piped = sys.stdin.buffer.read(MAX_TREE_BYTES + 1)
+    if len(piped) > MAX_TREE_BYTES:
+        raise LimitError(f"the tree is over the limit of {MAX_TREE_BYTES:,} bytes.")
+    return piped.decode(errors="replace")
+
+
+def _by_other_ties(problem: Problem, pruned: list[int]) -> tuple[Problem, list[int]] | None:
+    """The problem under the other tie rule, and its cuts, if they differ."""
+    if problem.algorithm != "alphabeta":
+        return None
+    other = replace(problem, ties="keep" if problem.ties == "cut" else "cut")
+    theirs = other.work()[1]
+    return (other, theirs) if theirs != pruned else None
+
+
+def _best_line(problem: Problem, result: Result) -> list[Tree]:
+    """The nodes that the players choose, up to the first where chance decides."""
+    line = [problem.tree]
+    for action in result.line:
+        if line[-1].player is CHANCE or (line[-1].player is MIN and problem.min_is_random):
+            break
+        line.append(line[-1].result(action))
+    return line[1:]
+
+
+def _facts(problem: Problem, result: Result, pruned: list[int]) -> dict[str, Any]:
+    line, other = _best_line(problem, result), _by_other_ties(problem, pruned)
+    return {
+        "version": 1,
+        "value": json_number(result.value),
+        "pruned": pruned,
+        "best_move": result.action if line else None,
+        "line": [node.name for node in line],
+        "leaves": len(problem.leaves),
+        "algorithm": problem.algorithm,
+        "order": problem.order,
+        "ties": problem.ties,
+        "other_ties": other and {"ties": other[0].ties, "pruned": other[1]},
+    }
+
+
+def _summarize(problem: Problem, result: Result, pruned: list[int]) -> None:
+    def leaves(indices: list[int]) -> str:
+        return some_of([problem.leaves[index].name for index in indices])
+
+    say(f"Value: {number(result.value)} ({problem.rules()})")
+    if line := _best_line(problem, result):
+        say(f"Best move: {f'{line[0].move}, ' if line[0].move else ''}to {line[0].name}")
+    if problem.algorithm == "alphabeta":
+        say(f"Leaves never examined ({len(pruned):,} of {len(problem.leaves):,}): {leaves(pruned)}")
+    if other := _by_other_ties(problem, pruned):
+        rule = "α ≥ β" if other[0].ties == "cut" else "α > β only"
+        say(
+            f"The tie rule matters here. A course that cuts at {rule} (--ties {other[0].ties}) "
+            f"gets the same value, but its leaves never examined are: {leaves(other[1])}."
+        )

@@ -1,0 +1,103 @@
+"""The duel: Pacman (MAX) against one player (MIN) who moves all the ghosts at once."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import product
+from math import comb
+
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.search import MAX, MIN, Player
+
+Cell = tuple[int, int]  # row, column
+Action = tuple[str, ...]  # a direction for Pacman, or one for each ghost
+
+DIRECTIONS = {"left": (0, -1), "right": (0, 1), "up": (-1, 0), "down": (1, 0)}
+MAX_GHOSTS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Duel:
+    """Everyone has to move, unless walled in. Ghosts are alike, so they are kept in reading order.
+
+    `moves` counts both players' moves, and is no part of a position's identity.
+    """
+
+    pacman: Cell
+    ghosts: tuple[Cell, ...]
+    dots: frozenset[Cell]
+    player: Player
+    moves: int = field(compare=False)
+    exits: Mapping[Cell, Mapping[str, Cell]] = field(compare=False, repr=False)
+
+    @classmethod
+    def start(
+        cls,
+        rows: int,
+        columns: int,
+        *,
+        pacman: Cell,
+        ghosts: Iterable[Cell],
+        dots: Iterable[Cell],
+        walls: Iterable[Cell] = (),
+    ) -> "Duel":
+        """The first position on a grid whose cells are (row, column), from (0, 0) at top left."""
+        floor = set(product(range(rows), range(columns))) - set(walls)
+        ghosts, dots = tuple(sorted(ghosts)), frozenset(dots) - {pacman}
+        if len(ghosts) > MAX_GHOSTS:
+            raise LimitError(f"the duel has at most {MAX_GHOSTS} ghosts, not {len(ghosts)}.")
+        if astray := {pacman, *ghosts, *dots} - floor:
+            raise MinimazeError(f"the cell {min(astray)} is a wall or off the grid.")
+        if not dots or pacman in ghosts:
+            raise MinimazeError("the duel needs a dot to eat, and no ghost on Pacman's cell.")
+        exits = {}
+        for row, column in floor:
+            near = {name: (row + down, column + on) for name, (down, on) in DIRECTIONS.items()}
+            ways = {name: cell for name, cell in near.items() if cell in floor}
+            exits[row, column] = ways or {"stay": (row, column)}
+        return cls(pacman, ghosts, dots, MAX, 0, exits)
+
+    def to_move(self) -> Player:
+        return self.player
+
+    def actions(self) -> list[Action]:
+        """At most 4 for Pacman, and 4 × 4 × 4 × 4 = 256 for the ghosts."""
+        movers = (self.pacman,) if self.player is MAX else self.ghosts
+        return list(product(*(self.exits[cell] for cell in movers)))
+
+    def result(self, action: Action) -> "Duel":
+        exits, moves = self.exits, self.moves + 1
+        if self.player is MAX:
+            cell = exits[self.pacman][action[0]]
+            dots = self.dots - {cell} if cell in self.dots else self.dots
+            return Duel(cell, self.ghosts, dots, MIN, moves, exits)
+        ghosts = sorted([exits[cell][way] for cell, way in zip(self.ghosts, action, strict=True)])
+        return Duel(self.pacman, tuple(ghosts), self.dots, MAX, moves, exits)
+
+    def is_terminal(self) -> bool:
+        return not self.dots or self.pacman in self.ghosts
+
+    def outcome(self) -> int:
+        """1 if the dots are gone, -1 if Pacman is caught, and 0 if both happen at once."""
+        return (not self.dots) - (self.pacman in self.ghosts)
+
+    def utility(self) -> float:
+        """A quicker end is further from 0. An unfinished game is guessed at between 0 and 1."""
+        if self.is_terminal():
+            return self.outcome() * (1 + 1 / self.moves)
+        row, column = self.pacman
+        nearest = min(abs(row - dot[0]) + abs(column - dot[1]) for dot in self.dots)
+        return 1 / (len(self.dots) + nearest / (nearest + 1))
+
+    def most_positions(self) -> int:
+        """No game from here has more positions than this."""
+        cells, ghosts = len(self.exits), len(self.ghosts)
+        return 2 * cells * comb(cells + ghosts - 1, ghosts) << len(self.dots)
+
+    def move_name(self, action: Action) -> str:
+        return " ".join(action) or "wait"
+
+    def __str__(self) -> str:
+        def cells(some: Iterable[Cell]) -> str:
+            return " ".join(f"{row},{column}" for row, column in sorted(some)) or "none"
+
+        return f"P {cells([self.pacman])}\nG {cells(self.ghosts)}\ndots {cells(self.dots)}"

@@ -1,0 +1,86 @@
+"""Reading a tree typed as nested lists: `[[3, 12, 8], [2, 4, 6]]`, or `((3 12 8) (2 4 6))`."""
+
+import re
+
+from minimaze.games.source import NUMBER, Source
+from minimaze.games.tree import Tree, rival
+from minimaze.search import Player
+from minimaze.search.solver import MAX_DEPTH, MAX_NODES
+
+CLOSERS = {"[": "]", "(": ")", "{": "}"}
+COMMENT = re.compile(r"#.*")
+TOKEN = re.compile(rf"#.*|(?P<number>{NUMBER})(?![^\s,;#()\[\]{{}}])|[^\s,;#()\[\]{{}}]+|\S")
+# In `[1,5 2,5]` the commas may be decimal points.
+DECIMAL_COMMA = re.compile(
+    r"(?<![0-9.,])[0-9]+(,)[0-9]+(?:[ \t]+|[ \t]*;[ \t]*)[^\s,;#()\[\]{}]"
+    r"|[0-9](?:[ \t]+|[ \t]*;[ \t]*)[^\s,;#()\[\]{}0-9]?[0-9]+(,)[0-9]+(?![0-9.,])"
+)
+_SPACES = str.maketrans(dict.fromkeys(",;()[]{}", " "))
+
+
+def read_nested(source: Source, start: int, root: Player) -> Tree:
+    """Read from offset `start`. The outermost brackets may be left out."""
+    _check_size(source, start)
+    outside = Tree()
+    open_lists = [(outside, "", start)]
+    after_item = False
+    for token in TOKEN.finditer(source.text, start):
+        word, at = token[0], token.start()
+        parent, closer, _ = open_lists[-1]
+        if token["number"]:
+            parent.children.append(Tree(value=source.number(word, at)))
+        elif word in CLOSERS:
+            if len(open_lists) > MAX_DEPTH:
+                raise source.too_deep()
+            parent.children.append(Tree())
+            open_lists.append((parent.children[-1], CLOSERS[word], at))
+        elif word == closer and parent.children:
+            open_lists.pop()
+        elif word.startswith("#"):
+            continue
+        elif word not in (",", ";") or not after_item:
+            expected = _expected(closer if parent.children else "")
+            raise source.error(at, f"expected {expected}, not {word[:20]!r}.")
+        after_item = word not in (",", ";", *CLOSERS)
+    if len(open_lists) > 1:
+        innermost, closer, opened = open_lists[-1]
+        column = opened - source.text.rfind("\n", 0, opened)
+        line = source.text.count("\n", 0, opened) + 1
+        wanted = f"{closer!r} to close" if innermost.children else "a number in"
+        message = f"expected {wanted} the list that opens at line {line}, column {column}."
+        raise source.error(len(source.text.rstrip()), message)
+    _check_commas(source, start)
+    return _take_turns(source, outside if len(outside.children) > 1 else outside.children[0], root)
+
+
+def _expected(closer: str) -> str:
+    return f"a number, a list or {closer!r}" if closer else "a number or a list"
+
+
+def _check_size(source: Source, start: int) -> None:
+    """Count without building anything, so that a refusal is quick."""
+    text = COMMENT.sub("", source.text[start:])
+    lists = sum(map(text.count, CLOSERS))
+    if lists + len(text.translate(_SPACES).split(maxsplit=MAX_NODES)) > MAX_NODES:
+        raise source.too_large()
+
+
+def _check_commas(source: Source, start: int) -> None:
+    text = COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
+    if found := DECIMAL_COMMA.search(text, start):
+        raise source.error(
+            found.start(found.lastindex or 0),
+            "is this comma a decimal point? Write decimals as 1.5, "
+            "and part all the numbers of a list in the same way.",
+        )
+
+
+def _take_turns(source: Source, tree: Tree, player: Player) -> Tree:
+    row = [tree]
+    for _ in range(MAX_DEPTH + 1):
+        for node in row:
+            node.player = player
+        row, player = [child for node in row for child in node.children], rival(player)
+    if row:
+        raise source.too_deep()
+    return tree

@@ -1,0 +1,57 @@
+"""What the readers of typed text share: numbers as people write them, and errors with a caret."""
+
+import re
+from dataclasses import dataclass
+from math import inf
+
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.search.solver import MAX_DEPTH, MAX_NODES
+
+MINUS = "-−–—‒‐‑﹣－"
+NUMBER = (
+    rf"[+{re.escape(MINUS)}]?"
+    r"(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|∞|(?i:inf(?:inity)?))"
+)
+LONGEST_NUMBER, LARGEST_NUMBER = 40, 1e100
+_PLAIN = str.maketrans({**dict.fromkeys(MINUS, "-"), "∞": "inf"})
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+    name: str
+
+    def error(self, at: int, message: str) -> MinimazeError:
+        """An error that shows the line, with a caret under offset `at`."""
+        start = self.text.rfind("\n", 0, at) + 1
+        line, column = self.text[start : at + 40].split("\n")[0], at - start
+        before = line[:column] if column <= 50 else "..." + line[column - 47 : column]
+        shown = (before + line[column:]).replace("\t", " ").rstrip()
+        row = self.text.count("\n", 0, at) + 1
+        return MinimazeError(
+            f"{self.name}, line {row}, column {column + 1}: {message}\n"
+            f"  {shown}\n  {' ' * len(before)}^"
+        )
+
+    def number(self, word: str, at: int) -> float:
+        """The value of a word that matches NUMBER."""
+        plain = word if word.isascii() else word.translate(_PLAIN)
+        value = float(plain)
+        if "i" in plain.lower():
+            return inf if value > 0 else -inf
+        if len(word) > LONGEST_NUMBER or abs(value) > LARGEST_NUMBER:
+            limits = f"{LONGEST_NUMBER} characters and {LARGEST_NUMBER:g}"
+            raise self.error(at, f"expected a number of at most {limits}.")
+        return int(plain) if plain.lstrip("+-").isdigit() else value
+
+    def too_deep(self) -> LimitError:
+        return LimitError(
+            f"{self.name} is deeper than the limit of {MAX_DEPTH} moves. "
+            "Put a value in place of each deeper part."
+        )
+
+    def too_large(self) -> LimitError:
+        return LimitError(
+            f"{self.name} has more than the limit of {MAX_NODES:,} nodes. "
+            "Work each of the root's subtrees on its own."
+        )

@@ -1,0 +1,244 @@
+"""Solving a whole game: every position is met once, and valued backwards from the ends.
+
+Equal states are one position, so a game that can repeat itself needs `==` and `hash`, as a frozen
+dataclass has. Play that never ends is worth 0. A game whose utility counts the moves leaves the
+count out of `==`, and has `outcome()`, which is 1, 0 or -1: the solver wins soonest and loses last.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.search.algorithms import search
+from minimaze.search.state import CHANCE, MAX, MIN, Player, State
+from minimaze.search.trace import Node
+
+MAX_NODES = 1_000_000
+MAX_DEPTH = 200
+
+
+@dataclass(eq=False, slots=True)
+class Position:
+    state: State
+    depth: int
+    actions: Sequence[Any] = ()
+    children: list["Position"] = field(default_factory=list)
+    parents: list["Position"] = field(default_factory=list)
+    value: float = 0
+    best: int = 0  # an index into `actions`
+    moves_left: int = 0
+    games: int = 1
+    ends: bool = False
+
+
+def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[Position]:
+    """Every position that play can reach, nearest first."""
+    queue = deque([Position(start, 0)])
+    known = {_key(start): queue[0]}
+    nodes = 0
+    while queue:
+        position = queue.popleft()
+        yield position
+        if position.state.is_terminal():
+            continue
+        if position.depth >= MAX_DEPTH:
+            raise LimitError(f"the game goes on past the limit of {MAX_DEPTH} moves.")
+        position.actions = actions_of(position.state)
+        nodes += len(position.actions)
+        if nodes > max_nodes:
+            raise LimitError(f"the game passes the limit of {max_nodes:,} nodes.")
+        for action in position.actions:
+            state = position.state.result(action)
+            child = known.get(key := _key(state))
+            if child is None:
+                child = known[key] = Position(state, position.depth + 1)
+                queue.append(child)
+            position.children.append(child)
+            child.parents.append(position)
+
+
+def actions_of(state: State) -> list[Any]:
+    """An unfinished state's actions, once it has been held to the protocol."""
+    if not isinstance(player := state.to_move(), Player):
+        raise MinimazeError(
+            f"{type(state).__name__}.to_move() gave {player!r}. "
+            "It must give MAX, MIN or CHANCE, imported from minimaze.search."
+        )
+    if not (actions := list(state.actions() or ())):
+        raise MinimazeError(
+            f"{type(state).__name__}.actions() gave no action at {state}, "
+            "so is_terminal() must be true there."
+        )
+    return actions
+
+
+def _key(state: State) -> object:
+    try:
+        hash(state)
+    except TypeError:  # it holds a list, say, so it is only ever equal to itself
+        return id(state)
+    return state
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A state of a solved game. It is a State itself, whose `result`s are solved too."""
+
+    state: State
+    _position: Position = field(repr=False)
+    _positions: list[Position] = field(repr=False)
+
+    @property
+    def value(self) -> float:
+        """The worth to MAX under best play."""
+        if not hasattr(self.state, "outcome") or not self._position.value:
+            return self._position.value
+        state = self.state
+        for action in self.line:
+            state = state.result(action)
+        return state.utility()
+
+    @property
+    def action(self) -> Any:
+        """A best action (at a chance state the likeliest), or None when the game is over."""
+        return self._position.actions[self._position.best] if self._position.actions else None
+
+    @property
+    def line(self) -> tuple[Any, ...]:
+        """Best play to the end or, in an endless game, until a position comes round again."""
+        line: dict[Position, Any] = {}
+        position = self._position
+        while position.children and position not in line:
+            line[position] = position.actions[position.best]
+            position = position.children[position.best]
+        return tuple(line.values())
+
+    @property
+    def ends(self) -> bool:
+        """False where neither side can force an end without losing."""
+        return self._position.ends
+
+    @property
+    def games(self) -> int | None:
+        """How many different games can be played from here; None if there is no end to them."""
+        return self._position.games or None
+
+    def positions(self) -> Iterator[tuple[State, float]]:
+        """Every position of the game, nearest first, with its value (or its `outcome`)."""
+        return ((each.state, each.value) for each in self._positions)
+
+    def trace(self, depth: int | None = None, **options: Any) -> Node:
+        """The tree from here, by minimax unless `options` for `search` say otherwise."""
+        options = {"algorithm": "minimax", "max_nodes": MAX_NODES, **options}
+        depth = MAX_DEPTH if depth is None else depth
+        trace = search(self, depth=depth, trace=True, **options).trace
+        assert trace
+        return trace
+
+    def to_move(self) -> Player:
+        return self.state.to_move()
+
+    def actions(self) -> Sequence[Any]:
+        return self._position.actions
+
+    def result(self, action: Any) -> "Solution":
+        child = self._position.children[self._position.actions.index(action)]
+        return Solution(self.state.result(action), child, self._positions)
+
+    def is_terminal(self) -> bool:
+        return not self._position.children
+
+    def utility(self) -> float:
+        return self.value
+
+    def probability(self, action: Any) -> float:
+        return _weight(self.state, action)
+
+    def _repr_svg_(self) -> str | None:
+        from minimaze.views.trees.notebook import top_of_solution
+
+        return top_of_solution(self)
+
+
+def solve(state: State, *, max_nodes: int = MAX_NODES) -> Solution:
+    """Value every position. Past `max_nodes` successors or 200 moves, LimitError is raised."""
+    positions = list(explore(state, max_nodes))
+    ends = [position for position in positions if not position.children]
+    for end in ends:
+        end.value, end.ends = getattr(end.state, "outcome", end.state.utility)(), True
+        if not hasattr(end.value, "__float__") or end.value != end.value:
+            name = type(end.state).__name__
+            raise MinimazeError(f"{name}.utility() gave {end.value!r}. It must give a number.")
+    if looping := _back_up(positions, ends):
+        if any(position.state.to_move() is CHANCE for position in positions):
+            raise LimitError("a game with both chance and repeated positions cannot be solved.")
+        for position in looping:
+            position.games = 0
+        for player in (MIN, MAX):
+            _force(player, ends)
+        for position in looping:
+            if not position.ends:
+                position.best = [child.value for child in position.children].index(0)
+    return Solution(state, positions[0], positions)
+
+
+def _weight(state: State, action: Any) -> float:
+    return state.probability(action) if hasattr(state, "probability") else 1
+
+
+def _back_up(positions: list[Position], ends: list[Position]) -> list[Position]:
+    """Value each position once its children have values. Returns those that lead to a loop."""
+    waiting = {position: len(position.children) for position in positions}
+    ready = list(ends)
+    while ready:
+        for parent in ready.pop().parents:
+            waiting[parent] -= 1
+            if not waiting[parent]:
+                _choose(parent)
+                ready.append(parent)
+    return [position for position in positions if waiting[position]]
+
+
+def _choose(position: Position) -> None:
+    children, player = position.children, position.state.to_move()
+    if player is CHANCE:
+        weights = [_weight(position.state, action) for action in position.actions]
+        position.best = weights.index(max(weights))
+        total = sum(weight * child.value for weight, child in zip(weights, children, strict=True))
+        position.value = total / sum(weights)
+    else:
+        gains = [(child.value if player is MAX else -child.value, child) for child in children]
+        ranks = [(gain, -c.moves_left if gain >= 0 else c.moves_left) for gain, c in gains]
+        position.best = ranks.index(max(ranks))
+        position.value = children[position.best].value
+    position.moves_left = children[position.best].moves_left + 1
+    position.games = sum(child.games for child in children)
+    position.ends = True
+
+
+def _force(player: Player, ends: list[Position]) -> None:
+    """Mark where `player` can force an end that is no loss, from the best of such ends down.
+
+    One move into the marked region is enough for `player`; the rival must have no move out of it.
+    Going outwards a move at a time finds the quickest win against the longest defence.
+    """
+    sign = 1 if player is MAX else -1
+    wanted = sorted((end for end in ends if sign * end.value >= 0), key=lambda e: -sign * e.value)
+    ways_out: dict[Position, int] = {}
+    for value, group in groupby(wanted, attrgetter("value")):
+        queue = deque(group)
+        while queue:
+            child = queue.popleft()
+            for parent in child.parents:
+                if parent not in ways_out:
+                    own = parent.state.to_move() is player
+                    ways_out[parent] = 1 if own else len(parent.children)
+                ways_out[parent] -= 1
+                if ways_out[parent] == 0:
+                    parent.value, parent.ends = value, True
+                    parent.best = parent.children.index(child)
+                    queue.append(parent)
