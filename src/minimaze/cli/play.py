@@ -9,22 +9,29 @@ import argparse
 import random
 
 from minimaze.course import flags
-from minimaze.course.series import play_series
-from minimaze.course.textDisplay import PacmanGraphics
+from minimaze.course.sources import Recorder
+from minimaze.course.watching import choose_display, show_replay, watch_series
 from minimaze.progress import progress
 
 add_arguments = flags.add_play_flags
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.replay is not None:
+        show_replay(options)
+        return 0
     seed = flags.choose_seed(options)
     random.seed(seed)
+    lineup = flags.read_lineup(options)
     timeout = options.timeout if options.catchExceptions else None
-    match = flags.read_lineup(options).match(timeout, options.catchExceptions)
+    match = lineup.match(timeout, options.catchExceptions)
+    display = choose_display(options, match.pacman)
     flags.name_seed(options, seed)
-    quiet = options.quietTextGraphics
-    watchers = [] if quiet else [PacmanGraphics(options.frameTime)]
-    with progress("Games", options.numGames - options.numTraining if quiet else 0) as advance:
-        for _ in play_series(match, options.numGames, options.numTraining, watchers):
+    games, training = options.numGames, options.numTraining
+    recorder = (
+        Recorder(match, lineup.options, seed, training + 1) if options.recordActions else None
+    )
+    with progress("Games", games - training if options.quietTextGraphics else 0) as advance:
+        for _ in watch_series(match, games, training, display, recorder):
             advance()
     return 0

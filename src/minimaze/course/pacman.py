@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,9 +10,10 @@ from minimaze.course import flags
 from minimaze.course.game import Actions, Agent, Directions
 from minimaze.course.layout import Layout
 from minimaze.course.match import Match
-from minimaze.course.series import play_series
+from minimaze.course.options import Options
+from minimaze.course.sources import Recorder
 from minimaze.course.state import GameState
-from minimaze.course.textDisplay import NullGraphics, PacmanGraphics
+from minimaze.course.watching import choose_display, show_replay, watch_series
 from minimaze.pacman import Ending, Game
 from minimaze.pacman.courses import COURSES, WYOMING
 from minimaze.pacman.game import DEFAULT_MAX_MOVES, Watcher
@@ -37,14 +39,19 @@ def readCommand(argv: Sequence[str]) -> dict[str, Any]:
     parser = argparse.ArgumentParser(prog="pacman.py")
     flags.add_play_flags(parser)
     given = parser.parse_args(argv)
-    if given.seed is not None or given.fixRandomSeed:
-        random.seed(flags.choose_seed(given))
-    match = flags.read_lineup(given).match()
+    if given.replay is not None:
+        show_replay(given)
+        sys.exit(0)
+    seed = flags.choose_seed(given) if given.seed is not None or given.fixRandomSeed else None
+    if seed is not None:
+        random.seed(seed)
+    lineup = flags.read_lineup(given)
+    match = lineup.match()
     return {
         "layout": Layout(match.maze),
         "pacman": match.pacman,
         "ghosts": match.ghosts,
-        "display": NullGraphics() if given.quietTextGraphics else PacmanGraphics(given.frameTime),
+        "display": choose_display(given, match.pacman),
         "numGames": given.numGames,
         "record": given.recordActions,
         "numTraining": given.numTraining,
@@ -52,6 +59,8 @@ def readCommand(argv: Sequence[str]) -> dict[str, Any]:
         "timeout": given.timeout,
         "course": given.course,
         "maxMoves": given.max_moves,
+        "agentOptions": lineup.options,
+        "seed": seed,
     }
 
 
@@ -67,9 +76,15 @@ def runGames(
     timeout: float = 30,
     course: str = WYOMING.name,
     maxMoves: int = DEFAULT_MAX_MOVES,
+    agentOptions: Options | None = None,
+    seed: int | str | None = None,
 ) -> list[FinishedGame]:
-    """Play and print as `pacman.py` does, and return the counted games."""
+    """Play and print as `pacman.py` does, and return the counted games.
+
+    `agentOptions` and `seed` are only written into recordings.
+    """
     limit = timeout if catchExceptions else None
     match = Match(layout.maze, pacman, ghosts, COURSES[course], maxMoves, limit, catchExceptions)
-    games = play_series(match, numGames, numTraining, [display] if display else [])
+    recorder = Recorder(match, agentOptions, seed, numTraining + 1) if record else None
+    games = watch_series(match, numGames, numTraining, display or Watcher(), recorder)
     return [FinishedGame(game) for game in games]

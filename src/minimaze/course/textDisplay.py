@@ -1,7 +1,7 @@
 """The course's `textDisplay` module: the displays that `runGames` takes."""
 
-from minimaze.pacman import Game
 from minimaze.pacman.game import Watcher
+from minimaze.views.terminal import Terminal
 
 __all__ = ["NullGraphics", "PacmanGraphics"]
 
@@ -10,15 +10,8 @@ class NullGraphics(Watcher):
     """Shows nothing."""
 
 
-class PacmanGraphics(Watcher):
-    """Prints the board after each round."""
+class PacmanGraphics(Terminal):
+    """Shows the board as text. `speed` is the seconds that a terminal gives each round."""
 
     def __init__(self, speed: float | None = None) -> None:
-        self.speed = speed
-
-    def start(self, game: Game) -> None:
-        print(game.state)
-
-    def update(self, game: Game) -> None:
-        if game.turn == 0 or game.ending:
-            print(game.state)
+        super().__init__(speed or 0)

@@ -51,6 +51,12 @@ class Recording:
     seed: int | str | None = None
     number: int = 1
 
+    def title(self) -> str:
+        """Who played where, as in `AlphaBetaAgent (depth=3) on smallClassic`."""
+        options = ", ".join(f"{key}={value}" for key, value in self.pacman.options.items())
+        title = f"{self.pacman.name}{options and f' ({options})'} on {self.game.start.maze.name}"
+        return "".join(letter if letter.isprintable() else "?" for letter in title)
+
     def replay(self, *watchers: Watcher) -> None:
         """Show the game to watchers as if it were being played."""
         game = Game(self.game.start, self.game.max_moves)

@@ -9,6 +9,7 @@ from minimaze.pacman import Maze
 from minimaze.pacman.directions import Point
 from minimaze.views.board import art
 from minimaze.views.board.art import Disc, Look, Polygon, Shape
+from minimaze.views.board.scene import Sprite
 
 _MAX_PIXELS = 12_000_000  # to paint at once; smoothing gives way to this
 
@@ -57,3 +58,9 @@ def sprite_image(look: Look, cell: int) -> Image.Image:
 def corner(centre: Point, cell: int) -> tuple[int, int]:
     """The pixel at the top left of a sprite."""
     return round((centre[0] - 0.5) * cell), round((centre[1] - 0.5) * cell)
+
+
+def paste(image: Image.Image, sprites: Iterable[Sprite], cell: int) -> None:
+    for look, centre in sprites:
+        picture = sprite_image(look, cell)
+        image.paste(picture, corner(centre, cell), picture)

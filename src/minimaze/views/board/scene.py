@@ -17,7 +17,7 @@ class Sprite(NamedTuple):
 
 
 class Scene(NamedTuple):
-    """`state` gives the dots and the score; `actors` are Pacman and the ghosts, lowest first."""
+    """`state` gives the dots and the score; `actors` are the ghosts and then Pacman."""
 
     state: PacmanState
     actors: list[Sprite]
@@ -46,11 +46,12 @@ def scene(states: Sequence[PacmanState], time: float = 0) -> Scene:
 
     bite = sin(pi * part) if before.pacman.position != after.pacman.position else 0
     mouth = Look("pacman", after.pacman.heading, round(MOUTH_STEPS * (1 - bite)))
-    actors = [Sprite(mouth, between(before.pacman, after.pacman))]
+    pacman = Sprite(
+        Look("dead") if before.is_loss() else mouth, between(before.pacman, after.pacman)
+    )
+    actors = []
     for number, (old, new) in enumerate(zip(before.ghosts, after.ghosts, strict=True), 1):
         timer = (old if state is before else new).scared_timer
         kind = "flashing" if is_flashing(timer) else "scared" if timer else "ghost"
         actors.append(Sprite(Look(kind, new.heading, 0 if timer else number), between(old, new)))
-    if before.is_loss():
-        actors.append(Sprite(Look("dead"), actors.pop(0).centre))
-    return Scene(state, actors)
+    return Scene(state, [*actors, pacman])

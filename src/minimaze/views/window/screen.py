@@ -160,7 +160,7 @@ def _panel(card: "Card", height: int) -> pygame.Surface:
 def _text(words: str, size: int, colour: str, width: int = 10_000) -> pygame.Surface:
     font = _font(size)
     lines = [""]
-    for word in words.replace("≤", "at most").replace("≥", "at least").split(" "):
+    for word in words.split(" "):
         if lines[-1] and font.getlength(lines[-1] + word) > width:
             lines.append("")
         lines[-1] += f"{word} "

@@ -1,0 +1,238 @@
+"""Why Pacman made a move: his search done again, and what it shows in plain words."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import isclose
+from typing import Any, NamedTuple
+
+from minimaze.agents.reflex import Evaluate
+from minimaze.pacman import PacmanState, Turn, search_rounds
+from minimaze.pacman.directions import STOP
+from minimaze.search import Bound, Result, search
+from minimaze.search.algorithms import Algorithm, Ties
+
+MAX_NODES = 500_000
+_NAMES = {"minimax": "Minimax", "alphabeta": "Alpha-beta", "expectimax": "Expectimax"}
+
+
+class Choice(NamedTuple):
+    """One of Pacman's actions, with its value to him."""
+
+    action: str
+    value: float
+    bound: Bound = Bound.EXACT
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The reasons for playing `played` in `state`. With no `choices`, the `notes` say why not.
+
+    `line` is the play expected, Pacman's action first; `evaluate` values the state at its end.
+    `is_suspect` marks a move that a correct search would not choose.
+    """
+
+    state: PacmanState
+    played: str
+    notes: tuple[str, ...] = ()
+    method: str = ""
+    choices: tuple[Choice, ...] = ()
+    line: tuple[str, ...] = ()
+    nodes: int = 0
+    evaluation: float | None = None
+    terms: tuple[Any, ...] = ()
+    is_suspect: bool = False
+
+    @property
+    def best(self) -> list[str]:
+        top = max((choice.value for choice in self.choices), default=0)
+        return [choice.action for choice in self.choices if _same(choice.value, top)]
+
+    def value(self, action: str) -> float:
+        return next(choice.value for choice in self.choices if choice.action == action)
+
+    def line_states(self) -> list[PacmanState]:
+        """`state`, and the state after each move of the line."""
+        states = [self.state]
+        for number, action in enumerate(self.line):
+            states.append(states[-1].successor(number % self.state.num_agents, action))
+        return states
+
+    def noting(self, *notes: str) -> "Explanation":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def evaluated(self, evaluate: Evaluate) -> "Explanation":
+        """With the evaluation at the end of the line, term by term where it has terms."""
+        end = self.line_states()[-1]
+        terms = evaluate.explain(end) if hasattr(evaluate, "explain") else ()
+        return replace(self, evaluation=evaluate(end), terms=tuple(terms))
+
+
+@dataclass(frozen=True)
+class Searcher:
+    """A textbook search of `depth` rounds. Without `stops`, Pacman never considers Stop."""
+
+    algorithm: Algorithm
+    depth: int
+    evaluate: Evaluate
+    ties: Ties = "cut"
+    stops: bool = True
+
+    def explain(self, state: PacmanState, played: str) -> Explanation:
+        choices, nodes = self._choices(state, played)
+        method = f"{_NAMES[self.algorithm]}, depth {self.depth}"
+        method += "" if self.stops else ", without Stop"
+        found = Explanation(state, played, method=method, choices=choices, nodes=nodes)
+        expected = played if played in found.best else found.best[0]
+        found = replace(found, line=(expected, *self._after(state, expected).line))
+        notes = self._on_death(found) or on_ties(found) if expected == played else []
+        return found.evaluated(self.evaluate).noting(*notes)
+
+    def _choices(self, state: PacmanState, played: str) -> tuple[tuple[Choice, ...], int]:
+        if self.algorithm != "alphabeta":
+            actions = self._considered(None, state.legal_actions())
+            results = {action: self._after(state, action) for action in actions}
+            nodes = sum(1 + result.nodes for result in results.values())
+            return tuple(Choice(a, result.value) for a, result in results.items()), nodes
+        result = self._search(Turn(state), self.depth * state.num_agents, trace=True)
+        assert result.trace
+        choices = []
+        for node in result.trace.children:
+            # A bound cannot tell a tie from a worse move, so those that matter are settled.
+            matters = node.action == played or _same(node.value, result.value)
+            if node.bound is not Bound.EXACT and matters:
+                choices.append(Choice(node.action, self._after(state, node.action).value))
+            else:
+                choices.append(Choice(node.action, node.value, node.bound))
+        return tuple(choices), result.nodes
+
+    def _on_death(self, found: Explanation) -> list[str]:
+        state = found.state
+        if not found.line_states()[-1].is_loss():
+            return []
+        chance = search_rounds(
+            state,
+            "expectimax" if self.algorithm == "expectimax" else "alphabeta",
+            self.depth,
+            lambda end: not end.is_loss(),
+            order=self._considered,
+        )
+        if chance.value and self.algorithm == "expectimax":
+            return []
+        if chance.value:
+            return [
+                f"He expects to die, though {chance.action} keeps him alive as far as he looks: "
+                "the evaluation rates this death no lower than living on."
+            ]
+        soonest = min(len(self._after(state, choice.action).line) for choice in found.choices) + 1
+        rounds = [(moves - 1) // state.num_agents for moves in (soonest, len(found.line))]
+        if rounds[0] < rounds[1]:
+            return ["Every line loses, so he takes the death that the evaluation rates highest."]
+        hope = "" if self.algorithm == "expectimax" else " The real ghosts might have spared him."
+        return [
+            "Every line loses, so he takes the quickest death: his search expects to be caught "
+            f"whatever he does, and each move that he lives costs a point.{hope}"
+        ]
+
+    def _after(self, state: PacmanState, action: str) -> Result:
+        return self._search(Turn(state).result(action), self.depth * state.num_agents - 1)
+
+    def _search(self, turn: Turn, moves: int, trace: bool = False) -> Result:
+        return search(
+            turn,
+            self.algorithm,
+            depth=moves,
+            evaluate=lambda leaf: self.evaluate(leaf.state),
+            order=self._considered,
+            ties=self.ties,
+            trace=trace,
+            max_nodes=MAX_NODES,
+        )
+
+    def _considered(self, turn: object, actions: Sequence[str]) -> Sequence[str]:
+        return actions if self.stops else [a for a in actions if a != STOP] or actions
+
+
+def check_search(searchers: Sequence[Searcher], state: PacmanState, played: str) -> Explanation:
+    """Explain a move by the first of the searches that would make it, or say that none would.
+
+    The handout lets a search leave out Stop, so each is tried that way too.
+    """
+    tried = []
+    for searcher in searchers:
+        tried.append(found := searcher.explain(state, played))
+        if played in found.best:
+            return found
+        if played != STOP:
+            without_stop = replace(searcher, stops=False).explain(state, played)
+            if played in without_stop.best:
+                return without_stop
+            if _is_best_step(searcher, found):
+                return found.noting(f"Stop is worth more, but {played} is the best of the steps.")
+    found = tried[0]
+    return replace(found, is_suspect=True).noting(
+        f"A correct search would not choose {played}. With this evaluation and depth it is worth "
+        f"{number(found.value(played))}, and {found.best[0]} is worth "
+        f"{number(found.value(found.best[0]))}. Look for the fault in getAction."
+    )
+
+
+def _is_best_step(searcher: Searcher, found: Explanation) -> bool:
+    """Some searches leave out Stop for the first move only."""
+    if found.best != [STOP]:
+        return False
+    steps = [choice.action for choice in found.choices if choice.action != STOP]
+    top = max(searcher._after(found.state, action).value for action in steps)
+    return _same(found.value(found.played), top)
+
+
+def explain_step(
+    state: PacmanState, played: str, actions: Sequence[str], value: Callable[[str], float]
+) -> Explanation:
+    """For a reflex agent, which values each of its own next steps and looks no further."""
+    found = from_values(state, played, {action: value(action) for action in actions})
+    return replace(found, method="One step ahead", line=(played,), nodes=len(actions))
+
+
+def from_values(state: PacmanState, played: str, values: Mapping[str, float]) -> Explanation:
+    choices = tuple(Choice(action, value) for action, value in values.items())
+    found = Explanation(state, played, choices=choices)
+    if played in found.best:
+        return found.noting(*on_ties(found))
+    return found.noting(f"He played {played}, though {found.best[0]} has the highest value here.")
+
+
+def on_ties(found: Explanation) -> list[str]:
+    best, state = found.best, found.state
+    if len(best) < 2:
+        return []
+    eats = [a for a in best if len(state.successor(0, a).dots) < len(state.dots)]
+    if len(best) == len(found.choices):
+        notes = [
+            "All moves tie, so he dithers: within his sight, no move is worth more than another. "
+            "He needs an evaluation that points the way, such as to the nearest dot."
+        ]
+    else:
+        notes = [f"{listed(best, 'and')} tie for best, so the tie rule picks {found.played}."]
+    if eats and found.played not in eats:
+        notes.append(
+            f"He dithers beside a dot: going {eats[0]} to eat it now is worth no more to him "
+            "than putting it off."
+        )
+    return notes
+
+
+def listed(words: Sequence[str], last_link: str) -> str:
+    return f" {last_link} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def number(value: float) -> str:
+    """Short, but with enough digits to tell close values apart."""
+    return f"{float(value) + 0.0:.7g}"
+
+
+def _same(a: float, b: float) -> bool:
+    return isclose(a, b, rel_tol=1e-12, abs_tol=1e-12)  # averages differ by the order of adding

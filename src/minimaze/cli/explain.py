@@ -1,0 +1,36 @@
+"""Say why Pacman made a move in a recorded game.
+
+minimaze explain recorded-game-1.json                 his last chance, or else his last move
+minimaze explain recorded-game-1.json --move 12
+minimaze explain recorded-game-1.json --move 12 -p multiAgents.py      for your own agent
+"""
+
+import argparse
+
+from minimaze.agents.explanation import counted
+from minimaze.cli._recordings import add_recording_flags
+from minimaze.course.options import parse_options
+from minimaze.course.reasons import Reasons
+from minimaze.course.sources import recorded_agent
+from minimaze.flagtypes import whole
+from minimaze.pacman.recording import check_move, load_recording, rounds
+from minimaze.views.board.card import card_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_recording_flags(parser)
+    parser.add_argument("--move", type=whole(1), metavar="N", help="Pacman's move, counted from 1")
+
+
+def run(options: argparse.Namespace) -> int:
+    recording = load_recording(options.file)
+    game = recording.game
+    check_move(game, options.move or 1)
+    make_agent = recorded_agent(recording, options.pacman, parse_options(options.agentArgs))
+    reasons = Reasons(make_agent, recording.course)
+    escape = reasons.escape(game)
+    move = options.move or (escape.move if escape else game.pacman_moves)
+    shown = reasons.card(game, move, strict=True)
+    print(f"{recording.title()}, {counted(game.pacman_moves, 'move')}. {game.ending_line()}\n")
+    print(card_text(shown, rounds(game)[move - 1]))
+    return 0

@@ -1,0 +1,132 @@
+"""A game as one self-contained web page."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from itertools import pairwise
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, SubElement
+
+from minimaze.errors import LimitError
+from minimaze.pacman import Game, PacmanState
+from minimaze.pacman.recording import rounds
+from minimaze.views.board import art, svg
+from minimaze.views.board.art import Look
+from minimaze.views.board.card import Card
+from minimaze.views.board.scene import food, scene
+
+MAX_MOVES = 5_000
+
+
+class Mark(NamedTuple):
+    """Something on the time line."""
+
+    move: int
+    kind: str
+    label: str
+
+
+def check_length(moves: range) -> None:
+    if len(moves) > MAX_MOVES:
+        raise LimitError(f"a page holds at most {MAX_MOVES:,} moves. Choose some with --moves.")
+
+
+def game_page(
+    game: Game,
+    moves: range,
+    heading: str = "",
+    cards: Sequence[Card] = (),
+    last_chance: int | None = None,
+    frame_time: float = 0.1,
+) -> str:
+    """The page for those of Pacman's moves, with a card for each or for none."""
+    from jinja2 import Environment, PackageLoader
+
+    states = rounds(game)[moves.start - 1 : moves.stop]
+    marks = [*_events(states, moves)]
+    marks += [
+        Mark(move, "suspect", "not a correct search's move")
+        for move, card in zip(moves, cards, strict=False)
+        if card["suspect"]
+    ]
+    if last_chance and last_chance in moves:
+        marks.append(Mark(last_chance, "chance", "the last chance to live"))
+    looks: dict[Look, int] = {}
+    data = {
+        "first": moves.start,
+        "frames": _frames(states, looks),
+        "cards": [{**card, "terms": [term[:3] for term in card["terms"]]} for card in cards],
+        "meanings": {term[0]: term[3] for card in cards for term in card["terms"]},
+        "colours": [art.agent_colour(agent) for agent in range(game.start.num_agents)],
+        "ending": game.ending_line() if game.ending and moves.stop > game.pacman_moves else "",
+        "seconds": frame_time,
+    }
+    scores = [state.score for state in states]
+    pages = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
+    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return pages.get_template("page.html").render(
+        heading=heading or game.start.maze.name,
+        board=svg.markup(_board(states[0], looks)),
+        moves=moves,
+        marks=sorted(marks),
+        plot=" ".join(f"{index},{-score:.0f}" for index, score in enumerate(scores)),
+        low=int(min(scores)),
+        high=int(max(scores)),
+        data=data,
+        art=art,
+    )
+
+
+def notebook_frame(game: Game) -> str | None:
+    """The page in a frame of its own, which keeps its script and style from the notebook's."""
+    if game.pacman_moves > MAX_MOVES:
+        return None
+    page = escape(game_page(game, range(1, game.pacman_moves + 1)))
+    frame = 'title="Pacman" sandbox="allow-scripts" style="width: 100%; height: 680px; border: 0"'
+    return f'<iframe {frame} srcdoc="{page}"></iframe>'
+
+
+def _events(states: Sequence[PacmanState], moves: range) -> Iterator[Mark]:
+    for move, (before, after) in zip(moves, pairwise(states), strict=True):
+        if len(after.capsules) < len(before.capsules):
+            yield Mark(move, "capsule", "a capsule")
+        if after.ghosts_eaten > before.ghosts_eaten:
+            yield Mark(move, "ghost", "a ghost eaten")
+        if after.is_over():
+            yield Mark(move, *(("win", "the win") if after.is_win() else ("death", "his death")))
+
+
+def _frames(states: Sequence[PacmanState], looks: dict[Look, int]) -> list[dict[str, Any]]:
+    """`bite` is Pacman's look on his way into the frame. `ate` counts into the first's food."""
+
+    def look_number(look: Look) -> int:
+        return looks.setdefault(look, len(looks))
+
+    uneaten = {cell: index for index, cell in enumerate((*states[0].dots, *states[0].capsules))}
+    frames = []
+    for time, state in enumerate(states):
+        x, y = state.pacman.position
+        frames.append(
+            {
+                "score": int(state.score),
+                "ate": uneaten.pop((int(x), int(y)), None),
+                "bite": look_number(scene(states, max(0, time - 0.5)).actors[-1].look),
+                "actors": [[look_number(s.look), *s.centre] for s in scene(states, time).actors],
+            }
+        )
+    return frames
+
+
+def _board(start: PacmanState, looks: dict[Look, int]) -> Element:
+    board = svg.canvas(start.maze, start.maze.width, start.maze.height)
+    board.attrib |= {"id": "board", "role": "img", "aria-label": "the maze"}
+    definitions = SubElement(board, "defs")
+    for look, number in looks.items():
+        svg.draw(SubElement(definitions, "g", id=f"look{number}"), art.sprite(look))
+    larder = SubElement(board, "g", id="food")
+    for sprite in food(start):
+        svg.draw_sprite(larder, sprite)
+    SubElement(board, "g", id="trails")
+    actors = SubElement(board, "g", id="actors")
+    for _ in range(start.num_agents):
+        SubElement(actors, "use")
+    return board
