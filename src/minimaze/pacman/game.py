@@ -71,6 +71,14 @@ class Game:
         headline = _HEADLINES[self.ending or Ending.INTERRUPTED].format(moves=self.pacman_moves)
         return f"{headline} Score: {self.state.score:.0f}"
 
+    def _repr_svg_(self) -> str:
+        return self.state._repr_svg_()
+
+    def _repr_html_(self) -> str | None:
+        from minimaze.views.board.page import notebook_frame
+
+        return notebook_frame(self)
+
 
 class Watcher:
     """Something that follows games as they are played, such as a display or a recorder."""

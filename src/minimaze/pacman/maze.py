@@ -66,6 +66,11 @@ class Maze:
     def __repr__(self) -> str:
         return f"<Maze {self.name} {self.width}x{self.height}>"
 
+    def _repr_svg_(self) -> str:
+        from minimaze.views.board.svg import maze_svg
+
+        return maze_svg(self)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Maze) and self.rows == other.rows
 

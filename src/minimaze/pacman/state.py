@@ -209,6 +209,11 @@ class PacmanState:
         ]
         return "\n".join([*rows, f"Score: {state.score:.0f}\n"])
 
+    def _repr_svg_(self) -> str:
+        from minimaze.views.board.svg import state_svg
+
+        return state_svg(self.copy_as(PacmanState))
+
 
 def nearest_cell(position: Point) -> Cell:
     return int(position[0] + 0.5), int(position[1] + 0.5)
