@@ -117,10 +117,14 @@ def _loosely(text: str) -> list[str]:
 def find_position(start: State, name: str, player: Player | None) -> State:
     """The nearest position that is written as `name`."""
     wanted = _loosely(name)
-    for position in explore(start):
-        state = position.state
-        if _loosely(position_name(state)) == wanted and player in (None, state.to_move()):
-            return state
+    try:
+        for position in explore(start):
+            state = position.state
+            if _loosely(position_name(state)) == wanted and player in (None, state.to_move()):
+                return state
+    except LimitError as error:
+        mend = "Give a position nearer the start, or make the game start there."
+        raise LimitError(f"{name!r} was not found before {error} {mend}") from None
     turn = f" with {player.name} to move" if player else ""
     raise MinimazeError(
         f"play never reaches {name!r}{turn}. "

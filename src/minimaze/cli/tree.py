@@ -19,6 +19,7 @@ from minimaze.cli._trees import json_number, say, some_of
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.files import read_text
 from minimaze.games.parse import MAX_TREE_BYTES, parse_tree
+from minimaze.games.source import TooManyNodesError
 from minimaze.games.tree import Problem, Tree
 from minimaze.progress import notice
 from minimaze.search import CHANCE, MIN, Player, Result
@@ -27,7 +28,7 @@ from minimaze.views.trees.figure import MAX_DRAWN, Picture, number
 from minimaze.views.trees.steps import Story
 from minimaze.views.trees.text import text_document
 
-FILE_NAME = re.compile(r"[^\[({\n][^\n]*\.[A-Za-z]\w*|[^\[({\n=,\d][^\[({\n=,]*")
+FILE_NAME = re.compile(r"[^\[({\n][^\n]*\.[A-Za-z]\w*|[^\W\d][\w ]*|[\w.~:]*[/\\].*")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,18 +43,11 @@ def run(options: argparse.Namespace) -> int:
     if options.blank and (options.steps or options.json):
         raise MinimazeError("--blank hides the answer, so drop --steps and --json.")
     is_file = os.path.isfile(options.tree) or FILE_NAME.fullmatch(options.tree)  # noqa: PTH113
-    path = Path(options.tree) if is_file and options.tree != "-" else None
+    path = Path(options.tree) if is_file else None
     _trees.check_outputs(options.output, path)
     text = read_text(path, MAX_TREE_BYTES) if path else _typed(options.tree)
-    must_draw = options.output or options.steps or options.blank
-    root = Player(options.root) if options.root else None
-    tree = parse_tree(text, root, name=str(path or "the tree"))
+    tree = _parse(text, str(path or "the tree"), options)
     size = sum(1 for _ in tree.walk())
-    if size > MAX_DRAWN and must_draw:
-        raise LimitError(
-            f"the tree has {size:,} nodes, over the limit of {MAX_DRAWN:,} to draw or tell. "
-            "Draw one subtree, or drop -o and --steps to get its value and cuts."
-        )
 
     problem = Problem(tree, options.algorithm, options.order, options.ties)
     result, pruned = problem.work(trace=size <= MAX_DRAWN)
@@ -84,6 +78,19 @@ def _typed(argument: str) -> str:
     if len(piped) > MAX_TREE_BYTES:
         raise LimitError(f"the tree is over the limit of {MAX_TREE_BYTES:,} bytes.")
     return piped.decode(errors="replace")
+
+
+def _parse(text: str, name: str, options: argparse.Namespace) -> Tree:
+    root = Player(options.root) if options.root else None
+    if not (options.output or options.steps or options.blank):
+        return parse_tree(text, root, name=name)
+    try:
+        return parse_tree(text, root, name=name, max_nodes=MAX_DRAWN)
+    except TooManyNodesError:
+        raise LimitError(
+            f"{name} is over the limit of {MAX_DRAWN:,} nodes to draw or tell. "
+            "Draw one subtree, or drop -o, --steps and --blank to get its value and cuts."
+        ) from None
 
 
 def _by_other_ties(problem: Problem, pruned: list[int]) -> tuple[Problem, list[int]] | None:
@@ -132,7 +139,8 @@ def _summarize(problem: Problem, result: Result, pruned: list[int]) -> None:
         say(f"Leaves never examined ({len(pruned):,} of {len(problem.leaves):,}): {leaves(pruned)}")
     if other := _by_other_ties(problem, pruned):
         rule = "α ≥ β" if other[0].ties == "cut" else "α > β only"
+        verb = "prunes" if other[0].ties == "cut" else "examines"
         say(
             f"The tie rule matters here. A course that cuts at {rule} (--ties {other[0].ties}) "
-            f"gets the same value, but its leaves never examined are: {leaves(other[1])}."
+            f"gets the same value, but also {verb} {leaves(sorted({*pruned} ^ {*other[1]}))}."
         )

@@ -12,9 +12,10 @@ from minimaze.games.tree import Problem
 from minimaze.search import Bound
 
 VERSION = 1
-MAX_ANSWER_BYTES = 1_000_000
+MAX_ANSWER_BYTES = 4_000_000
 HEADING = re.compile(r"(?i)(exercise|version)\s*([0-9]{1,6})\s*[:.]?$")
 CUTS = re.compile(r"(?i)(?:cuts?|pruned?)\b\s*[:=]?")
+CROSSED = re.compile(r"(?i)[\s:=]*(?:cut|pruned|x)\b")
 NAME = re.compile(r"[^\s,;:=<>≤≥]+")
 EDGE = re.compile(r"(?i)(?<![^\W\d])(?:(alpha|α)|beta|β)\s*[:=]?")
 VALUE = re.compile(rf"[\s:=]*(?P<sign><=?|>=?|≤|≥)?\s*(?:(?P<number>{NUMBER})(?:/([1-9]\d*))?)?")
@@ -86,6 +87,9 @@ def read_answers(source: Source, problems: Sequence[Problem]) -> list[Answer]:
                     answers[current].cuts.add(_name(source, word, word.start(), names[current]))
         else:
             name = _name(source, NAME.match(source.text, start, end), start, names[current])
+            if CROSSED.match(source.text, start + len(name), end):
+                answers[current].cuts.add(name)
+                continue
             entry = _read_entry(source, start + len(name), end)
             if entry != Entry() and answers[current].entries.setdefault(name, entry) != entry:
                 message = "expected one answer for this node. Is a line 'exercise N' missing?"

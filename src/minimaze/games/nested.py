@@ -5,7 +5,7 @@ import re
 from minimaze.games.source import NUMBER, Source
 from minimaze.games.tree import Tree, rival
 from minimaze.search import Player
-from minimaze.search.solver import MAX_DEPTH, MAX_NODES
+from minimaze.search.solver import MAX_DEPTH
 
 CLOSERS = {"[": "]", "(": ")", "{": "}"}
 COMMENT = re.compile(r"#.*")
@@ -20,7 +20,8 @@ _SPACES = str.maketrans(dict.fromkeys(",;()[]{}", " "))
 
 def read_nested(source: Source, start: int, root: Player) -> Tree:
     """Read from offset `start`. The outermost brackets may be left out."""
-    _check_size(source, start)
+    if (size := _count_nodes(source, start)) > source.max_nodes:
+        raise source.too_large()
     outside = Tree()
     open_lists = [(outside, "", start)]
     after_item = False
@@ -50,19 +51,22 @@ def read_nested(source: Source, start: int, root: Player) -> Tree:
         message = f"expected {wanted} the list that opens at line {line}, column {column}."
         raise source.error(len(source.text.rstrip()), message)
     _check_commas(source, start)
-    return _take_turns(source, outside if len(outside.children) > 1 else outside.children[0], root)
+    if len(outside.children) == 1:
+        return _take_turns(source, outside.children[0], root)
+    if size == source.max_nodes:  # the root, whose brackets were left out, makes one more
+        raise source.too_large()
+    return _take_turns(source, outside, root)
 
 
 def _expected(closer: str) -> str:
     return f"a number, a list or {closer!r}" if closer else "a number or a list"
 
 
-def _check_size(source: Source, start: int) -> None:
+def _count_nodes(source: Source, start: int) -> int:
     """Count without building anything, so that a refusal is quick."""
     text = COMMENT.sub("", source.text[start:])
     lists = sum(map(text.count, CLOSERS))
-    if lists + len(text.translate(_SPACES).split(maxsplit=MAX_NODES)) > MAX_NODES:
-        raise source.too_large()
+    return lists + len(text.translate(_SPACES).split(maxsplit=source.max_nodes))
 
 
 def _check_commas(source: Source, start: int) -> None:

@@ -3,19 +3,20 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 
 from minimaze.games.source import NUMBER, Source
 from minimaze.games.tree import Tree, rival
 from minimaze.search import CHANCE, MAX, Player
-from minimaze.search.solver import MAX_DEPTH, MAX_NODES
+from minimaze.search.solver import MAX_DEPTH
 
 LONGEST_LINE, LONGEST_NAME = 1_000, 80
 LINE = re.compile(r"^([^\S\n]*)([^\s#].*)", re.MULTILINE)
 BULLET = re.compile(r"[-*•]\s+")
 MOVE = re.compile(r"(.+?)\s*(?::|\s->|→)\s*(?=\S)")
 VALUE = re.compile(rf"(?:^|\s*=\s*)({NUMBER})$")
-KINDS = "max|min|chance"
-KIND = re.compile(rf"(?i)[(\[]({KINDS})[)\]]|(?<!\S)({KINDS})$|^({KINDS})(?!\S)")
+KIND = re.compile(r"(?i)[(\[](max|min|chance)[)\]]")
+BARE_KIND = re.compile(r"(?i)(?<!\S)(max|min|chance)$|^(max|min|chance)(?!\S)")
 PROBABILITY = re.compile(
     r"(?:^|(?<=[\s(\[=]))([0-9]{1,9}/0*[1-9][0-9]{0,8}|[0-9]{0,9}\.?[0-9]{1,20})( ?%)?(?=$|[\s)\]])"
 )
@@ -34,7 +35,7 @@ class _Line:
 
 
 def read_outline(source: Source, root: Player | None) -> Tree:
-    if source.text.count("\n") >= MAX_NODES and len(LINE.findall(source.text)) > MAX_NODES:
+    if next(islice(LINE.finditer(source.text), source.max_nodes, None), None):
         raise source.too_large()
     rows = list(LINE.finditer(source.text))
     bulleted = all(BULLET.match(row[2]) for row in rows[1:])
@@ -66,6 +67,11 @@ def read_outline(source: Source, root: Player | None) -> Tree:
         path.append(line)
     for line in reversed(path):
         _close(source, line)
+    if top.node.move:  # no move leads to a root, so these lines are NAME: KIND and NAME: VALUE
+        for node in top.node.walk():
+            if not node.name and node.chance is None:
+                node.name, node.move = node.move, ""
+        top.node.move = ""
     return top.node
 
 
@@ -75,7 +81,7 @@ def _take_turn(line: _Line, turn: Player) -> None:
 
 
 def _read_line(source: Source, row: re.Match[str], bulleted: bool) -> _Line:
-    text, at = row[2].rstrip(), row.start(2)
+    text, at = row[2].partition(" # ")[0].rstrip(), row.start(2)
     end, node, kind = at + len(text), Tree(), None
     if len(text) > LONGEST_LINE:
         raise source.error(at, f"expected a line of at most {LONGEST_LINE:,} characters.")
@@ -86,7 +92,7 @@ def _read_line(source: Source, row: re.Match[str], bulleted: bool) -> _Line:
         node.move, text = move[1], text[move.end() :]
     if value := VALUE.search(text):
         node.value, text = source.number(value[1], end - len(value[1])), text[: value.start()]
-    if marked := KIND.search(text):
+    if marked := KIND.search(text) or (not value and BARE_KIND.search(text)):
         kind = Player(marked[marked.lastindex or 0].lower())
         text = text[: marked.start()] + text[marked.end() :]
     node.name = text.strip()
@@ -119,6 +125,6 @@ def _share_out(source: Source, line: _Line) -> None:
     total = sum(chances, Fraction())
     if abs(total - 1) > ROUNDING:
         message = f"expected its branches' probabilities to add up to 1, not {float(total):g}."
-        raise source.error(line.at, message)
+        raise source.error(line.at, f"{message} Each is the last number before the colon.")
     for child, chance in zip(children, chances, strict=True):
         child.chance = chance / total

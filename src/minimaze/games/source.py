@@ -16,10 +16,15 @@ LONGEST_NUMBER, LARGEST_NUMBER = 40, 1e100
 _PLAIN = str.maketrans({**dict.fromkeys(MINUS, "-"), "∞": "inf"})
 
 
+class TooManyNodesError(LimitError):
+    pass
+
+
 @dataclass(frozen=True)
 class Source:
     text: str
     name: str
+    max_nodes: int = MAX_NODES
 
     def error(self, at: int, message: str) -> MinimazeError:
         """An error that shows the line, with a caret under offset `at`."""
@@ -51,7 +56,7 @@ class Source:
         )
 
     def too_large(self) -> LimitError:
-        return LimitError(
-            f"{self.name} has more than the limit of {MAX_NODES:,} nodes. "
+        return TooManyNodesError(
+            f"{self.name} has more than the limit of {self.max_nodes:,} nodes. "
             "Work each of the root's subtrees on its own."
         )

@@ -10,29 +10,34 @@ _MASKS = range(2 << 9)
 _LINE_MASKS = [sum(1 << int(square) for square in line) for line in LINES]
 _HAS_LINE = [any(mask & line == line for line in _LINE_MASKS) for mask in _MASKS]
 _FREE = [tuple(square for square in SQUARES if not mask >> square & 1) for mask in _MASKS]
+_bare = object.__new__  # an instance whose __init__ has not run
 
 
 class TicTacToe:
-    __slots__ = ("_mine", "_player", "_theirs")
+    __slots__ = ("_free", "_mine", "_player", "_theirs")
 
-    def __init__(self, mine: int = 0, theirs: int = 0, player: Player = MAX) -> None:
-        """The squares of the player to move, and of the one who has just moved."""
-        self._mine = mine
-        self._theirs = theirs
-        self._player = player
+    def __init__(self) -> None:
+        """The empty board."""
+        self._mine = self._theirs = 0  # the squares of the player to move, and of the other
+        self._free = _FREE[0]
+        self._player = MAX
 
     def to_move(self) -> Player:
         return self._player
 
     def actions(self) -> tuple[int, ...]:
-        return _FREE[self._mine | self._theirs]
+        return self._free
 
     def result(self, square: int) -> "TicTacToe":
-        player = MIN if self._player is MAX else MAX
-        return TicTacToe(self._theirs, self._mine | 1 << square, player)
+        child = _bare(TicTacToe)
+        child._mine = mine = self._theirs
+        child._theirs = theirs = self._mine | 1 << square
+        child._free = () if _HAS_LINE[theirs] else _FREE[mine | theirs]
+        child._player = MIN if self._player is MAX else MAX
+        return child
 
     def is_terminal(self) -> bool:
-        return _HAS_LINE[self._theirs] or not _FREE[self._mine | self._theirs]
+        return not self._free
 
     def utility(self) -> float:
         if not _HAS_LINE[self._theirs]:

@@ -76,7 +76,7 @@ def from_lists(nested: Any, root: Player = MAX) -> Tree:
 
 def name_nodes(root: Tree) -> Tree:
     """Letter the nameless inner nodes level by level. The leaves below B are B1, B2 and so on."""
-    taken = {node.name for node in root.walk()}
+    taken = {word for node in root.walk() for word in (node.name, node.move)}
     spellings = ("".join(s) for size in count(1) for s in product(ascii_uppercase, repeat=size))
     letters = (name for name in spellings if name not in taken)
     queue = [root]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import inf
-from operator import methodcaller
 from typing import Any, Literal, get_args
 
 from minimaze.errors import LimitError, unknown_name
@@ -18,7 +17,9 @@ ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
 ORDERS: tuple[Order, ...] = get_args(Order)
 TIES: tuple[Ties, ...] = get_args(Ties)
 
-Line = tuple[Any, ...]
+UNLIMITED = 10**15  # an int, as Python counts with those faster than with inf
+
+Line = tuple[Any, ...]  # empty, or an action and the Line after it: quicker than a flat copy
 Ordering = Callable[[State, Sequence[Any]], Sequence[Any]]
 
 
@@ -47,16 +48,20 @@ def search(
     if not callable(order) and order not in ORDERS:
         raise unknown_name("order", order, ORDERS)
     run = _Search(
-        evaluate=evaluate or methodcaller("utility"),
+        evaluate=evaluate or (lambda leaf: leaf.utility()),
         reorder=order if callable(order) else _backwards if order == "rtl" else None,
         prunes=algorithm == "alphabeta",
         cuts_ties=ties == "cut",
         min_is_random=algorithm == "expectimax",
-        max_nodes=inf if max_nodes is None else max_nodes,
+        max_nodes=UNLIMITED if max_nodes is None else max_nodes,
     )
     root = Node(state, player=state.to_move()) if trace else None
-    value, line = run.value(state, inf if depth is None else depth, -inf, inf, root)
-    return Result(value, line, run.nodes, root)
+    value, line = run.value(state, UNLIMITED if depth is None else depth, -inf, inf, root)
+    actions = []
+    while line:
+        action, line = line
+        actions.append(action)
+    return Result(value, tuple(actions), run.nodes, root)
 
 
 def _backwards(state: State, actions: Sequence[Any]) -> Sequence[Any]:
@@ -70,12 +75,15 @@ class _Search:
     prunes: bool
     cuts_ties: bool
     min_is_random: bool
-    max_nodes: float
-    nodes: int = 0
+    max_nodes: int
+    nodes: int = -1  # successors, so the root does not count
 
     def value(
-        self, state: State, depth: float, alpha: float, beta: float, node: Node | None
+        self, state: State, depth: int, alpha: float, beta: float, node: Node | None
     ) -> tuple[float, Line]:
+        self.nodes += 1
+        if self.nodes > self.max_nodes:
+            raise LimitError(f"the search passed {self.max_nodes:,} nodes. Give it a lower depth.")
         if depth <= 0 or state.is_terminal():
             value = self.evaluate(state)
             if node:
@@ -88,28 +96,29 @@ class _Search:
         if player is CHANCE or (player is MIN and self.min_is_random):
             return self.average(state, actions, depth, node)
 
-        best = -inf if player is MAX else inf
+        maximizes, prunes = player is MAX, self.prunes
+        best = -inf if maximizes else inf
         line: Line = ()
         for action in actions:
-            child = self.successor(state, action)
+            child = state.result(action)
             branch = node and node.branch(child, action, alpha, beta)
             value, rest = self.value(child, depth - 1, alpha, beta, branch)
-            if not line or (value > best if player is MAX else value < best):
-                best, line = value, (action, *rest)
-            if self.prunes and player is MAX:
-                alpha = max(alpha, best)
-            elif self.prunes:
-                beta = min(beta, best)
+            if not line or (value > best if maximizes else value < best):
+                best, line = value, (action, rest)
+                if prunes and maximizes and best > alpha:
+                    alpha = best
+                elif prunes and not maximizes and best < beta:
+                    beta = best
             if node:
                 node.updates.append(Update(best, alpha, beta))
-            if self.prunes and (alpha >= beta if self.cuts_ties else alpha > beta):
+            if alpha >= beta and (self.cuts_ties or alpha > beta):
                 break
         if node:
             node.close(best, pruned=tuple(actions[len(node.children) :]))
         return best, line
 
     def average(
-        self, state: State, actions: Sequence[Any], depth: float, node: Node | None
+        self, state: State, actions: Sequence[Any], depth: int, node: Node | None
     ) -> tuple[float, Line]:
         """Every child counts, so each gets a full window. The line follows the likeliest."""
         probability = getattr(state, "probability", None)
@@ -118,24 +127,18 @@ class _Search:
         total: float = 0  # not 0.0, so that fractions stay exact
         line: Line = ()
         for action, weight in zip(actions, weights, strict=True):
-            child = self.successor(state, action)
+            child = state.result(action)
             branch = node and node.branch(child, action, -inf, inf)
             value, rest = self.value(child, depth - 1, -inf, inf, branch)
             total += weight * value
             if weight > likeliest:
-                likeliest, line = weight, (action, *rest)
+                likeliest, line = weight, (action, rest)
             if node:
                 node.updates.append(Update(total / whole, node.alpha, node.beta))
         if node:
             node.player = CHANCE
             node.close(total / whole)
         return total / whole, line
-
-    def successor(self, state: State, action: Any) -> State:
-        self.nodes += 1
-        if self.nodes > self.max_nodes:
-            raise LimitError(f"the search passed {self.max_nodes:,} nodes. Give it a lower depth.")
-        return state.result(action)
 
 
 def minimax(state: State, **options: Any) -> Result:

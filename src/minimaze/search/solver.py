@@ -53,6 +53,9 @@ def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[Position]:
             raise LimitError(f"the game passes the limit of {max_nodes:,} nodes.")
         for action in position.actions:
             state = position.state.result(action)
+            if state is None:
+                name = type(position.state).__name__
+                raise MinimazeError(f"{name}.result() gave None. It must return a new state.")
             child = known.get(key := _key(state))
             if child is None:
                 child = known[key] = Position(state, position.depth + 1)
@@ -84,7 +87,7 @@ def _key(state: State) -> object:
     return state
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Solution:
     """A state of a solved game. It is a State itself, whose `result`s are solved too."""
 

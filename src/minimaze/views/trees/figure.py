@@ -108,7 +108,7 @@ class Picture:
             child.move = (self.move or move_label)(node.state, action)
             figure.children.append(child)
         if node.player is not CHANCE:
-            figure.kept = figure.searched[[c.value for c in node.children].index(node.value)]
+            figure.kept = figure.searched[_kept(node)]
         return figure
 
     def _unexamined(self, parent: State, action: Any) -> Figure:
@@ -149,6 +149,17 @@ class Picture:
             else:
                 suffix = f" [{where}]" if uses[figure.label] > 1 else ""
                 figure.name = one_line(figure.label) + suffix
+
+
+def _kept(node: Node) -> int:
+    """The first child with the node's value; in a solved game, the one on the solver's line."""
+    equals = [index for index, child in enumerate(node.children) if child.value == node.value]
+    if isinstance(node.state, Solution):
+        for index in equals:
+            child = node.children[index]
+            if child.action == node.state.action and child.bound is Bound.EXACT:
+                return index
+    return equals[0]
 
 
 def state_label(state: State) -> str:

@@ -61,7 +61,7 @@ class Layout:
     def _size(self, row: list[Figure]) -> None:
         """The shapes of a row are as tall as each other, and each just holds its label."""
         wide = max(text_width(figure.label) for figure in row) + 4
-        tall = max(len(figure.label.splitlines()) for figure in row) * LINE
+        tall = max(len(figure.label.splitlines()) for figure in row) * LINE + 1
         height = max(2 * LINE + 4, tall + min(wide * 0.85, 3 * LINE))
         width = max(height * 1.1, wide / (1 - tall / height))
         inner = [figure for figure in row if figure.children]

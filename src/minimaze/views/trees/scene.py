@@ -121,7 +121,7 @@ class Scene:
             tip, base = (place.top, place.bottom) if up else (place.bottom, place.top)
             corners = (x, tip), (x + half, base), (x - half, base)
             self._outline("polygon", corners, figure.player.value, figure)
-            first = base - block if up else base
+            first = base - block - 1 if up else base + 1
         for row, line in enumerate(lines):
             self._text(line, (x, first + (row + 0.5) * LINE), "label", "plain")
 
@@ -147,6 +147,9 @@ class Scene:
         for letter, edge, offset in (("α", "alpha", -LINE / 2), ("β", "beta", LINE / 2)):
             x, y = left + 2 * LETTER, place.middle + offset
             self._text(letter, (left, y), "window", "left", end=story.crossed.get(figure, inf))
+            if self.picture.blank:
+                rule = (x - 2, y + 6), (left + place.window, y + 6)
+                self.marks.append(Mark("line", rule, "rule"))
             history = figure.history(edge)
             times = [
                 story.passed[figure.searched[seen - 1]] if seen else story.entered[figure]

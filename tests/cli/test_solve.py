@@ -1,0 +1,120 @@
+import io
+import json
+
+import pytest
+
+from minimaze.cli import main
+
+PLAIN_CLASS = """
+from minimaze.search import MAX, MIN
+
+class Pile:
+    def __init__(self, left=4, player=MAX):
+        self.left, self.player = left, player
+    def to_move(self): return self.player
+    def actions(self): return [take for take in (1, 2) if take <= self.left]
+    def result(self, take): return Pile(self.left - take, MIN if self.player is MAX else MAX)
+    def is_terminal(self): return self.left == 0
+    def utility(self): return -1 if self.player is MAX else 1
+    def __str__(self): return str(self.left)
+"""
+
+
+@pytest.fixture
+def solve(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0, typed=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        assert main(["solve", *arguments]) == status
+        output = capsys.readouterr()
+        if status:
+            return output.err
+        return json.loads(output.out) if "--json" in arguments else output.out
+
+    return run
+
+
+def test_seven(solve):
+    answer = solve("seven", "--json")
+    assert (answer["value"], answer["winning"], answer["losing"]) == (1, [1, 2, 4, 5, 7], [3, 6])
+    assert (answer["winner"], answer["line"], answer["games"]) == ("max", [3, 4, 6, 7], 13)
+    text = solve("Seven")
+    assert "MAX (who moves first here) wins" in text and text.count(" 7  (") == 13
+
+
+def test_seven_with_any_limit_and_steps(solve):
+    answer = solve("seven", "--limit", "21", "--steps", "1,2", "3", "--json")
+    assert answer["losing"] == [4, 8, 12, 16, 20]
+
+
+def test_nim_and_tictactoe(solve):
+    assert solve("nim", "--heaps", "1,2", "--json")["losing"] == [[0, 0], [1, 1]]
+    assert solve("nim", "--heaps", "1", "--misere", "--json")["value"] == -1
+    text = solve("tic-tac-toe")
+    assert "it is a draw" in text and "Different games: 255,168" in text
+
+
+def test_a_part_of_the_tree(solve, tmp_path):
+    tree = solve("tictactoe", "--from", "xo. ... ...", "--depth", "1").split("\n\n")[0]
+    assert len(tree.splitlines()) == 8 and tree.startswith("▲ XO./.../...  (1)")
+    assert solve("seven", "--from", "4", "--root", "min", "--json")["value"] == -1
+    assert "never reaches '9'" in solve("seven", "--from", "9", status=2)
+    assert "Give --depth 2 or --from" in solve("tictactoe", "-o", "all.svg", status=2)
+    solve("tictactoe", "--depth", "2", "-o", "top.svg")
+    assert [path.name for path in tmp_path.iterdir()] == ["top.svg"]
+
+
+def test_the_picture_marks_the_line_that_is_printed(solve):
+    text = solve("nim", "--heaps", "1,3", "--misere")
+    [marked] = [line for line in text.splitlines() if line.endswith("best move")]
+    assert text.partition("Best line: ")[2][:8] in marked
+
+
+def test_a_game_that_passes_the_limits_stops_or_is_searched(solve):
+    assert "200 moves. Add --depth" in solve("seven", "--limit", "999", status=2)
+    assert solve("seven", "--limit", "999", "--depth", "3", "--json")["exact"] is False
+
+
+def test_the_duel(solve, tmp_path):
+    (tmp_path / "race.lay").write_text("%%%%%%%\n%.P  G%\n%%%%%%%\n")
+    (tmp_path / "ring.lay").write_text("%%%%%%%\n%P  %.%\n% % %%%\n%  G%%%\n%%%%%%%\n")
+    assert "MAX (Pacman) wins, in 1 move.\nBest line: left" in solve("duel", "-l", "race.lay")
+    assert "Neither side can force an end" in solve("duel", "-l", "ring.lay")
+    assert "searched 4 moves ahead" in solve("duel", "-l", "mediumClassic", "--depth", "4")
+    assert "needs a maze" in solve("duel", status=2)
+
+
+def test_playing_against_the_solver(solve):
+    assert "You win" in solve("seven", "--play", typed="3\n6\n")
+    lost = solve("seven", "--play", typed="9\n2\n4\n7\n")
+    assert "'9' is not a legal move" in lost and "MIN plays 3" in lost and "You lose" in lost
+    assert "MAX plays 2 from 1" in solve("nim", "--play", "min", typed="q\n")
+    assert "You" not in solve("tictactoe", "--play").partition("Your move")[2]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (("", ""), None),
+        (("left=4", "left"), "Give every argument a default"),
+        (("def actions", "def moves"), "needs these methods: actions"),
+        (("return self.player\n", "return 1\n"), "must give MAX, MIN or CHANCE"),
+        (("return Pile(", "Pile("), "must return a new state"),
+        (("self.left == 0", "1 / 0"), "line 10, in is_terminal"),
+        (("class Pile", "class Piles"), "Did you mean Piles?"),
+    ],
+)
+def test_a_users_game(minimaze, tmp_path, mistake, message):
+    (tmp_path / "pile.py").write_text(PLAIN_CLASS.replace(*mistake))
+    done = minimaze("solve", "pile.py:Pile", "--json")
+    if message:
+        assert done.returncode == 2 and message in done.stderr and "solver.py" not in done.stderr
+    else:
+        assert json.loads(done.stdout)["losing"] == [0, 3]
+
+
+def test_mistaken_names_and_flags(solve):
+    assert "Did you mean seven?" in solve("sevn", status=2)
+    assert "--heaps belongs to nim" in solve("seven", "--heaps", "3", status=2)
+    assert "name the class too" in solve("pile.py", status=2)
