@@ -108,7 +108,7 @@ def _read_entry(source: Source, start: int, end: int) -> Entry:
     stops = [*(edge.start() for edge in edges), end]
     value = VALUE.match(source.text, start, stops[0])
     assert value  # every part of the pattern is optional
-    if source.text[value.end() : stops[0]].strip(" \t,;"):
+    if WORD.search(source.text, value.end(), stops[0]):
         message = "expected a number such as 3 or 2.5, and then only 'alpha =' or 'beta ='."
         raise source.error(value.end(), message)
     entry = Entry(bound=BOUNDS.get((value["sign"] or "=")[0], Bound.EXACT))

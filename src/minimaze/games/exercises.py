@@ -164,8 +164,9 @@ def load_exercises(text: str, name: str) -> list[Problem]:
         raise MinimazeError(f"{name} is not JSON: {error}. {mend}") from None
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise MinimazeError(f"{name} is not a file of exercises. {mend}")
-    if stored.get("version") != VERSION:
-        raise MinimazeError(f"{name} is not of format version {VERSION}. Upgrade minimaze.")
+    if (version := stored.get("version")) != VERSION:
+        message = f"{name} has version {version!r}, not the number {VERSION}."
+        raise MinimazeError(f"{message} Upgrade minimaze if a newer one wrote it.")
     exercises = stored.get("exercises")
     if not isinstance(exercises, list) or not exercises:
         raise MinimazeError(f"{name} has no list of 'exercises'. {mend}")
@@ -177,7 +178,8 @@ def _load(stored: Any, name: str) -> Problem:
         raise MinimazeError(f"{name}: 'tree' must be a typed tree, in quotes.")
     choices = {"root": ("max", "min"), "algorithm": ALGORITHMS, "order": ORDERS, "ties": TIES}
     for key, allowed in choices.items():
-        if stored.get(key) not in allowed:
+        stored[key] = str(stored.get(key)).strip().lower()
+        if stored[key] not in allowed:
             raise MinimazeError(f"{name}: {key!r} must be one of {', '.join(allowed)}.")
     tree = parse_tree(stored["tree"], Player(stored["root"]), name=name)
     return Problem(tree, stored["algorithm"], stored["order"], stored["ties"])

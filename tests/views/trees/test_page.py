@@ -59,6 +59,16 @@ def test_practice_names_the_first_mistake(tree, values, cuts, verdict):
     assert verdict in tree.inner_text(".message")
 
 
+def test_practice_takes_a_rounded_value(page, tmp_path):
+    assert main(["tree", "[0.3333333333333333]", "-o", str(tmp_path / "third.html")]) == 0
+    page.goto((tmp_path / "third.html").as_uri())
+    page.keyboard.press("p")
+    for typed, verdict in (("0.33", "All correct"), ("1/3", "All correct"), ("0.3", "mistake")):
+        page.get_by_label("value of A").fill(typed)
+        page.keyboard.press("Enter")
+        assert verdict in page.inner_text(".message")
+
+
 def test_each_tree_of_a_key_steps_on_its_own(page, tmp_path):
     assert main(["exercise", "--seed", "1", "-n", "2", "-o", str(tmp_path / "set.html")]) == 0
     page.goto((tmp_path / "set-key.html").as_uri())

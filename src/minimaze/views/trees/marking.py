@@ -50,9 +50,10 @@ def true_bounds(node: Node) -> list[Bound]:
 
 
 def tolerance(node: Node) -> float:
-    """An average may be rounded to two decimals."""
+    """An average, or any value that the pictures round, may be given to two decimals."""
     averaged = any(each.player is CHANCE for each in node.walk())
-    return 0.005001 if averaged else 0
+    rounded = float(number(node.value).replace("∞", "inf")) != float(node.value)
+    return 0.005001 if averaged or rounded else 0
 
 
 def first_mistake(story: Story, answer: Answer) -> str | None:
