@@ -1,6 +1,7 @@
 """A real Dask scheduler and two worker processes on loopback, in a folder of their own."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -56,7 +57,9 @@ class LocalCluster:
 
     def _start(self, *arguments):
         command = [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"]
+        # By default, Dask goes on calling a dead worker for half a minute.
+        env = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}
         with (self.folder / f"{len(self.processes)}.log").open("w") as log:
-            process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
+            process = subprocess.Popen(command, cwd=self.folder, env=env, stdout=log, stderr=log)
         self.processes.append(process)
         return process

@@ -1,5 +1,6 @@
 """The pool on a Dask cluster. Each thread of a Dask worker feeds a process of its own."""
 
+import asyncio
 import contextlib
 import logging
 import pickle
@@ -60,7 +61,7 @@ class ClusterPool(Pool):
         from distributed import KilledWorker
 
         try:
-            return super()._reply(future)
+            return self._fetch(future)
         except KilledWorker:
             return pickle.dumps((Lost("every Dask worker that took it died"), None))
         except MinimazeError:
@@ -72,6 +73,16 @@ class ClusterPool(Pool):
                 f"the cluster at {self._address} could not run the work: {error}\n"
                 f"Install minimaze {__version__} for its scheduler and every worker."
             ) from None
+
+    def _fetch(self, future: Any) -> bytes:
+        """Asking again is quicker than waiting on a worker that died holding the result."""
+        patience = 1
+        while True:
+            with contextlib.suppress(asyncio.TimeoutError, TimeoutError):
+                reply: bytes = future.result(timeout=patience)
+                return reply
+            self._check()
+            patience = min(2 * patience, NO_WORKER_SECONDS)
 
     def _check(self) -> None:
         now = time.monotonic()

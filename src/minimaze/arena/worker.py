@@ -10,6 +10,7 @@ import os
 import pickle
 import queue
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -121,6 +122,9 @@ class _Process:
         if self.popen.poll() is None:
             _kill_descendants(self.popen.pid)
             self.popen.kill()
+        if sys.platform != "win32":  # a process that died may have left children behind
+            with contextlib.suppress(OSError):
+                os.killpg(self.popen.pid, signal.SIGKILL)
         status = self.popen.wait()
         for pipe in filter(None, (self.popen.stdin, self.popen.stdout)):
             with contextlib.suppress(OSError):

@@ -1,0 +1,57 @@
+"""Confidence intervals: Student's for a mean, and Wilson's for a rate."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from statistics import NormalDist, fmean, stdev
+from typing import NamedTuple
+
+CONFIDENCE = 0.95
+_MAX_FREEDOM = 2000  # past this, t changes by less than a thousandth
+
+
+class Interval(NamedTuple):
+    """An estimate and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def mean_interval(values: Sequence[float], confidence: float = CONFIDENCE) -> Interval:
+    """One value says nothing about the spread, so its interval is endless."""
+    mean = fmean(values)
+    if len(values) < 2:
+        return Interval(mean, -math.inf, math.inf)
+    margin = student_t(confidence, len(values) - 1) * stdev(values) / math.sqrt(len(values))
+    return Interval(mean, mean - margin, mean + margin)
+
+
+def rate_interval(successes: int, trials: int) -> Interval:
+    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    centre = (successes + z * z / 2) / (trials + z * z)
+    margin = z * math.sqrt(successes * (trials - successes) / trials + z * z / 4) / (trials + z * z)
+    low = centre - margin if successes else 0.0
+    high = centre + margin if successes < trials else 1.0
+    return Interval(successes / trials, low, high)
+
+
+@cache
+def student_t(confidence: float, freedom: int) -> float:
+    """The t with that share of Student's distribution between -t and t."""
+    freedom = min(freedom, _MAX_FREEDOM)
+    low, high = 0.0, math.pi / 2
+    for _ in range(50):
+        angle = (low + high) / 2
+        low, high = (angle, high) if _share(angle, freedom) < confidence else (low, angle)
+    return math.sqrt(freedom) * math.tan(low)
+
+
+def _share(angle: float, freedom: int) -> float:
+    """With t = sqrt(freedom) tan(angle), the density goes as cos(angle) ** (freedom - 1)."""
+    sin, cos = math.sin(angle), math.cos(angle)
+    area, whole = (angle, math.pi / 2) if freedom % 2 else (sin, 1.0)
+    for power in range(3 - freedom % 2, freedom, 2):  # integration by parts
+        area = (cos ** (power - 1) * sin + (power - 1) * area) / power
+        whole *= (power - 1) / power
+    return area / whole

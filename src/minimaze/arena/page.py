@@ -1,0 +1,69 @@
+"""A finished arena as one web page, with the spread of the scores and where Pacman died."""
+
+import math
+import re
+from collections import Counter
+from typing import NamedTuple
+
+import jinja2
+
+from minimaze.arena import report, wording
+from minimaze.arena.results import Results
+from minimaze.pacman import Maze
+
+BINS = 24
+
+
+class Bar(NamedTuple):
+    low: int
+    high: int
+    won: int
+    lost: int
+
+
+def html_page(finished: report.Report) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("minimaze.arena"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    charts = []
+    for on_one_maze in zip(*finished.table, strict=True):  # these share both scales
+        edges = bin_edges([score for results in on_one_maze for score in results.scores])
+        histograms = [histogram(results, edges) for results in on_one_maze]
+        tallest = max(bar.won + bar.lost for bars in histograms for bar in bars)
+        charts += [(r, bars, tallest) for r, bars in zip(on_one_maze, histograms, strict=True)]
+    page = environment.get_template("report.html").render(
+        run=finished, charts=charts, report=report, wording=wording, wall_path=wall_path
+    )
+    return page.encode(errors="replace").decode()  # a file's name may not be valid Unicode
+
+
+def bin_edges(scores: list[float]) -> range:
+    """Round numbers, from the lowest score or below it to above the highest."""
+    low, high = min(scores), max(scores)
+    widths = (digit * 10**power for power in range(20) for digit in (1, 2, 5))
+    width = next(width for width in widths if width * BINS >= high - low)
+    return range(math.floor(low / width) * width, (math.floor(high / width) + 2) * width, width)
+
+
+def histogram(results: Results, edges: range) -> list[Bar]:
+    counts = Counter(
+        (int((score - edges.start) // edges.step), won)
+        for score, won in zip(results.scores, results.wins, strict=True)
+    )
+    return [
+        Bar(low, low + edges.step, counts[number, True], counts[number, False])
+        for number, low in enumerate(edges[:-1])
+    ]
+
+
+def wall_path(maze: Maze) -> str:
+    """SVG path data, with a unit for a cell."""
+    return "".join(
+        f"M{run.start()} {y}h{len(run[0])}v1h-{len(run[0])}z"
+        for y, row in enumerate(maze.rows)
+        for run in re.finditer("%+", row)
+    )

@@ -1,0 +1,82 @@
+"""What one lineup scored over a run of games."""
+
+import heapq
+import sys
+from collections import Counter
+from typing import NamedTuple
+
+from minimaze.arena.intervals import Interval, mean_interval, rate_interval
+from minimaze.course.lineup import Lineup
+from minimaze.pacman import Ending
+from minimaze.pacman.directions import Cell
+
+
+class Outcome(NamedTuple):
+    """One game, as a worker sends it and a journal stores it. Pacman ended at `x`, `y`."""
+
+    score: float
+    ending: str
+    moves: int
+    seconds: float
+    x: int
+    y: int
+    error: str
+
+
+class Results:
+    """`seeds`, `scores`, `wins`, `moves`, `seconds` and `endings` are in game order.
+
+    `moves` and `seconds` are Pacman's own. `deaths` counts the cells where he died. `errors` says
+    what went wrong in each game that crashed or ran out of time, by its index; as in `play -c`,
+    such a game is a loss with the score that it had reached.
+    """
+
+    def __init__(self, lineup: Lineup, seeds: range) -> None:
+        self.lineup = lineup
+        self.seeds = seeds
+        self.scores = [0.0] * len(seeds)
+        self.moves = [0] * len(seeds)
+        self.seconds = [0.0] * len(seeds)
+        self.endings = [Ending.INTERRUPTED] * len(seeds)
+        self.deaths: Counter[Cell] = Counter()
+        self.errors: dict[int, str] = {}
+
+    @property
+    def wins(self) -> list[bool]:
+        return [ending is Ending.WON for ending in self.endings]
+
+    @property
+    def mean(self) -> Interval:
+        return mean_interval(self.scores)
+
+    @property
+    def win_rate(self) -> Interval:
+        return rate_interval(sum(self.wins), len(self.seeds))
+
+    @property
+    def seconds_per_move(self) -> float:
+        return sum(self.seconds) / max(sum(self.moves), 1)
+
+    def worst(self, count: int = 3) -> list[int]:
+        """The indexes of the lowest scores."""
+        return heapq.nsmallest(count, range(len(self.seeds)), key=self.scores.__getitem__)
+
+    def __repr__(self) -> str:
+        return f"<Results of {len(self.seeds)} games, mean {self.mean.value:.1f}>"
+
+
+def is_played(results: Results, game: int) -> bool:
+    return results.endings[game] is not Ending.INTERRUPTED
+
+
+def record(results: Results, game: int, outcome: Outcome) -> None:
+    if is_played(results, game):
+        return
+    results.scores[game] = float(outcome.score)
+    results.moves[game] = int(outcome.moves)
+    results.seconds[game] = float(outcome.seconds)
+    results.endings[game] = ending = Ending(outcome.ending)
+    if ending is Ending.DIED:
+        results.deaths[int(outcome.x), int(outcome.y)] += 1
+    if outcome.error:
+        results.errors[game] = sys.intern(outcome.error)

@@ -1,0 +1,179 @@
+"""Playing lineups over the same seeds, on a pool, with a journal."""
+
+import hashlib
+import os
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from minimaze.arena.journal import Journal, Settings, fingerprint, open_journal
+from minimaze.arena.playing import play_game
+from minimaze.arena.pool import Lost, Pool, open_pool
+from minimaze.arena.results import Outcome, Results, is_played, record
+from minimaze.arena.snapshot import Snapshot
+from minimaze.arena.survey import take_snapshot
+from minimaze.arena.wording import agent_label
+from minimaze.course.lineup import Lineup
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.pacman import Ending
+from minimaze.progress import notice, progress
+
+MAX_GAMES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How a run is carried out. With no `seed`, it gets a fresh one, or the resumed run's."""
+
+    seed: int | None = None
+    timeout: float | None = None
+    workers: int | None = None
+    scheduler: str | None = None
+    journal: Path | None = None
+    resume: bool = False
+
+
+def play_arena(
+    lineups: Sequence[Lineup],
+    games: int,
+    seed: int = 0,
+    workers: int | None = None,
+    *,
+    scheduler: str | None = None,
+    timeout: float | None = None,
+) -> list[Results]:
+    """Play each lineup on the same `games` seeds, as `minimaze arena` does, but save nothing.
+
+    The games run on `workers` processes (all cores by default), or on a Dask `scheduler`.
+    `timeout` is an agent's seconds for one game.
+    """
+    setup = Setup(seed, timeout, workers, scheduler)
+    with open_arena(None, lineups, {}, games * len(lineups), setup) as arena:
+        table = arena.play(lineups, arena.seeds(games))
+    for results in table:
+        if results.errors:
+            notice(
+                f"Warning: {len(results.errors)} of {agent_label(results.lineup)}'s games crashed "
+                "or ran out of time. See the results' `errors`."
+            )
+    return table
+
+
+class Arena:
+    """Plays a run's games, in one stage or several. A resumed run must ask for the same stages."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        timeout: float | None,
+        pool: Pool,
+        journal: Journal,
+        advance: Callable[[], None],
+    ) -> None:
+        self.seed: int = journal.settings["--seed"]
+        self._snapshot, self._timeout = snapshot, timeout
+        self._pool, self._journal, self._advance = pool, journal, advance
+        self._stage = 0
+        self._saved = journal.saved()
+        self._next_saved = next(self._saved, None)
+
+    def seeds(self, games: int, skip: int = 0) -> range:
+        """Consecutive numbers from a scrambled start, so that runs 1 and 2 share no game."""
+        digest = hashlib.sha256(f"arena {self.seed}".encode()).digest()
+        first = int.from_bytes(digest, "big") % 10**10 + skip
+        return range(first, first + games)
+
+    def play(self, lineups: Sequence[Lineup], seeds: range) -> list[Results]:
+        self._stage += 1
+        table = [Results(lineup, seeds) for lineup in lineups]
+        self._restore(table)
+        tasks = (
+            (index, seed)
+            for game, seed in enumerate(seeds)
+            for index, results in enumerate(table)
+            if not is_played(results, game)
+        )
+        play = partial(play_game, self._snapshot, list(lineups), self._timeout)
+        for (index, seed), outcome in self._pool.map(play, tasks):
+            if isinstance(outcome, Lost):
+                problem = f"{outcome.reason}, so its score is unknown and counts as 0."
+                outcome = Outcome(0.0, Ending.CRASHED.value, 0, 0.0, 0, 0, problem)
+            self._journal.save((self._stage, index, seeds.index(seed)), outcome)
+            record(table[index], seeds.index(seed), outcome)
+            self._advance()
+        return table
+
+    def play_rows(self, rows: list[list[Lineup]], seeds: range) -> list[list[Results]]:
+        played = iter(self.play([lineup for row in rows for lineup in row], seeds))
+        return [[next(played) for _ in row] for row in rows]
+
+    def _restore(self, table: list[Results]) -> None:
+        while self._next_saved:
+            try:
+                (stage, index, game), outcome = self._next_saved
+                if stage > self._stage:
+                    return
+                if stage == self._stage:
+                    record(table[index], game, Outcome(*outcome))
+            except (TypeError, ValueError, IndexError):
+                raise MinimazeError(
+                    f"{self._journal.path}: the result {self._next_saved[0]} is damaged. "
+                    "Delete its line, and that game is played again."
+                ) from None
+            self._next_saved = next(self._saved, None)
+
+
+@contextmanager
+def open_arena(
+    kind: str | None, lineups: Sequence[Lineup], settings: Settings, total: int, setup: Setup
+) -> Iterator[Arena]:
+    """For `total` games by these lineups, whose numeric options may vary.
+
+    They are saved in a journal of that `kind`, if any, under the lineups' and these `settings`.
+    """
+    if not 1 <= total <= MAX_GAMES:
+        raise LimitError(f"a run has from 1 to {MAX_GAMES:,} games in all, not {total:,}.")
+    with open_pool(setup.workers, setup.scheduler) as pool:
+        snapshot = take_snapshot(lineups, setup.timeout)
+        with _journal(kind, lineups, settings, snapshot, setup) as journal:
+            done = min(total, sum(1 for _ in journal.saved()))
+            if setup.resume:
+                notice(f"Resuming {journal.path}: {done:,} of {total:,} games are played.")
+            with progress("Games", total, done) as advance:
+                yield Arena(snapshot, setup.timeout, pool, journal, advance)
+
+
+@contextmanager
+def _journal(
+    kind: str | None, lineups: Sequence[Lineup], more: Settings, snapshot: Snapshot, setup: Setup
+) -> Iterator[Journal]:
+    if kind is None:
+        yield Journal({"--seed": setup.seed})
+        return
+    first = lineups[0]
+    settings: Settings = {
+        "the agent (-p, -a)": "; ".join(dict.fromkeys(map(agent_label, lineups))),
+        "the maze (-l)": "; ".join(dict.fromkeys(lineup.maze.name for lineup in lineups)),
+        "the number of agents times mazes": len(lineups),
+        "the ghost (-g)": first.ghost,
+        "the number of ghosts (-k)": first.max_ghosts,
+        "--course": first.course.name,
+        "--max-moves": first.max_moves,
+        "--timeout": setup.timeout,
+        **more,
+        **({} if setup.seed is None else {"--seed": setup.seed}),
+        **{f"the maze {x.maze.name}": fingerprint(str(x.maze).encode()) for x in lineups},
+        **{_short(path): fingerprint(content) for path, content in snapshot.files.items()},
+    }
+    fresh = {"--seed": random.SystemRandom().randrange(1_000_000)}
+    with open_journal(kind, settings, setup.journal, setup.resume, fresh) as journal:
+        yield journal
+
+
+def _short(path: str) -> str:
+    with suppress(ValueError):  # on another drive
+        return os.path.relpath(path)
+    return path

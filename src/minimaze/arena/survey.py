@@ -1,0 +1,191 @@
+"""Finding the files that a lineup needs, by watching it make one move in a process of its own."""
+
+import ast
+import io
+import os
+import random
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from minimaze.arena.pool import Lost, open_pool
+from minimaze.arena.snapshot import Snapshot, fresh_start, is_library, users_paths
+from minimaze.course.lineup import Lineup
+from minimaze.course.loader import ENGINE_MODULES
+from minimaze.course.tracebacks import UserCodeError, describe
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.progress import notice
+
+MAX_BYTES = 100_000_000
+MAX_NOTICES = 5
+Answer = TypeVar("Answer")
+
+
+class Needs(NamedTuple):
+    files: set[Path]
+    named: dict[str, str]
+    output_folders: set[Path]
+    notices: list[str]
+
+
+def take_snapshot(lineups: Sequence[Lineup], timeout: float | None) -> Snapshot:
+    """A lineup that cannot start, for a wrong name or a syntax error, is refused here."""
+    needs = ask(partial(_survey, timeout), lineups)
+    for line in list(dict.fromkeys(line for each in needs for line in each.notices))[:MAX_NOTICES]:
+        notice(line)
+    sizes = {path: path.stat().st_size for each in needs for path in sorted(each.files)}
+    if sum(sizes.values()) > MAX_BYTES:
+        raise LimitError(
+            f"the agents' files are over the limit of {MAX_BYTES:,} bytes in all. "
+            f"The largest is {max(sizes, key=sizes.__getitem__)}."
+        )
+    try:
+        files = {str(path): path.read_bytes() for path in sizes}
+    except OSError as error:
+        raise MinimazeError(f"cannot read {error.filename}: {error.strerror}.") from None
+    return Snapshot(
+        folder=str(Path.cwd()),
+        files=files,
+        named={typed: path for each in needs for typed, path in each.named.items()},
+        output_folders=[str(path) for each in needs for path in each.output_folders],
+        search_path=[str(path) for path in _search_path()],
+        python_path=[str(path) for path in _python_path()],
+    )
+
+
+def ask(question: Callable[[Lineup], Answer], lineups: Sequence[Lineup]) -> list[Answer]:
+    """Run the user's code where it lies, but not in this process."""
+    answers = []
+    with open_pool(1) as pool:
+        for lineup, answer in pool.map(partial(_answer, question, str(Path.cwd())), lineups):
+            if isinstance(answer, Lost):
+                raise MinimazeError(f"{lineup.pacman} could not start: {answer.reason}.")
+            answers.append(answer)
+    return answers
+
+
+def _answer(question: Callable[[Lineup], Answer], folder: str, lineup: Lineup) -> Answer:
+    with fresh_start(folder), redirect_stderr(io.StringIO()):
+        try:
+            return question(lineup)
+        except SystemExit as error:
+            raise UserCodeError(describe(error)) from None
+
+
+def _survey(timeout: float | None, lineup: Lineup) -> Needs:
+    known = set(sys.modules)
+    random.seed(0)
+    with _opened_files() as (read, written):
+        match = replace(lineup, max_moves=1).match(timeout, catch_errors=True)
+        assert isinstance(sys.stderr, io.StringIO)
+        notices = sys.stderr.getvalue().splitlines()
+        with suppress(SystemExit):  # the games will report it
+            match.play()
+
+    named, given = {}, set()
+    for text in map(str, (lineup.pacman, lineup.ghost, *lineup.options.values())):
+        if _is_file(path := _plain(text)) and (path in read or path not in written):
+            given.add(path)
+            if Path(text).name != text:  # a bare name leads into the copy as it is
+                named[text] = str(path)
+        elif _is_file(path := _plain(file := text.rpartition(":")[0])):
+            given.add(path.resolve())
+            named[file] = str(path.resolve())
+
+    loaded = [
+        path for name in sys.modules.keys() - known for path in users_paths(sys.modules[name])
+    ]
+    code = _with_helpers(given | set(map(_plain, filter(_is_file, loaded))))
+    homes = {Path.cwd(), *_python_path(), *(path.parent for path in code)}
+    mentioned = {path for source in code for path in _mentioned_files(source)} - written
+    data = {path for path in read | mentioned if _is_file(path) and _is_near(path, homes)}
+    outputs = {path.parent for path in written if _is_near(path, homes)}
+    return Needs(code | data, named, outputs, notices)
+
+
+@contextmanager
+def _opened_files() -> Iterator[tuple[set[Path], set[Path]]]:
+    read: set[Path] = set()
+    written: set[Path] = set()
+    watching = True
+
+    def hear(event: str, details: tuple[Any, ...]) -> None:
+        if watching and event == "open" and not isinstance(details[0], int):
+            path, _, flags = details
+            (written if flags & os.O_WRONLY else read).add(_plain(os.fsdecode(path)))
+
+    sys.addaudithook(hear)
+    try:
+        yield read, written
+    finally:
+        watching = False
+
+
+def _with_helpers(files: set[Path]) -> set[Path]:
+    """Add what they import, since an import inside a function may come late in a game."""
+    waiting = list(files)
+    while waiting:
+        source = waiting.pop()
+        for name in set(_imported_names(source)).difference(ENGINE_MODULES):
+            for folder in (source.parent, *_search_path()):
+                stem = folder / name
+                helpers = {stem.with_name(f"{stem.name}.py"), stem / "__init__.py"}
+                helpers = {path for path in helpers if _is_file(path) and not is_library(path)}
+                waiting += helpers - files
+                files |= helpers
+    return files
+
+
+def _imported_names(source: Path) -> Iterator[str]:
+    """`import a.b` and `from a import b` both give `a` and `a/b`."""
+    for node in _nodes(source):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            for alias in node.names:
+                parts = f"{getattr(node, 'module', None) or ''}.{alias.name}".strip(".").split(".")
+                yield from ("/".join(parts[: end + 1]) for end in range(len(parts)))
+
+
+def _mentioned_files(source: Path) -> Iterator[Path]:
+    for node in _nodes(source):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and "." in node.value:
+            for path in (_plain(node.value), _plain(source.parent / node.value)):
+                if _is_file(path):
+                    yield path
+
+
+def _nodes(source: Path) -> Iterable[ast.AST]:
+    with suppress(SyntaxError, ValueError, RecursionError, OSError):
+        if source.suffix.lower() == ".py":
+            return ast.walk(ast.parse(source.read_bytes()))
+    return ()
+
+
+def _is_near(path: Path, homes: set[Path]) -> bool:
+    """Whether it is the user's own: at most one folder up from theirs, and not in a cache."""
+    for home in homes:
+        for top in (home, *home.parents[:-1][:1]):
+            if path.is_relative_to(top):
+                folders = path.relative_to(top).parts[:-1]
+                if not any(name.startswith((".", "__pycache__")) for name in folders):
+                    return not is_library(path)
+    return False
+
+
+def _search_path() -> list[Path]:
+    return [path for path in (Path(entry).resolve() for entry in sys.path) if not is_library(path)]
+
+
+def _python_path() -> list[Path]:
+    entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    return [Path(entry).resolve() for entry in entries if entry]
+
+
+def _plain(path: str | Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - a link must keep the name it is opened by
+
+
+_is_file = os.path.isfile  # Path.is_file raises on an over-long name

@@ -1,0 +1,138 @@
+import random
+import sys
+from pathlib import Path
+
+import pytest
+from arena.players import MAZE, TROUBLE, write, write_wanderer
+
+import minimaze.arena
+from minimaze.arena import Lineup, compare, play_arena, survey
+from minimaze.arena.runs import Setup, open_arena
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.pacman import Ending, Maze
+
+RING = Maze(MAZE, "ring.lay")
+
+
+def score_in_play(minimaze, seed, *flags, **how):
+    played = minimaze("play", "-q", "-l", "ring.lay", "-s", seed, *flags, **how)
+    assert played.returncode == 0, played.stderr
+    return float(played.stdout.split("Average Score:")[1].split()[0])
+
+
+def test_the_public_names():
+    names = ["Comparison", "Interval", "Lineup", "Results", "compare", "play_arena"]
+    assert minimaze.arena.__all__ == names
+
+
+def test_a_researcher_compares_agents():
+    lineups = [Lineup(RING, name) for name in ("LeftTurnAgent", "ReflexAgent", "ReflexAgent")]
+    dice = random.getstate()
+    left, reflex, again = play_arena(lineups, 40, seed=3, workers=2)
+    assert compare(reflex, left).verdict == "better"
+    assert compare(left, reflex).verdict == "worse"
+    assert compare(reflex, again).verdict == "same"
+    assert reflex.mean.value == pytest.approx(sum(reflex.scores) / 40)
+    assert left.deaths.total() == left.endings.count(Ending.DIED) == 40 - sum(left.wins)
+    assert min(reflex.moves) > 0
+    assert random.getstate() == dice
+    assert not list(Path().iterdir())
+
+    (other,) = play_arena(lineups[:1], 40, seed=4, workers=1)
+    assert not set(other.seeds) & set(left.seeds)
+    with pytest.raises(MinimazeError, match="same seed"):
+        compare(other, left)
+
+
+def test_files_and_helpers_of_the_same_name_stay_apart(minimaze):
+    write_wanderer("old é", rest=0)
+    write_wanderer("new", rest=5)
+    names = ["old é/multiAgents.py:Wanderer", "new/multiAgents.py:Wanderer"]
+    lineups = [Lineup(RING, name) for name in names]
+    one, two = (play_arena(lineups, 12, workers=workers) for workers in (1, 2))
+    assert [results.scores for results in one] == [results.scores for results in two]
+    assert one[0].scores != one[1].scores
+    for name, results in zip(names, one, strict=True):
+        assert not results.errors
+        for game in (5, 11):
+            assert results.scores[game] == score_in_play(minimaze, results.seeds[game], "-p", name)
+    assert "search" not in sys.modules
+
+
+def test_a_library_that_draws_when_imported(minimaze, monkeypatch, tmp_path):
+    write_wanderer()
+    write(
+        {
+            "search.py": "import dicey\nREST = 0",
+            "site-packages/dicey.py": "import random\nrandom.random()",
+        }
+    )
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    (results,) = play_arena([Lineup(RING, "Wanderer")], 3, workers=1)
+    env = {"PYTHONPATH": "site-packages"}
+    expected = [score_in_play(minimaze, seed, "-p", "Wanderer", env=env) for seed in results.seeds]
+    assert results.scores == expected
+
+
+def test_a_users_ghost_and_evaluation_function_by_pythonpath(minimaze, monkeypatch):
+    source = (
+        "from ghostAgents import DirectionalGhost\n"
+        "class Keen(DirectionalGhost): pass\n"
+        "def east(state): return state.getPacmanPosition()[0]\n"
+    )
+    write({"lib/extraAgents.py": source, "ring.lay": MAZE})
+    monkeypatch.setenv("PYTHONPATH", "lib")
+    lineup = Lineup(RING, "GreedyAgent", {"evalFn": "east"}, "Keen")
+    (results,) = play_arena([lineup], 2, workers=1)
+    flags = "-p", "GreedyAgent", "-a", "evalFn=east", "-g", "Keen"
+    assert results.scores[1] == score_in_play(minimaze, results.seeds[1], *flags)
+
+
+def test_the_files_are_copied_so_an_edit_does_not_disturb_the_run():
+    write_wanderer()
+    write({"unrelated.py": "", "notes.txt": ""})
+    lineups = [Lineup(RING, "Wanderer", {"weights": str(Path("weights.json").resolve())})]
+    files = survey.take_snapshot(lineups, None).files
+    used = {"multiAgents.py", "search.py", "late.py", "rest.txt", "weights.json"}
+    assert {Path(path).name for path in files} == used
+    (expected,) = play_arena(lineups, 5, workers=1)
+    with open_arena(None, lineups, {}, 5, Setup(seed=0, workers=1)) as arena:
+        for path in files:
+            Path(path).write_text("half-typed (")
+        assert arena.play(lineups, arena.seeds(5))[0].scores == expected.scores
+
+
+@pytest.mark.parametrize(
+    ("how", "ending", "message"),
+    [
+        ("raise", Ending.CRASHED, '{folder}trouble.py", line 11'),
+        ("exit", Ending.CRASHED, "SystemExit: bye"),
+        ("illegal", Ending.CRASHED, "illegal action 'Up'"),
+        ("die", Ending.CRASHED, "exited with status 9"),
+        ("hang", Ending.TIMED_OUT, "used up its 0.3 seconds"),
+    ],
+)
+def test_a_game_that_goes_wrong_is_reported_and_spares_the_rest(how, ending, message, capsys):
+    write({"trouble.py": TROUBLE})
+    lineups = [Lineup(RING, "trouble.py:Trouble", {"how": each}) for each in (how, "none")]
+    troubled, calm = play_arena(lineups, 5, workers=2, timeout=0.3 if how == "hang" else None)
+    doomed = [game for game, seed in enumerate(calm.seeds) if random.Random(seed).random() < 0.5]
+    assert 0 < len(doomed) < 5
+    assert sorted(troubled.errors) == doomed
+    for game in range(5):
+        if game in doomed:
+            assert troubled.endings[game] is ending
+            folder = '"' + str(Path("x").resolve())[:-1]
+            assert message.format(folder=folder) in troubled.errors[game]
+        else:
+            assert troubled.scores[game] == calm.scores[game]
+    assert f"{len(doomed)} of trouble.py:Trouble how={how}'s games" in capsys.readouterr().err
+
+
+def test_limits(monkeypatch):
+    with pytest.raises(LimitError, match="1,000,000 games"):
+        play_arena([Lineup(RING, "ReflexAgent")] * 2, 500_001)
+    write_wanderer()
+    monkeypatch.setattr(survey, "MAX_BYTES", 100)
+    with pytest.raises(LimitError, match=r"largest is .*multiAgents\.py"):
+        play_arena([Lineup(RING, "Wanderer")], 1)

@@ -1,0 +1,244 @@
+import csv
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from arena.local_cluster import LocalCluster, wait_until
+from arena.players import MAZE, TROUBLE, write, write_wanderer
+
+from minimaze.cli import main
+
+WANDER = ["-p", "Wanderer", "-a", "weights=weights.json", "-l", "ring.lay", "--json"]
+
+
+@pytest.fixture(autouse=True)
+def in_students_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_wanderer()
+
+
+@pytest.fixture
+def arena(capfd):
+    def run(*flags, status=0):
+        found = main(["arena", *map(str, flags)])
+        out, err = capfd.readouterr()
+        assert found == status, err
+        return json.loads(out) if out and "--json" in flags else out + err
+
+    return run
+
+
+def start_and_wait_for_results(*flags):
+    """The games are held up, so the run is always part of the way through."""
+    process = subprocess.Popen(
+        [sys.executable, "-m", "minimaze", "arena", *map(str, flags)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+    )
+
+    def saved():
+        assert process.poll() is None, process.stderr.read()
+        return sum(path.read_bytes().count(b"\n") for path in Path(".minimaze").glob("*.jsonl"))
+
+    wait_until(lambda: saved() > 3)
+    return process
+
+
+@pytest.fixture
+def gate(tmp_path_factory):
+    """While this file exists, about one game in ten waits for it to go."""
+    path = tmp_path_factory.mktemp("elsewhere") / "gate"
+    path.touch()
+    helper = f"""
+import os, random, time
+REST = 0
+waits = 0.3 < random.random() < 0.4
+while waits and os.path.exists({str(path)!r}):
+    time.sleep(0.02)
+"""
+    write({"search.py": helper})
+    yield path
+    path.unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize("how", ["kill", "Ctrl-C"])
+def test_a_resumed_run_gives_the_same_scores(arena, gate, how):
+    if how == "Ctrl-C" and sys.platform == "win32":
+        pytest.skip("Windows cannot send Ctrl-C to one process")
+    with start_and_wait_for_results(*WANDER, "-n", 60, "-s", 5, "--workers", 2) as process:
+        family = [psutil.Process(process.pid), *psutil.Process(process.pid).children()]
+        listening = [each for each in family if each.net_connections()]
+        process.kill() if how == "kill" else process.send_signal(signal.SIGINT)
+        out, err = process.communicate(timeout=60)
+    assert not listening
+    assert not out and "Traceback" not in err
+    if how == "Ctrl-C":
+        assert process.returncode == 130 and "--resume" in err
+    gate.unlink()
+
+    assert "(-n) was 60 and is now 61" in arena(*WANDER, "-n", 61, "--resume", status=2)
+    resumed = arena(*WANDER, "-n", 60, "--resume")  # the seed comes from the journal
+    assert Path(".minimaze/arena-1.jsonl").read_text().count("\n") == 1 + 60 + 1
+    assert resumed["scores"] == arena(*WANDER, "-n", 60, "-s", 5, "--workers", 1)["scores"]
+    assert len(set(resumed["scores"])) > 10
+
+
+def test_a_cluster_gives_the_same_scores_though_a_worker_is_killed(arena, gate, tmp_path_factory):
+    flags = *WANDER, "-n", 80, "-s", 5
+    with LocalCluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        with start_and_wait_for_results(*flags, "--scheduler", cluster.address) as process:
+            for name in ("multiAgents.py", "search.py", "weights.json", "ring.lay"):
+                Path(name).rename(f"{name}.away")  # they have travelled with the work
+            victim = psutil.Process(cluster.workers[0].pid)
+            wait_until(victim.children)
+            victim.kill()
+            assert process.poll() is None
+            gate.unlink()
+            out, err = process.communicate(timeout=120)
+        assert process.returncode == 0, err
+    for path in Path().glob("*.away"):
+        path.rename(path.stem)
+    for workers in (1, 2):
+        assert json.loads(out)["scores"] == arena(*flags, "--workers", workers)["scores"]
+
+
+@pytest.mark.parametrize("name", ["search.py", "tools/late.py", "weights.json", "ring.lay"])
+def test_resuming_after_an_edit_names_the_file(arena, name):
+    arena(*WANDER, "-n", 2, "--workers", 1)
+    Path(name).write_text(
+        MAZE.replace("P .", "P..") if ".lay" in name else Path(name).read_text() + "\n"
+    )
+    assert f"{Path(name)} has changed" in arena(*WANDER, "-n", 2, "--resume", status=2)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it reads the command as a POSIX shell does")
+def test_the_printed_command_replays_the_game(arena, minimaze):
+    write_wanderer("it's $HOME")
+    write({"-é ; x.lay": MAZE})
+    flags = ["-p", "it's $HOME/multiAgents.py:Wanderer", "-a", "weights=it's $HOME/weights.json"]
+    rules = "-l=-é ; x.lay", "-g", "DirectionalGhost", "--course", "berkeley", "--max-moves", 30
+    text = arena(*flags, *rules, "-n", 8, "-s", 1, "--timeout", 20)
+    lines = [line.partition("minimaze") for line in text.splitlines() if "minimaze play" in line]
+    assert len(lines) == 3
+    for result, _, command in lines:
+        played = minimaze(*shlex.split(command), "-q")
+        assert f"Score: {result.split()[0]}\n" in played.stdout
+
+
+def test_agents_are_compared_with_the_first_on_each_maze(arena):
+    write({"other.lay": MAZE.replace("P .", "P..")})
+    agents = "-p", "LeftTurnAgent", "-p", "ReflexAgent", "-p", "LeftTurnAgent"
+    data = arena(*agents, "-l", "ring", "other", "-n", 40, "-s", 1, "--json")
+    assert data["scores"] == data["results"][0]["scores"]
+    assert [(each["maze"], each["verdict"]) for each in data["comparisons"]] == [
+        (maze, verdict)
+        for verdict in ("better", "same")
+        for maze in ("ring.lay", "other.lay", "all mazes")
+    ]
+    means = [each["mean"] for each in data["results"]]
+    gain = (means[2] + means[3] - means[0] - means[1]) / 2
+    assert data["comparisons"][2]["difference"] == pytest.approx(gain)
+
+
+def test_options_belong_to_the_agent_before_them(arena):
+    agents = "-a depth=1 -p MinimaxAgent -p ExpectimaxAgent -a depth=2 -a depth=3"
+    data = arena(*agents.split(), "-l", "ring", "-n", 1, "--max-moves", 5, "--json")
+    assert [each["agent"] for each in data["results"]] == [
+        "MinimaxAgent depth=1",
+        "ExpectimaxAgent depth=2",
+        "ExpectimaxAgent depth=3",
+    ]
+    assert data["mean_interval"] is None
+
+
+def test_json_version_1(arena):
+    write({"line.lay": "%%%%\n%P.%\n%%%%"})
+    data = arena("-p", "GreedyAgent", "-l", "line", "-n", 2, "-s", 1, "--json")
+    (entry,) = data.pop("results")
+    assert data == entry | {
+        "format": "minimaze-arena",
+        "version": 1,
+        "seed": 1,
+        "seeds": [4551016782, 4551016783],
+        "comparisons": [],
+    }
+    assert entry.pop("seconds_per_move") >= 0
+    assert entry.pop("worst")[0] == {
+        "game": 1,
+        "seed": 4551016782,
+        "score": 509,
+        "command": "minimaze play -p GreedyAgent -l line.lay -s 4551016782",
+    }
+    assert entry == {
+        "agent": "GreedyAgent",
+        "maze": "line.lay",
+        "scores": [509, 509],
+        "wins": [True, True],
+        "moves": [1, 1],
+        "endings": ["won", "won"],
+        "mean": 509,
+        "mean_interval": [509, 509],
+        "win_rate": 1,
+        "win_rate_interval": [pytest.approx(0.3424, abs=0.0001), 1],
+        "errors": [],
+    }
+
+
+def test_crashes_and_odd_names_in_every_output(arena, page, tmp_path):
+    write({"trouble.py": TROUBLE, "=SUM(é).lay": MAZE})
+    flags = "-p", "trouble.py:Trouble", "-a", "how=<b>", "-a", "how=raise", "-l", "=SUM(é).lay"
+    text = arena(*flags, "-n", 12, "-s", 1, "-o", "games.CSV", "-o", "report.html", status=1)
+    with Path("games.CSV").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    crashes = sum(row["ending"] == "crashed" for row in rows)
+    assert len(rows) == 24 and 1 < crashes < 12
+    assert {row["maze"] for row in rows} == {"'=SUM(é).lay"}
+    assert all(float(row["score"]) < 0 for row in rows)
+    assert f"{crashes} games crashed" in text and "mend that first" in " ".join(text.split())
+
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator("script").count() == 0
+    assert "<script>oops()</script>" in page.inner_text("pre")
+    assert page.inner_text("section h2") == "trouble.py:Trouble how=<b> on =SUM(é).lay"
+    grave = page.locator("section circle").first  # he never moves from the top left corner
+    assert (grave.get_attribute("cx"), grave.get_attribute("cy")) == ("1.5", "1.5")
+    assert grave.text_content() == "12 deaths at (1, 3)"
+    bars = page.locator("section").first.locator(".scores title").all_text_contents()
+    assert sum(int(bar.split()[-2]) for bar in bars) == 12
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("-p Wandrer", "Did you mean Wanderer?"),
+        ("-p Wanderer -a wieghts=1", "Did you mean weights?"),
+        ("-p Wanderer -a weights=lost.json", "No such file or directory: 'lost.json'"),
+        ("-p multiAgents.py", "as in -p multiAgents.py:MyAgent"),
+        ("-p broken.py:Agent", "SyntaxError"),
+        ("-p quits.py:Agent", "SystemExit"),
+        ("-p Wanderer -n 1000001", "1,000,000 games"),
+        ("-p Wanderer --resume", "no saved arena run"),
+        ("-p Wanderer --journal search.py", "search.py exists"),
+        ("-p Wanderer --journal nowhere/run.jsonl", "cannot save results in nowhere"),
+    ],
+)
+def test_bad_input_is_refused_before_any_game(arena, flags, message):
+    write({"broken.py": "def f(:", "quits.py": "raise SystemExit"})
+    assert message in arena(*flags.split(), "-l", "ring", status=2)
+    assert not Path(".minimaze").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("a.pdf", ".csv or .html"), ("x/a.csv", "no folder")]
+)
+def test_a_bad_output_name_is_refused_at_once(capsys, name, message):
+    with pytest.raises(SystemExit):
+        main(["arena", "-p", "Wanderer", "-o", name])
+    assert message in capsys.readouterr().err
