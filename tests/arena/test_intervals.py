@@ -4,7 +4,7 @@ import random
 import pytest
 
 from minimaze.arena.comparison import judge
-from minimaze.arena.intervals import mean_interval, rate_interval, student_t
+from minimaze.arena.intervals import mean_interval, rate_interval, score_interval, student_t
 
 TRIALS = 1500
 
@@ -30,17 +30,24 @@ def test_small_cases():
 
 
 @pytest.mark.parametrize("games", [10, 30, 100])
-def test_the_intervals_cover_the_truth_about_95_times_in_100(games):
+@pytest.mark.parametrize("win_rates", [(0.02, 0.2), (0.2, 0.8), (0.8, 0.98)])
+def test_the_intervals_cover_the_truth_about_95_times_in_100(games, win_rates):
     dice = random.Random(games)
     means = rates = 0
     for _ in range(TRIALS):
-        win_rate = dice.uniform(0.1, 0.9)
-        _, low, high = mean_interval([pacman_score(dice, win_rate) for _ in range(games)])
+        win_rate = dice.uniform(*win_rates)
+        wins = [dice.random() < win_rate for _ in range(games)]
+        _, low, high = score_interval([pacman_score(dice, won) for won in wins], wins)
         means += low <= 1300 * win_rate <= high
-        _, low, high = rate_interval(sum(dice.random() < win_rate for _ in range(games)), games)
+        _, low, high = rate_interval(sum(wins), games)
         rates += low <= win_rate <= high
     assert means / TRIALS == pytest.approx(0.95, abs=0.025)
     assert rates / TRIALS == pytest.approx(0.95, abs=0.025)
+
+
+def test_ten_wins_do_not_rule_out_a_loss():
+    _, low, high = score_interval([560, 562] * 5, [True] * 10)
+    assert (low, high) == pytest.approx((561 - 277.5, 561.75), abs=0.1)
 
 
 def gaps(dice, games, gain=0):

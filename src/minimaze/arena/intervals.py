@@ -1,10 +1,12 @@
-"""Confidence intervals: Student's for a mean, and Wilson's for a rate."""
+"""Confidence intervals: Student's for a mean, Wilson's for a rate, and both for Pacman's score."""
 
 import math
 from collections.abc import Sequence
 from functools import cache
 from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
+
+from minimaze.pacman.state import DEATH_COST, WIN_POINTS
 
 CONFIDENCE = 0.95
 _MAX_FREEDOM = 2000  # past this, t changes by less than a thousandth
@@ -34,6 +36,26 @@ def rate_interval(successes: int, trials: int) -> Interval:
     low = centre - margin if successes else 0.0
     high = centre + margin if successes < trials else 1.0
     return Interval(successes / trials, low, high)
+
+
+def score_interval(scores: Sequence[float], wins: Sequence[bool]) -> Interval:
+    """Scores have two humps, and Student's interval is too narrow when one is seldom seen.
+
+    So the doubt about the win rate (Wilson's) is added to the doubt within the humps (Student's).
+    """
+    won = [score for score, win in zip(scores, wins, strict=True) if win]
+    lost = [score for score, win in zip(scores, wins, strict=True) if not win]
+    humps = [(hump, fmean(hump)) for hump in (won, lost) if hump]
+    freedom = len(scores) - len(humps)
+    if not freedom or min(scores) == max(scores):
+        return mean_interval(scores)
+    variance = sum((score - centre) ** 2 for hump, centre in humps for score in hump) / freedom
+    within = student_t(CONFIDENCE, freedom) * math.sqrt(variance / len(scores))
+    gap = fmean(won) - fmean(lost) if won and lost else WIN_POINTS + DEATH_COST
+    rate = rate_interval(len(won), len(scores))
+    down, up = sorted(gap * (end - rate.value) for end in (rate.low, rate.high))
+    mean = fmean(scores)
+    return Interval(mean, mean - math.hypot(down, within), mean + math.hypot(up, within))
 
 
 @cache

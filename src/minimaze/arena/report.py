@@ -19,7 +19,6 @@ from minimaze.pacman import Ending
 FORMAT, VERSION = "minimaze-arena", 1
 ALL_MAZES = "all mazes"
 MAX_PROBLEMS = 3
-FEW = 5
 
 
 class Pairing(NamedTuple):
@@ -202,18 +201,12 @@ def figures(results: Results) -> dict[str, str]:
 
 
 def caution(results: Results) -> str:
-    """Why the mean's interval deserves less trust than usual, if it does."""
-    if results.errors:
-        return (
-            f"{count_of(len(results.errors), 'game')} crashed or ran out of time. "
-            "Each counts with the score that it had reached."
-        )
-    wins = sum(results.wins)
-    losses = len(results.seeds) - wins
-    if wins and min(wins, losses) < FEW:
-        rare = "wins" if wins < losses else "losses"
-        return f"With under {FEW} {rare} seen, the mean's interval may be too narrow."
-    return ""
+    if not results.errors:
+        return ""
+    return (
+        f"{count_of(len(results.errors), 'game')} crashed or ran out of time. "
+        "Each counts with the score that it had reached."
+    )
 
 
 def problems(results: Results) -> list[Problem]:

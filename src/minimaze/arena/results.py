@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from typing import NamedTuple
 
-from minimaze.arena.intervals import Interval, mean_interval, rate_interval
+from minimaze.arena.intervals import Interval, rate_interval, score_interval
 from minimaze.course.lineup import Lineup
 from minimaze.pacman import Ending
 from minimaze.pacman.directions import Cell
@@ -47,7 +47,7 @@ class Results:
 
     @property
     def mean(self) -> Interval:
-        return mean_interval(self.scores)
+        return score_interval(self.scores, self.wins)
 
     @property
     def win_rate(self) -> Interval:
