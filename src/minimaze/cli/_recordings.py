@@ -11,5 +11,5 @@ def add_recording_flags(parser: argparse.ArgumentParser) -> None:
         help="your own agent, if it played: FILE.py, CLASS or FILE.py:CLASS. This runs its code",
     )  # fmt: skip
     parser.add_argument(
-        "-a", "--agentArgs", metavar="OPTIONS", help="options in place of the recorded ones"
+        "-a", "--agentArgs", metavar="OPTIONS", help="recorded options that you allow to run code"
     )

@@ -11,6 +11,7 @@ from typing import Any
 from minimaze.agents import reflex
 from minimaze.agents.escape import Escape, last_escape
 from minimaze.agents.explanation import (
+    MAX_NODES,
     Explanation,
     Searcher,
     check_search,
@@ -61,6 +62,11 @@ class Reasons:
                 note = "The evaluation draws random numbers, so he saw other values than these."
                 return replace(found, notes=(note,), is_suspect=False)
             return found
+        except LimitError:
+            raise LimitError(
+                f"The search for move {move} is over the limit of {MAX_NODES:,} nodes for "
+                "explaining. Record a game at a lower depth."
+            ) from None
         finally:
             random.setstate(ghosts_dice)
 
@@ -77,8 +83,6 @@ class Reasons:
             if strict:
                 raise
             why = str(error).splitlines()[-1]
-            if isinstance(error, LimitError):
-                why = "This search is too large to do again."
             found = Explanation(self._states[move - 1], self._played[move - 1], (why,))
         if self._escape and (strict or move >= self._escape.move):
             found = found.noting(str(self._escape))
@@ -135,13 +139,16 @@ def _explain(agent: Any, state: PacmanState, played: str, course: Course) -> Exp
             for algorithm in _algorithms(agent)
         ]
         found = check_search(searchers, state, played)
+        if found.is_suspect and type(agent).__module__ == multiAgents.__name__:
+            note = f"The evaluation no longer favours {played}: it has changed, or has a memory."
+            return replace(found, notes=(note,), is_suspect=False)
         if len(searchers) == 1:
             return found
         doubt = f"{type(agent).__name__} may search in a way of its own, which is not shown."
         notes = found.notes
         if found.is_suspect:
             notes = (f"Neither minimax nor expectimax would choose {played} at this depth.",)
-        return replace(found, notes=(*notes, doubt))
+        return replace(found, notes=(*notes, doubt), is_suspect=False)
     if _takes(evaluate, 2):  # the course's reflex agent values a state and an action
         value = _numeric(evaluate)
         return explain_step(state, played, state.legal_actions(), lambda a: value(state, a))

@@ -20,7 +20,8 @@ from minimaze.pacman.game import Watcher
 from minimaze.pacman.recording import Recording, Source, save_recording
 from minimaze.progress import notice
 
-_NAMES_CODE = re.compile(r"[^\W\d]\w*(\.\w+)+|.*:[^\W\d]\w*", re.DOTALL)  # module.name, file:name
+# Text that may be module.name or file:name, unlike a number such as 0.5.
+_NAMES_CODE = re.compile(r"[.:][^\W\d]")
 
 
 class MissingAgentError(MinimazeError):
@@ -86,7 +87,10 @@ def recorded_agent(
     The user's code runs only if they pass it, and ours never stands in for it.
     """
     pacman, evaluation = recording.pacman, recording.evaluation
-    options = pacman.options | (given or {})
+    options = dict(pacman.options)
+    for key, value in (given or {}).items():
+        if options.get(key) != value:
+            raise MinimazeError(f"this game was not played with {key}={value}. Leave it out of -a.")
     file, _, name = (passed or "").rpartition(":")
     if passed and passed.lower().endswith(".py"):
         file, name = passed, pacman.name
@@ -111,7 +115,7 @@ def recorded_agent(
         if getattr(agent_class, "__name__", name) != pacman.name:
             raise MinimazeError(f"this game was played by {pacman.name}, not by {name}.")
         for key, value in pacman.options.items():
-            if key not in (given or {}) and _NAMES_CODE.fullmatch(str(value).strip()):
+            if key not in (given or {}) and _NAMES_CODE.search(str(value)):
                 raise MissingAgentError(
                     f"The recording's option {key} may name more code to run. "
                     f"If you trust it, add -a {key}={value}"

@@ -18,7 +18,7 @@ from minimaze.pacman.state import IllegalMoveError, PacmanState
 
 FORMAT, VERSION = "minimaze recording", 1
 MAX_FILE_BYTES = 20_000_000
-_PICKLE_STARTS = (b"\x80", b"(d")
+_PICKLE_STARTS = (b"\x80", b"(d", b"}q")
 _KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
 
 

@@ -81,7 +81,7 @@ def trails(paths: Sequence[Sequence[Sequence[Point]]]) -> list[Shape]:
     """Each agent's expected way, as unbroken stretches, with a disc where it ends."""
     shapes: list[Shape] = []
     for agent, stretches in enumerate(paths):
-        colour, width = agent_colour(agent), 0.08 if agent else 0.16
+        colour, width = agent_colour(agent), 0.07 if agent else 0.11
         shapes += [Strokes(stretches, width, colour), Disc(stretches[-1][-1], width + 0.06, colour)]
     return shapes
 

@@ -11,6 +11,8 @@ import time
 from typing import Any
 
 os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"  # standard output is the line to the game
+os.environ["SDL_VIDEO_X11_WMCLASS"] = "minimaze"
+os.environ["SDL_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR"] = "0"  # leave the desktop's effects on
 
 import pygame
 
@@ -22,6 +24,9 @@ Inbox = queue.Queue[tuple[str, Any]]
 
 def main(zoom: float, frame_time: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the game to handle
+    # Graphics drivers chatter on standard error, so only Python keeps it.
+    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, errors="replace")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     try:
         pygame.display.init()
     except pygame.error:
@@ -37,6 +42,7 @@ def main(zoom: float, frame_time: float) -> None:
 
 def _run(playback: Playback, screen: Screen, inbox: Inbox) -> None:
     ticked = next_frame = time.perf_counter()
+    drawn: float | None = None  # the game's time on the screen, until something else changes
     while True:
         # Waiting on the inbox, not asleep, lets a fast game play many rounds in one frame.
         with contextlib.suppress(queue.Empty):
@@ -44,6 +50,7 @@ def _run(playback: Playback, screen: Screen, inbox: Inbox) -> None:
             if kind == "quit":
                 return
             playback.receive(kind, content)
+            drawn = None
         now = time.perf_counter()
         if playback.states:
             playback.tick(min(now - ticked, 0.1))
@@ -52,12 +59,14 @@ def _run(playback: Playback, screen: Screen, inbox: Inbox) -> None:
             continue
         next_frame = max(next_frame + 1 / FRAMES_A_SECOND, now)
         for event in pygame.event.get():
+            drawn = None
             key = pygame.key.name(event.key) if event.type == pygame.KEYDOWN else ""
             if event.type == pygame.QUIT or key in ("q", "escape"):
                 return
             if key and playback.states:
                 playback.press(event.unicode if event.unicode in ("+", "-") else key)
-        if playback.states:
+        if playback.states and playback.time != drawn:
+            drawn = playback.time
             screen.draw(playback)
 
 

@@ -56,7 +56,7 @@ class Playback:
         """The move that comes next in a paused game; at the end of one, the last move."""
         if not (self.explains and self.paused) or self.steered:
             return None
-        return int(min(self.goal + 1, self.last) if self.ending else self.goal + 1)
+        return int(min(self.goal + 1, self.last) if self.ending else self.goal + 1) or None
 
     def receive(self, kind: str, content: Any) -> None:
         if kind == "card":
@@ -71,12 +71,13 @@ class Playback:
             self.states.append(self.game.state)
         elif kind == "end":
             self.ending = content
+            self.cards.clear()  # hindsight adds to them
         elif kind == "steer":
             self.steered = True
 
     def press(self, key: str) -> None:
         if key in STEERING and self.steered:
-            if STEERING[key] not in list(self._turns)[-1:]:
+            if STEERING[key] != (self.heading, *self._turns)[-1]:  # a held key repeats
                 self._turns.append(STEERING[key])
             self.heading = self.heading or STOP
             if self.by_key and self.paused:
@@ -92,7 +93,7 @@ class Playback:
         elif key in (".", "right", "return") or (key == "space" and self.by_key):
             self._step(1)
         elif key in ("space", "p"):
-            self.goal = inf if self.paused else ceil(self.time)
+            self.goal, self.by_key = inf if self.paused else ceil(self.time), False
 
     def tick(self, seconds: float) -> None:
         """Let time pass, and answer the game if it waits on something that is now so."""

@@ -36,6 +36,7 @@ class Screen:
         size = (width, height) if move is None else (width + PANEL_WIDTH, max(height, PANEL_HEIGHT))
         if size != self._size:
             self._size, self.surface = size, pygame.display.set_mode(size)
+            _keep_on_desktop(size)
         self.surface.fill(art.BACKGROUND)
         self._show_food(moment.state)
         self.surface.blit(self._board, self._origin)
@@ -49,7 +50,9 @@ class Screen:
     def _lay_out(self, state: PacmanState) -> None:
         self._maze = maze = state.maze
         room_x, room_y = pygame.display.get_desktop_sizes()[0]
-        fits = min((room_x - PANEL_WIDTH) // maze.width, (room_y - 3 * BAR) // maze.height)
+        fits = min(
+            (room_x - PANEL_WIDTH - 2 * MARGIN) // maze.width, (room_y - 3 * BAR) // maze.height
+        )
         usual = min(CELL, fits)
         most = min((room_x - 2 * MARGIN) // maze.width, (room_y - 2 * BAR) // maze.height)
         self._cell = max(2, min(round(usual * self.zoom), most))
@@ -81,7 +84,7 @@ class Screen:
 
     def _draw_bar(self, playback: Playback, state: PacmanState) -> None:
         width, top = self._area[0], self._area[1] - BAR
-        move = f"move {ceil(playback.time)}"
+        move = f"{'after ' * playback.paused}move {ceil(playback.time)}"
         speed = USUAL_SECONDS / playback.round_seconds if playback.round_seconds else 0
         pace = "paused" if playback.paused else f"speed {speed:.2g}x" if speed else "full speed"
         status = _text(f"{move}, {pace}", 15, art.FAINT)
@@ -119,6 +122,14 @@ class Screen:
         self.surface.blit(self._panel, (left, 0))
         if with_trails:
             self.surface.blit(self._trails, self._origin)
+
+
+def _keep_on_desktop(size: tuple[int, int]) -> None:
+    """A window that grows may reach past the edge. One on a second monitor is left alone."""
+    desktop = pygame.Rect((0, 0), pygame.display.get_desktop_sizes()[0])
+    window = pygame.Rect(pygame.display.get_window_position(), size)
+    if desktop.collidepoint(window.topleft) and not desktop.contains(window):
+        pygame.display.set_window_position(window.clamp(desktop.inflate(0, -2 * BAR)).topleft)
 
 
 def _hint(playback: Playback) -> str:

@@ -37,7 +37,7 @@ function showReasons(card) {
   addTable(card.leaf, card.terms);
   if (timer) return;
   card.paths.forEach((stretches, agent) => {
-    const width = agent ? 0.08 : 0.16;
+    const width = agent ? 0.07 : 0.11;
     const [cx, cy] = stretches.at(-1).at(-1);
     const d = stretches.map((points) => `M${points.join(" ")}`).join("");
     addShape("path", { d, stroke: colours[agent], "stroke-width": width });

@@ -1,0 +1,89 @@
+"""The window's frame rate, and the size and making time of a long game's page.
+
+Without a display, the frames are drawn in full but shown nowhere.
+"""
+
+import contextlib
+import io
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import count
+from pathlib import Path
+
+from minimaze.course.lineup import Lineup
+from minimaze.course.sources import source_of
+from minimaze.pacman import generate_maze, load_maze
+from minimaze.pacman.catalogue import BUILT_IN, mazes_in
+from minimaze.pacman.recording import Recording, save_recording
+from minimaze.views import has_display
+
+FRAMES, MOVES = 600, 500
+PLAYERS = [("AlphaBetaAgent", {}), ("AlphaBetaAgent", {"evalFn": "better"}), ("UltimateAgent", {})]
+
+
+def long_game(maze, pacman, options, moves):
+    """The first game, by seed, that lasts so many moves."""
+    for seed in count():
+        random.seed(seed)
+        match = Lineup(maze, pacman, options, max_moves=moves).match()
+        game = match.play()
+        if game.pacman_moves == moves:
+            ghosts = tuple(source_of(type(ghost)) for ghost in match.ghosts)
+            return Recording(game, source_of(type(match.pacman), options), ghosts, seed=seed)
+    raise AssertionError
+
+
+def frame_rate():
+    if not has_display():
+        os.environ["SDL_VIDEODRIVER"] = "dummy"
+    with contextlib.redirect_stdout(io.StringIO()):
+        import pygame
+    from minimaze.views.window.playback import Playback
+    from minimaze.views.window.screen import Screen
+
+    maze = max(map(load_maze, mazes_in(BUILT_IN).values()), key=lambda m: m.width * m.height)
+    game = long_game(maze, "ReflexAgent", {}, FRAMES // 6).game
+    agents = game.start.num_agents
+    pygame.display.init()
+    playback, screen = Playback(0.1, lambda *message: None), Screen(zoom=1)
+    playback.receive("start", [str(maze), maze.name, agents - 1, False])
+    for first in range(0, len(game.moves), agents):
+        playback.receive("round", game.moves[first : first + agents])
+    screen.draw(playback)
+    seconds = []
+    for _ in range(FRAMES):
+        started = time.perf_counter()
+        pygame.event.pump()
+        playback.tick(1 / 60)
+        screen.draw(playback)
+        seconds.append(time.perf_counter() - started)
+    size, driver = "x".join(map(str, screen.surface.get_size())), pygame.display.get_driver()
+    pygame.quit()
+    print(
+        f"window, {maze.name} at {size} ({driver}): {FRAMES / sum(seconds):.0f} frames a second "
+        f"uncapped, slowest {1000 * max(seconds):.1f} ms (target: 60, which is 16.7 ms)"
+    )
+
+
+def page(pacman, options):
+    maze = generate_maze(1, 41, 31)  # too many dots to win in 500 moves
+    with tempfile.TemporaryDirectory() as folder:
+        recording = long_game(maze, pacman, options, MOVES)
+        file, out = save_recording(recording, Path(folder)), Path(folder, "game.html")
+        started = time.perf_counter()
+        command = [sys.executable, "-m", "minimaze", "replay", file, "-o", out]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        print(
+            f"page, {MOVES} moves of {recording.title()}: {out.stat().st_size / 1e6:.2f} MB in "
+            f"{time.perf_counter() - started:.1f} s (target: under 1 MB and 5 s)"
+        )
+
+
+if __name__ == "__main__":
+    frame_rate()
+    for player in PLAYERS:
+        page(*player)

@@ -1,0 +1,138 @@
+"""Recording with -r, and `explain`. Users' files are imported, so these run as real commands."""
+
+import json
+
+import pytest
+
+MAZE = "%%%%%%%%%\n% P.   .%\n%%%%%%%%%\n"
+FILE = "recorded-game-1.json"
+AGENTS = """
+from pathlib import Path
+from game import Agent
+from minimaze.course.multiAgents import MultiAgentSearchAgent
+
+Path("ran").touch()
+
+def better(state):
+    return 1000 * state.getPacmanPosition()[0]
+
+class MinimaxAgent(MultiAgentSearchAgent):
+    def getAction(self, state):
+        return state.getLegalActions()[0]
+
+class ReflexAgent(Agent):
+    def evaluationFunction(self, state, action):
+        return len(action) + 0.5
+
+    def getAction(self, state):
+        return "Stop"
+
+class Fails(Agent):
+    def __init__(self, error="ValueError"):
+        self.error = {"ValueError": ValueError, "KeyboardInterrupt": KeyboardInterrupt}[error]
+
+    def getAction(self, state):
+        if state.getScore():
+            raise self.error
+        return "East"
+"""
+
+
+@pytest.fixture
+def record(minimaze, tmp_path):
+    def play(*flags):
+        (tmp_path / "lane.lay").write_text(MAZE)
+        (tmp_path / "multiAgents.py").write_text(AGENTS)
+        done = minimaze("play", "-l", "lane", "-q", "-r", "-s", 1, "--max-moves", 3, *flags)
+        assert f"Recorded in {FILE}" in done.stdout, done.stderr
+        (tmp_path / "ran").unlink(missing_ok=True)
+        return json.loads((tmp_path / FILE).read_text())
+
+    return play
+
+
+def test_our_agent_is_explained_without_running_a_file_beside_it(record, minimaze, tmp_path):
+    saved = record("-p", "AlphaBetaAgent")
+    assert (saved["pacman"]["by"], saved["seed"]) == ("minimaze", 1)
+    (tmp_path / "multiAgents.py").write_text(AGENTS.replace("MinimaxAgent", "AlphaBetaAgent"))
+    done = minimaze("explain", FILE, "--move", 1, env={"PYTHONIOENCODING": "cp1252"})
+    assert "He dithers beside a dot" in done.stdout
+    assert (
+        "Alpha-beta, depth 2: 11 nodes searched.\n  West  -2\n  Stop  8   best, played"
+        in done.stdout
+    )
+    assert "\\u" not in done.stdout
+    assert not (tmp_path / "ran").exists()
+    assert "has moves 1 to 3" in minimaze("explain", FILE, "--move", 4).stderr
+    assert "not by MinimaxAgent" in minimaze("explain", FILE, "-p", "MinimaxAgent").stderr
+
+
+def test_a_students_agent_runs_only_when_passed(record, minimaze, tmp_path):
+    saved = record("-p", "MinimaxAgent", "-a", "depth=1,evalFn=better")
+    assert (saved["pacman"]["by"], saved["pacman"]["file"]) == ("user", "multiAgents.py")
+
+    refused = minimaze("explain", FILE)
+    assert refused.returncode == 2
+    assert "Add -p multiAgents.py" in refused.stderr
+    assert "Add -p multiAgents.py" in minimaze("replay", FILE, "-o", "game.html").stderr
+    assert "nodes searched" not in (tmp_path / "game.html").read_text(encoding="utf-8")
+    assert minimaze("play", "--replay", FILE, "-q").returncode == 0
+    assert not (tmp_path / "ran").exists()
+
+    (tmp_path / "multiAgents.py").write_bytes(AGENTS.replace("\n", "\r\n").encode("utf-8-sig"))
+    done = minimaze("explain", FILE, "--move", 1, "-p", "multiAgents.py")
+    assert "A correct search would not choose West" in done.stdout
+    assert "East  3000  best" in done.stdout
+    assert not done.stderr
+
+    (tmp_path / "multiAgents.py").write_text(AGENTS + "# later\n")
+    assert "multiAgents.py has changed" in minimaze("explain", FILE, "-p", "MinimaxAgent").stderr
+
+    (tmp_path / "multiAgents.py").unlink()
+    gone = minimaze("explain", FILE, "-p", "MinimaxAgent")
+    assert (gone.returncode, gone.stdout) == (2, "")
+    assert "cannot stand in" in gone.stderr
+
+
+def test_a_students_evaluation_in_our_agent_is_theirs_too(record, minimaze):
+    saved = record("-p", "AlphaBetaAgent", "-a", "depth=1,evalFn=better")
+    assert (saved["pacman"]["by"], saved["evaluation"]["file"]) == ("minimaze", "multiAgents.py")
+    assert "The reasons need better from multiAgents.py" in minimaze("explain", FILE).stderr
+    done = minimaze("explain", FILE, "--move", 1, "-p", "multiAgents.py")
+    assert "East  3000  best, played" in done.stdout
+
+
+def test_a_students_reflex_agent(record, minimaze):
+    record("-p", "ReflexAgent")
+    assert "Stop  4.5  best, played" in minimaze("explain", FILE, "-p", "ReflexAgent").stdout
+
+
+@pytest.mark.parametrize(
+    ("change", "flags"),
+    [
+        ({"by": "minimaze", "options": {"evalFn": "other.rate"}}, []),
+        ({"by": "minimaze", "options": {"evalFn": "other.py:rate"}}, []),
+        ({"by": "minimaze", "name": "other.py:Bot"}, []),
+        ({"options": {"evalFn": "other.rate"}}, ["-p", "multiAgents.py"]),
+        ({"options": {"evalFn": "my-other.rate"}}, ["-p", "multiAgents.py"]),
+    ],
+)
+def test_other_code_that_a_recording_names_is_not_run(record, minimaze, tmp_path, change, flags):
+    saved = record("-p", "MinimaxAgent")
+    saved["pacman"] |= change
+    (tmp_path / FILE).write_text(json.dumps(saved))
+    for name in ("other.py", "my-other.py"):
+        (tmp_path / name).write_text("open('other ran', 'w').close()")
+    done = minimaze("explain", FILE, *flags)
+    assert done.returncode == 2
+    assert "Traceback" not in done.stderr
+    assert not (tmp_path / "other ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("error", "ending"), [("ValueError", "crashed"), ("KeyboardInterrupt", "interrupted")]
+)
+def test_a_game_is_saved_up_to_a_crash_or_ctrl_c(record, error, ending):
+    saved = record("-p", "Fails", "-a", f"error={error}")
+    assert saved["ending"] == ending
+    assert [move["actions"] for move in saved["moves"]] == ["East"]
