@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from minimaze.agents import escape
-from minimaze.agents.escape import last_escape, survives
+from minimaze.agents.escape import Survival, last_escape
 from minimaze.agents.explanation import Searcher, check_search
 from minimaze.course import multiAgents
 from minimaze.course.lineup import Lineup
@@ -146,7 +146,7 @@ def test_an_evaluation_with_terms_shows_the_largest_and_sums_the_rest():
     assert "% *<   .%" in card_text(shown, start(FAR_DOT))
 
 
-@given(st.integers(0, 10**6), st.integers(1, 3))
+@given(st.integers(0, 10**6), st.integers(1, 4))
 def test_survival_agrees_with_plain_minimax(seed, depth):
     state = wander(seed, 25)
     for action in state.legal_actions():
@@ -155,7 +155,7 @@ def test_survival_agrees_with_plain_minimax(seed, depth):
             depth=depth * state.num_agents - 1,
             evaluate=lambda turn: not turn.state.is_loss(),
         )
-        assert survives(state, action, depth) == lives.value
+        assert Survival(state.maze).after(state, action, depth) == lives.value
 
 
 def lost_game(text, moves):
