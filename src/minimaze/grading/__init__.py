@@ -1,1 +1,1 @@
-"""Test files, verdicts, diagnosis, class runs and their reports."""
+"""Test files, verdicts, diagnosis, class runs and reports. Its interface is the command line."""

@@ -1,0 +1,39 @@
+"""Build a Gradescope autograder: a zip with minimaze, your tests and your mazes.
+
+minimaze gradescope                                  from test_cases and layouts here, or our own
+minimaze gradescope --level 4550 --minutes 20        match the time-out that you set in Gradescope
+"""
+
+import argparse
+from pathlib import Path
+
+from minimaze.cli.grade import add_test_flags, find_tests, load_suite
+from minimaze.errors import MinimazeError
+from minimaze.files import write_file
+from minimaze.flagtypes import decimal
+from minimaze.grading.gradescope import autograder_zip
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_test_flags(parser)
+    # fmt: off
+    parser.add_argument("--minutes", type=decimal(0.01, 40), default=10,
+                        help="the time-out that the assignment has in Gradescope (%(default)s)")
+    parser.add_argument("-o", "--output", type=Path, default=Path("autograder.zip"),
+                        metavar="FILE.zip", help="the file to write (%(default)s)")
+    # fmt: on
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.output.suffix.lower() != ".zip":
+        raise MinimazeError(f"Gradescope takes a zip, so end {options.output} in .zip.")
+    tests = find_tests(options)
+    suite = load_suite(options, tests)  # a broken test shows here, and not to the students
+    names = ("question", "course", "level", "minutes")
+    flags = [f"--{name}={getattr(options, name)}" for name in names if getattr(options, name)]
+    write_file(options.output, autograder_zip(tests, tests / ".." if tests else Path(), flags))
+    points = sum(question.max_points for question in suite.questions)
+    print(*suite.notes, sep="\n")
+    print(f"Wrote {options.output}. In Gradescope, set {points:g} autograder points and a time-out")
+    print(f"of at least {options.minutes:g} minutes, and upload it under Configure Autograder.")
+    return 0

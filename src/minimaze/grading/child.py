@@ -1,0 +1,258 @@
+"""The process that runs a student's code. It reports what the code did, and judges nothing.
+
+Jobs arrive, and messages leave, as lines of JSON. A job's last message has the key "done".
+"""
+
+import io
+import json
+import os
+import queue
+import random
+import reprlib
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any, NoReturn
+
+from minimaze.course import ghostAgents, loader, tracebacks
+from minimaze.course.match import Match
+from minimaze.course.state import GameState
+from minimaze.errors import UnknownNameError
+from minimaze.grading import borrowing, treestate
+from minimaze.grading.trees import Tree
+from minimaze.pacman import Game, Maze, PacmanState
+from minimaze.pacman.courses import COURSES
+from minimaze.pacman.game import Watcher
+
+MAX_FAULT = 3_000
+NEWS_SECONDS = 0.2
+
+
+class InputError(EOFError):
+    pass
+
+
+class MissingAgentError(Exception):
+    pass
+
+
+KINDS: dict[type[BaseException], str] = {
+    NotImplementedError: "stub",
+    RecursionError: "runaway-recursion",
+    MemoryError: "out-of-memory",
+    SystemExit: "exit-called",
+    InputError: "input-called",
+    MissingAgentError: "missing",
+    UnknownNameError: "missing",  # such as the function that evalFn names
+    treestate.PacmanOnlyError: "pacman-only-method",
+    treestate.NoEvaluationError: "early-evaluation",
+}
+
+
+class Keyboard(io.TextIOBase):
+    def read(self, size: int | None = -1, /) -> NoReturn:
+        raise InputError("input() has nobody to ask while the code is graded.")
+
+    readline = read
+
+
+class Channel(io.TextIOBase):
+    """The pipe to the parent. What the student prints goes down it too, up to a limit."""
+
+    encoding = "utf-8"
+
+    def __init__(self, pipe: int) -> None:
+        self._pipe = os.fdopen(pipe, "wb")
+        self._lock = threading.RLock()
+        self.room = 0  # characters that the present job may still print
+
+    def send(self, **message: Any) -> None:
+        with self._lock:
+            self._pipe.write(json.dumps(message).encode() + b"\n")
+            self._pipe.flush()
+
+    def write(self, text: str, /) -> int:
+        if self.room >= 0 and text:
+            self.send(printed=text[: self.room], dropped=len(text) > self.room)
+            self.room -= len(text)
+        return len(text)
+
+    def reconfigure(self, **settings: object) -> None:
+        """Files ask for UTF-8 this way, and it is that already."""
+
+
+class Reporter(Watcher):
+    """Sends a game's moves as it goes, so that the parent has them even if it must end us."""
+
+    def __init__(self, channel: Channel) -> None:
+        self.channel, self.sent, self.last = channel, 0, time.monotonic()
+
+    def update(self, game: Game) -> None:
+        if time.monotonic() - self.last > NEWS_SECONDS:
+            self.finish(game)
+
+    def finish(self, game: Game) -> None:
+        self.channel.send(moves=game.moves[self.sent :])
+        self.sent, self.last = len(game.moves), time.monotonic()
+
+
+class Jobs:
+    """Each public method is a job. What it puts in `result` is sent back, even after a fault."""
+
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
+        self.result: dict[str, Any] = {}
+
+    def load(self, path: str) -> None:
+        self.path = Path(path)
+        self.module = loader.import_file(self.path)
+        if sys.modules.get("multiAgents") is sys.modules.get("minimaze.course.multiAgents"):
+            sys.modules["multiAgents"] = self.module  # for helpers of a name_multiAgents.py
+
+    def tree(self, agent: str, depth: int, tree: dict[str, Any], again: bool = False) -> None:
+        """With `again`, the agent of the last tree is asked, as it would be at its next move."""
+        log = treestate.Log(Tree(**tree))
+        random.seed(0)
+        try:
+            if not again:
+                self.agent = self._searcher(agent, depth, supply=bool(log.tree.supplied))
+            action = self.agent.getAction(treestate.MultiagentTreeState(log, log.tree.start))
+            self.result |= _returned(action)
+        finally:
+            self.result |= {"events": list(log.events), "generated": list(log.generated)}
+
+    def turns(
+        self,
+        agent: str,
+        depth: int,
+        maze: str,
+        ghosts: int,
+        seed: int,
+        moves: list[str],
+        most_states: list[int],
+    ) -> None:
+        """Ask for an action at Pacman's turns in a fixed game, until one has surely failed."""
+        steps = self.result["steps"] = []
+        player = self._build(agent, depth=depth)
+        state = PacmanState(Maze(maze), ghosts)
+        random.seed(seed)
+        if hasattr(player, "registerInitialState"):
+            player.registerInitialState(state.copy_as(GameState))
+        for number, move in enumerate(moves):
+            if not (mover := number % state.num_agents):
+                # The generator stands as the course's would, after the ghosts' draws.
+                random.seed(seed + len(steps))
+                for _ in range(state.num_agents - 1 if steps else 0):
+                    random.random()
+                GameState.getAndResetExplored()
+                action = player.getAction(state.copy_as(GameState))
+                steps.append(_returned(action) | {"states": len(GameState.getAndResetExplored())})
+                if steps[-1]["states"] > most_states[len(steps) - 1]:
+                    return
+            state = state.successor(mover, move)
+
+    def line_up(
+        self,
+        agent: str,
+        options: dict[str, Any],
+        maze: str,
+        ghosts: list[tuple[str, dict[str, float]]],
+        order: str,
+        seconds: float,
+        seed: int,
+        seed_again: bool,
+    ) -> None:
+        """`pacman.py` seeds before it builds the agent, and a course's test seeds after."""
+        random.seed(seed)
+        player = self._build(agent, **options)
+        if seed_again:
+            random.seed(seed)
+        enemies = [
+            getattr(ghostAgents, kind)(index, **arguments)
+            for index, (kind, arguments) in enumerate(ghosts, start=1)
+        ]
+        self.match = Match(Maze(maze), player, enemies, COURSES[order], timeout=seconds)
+
+    def play(self) -> None:
+        game = self.match.play(Reporter(self.channel))
+        self.result["timed_out"] = bool(game.error)
+
+    def _build(self, name: str, /, **options: Any) -> Any:
+        for each in (name, loader.SAME_AGENT.get(name, name)):
+            if hasattr(self.module, each):
+                return getattr(self.module, each)(**options)
+        raise MissingAgentError(f"{self.path.name} has no class {name}.")
+
+    def _searcher(self, name: str, depth: int, supply: bool) -> Any:
+        if not supply:
+            return self._build(name, depth=depth)
+        # A constructor may keep the function under a name of its own, so it must find ours too.
+        names = vars(self.module)
+        own = {key: names[key] for key in ["scoreEvaluationFunction"] if key in names}
+        names.update(dict.fromkeys(own, treestate.supplied_evaluation))
+        try:
+            agent = self._build(name, depth=depth)
+        finally:
+            names.update(own)
+        agent.evaluationFunction = treestate.supplied_evaluation
+        return agent
+
+
+def _returned(action: object) -> dict[str, Any]:
+    return {
+        "action": action[:200] if isinstance(action, str) else None,
+        "shown": reprlib.repr(action),
+    }
+
+
+def _fault(error: BaseException) -> tuple[str, str]:
+    if isinstance(error, tracebacks.UserCodeError):
+        if not error.__cause__:
+            return "no-action", str(error)
+        error = error.__cause__
+    kind = next((kind for cause, kind in KINDS.items() if isinstance(error, cause)), "crash")
+    if kind == "missing":
+        return kind, str(error)
+    if kind == "runaway-recursion":
+        frame = tracebacks.users_frames(error)[-1:]
+        where = "".join(f" in {f.name} ({Path(f.filename).name}, line {f.lineno})" for f in frame)
+        return kind, f"RecursionError: the calls never stop{where}."
+    text = tracebacks.describe(error).removeprefix("your code failed.\n")
+    text = text.replace("PacmanOnlyError", "AttributeError").replace(f"{Path.cwd()}{os.sep}", "")
+    if kind == "exit-called":
+        text += "\nYour code called sys.exit()."
+    return kind, text if len(text) < MAX_FAULT else f"{text[: MAX_FAULT - 500]}\n...{text[-500:]}"
+
+
+def _listen(pipe: int, jobs: "queue.SimpleQueue[bytes]") -> None:
+    for line in os.fdopen(pipe, "rb"):
+        jobs.put(line)
+    os._exit(0)  # the parent has gone, so an endless loop must not outlive it
+
+
+def main() -> None:
+    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(os.dup(0), inbox), daemon=True).start()
+    channel = Channel(os.dup(1))
+    for stream in (0, 1, 2):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    sys.stdin, sys.stdout, sys.stderr = Keyboard(), channel, channel
+    sys.dont_write_bytecode = True
+    sys.argv = ["autograder.py"]
+    borrowing.watch()
+    jobs, myself = Jobs(channel), os.getpid()
+    while True:
+        job = json.loads(inbox.get())
+        jobs.result, channel.room, fault = {}, job.pop("room"), None
+        try:
+            getattr(jobs, job.pop("job"))(**job)
+        except BaseException as error:
+            fault = _fault(error)
+        if os.getpid() != myself:
+            os._exit(0)  # the student's code forked
+        if borrowing.borrowed:
+            name = borrowing.borrowed[0]
+            fault = "borrowed-code", f"Your code hands its work to minimaze's own {name}."
+            borrowing.borrowed.clear()
+        channel.send(done=jobs.result, fault=fault)

@@ -1,0 +1,166 @@
+"""Each known mistake's id, what it is, and where to look. A hint is never the solution's code."""
+
+UNKNOWN = (
+    "No known mistake fits.",
+    "Work the search by hand up to the first difference, and compare it with what your code does.",
+)
+MISTAKES = {
+    "depth-per-agent": (
+        "Depth counts each agent's move, not rounds.",
+        "Look at where your depth changes. One unit is a move by Pacman and by every ghost.",
+    ),
+    "depth-off-by-one": (
+        "The search stops at the wrong depth.",
+        "Compare the depth that you start with, where it changes, and the test that ends a branch.",
+    ),
+    "depth-ignored": (
+        "The search goes equally far, whatever depth is asked for.",
+        "Check that you read self.depth, and that your count moves on as the search goes down.",
+    ),
+    "depth-shared": (
+        "The first branch has the right depth, and later ones do not.",
+        "Look for a count that changes inside the loop over actions, or that is kept on self.",
+    ),
+    "root-alpha": (
+        "Alpha is not carried between the root's moves.",
+        "The root is a MAX state too. What does its next move learn from the ones before?",
+    ),
+    "eager-successors": (
+        "Successors are generated before they are needed.",
+        "Look at when you call generateSuccessor. It should be just before that state is searched.",
+    ),
+    "tie-rule": (
+        "Equal values are treated differently from this course's rule.",
+        "Look at the comparison in both of your tests for a cut.",
+    ),
+    "no-pruning": (
+        "Alpha-beta never cuts.",
+        "Check that alpha and beta change, that they reach the next call, and that a cut ends the "
+        "loop before the next child is searched.",
+    ),
+    "one-sided-pruning": (
+        "Only one side cuts.",
+        "Each side tests one bound and moves the other. Check that the one tested ever moves.",
+    ),
+    "shared-bounds": (
+        "Alpha and beta are shared by the whole search.",
+        "A bound holds only below the state that found it. Look at where you keep the two.",
+    ),
+    "bounds-not-passed": (
+        "A bound reaches a state's children, but goes no further down.",
+        "Look at what each call hands on as alpha and as beta.",
+    ),
+    "wrong-bound": (
+        "A cut tests the wrong bound, or tests it the wrong way round.",
+        "Check the order of alpha and beta in each call, and which one each side compares with.",
+    ),
+    "fail-hard": (
+        "A state passes up alpha or beta, not the best value that it found.",
+        "Look at what you return after a cut, and after the loop.",
+    ),
+    "tied-bound": (
+        "A move that was cut short ties with the best one, and is chosen.",
+        "After a cut, a value is only a bound. Look at which of two equal values the root keeps.",
+    ),
+    "unwanted-pruning": (
+        "This search cuts, and it should not.",
+        "Keep alpha and beta for AlphaBetaAgent. This agent looks at every state.",
+    ),
+    "action-order": (
+        "The actions are reordered.",
+        "Cuts depend on the order. Look for a sort, shuffle, set or pop after getLegalActions.",
+    ),
+    "stop-sometimes": (
+        "Stop is left out at some of Pacman's turns, but not at all of them.",
+        "This course's test accepts a search that always has Stop, or one that never has.",
+    ),
+    "no-action": (
+        "getAction returns a value or None, not an action.",
+        "The states below need only values. The root must remember which action led to the best.",
+    ),
+    "inner-action": (
+        "getAction returns an action from deeper in the tree.",
+        "Look for a best action that deeper calls overwrite, or that they pass up as the root's.",
+    ),
+    "best-action-lost": (
+        "The action returned does not depend on the values.",
+        "Look at the root's loop: the best value and the best action must change together.",
+    ),
+    "evaluation-ignored": (
+        "Leaves are valued by getScore, not by self.evaluationFunction.",
+        "Every leaf needs the function that the agent was given, finished games included.",
+    ),
+    "first-ghost-only": (
+        "Only the first ghost moves.",
+        "There may be any number of ghosts; see getNumAgents. Look at how you pick the next agent.",
+    ),
+    "agent-index": (
+        "A call names the wrong agent.",
+        "Agents move in the order 0, 1, 2 and so on, then 0 again. Check the index that you give "
+        "to getLegalActions and to generateSuccessor.",
+    ),
+    "ghost-maximizes": (
+        "A ghost maximizes.",
+        "Every ghost is against Pacman, so sides do not just alternate. Look at how you pick one.",
+    ),
+    "ghost-averages": (
+        "The ghosts take the average, not the worst case.",
+        "That is expectimax. Here each ghost picks what is worst for Pacman.",
+    ),
+    "pacman-minimizes": (
+        "Pacman minimizes.",
+        "Look at what happens when the turn comes to agent 0, at the root and below it.",
+    ),
+    "no-average": (
+        "The ghosts' states do not take the average.",
+        "Each of a ghost's legal actions is equally likely. Look at how you combine their values.",
+    ),
+    "start-value": (
+        "The best value so far starts at 0.",
+        "Values may all be negative, or all positive. What start does any real value beat?",
+    ),
+    "return-in-loop": (
+        "A loop over actions ends after the first one.",
+        "Look at how far your return or break is indented.",
+    ),
+    "no-terminal-test": (
+        "A finished game is not evaluated.",
+        "A game can be won or lost after any agent's move. Look at every test that ends a branch.",
+    ),
+    "state-kept": (
+        "The second search differs from the first, on the same tree.",
+        "One agent plays a whole game. Look for what one move leaves on self for the next.",
+    ),
+    "early-evaluation": (
+        "A state is evaluated before the depth is used up.",
+        "A test's tree has values only at the depth limit and where the game is over.",
+    ),
+    "pacman-only-method": (
+        "The search calls a method that only Pacman's states have.",
+        "A test's tree has no positions, food or ghosts. Keep those for the evaluation function.",
+    ),
+    "stub": (
+        "A stub is left as it is.",
+        "Write the body of the function, and delete its util.raiseNotDefined().",
+    ),
+    "too-slow": (
+        "The code ran out of time.",
+        "Look for a loop that never ends, or for work that is done again at every state.",
+    ),
+    "runaway-recursion": (
+        "The recursion never stops.",
+        "Check that each call goes on to a successor, and gets nearer to the depth limit.",
+    ),
+    "out-of-memory": (
+        "The code ran out of memory.",
+        "Look for a list or a dict that keeps growing.",
+    ),
+    "exit-called": ("The code exits.", "Take out the call of sys.exit, exit or quit."),
+    "input-called": ("The code waits for input.", "Take out the call of input or breakpoint."),
+    "borrowed-code": (
+        "The work is handed to minimaze's own search or agents, which earns nothing.",
+        "Write it yourself, with the modules game, util and pacman.",
+    ),
+    "import-error": ("The file does not load.", "Mend the line that the error names."),
+    "crash": ("The code raises an exception.", "Start from the last line of the traceback."),
+}

@@ -1,0 +1,135 @@
+"""Judging whole games. The child sends only moves: they are played again here for the score."""
+
+import time
+from collections.abc import Callable
+from math import inf
+
+from minimaze.grading.process import Fault, StudentProcess
+from minimaze.grading.results import Verdict
+from minimaze.grading.suite import HandoutCase, PlayCase, Scale
+from minimaze.grading.verdicts import faulty
+from minimaze.pacman import Ending, Game, PacmanState
+from minimaze.pacman.courses import Course
+
+GRACE_SECONDS = 5  # for the ghosts' moves, and for the child to stop a slow agent itself
+TIMED_OUT = (Ending.TIMED_OUT, Ending.MOVE_LIMIT)
+# These spoil one game of a course's test. Any other fault ends the test.
+GAME_FAULTS = {
+    "crash",
+    "early-evaluation",
+    "input-called",
+    "no-action",
+    "runaway-recursion",
+    "too-slow",
+}
+
+
+def judge_play(
+    case: PlayCase, student: StudentProcess, order: Course, on_game: Callable[[Game], None]
+) -> Verdict:
+    student.stop()  # a search test leaves the engine counting states, which slows games
+    games: list[Game] = []
+    first_fault = None
+    strict = isinstance(case, HandoutCase)
+    allowed = min(student.limits.seconds, case.seconds if strict else inf)
+    deadline = time.monotonic() + allowed
+    while len(games) < case.games and _can_still_pass(case, games):
+        if not student.running and (fault := _line_up(case, student, order, len(games))):
+            return faulty(case, fault)
+        game, fault = _play(case, student, deadline - time.monotonic())
+        if time.monotonic() > deadline:
+            fault = Fault("too-slow", f"Timed out: the games took over {allowed:g} seconds in all.")
+            return faulty(case, fault)
+        if fault:
+            fault = Fault(fault.kind, f"Game {len(games) + 1}: {fault.message}")
+            if strict or fault.kind not in GAME_FAULTS:
+                return faulty(case, fault)
+            first_fault = first_fault or fault
+        games.append(game)
+        on_game(game)
+    verdict = _score(case, games)
+    if first_fault:
+        verdict.fault = first_fault.kind
+        verdict.messages += first_fault.message.splitlines()
+    return verdict
+
+
+def _line_up(case: PlayCase, student: StudentProcess, order: Course, played: int) -> Fault | None:
+    return student.ask(
+        "line_up",
+        getattr(case, "move_seconds", case.seconds),
+        agent=case.agent,
+        options=case.options,
+        maze=str(case.maze),
+        ghosts=case.ghosts,
+        order=order.name,
+        seconds=case.seconds,
+        seed=case.seed + played,  # a child that was ended took its generator with it
+        seed_again=not isinstance(case, HandoutCase),
+    ).fault
+
+
+def _play(case: PlayCase, student: StudentProcess, seconds: float) -> tuple[Game, Fault | None]:
+    seconds = min(seconds, case.seconds + GRACE_SECONDS)
+    reply = student.ask("play", seconds, getattr(case, "move_seconds", inf))
+    game, fault = Game(PacmanState(case.maze, len(case.ghosts))), reply.fault
+    for move in reply.moves:
+        game.push(move)
+    if game.ending is Ending.MOVE_LIMIT:
+        limit = f"the limit of {game.max_moves:,} moves"
+        fault = fault or Fault("too-slow", f"Pacman reached {limit}, which counts as timed out.")
+    elif reply.result.get("timed_out"):
+        fault = Fault("too-slow", f"Timed out: your agent used up its {case.seconds:g} seconds.")
+    if not game.ending:
+        game.ending = Ending.TIMED_OUT if fault and fault.kind == "too-slow" else Ending.CRASHED
+    return game, fault
+
+
+def _can_still_pass(case: PlayCase, games: list[Game]) -> bool:
+    """Once too many games have timed out, the rest could only take time."""
+    return case.games - sum(game.ending in TIMED_OUT for game in games) >= (
+        case.in_time.minimum or 0
+    )
+
+
+def _score(case: PlayCase, games: list[Game]) -> Verdict:
+    scores = [game.state.score for game in games]
+    average = sum(scores) / max(1, len(scores))
+    wins = sum(game.state.is_win() for game in games)
+    measures = [
+        ("average score", average, case.score),
+        ("games not timed out", sum(game.ending not in TIMED_OUT for game in games), case.in_time),
+        ("wins", wins, case.wins),
+    ]
+    messages = [
+        f"Average Score: {average}",
+        f"Scores:        {', '.join(map(str, scores))}",
+        f"Win Rate:      {wins}/{len(games)} ({wins / max(1, len(games)):.2f})",
+        *(_describe(*measure) for measure in measures if measure[2] != Scale()),
+    ]
+    points: float = sum(value >= t for _, value, scale in measures for t in scale.thresholds)
+    most: float = sum(len(scale.thresholds) for _, _, scale in measures)
+    if isinstance(case, HandoutCase):
+        points = max(row for lowest, row in case.table if average >= lowest)
+        most = case.full_points
+        rows = ", ".join(f"{row:g} from {lowest:g}" for lowest, row in case.table[1:])
+        messages.append(f"Points by average score: {case.table[0][1]:g}, then {rows}.")
+    reached = all(scale.minimum is None or value >= scale.minimum for _, value, scale in measures)
+    points = points if reached else 0
+    return Verdict(
+        case.name,
+        reached and points >= most,
+        messages,
+        points=points,
+        max_points=most,
+        average_score=average if len(games) == case.games else None,
+    )
+
+
+def _describe(name: str, value: float, scale: Scale) -> str:
+    parts = []
+    if scale.minimum is not None:
+        parts.append(f"no points at all below {scale.minimum:g}")
+    if scale.thresholds:
+        parts.append("a point at each of " + ", ".join(f"{t:g}" for t in scale.thresholds))
+    return f"{value:g} {name} ({'; '.join(parts)})"

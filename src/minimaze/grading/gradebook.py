@@ -1,0 +1,130 @@
+"""What an instructor gets for a class: spreadsheets, an overview, and a page for each student."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from minimaze.arena.spreadsheet import csv_text
+from minimaze.errors import MinimazeError
+from minimaze.files import write_file
+from minimaze.grading.classroom import Graded
+from minimaze.grading.diagnosis.mistakes import MISTAKES
+from minimaze.grading.pages import render
+from minimaze.grading.results import FORMAT_VERSION
+from minimaze.grading.similarity import MISSING, Match
+from minimaze.grading.suite import Suite
+
+
+class Place(NamedTuple):
+    question: str
+    rank: int
+    student: str
+    average_score: float
+
+
+class Mistake(NamedTuple):
+    id: str
+    students: int
+    mistake: str
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        (folder / "feedback").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise MinimazeError(f"cannot make the folder {folder}: {error.strerror}.") from None
+
+
+@dataclass
+class Gradebook:
+    """`matches` is None where similarity was not checked."""
+
+    suite: Suite
+    results: list[Graded]
+    matches: list[Match] | None
+
+    @cached_property
+    def leaderboard(self) -> list[Place]:
+        """Each question of whole games, by average score. Equal scores share a rank."""
+        places = []
+        for number, question in enumerate(self.suite.questions):
+            scores = {
+                g.student: g.report["questions"][number]["average_score"] for g in self.results
+            }
+            ranked = [(-score, name) for name, score in scores.items() if score is not None]
+            ranked.sort(key=lambda entry: entry[0])
+            order = [score for score, _ in ranked]
+            places += [Place(question.name, order.index(s) + 1, name, -s) for s, name in ranked]
+        return places
+
+    @cached_property
+    def mistakes(self) -> list[Mistake]:
+        counts = Counter(id for graded in self.results for id in graded.report["diagnoses"])
+        return [Mistake(id, count, MISTAKES[id][0]) for id, count in counts.most_common()]
+
+    @cached_property
+    def pages(self) -> dict[str, str]:
+        """Each student's page, under a name that any file system takes."""
+        pages: dict[str, str] = {}
+        taken = {"aux", "con", "nul", "prn"}  # devices on Windows
+        for graded in self.results:
+            stem = name = re.sub(r"[^\w-]+", "_", graded.student)[:60].strip("_-") or "student"
+            while name.casefold() in taken:
+                name = f"{stem}-{len(taken)}" if name == stem else f"{name}-2"
+            taken.add(name.casefold())
+            pages[graded.student] = f"feedback/{name}.html"
+        return pages
+
+    def write(self, folder: Path) -> None:
+        make_folder(folder)
+        for graded in self.results:
+            write_file(folder / self.pages[graded.student], graded.page.encode(errors="replace"))
+        write_file(folder / "gradebook.csv", csv_text(self._rows()))
+        write_file(folder / "leaderboard.csv", csv_text([Place._fields, *self.leaderboard]))
+        page = render("class.html", title="The class's results", book=self, unchecked=MISSING)
+        write_file(folder / "index.html", page.encode(errors="replace"))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "version": FORMAT_VERSION,
+            "students": [
+                {"student": g.student, "problem": g.problem} | g.report for g in self.results
+            ],
+            "leaderboard": [place._asdict() for place in self.leaderboard],
+            "mistakes": [mistake._asdict() for mistake in self.mistakes],
+            "similar": self.matches and [match._asdict() for match in self.matches],
+        }
+
+    def _rows(self) -> list[list[object]]:
+        names = [question.name for question in self.suite.questions]
+        similar: dict[str, list[str]] = {}
+        for match in self.matches or ():
+            similar.setdefault(match.student, []).append(f"{match.other} ({match.share:.0%})")
+        return [
+            [
+                "student",
+                *names,
+                "total",
+                "maximum",
+                "diagnoses",
+                "problem",
+                "similar_to",
+                "feedback",
+            ],
+            *(
+                [
+                    graded.student,
+                    *(question["points"] for question in graded.report["questions"]),
+                    graded.report["points"],
+                    graded.report["max_points"],
+                    " ".join(graded.report["diagnoses"]),
+                    graded.problem,
+                    ", ".join(similar.get(graded.student, ())),
+                    self.pages[graded.student],
+                ]
+                for graded in self.results
+            ),
+        ]

@@ -1,0 +1,154 @@
+"""Grading one student's file, question by question."""
+
+import time
+from pathlib import Path
+
+from minimaze.errors import MinimazeError
+from minimaze.grading import diagnosis
+from minimaze.grading.games import GRACE_SECONDS, judge_play
+from minimaze.grading.process import Limits, StudentProcess
+from minimaze.grading.results import QuestionResult, Report, Verdict
+from minimaze.grading.suite import (
+    QUESTION_SECONDS,
+    Case,
+    GameCase,
+    PlayCase,
+    Question,
+    Suite,
+    TreeCase,
+)
+from minimaze.grading.verdicts import judge_game, judge_tree
+from minimaze.pacman import Game, PacmanState
+
+STUDENT_FILE = "multiAgents.py"
+MAX_OVERRUNS = 3  # tests in a row that hit a limit, before a lost question's others are skipped
+USABLE = 0.93  # of the minutes allowed; the rest is for starting up and writing the results
+UNFINISHED = "Not graded: grading stopped before it finished this question."
+
+
+class Listener:
+    """Something that follows the grading as it goes."""
+
+    def question_started(self, question: Question) -> None: ...
+
+    def test_started(self, case: Case) -> None: ...
+
+    def game_played(self, game: Game) -> None: ...
+
+    def test_finished(self, verdict: Verdict) -> None: ...
+
+    def question_finished(self, result: QuestionResult, report: Report) -> None:
+        """`report` also has the questions still to come, at 0 points."""
+
+
+def find_student_file(folder: Path, name: str | None = None) -> Path:
+    """The named file; else multiAgents.py, or a lone name_multiAgents.py."""
+    if name and (folder / name).is_file():
+        return folder / name
+    if name in (None, STUDENT_FILE):
+        found = [p for p in folder.glob("[!.]*") if p.name.lower().endswith(STUDENT_FILE.lower())]
+        found = [p for p in found if p.name.lower() == STUDENT_FILE.lower()] or found
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise MinimazeError(
+                f"{folder.resolve()} has several hand-ins, such as {min(found).name}. Choose one "
+                "with --student-code FILE, or grade them all with --class."
+            )
+        name = f"{STUDENT_FILE} or NAME_{STUDENT_FILE}"
+    place = (folder / name).resolve()
+    raise MinimazeError(
+        f"there is no {place.name} in {place.parent}. Run this in the folder with your code, "
+        "point to it with --student-code FILE, or start one with `minimaze init`."
+    )
+
+
+def blank_report(name: str, suite: Suite, reason: str = UNFINISHED) -> Report:
+    questions = [QuestionResult(q.name, q.max_points, notes=[reason]) for q in suite.questions]
+    return Report(name, list(suite.notes), questions)
+
+
+def grade(path: Path, suite: Suite, limits: Limits, *listeners: Listener) -> Report:
+    report = blank_report(path.name, suite)
+    complete = set()
+    deadline = time.monotonic() + 60 * limits.minutes * USABLE
+    for number, question in enumerate(suite.questions):
+        for listener in listeners:
+            listener.question_started(question)
+        result = QuestionResult(question.name, question.max_points)
+        if unmet := [name for name in question.depends if name not in complete]:
+            result.notes.append(f"Not graded: it needs full points in {' and '.join(unmet)} first.")
+        elif time.monotonic() > deadline:
+            result.notes.append("Not graded: the time for grading ran out.")
+        else:
+            ends = min(deadline, time.monotonic() + QUESTION_SECONDS + GRACE_SECONDS)
+            _grade_question(StudentProcess(path, limits, ends), question, suite, result, listeners)
+            if result.points >= result.max_points:
+                complete.add(question.name.lower())
+        report.questions[number] = result
+        for listener in listeners:
+            listener.question_finished(result, report)
+    return report
+
+
+def _grade_question(
+    student: StudentProcess,
+    question: Question,
+    suite: Suite,
+    result: QuestionResult,
+    listeners: tuple[Listener, ...],
+) -> None:
+    with student:
+        for case in question.cases:
+            for listener in listeners:
+                listener.test_started(case)
+            verdict = _judge(case, student, suite, listeners)
+            verdict.output = student.take_output()
+            if isinstance(case, PlayCase) and case.note:
+                result.notes.append(case.note)
+            result.tests.append(verdict)
+            for listener in listeners:
+                listener.test_finished(verdict)
+            left = len(question.cases) - len(result.tests)
+            if left and (reason := _reason_to_stop(result.tests, student)):
+                result.notes.append(f"The other {left} tests were not run: {reason}.")
+                break
+        if not any(verdict.fails_question for verdict in result.tests):
+            earned = sum(verdict.points for verdict in result.tests)
+            result.points = question.max_points if question.all_or_nothing else earned
+        if not suite.built_in and all(verdict.passed for verdict in result.tests):
+            result.notes += diagnosis.warnings(question, student)
+    # A new process, so that nothing that the diagnosis does can touch a verdict.
+    with student:
+        result.diagnoses = diagnosis.diagnose(question, result.tests, suite, student)
+
+
+def _judge(
+    case: Case, student: StudentProcess, suite: Suite, listeners: tuple[Listener, ...]
+) -> Verdict:
+    def on_game(game: Game) -> None:
+        for listener in listeners:
+            listener.game_played(game)
+
+    if isinstance(case, TreeCase):
+        return judge_tree(case, student)
+    if isinstance(case, PlayCase):
+        return judge_play(case, student, suite.ghost_order, on_game)
+    assert isinstance(case, GameCase)
+    verdict = judge_game(case, student)
+    game = Game(PacmanState(case.maze, case.ghosts))
+    for move in case.moves:
+        game.push(move)
+    on_game(game)
+    return verdict
+
+
+def _reason_to_stop(verdicts: list[Verdict], student: StudentProcess) -> str | None:
+    """Each of these has cost the question its points already."""
+    if student.import_fault:
+        return "the file does not load"
+    if verdicts[-1].fault == "budget":
+        return "the time for grading ran out"
+    recent = verdicts[-MAX_OVERRUNS:]
+    overruns = [v for v in recent if v.fails_question and v.fault in ("too-slow", "out-of-memory")]
+    return f"{MAX_OVERRUNS} in a row went past a limit" if len(overruns) == MAX_OVERRUNS else None

@@ -1,0 +1,90 @@
+"""What grading one student's file finds."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Verdict:
+    """One test's result. A test of whole games has `max_points`, and may earn part of them."""
+
+    name: str
+    passed: bool
+    messages: list[str] = field(default_factory=list)
+    fault: str | None = None  # why the code gave no answer
+    equally_good: bool = False  # it failed only for choosing another of the best actions
+    points: float = 0
+    max_points: float | None = None
+    average_score: float | None = None
+    output: str = ""
+
+    @property
+    def fails_question(self) -> bool:
+        return not self.passed and self.max_points is None
+
+
+@dataclass
+class Diagnosis:
+    """`id` is None when no known mistake fits. `pictures` are SVG: theirs, and the right one."""
+
+    id: str | None
+    mistake: str
+    hint: str
+    difference: str = ""
+    setting: str = ""
+    drawing: str = ""
+    pictures: list[str] = field(default_factory=list)
+
+
+@dataclass
+class QuestionResult:
+    name: str
+    max_points: float
+    points: float = 0
+    tests: list[Verdict] = field(default_factory=list)
+    diagnoses: list[Diagnosis] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def average_score(self) -> float | None:
+        """What the leaderboard ranks."""
+        return next((t.average_score for t in self.tests if t.average_score is not None), None)
+
+
+@dataclass
+class Report:
+    file: str
+    notes: list[str]
+    questions: list[QuestionResult]
+
+    @property
+    def points(self) -> float:
+        return sum(question.points for question in self.questions)
+
+    @property
+    def max_points(self) -> float:
+        return sum(question.max_points for question in self.questions)
+
+    @property
+    def diagnoses(self) -> list[str]:
+        """The likeliest first. Work that is not yet begun comes after real mistakes."""
+        ids = (each.id for question in self.questions for each in question.diagnoses if each.id)
+        return sorted(dict.fromkeys(ids), key="stub".__eq__)
+
+    def as_json(self) -> dict[str, Any]:
+        questions = [asdict(question) for question in self.questions]
+        for question, result in zip(questions, self.questions, strict=True):
+            question["average_score"] = result.average_score
+            for diagnosis in question["diagnoses"]:
+                del diagnosis["pictures"]
+        return {
+            "version": FORMAT_VERSION,
+            "file": self.file,
+            "points": self.points,
+            "max_points": self.max_points,
+            "diagnoses": self.diagnoses,
+            "notes": self.notes,
+            "questions": questions,
+        }

@@ -1,0 +1,102 @@
+"""A student's starter kit, in a new folder or in place of an old course folder's engine."""
+
+import sys
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from minimaze.course.loader import ENGINE_MODULES
+from minimaze.errors import MinimazeError
+from minimaze.files import write_file
+from minimaze.grading.folder import TIE_RULES, Folder
+from minimaze.grading.grader import STUDENT_FILE
+from minimaze.grading.pages import render
+from minimaze.pacman.courses import BERKELEY, COURSES, Course
+
+SIGNATURE = b"Written by `minimaze init`."
+BACKUP = "old_engine"
+OLD_ENGINE = (
+    *ENGINE_MODULES,
+    "autograder",
+    "grading",
+    "graphicsDisplay",
+    "graphicsUtils",
+    "multiagentTestClasses",
+    "projectParams",
+    "testClasses",
+    "testParser",
+)
+
+
+def kit(course: Course) -> dict[str, str]:
+    """Each file's name and text."""
+    berkeley = course == BERKELEY
+    facts = {
+        "course": course.name,
+        "berkeley": berkeley,
+        "minimax": "q2" if berkeley else "q1",
+        "tie_rule": TIE_RULES[course.ties].replace(",", " or"),
+        "python": repr(sys.executable),
+    }
+    files = {name: render(f"starter/{name}.jinja", **facts) for name in (STUDENT_FILE, "README.md")}
+    for name, command in (("pacman.py", "play"), ("autograder.py", "grade")):
+        files[name] = render("starter/launcher.py.jinja", command=command, **facts)
+    for module in ENGINE_MODULES:
+        files.setdefault(f"{module}.py", render("starter/module.py.jinja", module=module))
+    return files
+
+
+def course_of(folder: Path) -> Course | None:
+    """The course that an existing folder's tests or launcher are for."""
+    launcher = folder / "autograder.py"
+    if _is_ours(launcher):
+        text = launcher.read_bytes()
+        return next((c for c in COURSES.values() if f'"{c.name}"'.encode() in text), None)
+    if not (folder / "test_cases").is_dir():
+        return None
+    tests = Folder(folder / "test_cases")
+    return tests.ghost_order or next((c for c in COURSES.values() if c.ties == tests.ties), None)
+
+
+def old_engine(folder: Path) -> list[Path]:
+    paths = [folder / f"{name}{ending}" for name in OLD_ENGINE for ending in (".py", ".pyc")]
+    return [path for path in paths if path.is_file() and not _is_ours(path)]
+
+
+def move_old_engine(folder: Path) -> Iterator[str]:
+    """Yield a line for the user, if there was anything to move."""
+    if not (paths := old_engine(folder)):
+        return
+    names = (f"{BACKUP}_{number}" if number > 1 else BACKUP for number in count(1))
+    backup = next(folder / name for name in names if not (folder / name).exists())
+    try:
+        backup.mkdir()
+        for path in paths:
+            path.rename(backup / path.name)
+    except OSError as error:
+        raise MinimazeError(f"cannot move the old engine to {backup}: {error.strerror}.") from None
+    yield f"Moved to {backup}: {', '.join(path.name for path in paths)}"
+
+
+def write_kit(folder: Path, course: Course) -> Iterator[str]:
+    """Write the files that are not there yet, and yield lines for the user."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise MinimazeError(f"cannot make the folder {folder}: {error.strerror}.") from None
+    files = kit(course)
+    present = {path.name.lower(): path.name for path in folder.iterdir()}
+    if any(name.endswith(f"_{STUDENT_FILE}".lower()) for name in present):
+        del files[STUDENT_FILE]  # a blank one would be graded in its place
+    kept = [present[name.lower()] for name in files if name.lower() in present]
+    new = [name for name in files if name.lower() not in present]
+    for name in new:
+        write_file(folder / name, files[name])
+    if new:
+        yield f"Wrote, for the {course.name} course: {', '.join(new)}"
+    if kept:
+        yield f"Kept as they are: {', '.join(kept)}"
+
+
+def _is_ours(path: Path) -> bool:
+    return path.is_file() and SIGNATURE in path.read_bytes()

@@ -1,0 +1,74 @@
+"""The report as plain text, with the lines that people parse from the courses' graders."""
+
+import textwrap
+from collections.abc import Iterator
+
+from minimaze.grading.results import Diagnosis, QuestionResult, Report, Verdict
+
+WIDTH = 100
+MOST_DETAILED = 3  # failures in a question; the others get a line each
+MOST_DRAWN = 2
+
+
+def heading(name: str) -> str:
+    title = f"Question {name}"
+    return f"\n{title}\n{'=' * len(title)}"
+
+
+def verdict_lines(verdict: Verdict, earlier: list[Verdict]) -> Iterator[str]:
+    """The details are left out if they repeat, or if enough failures have had theirs."""
+    line = f"*** {'PASS' if verdict.passed else 'FAIL'}: {verdict.name}"
+    if verdict.max_points is not None:
+        line += f" ({min(verdict.points, verdict.max_points):g} of {verdict.max_points:g} points)"
+    yield line
+    told = {tuple(each.messages) for each in earlier if each.messages}
+    is_new_kind = all(
+        (each.fault, each.equally_good) != (verdict.fault, verdict.equally_good)
+        for each in earlier
+        if not each.passed
+    )
+    is_wanted = len(told) < MOST_DETAILED or is_new_kind or verdict.max_points is not None
+    if is_wanted and tuple(verdict.messages) not in told:
+        yield from (f"***     {message}" for message in verdict.messages)
+    if verdict.max_points is not None and verdict.points > verdict.max_points:
+        yield f"*** EXTRA CREDIT: {verdict.points - verdict.max_points:g} points"
+
+
+def advice_lines(result: QuestionResult) -> Iterator[str]:
+    for note in result.notes:
+        yield from ("", _wrap(f"Note: {note}"))
+    for number, diagnosis in enumerate(result.diagnoses):
+        yield from ("", *_diagnosis_lines(diagnosis, number < MOST_DRAWN))
+
+
+def _diagnosis_lines(diagnosis: Diagnosis, drawn: bool) -> Iterator[str]:
+    label = f"Diagnosis ({diagnosis.id})" if diagnosis.id else "Diagnosis"
+    yield _wrap(f"{label}: {diagnosis.mistake}")
+    yield _wrap(f"  Hint: {diagnosis.hint}")
+    if diagnosis.difference and drawn:
+        yield _wrap(f"  First difference: {diagnosis.difference}")
+    if diagnosis.drawing and drawn:
+        yield f"  The right search, at {diagnosis.setting}:"
+        yield textwrap.indent(diagnosis.drawing, "    ")
+
+
+def points_line(result: QuestionResult) -> str:
+    return f"Question {result.name}: {result.points:g}/{result.max_points:g}"
+
+
+def closing_lines(report: Report) -> Iterator[str]:
+    yield from ("", "Provisional grades", "=" * 18)
+    yield from map(points_line, report.questions)
+    yield from ("-" * 18, f"Total: {report.points:g}/{report.max_points:g}")
+
+
+def question_text(result: QuestionResult) -> str:
+    """A finished question, with the diagnosis first."""
+    lines = [*advice_lines(result), ""]
+    for number, verdict in enumerate(result.tests):
+        lines += verdict_lines(verdict, result.tests[:number])
+    return "\n".join(lines).strip()
+
+
+def _wrap(text: str) -> str:
+    return textwrap.fill(text, WIDTH, subsequent_indent="    ", break_on_hyphens=False)

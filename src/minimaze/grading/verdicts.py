@@ -1,0 +1,106 @@
+"""Judging a search: on a tree, or at each turn of a fixed game."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from minimaze.errors import LimitError
+from minimaze.grading import reference
+from minimaze.grading.process import Fault, Reply, StudentProcess
+from minimaze.grading.results import Verdict
+from minimaze.grading.suite import TREE_SECONDS, Case, GameCase, TreeCase
+from minimaze.grading.trees import Tree
+
+MOST_NAMED = 8
+
+
+def ask_tree(
+    student: StudentProcess, agent: str, tree: Tree, depth: int, again: bool = False
+) -> Reply:
+    return student.ask("tree", TREE_SECONDS, agent=agent, depth=depth, tree=vars(tree), again=again)
+
+
+def faulty(case: Case, fault: Fault) -> Verdict:
+    return Verdict(case.name, False, fault.message.splitlines(), fault.kind)
+
+
+def judge_tree(case: TreeCase, student: StudentProcess) -> Verdict:
+    reply = ask_tree(student, case.agent, case.tree, case.depth)
+    if reply.fault:
+        return faulty(case, reply.fault)
+    action, generated = reply.result["action"], set(reply.result["generated"])
+    problems = []
+    if action not in case.actions:
+        problems.append(f"Returned {reply.result['shown']}, not {' or '.join(case.actions)}.")
+    if extra := generated - case.generated:
+        problems.append(f"Generated states that a right search does not: {_some(extra)}.")
+    if missing := case.generated - generated:
+        problems.append(f"Never generated: {_some(missing)}.")
+    verdict = Verdict(case.name, not problems, problems)
+    if problems and not (extra or missing) and action in _best_actions(case):
+        verdict.equally_good = True
+        problems.append(
+            f"{action} is equally good, but this course's test accepts only {case.actions[0]}. "
+            "Among equal actions, keep the first."
+        )
+    return verdict
+
+
+def judge_game(case: GameCase, student: StudentProcess) -> Verdict:
+    reply = student.ask(
+        "turns",
+        case.seconds,
+        agent=case.agent,
+        depth=case.depth,
+        maze=str(case.maze),
+        ghosts=case.ghosts,
+        seed=case.seed,
+        moves=case.moves,
+        most_states=[max(answer.states for answer in row) for row in case.answers],
+    )
+    if reply.fault:
+        return faulty(case, reply.fault)
+    ways = set(range(len(case.answers[0])))
+    for number, (step, row) in enumerate(zip(reply.result["steps"], case.answers, strict=True)):
+        holding = {way for way, answer in enumerate(row) if step["action"] in answer.actions}
+        ways = ways & holding if case.one_way else holding
+        if all(step["states"] != answer.states for answer in row):
+            counts = " or ".join(dict.fromkeys(str(answer.states) for answer in row))
+            problem = f"generated {step['states']} distinct states, not {counts}"
+            return _at_step(case, number, problem)
+        if not ways:
+            return _wrong_action(case, number, step, equally_good=bool(holding))
+    return Verdict(case.name, True)
+
+
+def _wrong_action(case: GameCase, number: int, step: dict[str, Any], equally_good: bool) -> Verdict:
+    if equally_good:
+        problem = (
+            f"returned {step['shown']}, which is equally good. But this course's test wants the "
+            "best actions with Stop at every move, or those without Stop at every move"
+        )
+    else:
+        best = dict.fromkeys(action for each in case.answers[number] for action in each.actions)
+        problem = f"returned {step['shown']}, not {' or '.join(best)}"
+    verdict = _at_step(case, number, problem)
+    verdict.equally_good = equally_good
+    return verdict
+
+
+def _at_step(case: GameCase, number: int, problem: str) -> Verdict:
+    state = next(islice(reference.pacman_turns(case), number, None))
+    headline = f"At move {number + 1}, at depth {case.depth}, your search {problem}."
+    return Verdict(case.name, False, [headline, *str(state).splitlines()])
+
+
+def _best_actions(case: TreeCase) -> list[str]:
+    with suppress(KeyError, LimitError):  # a tree need not value the states that are cut off
+        if case.algorithm:
+            return reference.best_actions(case.tree, case.depth, case.algorithm)
+    return []
+
+
+def _some(states: Collection[str]) -> str:
+    more = f" and {len(states) - MOST_NAMED} more" if len(states) > MOST_NAMED else ""
+    return " ".join(sorted(states)[:MOST_NAMED]) + more

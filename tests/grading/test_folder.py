@@ -1,0 +1,161 @@
+import json
+import shutil
+from contextlib import suppress
+
+import pytest
+from grading import students
+from grading.folders import GAME, PLAY, TREE, edit, write_tests
+from hypothesis import given
+from hypothesis import strategies as st
+
+from minimaze.errors import MinimazeError
+from minimaze.grading.fields import Fields
+from minimaze.grading.folder import Folder
+from minimaze.grading.solutions import write_solutions
+from minimaze.pacman.courses import BERKELEY, COURSES, WYOMING
+
+
+@pytest.fixture
+def tests(tmp_path):
+    return write_tests(tmp_path)
+
+
+@pytest.mark.parametrize("style", students.STYLES)
+@pytest.mark.parametrize(("course", "points"), [("wyoming", 8), ("berkeley", 15)])
+def test_right_agents_pass_the_courses_own_tests(graded, shared, style, course, points):
+    suite = Folder(shared / "course" / course / "test_cases").suite(None)
+    report = graded(students.right(style, course), suite)
+    assert (suite.ties, suite.ghost_order) == (COURSES[course].ties, COURSES[course])
+    assert (report.points, report.diagnoses) == (points, [])
+
+
+@pytest.mark.parametrize("course", COURSES)
+def test_our_tree_solutions_are_the_courses(shared, tmp_path, course):
+    original = shared / "course" / course / "test_cases"
+    copy = shutil.copytree(original, tmp_path / "test_cases", copy_function=shutil.copyfile)
+    trees = [path for path in copy.glob("*/*.test") if "GraphGame" in path.read_text()]
+    for folder in copy.iterdir():
+        folder.chmod(0o755)
+    written = write_solutions(Folder(copy), trees, None)
+    assert len(written) > 40
+    for path in written:
+        ours, theirs = Fields(path), Fields(original / path.relative_to(copy))
+        assert [ours.text(k) for k in ("action", "generated")] == [
+            theirs.text(k) for k in ("action", "generated")
+        ]
+
+
+def test_our_game_solution_is_the_courses(shared, tmp_path):
+    original = shared / "course/wyoming/test_cases/q2/6-pacman-game.test"
+    (tmp_path / "q2").mkdir()
+    [path] = write_solutions(
+        Folder(tmp_path), [shutil.copyfile(original, tmp_path / "q2/a.test")], WYOMING
+    )
+    ours, theirs = (
+        Fields(p).rows("optimalActions") for p in (path, original.with_suffix(".solution"))
+    )
+    assert [json.loads(row) for _, row in ours] == [json.loads(row) for _, row in theirs]
+
+
+def test_the_rules_are_told_apart_and_outrank_the_flag(tmp_path):
+    tests = write_tests(tmp_path, "berkeley")
+    suite = Folder(tests).suite(WYOMING)
+    assert (suite.ties, suite.ghost_order) == ("keep", BERKELEY)
+    assert "outrank --course wyoming" in suite.notes[-1]
+
+
+def test_the_course_is_asked_for_only_when_it_is_needed(tests):
+    (tests / "q1/game.test").unlink()
+    assert Folder(tests).suite(None, "q1").ties == "cut"
+    with pytest.raises(MinimazeError, match="--course"):
+        Folder(tests).suite(None)
+    assert Folder(tests).suite(BERKELEY).ghost_order == BERKELEY
+
+
+def test_thresholds_minimums_and_depends(graded, tests):
+    code = students.right() + students.PLAYERS
+    assert [q.points for q in graded(code, Folder(tests).suite(None)).questions] == [3, 3]
+    edit(tests / "q2/CONFIG", "class", 'depends: "q1"\nclass')
+    report = graded(students.HEAD + students.PLAYERS, Folder(tests).suite(None, "q2"))
+    assert [q.points for q in report.questions] == [0, 0]
+    assert "full points in q1" in report.questions[1].notes[0]
+    edit(tests / "q2/play.test", 'winsMinimum: "1"', 'winsMinimum: "4"')
+    assert graded(code, Folder(tests).suite(None)).questions[1].points == 0
+
+
+def test_a_crash_or_a_time_out_spoils_one_game_only(graded, tests):
+    edit(tests / "q2/play.test", 'maxTime: "20"', 'maxTime: "1"\nnonTimeoutThresholds: "2 3"')
+    code = """
+class ReflexAgent:
+    games = 0
+    def registerInitialState(self, state): self.games += 1
+    def getAction(self, state):
+        while self.games == 1: pass
+        return "East" if self.games == 3 else 1 / 0
+"""
+    [test] = graded(code, Folder(tests).suite(None, "q2")).questions[0].tests
+    assert (test.points, test.messages[1].split()[1:]) == (2, ["0.0,", "0.0,", "527.0"])
+
+
+def test_an_equally_good_action_keeps_its_verdict_and_gets_no_diagnosis(graded, tests):
+    code = students.wrong("separate", ("v > top", "v >= top"))
+    (tests / "q1/game.test").unlink()
+    report = graded(code, Folder(tests).suite(None, "q1"))
+    assert (report.points, report.questions[0].diagnoses) == (0, [])
+    assert "Under is equally good" in report.questions[0].tests[0].messages[-1]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "line"),
+    [
+        ("CONFIG", "q2", "q9", 1),
+        ("q1/CONFIG", '"3"', '"three"', 1),
+        ("q1/CONFIG", "PassAll", "Other", 2),
+        ("q1/CONFIG", "class", 'depends: "q1"\nclass', 2),
+        ("q1/tree.test", 'depth: "1"', "depth: 1", 3),
+        ("q1/tree.test", '"top"', '"root"', 5),
+        ("q1/tree.test", "left One x", "left x", 12),
+        ("q1/tree.test", 'nowhere\n"""', "nowhere", 8),
+        ("q1/tree.test", "y 5", "y five", 20),
+        ("q1/tree.test", "y 5\n", "", 19),
+        ("q1/tree.solution", "Up", "Sideways", 2),
+        ("q1/tree.solution", "left", "lift", 3),
+        ("q1/game.test", "%.%.....%.%", "%.%..", 9),
+        ("q1/game.solution", 'optimalActions: """\n', 'optimalActions: """\n[[[], 3]]\n', 3),
+        ("q1/game.solution", 'optimalActions: """\n', 'optimalActions: """\n[[["South"], 3]]\n', 3),
+        ("q2/play.test", "hall", "nowhere", 3),
+        ("q2/play.test", "RandomGhost(1)", "open('made', 'w')", 10),
+        ("q2/play.test", "RandomGhost(1)", "RandomGhost(int('1'))", 10),
+    ],
+)
+def test_a_broken_file_is_named_with_its_line(tests, file, old, new, line):
+    edit(tests / file, old, new)
+    with pytest.raises(MinimazeError) as caught:
+        Folder(tests).suite(WYOMING)
+    assert str(caught.value).startswith(f"{tests / file}, line {line}")
+
+
+def test_files_as_people_save_them(tests):
+    def contents():
+        questions = Folder(tests).suite(None).questions
+        return [{**vars(case), "source": ""} for question in questions for case in question.cases]
+
+    clean = contents()
+    edit(tests / "q1/tree.test", "successors", "Children")
+    for path in filter(lambda path: path.is_file(), tests.rglob("*")):
+        lines = [f"  {line} " for line in path.read_text().splitlines()]
+        path.write_bytes("\r\n".join(["\ufeff", *lines]).encode())
+    assert contents() == clean
+
+
+@given(
+    st.sampled_from([TREE, GAME, PLAY]),
+    st.integers(0, 300),
+    st.integers(0, 9),
+    st.text('"\n :#[(1-x'),
+)
+def test_a_damaged_test_never_gives_a_traceback(tmp_path, text, start, length, patch):
+    (tmp_path / "a.test").write_text(text[:start] + patch + text[start + length :])
+    with suppress(MinimazeError):
+        case, _ = Folder(tmp_path).read(tmp_path / "a.test")
+        assert case.agent.isidentifier()
