@@ -11,12 +11,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import count
 from pathlib import Path
 
 from minimaze.course.lineup import Lineup
 from minimaze.course.sources import source_of
-from minimaze.pacman import generate_maze, load_maze
+from minimaze.pacman import load_maze
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in
 from minimaze.pacman.recording import Recording, save_recording
 from minimaze.views import has_display
@@ -26,18 +25,19 @@ PLAYERS = [("AlphaBetaAgent", {}), ("AlphaBetaAgent", {"evalFn": "better"}), ("U
 
 
 def long_game(maze, pacman, options, moves):
-    """The first game, by seed, that lasts so many moves."""
-    for seed in count():
+    """The first game, by seed, that lasts so many moves; failing that, the longest of 20."""
+    match, games = Lineup(maze, pacman, options, max_moves=moves).match(), []
+    for seed in range(20):
         random.seed(seed)
-        match = Lineup(maze, pacman, options, max_moves=moves).match()
-        game = match.play()
-        if game.pacman_moves == moves:
-            ghosts = tuple(source_of(type(ghost)) for ghost in match.ghosts)
-            return Recording(game, source_of(type(match.pacman), options), ghosts, seed=seed)
-    raise AssertionError
+        games.append(match.play())
+        if games[-1].pacman_moves == moves:
+            break
+    ghosts = tuple(source_of(type(ghost)) for ghost in match.ghosts)
+    longest = max(games, key=lambda game: game.pacman_moves)
+    return Recording(longest, source_of(type(match.pacman), options), ghosts)
 
 
-def frame_rate():
+def frame_rate(maze):
     if not has_display():
         os.environ["SDL_VIDEODRIVER"] = "dummy"
     with contextlib.redirect_stdout(io.StringIO()):
@@ -45,7 +45,6 @@ def frame_rate():
     from minimaze.views.window.playback import Playback
     from minimaze.views.window.screen import Screen
 
-    maze = max(map(load_maze, mazes_in(BUILT_IN).values()), key=lambda m: m.width * m.height)
     game = long_game(maze, "ReflexAgent", {}, FRAMES // 6).game
     agents = game.start.num_agents
     pygame.display.init()
@@ -69,8 +68,8 @@ def frame_rate():
     )
 
 
-def page(pacman, options):
-    maze = generate_maze(1, 41, 31)  # too many dots to win in 500 moves
+def page(maze, pacman, options):
+    """The whole command is timed. It repeats the agent's search for every move."""
     with tempfile.TemporaryDirectory() as folder:
         recording = long_game(maze, pacman, options, MOVES)
         file, out = save_recording(recording, Path(folder)), Path(folder, "game.html")
@@ -78,12 +77,14 @@ def page(pacman, options):
         command = [sys.executable, "-m", "minimaze", "replay", file, "-o", out]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         print(
-            f"page, {MOVES} moves of {recording.title()}: {out.stat().st_size / 1e6:.2f} MB in "
-            f"{time.perf_counter() - started:.1f} s (target: under 1 MB and 5 s)"
+            f"page, {recording.game.pacman_moves} moves of {recording.title()}: "
+            f"{out.stat().st_size / 1e6:.2f} MB in {time.perf_counter() - started:.1f} s "
+            f"(target: under 1 MB and 5 s); he thought for {recording.game.seconds:.1f} s in play"
         )
 
 
 if __name__ == "__main__":
-    frame_rate()
+    largest = max(map(load_maze, mazes_in(BUILT_IN).values()), key=lambda m: m.width * m.height)
+    frame_rate(largest)
     for player in PLAYERS:
-        page(*player)
+        page(largest, *player)

@@ -78,32 +78,27 @@ class Searcher:
     stops: bool = True
 
     def explain(self, state: PacmanState, played: str) -> Explanation:
-        choices, nodes = self._choices(state, played)
         method = f"{_NAMES[self.algorithm]}, depth {self.depth}"
         method += "" if self.stops else ", without Stop"
-        found = Explanation(state, played, method=method, choices=choices, nodes=nodes)
-        expected = played if played in found.best else found.best[0]
-        found = replace(found, line=(expected, *self._after(state, expected).line))
-        notes = self._on_death(found) or on_ties(found) if expected == played else []
+        found = self._valued(Explanation(state, played, method=method))
+        if played in found.best and played != found.line[0]:
+            found = replace(found, line=(played, *self._after(state, played).line))
+        notes = self._on_death(found) or on_ties(found) if played in found.best else []
         return found.evaluated(self.evaluate).noting(*notes)
 
-    def _choices(self, state: PacmanState, played: str) -> tuple[tuple[Choice, ...], int]:
-        if self.algorithm != "alphabeta":
-            actions = self._considered(None, state.legal_actions())
-            results = {action: self._after(state, action) for action in actions}
-            nodes = sum(1 + result.nodes for result in results.values())
-            return tuple(Choice(a, result.value) for a, result in results.items()), nodes
+    def _valued(self, found: Explanation) -> Explanation:
+        state = found.state
         result = self._search(Turn(state), self.depth * state.num_agents, trace=True)
         assert result.trace
         choices = []
         for node in result.trace.children:
             # A bound cannot tell a tie from a worse move, so those that matter are settled.
-            matters = node.action == played or _same(node.value, result.value)
+            matters = node.action == found.played or _same(node.value, result.value)
             if node.bound is not Bound.EXACT and matters:
                 choices.append(Choice(node.action, self._after(state, node.action).value))
             else:
                 choices.append(Choice(node.action, node.value, node.bound))
-        return tuple(choices), result.nodes
+        return replace(found, choices=tuple(choices), line=result.line, nodes=result.nodes)
 
     def _on_death(self, found: Explanation) -> list[str]:
         state = found.state

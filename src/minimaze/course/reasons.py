@@ -116,7 +116,7 @@ class Reasons:
 
 
 def _thinks(agent: Any) -> bool:
-    return isinstance(agent, multiAgents.UltimateAgent) and hasattr(agent, "think")
+    return isinstance(agent, multiAgents.UltimateAgent)
 
 
 def _explain(agent: Any, state: PacmanState, played: str, course: Course) -> Explanation:

@@ -38,7 +38,7 @@ class Recorder(Watcher):
         pacman = source_of(type(match.pacman), options)
         ghosts = tuple(source_of(type(ghost)) for ghost in match.ghosts)
         evaluation = None
-        if pacman.file is None and "evalFn" in options:
+        if pacman.file is None and "evalFn" in options and "weights" not in options:
             function = getattr(match.pacman, "evaluationFunction", None)
             name = re.split("[:.]", str(options["evalFn"]))[-1]
             evaluation = None if _is_ours(function) else source_of(function, name=name)
