@@ -13,13 +13,13 @@ from pathlib import Path
 
 import psutil
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from grading import students
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "grading"))
+import students
 
 
 def measure(folder, *flags):
     """Seconds, the peak megabytes of all processes together, and the JSON printed."""
-    command = [sys.executable, "-m", "minimaze", "grade", "--json", *flags]
+    command = [sys.executable, "-m", "minimaze", "grade", "-q", "q1,q2", "--json", *flags]
     with tempfile.TemporaryFile() as output:
         started, peak = time.perf_counter(), 0
         process = psutil.Popen(command, cwd=folder, stdout=output, stderr=subprocess.DEVNULL)
@@ -44,7 +44,6 @@ def hand_in(number):
 
 
 def main(count):
-    # These files have no answer to q3 and q4, which therefore cost a little time and give 0.
     with tempfile.TemporaryDirectory() as folder:
         for title, code in (("right", hand_in(0)), ("wrong", hand_in(1))):
             Path(folder, "multiAgents.py").write_text(code)

@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from arena.local_cluster import LocalCluster
 from grading import folders, students
 
 from minimaze import views
@@ -161,6 +162,20 @@ def test_a_stopped_class_goes_on_where_it_was(grade, monkeypatch):
     assert [each["points"] for each in json.loads(resumed.out)["students"]] == [3, 3]
     assert "copydetect is not installed" in resumed.err
     assert Path(".minimaze/class-1.jsonl").read_text().count('["a",') == 1
+
+
+def test_a_class_on_a_cluster(grade, tmp_path_factory):
+    zipped(
+        "class.zip",
+        {"a/multiAgents.py": "from b import *", "a/b.py": RIGHT, "c/multiAgents.py": WRONG},
+    )
+    with LocalCluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        flags = "--class", "class.zip", "-q", "q2,q1", "--scheduler", cluster.address, "--json"
+        book = json.loads(grade(*flags).out)
+    assert [(s["points"], s["diagnoses"]) for s in book["students"]] == [
+        (6, []),
+        (0, ["no-pruning"]),
+    ]
 
 
 def test_exports_of_canvas_and_moodle(tmp_path):

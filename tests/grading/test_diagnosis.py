@@ -45,6 +45,17 @@ def test_an_unknown_mistake_is_shown_and_not_guessed_at(graded, ours):
     assert "a right search generates" in diagnosis.difference
 
 
+def test_a_crash_everywhere_is_not_put_down_to_finished_games(graded, ours):
+    code = students.wrong("separate", ("v = INF", "v = None"))
+    assert graded(code, trees_only(ours("q2"))).diagnoses == ["crash"]
+
+
+def test_mistakes_that_behave_alike_are_both_mentioned(graded, ours):
+    code = students.wrong("single", ("if v > best if maximizing else v < best", "if v > best"))
+    [diagnosis] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
+    assert "behaves just alike: A ghost maximizes." in diagnosis.mistake
+
+
 def test_the_explanation_is_short_and_on_the_smallest_tree(graded, ours, page, tmp_path):
     code = students.wrong("separate", ("alpha = max(alpha, top)", "print('<script>x</script>')"))
     report = graded(code, trees_only(ours("q2")))

@@ -38,7 +38,7 @@ def add_test_flags(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     source = parser.add_mutually_exclusive_group().add_argument
     # fmt: off
-    flag("-q", "--question", metavar="NAME", help="grade one question, such as q2")
+    flag("-q", "--question", metavar="NAME", help="only this question: q2, or several: q1,q2")
     source("--test-directory", type=Path, metavar="FOLDER",
            help="an instructor's tests (test_cases, or else our own)")
     source("--built-in-tests", action="store_true", help="our own tests, even beside test_cases")
@@ -201,9 +201,7 @@ def _generate(options: argparse.Namespace) -> None:
     elif tests := find_tests(options, options.code_directory):
         folder = Folder(tests)
         names = folder.names(options.question)
-        paths = [
-            path for name in names[-1 if options.question else 0 :] for path in folder.tests(name)
-        ]
+        paths = [path for name in names for path in folder.tests(name)]
     else:
         raise MinimazeError("there is no test_cases folder here. Name one with --test-directory.")
     for path in write_solutions(folder, paths, COURSES.get(options.course)):
@@ -216,6 +214,7 @@ def _grade_class(options: argparse.Namespace, limits: Limits) -> None:
     suite, folder = _suite(options, options.hand_ins), options.output or Path("grades")
     with handins.open_class(options.hand_ins, skip=folder) as hand_ins:
         notice("\n".join([*suite.notes, f"Grading {len(hand_ins)} hand-ins."]))
+        gradebook.make_folder(folder)  # a folder that cannot be made shows now, not at the end
         long_run = options.workers, options.scheduler, options.journal, options.resume
         results = classroom.grade_class(hand_ins, suite, limits, *long_run)
         matches = similarity.close_matches(each.pack() for each in hand_ins)

@@ -81,7 +81,7 @@ class _Finder:
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
         if name.startswith("minimaze.kernels"):
-            _sound(name)
+            _sound("compiled search")
         if not name.startswith(SOLUTIONS):
             return None
         spec = importlib.machinery.PathFinder.find_spec(name, path)

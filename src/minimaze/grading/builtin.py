@@ -8,7 +8,6 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from minimaze.errors import unknown_name
 from minimaze.grading import reference
 from minimaze.grading.casefiles import named_maze
 from minimaze.grading.fields import format_fields
@@ -25,6 +24,7 @@ from minimaze.grading.suite import (
     Scale,
     Suite,
     TreeCase,
+    chosen_questions,
 )
 from minimaze.grading.trees import Tree, random_shape, sketch
 from minimaze.pacman import Maze, PacmanState
@@ -89,9 +89,7 @@ GAMES = [(1, 3, 12), (2, 2, 20), (3, 2, 10), (4, 1, 20)]
 def built_in_suite(course: Course, level: int, home: Path, question: str | None = None) -> Suite:
     """Mazes that tests name are looked for in `home`/layouts."""
     builders = _wyoming(level, home) if course == WYOMING else _berkeley(course, home)
-    if question and question.lower() not in builders:
-        raise unknown_name("question", question, builders)
-    names = [question.lower()] if question else list(builders)
+    names = chosen_questions(question, builders) if question else list(builders)
     title = f"Tests: minimaze's own, for the {course.name} course"
     title += f" at level {level}" if course == WYOMING else ""
     notes = (title, *rules_note(course.ties, course).splitlines())

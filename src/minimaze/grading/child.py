@@ -9,6 +9,7 @@ import os
 import queue
 import random
 import reprlib
+import signal
 import sys
 import threading
 import time
@@ -238,6 +239,7 @@ def main() -> None:
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     sys.stdin, sys.stdout, sys.stderr = Keyboard(), channel, channel
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C must not pass for the student's crash
     sys.dont_write_bytecode = True
     sys.argv = ["autograder.py"]
     borrowing.watch()

@@ -49,24 +49,26 @@ class Printer(Listener):
 
 
 class Projector(Listener):
-    """Shows each test's first game once it has been played, so that it costs the agent no time."""
+    """Shows each test's first game once the test is over, so that it costs the agent no time."""
 
     def __init__(self, display: Watcher) -> None:
         self.display = display
 
     def test_started(self, case: Case) -> None:
-        self.shown = False
+        self.first: Game | None = None
 
     def game_played(self, game: Game) -> None:
-        if self.shown:
+        self.first = self.first or game
+
+    def test_finished(self, verdict: Verdict) -> None:
+        if not self.first:
             return
-        self.shown = True
-        again = Game(game.start)
+        again = Game(self.first.start)
         self.display.start(again)
         try:
-            for move in game.moves:
+            for move in self.first.moves:
                 again.push(move)
                 self.display.update(again)
-            again.ending = game.ending
+            again.ending = self.first.ending
         finally:
             self.display.finish(again)

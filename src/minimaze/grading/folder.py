@@ -6,10 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from minimaze.errors import MinimazeError, unknown_name
+from minimaze.errors import MinimazeError
 from minimaze.grading import casefiles
 from minimaze.grading.fields import BrokenTestError, Fields
-from minimaze.grading.suite import Case, GameCase, PlayCase, Question, Suite, TreeCase
+from minimaze.grading.suite import (
+    Case,
+    GameCase,
+    PlayCase,
+    Question,
+    Suite,
+    TreeCase,
+    chosen_questions,
+)
 from minimaze.pacman.courses import COURSES, WYOMING, Course
 from minimaze.search.algorithms import Ties
 
@@ -42,28 +50,27 @@ class Folder:
         self._read: dict[Path, dict[Course, Case]] = {}
 
     def suite(self, course: Course | None, question: str | None = None) -> Suite:
-        """The questions in order, or one with those that it depends on."""
-        return self._suite(course, [self._question(name) for name in self.names(question)])
+        """The questions in order, each after those that it depends on."""
+        names = (each for name in self.names(question) for each in self._with_needs(name, ()))
+        return self._suite(course, [self._question(name) for name in dict.fromkeys(names)])
 
     def single(self, course: Course | None, test: Path) -> Suite:
         """One test, worth nothing but its own points."""
         cases = (self._solved(test),)
         return self._suite(course, [Question(test.resolve().parent.name, 0, cases, False)])
 
-    def names(self, question: str | None) -> list[str]:
-        known = {path.name.lower(): path.name for path in self._subfolders()}
+    def names(self, questions: str | None) -> list[str]:
+        """Those that `-q` lists, or else those of the folder's `order`."""
+        known, config = self._known, entry(self.path, "CONFIG")
         if not known:
             raise MinimazeError(f"{self.path} has no questions: folders such as q1, with a CONFIG.")
-        if question:
-            if question.lower() not in known:
-                raise unknown_name("question", question, known.values())
-            return list(dict.fromkeys(self._with_needs(known[question.lower()], known, ())))
-        config = entry(self.path, "CONFIG")
+        if questions:
+            return chosen_questions(questions, known.values())
         if not config.exists() or "order" not in (fields := Fields(config)):
-            names = list(known.values())
-        elif not (names := self._listed(fields, "order", known)):
+            return list(known.values())
+        if not (names := self._listed(fields, "order")):
             raise fields.error("order", 'no question is listed. Write order: "q1 q2".')
-        return list(dict.fromkeys(n for name in names for n in self._with_needs(name, known, ())))
+        return names
 
     def tests(self, question: str) -> list[Path]:
         paths = sorted(
@@ -113,25 +120,28 @@ class Folder:
             )
         return Suite(tuple(questions), ties, order or WYOMING, tuple(notes))
 
-    def _subfolders(self) -> list[Path]:
+    @cached_property
+    def _known(self) -> dict[str, str]:
+        """The question folders' names, by their lower case."""
         folders = sorted(path for path in self.path.glob("[!.]*") if path.is_dir())
-        return [p for p in folders if entry(p, "CONFIG").exists() or any(p.glob("*.test"))]
+        folders = [p for p in folders if entry(p, "CONFIG").exists() or any(p.glob("*.test"))]
+        return {path.name.lower(): path.name for path in folders}
 
     def _config(self, question: str) -> Fields:
         return Fields(entry(self.path / question, "CONFIG"))
 
-    def _listed(self, fields: Fields, key: str, known: dict[str, str]) -> list[str]:
+    def _listed(self, fields: Fields, key: str) -> list[str]:
         for name in (names := fields.text(key, "").split()):
-            if name.lower() not in known:
+            if name.lower() not in self._known:
                 raise fields.error(key, f"there is no question folder {self.path / name}.")
-        return [known[name.lower()] for name in names]
+        return [self._known[name.lower()] for name in names]
 
-    def _with_needs(self, name: str, known: dict[str, str], path: tuple[str, ...]) -> Iterator[str]:
+    def _with_needs(self, name: str, path: tuple[str, ...]) -> Iterator[str]:
         config = self._config(name)
         if name in path:
             raise config.error("depends", f"{name} depends on itself. Break the circle.")
-        for need in self._listed(config, "depends", known):
-            yield from self._with_needs(need, known, (*path, name))
+        for need in self._listed(config, "depends"):
+            yield from self._with_needs(need, (*path, name))
         yield name
 
     def _question(self, name: str) -> Question:

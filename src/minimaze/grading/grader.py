@@ -118,8 +118,7 @@ def _grade_question(
             result.points = question.max_points if question.all_or_nothing else earned
         if not suite.built_in and all(verdict.passed for verdict in result.tests):
             result.notes += diagnosis.warnings(question, student)
-    # A new process, so that nothing that the diagnosis does can touch a verdict.
-    with student:
+        # The verdicts are in, and the next question gets a new process: this can alter none.
         result.diagnoses = diagnosis.diagnose(question, result.tests, suite, student)
 
 

@@ -1,8 +1,10 @@
 """A set of tests, as plain data that can be sent to another machine."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from minimaze.errors import unknown_name
 from minimaze.grading.trees import Tree
 from minimaze.pacman import Maze
 from minimaze.pacman.courses import Course
@@ -118,3 +120,13 @@ class Suite:
     notes: tuple[str, ...]
     built_in: bool = False
     level: int | None = None
+
+
+def chosen_questions(listing: str, known: Iterable[str]) -> list[str]:
+    """The questions that `-q q1,q2` names, in any letter case."""
+    names = {name.lower(): name for name in known}
+    chosen = [name.strip() for name in listing.split(",")]
+    for name in chosen:
+        if name.lower() not in names:
+            raise unknown_name("question", name, names.values())
+    return list(dict.fromkeys(names[name.lower()] for name in chosen))

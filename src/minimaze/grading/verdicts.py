@@ -35,6 +35,8 @@ def judge_tree(case: TreeCase, student: StudentProcess) -> Verdict:
         problems.append(f"Returned {reply.result['shown']}, not {' or '.join(case.actions)}.")
     if extra := generated - case.generated:
         problems.append(f"Generated states that a right search does not: {_some(extra)}.")
+        if case.tree.open_ended and any("+" in state for state in extra):
+            problems.append("A name such as c1+2 means two moves past the leaf c1.")
     if missing := case.generated - generated:
         problems.append(f"Never generated: {_some(missing)}.")
     verdict = Verdict(case.name, not problems, problems)

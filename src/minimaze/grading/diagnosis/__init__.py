@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from minimaze.errors import LimitError
 from minimaze.grading import reference
 from minimaze.grading.diagnosis import evidence, variants
 from minimaze.grading.diagnosis.evidence import Finding, where
@@ -104,7 +105,9 @@ def _findings(runs: list[Run], algorithm: Algorithm, ties: Ties) -> Iterator[Fin
     yield from depth
     if bushes and not any(finding.id == "depth-shared" for finding in depth):
         yield from _search_mistakes(bushes, having("stop"), algorithm, ties)
-    yield from where("no-terminal-test", having("ending"), evidence.misses_ending)
+    # A failure where the game ends tells nothing if the search fails without an ending too.
+    if all(run.horizon and not run.fault for run in having("depth") if run.probe.depth > 1):
+        yield from where("no-terminal-test", having("ending"), evidence.misses_ending)
     yield from where("evaluation-ignored", finished, evidence.ignores_evaluation)
     yield from where("early-evaluation", bushes, evidence.evaluates_early)
 
@@ -185,7 +188,7 @@ def _unknown(failed: list[tuple[Case, Verdict]], ties: Ties, student: StudentPro
     try:
         if _illustrate(diagnosis, runs, first.algorithm, ties):
             return diagnosis
-    except KeyError:  # the course's tree lacks a value that this tie rule needs
+    except (KeyError, LimitError):  # a course's tree may lack a value, or be too big to draw
         pass
     diagnosis.difference = f"{verdict.name}: {verdict.messages[0]}"
     return diagnosis

@@ -116,7 +116,7 @@ MISTAKES = {
         "Each of a ghost's legal actions is equally likely. Look at how you combine their values.",
     ),
     "start-value": (
-        "The best value so far starts at 0.",
+        "A value starts at the wrong number.",
         "Values may all be negative, or all positive. What start does any real value beat?",
     ),
     "return-in-loop": (

@@ -7,8 +7,11 @@ from math import inf
 from typing import Any, NamedTuple
 
 from minimaze.grading.diagnosis.evidence import Finding
+from minimaze.grading.diagnosis.mistakes import MISTAKES
 from minimaze.grading.diagnosis.probes import Run
 from minimaze.search.algorithms import Algorithm, Ties
+
+CLAMPS = ("always", "at the start", "at a cut")
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,8 @@ class Habits:
     root_pick: str = "best"
     shared: tuple[int, ...] = ()  # which of alpha and beta the whole search shares
     window: str = "passed"
-    fail_hard: str = ""
+    first_window: tuple[float, float] = (-inf, inf)
+    fail_hard: str = ""  # where a bound stands in for the value: one of CLAMPS
     maximizers: str = "pacman"
     only_value: bool = False  # a wrong role changes max and min, but not which bound is used
     ghosts: str = "worst"
@@ -58,7 +62,7 @@ class Imitation:
 
     def _root(self) -> list[str]:
         habits, start = self.habits, self.run.tree.start
-        window, values = [-inf, inf], {}
+        window, values = list(habits.first_window), {}
         floor = best = 0 if "root" in habits.zero_start else -inf
         for child in self._children(start):
             value = values[child] = self._value(child, 1, self._hand_down(window))
@@ -88,21 +92,22 @@ class Imitation:
         maximizes = self._maximizes(agent, ply)
         side = int(agent > 0 if habits.only_value else not maximizes)  # 0 moves alpha, 1 beta
         best = 0 if ("max", "min")[side] in habits.zero_start else -inf if maximizes else inf
-        if habits.fail_hard == "always":
+        if habits.fail_hard in ("always", "at the start"):
             best = window[side]
         values = []
         for child in self._children(state):
             values.append(self._value(child, ply + 1, self._hand_down(window, side)))
-            best = max(best, values[-1]) if maximizes else min(best, values[-1])
+            if not (agent and habits.ghosts == "stuck"):
+                best = max(best, values[-1]) if maximizes else min(best, values[-1])
             if habits.test != "value":
                 self._tighten(window, side, best)
             if self._cuts(side, best, window):
-                return window[1 - side] if habits.fail_hard else best
+                return window[1 - side] if habits.fail_hard in ("always", "at a cut") else best
             self._tighten(window, side, best)
         if agent and habits.ghosts != "worst":
             total, count = sum(values), len(values)
             ways = {"mean": total / count, "sum": total, "floor": total // count}
-            return ways.get(habits.ghosts, values[-1])
+            return ways.get(habits.ghosts, best)
         return best
 
     def _maximizes(self, agent: int, ply: int) -> bool:
@@ -170,6 +175,8 @@ def variants(algorithm: Algorithm, ties: Ties) -> Iterator[Variant]:
         for who in [*ghosts, "earlier ghosts", "swapped"]:
             yield Variant("ghost-maximizes", {"maximizers": who, "only_value": only_value} | plain)
         yield Variant("pacman-minimizes", {"maximizers": "none", "only_value": only_value})
+    for cuts in (False, True):  # max, from a minimizer's start, gives infinity
+        yield Variant("ghost-maximizes", {"ghosts": "stuck", "root_cuts": cuts})
     yield Variant("pacman-minimizes", {"root_pick": "worst"})
     for pick in ("first", "last"):
         yield Variant("best-action-lost", {"root_pick": pick}, f"Yours always returns the {pick}.")
@@ -181,7 +188,7 @@ def variants(algorithm: Algorithm, ties: Ties) -> Iterator[Variant]:
         ["max", "min"],
         ["root", "max", "min"],
     ):
-        yield Variant("start-value", {"zero_start": tuple(places)})
+        yield Variant("start-value", {"zero_start": tuple(places)}, "The best so far starts at 0.")
     for changes in (
         {"max_cut": "first"},
         {"min_cut": "first"},
@@ -189,6 +196,11 @@ def variants(algorithm: Algorithm, ties: Ties) -> Iterator[Variant]:
         {"root_pick": "at once"},
     ):
         yield Variant("return-in-loop", dict(changes))
+    if algorithm == "alphabeta":
+        starts = (inf, -inf), (inf, inf), (-inf, -inf), (0, 0), (0, inf), (-inf, 0)
+        for start, cuts in product(starts, (False, True)):
+            window = {"first_window": start, "root_cuts": cuts}
+            yield Variant("start-value", window, "It is the first alpha or beta.")
 
 
 def _pruning_variants(ties: Ties) -> Iterator[Variant]:
@@ -206,7 +218,7 @@ def _pruning_variants(ties: Ties) -> Iterator[Variant]:
     for window in ("swapped", "mixed up", "turned round"):
         yield Variant("wrong-bound", {"window": window})
     if ties == "keep":
-        yield from (Variant("fail-hard", {"fail_hard": when}) for when in ("cuts", "always"))
+        yield from (Variant("fail-hard", {"fail_hard": when}) for when in CLAMPS)
 
 
 def match(
@@ -236,6 +248,16 @@ def match(
                 mended = replace(habits, **{key: getattr(right, key) for key in variant.changes})
                 showing = [run for run in runs if not fits(mended, run)]
                 findings.append(Finding(variant.id, showing, variant.detail))
+            if len(findings) == 1:
+                others = (
+                    other.id
+                    for other in variants(algorithm, ties)
+                    if other.id != chosen[0].id
+                    and fits_all(replace(right, **style | other.changes))
+                )
+                if twin := next(others, None):
+                    doubt = f"Or else, as it behaves just alike: {MISTAKES[twin][0]}"
+                    findings[0] = findings[0]._replace(detail=f"{chosen[0].detail} {doubt}".strip())
             return findings
     return None
 
@@ -248,6 +270,6 @@ def _candidates(
     prunes = algorithm == "alphabeta"
     usual = [{"test": test} for test in ("value", "updated", "crossed")] if prunes else [{}]
     # Clamped values tie with nearly any action, so this style explains too much to be tried first.
-    clamped = [{"fail_hard": "always"}] if prunes and ties == "cut" else []
+    clamped = [{"fail_hard": when} for when in CLAMPS] if prunes and ties == "cut" else []
     for count, styles in (0, usual), (1, usual), (1, clamped), (2, usual + clamped):
         yield from product(combinations(known, count), styles)
