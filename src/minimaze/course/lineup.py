@@ -43,6 +43,8 @@ def build_pacman(name: str, options: Options) -> Agent:
     check_options(pacman_class, options)
     if pacman_class.__module__.startswith("minimaze.") and "evalFn" in options:
         function = find(str(options["evalFn"]), "evaluation function").value
+        if inspect.isclass(function) or not callable(function):
+            raise MinimazeError(f"{options['evalFn']} is not an evaluation function of a state.")
         options = options | {"evalFn": function}
     with users_code():
         agent: Agent = pacman_class(**options)

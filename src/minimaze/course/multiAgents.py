@@ -3,18 +3,25 @@
 import numbers
 import random
 import sys
-from typing import ClassVar
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
 
 from minimaze.agents import reflex
 from minimaze.agents.lookahead import MAX_ROUNDS, look_ahead
 from minimaze.agents.reflex import Evaluate
 from minimaze.course import util
 from minimaze.course.game import Agent
-from minimaze.course.options import number_option
+from minimaze.course.options import OptionError, number_option
 from minimaze.course.state import GameState
-from minimaze.flagtypes import whole
+from minimaze.flagtypes import decimal, whole
+from minimaze.pacman import clock
+from minimaze.pacman.analysis import Analysis
 from minimaze.pacman.courses import WYOMING
 from minimaze.search.algorithms import Algorithm
+
+if TYPE_CHECKING:
+    from minimaze.agents.evaluation import Evaluation, Term
 
 __all__ = [
     "AlphaBetaAgent",
@@ -35,12 +42,30 @@ def scoreEvaluationFunction(currentGameState: GameState) -> float:
     return currentGameState.getScore()
 
 
-def betterEvaluationFunction(currentGameState: GameState) -> float:
+class _Better:
     """The final score to expect from a state, judged without looking ahead."""
-    return reflex.step_value(currentGameState)
+
+    __name__ = "betterEvaluationFunction"
+
+    def __call__(self, currentGameState: GameState) -> float:
+        return self._evaluation(currentGameState)
+
+    def explain(self, currentGameState: GameState) -> list["Term"]:
+        """The value, feature by feature."""
+        return self._evaluation.explain(currentGameState)
+
+    @cached_property
+    def _evaluation(self) -> "Evaluation":
+        return _learned(None)
 
 
-better = betterEvaluationFunction
+def _learned(weights: str | Path | None) -> "Evaluation":
+    with clock.excused():
+        from minimaze.agents.evaluation import Evaluation  # loads Numba, so only when used
+    return Evaluation(weights)
+
+
+better = betterEvaluationFunction = _Better()
 
 
 class ReflexAgent(Agent):
@@ -72,6 +97,18 @@ class MultiAgentSearchAgent(Agent):
 class _TextbookAgent(MultiAgentSearchAgent):
     algorithm: ClassVar[Algorithm]
     _course = WYOMING  # a match sets its own
+
+    def __init__(
+        self,
+        evalFn: str | Evaluate = "scoreEvaluationFunction",
+        depth: str | int = "2",
+        weights: str | Path | None = None,
+    ) -> None:
+        super().__init__(evalFn, depth)
+        if weights is not None:
+            if self.evaluationFunction is not better:
+                raise OptionError("the option weights is for our evalFn=better. Give both.")
+            self.evaluationFunction = _learned(str(weights))
 
     def getAction(self, gameState: GameState) -> str:
         by_score = self.evaluationFunction is scoreEvaluationFunction
@@ -105,8 +142,38 @@ class ExpectimaxAgent(_TextbookAgent):
     algorithm = "expectimax"
 
 
-class UltimateAgent(ExpectimaxAgent):
-    """Our strongest player."""
+class UltimateAgent(Agent):
+    """Our strongest player. It searches about `nodes` successors a move, or for `seconds`."""
+
+    def __init__(
+        self,
+        nodes: str | int = 10_000,
+        seconds: str | float | None = None,
+        weights: str | Path | None = None,
+    ) -> None:
+        super().__init__()
+        with clock.excused():
+            from minimaze.agents.ultimate import Ultimate
+
+        self.evaluationFunction = self._mind = Ultimate(
+            number_option("nodes", nodes, whole(1, 10**8)),
+            None if seconds is None else number_option("seconds", seconds, decimal(0, 3600)),
+            None if weights is None else str(weights),
+        )
+
+    def registerInitialState(self, gameState: GameState) -> None:
+        self._mind.forget()
+
+    def observe(self, gameState: GameState) -> None:
+        """Learn from a state in which he is to move, without searching it."""
+        self._mind.observe(gameState)
+
+    def think(self, gameState: GameState) -> Analysis:
+        return self._mind.think(gameState)
+
+    def getAction(self, gameState: GameState) -> str:
+        action: str = self.think(gameState).action
+        return action
 
 
 ContestAgent = UltimateAgent

@@ -186,7 +186,9 @@ def lookup(name: str, namespace: Mapping[str, Any]) -> Any:
     for scope in scopes:
         if member in scope:
             return scope[member]
-    functions = [key for key, value in namespace.items() if inspect.isfunction(value)]
+    functions = [
+        key for key, value in namespace.items() if inspect.isfunction(value) and key[0] != "_"
+    ]
     raise unknown_name("function", name, functions)
 
 

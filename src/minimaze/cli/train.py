@@ -1,0 +1,78 @@
+"""Learn the weights of betterEvaluationFunction and UltimateAgent from practice games.
+
+minimaze train -o all.json                            from nothing, on generated mazes
+minimaze train mine.lay --start --length 0.1 -o mine.json      ours, fitted to your maze
+minimaze play -l mine.lay -p UltimateAgent -a weights=mine.json
+"""
+
+import argparse
+import os
+from pathlib import Path
+
+from minimaze.errors import MinimazeError
+from minimaze.flagtypes import decimal, whole
+from minimaze.pacman import load_maze
+from minimaze.progress import progress
+
+CURVE_POINTS = 12
+OURS = object()
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    # fmt: off
+    flag("mazes", nargs="*", metavar="MAZE", help="train on these, as well as generated mazes")
+    flag("--better", nargs="+", default=[], metavar="MAZE", help="more, for the evaluation alone")
+    flag("--ultimate", nargs="+", default=[], metavar="MAZE", help="more, for UltimateAgent alone")
+    flag("-o", "--output", type=Path, default=Path("weights.json"), metavar="FILE",
+         help="a new file for the weights (%(default)s)")
+    flag("-s", "--seed", type=whole(0), default=1, metavar="N", help="(%(default)s)")
+    flag("--length", type=decimal(0, 100), default=1.0, metavar="TIMES",
+         help="scale the training; 1 takes under an hour on two cores")
+    flag("--start", nargs="?", const=OURS, type=Path, metavar="FILE",
+         help="go on from these weights, or from ours if no file is named")
+    # fmt: on
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.output.exists():
+        raise MinimazeError(f"{options.output} exists already. Choose a new name with -o.")
+    if not os.access(options.output.parent, os.W_OK):
+        raise MinimazeError(f"cannot write in {options.output.parent}. Choose another with -o.")
+    from minimaze.agents import network, school
+    from minimaze.agents.training import ROLES, Lesson
+
+    mazes = {r: [load_maze(name) for name in options.mazes + getattr(options, r)] for r in ROLES}
+    start = network.SHIPPED if options.start is OURS else options.start
+    totals = {
+        role: sum(stage.lessons for stage in school.stages(role, options.length, not start))
+        for role in ROLES
+    }
+    lessons: dict[str, list[Lesson]] = {role: [] for role in ROLES}
+    curves: dict[str, list[tuple[int, int, float]]] = {role: [] for role in ROLES}
+
+    def on_lesson(role: str, lesson: Lesson) -> None:
+        lessons[role].append(lesson)
+        done, shown = len(lessons[role]), curves[role][-1][0] if curves[role] else 0
+        if done * CURVE_POINTS // totals[role] > shown * CURVE_POINTS // totals[role]:
+            games, wins, score = map(sum, zip(*lessons[role][shown:], strict=True))
+            mean, won = round(score / max(1, games)), round(wins / max(1, games), 2)
+            curves[role].append((done, mean, won))
+            bar = "#" * round(30 * won)
+            print(f"{role:<9}{done:>5}/{totals[role]:<5}{mean:>6}{won:>6.0%}  {bar}", flush=True)
+        if role == "ultimate":  # the slower of the two
+            advance()
+
+    print("The learning curve, over practice games:\nnetwork      lesson  score   won", flush=True)
+    with progress("Training", totals["ultimate"]) as advance:
+        networks = school.train_networks(mazes, options.seed, options.length, start, on_lesson)
+    method = {
+        "seed": options.seed,
+        "length": options.length,
+        "start": start and start.name,
+        "mazes": {role: [Path(maze.name).stem for maze in mazes[role]] for role in ROLES},
+        "curves (lesson, mean score, share won)": curves,
+    }
+    network.save_networks(options.output, networks, method)
+    print(f"Wrote {options.output}. Use it with -a weights={options.output}")
+    return 0
