@@ -17,9 +17,8 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[], Non
         yield lambda: None
         return
 
-    seeded = (
-        random.getstate()
-    )  # importing Rich draws a number, which would change the ghosts' moves
+    # Importing Rich draws a number, which would change the ghosts' moves.
+    seeded = random.getstate()
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 

@@ -1,1 +1,6 @@
-"""Ways to choose Pacman's move, and evaluation functions."""
+"""Pacman's players and evaluation functions. `minimaze.course.multiAgents` makes agents of them."""
+
+from minimaze.agents.lookahead import analyze
+from minimaze.pacman.analysis import Analysis
+
+__all__ = ["Analysis", "analyze"]

@@ -39,6 +39,9 @@ def train_networks(
         atlas_of(maze)  # refuses one that is too large
         if not (maze.dots and maze.ghost_starts):
             raise MinimazeError(f"{maze.name} needs a dot and a ghost to be worth training on.")
+        if cut_off := set(maze.dots) - {cell for cell, _ in maze.walk(maze.pacman_start)}:
+            where = f"{maze.name}: Pacman cannot reach the dot at {min(cut_off)}"
+            raise MinimazeError(f"{where}, so no game can be won. Open a way to it.")
     firsts = {role: start and load_network(role, start) for role in ROLES}
 
     # The matrices are small: more threads would only fight over the cores.

@@ -4,6 +4,7 @@ minimaze analyze -l minimaxClassic --depth 4           the exact minimax value
 minimaze analyze -l mediumClassic --seconds 1          as deep as a second allows
 minimaze analyze --algorithm alphabeta --depth 5       the textbook search, and its node count
 minimaze analyze GAME.json --move 40                   a position from a recorded game
+minimaze analyze -l smallClassic --features            our evaluation of it, feature by feature
 """
 
 import argparse
@@ -36,12 +37,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("--algorithm", type=str.lower, choices=ALGORITHMS,
          help="run this textbook search, not the fastest exact one")
     flags.add_rule_flags(parser)
+    flag("--features", action="store_true",
+         help="do not search: show the parts of our betterEvaluationFunction's value")
     flag("--json", action="store_true", help="print one JSON object")
     # fmt: on
 
 
 def run(options: argparse.Namespace) -> int:
     state, course = _start(options)
+    if options.features:
+        _print_features(state, options.json)
+        return 0
     unlimited = options.depth is None and options.seconds is None
     seconds = DEFAULT_SECONDS if unlimited else options.seconds
     found = analyze(state, options.algorithm, options.depth, seconds, course.ties)
@@ -72,6 +78,19 @@ def _start(options: argparse.Namespace) -> tuple[PacmanState, Course]:
     recording, move = load_recording(options.recording), options.move or 1
     check_move(recording.game, move)
     return rounds(recording.game)[move - 1], recording.course
+
+
+def _print_features(state: PacmanState, as_json: bool) -> None:
+    from minimaze.agents.evaluation import Evaluation
+
+    evaluation = Evaluation()
+    value, terms = evaluation(state), evaluation.explain(state)
+    if as_json:
+        print(json.dumps({"version": 1, "value": value, "features": [t._asdict() for t in terms]}))
+        return
+    print(f"{state}\nValue: {value:.0f}, the final score to expect\n\n points  measure  feature")
+    for term in terms:
+        print(f"{term.points:+7.0f}  {term.value:7.4g}  {term.name}: {term.meaning}")
 
 
 def _upper_bounds(found: Analysis) -> list[str]:

@@ -31,9 +31,8 @@ from minimaze.pacman.tables import SPOT_SHIFT
 FADE = 0.7
 HASTE = 1  # a second point for each move, so that small errors do not make waiting look free
 MAX_ROUNDS = 40
-_NEGLIGIBLE = (
-    0.02  # on a line with less effort, a ghost that cannot strike makes its likeliest move
-)
+# On a line with less effort than this, a ghost that cannot strike makes its likeliest move.
+_NEGLIGIBLE = 0.02
 # Values are stored less the score, so that one entry serves every way of reaching a position.
 _ENTRY = np.dtype(
     [("key", np.int64), ("action", np.int64)]
@@ -107,15 +106,15 @@ def after(planner: Planner, ply: int, action: int, effort: float) -> float:
         entry["key"], entry["static"], entry["action"] = key, static, best
         entry["searched"], entry["effort"] = worth - score, effort
     take_back(board, ply)
-    return worth if ply % len(board.homes) else worth - HASTE
+    return float(worth if ply % len(board.homes) else worth - HASTE)
 
 
 @inlined
 def look_up(planner: Planner, ply: int) -> np.void:
     """The table's entry for a position, with its static value filled in."""
-    board = planner.judge.board
-    key = position_key(board, ply) + board.stack[ply, OUTCOME] + planner.salt[0] * len(planner.table)
-    entry: np.void = planner.table[key & (len(planner.table) - 1)]
+    board, size = planner.judge.board, len(planner.table)
+    key = position_key(board, ply) + board.stack[ply, OUTCOME] + planner.salt[0] * size
+    entry: np.void = planner.table[key & (size - 1)]
     if entry["key"] != key:
         entry["key"], entry["effort"] = key, 0
         entry["static"] = value(planner.judge, ply) - board.stack[ply, SCORE]

@@ -43,9 +43,8 @@ def practise(
             whim = int(dice[rounds, 0] / exploring * len(values))
             if legal_actions(board, 0, 0) >> whim & 1 and values[whim] > values[best] - RASH:
                 action = whim
-        surprises[rounds, 1] = (
-            TRACE_DECAY if action == best else 0
-        )  # a whim says nothing of `best`
+        # What follows a whim says nothing of the best move.
+        surprises[rounds, 1] = TRACE_DECAY if action == best else 0
         _play_round(planner, action, dice[rounds])
         rounds += 1
 

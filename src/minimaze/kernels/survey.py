@@ -73,12 +73,8 @@ def _spanning_tree(atlas: Atlas, scratch: Scratch, dots: Array) -> tuple[int, in
 
     Waves spread from all dots at once, so two waves meet in the order of Kruskal's algorithm.
     """
-    queue, steps, source, parent = (
-        scratch.work[0],
-        scratch.work[1],
-        scratch.work[2],
-        scratch.work[3],
-    )
+    work = scratch.work
+    queue, steps, source, parent = work[0], work[1], work[2], work[3]
     steps[:] = -1
     for index, cell in enumerate(dots):
         queue[index], steps[cell], source[cell], parent[cell] = cell, 0, cell, cell
