@@ -94,6 +94,14 @@ def test_an_empty_submission_gets_the_reason(home):
     assert "no multiAgents.py was handed in" in graded()["tests"][0]["output"]
 
 
+def test_only_a_zip_of_ours_is_replaced(home):
+    assert main(["gradescope"]) == main(["gradescope"]) == 0
+    with zipfile.ZipFile("autograder.zip", "w") as archive:
+        archive.writestr("run_autograder", "last term's")
+    assert main(["gradescope"]) == 2
+    assert zipfile.ZipFile("autograder.zip").read("run_autograder") == b"last term's"
+
+
 def test_a_broken_test_stops_the_build(home, capsys):
     folders.edit(home / "test_cases/q1/CONFIG", '"3"', "3")
     assert main(["gradescope"]) == 2

@@ -1,5 +1,6 @@
 """A small folder of tests in the courses' formats."""
 
+from minimaze.cli import main
 from minimaze.grading.folder import Folder
 from minimaze.grading.solutions import write_solutions
 from minimaze.pacman.courses import COURSES
@@ -75,6 +76,18 @@ def write_tests(home, course="wyoming"):
     tests = home / "test_cases"
     write_solutions(Folder(tests), sorted(tests.glob("*/*.test")), COURSES[course])
     return tests
+
+
+def grade_command(tmp_path, monkeypatch, capsys):
+    """A function that runs `minimaze grade` beside a small folder of tests."""
+    monkeypatch.chdir(tmp_path)
+    write_tests(tmp_path)
+
+    def run(*flags, status=0):
+        assert main(["grade", *flags]) == status
+        return capsys.readouterr()
+
+    return run
 
 
 def edit(path, old, new):

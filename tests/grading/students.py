@@ -181,6 +181,8 @@ def wrong(style, *changes, course="wyoming", name="AlphaBetaAgent"):
     return HEAD + agent(style, course, name, changes)
 
 
+RIGHT = right() + PLAYERS
+WRONG = wrong("single", ("break", "continue"))
 EAGER = "for action, child in [(a, state.generateSuccessor({0}, a)) for a in state.getLegalActions({0})]:"
 # Each mistake's id, a style, and the changes that make it.
 MISTAKES = [
@@ -271,6 +273,22 @@ MISTAKES = [
     ("early-evaluation", "separate", [("v = INF", "v = INF + state.getScore()")]),
     ("pacman-only-method", "separate", [("v = INF", "v = INF; state.getPacmanPosition()")]),
     ("pacman-only-method", "nested", [("moves(gameState, 0)", "gameState.getLegalPacmanActions()")]),
+    ("root-alpha", "separate", [("alpha, top, choice = ", "beta, alpha, top, choice = INF, "), ("0, alpha, INF", "0, alpha, beta"), ("alpha = max(alpha, top)", "beta = min(beta, top)")]),
+    ("root-alpha", "separate", [
+        ("alpha = max(alpha, top)", "pass"),
+        ("        alpha, top,", "        if len(only := gameState.getLegalActions()) == 1: return only[0]\n        alpha, top,"),
+    ]),
+    ("bounds-not-passed", "separate", [("ghost + 1, depth, alpha, beta", "ghost + 1, depth, -INF, INF")]),
+    ("bounds-not-passed", "nested", [("ply + 1, a, b", "ply + 1, -INF if agent else a, b if agent else INF")]),
+    ("wrong-bound", "separate", [("depth + 1, alpha, beta", "depth + 1, beta, alpha")]),
+    ("ghost-maximizes", "separate", [("v = min(v, self.minValue", "v = max(v, self.minValue")]),
+    ("best-action-lost", "separate", [("top, choice = v, action", "choice = action")]),
+    ("last-value", "separate", [("v = max(v, self", "v = (self")]),
+    ("last-value", "single", [("if v > best if maximizing else v < best", "if v > best or not maximizing")]),
+    ("fixed-ending", "single", [("self.evaluationFunction(state)", "(INF if state.isWin() else -9999 if state.isLose() else self.evaluationFunction(state))")]),
+    ("fixed-ending", "separate", [("self.evaluationFunction(state)\n        v = INF", "0\n        v = INF")]),
+    ("fixed-actions", "nested", [("a != Directions.STOP", "a in ('North', 'South', 'East', 'West')")]),
+    ("fixed-actions", "single", [("            child =", "            if action not in Directions.REVERSE: continue\n            child =")]),
     ("stub", "single", [("return self.value(gameState", "util.raiseNotDefined(); (gameState")]),
     ("stub", "nested", [("agents = gameState.getNumAgents()", "return")]),
 ]  # fmt: skip

@@ -45,6 +45,18 @@ def test_an_unknown_mistake_is_shown_and_not_guessed_at(graded, ours):
     assert "a right search generates" in diagnosis.difference
 
 
+def test_wrong_values_of_an_unknown_kind_are_not_guessed_at(graded, ours):
+    code = students.right().replace("sum(values) / len(values)", "random.choice(values)")
+    report = graded(code, trees_only(ours("q4", "berkeley")))
+    assert (report.points, report.diagnoses) == (0, [])
+
+
+def test_an_order_by_the_compass_shows_though_our_trees_pass(graded, ours):
+    north_first = "sorted(state.getLegalActions(ghost), key='North'.__ne__)"
+    code = students.wrong("separate", ("state.getLegalActions(ghost)", north_first))
+    assert graded(code, ours("q2")).diagnoses == ["action-order"]
+
+
 def test_a_crash_everywhere_is_not_put_down_to_finished_games(graded, ours):
     code = students.wrong("separate", ("v = INF", "v = None"))
     assert graded(code, trees_only(ours("q2"))).diagnoses == ["crash"]

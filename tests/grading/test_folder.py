@@ -1,11 +1,10 @@
 import json
 import shutil
-from contextlib import suppress
 
 import pytest
 from grading import students
-from grading.folders import GAME, PLAY, TREE, edit, write_tests
-from hypothesis import given
+from grading.folders import edit, write_tests
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minimaze.errors import MinimazeError
@@ -142,20 +141,32 @@ def test_files_as_people_save_them(tests):
 
     clean = contents()
     edit(tests / "q1/tree.test", "successors", "Children")
+    edit(tests / "q1/tree.test", "AlphaBetaAgent", "alphabetaagent")
+    for name in ("CONFIG", "q1/CONFIG", "q1/tree.solution"):
+        (tests / name).rename((tests / name).with_name((tests / name).name.swapcase()))
     for path in filter(lambda path: path.is_file(), tests.rglob("*")):
         lines = [f"  {line} " for line in path.read_text().splitlines()]
         path.write_bytes("\r\n".join(["\ufeff", *lines]).encode())
     assert contents() == clean
 
 
+@settings(max_examples=150)
 @given(
-    st.sampled_from([TREE, GAME, PLAY]),
-    st.integers(0, 300),
+    st.sampled_from(
+        ["q1/tree.test", "q1/tree.solution", "q1/CONFIG", "q2/play.test", "q1/game.test"]
+    ),
+    st.floats(0, 1),
     st.integers(0, 9),
-    st.text('"\n :#[(1-x'),
+    st.text('"\n :#[(1-x') | st.just("9" * 5000),
 )
-def test_a_damaged_test_never_gives_a_traceback(tmp_path, text, start, length, patch):
-    (tmp_path / "a.test").write_text(text[:start] + patch + text[start + length :])
-    with suppress(MinimazeError):
-        case, _ = Folder(tmp_path).read(tmp_path / "a.test")
-        assert case.agent.isidentifier()
+def test_a_damaged_file_is_read_or_named_briefly(tests, name, place, length, patch):
+    text = (tests / name).read_text()
+    start = int(place * len(text))
+    (tests / name).write_text(text[:start] + patch + text[start + length :])
+    try:
+        assert Folder(tests).suite(WYOMING).questions
+    except MinimazeError as error:
+        assert str(error).startswith(str(tests))
+        assert len(str(error)) < 700
+    finally:
+        (tests / name).write_text(text)

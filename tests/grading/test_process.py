@@ -3,6 +3,8 @@ from dataclasses import replace
 import pytest
 from grading import students
 
+from minimaze.errors import MinimazeError
+
 
 @pytest.fixture
 def three(ours):
@@ -52,11 +54,23 @@ def test_output_is_capped_and_changes_nothing(graded, three):
     assert output.endswith("was dropped.]")
 
 
+def test_the_output_is_a_real_text_stream(graded, three):
+    wrap = "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')\n"
+    report = graded(wrap + doing("print('é→', flush=True)"), three)
+    assert (report.points, report.questions[0].tests[1].output.strip()) == (6, "é→")
+
+
 def test_a_file_that_does_not_load_is_told_once(graded, three):
     report = graded("print 'hello'\n", three)
     [test] = report.questions[0].tests
     assert report.diagnoses == ["import-error"]
     assert "Python 2" in test.messages[-1]
+
+
+def test_our_own_failure_to_start_is_not_the_students(graded, three, monkeypatch):
+    monkeypatch.setattr("minimaze.grading.process._START", "raise SystemExit(1)")
+    with pytest.raises(MinimazeError, match="no fault of the student's"):
+        graded(students.right(), three)
 
 
 def test_our_agents_never_stand_in(graded, three):

@@ -12,7 +12,6 @@ from dataclasses import replace
 from math import inf
 from pathlib import Path
 
-from minimaze import views
 from minimaze.cli._long_runs import add_long_run_flags
 from minimaze.errors import MinimazeError, unknown_name
 from minimaze.files import write_file
@@ -22,15 +21,13 @@ from minimaze.grading.builtin import LEVELS, built_in_suite
 from minimaze.grading.console import Printer, Projector
 from minimaze.grading.folder import Folder
 from minimaze.grading.grader import Listener, blank_report, find_student_file, grade
+from minimaze.grading.output import make_folder
 from minimaze.grading.pages import report_page
 from minimaze.grading.process import DEFAULT_MEGABYTES, Limits
 from minimaze.grading.solutions import write_solutions
 from minimaze.grading.suite import Question, Suite
 from minimaze.pacman.courses import COURSES, WYOMING
 from minimaze.progress import notice
-
-FRAME_SECONDS = 0.05
-MOST_MISTAKES = 5
 
 
 def add_test_flags(parser: argparse.ArgumentParser) -> None:
@@ -158,14 +155,14 @@ def _grade(
     path: Path, suite: Suite, limits: Limits, options: argparse.Namespace, *others: Listener
 ) -> None:
     listeners = list(others)
-    printer = Printer(sys.stdout, options.print_tests, options.mute)
+    printer = Printer(options.print_tests, options.mute, show_points=not options.test)
     if not options.json:
         printer.say(f"Grading {path}", *suite.notes)
         listeners.append(printer)
     # As in the courses, a single question or test of theirs is shown unless that is declined.
     usual = (options.question or options.test) and not suite.built_in and sys.stdout.isatty()
-    if (options.graphics or usual) and not options.no_graphics and views.has_display():
-        listeners.append(Projector(views.open_display(frame_time=FRAME_SECONDS)))
+    if (options.graphics or usual) and not options.no_graphics:
+        listeners.append(Projector())
     with printer.bar:
         report = grade(path, suite, limits, *listeners)
     if options.json:
@@ -213,8 +210,8 @@ def _grade_class(options: argparse.Namespace, limits: Limits) -> None:
 
     suite, folder = _suite(options, options.hand_ins), options.output or Path("grades")
     with handins.open_class(options.hand_ins, skip=folder) as hand_ins:
-        notice("\n".join([*suite.notes, f"Grading {len(hand_ins)} hand-ins."]))
-        gradebook.make_folder(folder)  # a folder that cannot be made shows now, not at the end
+        notice("\n".join([*suite.instructors_notes, f"Grading {len(hand_ins)} hand-ins."]))
+        make_folder(folder)  # a folder that cannot be made shows now, not at the end
         long_run = options.workers, options.scheduler, options.journal, options.resume
         results = classroom.grade_class(hand_ins, suite, limits, *long_run)
         matches = similarity.close_matches(each.pack() for each in hand_ins)
@@ -224,20 +221,6 @@ def _grade_class(options: argparse.Namespace, limits: Limits) -> None:
         notice(similarity.MISSING)
     if options.json:
         print(json.dumps(book.as_json(), indent=1))
-        return
-    mean = sum(graded.report["points"] for graded in results) / len(results)
-    print(
-        f"{len(results)} hand-ins, with a mean of {mean:.1f}/{results[0].report['max_points']:g}."
-    )
-    for graded in results:
-        if graded.problem:
-            print(f"Problem with {graded.student}: {graded.problem}")
-    if book.mistakes:
-        print("Commonest mistakes:")
-    for each in book.mistakes[:MOST_MISTAKES]:
-        print(f"{each.students:5}  {each.id}: {each.mistake}")
-    if matches:
-        print(
-            f"Close matches, which change no points: {len({m.student for m in matches})} hand-ins."
-        )
-    print(f"Wrote index.html, gradebook.csv, leaderboard.csv and feedback/ in {folder}")
+    else:
+        print(*book.summary(), sep="\n")
+        print(f"Wrote index.html, gradebook.csv, leaderboard.csv and feedback/ in {folder}")

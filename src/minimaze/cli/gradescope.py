@@ -11,7 +11,7 @@ from minimaze.cli.grade import add_test_flags, find_tests, load_suite
 from minimaze.errors import MinimazeError
 from minimaze.files import write_file
 from minimaze.flagtypes import decimal
-from minimaze.grading.gradescope import autograder_zip
+from minimaze.grading.gradescope import autograder_zip, is_our_zip
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,13 +27,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.output.suffix.lower() != ".zip":
         raise MinimazeError(f"Gradescope takes a zip, so end {options.output} in .zip.")
+    if options.output.exists() and not is_our_zip(options.output):
+        raise MinimazeError(
+            f"{options.output} is not from minimaze. Move it, or name another with -o."
+        )
     tests = find_tests(options)
     suite = load_suite(options, tests)  # a broken test shows here, and not to the students
     names = ("question", "course", "level", "minutes")
     flags = [f"--{name}={getattr(options, name)}" for name in names if getattr(options, name)]
     write_file(options.output, autograder_zip(tests, tests / ".." if tests else Path(), flags))
     points = sum(question.max_points for question in suite.questions)
-    print(*suite.notes, sep="\n")
+    print(*suite.instructors_notes, sep="\n")
     print(f"Wrote {options.output}. In Gradescope, set {points:g} autograder points and a time-out")
     print(f"of at least {options.minutes:g} minutes, and upload it under Configure Autograder.")
     return 0

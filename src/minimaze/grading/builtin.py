@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.grading import reference
-from minimaze.grading.casefiles import named_maze
+from minimaze.grading.casefiles import SEARCH_AGENTS, named_maze
 from minimaze.grading.fields import format_fields
 from minimaze.grading.folder import rules_note
 from minimaze.grading.suite import (
@@ -36,7 +36,6 @@ from minimaze.search.algorithms import Algorithm, Ties
 LEVELS = (4550, 5550)
 GAME_SECONDS = 20
 MOVE_SECONDS = 60  # so that an endless loop does not take a set's whole half hour
-AGENTS = {"minimax": "MinimaxAgent", "alphabeta": "AlphaBetaAgent", "expectimax": "ExpectimaxAgent"}
 # The handout's tables: the lowest average score of each row, and its points.
 EVALUATION_POINTS = {
     4550: ((-inf, 3), (900, 6), (1100, 6.5), (1586, 7)),
@@ -190,7 +189,7 @@ def _tree_case(name: str, tree: Tree, depth: int, algorithm: Algorithm, ties: Ti
     actions = tuple(reference.best_actions(tree, depth, algorithm))
     generated = reference.generated(reference.search_tree(tree, depth, algorithm, ties))
     source = {
-        "alg": AGENTS[algorithm],
+        "alg": SEARCH_AGENTS[algorithm],
         "depth": depth,
         "num_agents": tree.agents,
         "start_state": tree.start,
@@ -205,7 +204,7 @@ def _tree_case(name: str, tree: Tree, depth: int, algorithm: Algorithm, ties: Ti
     }
     return TreeCase(
         name=name,
-        agent=AGENTS[algorithm],
+        agent=SEARCH_AGENTS[algorithm],
         source=format_fields(source),
         tree=tree,
         depth=depth,
@@ -218,10 +217,10 @@ def _game_case(
     question: str, ghosts: int, depth: int, moves: int, algorithm: Algorithm, course: Course
 ) -> GameCase:
     rows = MAZE.strip().splitlines()
-    source = {"alg": AGENTS[algorithm], "depth": depth, "ghosts": ghosts, "layout": rows}
+    source = {"alg": SEARCH_AGENTS[algorithm], "depth": depth, "ghosts": ghosts, "layout": rows}
     case = GameCase(
         name=f"{question}/game-ghosts-{ghosts}",
-        agent=AGENTS[algorithm],
+        agent=SEARCH_AGENTS[algorithm],
         source=format_fields(source),
         maze=Maze(MAZE, "the test's maze"),
         ghosts=ghosts,

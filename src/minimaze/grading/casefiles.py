@@ -15,9 +15,17 @@ from minimaze.grading.trees import Tree
 from minimaze.pacman import Maze, load_maze
 from minimaze.pacman.catalogue import BUILT_IN, find_maze
 from minimaze.pacman.courses import COURSES, Course
+from minimaze.search import Node
+from minimaze.search.algorithms import TIES, Algorithm, Ties
 
 MAX_AGENTS, MAX_DEPTH, MAX_GAMES = 10, 40, 10_000
 MAX_SEED = 2**63
+SEARCH_AGENTS: dict[Algorithm, str] = {
+    "minimax": "MinimaxAgent",
+    "alphabeta": "AlphaBetaAgent",
+    "expectimax": "ExpectimaxAgent",
+}
+COURSE_AGENTS = (*SEARCH_AGENTS.values(), "ReflexAgent", "ContestAgent", "UltimateAgent")
 GHOST_PARAMETERS = {
     "RandomGhost": ("index",),
     "DeterministicGhost": ("index",),
@@ -56,15 +64,15 @@ def solve_tree(case: TreeCase, test: Fields, solution: Fields) -> TreeCase:
         raise solution.error("generated", f"{test.path.name} has no state {min(strangers)!r}.")
     if tree.start not in generated:
         raise solution.error("generated", f"the root, {tree.start}, is left out. Add it.")
-    check_tree(case, test)
+    if case.algorithm:
+        trace_tree(case, test, case.algorithm, "cut")  # the rule that needs the fewest values
     return replace(case, actions=(action,), generated=generated)
 
 
-def check_tree(case: TreeCase, test: Fields) -> None:
+def trace_tree(case: TreeCase, test: Fields, algorithm: Algorithm, ties: Ties) -> Node:
     """A test that no right search can finish is broken."""
     try:
-        if case.algorithm:
-            reference.search_tree(case.tree, case.depth, case.algorithm, "cut")
+        return reference.search_tree(case.tree, case.depth, algorithm, ties)
     except KeyError as state:
         raise test.error("evaluation", f"the search ends at {state}, so give it a value.") from None
     except LimitError as error:
@@ -98,12 +106,12 @@ def solve_game(case: GameCase, solution: Fields) -> dict[Course, GameCase]:
     return fits
 
 
-def fitting_ties(case: TreeCase | GameCase) -> set[Any]:
+def fitting_ties(case: TreeCase | GameCase) -> set[Ties]:
     """The tie rules under which our search reproduces the test's solution."""
-    return {ties for ties in ("cut", "keep") if _reproduces(case, ties)}
+    return {ties for ties in TIES if _reproduces(case, ties)}
 
 
-def _reproduces(case: TreeCase | GameCase, ties: Any) -> bool:
+def _reproduces(case: TreeCase | GameCase, ties: Ties) -> bool:
     if not case.algorithm:
         return False
     if isinstance(case, TreeCase):
@@ -144,7 +152,7 @@ def _class_name(fields: Fields, key: str) -> str:
         raise fields.error(
             key, f"{name!r} is not the name of a class. Write one like MinimaxAgent."
         )
-    return name
+    return next((each for each in COURSE_AGENTS if each.lower() == name.lower()), name)
 
 
 def _tree(fields: Fields) -> Tree:

@@ -8,13 +8,14 @@ import json
 import os
 import queue
 import random
+import re
 import reprlib
 import signal
 import sys
 import threading
 import time
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn, cast
 
 from minimaze.course import ghostAgents, loader, tracebacks
 from minimaze.course.match import Match
@@ -58,10 +59,8 @@ class Keyboard(io.TextIOBase):
     readline = read
 
 
-class Channel(io.TextIOBase):
+class Channel(io.RawIOBase):
     """The pipe to the parent. What the student prints goes down it too, up to a limit."""
-
-    encoding = "utf-8"
 
     def __init__(self, pipe: int) -> None:
         self._pipe = os.fdopen(pipe, "wb")
@@ -73,14 +72,17 @@ class Channel(io.TextIOBase):
             self._pipe.write(json.dumps(message).encode() + b"\n")
             self._pipe.flush()
 
-    def write(self, text: str, /) -> int:
-        if self.room >= 0 and text:
+    def write(self, data: Any, /) -> int:
+        if self.room >= 0 and (text := bytes(data).decode(errors="replace")):
             self.send(printed=text[: self.room], dropped=len(text) > self.room)
             self.room -= len(text)
-        return len(text)
+        return len(data)
 
-    def reconfigure(self, **settings: object) -> None:
-        """Files ask for UTF-8 this way, and it is that already."""
+    def writable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        """Files wrap sys.stdout.buffer anew to get UTF-8, and a dropped wrapper closes it."""
 
 
 class Reporter(Watcher):
@@ -104,6 +106,9 @@ class Jobs:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.result: dict[str, Any] = {}
+
+    def greet(self) -> None:
+        """The reply shows that our own code has started."""
 
     def load(self, path: str) -> None:
         self.path = Path(path)
@@ -221,6 +226,7 @@ def _fault(error: BaseException) -> tuple[str, str]:
         return kind, f"RecursionError: the calls never stop{where}."
     text = tracebacks.describe(error).removeprefix("your code failed.\n")
     text = text.replace("PacmanOnlyError", "AttributeError").replace(f"{Path.cwd()}{os.sep}", "")
+    text = re.sub(r"(?m)^ *[~^]+\n(?=  File )", "", text)  # only the last frame needs its marks
     if kind == "exit-called":
         text += "\nYour code called sys.exit()."
     return kind, text if len(text) < MAX_FAULT else f"{text[: MAX_FAULT - 500]}\n...{text[-500:]}"
@@ -238,7 +244,10 @@ def main() -> None:
     channel = Channel(os.dup(1))
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    sys.stdin, sys.stdout, sys.stderr = Keyboard(), channel, channel
+    sys.stdin = Keyboard()
+    sys.stdout = sys.stderr = io.TextIOWrapper(
+        cast(BinaryIO, channel), "utf-8", "backslashreplace", newline="\n", write_through=True
+    )
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C must not pass for the student's crash
     sys.dont_write_bytecode = True
     sys.argv = ["autograder.py"]

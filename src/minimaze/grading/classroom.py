@@ -13,7 +13,7 @@ from minimaze.errors import MinimazeError
 from minimaze.grading.grader import blank_report, grade
 from minimaze.grading.handins import HandIn, Parcel, unpack
 from minimaze.grading.pages import report_page
-from minimaze.grading.process import Limits
+from minimaze.grading.process import NOT_LOADED, Limits
 from minimaze.grading.results import Report
 from minimaze.grading.suite import Suite
 from minimaze.progress import progress
@@ -48,7 +48,7 @@ def grade_class(
         with progress("Hand-ins", len(hand_ins), len(done)) as advance:
             for parcel, graded in pool.map(partial(grade_parcel, suite, limits), parcels):
                 if isinstance(graded, Lost):
-                    graded = _ungraded(parcel, suite, "the process that was grading it died twice.")
+                    graded = _ungraded(parcel, suite, f"{graded.reason}.")
                 done[parcel.student] = graded
                 journal.save(parcel.student, asdict(graded))
                 advance()
@@ -65,9 +65,16 @@ def grade_parcel(suite: Suite, limits: Limits, parcel: Parcel) -> Graded:
     except Exception as error:  # whatever one hand-in brings about, the others are still graded
         reason = str(error) if isinstance(error, MinimazeError) else f"grading failed: {error!r}"
         return _ungraded(parcel, suite, reason)
-    tests = (test for question in report.questions for test in question.tests)
-    unloadable = next((test.messages for test in tests if test.fault == "import-error"), [])
-    return _graded(parcel, report, " ".join(unloadable[:1] + unloadable[1:][-1:]))
+    return _graded(parcel, report, _problem(report))
+
+
+def _problem(report: Report) -> str:
+    """Why points may be missing that the code's logic did not lose."""
+    tests = [test for question in report.questions for test in question.tests]
+    for test in tests:
+        if test.fault == "budget" or (test.fault and test.messages[0].endswith(NOT_LOADED)):
+            return " ".join(test.messages[:1] + test.messages[1:][-1:])
+    return tests[0].messages[0] if {test.fault for test in tests} == {"missing"} else ""
 
 
 def _ungraded(parcel: Parcel, suite: Suite, reason: str) -> Graded:

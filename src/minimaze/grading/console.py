@@ -1,26 +1,33 @@
 """Following the grading in a terminal, and its games in a window."""
 
+import sys
 from contextlib import ExitStack
-from typing import TextIO
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from minimaze.grading import text
 from minimaze.grading.grader import Listener
 from minimaze.grading.results import QuestionResult, Report, Verdict
 from minimaze.grading.suite import Case, PlayCase, Question
 from minimaze.pacman import Game
-from minimaze.pacman.game import Watcher
+from minimaze.pacman.recording import Recording, Source
 from minimaze.progress import progress
 from minimaze.views.trees.text import for_console
+from minimaze.views.window import NoDisplayError, Window
+
+FRAME_SECONDS = 0.05
 
 
+@dataclass
 class Printer(Listener):
-    def __init__(self, stream: TextIO, print_tests: bool, mute: bool) -> None:
-        self.stream, self.print_tests, self.mute = stream, print_tests, mute
-        self.bar = ExitStack()
+    print_tests: bool
+    mute: bool
+    show_points: bool
+    bar: ExitStack = field(default_factory=ExitStack)
 
     def say(self, *lines: str) -> None:
         for line in lines:
-            print(for_console(line, self.stream.encoding), file=self.stream, flush=True)
+            print(for_console(line, sys.stdout.encoding), flush=True)
 
     def question_started(self, question: Question) -> None:
         self.earlier: list[Verdict] = []
@@ -45,30 +52,35 @@ class Printer(Listener):
         self.earlier.append(verdict)
 
     def question_finished(self, result: QuestionResult, report: Report) -> None:
-        self.say(*text.advice_lines(result), "", f"### {text.points_line(result)} ###")
+        self.say(*text.advice_lines(result))
+        if self.show_points:
+            self.say("", f"### {text.points_line(result)} ###")
 
 
 class Projector(Listener):
-    """Shows each test's first game once the test is over, so that it costs the agent no time."""
+    """Shows each test's first game once the test is over, so that it costs the agent no time.
 
-    def __init__(self, display: Watcher) -> None:
-        self.display = display
+    With no display, or once the window has been closed, the grading goes on without it.
+    """
 
-    def test_started(self, case: Case) -> None:
+    def __init__(self) -> None:
         self.first: Game | None = None
+
+    @cached_property
+    def window(self) -> Window | None:
+        try:
+            return Window(frame_time=FRAME_SECONDS)
+        except NoDisplayError:
+            return None
 
     def game_played(self, game: Game) -> None:
         self.first = self.first or game
 
     def test_finished(self, verdict: Verdict) -> None:
-        if not self.first:
-            return
-        again = Game(self.first.start)
-        self.display.start(again)
-        try:
-            for move in self.first.moves:
-                again.push(move)
-                self.display.update(again)
-            again.ending = self.first.ending
-        finally:
-            self.display.finish(again)
+        game, self.first = self.first, None
+        if game and self.window and not self.window.closed:
+            try:
+                Recording(game, Source(verdict.name), ()).replay(self.window)
+            except KeyboardInterrupt:
+                if not self.window.closed:
+                    raise

@@ -89,6 +89,7 @@ class Fields:
         return self.error_at(self.line(key), problem)
 
     def error_at(self, line: int, problem: str) -> BrokenTestError:
+        problem = re.sub(r"(\S{200})\S+", r"\1...", problem)  # it may quote an endless word
         return BrokenTestError(f"{self.path}, line {line}: {problem}")
 
 

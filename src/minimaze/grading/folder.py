@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from minimaze.errors import MinimazeError
+from minimaze.errors import MinimazeError, UnknownNameError
 from minimaze.grading import casefiles
 from minimaze.grading.fields import BrokenTestError, Fields
 from minimaze.grading.suite import (
@@ -65,7 +65,11 @@ class Folder:
         if not known:
             raise MinimazeError(f"{self.path} has no questions: folders such as q1, with a CONFIG.")
         if questions:
-            return chosen_questions(questions, known.values())
+            try:
+                return chosen_questions(questions, known.values())
+            except UnknownNameError as error:
+                ours = "For minimaze's own questions, add --built-in-tests."
+                raise UnknownNameError(f"{self.path}: {error} {ours}") from None
         if not config.exists() or "order" not in (fields := Fields(config)):
             return list(known.values())
         if not (names := self._listed(fields, "order")):

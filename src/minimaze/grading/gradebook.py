@@ -2,20 +2,25 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from minimaze.arena.spreadsheet import csv_text
-from minimaze.errors import MinimazeError
 from minimaze.files import write_file
 from minimaze.grading.classroom import Graded
 from minimaze.grading.diagnosis.mistakes import MISTAKES
+from minimaze.grading.output import make_folder, move_aside
 from minimaze.grading.pages import render
 from minimaze.grading.results import FORMAT_VERSION
 from minimaze.grading.similarity import MISSING, Match
 from minimaze.grading.suite import Suite
+from minimaze.progress import notice
+
+WRITTEN = ("gradebook.csv", "leaderboard.csv", "index.html", "feedback")
+MOST_MISTAKES = 5
 
 
 class Place(NamedTuple):
@@ -29,13 +34,6 @@ class Mistake(NamedTuple):
     id: str
     students: int
     mistake: str
-
-
-def make_folder(folder: Path) -> None:
-    try:
-        (folder / "feedback").mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise MinimazeError(f"cannot make the folder {folder}: {error.strerror}.") from None
 
 
 @dataclass
@@ -79,13 +77,29 @@ class Gradebook:
         return pages
 
     def write(self, folder: Path) -> None:
-        make_folder(folder)
+        """An earlier run's files are kept, since the instructor may have edited them."""
+        if earlier := [folder / name for name in WRITTEN if (folder / name).exists()]:
+            notice(f"The earlier results are now in {move_aside(earlier, folder / 'earlier')}")
+        make_folder(folder / "feedback")
         for graded in self.results:
             write_file(folder / self.pages[graded.student], graded.page.encode(errors="replace"))
         write_file(folder / "gradebook.csv", csv_text(self._rows()))
         write_file(folder / "leaderboard.csv", csv_text([Place._fields, *self.leaderboard]))
         page = render("class.html", title="The class's results", book=self, unchecked=MISSING)
         write_file(folder / "index.html", page.encode(errors="replace"))
+
+    def summary(self) -> Iterator[str]:
+        """Lines for the terminal."""
+        reports = [graded.report for graded in self.results]
+        mean = sum(report["points"] for report in reports) / len(reports)
+        yield f"{len(reports)} hand-ins, with a mean of {mean:.1f}/{reports[0]['max_points']:g}."
+        yield from (f"Problem with {g.student}: {g.problem}" for g in self.results if g.problem)
+        if self.mistakes:
+            yield "Commonest mistakes:"
+        for each in self.mistakes[:MOST_MISTAKES]:
+            yield f"{each.students:5}  {each.id}: {each.mistake}"
+        if count := len({match.student for match in self.matches or ()}):
+            yield f"Close matches, which change no points: {count} hand-ins."
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -98,33 +112,21 @@ class Gradebook:
             "similar": self.matches and [match._asdict() for match in self.matches],
         }
 
-    def _rows(self) -> list[list[object]]:
+    def _rows(self) -> Iterator[list[object]]:
         names = [question.name for question in self.suite.questions]
         similar: dict[str, list[str]] = {}
         for match in self.matches or ():
             similar.setdefault(match.student, []).append(f"{match.other} ({match.share:.0%})")
-        return [
-            [
-                "student",
-                *names,
-                "total",
-                "maximum",
-                "diagnoses",
-                "problem",
-                "similar_to",
-                "feedback",
-            ],
-            *(
-                [
-                    graded.student,
-                    *(question["points"] for question in graded.report["questions"]),
-                    graded.report["points"],
-                    graded.report["max_points"],
-                    " ".join(graded.report["diagnoses"]),
-                    graded.problem,
-                    ", ".join(similar.get(graded.student, ())),
-                    self.pages[graded.student],
-                ]
-                for graded in self.results
-            ),
-        ]
+        remarks = "diagnoses", "problem", "similar_to", "feedback"
+        yield ["student", *names, "total", "maximum", *remarks]
+        for graded in self.results:
+            yield [
+                graded.student,
+                *(question["points"] for question in graded.report["questions"]),
+                graded.report["points"],
+                graded.report["max_points"],
+                " ".join(graded.report["diagnoses"]),
+                graded.problem,
+                ", ".join(similar.get(graded.student, ())),
+                self.pages[graded.student],
+            ]

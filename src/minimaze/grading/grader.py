@@ -109,9 +109,10 @@ def _grade_question(
             result.tests.append(verdict)
             for listener in listeners:
                 listener.test_finished(verdict)
-            left = len(question.cases) - len(result.tests)
-            if left and (reason := _reason_to_stop(result.tests, student)):
-                result.notes.append(f"The other {left} tests were not run: {reason}.")
+            if case is not question.cases[-1] and (
+                reason := _reason_to_stop(result.tests, student)
+            ):
+                result.notes.append(f"The other tests were not run: {reason}.")
                 break
         if not any(verdict.fails_question for verdict in result.tests):
             earned = sum(verdict.points for verdict in result.tests)
@@ -144,10 +145,12 @@ def _judge(
 
 def _reason_to_stop(verdicts: list[Verdict], student: StudentProcess) -> str | None:
     """Each of these has cost the question its points already."""
-    if student.import_fault:
-        return "the file does not load"
+    if verdicts[-1].fault in ("stub", "missing") and verdicts[-1].fails_question:
+        return "this part is not written yet"
     if verdicts[-1].fault == "budget":
         return "the time for grading ran out"
+    if student.import_fault:
+        return "the file does not load"
     recent = verdicts[-MAX_OVERRUNS:]
     overruns = [v for v in recent if v.fails_question and v.fault in ("too-slow", "out-of-memory")]
     return f"{MAX_OVERRUNS} in a row went past a limit" if len(overruns) == MAX_OVERRUNS else None

@@ -1,7 +1,10 @@
 """Gradescope's `results.json`, and the autograder zip that writes it."""
 
+import fnmatch
 import json
 import shlex
+import zipfile
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -65,6 +68,12 @@ def submitted_file(folder: Path) -> Path:
     return folder / main_file(PurePosixPath(path.as_posix()) for path in files)
 
 
+def is_our_zip(path: Path) -> bool:
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return bool(fnmatch.filter(archive.namelist(), "minimaze-*.whl"))
+    return False
+
+
 def autograder_zip(tests: Path | None, home: Path, flags: list[str]) -> bytes:
     """`flags` are for `minimaze grade`. Mazes come from `home` and its layouts/."""
     which = ["--test-directory", "test_cases"] if tests else ["--built-in-tests"]
@@ -76,11 +85,8 @@ def autograder_zip(tests: Path | None, home: Path, flags: list[str]) -> bytes:
     files[WHEEL_NAME] = build_wheel()
     for pattern in ("*.[lL][aA][yY]", "layouts/*.[lL][aA][yY]"):
         files |= {f"layouts/{path.name}": path.read_bytes() for path in sorted(home.glob(pattern))}
-    for path in sorted([*tests.glob("*"), *tests.glob("*/*")]) if tests else ():
-        if (
-            tests
-            and path.name.lower().endswith(("config", ".test", ".solution"))
-            and path.is_file()
-        ):
-            files[f"test_cases/{path.relative_to(tests).as_posix()}"] = path.read_bytes()
+    if tests:
+        for path in filter(Path.is_file, sorted([*tests.glob("*"), *tests.glob("*/*")])):
+            if path.name.lower().endswith(("config", ".test", ".solution")):
+                files[f"test_cases/{path.relative_to(tests).as_posix()}"] = path.read_bytes()
     return zip_of(files)

@@ -11,15 +11,18 @@ from pathlib import Path, PurePosixPath
 
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.grading.archives import read_archive
+from minimaze.grading.starter import BACKUP, OLD_ENGINE
 
 MAX_CLASS_BYTES = 1_000_000_000
 MAX_HAND_IN_BYTES = 20_000_000
 _MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 _CANVAS = re.compile(r"(?P<name>.+?)_(?:(?i:late)_)?(?P<id>\d+)_\d+_(?P<file>.+)")
-# Browsers and Canvas number a second copy of a file.
-_AGENTS = re.compile(r"(?P<name>.*?)[-_ ]?multiagents(?:-\d+| ?\(\d+\))?\.py", re.IGNORECASE)
-_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "venv"}
-_NOT_STUDENTS = {"index.html", "layouts", "test_cases"}
+# Students misspell it and add "_final"; browsers and Canvas number a second copy.
+_AGENTS = re.compile(r"(?i)(?P<name>.*?)[-_ ]?multi_?agents?(?P<rest>(?![a-z]).*)\.py")
+_COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))?")
+_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "site-packages", "venv"}
+_NOT_STUDENTS = {"index.html", "layouts", "readme.md", "test_cases", BACKUP}
+_NOT_STUDENTS |= {f"{name}.py".lower() for name in OLD_ENGINE}
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class HandIn:
             for name, content in self._contents():
                 files[name] = content
                 if (room := room - len(content)) < 0:
-                    raise _too_large()
+                    raise _too_large(max(files, key=lambda name: len(files[name])))
             main = main_file(files)
         except MinimazeError as error:
             return Parcel(self.student, problem=str(error))
@@ -63,7 +66,7 @@ class HandIn:
                 if _is_clutter(name.parts):
                     continue
                 if path.stat().st_size > MAX_HAND_IN_BYTES:
-                    raise _too_large()
+                    raise _too_large(name)
                 if name.suffix.lower() != ".zip":
                     yield name, path.read_bytes()
                     continue
@@ -79,7 +82,10 @@ def main_file(names: Iterable[PurePosixPath]) -> PurePosixPath:
     if not found:
         listing = ", ".join(sorted(name.name for name in names)[:5]) or "no files"
         raise MinimazeError(f"no multiAgents.py was handed in. Found: {listing}.")
-    ranks = {name: (len(name.parts), not match["name"]) for name, match in found.items()}
+    ranks = {
+        name: (not _COPY_NUMBER.fullmatch(match["rest"]), len(name.parts), not match["name"])
+        for name, match in found.items()
+    }
     best = sorted(name for name in found if ranks[name] == min(ranks.values()))
     if len(best) > 1:
         raise MinimazeError(f"cannot tell whether to grade {best[0]} or {best[1]}. Keep one.")
@@ -118,16 +124,17 @@ def _sort_out(folder: Path, skip: Path) -> list[HandIn]:
         if not _is_clutter([path.name])
         and path.name.lower() not in _NOT_STUDENTS
         and path.resolve() != skip
+        and not (path / "gradebook.csv").is_file()  # an earlier run's results
     ]
     if len(entries) == 1 and _is_wrapper(entries[0]):
         return _sort_out(entries[0], skip)
-    owners = [match["name"] for path in entries if (match := _AGENTS.fullmatch(path.name))]
+    owners = [_author(match) for path in entries if (match := _AGENTS.fullmatch(path.name))]
     groups: dict[tuple[str, str], list[tuple[str, Path]]] = {}
     for path in entries:
         name, number, files = _owner(path, owners)
         key = unicodedata.normalize("NFC", name.encode(errors="replace").decode()), number
         so_far = [file for file, _ in groups.get(key, [])]
-        if not number and _may_hold_agents(files) and _may_hold_agents(so_far):
+        if not number and _may_hold_agents(files, name) and _may_hold_agents(so_far, name):
             key = key[0], path.name  # two hand-ins under one name: neither hides the other
         groups.setdefault(key, []).extend((file, path) for file in files)
     uses = Counter(name for name, _ in groups)
@@ -146,14 +153,21 @@ def _owner(path: Path, owners: list[str]) -> tuple[str, str, list[str]]:
     if path.is_dir():
         return path.name, "", ["."]
     if match := _AGENTS.fullmatch(path.name):
-        return match["name"] or path.stem, "", [path.name]
-    if owner := max((o for o in owners if path.name.startswith(f"{o}_")), key=len, default=""):
-        return owner, "", [path.name, path.name.removeprefix(f"{owner}_")]  # imported either way
-    return re.sub(r"(?i)_multiagents$", "", path.stem), "", [path.name]
+        return _author(match), "", [path.name]
+    for owner in sorted(owners, key=len, reverse=True):
+        if path.name.lower().startswith(f"{owner.lower()}_"):
+            return owner, "", [path.name, path.name[len(owner) + 1 :]]  # imported either way
+    return re.sub(r"(?i)_multiagents\b.*", "", path.stem), "", [path.name]
 
 
-def _may_hold_agents(names: list[str]) -> bool:
-    return any(name == "." or _AGENTS.fullmatch(name) for name in names)
+def _author(file: re.Match[str]) -> str:
+    """Ada, for Ada_multiAgents.py or multiAgents_Ada.py."""
+    suffix = "" if _COPY_NUMBER.fullmatch(file["rest"]) else file["rest"].strip("-_ ")
+    return file["name"] or suffix or file.string[: -len(".py")]
+
+
+def _may_hold_agents(names: list[str], student: str) -> bool:
+    return any(name in (".", f"{student}.zip") or _AGENTS.fullmatch(name) for name in names)
 
 
 def _is_wrapper(path: Path) -> bool:
@@ -166,5 +180,6 @@ def _is_clutter(parts: Iterable[str]) -> bool:
     return any(part.startswith(".") or part.lower() in _CLUTTER for part in parts)
 
 
-def _too_large() -> LimitError:
-    return LimitError(f"the hand-in is past the limit of {MAX_HAND_IN_BYTES // 10**6} MB.")
+def _too_large(file: PurePosixPath) -> LimitError:
+    limit = f"the limit of {MAX_HAND_IN_BYTES // 10**6} MB"
+    return LimitError(f"the hand-in is past {limit}. Leave out large files such as {file}.")

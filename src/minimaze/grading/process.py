@@ -15,10 +15,13 @@ from typing import IO, Any, NamedTuple
 
 import psutil
 
+from minimaze.errors import MinimazeError
+
 MAX_OUTPUT = 10_000  # characters a test
 MAX_MESSAGE_BYTES = 20_000_000
-IMPORT_SECONDS = 30
+START_SECONDS, IMPORT_SECONDS = 120, 30
 DEFAULT_MEGABYTES = 1024
+NOT_LOADED = "did not load."
 _POLL_SECONDS = 0.02
 # The student's folder stays off the path until our modules are in: it may hold a random.py.
 _START = (
@@ -107,10 +110,19 @@ class StudentProcess:
         self._inbox: queue.Queue[bytes] = queue.Queue(maxsize=1000)
         threading.Thread(target=_listen, args=(child.stdout, self._inbox), daemon=True).start()
         self._watched, self._next_census = [psutil.Process(child.pid)], time.monotonic() + 0.5
+        fault = self._exchange({"job": "greet"}, START_SECONDS, inf).fault
+        if fault and fault.kind == "budget":
+            self.import_fault = fault
+            return
+        if fault:
+            raise MinimazeError(
+                "the grader's own process did not start, which is no fault of the student's. "
+                f'To see why, run: {sys.executable} -c "import minimaze.grading.child"'
+            )
         seconds = min(IMPORT_SECONDS, max(self.limits.seconds, 5))
         if fault := self._exchange({"job": "load", "path": str(self.path)}, seconds, inf).fault:
             kind = "import-error" if fault.kind == "crash" else fault.kind
-            self.import_fault = Fault(kind, f"{self.path.name} did not load.\n{fault.message}")
+            self.import_fault = Fault(kind, f"{self.path.name} {NOT_LOADED}\n{fault.message}")
             self.stop()
 
     def _exchange(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:

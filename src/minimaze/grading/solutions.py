@@ -8,10 +8,11 @@ from minimaze.errors import MinimazeError
 from minimaze.files import write_file
 from minimaze.grading import casefiles, reference
 from minimaze.grading.fields import Fields, format_fields
-from minimaze.grading.folder import ASK_FOR_COURSE, Folder, entry
+from minimaze.grading.folder import ASK_FOR_COURSE, Folder, entry, rules_note
 from minimaze.grading.suite import Case, GameCase, TreeCase
 from minimaze.pacman import Ending, PacmanState
 from minimaze.pacman.courses import COURSES, Course
+from minimaze.progress import notice
 from minimaze.search.algorithms import TIES, Algorithm, Ties
 
 MAX_STEPS = 2_000
@@ -21,6 +22,9 @@ def write_solutions(folder: Folder, tests: list[Path], course: Course | None) ->
     """Without a course, follow the folder's other solutions. One broken test stops them all."""
     ties = course.ties if course else folder.ties
     order = course or folder.ghost_order
+    if (folder.ties or ties, folder.ghost_order or order) != (ties, order):
+        earlier = rules_note(folder.ties, folder.ghost_order)
+        notice(f"warning: --course differs from the rules of the solutions so far.\n{earlier}")
     texts = {}
     for path in tests:
         case, fields = folder.read(path)
@@ -43,13 +47,7 @@ def _solve(case: Case, fields: Fields, ties: Ties, order: Course) -> Mapping[str
         raise fields.error("alg", "use MinimaxAgent, AlphaBetaAgent or ExpectimaxAgent.")
     if isinstance(case, GameCase):
         return _solve_game(case, case.algorithm, fields, ties, order)
-    casefiles.check_tree(case, fields)
-    try:
-        trace = reference.search_tree(case.tree, case.depth, case.algorithm, ties)
-    except KeyError as state:
-        raise fields.error(
-            "evaluation", f"the search ends at {state}, so give it a value."
-        ) from None
+    trace = casefiles.trace_tree(case, fields, case.algorithm, ties)
     states = " ".join(sorted(reference.generated(trace)))
     return {"action": reference.tied_actions(trace)[0], "generated": states}
 

@@ -2,14 +2,13 @@
 
 import sys
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
 from minimaze.course.loader import ENGINE_MODULES
-from minimaze.errors import MinimazeError
 from minimaze.files import write_file
 from minimaze.grading.folder import TIE_RULES, Folder
 from minimaze.grading.grader import STUDENT_FILE
+from minimaze.grading.output import make_folder, move_aside
 from minimaze.grading.pages import render
 from minimaze.pacman.courses import BERKELEY, COURSES, Course
 
@@ -67,23 +66,13 @@ def move_old_engine(folder: Path) -> Iterator[str]:
     """Yield a line for the user, if there was anything to move."""
     if not (paths := old_engine(folder)):
         return
-    names = (f"{BACKUP}_{number}" if number > 1 else BACKUP for number in count(1))
-    backup = next(folder / name for name in names if not (folder / name).exists())
-    try:
-        backup.mkdir()
-        for path in paths:
-            path.rename(backup / path.name)
-    except OSError as error:
-        raise MinimazeError(f"cannot move the old engine to {backup}: {error.strerror}.") from None
+    backup = move_aside(paths, folder / BACKUP)
     yield f"Moved to {backup}: {', '.join(path.name for path in paths)}"
 
 
 def write_kit(folder: Path, course: Course) -> Iterator[str]:
     """Write the files that are not there yet, and yield lines for the user."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise MinimazeError(f"cannot make the folder {folder}: {error.strerror}.") from None
+    make_folder(folder)
     files = kit(course)
     present = {path.name.lower(): path.name for path in folder.iterdir()}
     if any(name.endswith(f"_{STUDENT_FILE}".lower()) for name in present):

@@ -121,6 +121,13 @@ class Suite:
     built_in: bool = False
     level: int | None = None
 
+    @property
+    def instructors_notes(self) -> list[str]:
+        """With those on mazes, which a student reads under each question."""
+        cases = (case for question in self.questions for case in question.cases)
+        mazes = (case.note for case in cases if isinstance(case, PlayCase) and case.note)
+        return [*self.notes, *dict.fromkeys(mazes)]
+
 
 def chosen_questions(listing: str, known: Iterable[str]) -> list[str]:
     """The questions that `-q q1,q2` names, in any letter case."""

@@ -16,22 +16,23 @@ def heading(name: str) -> str:
 
 
 def verdict_lines(verdict: Verdict, earlier: list[Verdict]) -> Iterator[str]:
-    """The details are left out if they repeat, or if enough failures have had theirs."""
+    """The first few failures get their details, and then only a new kind of failure does."""
     line = f"*** {'PASS' if verdict.passed else 'FAIL'}: {verdict.name}"
     if verdict.max_points is not None:
         line += f" ({min(verdict.points, verdict.max_points):g} of {verdict.max_points:g} points)"
     yield line
-    told = {tuple(each.messages) for each in earlier if each.messages}
-    is_new_kind = all(
-        (each.fault, each.equally_good) != (verdict.fault, verdict.equally_good)
-        for each in earlier
-        if not each.passed
-    )
-    is_wanted = len(told) < MOST_DETAILED or is_new_kind or verdict.max_points is not None
-    if is_wanted and tuple(verdict.messages) not in told:
+    failures = [each for each in earlier if not each.passed]
+    is_new = all(_kind(each) != _kind(verdict) for each in failures)
+    has_room = not verdict.fault and len(failures) < MOST_DETAILED
+    if is_new or has_room or verdict.max_points is not None:
         yield from (f"***     {message}" for message in verdict.messages)
     if verdict.max_points is not None and verdict.points > verdict.max_points:
         yield f"*** EXTRA CREDIT: {verdict.points - verdict.max_points:g} points"
+
+
+def _kind(verdict: Verdict) -> tuple[object, ...]:
+    exception = verdict.messages[-1].partition(":")[0] if verdict.fault == "crash" else None
+    return verdict.fault, exception, verdict.equally_good
 
 
 def advice_lines(result: QuestionResult) -> Iterator[str]:

@@ -70,7 +70,10 @@ def _run_probes(student: StudentProcess, agent: str) -> list[Run]:
     """None are given back if one had to be ended, since the others may well be too."""
     runs = []
     for probe in all_probes():
-        runs.append(_run(student, agent, probe))
+        run = _run(student, agent, probe)
+        if probe.purpose in ("depth", "ending") and run.has_action and not run.generated:
+            run = _run(student, agent, probe.with_choice())  # it plays a forced move unsearched
+        runs.append(run)
         if not student.running:
             return []
     return runs
@@ -97,6 +100,11 @@ def _findings(runs: list[Run], algorithm: Algorithm, ties: Ties) -> Iterator[Fin
     if not any(run.horizon for run in finished):
         return
     yield from evidence.turn_mistakes(finished)
+    if evidence.needs_compass(having("compass"), having("depth")):
+        if algorithm == "alphabeta":
+            yield from where("action-order", having("compass"), evidence.is_reordered)
+        yield Finding("fixed-actions", having("values"))
+        return
     # What follows is judged where the turns are right, and at the depth that the search reached.
     muddled = {run.tree.agents for run in runs if evidence.misnamed_agent(run)}
     runs = [run for run in runs if run.tree.agents not in muddled]
@@ -104,19 +112,19 @@ def _findings(runs: list[Run], algorithm: Algorithm, ties: Ties) -> Iterator[Fin
     depth = list(evidence.depth_mistakes([r for r in having("depth") if not r.fault], bushes))
     yield from depth
     if bushes and not any(finding.id == "depth-shared" for finding in depth):
-        yield from _search_mistakes(bushes, having("stop"), algorithm, ties)
+        yield from _search_mistakes(bushes, having("compass"), algorithm, ties)
     # A failure where the game ends tells nothing if the search fails without an ending too.
     if all(run.horizon and not run.fault for run in having("depth") if run.probe.depth > 1):
-        yield from where("no-terminal-test", having("ending"), evidence.misses_ending)
+        yield from evidence.ending_mistakes(having("ending"))
     yield from where("evaluation-ignored", finished, evidence.ignores_evaluation)
     yield from where("early-evaluation", bushes, evidence.evaluates_early)
 
 
 def _search_mistakes(
-    runs: list[Run], with_stop: list[Run], algorithm: Algorithm, ties: Ties
+    runs: list[Run], compass: list[Run], algorithm: Algorithm, ties: Ties
 ) -> Iterator[Finding]:
     prunes = algorithm == "alphabeta"
-    order = list(where("action-order", runs + with_stop, evidence.is_reordered))
+    order = list(where("action-order", runs + compass, evidence.is_reordered))
     actions = list(evidence.action_mistakes(runs))
     # A missing action may come of a wrong value, so first try to account for the actions too.
     matched = None
@@ -143,7 +151,7 @@ def _misses_best(run: Run, algorithm: Algorithm) -> bool:
 def _habits_of_a_game(runs: list[Run], agent: str, student: StudentProcess) -> Iterator[Finding]:
     """Mistakes that no single tree test shows."""
     sound = [run for run in runs if not run.fault]
-    stops = [run for run in sound if run.probe.purpose == "stop"]
+    stops = [run for run in sound if run.probe.purpose == "compass"]
     yield from where("stop-sometimes", stops, evidence.stops_sometimes)
     for probe in [run.probe for run in sound if run.probe.purpose == "values"][:10]:
         first, second = _run(student, agent, probe), _run(student, agent, probe, again=True)
@@ -184,7 +192,7 @@ def _unknown(failed: list[tuple[Case, Verdict]], ties: Ties, student: StudentPro
     assert first.algorithm
     trees = [c for c, _ in failed if isinstance(c, TreeCase) and c.agent == first.agent]
     runs = [_run(student, first.agent, Probe("test", case.tree, case.depth)) for case in trees]
-    runs += [run for run in _run_probes(student, first.agent) if run.probe.purpose != "stop"]
+    runs += [run for run in _run_probes(student, first.agent) if run.probe.purpose != "compass"]
     try:
         if _illustrate(diagnosis, runs, first.algorithm, ties):
             return diagnosis

@@ -61,7 +61,8 @@ def depth_mistakes(chains: list[Run], bushes: list[Run]) -> Iterator[Finding]:
         amount = "a round" if whole else "part of a round"
         yield Finding("depth-off-by-one", telling, f"Yours is {amount} {way}.")
     elif len(horizons) == len(sizes):
-        yield Finding("depth-ignored", telling)
+        at_once = "It stops at once, as it does when isWin or isLose lacks its brackets."
+        yield Finding("depth-ignored", telling, at_once * all(r.horizon <= 1 for r in deeper))
     elif any(0 < run.horizon < run.plies - run.tree.agents for run in deeper):
         yield Finding("depth-per-agent", telling)
 
@@ -94,10 +95,23 @@ def has_cut(run: Run) -> bool:
     return any(len(seen) < len(run.tree.moves(state)) for state, seen in run.searched.items())
 
 
-def misses_ending(run: Run) -> bool:
+def ending_mistakes(runs: list[Run]) -> Iterator[Finding]:
     """The game's end was reached, and then not evaluated."""
-    [ending] = run.tree.wins + run.tree.losses
-    return ending in run.generated and (bool(run.fault) or ending not in run.evaluated)
+    missed: list[Run] = []
+    noticed: list[Run] = []
+    for run in runs:
+        [ending] = run.tree.wins + run.tree.losses
+        if ending in run.generated and (run.fault or ending not in run.evaluated):
+            went_on = run.fault or ending in run.states("actions")
+            (missed if went_on else noticed).append(run)
+    if missed or noticed:
+        yield Finding("no-terminal-test", missed) if missed else Finding("fixed-ending", noticed)
+
+
+def needs_compass(compass: list[Run], chains: list[Run]) -> bool:
+    """The search gets to its depth only where the actions have Pacman's names."""
+    named = [run for run in compass if run.probe.depth == 2 and run.horizon == run.plies]
+    return bool(named) and all(run.horizon < 2 for run in chains)
 
 
 def ignores_evaluation(run: Run) -> bool:

@@ -47,7 +47,7 @@ MISTAKES = {
         "A bound holds only below the state that found it. Look at where you keep the two.",
     ),
     "bounds-not-passed": (
-        "A bound reaches a state's children, but goes no further down.",
+        "A bound is lost on its way down the tree.",
         "Look at what each call hands on as alpha and as beta.",
     ),
     "wrong-bound": (
@@ -69,6 +69,10 @@ MISTAKES = {
     "action-order": (
         "The actions are reordered.",
         "Cuts depend on the order. Look for a sort, shuffle, set or pop after getLegalActions.",
+    ),
+    "fixed-actions": (
+        "Only actions with Pacman's names are searched.",
+        "A test's tree has actions such as Left and Right. Take whatever getLegalActions gives.",
     ),
     "stop-sometimes": (
         "Stop is left out at some of Pacman's turns, but not at all of them.",
@@ -119,6 +123,10 @@ MISTAKES = {
         "A value starts at the wrong number.",
         "Values may all be negative, or all positive. What start does any real value beat?",
     ),
+    "last-value": (
+        "A state passes up the value of its last child, not of its best one.",
+        "Look at your loop over actions: each value must be compared with the best so far.",
+    ),
     "return-in-loop": (
         "A loop over actions ends after the first one.",
         "Look at how far your return or break is indented.",
@@ -126,6 +134,10 @@ MISTAKES = {
     "no-terminal-test": (
         "A finished game is not evaluated.",
         "A game can be won or lost after any agent's move. Look at every test that ends a branch.",
+    ),
+    "fixed-ending": (
+        "A finished game gets a value of your own, and is not evaluated.",
+        "A win or a loss is a leaf like any other. Some wins are better than others.",
     ),
     "state-kept": (
         "The second search differs from the first, on the same tree.",

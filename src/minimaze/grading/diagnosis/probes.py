@@ -2,16 +2,16 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
 from string import ascii_lowercase
 from typing import Any, Literal, NamedTuple
 
 from minimaze.grading.process import Reply
-from minimaze.grading.trees import Tree, random_shape, sketch
+from minimaze.grading.trees import ROOT_ACTIONS, Tree, random_shape, sketch
 
-Purpose = Literal["depth", "ending", "stop", "values", "test"]
+Purpose = Literal["depth", "ending", "compass", "values", "test"]
 # Agents, depth, how many actions a state may have, and how many such trees.
 DRAWN = [
     (2, 1, (1, 2), 16),
@@ -39,6 +39,12 @@ class Probe(NamedTuple):
     tree: Tree
     depth: int
 
+    def with_choice(self) -> "Probe":
+        """The same, with its only first move offered twice."""
+        [child] = self.tree.moves(self.tree.start).values()
+        root = {self.tree.start: dict.fromkeys(ROOT_ACTIONS[:2], child)}
+        return self._replace(tree=replace(self.tree, branches=self.tree.branches | root))
+
 
 @cache
 def all_probes() -> list[Probe]:
@@ -65,7 +71,12 @@ def _shapes() -> Iterator[tuple[Purpose, int, int, Any]]:
             yield "ending", agents, depth, [ending]
             ending = [ending]
     rising = [{"West": [n + 1], "Stop": [n + 2], "East": [n + 3]} for n in (0, 10, 20)]
-    yield "stop", 2, 2, {"West": [rising[0]], "Stop": [rising[1]], "East": [rising[2]]}
+    yield "compass", 2, 2, {"West": [rising[0]], "Stop": [rising[1]], "East": [rising[2]]}
+    # Every choice improves on the one before, so a right search makes no cut.
+    ghost = dict(zip(ROOT_ACTIONS, (8, 7, 6, 5), strict=True))
+    yield "compass", 2, 1, {"West": {"West": 1}, "East": ghost}
+    pacman = {action: {"West": value} for value, action in enumerate(ROOT_ACTIONS, start=2)}
+    yield "compass", 2, 2, {"West": {"West": {"West": {"West": 1}}}, "East": {"West": pacman}}
     for agents, depth, shape in SMALLEST:
         yield "values", agents, depth, shape
     dice = random.Random(1)
