@@ -4,33 +4,19 @@ python benchmarks/grading.py [HAND-INS]
 """
 
 import json
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
+from measure import measure
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "grading"))
 import students
 
 
-def measure(folder, *flags):
-    """Seconds, the peak megabytes of all processes together, and the JSON printed."""
-    command = [sys.executable, "-m", "minimaze", "grade", "-q", "q1,q2", "--json", *flags]
-    with tempfile.TemporaryFile() as output:
-        started, peak = time.perf_counter(), 0
-        process = psutil.Popen(command, cwd=folder, stdout=output, stderr=subprocess.DEVNULL)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(each.memory_info().rss for each in family))
-            time.sleep(0.2 if "--class" in flags else 0.02)
-        seconds = time.perf_counter() - started
-        output.seek(0)
-        return seconds, peak / 2**20, json.load(output)
+def grade(folder, *flags):
+    run = measure("grade", "-q", "q1,q2", "--json", *flags, folder=folder)
+    return run, json.loads(run.output)
 
 
 def hand_in(number):
@@ -47,18 +33,18 @@ def main(count):
     with tempfile.TemporaryDirectory() as folder:
         for title, code in (("right", hand_in(0)), ("wrong", hand_in(1))):
             Path(folder, "multiAgents.py").write_text(code)
-            seconds, megabytes, report = measure(folder)
+            run, report = grade(folder)
             print(
-                f"one {title} student, q1 and q2: {seconds:.2f} s, {megabytes:.0f} MB, "
+                f"one {title} student, q1 and q2: {run}, "
                 f"{report['points']} of 14 points (target: under 3 s and 100 MB)"
             )
         Path(folder, "class").mkdir()
         for number in range(count):
             Path(folder, "class", f"s{number}_multiAgents.py").write_text(hand_in(number))
-        seconds, megabytes, book = measure(folder, "--class", "class", "--workers", "2")
+        run, book = grade(folder, "--class", "class", "--workers", "2")
         full = sum(student["points"] == 14 for student in book["students"])
         print(
-            f"{count} hand-ins on two workers: {seconds:.0f} s, {megabytes:.0f} MB, "
+            f"{count} hand-ins on two workers: {run}, "
             f"{full} with full marks (target: 200 in under 240 s)"
         )
 

@@ -57,6 +57,16 @@ def test_an_order_by_the_compass_shows_though_our_trees_pass(graded, ours):
     assert graded(code, ours("q2")).diagnoses == ["action-order"]
 
 
+@pytest.mark.parametrize(
+    ("slip", "hint"),
+    [("min([])", "empty"), ("1 / 0", "can be 0"), ("None < 1", "return"), ("self.depth", "super")],
+)
+def test_a_common_crash_in_a_game_gets_its_own_hint(graded, ours, slip, hint):
+    code = f"class UltimateAgent:\n    def getAction(self, state): {slip}"
+    [diagnosis] = graded(code, ours("q4")).questions[0].diagnoses
+    assert (diagnosis.id, hint in diagnosis.hint) == ("crash", True)
+
+
 def test_a_crash_everywhere_is_not_put_down_to_finished_games(graded, ours):
     code = students.wrong("separate", ("v = INF", "v = None"))
     assert graded(code, trees_only(ours("q2"))).diagnoses == ["crash"]

@@ -14,7 +14,6 @@ from pathlib import Path
 
 from minimaze.cli._long_runs import add_long_run_flags
 from minimaze.errors import MinimazeError, unknown_name
-from minimaze.files import write_file
 from minimaze.flagtypes import decimal, whole
 from minimaze.grading import gradescope, text
 from minimaze.grading.builtin import LEVELS, built_in_suite
@@ -26,8 +25,10 @@ from minimaze.grading.pages import report_page
 from minimaze.grading.process import DEFAULT_MEGABYTES, Limits
 from minimaze.grading.solutions import write_solutions
 from minimaze.grading.suite import Question, Suite
+from minimaze.outputs import check_outputs, save_output
 from minimaze.pacman.courses import COURSES, WYOMING
 from minimaze.progress import notice
+from minimaze.words import counted
 
 
 def add_test_flags(parser: argparse.ArgumentParser) -> None:
@@ -113,12 +114,8 @@ def _check_flags(options: argparse.Namespace) -> None:
         if getattr(options, name):
             fit = "does not go with" if options.hand_ins else "needs"
             raise MinimazeError(f"--{name.replace('_', '-')} {fit} --class.")
-    if options.report and options.report.suffix.lower() not in (".html", ".htm"):
-        raise MinimazeError(f"--report writes a web page, so end {options.report} in .html.")
-    if options.report and not options.report.parent.is_dir():
-        raise MinimazeError(f"there is no folder {options.report.parent} for --report.")
-    if options.gradescope_output and options.gradescope_output.suffix.lower() != ".json":
-        raise MinimazeError(f"end {options.gradescope_output} in .json for --gradescope-output.")
+    check_outputs(filter(None, [options.report]), (".html", ".htm"))
+    check_outputs(filter(None, [options.gradescope_output]), (".json",))
 
 
 def _student_file(options: argparse.Namespace) -> Path:
@@ -170,8 +167,7 @@ def _grade(
     elif not options.test:
         printer.say(*text.closing_lines(report))
     if options.report:
-        write_file(options.report, report_page(report, path.name).encode(errors="replace"))
-        notice(f"Wrote {options.report}")
+        save_output(options.report, report_page(report, path.name))
 
 
 def _grade_submission(options: argparse.Namespace, limits: Limits) -> None:
@@ -210,7 +206,9 @@ def _grade_class(options: argparse.Namespace, limits: Limits) -> None:
 
     suite, folder = _suite(options, options.hand_ins), options.output or Path("grades")
     with handins.open_class(options.hand_ins, skip=folder) as hand_ins:
-        notice("\n".join([*suite.instructors_notes, f"Grading {len(hand_ins)} hand-ins."]))
+        notice(
+            "\n".join([*suite.instructors_notes, f"Grading {counted(len(hand_ins), 'hand-in')}."])
+        )
         make_folder(folder)  # a folder that cannot be made shows now, not at the end
         long_run = options.workers, options.scheduler, options.journal, options.resume
         results = classroom.grade_class(hand_ins, suite, limits, *long_run)

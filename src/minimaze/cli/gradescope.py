@@ -12,6 +12,7 @@ from minimaze.errors import MinimazeError
 from minimaze.files import write_file
 from minimaze.flagtypes import decimal
 from minimaze.grading.gradescope import autograder_zip, is_our_zip
+from minimaze.outputs import check_outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.output.suffix.lower() != ".zip":
-        raise MinimazeError(f"Gradescope takes a zip, so end {options.output} in .zip.")
+    check_outputs([options.output], (".zip",))
     if options.output.exists() and not is_our_zip(options.output):
         raise MinimazeError(
             f"{options.output} is not from minimaze. Move it, or name another with -o."

@@ -132,4 +132,4 @@ def _describe(name: str, value: float, scale: Scale) -> str:
         parts.append(f"no points at all below {scale.minimum:g}")
     if scale.thresholds:
         parts.append("a point at each of " + ", ".join(f"{t:g}" for t in scale.thresholds))
-    return f"{value:g} {name} ({'; '.join(parts)})"
+    return f"{name.capitalize()}: {value:g} ({'; '.join(parts)})"

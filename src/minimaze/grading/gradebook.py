@@ -18,6 +18,7 @@ from minimaze.grading.results import FORMAT_VERSION
 from minimaze.grading.similarity import MISSING, Match
 from minimaze.grading.suite import Suite
 from minimaze.progress import notice
+from minimaze.words import counted, printable
 
 WRITTEN = ("gradebook.csv", "leaderboard.csv", "index.html", "feedback")
 MOST_MISTAKES = 5
@@ -82,24 +83,27 @@ class Gradebook:
             notice(f"The earlier results are now in {move_aside(earlier, folder / 'earlier')}")
         make_folder(folder / "feedback")
         for graded in self.results:
-            write_file(folder / self.pages[graded.student], graded.page.encode(errors="replace"))
+            write_file(folder / self.pages[graded.student], graded.page)
         write_file(folder / "gradebook.csv", csv_text(self._rows()))
         write_file(folder / "leaderboard.csv", csv_text([Place._fields, *self.leaderboard]))
         page = render("class.html", title="The class's results", book=self, unchecked=MISSING)
-        write_file(folder / "index.html", page.encode(errors="replace"))
+        write_file(folder / "index.html", page)
 
     def summary(self) -> Iterator[str]:
         """Lines for the terminal."""
         reports = [graded.report for graded in self.results]
+        most = reports[0]["max_points"]
         mean = sum(report["points"] for report in reports) / len(reports)
-        yield f"{len(reports)} hand-ins, with a mean of {mean:.1f}/{reports[0]['max_points']:g}."
-        yield from (f"Problem with {g.student}: {g.problem}" for g in self.results if g.problem)
+        yield f"{counted(len(reports), 'hand-in')}, with a mean of {mean:.1f}/{most:g}."
+        for graded in self.results:
+            if graded.problem:
+                yield printable(f"Problem with {graded.student}: {graded.problem}")
         if self.mistakes:
             yield "Commonest mistakes:"
         for each in self.mistakes[:MOST_MISTAKES]:
             yield f"{each.students:5}  {each.id}: {each.mistake}"
         if count := len({match.student for match in self.matches or ()}):
-            yield f"Close matches, which change no points: {count} hand-ins."
+            yield f"Close matches, which change no points: {counted(count, 'hand-in')}."
 
     def as_json(self) -> dict[str, Any]:
         return {

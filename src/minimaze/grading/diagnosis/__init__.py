@@ -1,5 +1,6 @@
 """Naming the mistake behind a failure, from what the code does and never from its text."""
 
+import re
 from collections.abc import Iterator
 
 from minimaze.errors import LimitError
@@ -7,7 +8,7 @@ from minimaze.grading import reference
 from minimaze.grading.diagnosis import evidence, variants
 from minimaze.grading.diagnosis.evidence import Finding, where
 from minimaze.grading.diagnosis.explain import Comparison
-from minimaze.grading.diagnosis.mistakes import MISTAKES, UNKNOWN
+from minimaze.grading.diagnosis.mistakes import CRASH_HINTS, MISTAKES, UNKNOWN
 from minimaze.grading.diagnosis.probes import Probe, Run, all_probes
 from minimaze.grading.folder import TIE_RULES
 from minimaze.grading.process import StudentProcess
@@ -15,6 +16,7 @@ from minimaze.grading.results import Diagnosis, Verdict
 from minimaze.grading.suite import Case, PlayCase, Question, Suite, TreeCase
 from minimaze.grading.verdicts import ask_tree
 from minimaze.search.algorithms import TIES, Algorithm, Ties
+from minimaze.words import counted
 
 # After one of these, probes would only meet it again.
 CONCLUSIVE = {"borrowed-code", "budget", "import-error", "missing", "stub"}
@@ -31,7 +33,7 @@ def diagnose(
         for case, verdict in zip(question.cases, verdicts, strict=False)
         if not verdict.passed and not verdict.equally_good
     ]
-    faults = dict.fromkeys(verdict.fault for _, verdict in failed if verdict.fault)
+    faults = {verdict.fault: verdict for _, verdict in failed if verdict.fault}
     searches = [(c, v) for c, v in failed if c.algorithm and not isinstance(c, PlayCase)]
     found: list[Diagnosis] = []
     if CONCLUSIVE.isdisjoint(faults):
@@ -41,13 +43,21 @@ def diagnose(
         faults.pop("stub", None)
     named = {each.id for each in found}
     found += [
-        Diagnosis(kind, *MISTAKES[kind])
-        for kind in faults
+        _name_fault(kind, verdict)
+        for kind, verdict in faults.items()
         if kind in MISTAKES and kind not in named and not (named and kind in SYMPTOMS)
     ]
     if searches and not found and not faults:
         found.append(_unknown(searches, suite.ties or "cut", student))
     return found
+
+
+def _name_fault(kind: str, verdict: Verdict) -> Diagnosis:
+    mistake, hint = MISTAKES[kind]
+    if kind == "crash":
+        trace = "\n".join(verdict.messages)
+        hint = next((each for sign, each in CRASH_HINTS.items() if re.search(sign, trace)), hint)
+    return Diagnosis(kind, mistake, hint)
 
 
 def warnings(question: Question, student: StudentProcess) -> list[str]:
@@ -177,8 +187,8 @@ def _illustrate(diagnosis: Diagnosis, runs: list[Run], algorithm: Algorithm, tie
     for run in sorted(runs, key=lambda run: run.size):
         comparison = Comparison(run, algorithm, ties)
         if found := comparison.difference(diagnosis.id):
-            ghosts = run.tree.agents - 1
-            diagnosis.setting = f"depth {run.probe.depth} with {ghosts} ghost{'s' * (ghosts != 1)}"
+            ghosts = counted(run.tree.agents - 1, "ghost")
+            diagnosis.setting = f"depth {run.probe.depth} with {ghosts}"
             diagnosis.difference = found[0]
             diagnosis.drawing = comparison.drawing(found[1])
             diagnosis.pictures = comparison.pictures()

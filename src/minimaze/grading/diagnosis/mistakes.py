@@ -176,3 +176,10 @@ MISTAKES = {
     "import-error": ("The file does not load.", "Mend the line that the error names."),
     "crash": ("The code raises an exception.", "Start from the last line of the traceback."),
 }
+# What the last line of a common crash says, and the likely cause.
+CRASH_HINTS = {
+    r"(min|max)\(\) .* empty": "A list can be empty: no dots after a win, no capsules, no actions.",
+    "ZeroDivisionError": "A distance or a count can be 0, as when a ghost is on Pacman's cell.",
+    "TypeError.*NoneType": "Look for a function that reaches its end without a return.",
+    "no attribute '(evaluationFunction|depth)'": "Does your __init__ call super().__init__()?",
+}
