@@ -1,6 +1,7 @@
 """Reading and writing users' files, with errors that name the file and the mend."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from minimaze.errors import LimitError, MinimazeError
@@ -30,3 +31,16 @@ def write_file(path: Path, content: str | bytes) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def claim_file(names: Iterable[Path]) -> Path:
+    """Create the first of these files that does not exist yet, even against another run."""
+    for path in names:
+        try:
+            path.touch(exist_ok=False)
+            return path
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise MinimazeError(f"cannot write {path}: {error.strerror}.") from None
+    raise MinimazeError(f"{path} exists. Name a new file.")

@@ -192,7 +192,7 @@ def test_the_search_for_an_escape_gives_up_at_its_limit(monkeypatch):
         ("ExpectimaxAgent", {"depth": "1"}),
         ("ReflexAgent", {}),
         ("GreedyAgent", {}),
-        ("UltimateAgent", {}),
+        ("UltimateAgent", {"nodes": "500"}),
     ],
 )
 def test_every_move_of_our_agents_is_one_that_their_reasons_call_best(pacman, options):
@@ -207,6 +207,16 @@ def test_every_move_of_our_agents_is_one_that_their_reasons_call_best(pacman, op
         if found.terms:
             assert sum(term.points for term in found.terms) == pytest.approx(found.evaluation)
     assert random.getstate() == dice
+
+
+def test_cards_made_in_threads_are_those_made_one_by_one():
+    lineup = Lineup(generate_maze(3, 13, 9), "UltimateAgent", {"nodes": "500"}, max_moves=30)
+    random.seed(1)
+    game = lineup.match().play()
+    moves = range(2, game.pacman_moves + 1)
+    one_by_one, threaded = (Reasons(lambda: lineup.match().pacman) for _ in range(2))
+    assert len(moves) > 8
+    assert list(threaded.cards(game, moves)) == [one_by_one.card(game, move) for move in moves]
 
 
 def test_a_random_evaluation_is_not_judged_and_leaves_the_ghosts_dice_alone(capsys):

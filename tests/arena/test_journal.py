@@ -59,6 +59,12 @@ def test_later_runs_keep_an_unfinished_one_and_the_last_finished():
     assert resumed() == {"a": 1, "b": [2]}
 
 
+def test_a_damaged_setting_that_was_left_open_is_refused():
+    interrupted(defaults={"--seed": "n/a"})
+    with pytest.raises(MinimazeError, match='"--seed" is missing, or is not a whole number'):
+        resumed(defaults={"--seed": 8})
+
+
 def test_a_named_file_is_never_overwritten():
     path = Path("mine.txt")
     path.write_text("precious")
@@ -97,7 +103,7 @@ def test_version_1_is_read(text):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "format version 2"),
+        ('"version": 1', '"version": 2', "newer format 2"),
         ('"arena"', '"tune"', "from a run of tune"),
         ('["a",', '["a"', "line 2: this result is damaged"),
     ],

@@ -1,4 +1,6 @@
 import random
+import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -8,6 +10,7 @@ from arena.players import MAZE, TROUBLE, write, write_wanderer
 import minimaze.arena
 from minimaze.arena import Lineup, compare, play_arena, survey
 from minimaze.arena.runs import Setup, open_arena
+from minimaze.course.multiAgents import ReflexAgent
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.pacman import Ending, Maze
 
@@ -42,6 +45,37 @@ def test_a_researcher_compares_agents():
     assert not set(other.seeds) & set(left.seeds)
     with pytest.raises(MinimazeError, match="same seed"):
         compare(other, left)
+
+
+@pytest.mark.parametrize(
+    ("lineup", "mend"),
+    [
+        (Lineup("ring", "ReflexAgent"), "load_maze('ring')"),
+        (Lineup(RING, "MinimaxAgent", "depth=3"), "as a dict"),
+        (Lineup(RING, ReflexAgent), 'Write "ReflexAgent"'),
+        (Lineup(RING, ReflexAgent()), 'Write "ReflexAgent"'),
+        (Lineup(RING, "MinimaxAgent", {"evalFn": write}), 'Write "players.py:write"'),
+    ],
+)
+def test_a_lineup_of_the_wrong_things_is_told_what_to_write(lineup, mend):
+    with pytest.raises(MinimazeError, match=re.escape(mend)):
+        play_arena([lineup], 1)
+
+
+def test_a_script_that_holds_its_own_ghost_needs_a_main_guard():
+    script = f"""
+from minimaze.arena import Lineup, play_arena
+from minimaze.course.ghostAgents import DirectionalGhost
+from minimaze.pacman import Maze
+class Keen(DirectionalGhost): pass
+if __name__ == "__main__":
+    print(play_arena([Lineup(Maze({MAZE!r}), "GreedyAgent", ghost="study.py:Keen")], 2, workers=1))
+"""
+    write({"study.py": script})
+    assert b"Results of 2 games" in subprocess.check_output([sys.executable, "study.py"])
+    write({"study.py": script.replace('__name__ == "__main__"', "True")})
+    done = subprocess.run([sys.executable, "study.py"], capture_output=True, timeout=60)
+    assert b"Call it under `if __name__" in done.stderr
 
 
 def test_files_and_helpers_of_the_same_name_stay_apart(minimaze):

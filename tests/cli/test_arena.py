@@ -5,15 +5,19 @@ import shlex
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE
 
 import psutil
 import pytest
 from arena.local_cluster import LocalCluster, wait_until
 from arena.players import MAZE, TROUBLE, write, write_wanderer
 
+from minimaze import __version__
 from minimaze.cli import main
 
+SAMPLES = Path(__file__).parents[1] / "arena" / "samples"
 WANDER = ["-p", "Wanderer", "-a", "weights=weights.json", "-l", "ring.lay", "--json"]
 
 
@@ -34,21 +38,23 @@ def arena(capfd):
     return run
 
 
+@contextmanager
 def start_and_wait_for_results(*flags):
     """The games are held up, so the run is always part of the way through."""
-    process = subprocess.Popen(
-        [sys.executable, "-m", "minimaze", "arena", *map(str, flags)],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-    )
+    # In a script's background job Ctrl-C is ignored, and the command would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    command = [sys.executable, "-m", "minimaze", "arena", *map(str, flags)]
 
     def saved():
         assert process.poll() is None, process.stderr.read()
         return sum(path.read_bytes().count(b"\n") for path in Path(".minimaze").glob("*.jsonl"))
 
-    wait_until(lambda: saved() > 3)
-    return process
+    with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, encoding="utf-8") as process:
+        try:
+            wait_until(lambda: saved() > 3)
+            yield process
+        finally:
+            process.kill()
 
 
 @pytest.fixture
@@ -158,37 +164,41 @@ def test_options_belong_to_the_agent_before_them(arena):
     assert data["mean_interval"] is None
 
 
-def test_json_version_1(arena):
-    write({"line.lay": "%%%%\n%P.%\n%%%%"})
-    data = arena("-p", "GreedyAgent", "-l", "line", "-n", 2, "-s", 1, "--json")
-    (entry,) = data.pop("results")
-    assert data == entry | {
-        "format": "minimaze-arena",
-        "version": 1,
-        "seed": 1,
-        "seeds": [4551016782, 4551016783],
-        "comparisons": [],
-    }
-    assert entry.pop("seconds_per_move") >= 0
-    assert entry.pop("worst")[0] == {
-        "game": 1,
-        "seed": 4551016782,
-        "score": 509,
-        "command": "minimaze play -p GreedyAgent -l line.lay -s 4551016782",
-    }
-    assert entry == {
-        "agent": "GreedyAgent",
-        "maze": "line.lay",
-        "scores": [509, 509],
-        "wins": [True, True],
-        "moves": [1, 1],
-        "endings": ["won", "won"],
-        "mean": 509,
-        "mean_interval": [509, 509],
-        "win_rate": 1,
-        "win_rate_interval": [pytest.approx(0.3424, abs=0.0001), 1],
-        "errors": [],
-    }
+@pytest.fixture
+def resume_sample(arena):
+    Path("multiAgents.py").unlink()
+
+    def resume(old="", new="", status=0):
+        saved = (SAMPLES / "journal-v1.jsonl").read_text().replace('"1.0.0"', f'"{__version__}"')
+        assert old in saved
+        Path("run.jsonl").write_text(saved.replace(old, new, 1))
+        flags = "-p LeftTurnAgent -p ReflexAgent -l ring -n 3 --json --journal run.jsonl --resume"
+        return arena(*flags.split(), status=status)
+
+    return resume
+
+
+def test_the_journal_of_version_1_gives_the_results_of_version_1(resume_sample):
+    def rounded(text):
+        return json.loads(text, parse_float=lambda digits: round(float(digits), 6))
+
+    assert rounded(json.dumps(resume_sample())) == rounded((SAMPLES / "arena-v1.json").read_text())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '[[1,-1,0],[9,"won",1,0,1,1,""]]',
+        '[[1,0,3],[9,"won",1,0,1,1,""]]',
+        '[[1,0,0],[NaN,"won",1,0,1,1,""]]',
+        '[[1,0,0],[9,"won",1e999,0,1,1,""]]',
+        '[[1,0,0],[9,"died",1,0,1e999,1,""]]',
+        '[[1,0,0],[9,"drew",1,0,1,1,""]]',
+        '[[1,0,0],["9"]]',
+    ],
+)
+def test_a_damaged_result_is_named(resume_sample, line):
+    assert "is damaged. Delete its line" in resume_sample("\n", f"\n{line}\n", status=2)
 
 
 def test_crashes_and_odd_names_in_every_output(arena, page, tmp_path):
@@ -224,21 +234,16 @@ def test_crashes_and_odd_names_in_every_output(arena, page, tmp_path):
         ("-p broken.py:Agent", "SyntaxError"),
         ("-p quits.py:Agent", "SystemExit"),
         ("-p Wanderer -n 1000001", "1,000,000 games"),
+        ("-p Wanderer -o a.pdf", ".csv or .html"),
+        ("-p Wanderer -o x/a.csv", "no folder x"),
+        ("-p Wanderer -a weights=w.csv -o w.csv", "overwrite an input"),
+        ("-p Wanderer --journal a.csv -o a.csv", "overwrite an input"),
         ("-p Wanderer --resume", "no saved arena run"),
         ("-p Wanderer --journal search.py", "search.py exists"),
         ("-p Wanderer --journal nowhere/run.jsonl", "cannot save results in nowhere"),
     ],
 )
 def test_bad_input_is_refused_before_any_game(arena, flags, message):
-    write({"broken.py": "def f(:", "quits.py": "raise SystemExit"})
+    write({"broken.py": "def f(:", "quits.py": "raise SystemExit", "w.csv": '{"rest": 0}'})
     assert message in arena(*flags.split(), "-l", "ring", status=2)
     assert not Path(".minimaze").exists()
-
-
-@pytest.mark.parametrize(
-    ("name", "message"), [("a.pdf", ".csv or .html"), ("x/a.csv", "no folder")]
-)
-def test_a_bad_output_name_is_refused_at_once(capsys, name, message):
-    with pytest.raises(SystemExit):
-        main(["arena", "-p", "Wanderer", "-o", name])
-    assert message in capsys.readouterr().err

@@ -28,6 +28,7 @@ F = 2
 G =       alpha =           beta =
 cut: E2 G
 """
+TREE = json.loads(STORED)["exercises"][0]["tree"]
 DEMANDING = "--shape 2x2x2x2 -n 2 --min-cuts 4 --deep-cut --orders-differ --tie-free"
 
 
@@ -135,6 +136,21 @@ def test_a_sheet_its_key_and_its_form(exercise, tmp_path):
     assert form.read_text(encoding="utf-8") == filled
 
 
+def test_a_whole_class_is_checked_though_one_file_is_unreadable(check, tmp_path, capsys):
+    check(ANSWER, status=0)
+    (tmp_path / "a é.txt").write_text("A = five")
+    (tmp_path / "b.txt").write_text(ANSWER.replace("D = 5", "D = 3"))
+    assert main(["exercise", "--against", "set.json", "--check", "b.txt", "mine.txt"]) == 1
+    capsys.readouterr()
+    assert (
+        main(["exercise", "--against", "set.json", "--check", "a é.txt", "b.txt", "mine.txt"]) == 2
+    )
+    unreadable, wrong, right, _ = capsys.readouterr().out.split("\n\n")
+    assert unreadable.startswith("a é.txt:\nerror: a é.txt, line 1")
+    assert wrong.startswith("b.txt:\nExercise 1: first mistake at step 6")
+    assert right == "mine.txt:\nExercise 1: correct.\n1 of 1 correct."
+
+
 def test_checking_by_seed_with_rounded_averages(exercise, trees, tmp_path):
     flags = "--seed 7 --algorithm expectimax"
     means = [round(sum(leaves) / 3, 2) for leaves in json.loads(trees(flags)[0])]
@@ -195,11 +211,17 @@ def test_a_malformed_answer_gets_a_caret(check, answer, message):
     ("right", "wrong", "message"),
     [
         ("{", "", "not JSON"),
-        ("minimaze-", "", "not a file of exercises"),
+        ("minimaze-", "", "not a minimaze exercises file"),
         ('"version": 1', '"version": 2', "Upgrade"),
-        ('"ltr"', "[]", "exercise 1: 'order' must be one of ltr, rtl"),
+        ('"ltr"', "[]", 'exercise 1: "order" must be one of: ltr, rtl'),
+        ("[0, -1]", str([0] * 2_000), "exercise 1: its tree is over the limit of 2,000 nodes"),
+        ('[\n  {"', "[" + "{}, " * 400 + '{"', "from 1 to 400 exercises, not 401"),
+        (TREE, r"A\n b = 1\n B = 2", "could not name the node 'B'"),
+        (TREE, r"my root\n 1\n 2", "could not name the node 'my root'"),
+        (TREE, "7", "one leaf"),
         ("[0, -1]", "[]", "exercise 1, line 1"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_a_damaged_file_of_exercises(check, right, wrong, message):
     assert message in check(ANSWER, status=2, stored=STORED.replace(right, wrong))

@@ -59,6 +59,12 @@ def test_a_gif_of_some_moves_at_a_scale():
         assert picture.convert("RGB").getpixel((2 * 48 + 8, 3 * 48 + 24)) == yellow
 
 
+def test_several_outputs_at_once():
+    assert main(["replay", "game.json", "-o", "a.svg", "-o", "a.html"]) == 0
+    assert "Move 21" in Path("a.svg").read_text(encoding="utf-8")
+    assert "Move 21" in Path("a.html").read_text(encoding="utf-8")
+
+
 def test_an_svg_of_one_move_keeps_names_as_text():
     saved = json.loads(SAMPLE.read_text())
     saved["pacman"] |= {"by": "user", "name": "<b>&\x01", "file": "a.py", "sha256": ""}
@@ -74,7 +80,7 @@ def test_an_svg_of_one_move_keeps_names_as_text():
     ("flags", "message"),
     [
         ("missing.json -o a.gif", "cannot read missing.json"),
-        ("game.json -o game.json", "end its name in .html, .gif or .svg"),
+        ("game.json -o a.svg -o game.json", "end its name in .html, .gif or .svg"),
         ("game.json -o nowhere/a.svg", "cannot write"),
         ("game.json -o a.gif --moves 22-30", "has moves 1 to 21"),
         ("game.json -o a.svg --moves 2-3", "an SVG shows one move"),

@@ -81,7 +81,13 @@ def test_the_duel(solve, tmp_path):
     (tmp_path / "ring.lay").write_text("%%%%%%%\n%P  %.%\n% % %%%\n%  G%%%\n%%%%%%%\n")
     assert "MAX (Pacman) wins, in 1 move.\nBest line: left" in solve("duel", "-l", "race.lay")
     assert "Neither side can force an end" in solve("duel", "-l", "ring.lay")
-    assert "searched 4 moves ahead" in solve("duel", "-l", "mediumClassic", "--depth", "4")
+    rows = "%" * 12, "%P........G%", *["%..........%"] * 3, "%G........G%", "%" * 12
+    (tmp_path / "hall.txt").write_text("\n".join(rows))
+    assert "searched 4 moves ahead" in solve("duel", "-l", "hall.txt", "--depth", "4")
+    assert "too large to solve. Add --depth" in solve("duel", "-l", "hall.txt", status=2)
+    assert "overwrite an input" in solve("duel", "-l", "hall.txt", "-o", "hall.txt", status=2)
+    (tmp_path / "long.lay").write_text(f"{'%' * 44}\n%GP{'.' * 40}%\n{'%' * 44}")
+    assert solve("duel", "-l", "long.lay", "--json")["winner"] == "max"  # many dots, few positions
     assert "needs a maze" in solve("duel", status=2)
 
 

@@ -1,4 +1,6 @@
 import json
+import random
+from math import inf
 
 import pytest
 
@@ -25,6 +27,40 @@ def test_the_published_answers(tree, shared):
     for case in map(json.loads, lines):
         answer = json.loads(tree(json.dumps(case["tree"]), *case["flags"], "--json"))
         assert (answer["value"], answer["pruned"]) == (case["value"], case["pruned"]), case
+
+
+def cuts_by_the_book(tree, maximizes=True, alpha=-inf, beta=inf, seen=None):
+    """Fail-hard alpha-beta, which shares no code with ours. Leaves are (index, value)."""
+    if isinstance(tree, tuple):
+        seen.add(tree[0])
+        return min(max(tree[1], alpha), beta)
+    for child in tree:
+        value = cuts_by_the_book(child, not maximizes, alpha, beta, seen)
+        alpha, beta = (value, beta) if maximizes else (alpha, value)
+        if alpha >= beta:
+            break
+    return alpha if maximizes else beta
+
+
+@pytest.mark.parametrize("order", ["ltr", "rtl"])
+@pytest.mark.parametrize("root", ["max", "min"])
+def test_trees_of_any_shape_are_pruned_as_by_the_book(tree, order, root):
+    dice = random.Random(order + root)
+
+    def grow(depth, values):
+        if not depth or (values and dice.random() < 0.2):
+            values.append(dice.randint(-4, 4))
+            return values[-1], (len(values) - 1, values[-1])
+        typed, tried = zip(
+            *(grow(depth - 1, values) for _ in range(dice.randint(1, 4))), strict=True
+        )
+        return list(typed), list(tried if order == "ltr" else tried[::-1])
+
+    for depth in (1, 2, 3, 4, 5, 6) * 3:
+        typed, tried = grow(depth, values := [])
+        value = cuts_by_the_book(tried, root == "max", seen=(seen := set()))
+        answer = json.loads(tree(str(typed), "--order", order, "--root", root, "--json"))
+        assert (answer["value"], answer["pruned"]) == (value, sorted({*range(len(values))} - seen))
 
 
 def test_json(tree):
@@ -75,10 +111,23 @@ def test_files_in_and_out(tree, tmp_path):
     starts = {"a.txt": "▲ A", "a.SVG": "<svg", "a.tex": r"\documentclass", "a.html": "<!doctype"}
     for name, start in starts.items():
         assert (tmp_path / name).read_text(encoding="utf-8").startswith(start)
-    assert "overwrite the input" in tree("é 1.txt", "-o", "é 1.txt", status=2)
+    assert "overwrite an input" in tree("é 1.txt", "-o", "é 1.txt", status=2)
     assert "cannot read missing.txt" in tree("missing.txt", status=2)
-    assert ".txt, .svg, .tex, .html" in tree(BOOK, "-o", "b.svg", "-o", "b.png", status=2)
+    assert ".txt, .svg, .tex or .html" in tree(BOOK, "-o", "b.svg", "-o", "b.png", status=2)
     assert not (tmp_path / "b.svg").exists()
+
+
+def test_an_output_may_replace_any_file_but_the_input(tree, tmp_path, capsys):
+    (tmp_path / "in.txt").write_text(BOOK)
+    (tmp_path / "same.txt").hardlink_to(tmp_path / "in.txt")
+    assert "overwrite an input" in tree("in.txt", "-o", "same.txt", status=2)
+    assert "no folder gone" in tree(BOOK, "-o", "a.svg", "-o", "gone/a.svg", status=2)
+    assert main(["tree", BOOK, "-o", "a.svg", "-o", "a.svg"]) == 0
+    assert capsys.readouterr().err == "Wrote a.svg\nReplaced a.svg\n"
+
+
+def test_a_tree_typed_without_quotes(tree):
+    assert tree("[[3,", "12],", "[2,", "4]]") == tree("[[3,12],[2,4]]")
 
 
 def test_a_tree_too_large_to_draw_is_still_searched(tree, tmp_path):

@@ -127,6 +127,7 @@ def test_rounding_does_not_decide_a_tie():
         ("[3]^]", "not ']'"),
         ("[^3-2]", "not '3-2'"),
         ("[^1.2.3]", "not '1.2.3'"),
+        ("[^'A', [1, 2]]", "To name nodes, type an indented outline"),
         ("[^nan]", "not 'nan'"),
         ("[^1e999]", "a number of at most"),
         ("[[1^,5 2,5]]", "decimal point"),
@@ -156,6 +157,11 @@ def test_the_caret_stays_in_view_on_a_long_line():
         parse_tree("[" + "1, " * 500 + "x" + ", 1" * 500 + "]")
     _, line, caret = str(caught.value).split("\n")
     assert len(line) < 100 and line[caret.index("^")] == "x"
+
+
+def test_a_long_run_of_digits_is_refused_without_trying_every_split():
+    with pytest.raises(MinimazeError, match="column 2: expected a number"):
+        parse_tree("[" + "1" * 200_000 + "x]")
 
 
 def test_the_limits():

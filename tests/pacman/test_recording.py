@@ -16,8 +16,9 @@ from minimaze.pacman.game import Watcher
 from minimaze.pacman.recording import (
     Recording,
     Source,
+    check_move,
     load_recording,
-    recorded_state,
+    rounds,
     save_recording,
 )
 
@@ -79,12 +80,12 @@ def test_a_recording_of_format_1_reads_and_writes_as_it_always_did(tmp_path):
 
 
 def test_the_state_before_a_move():
-    assert recorded_state(SAMPLE, 1) == load_recording(SAMPLE).game.start
-    assert recorded_state(SAMPLE, 2).score == 9
-    assert recorded_state(SAMPLE, 21).score == 430
+    game = load_recording(SAMPLE).game
+    states = rounds(game)
+    assert (states[0], states[1].score, states[20].score) == (game.start, 9, 430)
     for move in (0, 22):
         with pytest.raises(MinimazeError, match="has moves 1 to 21"):
-            recorded_state(SAMPLE, move)
+            check_move(game, move)
 
 
 @pytest.mark.parametrize(
@@ -117,11 +118,11 @@ BAD = {
         json.loads(TEXT) | {"moves": json.loads(TEXT)["moves"][:-1]}
     ),
     'is "won", but move 21': TEXT.replace('"died"', '"won"'),
-    "newer format 2": '{"format": "minimaze recording", "version": 2}',
+    "newer format 2": '{"format": "minimaze-recording", "version": 2}',
     "its maze is damaged": TEXT.replace("%P", "% "),
     '"ghosts" is missing': TEXT.replace('"ghosts"', '"spooks"'),
     "not a minimaze recording": "",
-    "not a minimaze recording.": "[" * 100_000,
+    "not a minimaze recording file": "[" * 100_000,
 }
 
 

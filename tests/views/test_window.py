@@ -15,7 +15,8 @@ from minimaze.pacman.recording import load_recording
 CORNER = "%%%%%%%\n%%%%.%%\n%P...%%\n%%%%%%%\n%.G  %%\n%%%%%%%"
 RING = "%%%%%%%\n%P....%\n%.%%%.%\n%..G..%\n%%%%%%%"
 SLOW = """
-import time
+import signal, time
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # as in a script's background job
 class Slow:
     def getAction(self, state):
         while True:

@@ -6,11 +6,11 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from minimaze.agents.explanation import counted, listed
 from minimaze.errors import LimitError
 from minimaze.pacman import Maze, PacmanState
 from minimaze.pacman.directions import Cell, manhattan
 from minimaze.pacman.tables import SPOT_SHIFT
+from minimaze.words import counted, listed
 
 MAX_ROUNDS_BACK = 25
 MAX_NODES = 100_000  # for each margin

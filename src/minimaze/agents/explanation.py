@@ -3,13 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isclose
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from minimaze.agents.reflex import Evaluate
 from minimaze.pacman import PacmanState, Turn, search_rounds
 from minimaze.pacman.directions import STOP
 from minimaze.search import Bound, Result, search
 from minimaze.search.algorithms import Algorithm, Ties
+from minimaze.words import listed
+
+if TYPE_CHECKING:
+    from minimaze.agents.evaluation import Term
 
 MAX_NODES = 500_000
 _NAMES = {"minimax": "Minimax", "alphabeta": "Alpha-beta", "expectimax": "Expectimax"}
@@ -39,7 +43,7 @@ class Explanation:
     line: tuple[str, ...] = ()
     nodes: int = 0
     evaluation: float | None = None
-    terms: tuple[Any, ...] = ()
+    terms: tuple["Term", ...] = ()
     is_suspect: bool = False
 
     @property
@@ -83,7 +87,7 @@ class Searcher:
         found = self._valued(Explanation(state, played, method=method))
         if played in found.best and played != found.line[0]:
             found = replace(found, line=(played, *self._after(state, played).line))
-        notes = self._on_death(found) or on_ties(found) if played in found.best else []
+        notes = self._on_death(found) or _on_ties(found) if played in found.best else []
         return found.evaluated(self.evaluate).noting(*notes)
 
     def _valued(self, found: Explanation) -> Explanation:
@@ -166,8 +170,8 @@ def check_search(searchers: Sequence[Searcher], state: PacmanState, played: str)
     found = tried[0]
     return replace(found, is_suspect=True).noting(
         f"A correct search would not choose {played}. With this evaluation and depth it is worth "
-        f"{number(found.value(played))}, and {found.best[0]} is worth "
-        f"{number(found.value(found.best[0]))}. Look for the fault in getAction."
+        f"{precise(found.value(played))}, and {found.best[0]} is worth "
+        f"{precise(found.value(found.best[0]))}. Look for the fault in getAction."
     )
 
 
@@ -192,11 +196,11 @@ def from_values(state: PacmanState, played: str, values: Mapping[str, float]) ->
     choices = tuple(Choice(action, value) for action, value in values.items())
     found = Explanation(state, played, choices=choices)
     if played in found.best:
-        return found.noting(*on_ties(found))
+        return found.noting(*_on_ties(found))
     return found.noting(f"He played {played}, though {found.best[0]} has the highest value here.")
 
 
-def on_ties(found: Explanation) -> list[str]:
+def _on_ties(found: Explanation) -> list[str]:
     best, state = found.best, found.state
     if len(best) < 2:
         return []
@@ -216,15 +220,7 @@ def on_ties(found: Explanation) -> list[str]:
     return notes
 
 
-def listed(words: Sequence[str], last_link: str) -> str:
-    return f" {last_link} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def number(value: float) -> str:
+def precise(value: float) -> str:
     """Short, but with enough digits to tell close values apart."""
     return f"{float(value) + 0.0:.7g}"
 

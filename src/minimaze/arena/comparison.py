@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from minimaze.arena.intervals import CONFIDENCE, Interval, mean_interval, student_t
 from minimaze.arena.results import Results
 from minimaze.errors import MinimazeError
+from minimaze.words import counted
 
 MIN_GAMES = 6  # a coin falls the same way five times running more than one time in twenty
 POWER = 0.8  # the chance that the advised number of games settles it
@@ -32,10 +33,8 @@ class Comparison(NamedTuple):
             return f"The difference is real: it is {self.verdict} than the baseline."
         if self.more_games is None:
             return "This could be chance. The means are too close for more games to be worth it."
-        return (
-            f"This could be chance. A difference of this size would take about "
-            f"{self.more_games:,} more game{'s' * (self.more_games > 1)} to show."
-        )
+        more = counted(self.more_games, "more game")
+        return f"This could be chance. A difference of this size would take about {more} to show."
 
 
 def compare(challenger: Results, baseline: Results) -> Comparison:

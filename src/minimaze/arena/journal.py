@@ -16,13 +16,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from minimaze import __version__
 from minimaze.errors import MinimazeError
+from minimaze.files import claim_file
 from minimaze.progress import notice
+from minimaze.stored import Format, FormatError, read_field, reading
 
-FORMAT, VERSION = "minimaze-journal", 1
+FORMAT = Format("journal", 1, "Check the path.")
 FOLDER = Path(".minimaze")
 MAX_HEADER_BYTES = 20_000_000
 _FINISHED = b'"finished"\n'
@@ -42,7 +44,7 @@ class Journal:
         self.settings = settings
         self.path = path
         self.has_results = False
-        self._file: BinaryIO | None = None
+        self._file = path.open("ab", buffering=0) if path else None
 
     def saved(self) -> Iterator[tuple[Any, Any]]:
         """Each key and result in the file, as JSON gives them back: tuples have become lists."""
@@ -125,17 +127,12 @@ def _start(kind: str, settings: Settings, path: Path | None) -> Journal:
     if path is None:
         FOLDER.mkdir(exist_ok=True)
         (FOLDER / ".gitignore").write_text("*\n")
-    for number in count(1 + max(map(_number, _runs(kind)), default=0)):
-        journal = Journal(settings, path or FOLDER / f"{kind}-{number}.jsonl")
-        assert journal.path
-        with suppress(FileExistsError):
-            journal._file = journal.path.open("xb", buffering=0)
-            break
-        if path:
-            raise MinimazeError(
-                f"{path} exists. Add --resume to go on with it, or name a new file."
-            )
-    header = {"format": FORMAT, "version": VERSION, "kind": kind, "settings": settings}
+        numbers = count(1 + max(map(_number, _runs(kind)), default=0))
+        path = claim_file(FOLDER / f"{kind}-{number}.jsonl" for number in numbers)
+    elif path.exists():
+        raise MinimazeError(f"{path} exists. Add --resume to go on with it, or name a new file.")
+    journal = Journal(settings, path)
+    header = FORMAT.header | {"kind": kind, "settings": settings}
     journal._write(json.dumps(header).encode() + b"\n")
     return journal
 
@@ -145,14 +142,14 @@ def _resume(kind: str, wanted: Settings, defaults: Settings, paths: list[Path]) 
     for path in filter(Path.exists, paths):
         try:
             saved = _read_settings(path, kind)
-            _check_same(path, saved, {key: saved.get(key) for key in defaults} | wanted)
+            with reading(path):
+                left_open = {key: read_field(saved, key, type(defaults[key])) for key in defaults}
+            _check_same(path, saved, left_open | wanted)
         except MinimazeError as refusal:
             refusals.append(refusal)
             continue
         _mend_end(path)
-        journal = Journal(saved, path)
-        journal._file = path.open("ab", buffering=0)
-        return journal
+        return Journal(left_open | wanted, path)
     if refusals:
         raise refusals[0]
     raise MinimazeError(
@@ -167,17 +164,11 @@ def _read_settings(path: Path, kind: str) -> Settings:
     header = None
     with suppress(ValueError, RecursionError):
         header = json.loads(first_line)
-    match header:
-        case {"format": name, "version": version} if name == FORMAT and version != VERSION:
-            raise MinimazeError(
-                f"{path} has format version {version}, and this minimaze reads {VERSION}. "
-                "Resume with the minimaze that wrote it."
-            )
-        case {"format": name, "kind": found, "settings": dict(settings)} if name == FORMAT:
-            if found != kind:
-                raise MinimazeError(f"{path} is from a run of {found}, not of {kind}.")
-            return settings
-    raise MinimazeError(f"{path}, line 1: this is not a minimaze journal. Check the path.")
+    with reading(f"{path}, line 1"):
+        FORMAT.check(header)
+        if (found := read_field(header, "kind", str)) != kind:
+            raise FormatError(f"this is from a run of {found}, not of {kind}.")
+        return read_field(header, "settings", dict)
 
 
 def _check_same(path: Path, saved: Settings, wanted: Settings) -> None:

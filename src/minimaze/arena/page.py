@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-import jinja2
-
 from minimaze.arena import report, wording
 from minimaze.arena.results import Results
 from minimaze.pacman import Maze
+from minimaze.templating import render
+from minimaze.words import counted
 
 BINS = 24
 
@@ -22,23 +22,14 @@ class Bar(NamedTuple):
 
 
 def html_page(finished: report.Report) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("minimaze.arena"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     charts = []
     for on_one_maze in zip(*finished.table, strict=True):  # these share both scales
         edges = bin_edges([score for results in on_one_maze for score in results.scores])
         histograms = [histogram(results, edges) for results in on_one_maze]
         tallest = max(bar.won + bar.lost for bars in histograms for bar in bars)
         charts += [(r, bars, tallest) for r, bars in zip(on_one_maze, histograms, strict=True)]
-    page = environment.get_template("report.html").render(
-        run=finished, charts=charts, report=report, wording=wording, wall_path=wall_path
-    )
-    return page.encode(errors="replace").decode()  # a file's name may not be valid Unicode
+    helpers = {"report": report, "wording": wording, "counted": counted, "wall_path": wall_path}
+    return render(__package__, "report.html", run=finished, charts=charts, **helpers)
 
 
 def bin_edges(scores: list[float]) -> range:

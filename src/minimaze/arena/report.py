@@ -13,11 +13,14 @@ from minimaze.arena.comparison import Comparison, differences, judge
 from minimaze.arena.intervals import Interval
 from minimaze.arena.results import Results
 from minimaze.arena.spreadsheet import csv_text
-from minimaze.arena.wording import agent_label, count_of, percent, points, replay_command
+from minimaze.arena.wording import agent_label, percent, points, replay_command
 from minimaze.pacman import Ending
+from minimaze.stored import Format
+from minimaze.words import counted
 
-FORMAT, VERSION = "minimaze-arena", 1
+FORMAT = Format("arena", 1)
 ALL_MAZES = "all mazes"
+COLUMNS = ("agent", "maze", "game", "seed", "score", "win", "ending", "moves", "seconds", "error")
 MAX_PROBLEMS = 3
 
 
@@ -35,7 +38,7 @@ class Pairing(NamedTuple):
         if self.comparison.verdict == "unclear" and not low <= 0 <= high:
             words += " With few games or several comparisons, an interval can miss 0 by luck."
         if self.errors:
-            words += f" But {count_of(self.errors, 'game')} went wrong: mend that first."
+            words += f" But {counted(self.errors, 'game')} went wrong: mend that first."
         return words
 
 
@@ -62,7 +65,7 @@ class Report:
     @property
     def heading(self) -> str:
         each = " for each agent and maze" if len(self.entries) > 1 else ""
-        return f"{count_of(len(self.entries[0].seeds), 'game')}{each}, with --seed {self.seed}"
+        return f"{counted(len(self.entries[0].seeds), 'game')}{each}, with --seed {self.seed}"
 
     @cached_property
     def pairings(self) -> list[Pairing]:
@@ -100,8 +103,7 @@ class Report:
         """For JSON. The first agent's figures on the first maze are at the top too."""
         entries = [self._entry_data(results) for results in self.entries]
         return {
-            "format": FORMAT,
-            "version": VERSION,
+            **FORMAT.header,
             "seed": self.seed,
             "seeds": list(self.entries[0].seeds),
             **entries[0],
@@ -124,18 +126,7 @@ class Report:
         return csv_text(self._rows())
 
     def _rows(self) -> Iterator[list[object]]:
-        yield [
-            "agent",
-            "maze",
-            "game",
-            "seed",
-            "score",
-            "win",
-            "ending",
-            "moves",
-            "seconds",
-            "error",
-        ]
+        yield [*COLUMNS]
         for each in self.entries:
             names = agent_label(each.lineup), each.lineup.maze.name
             for game, (seed, ending) in enumerate(zip(each.seeds, each.endings, strict=True)):
@@ -153,7 +144,7 @@ class Report:
             ending = results.endings[game].value
             yield f"    {results.scores[game]:>6.0f} {ending:<10} {self.command(results, game)}"
         for problem in problems(results):
-            yield f"  {count_of(problem.games, 'game')} went wrong as game {problem.first + 1} did:"
+            yield f"  {counted(problem.games, 'game')} went wrong as game {problem.first + 1} did:"
             yield f"    {self.command(results, problem.first)}"
             yield textwrap.indent(problem.message, "    ")
 
@@ -204,7 +195,7 @@ def caution(results: Results) -> str:
     if not results.errors:
         return ""
     return (
-        f"{count_of(len(results.errors), 'game')} crashed or ran out of time. "
+        f"{counted(len(results.errors), 'game')} crashed or ran out of time. "
         "Each counts with the score that it had reached."
     )
 

@@ -72,6 +72,8 @@ def is_played(results: Results, game: int) -> bool:
 def record(results: Results, game: int, outcome: Outcome) -> None:
     if is_played(results, game):
         return
+    if not all(abs(figure) < 1e15 for figure in (outcome.score, outcome.moves, outcome.seconds)):
+        raise ValueError("no game has such figures")  # but a damaged journal may
     results.scores[game] = float(outcome.score)
     results.moves[game] = int(outcome.moves)
     results.seconds[game] = float(outcome.seconds)

@@ -16,9 +16,12 @@ from minimaze.arena.results import Outcome, Results, is_played, record
 from minimaze.arena.snapshot import Snapshot
 from minimaze.arena.survey import take_snapshot
 from minimaze.arena.wording import agent_label
+from minimaze.arena.worker import is_worker
 from minimaze.course.lineup import Lineup
+from minimaze.course.sources import source_of
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.pacman import Ending
+from minimaze.outputs import protect_inputs
+from minimaze.pacman import Ending, Maze
 from minimaze.progress import notice, progress
 
 MAX_GAMES = 1_000_000
@@ -34,6 +37,7 @@ class Setup:
     scheduler: str | None = None
     journal: Path | None = None
     resume: bool = False
+    outputs: Sequence[Path] = ()  # to be written afterwards, so none may be an input
 
 
 def play_arena(
@@ -50,6 +54,13 @@ def play_arena(
     The games run on `workers` processes (all cores by default), or on a Dask `scheduler`.
     `timeout` is an agent's seconds for one game.
     """
+    if is_worker():  # it would start workers that import the same file, and so on without end
+        raise MinimazeError(
+            "play_arena ran again when a worker imported this file for its agents. "
+            'Call it under `if __name__ == "__main__":`.'
+        )
+    for lineup in lineups:
+        _check_plain(lineup)
     setup = Setup(seed, timeout, workers, scheduler)
     with open_arena(None, lineups, {}, games * len(lineups), setup) as arena:
         table = arena.play(lineups, arena.seeds(games))
@@ -60,6 +71,19 @@ def play_arena(
                 "or ran out of time. See the results' `errors`."
             )
     return table
+
+
+def _check_plain(lineup: Lineup) -> None:
+    """Workers build the agents anew from their files, so a lineup names them and holds none."""
+    if not isinstance(lineup.maze, Maze):
+        raise MinimazeError(f"a Lineup takes a Maze first, as in load_maze({lineup.maze!r}).")
+    if not isinstance(lineup.options, dict):
+        raise MinimazeError('a Lineup takes its options as a dict, as in {"depth": 3}.')
+    for part in (lineup.pacman, lineup.ghost, *lineup.options.values()):
+        if callable(part) or hasattr(part, "getAction"):
+            source = source_of(part if hasattr(part, "__name__") else type(part))
+            file = "" if source.file is None else f"{source.file or 'FILE.py'}:"
+            raise MinimazeError(f'a Lineup takes names, not objects. Write "{file}{source.name}".')
 
 
 class Arena:
@@ -117,8 +141,10 @@ class Arena:
                 if stage > self._stage:
                     return
                 if stage == self._stage:
+                    if min(index, game) < 0:
+                        raise IndexError
                     record(table[index], game, Outcome(*outcome))
-            except (TypeError, ValueError, IndexError):
+            except (TypeError, ValueError, IndexError, OverflowError):
                 raise MinimazeError(
                     f"{self._journal.path}: the result {self._next_saved[0]} is damaged. "
                     "Delete its line, and that game is played again."
@@ -138,6 +164,8 @@ def open_arena(
         raise LimitError(f"a run has from 1 to {MAX_GAMES:,} games in all, not {total:,}.")
     with open_pool(setup.workers, setup.scheduler) as pool:
         snapshot = take_snapshot(lineups, setup.timeout)
+        inputs = [*snapshot.files, *(lineup.maze.name for lineup in lineups), setup.journal]
+        protect_inputs(setup.outputs, map(Path, filter(None, inputs)))
         with _journal(kind, lineups, settings, snapshot, setup) as journal:
             done = min(total, sum(1 for _ in journal.saved()))
             if setup.resume:

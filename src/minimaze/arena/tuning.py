@@ -16,11 +16,12 @@ from minimaze.arena.report import Report
 from minimaze.arena.results import Results
 from minimaze.arena.runs import Setup, open_arena
 from minimaze.arena.survey import ask
-from minimaze.arena.wording import agent_label, count_of
+from minimaze.arena.wording import agent_label
 from minimaze.course.lineup import Lineup, agent_class
 from minimaze.course.options import Options, check_options, format_options
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.progress import notice
+from minimaze.words import counted
 
 MAX_KNOBS = 100
 FIRST_STEP = 0.25  # of a knob's span
@@ -204,7 +205,7 @@ def _check_crashes(rows: list[list[Results]], is_first: bool) -> int:
                 f"every game went wrong. {example}\n"
                 "An agent's options reach it as text, so read each one with float() or int()."
             )
-        notice(f"{count_of(errors, 'game')} went wrong. {example}")
+        notice(f"{counted(errors, 'game')} went wrong. {example}")
     return errors
 
 

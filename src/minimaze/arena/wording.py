@@ -26,10 +26,6 @@ def percent(interval: Interval) -> str:
     return "{:.1%} (95% interval {:.1%} to {:.1%})".format(*interval)
 
 
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def replay_command(lineup: Lineup, seed: int, timeout: float | None) -> str:
     """Flags that are at their default are left out."""
     usual = Lineup(lineup.maze, lineup.pacman)

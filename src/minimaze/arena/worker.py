@@ -26,13 +26,17 @@ _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     "from minimaze.arena.worker import serve; serve(sys.argv[2])"
 )
-_retiring = False
+_serving = _retiring = False
 
 
 class Lost(NamedTuple):
     """The result of a task whose process died every time that it was tried."""
 
     reason: str
+
+
+def is_worker() -> bool:
+    return _serving
 
 
 def retire() -> None:
@@ -135,6 +139,8 @@ class _Process:
 
 def serve(scratch: str) -> NoReturn:
     """Answer tasks until the owner goes away."""
+    global _serving
+    _serving = True
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)

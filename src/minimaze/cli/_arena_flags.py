@@ -2,10 +2,11 @@
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from minimaze.arena.page import html_page
 from minimaze.arena.report import Report
 from minimaze.arena.runs import Setup
 from minimaze.cli._long_runs import add_long_run_flags
@@ -13,13 +14,14 @@ from minimaze.course.flags import DEFAULT_MAZE, add_opponent_flags
 from minimaze.course.lineup import Lineup
 from minimaze.course.options import Options
 from minimaze.errors import MinimazeError
-from minimaze.files import write_file
 from minimaze.flagtypes import decimal
+from minimaze.outputs import check_outputs, save_output
 from minimaze.pacman import load_maze
 from minimaze.pacman.courses import COURSES
 from minimaze.progress import notice
 
 GAMES_WENT_WRONG = 1
+WRITERS: dict[str, Callable[[Report], str]] = {".csv": Report.csv, ".html": html_page}
 
 
 def add_arena_flags(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +34,7 @@ def add_arena_flags(parser: argparse.ArgumentParser) -> None:
     flag("--timeout", type=decimal(0.001), metavar="SECONDS",
          help="an agent's seconds a game (no limit)")
     flag("--json", action="store_true", help="print the results as JSON")
-    flag("-o", "--output", type=_output_path, action="append", default=[], metavar="FILE",
+    flag("-o", "--output", type=Path, action="append", default=[], metavar="FILE",
          help="write every game to a .csv file, or a report to an .html file; may be repeated")
     flag("-q", "--quietTextGraphics", action="store_true", help=argparse.SUPPRESS)  # play's habit
     # fmt: on
@@ -40,9 +42,9 @@ def add_arena_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def read_setup(flags: argparse.Namespace) -> Setup:
-    return Setup(
-        flags.seed, flags.timeout, flags.workers, flags.scheduler, flags.journal, flags.resume
-    )
+    check_outputs(flags.output, WRITERS)
+    where = flags.workers, flags.scheduler
+    return Setup(flags.seed, flags.timeout, *where, flags.journal, flags.resume, flags.output)
 
 
 def read_lineups(
@@ -63,24 +65,7 @@ def show(flags: argparse.Namespace, report: Report, text: str, data: dict[str, A
         print(json.dumps(data) if data else text)
     finally:  # a closed pipe must not cost the files
         for path in flags.output:
-            write_file(path, report.csv() if path.suffix.lower() == ".csv" else _page(report))
-            notice(f"Wrote {path}.")
+            save_output(path, WRITERS[path.suffix.lower()](report))
     if errors := sum(len(results.errors) for results in report.entries):
         notice(f"Warning: {errors:,} of the games crashed or ran out of time.")
     return GAMES_WENT_WRONG if errors else 0
-
-
-def _page(report: Report) -> str:
-    from minimaze.arena.page import html_page
-
-    return html_page(report)
-
-
-def _output_path(text: str) -> Path:
-    """Checked before the games, and not after them."""
-    path = Path(text)
-    if path.suffix.lower() not in (".csv", ".html", ".htm"):
-        raise argparse.ArgumentTypeError(f"needs a name that ends in .csv or .html, not {text!r}")
-    if not path.parent.is_dir():
-        raise argparse.ArgumentTypeError(f"there is no folder {path.parent}. Make it first")
-    return path

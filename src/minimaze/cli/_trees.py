@@ -8,12 +8,10 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from minimaze.errors import MinimazeError
-from minimaze.files import write_file
-from minimaze.progress import notice
+from minimaze.outputs import save_output
 from minimaze.search.algorithms import ALGORITHMS, TIES
+from minimaze.views.trees import WRITERS
 from minimaze.views.trees.figure import Picture
-from minimaze.views.trees.formats import writer_for
 from minimaze.views.trees.text import for_console
 
 
@@ -46,17 +44,8 @@ def add_outputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
-def check_outputs(outputs: Sequence[Path], source: Path | None = None) -> None:
-    """Refuse a bad name before any work is done."""
-    for path in outputs:
-        writer_for(path)
-        if source and path.resolve() == source.resolve():
-            raise MinimazeError(f"-o {path} would overwrite the input. Choose another name.")
-
-
 def save(path: Path, pictures: Sequence[Picture]) -> None:
-    write_file(path, writer_for(path)(pictures))
-    notice(f"Wrote {path}")
+    save_output(path, WRITERS[path.suffix.lower()](pictures))
 
 
 def say(text: str = "") -> None:

@@ -16,20 +16,22 @@ from pathlib import Path
 from minimaze.cli import _trees
 from minimaze.cli._trees import say
 from minimaze.errors import MinimazeError
-from minimaze.files import read_text, write_file
+from minimaze.files import read_text
 from minimaze.flagtypes import whole
 from minimaze.games import answers, exercises
 from minimaze.games.source import Source
 from minimaze.games.tree import Problem
+from minimaze.outputs import check_outputs, save_output
 from minimaze.progress import notice
 from minimaze.search import Player
 from minimaze.search.algorithms import ORDERS
+from minimaze.views.trees import WRITERS
 from minimaze.views.trees.figure import Picture, number
 from minimaze.views.trees.marking import first_mistake
 from minimaze.views.trees.steps import Story, choice
 from minimaze.views.trees.text import text_document
 
-WRONG = 1
+WRONG, UNREADABLE = 1, 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--orders-differ", action="store_true", help="the two orders prune unequal numbers")
     add("--tie-free", action="store_true", help="both tie rules give the same answer")
     add = parser.add_argument_group("checking").add_argument
-    add("--check", type=Path, metavar="ANSWERS", help="name the first wrong step of each answer")
+    add("--check", type=Path, nargs="+", metavar="ANSWERS", help="name each first wrong step")
     add("--against", type=Path, metavar="FILE", help="NAME-exercises.json; or give --seed again")
 
 
@@ -73,8 +75,8 @@ def run(options: argparse.Namespace) -> int:
     if options.check and (options.output or options.key):
         raise MinimazeError("--check cannot go with -o or --key. Run them one at a time.")
     if options.check:
-        return _check(options.check, _problems_to_check(options))
-    _trees.check_outputs([options.output] if options.output else [])
+        return _check_all(options.check, _problems_to_check(options))
+    check_outputs([options.output] if options.output else [], WRITERS)
     if options.seed is None:
         options.seed = random.Random().randrange(1_000_000)
         notice(f"To get these exercises again, add --seed {options.seed}")
@@ -129,17 +131,17 @@ def _write_set(sheet: Path, problems: list[Problem]) -> None:
         raise MinimazeError(f"{form} has answers in it. Move it, or give -o another name.")
     _trees.save(sheet, _pictures(problems, blank=True))
     _trees.save(sheet.with_stem(f"{sheet.stem}-key"), _pictures(problems, blank=False))
-    write_file(form, answers.blank_form(problems))
-    write_file(stored, exercises.dump_exercises(problems))
-    notice(f"Wrote {form}\nWrote {stored}")
+    save_output(form, answers.blank_form(problems))
+    save_output(stored, exercises.dump_exercises(problems))
 
 
 def _problems_to_check(options: argparse.Namespace) -> list[Problem]:
     if options.seed is not None:
         return _generate(options)
-    stem = options.check.name.removesuffix("-answers.txt")
-    path = options.against or options.check.parent / f"{stem}-exercises.json"
-    if not options.against and not path.exists():
+    first, *others = options.check
+    beside = first.parent / f"{first.name.removesuffix('-answers.txt')}-exercises.json"
+    path = options.against or beside
+    if not options.against and (others or not beside.exists()):
         raise MinimazeError(
             "say which exercises these answers are to: --against NAME-exercises.json, "
             "or the --seed and flags that set them."
@@ -147,12 +149,29 @@ def _problems_to_check(options: argparse.Namespace) -> list[Problem]:
     return exercises.load_exercises(read_text(path, answers.MAX_ANSWER_BYTES), str(path))
 
 
-def _check(path: Path, problems: list[Problem]) -> int:
+def _check_all(paths: list[Path], problems: list[Problem]) -> int:
+    """One student's unreadable file does not stop the others from being checked."""
+    stories = [Story(picture) for picture in _pictures(problems, blank=False)]
+    if len(paths) == 1:
+        return _check(paths[0], problems, stories)
+    status = 0
+    for path in paths:
+        say(f"{path}:")
+        try:
+            status = max(status, _check(path, problems, stories))
+        except MinimazeError as error:
+            status = UNREADABLE
+            say(f"error: {error}")
+        say()
+    return status
+
+
+def _check(path: Path, problems: list[Problem], stories: list[Story]) -> int:
     source = Source(read_text(path, answers.MAX_ANSWER_BYTES), str(path))
     given = answers.read_answers(source, problems)
     right = 0
-    for place, picture in enumerate(_pictures(problems, blank=False)):
-        mistake = first_mistake(Story(picture), given[place])
+    for place, story in enumerate(stories):
+        mistake = first_mistake(story, given[place])
         right += not mistake
         verdict = f"first mistake at {mistake}" if mistake else "correct."
         if given[place] == answers.Answer():

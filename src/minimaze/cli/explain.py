@@ -7,7 +7,6 @@ minimaze explain recorded-game-1.json --move 12 -p multiAgents.py      for your 
 
 import argparse
 
-from minimaze.agents.explanation import counted
 from minimaze.cli._recordings import add_recording_flags
 from minimaze.course.options import parse_options
 from minimaze.course.reasons import Reasons
@@ -15,6 +14,7 @@ from minimaze.course.sources import recorded_agent
 from minimaze.flagtypes import whole
 from minimaze.pacman.recording import check_move, load_recording, rounds
 from minimaze.views.board.card import card_text
+from minimaze.words import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

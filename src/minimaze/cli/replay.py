@@ -15,8 +15,8 @@ from minimaze.cli._recordings import add_recording_flags
 from minimaze.course.reasons import Reasons
 from minimaze.course.watching import agent_or_excuse, show_recording
 from minimaze.errors import MinimazeError
-from minimaze.files import write_file
 from minimaze.flagtypes import decimal
+from minimaze.outputs import check_outputs, protect_inputs, save_output
 from minimaze.pacman import Game
 from minimaze.pacman.recording import Recording, check_move, load_recording, rounds
 from minimaze.progress import notice, progress
@@ -29,7 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_recording_flags(parser)
     flag = parser.add_argument
     # fmt: off
-    flag("-o", "--output", type=Path, metavar="OUT", help="the .html, .gif or .svg file to write")
+    flag("-o", "--output", type=Path, action="append", default=[], metavar="OUT",
+         help="the .html, .gif or .svg file to write; may be repeated")
     flag("--moves", "--move", type=_span, metavar="FIRST-LAST",
          help="which of Pacman's moves: 12, 20-80, or 20- (all; for an SVG, the last)")
     flag("--scale", type=decimal(0.1, 10), default=1.0, help="the picture's size (1.0)")
@@ -47,11 +48,10 @@ def run(options: argparse.Namespace) -> int:
         show_recording(recording, display, options.pacman, options.agentArgs)
         return 0
     makers: dict[str, Callable[..., str | bytes]] = {".html": _html, ".gif": _gif, ".svg": _svg}
-    make = makers.get(options.output.suffix.lower())
-    if not make:
-        raise MinimazeError(f"cannot write {options.output}: end its name in .html, .gif or .svg.")
-    write_file(options.output, make(recording, options))
-    print(f"Wrote {options.output}")
+    check_outputs(options.output, makers)
+    protect_inputs(options.output, [options.file])
+    for path in options.output:
+        save_output(path, makers[path.suffix.lower()](recording, options))
     return 0
 
 
@@ -61,8 +61,8 @@ def _html(recording: Recording, options: argparse.Namespace) -> str:
     page.check_length(moves)
     reasons, cards = _reasons(recording, options), []
     with progress("Moves", len(moves)) as advance:
-        for move in moves:
-            cards.append(reasons.card(game, move))
+        for card in reasons.cards(game, moves):
+            cards.append(card)
             advance()
     escape = reasons.escape(game)
     last_chance = escape.move if escape else None

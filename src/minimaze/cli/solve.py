@@ -13,6 +13,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from math import log10
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 from minimaze.cli import _games, _trees
@@ -20,6 +21,7 @@ from minimaze.cli._trees import json_number, plain_word, say, some_of
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.flagtypes import whole
 from minimaze.games import Duel, Nim
+from minimaze.outputs import check_outputs, protect_inputs
 from minimaze.progress import notice
 from minimaze.search import (
     CHANCE,
@@ -34,12 +36,15 @@ from minimaze.search import (
     solve,
 )
 from minimaze.search.solver import MAX_DEPTH, MAX_NODES
+from minimaze.views.trees import WRITERS
 from minimaze.views.trees.figure import MAX_DRAWN, Picture, move_label, number
 from minimaze.views.trees.text import text_document
+from minimaze.words import counted
 
 VERDICTS = ("winning", "losing", "drawn")
 SHOWN_UNASKED = 200  # nodes
-HOPELESS = 10**9  # possible positions of a duel, past which --depth does not try to solve it first
+# A duel with over HOPELESS possible positions gets only a short try, in case few can be reached.
+HOPELESS, SHORT_TRY = 10**9, 50_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,7 +77,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    _trees.check_outputs(options.output)
+    check_outputs(options.output, WRITERS)
+    protect_inputs(options.output, [_maze_file(options.layout)] if options.layout else [])
     if options.root and options.start is None:
         raise MinimazeError("--root says who is to move at --from POSITION, so give that too.")
     if options.play and (options.json or options.output):
@@ -95,6 +101,12 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
+def _maze_file(layout: str) -> Path:
+    from minimaze.pacman.catalogue import find_maze
+
+    return find_maze(layout)
+
+
 def _guard(game: str) -> AbstractContextManager[None]:
     if ":" not in game:
         return nullcontext()
@@ -105,15 +117,15 @@ def _guard(game: str) -> AbstractContextManager[None]:
 
 def _solve(state: State, depth: int | None) -> Solution | None:
     """None if the game is too large, and there is a depth to search it to instead."""
-    if depth and isinstance(state, Duel) and state.most_positions() > HOPELESS:
-        return None
+    is_hopeless = isinstance(state, Duel) and state.most_positions() > HOPELESS
     try:
-        return solve(state)
+        return solve(state, max_nodes=SHORT_TRY if is_hopeless else MAX_NODES)
     except LimitError as error:
         if depth:
             return None
+        cause = "this board is too large to solve." if is_hopeless else error
         mend = "Add --depth 4, say, to search only that many moves ahead."
-        raise LimitError(f"{error} {mend}") from None
+        raise LimitError(f"{cause} {mend}") from None
 
 
 def _look_ahead(state: State, options: argparse.Namespace, nodes: int | None = None) -> Result:
@@ -230,8 +242,8 @@ def _who_wins(solution: Solution, winner: str | None) -> str:
         who = "Pacman" if winner == "max" else "the ghosts"
     if solution.is_terminal():
         return f"The game is over, and {winner.upper()} has won."
-    moves = len(solution.line)
-    return f"With best play {winner.upper()} ({who}) wins, in {moves} move{'s' * (moves > 1)}."
+    moves = counted(len(solution.line), "move")
+    return f"With best play {winner.upper()} ({who}) wins, in {moves}."
 
 
 def _count(games: int | None) -> str:

@@ -21,9 +21,11 @@ from minimaze.files import read_text
 from minimaze.games.parse import MAX_TREE_BYTES, parse_tree
 from minimaze.games.source import TooManyNodesError
 from minimaze.games.tree import Problem, Tree
+from minimaze.outputs import check_outputs, protect_inputs
 from minimaze.progress import notice
 from minimaze.search import CHANCE, MIN, Player, Result
 from minimaze.search.algorithms import ORDERS
+from minimaze.views.trees import WRITERS
 from minimaze.views.trees.figure import MAX_DRAWN, Picture, number
 from minimaze.views.trees.steps import Story
 from minimaze.views.trees.text import text_document
@@ -32,7 +34,9 @@ FILE_NAME = re.compile(r"[^\[({\n][^\n]*\.[A-Za-z]\w*|[^\W\d][\w ]*|[\w.~:]*[/\\
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("tree", metavar="TEXT|FILE", help="the tree, its file, or - to pipe it in")
+    parser.add_argument(
+        "tree", nargs="+", metavar="TEXT|FILE", help="the tree, its file, or - to pipe it in"
+    )
     _trees.add_rules(parser, ORDERS)
     _trees.add_outputs(parser)
     parser.add_argument("--steps", action="store_true", help="tell the search line by line")
@@ -42,10 +46,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.blank and (options.steps or options.json):
         raise MinimazeError("--blank hides the answer, so drop --steps and --json.")
-    is_file = os.path.isfile(options.tree) or FILE_NAME.fullmatch(options.tree)  # noqa: PTH113
-    path = Path(options.tree) if is_file else None
-    _trees.check_outputs(options.output, path)
-    text = read_text(path, MAX_TREE_BYTES) if path else _typed(options.tree)
+    argument = " ".join(options.tree)  # a tree typed without quotes comes in pieces
+    is_file = os.path.isfile(argument) or FILE_NAME.fullmatch(argument)  # noqa: PTH113
+    path = Path(argument) if is_file else None
+    check_outputs(options.output, WRITERS)
+    protect_inputs(options.output, [path] if path else [])
+    text = read_text(path, MAX_TREE_BYTES) if path else _typed(argument)
     tree = _parse(text, str(path or "the tree"), options)
     size = sum(1 for _ in tree.walk())
 
@@ -72,12 +78,10 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _typed(argument: str) -> str:
-    if argument != "-":
-        return argument
-    piped = sys.stdin.buffer.read(MAX_TREE_BYTES + 1)
-    if len(piped) > MAX_TREE_BYTES:
+    typed = sys.stdin.buffer.read(MAX_TREE_BYTES + 1) if argument == "-" else os.fsencode(argument)
+    if len(typed) > MAX_TREE_BYTES:
         raise LimitError(f"the tree is over the limit of {MAX_TREE_BYTES:,} bytes.")
-    return piped.decode(errors="replace")
+    return typed.decode(errors="replace")
 
 
 def _parse(text: str, name: str, options: argparse.Namespace) -> Tree:

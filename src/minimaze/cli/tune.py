@@ -10,12 +10,14 @@ Options reach the agent as text, as they do from -a.
 import argparse
 
 from minimaze.arena.tuning import Effort, parse_knobs, tune
-from minimaze.arena.wording import count_of, quote
+from minimaze.arena.wording import quote
 from minimaze.cli._arena_flags import add_arena_flags, read_lineups, read_setup, show
 from minimaze.course.options import format_options, parse_options
 from minimaze.flagtypes import whole
+from minimaze.stored import Format
+from minimaze.words import counted
 
-FORMAT, VERSION = "minimaze-tune", 1
+FORMAT = Format("tune", 1)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,11 +50,10 @@ def run(options: argparse.Namespace) -> int:
     report = tuned.report
     text = f"The test, on seeds that were not tuned on: {report.text()}\n\n"
     if tuned.errors:
-        text += f"{count_of(tuned.errors, 'game')} went wrong in tuning, and ranked last.\n"
+        text += f"{counted(tuned.errors, 'game')} went wrong in tuning, and ranked last.\n"
     text += f"Tuned options: {quote(['-a', format_options(tuned.options)])}"
     data = {
-        "format": FORMAT,
-        "version": VERSION,
+        **FORMAT.header,
         "options": tuned.options,
         "tuning_seeds": {"first": tuned.tuning_seeds[0], "last": tuned.tuning_seeds[-1]},
         "tuning_errors": tuned.errors,

@@ -1,9 +1,13 @@
 """The reasons for an agent's moves in a game, found in the way that suits the agent."""
 
+import copy
 import inspect
 import io
+import os
 import random
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from dataclasses import replace
 from typing import Any
@@ -23,13 +27,14 @@ from minimaze.course.game import Agent
 from minimaze.course.state import GameState
 from minimaze.course.tracebacks import users_code
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.pacman import Ending, Game, PacmanState
+from minimaze.pacman import Ending, Game, PacmanState, clock
 from minimaze.pacman.courses import WYOMING, Course
 from minimaze.pacman.directions import STOP
 from minimaze.pacman.recording import check_move, rounds
 from minimaze.search.algorithms import ALGORITHMS, Algorithm
 from minimaze.views.board.card import Card, card
 
+MAX_THREADS = 4  # with more, they only wait for the part that is Python
 _NO_ESCAPE = "No sure way out of this death was found in the moves before it."
 
 
@@ -52,6 +57,8 @@ class Reasons:
         state, played = self._states[move - 1], self._played[move - 1]
         if isinstance(self._make_agent, str):
             return Explanation(state, played, (self._make_agent,))
+        if type(self._agent) is multiAgents.UltimateAgent:  # ours, which needs no guard
+            return _explain_thought(self._agent_before(move, self._make_agent), state, played)
         ghosts_dice = random.getstate()
         try:
             with users_code(), redirect_stdout(io.StringIO()):
@@ -90,6 +97,22 @@ class Reasons:
             found = found.noting(_NO_ESCAPE)
         return card(found, move)
 
+    def cards(self, game: Game, moves: range) -> Iterator[Card]:
+        """A card for each move. Our compiled search leaves Python free, so it runs in threads."""
+        yield from (self.card(game, move) for move in moves[:1])  # which builds the agent
+        if len(moves) < 2 or type(self._agent) is not multiAgents.UltimateAgent:
+            yield from (self.card(game, move) for move in moves[1:])
+            return
+        own = threading.local()
+
+        def copy_self() -> None:
+            own.reasons = copy.copy(self)
+            own.reasons._observed = len(self._played)  # so that it builds an agent of its own
+
+        threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS), initializer=copy_self)
+        with clock.excused(), threads:  # once for all, as the threads would race to do it
+            yield from threads.map(lambda move: own.reasons.card(game, move), moves[1:])
+
     def _follow(self, game: Game) -> None:
         if game is self._game and len(game.moves) == self._moves_known:
             return
@@ -119,36 +142,25 @@ def _thinks(agent: Any) -> bool:
     return isinstance(agent, multiAgents.UltimateAgent)
 
 
-def _explain(agent: Any, state: PacmanState, played: str, course: Course) -> Explanation:
-    evaluate: Any = getattr(agent, "evaluationFunction", None)
-    if _thinks(agent):
-        thought = agent.think(state)
-        found = from_values(state, played, thought.values)
-        method = f"His own search, depth {thought.depth}"
-        found = replace(found, method=method, line=tuple(thought.line), nodes=thought.nodes)
-        return found.evaluated(evaluate)
+def _explain_thought(agent: Any, state: PacmanState, played: str) -> Explanation:
+    thought = agent.think(state)
+    found = from_values(state, played, thought.values)
+    method = f"His own search, depth {thought.depth}"
+    found = replace(found, method=method, line=tuple(thought.line), nodes=thought.nodes)
+    return found.evaluated(agent.evaluationFunction)
 
+
+def _explain(agent: Any, state: PacmanState, played: str, course: Course) -> Explanation:
+    if _thinks(agent):
+        return _explain_thought(agent, state, played)
+    evaluate: Any = getattr(agent, "evaluationFunction", None)
     steps = [action for action in state.legal_actions() if action != STOP] or [STOP]
     if type(agent) in (multiAgents.ReflexAgent, pacmanAgents.GreedyAgent):
         evaluate = evaluate or reflex.step_value
         found = explain_step(state, played, steps, lambda a: evaluate(state.successor(0, a)))
         return found.evaluated(evaluate)
     if _takes(evaluate, 1) and str(getattr(agent, "depth", "")).isdecimal():
-        searchers = [
-            Searcher(algorithm, max(1, int(agent.depth)), _numeric(evaluate), course.ties)
-            for algorithm in _algorithms(agent)
-        ]
-        found = check_search(searchers, state, played)
-        if found.is_suspect and type(agent).__module__ == multiAgents.__name__:
-            note = f"The evaluation no longer favours {played}: it has changed, or has a memory."
-            return replace(found, notes=(note,), is_suspect=False)
-        if len(searchers) == 1:
-            return found
-        doubt = f"{type(agent).__name__} may search in a way of its own, which is not shown."
-        notes = found.notes
-        if found.is_suspect:
-            notes = (f"Neither minimax nor expectimax would choose {played} at this depth.",)
-        return replace(found, notes=(*notes, doubt), is_suspect=False)
+        return _explain_search(agent, state, played, course)
     if _takes(evaluate, 2):  # the course's reflex agent values a state and an action
         value = _numeric(evaluate)
         return explain_step(state, played, state.legal_actions(), lambda a: value(state, a))
@@ -159,6 +171,22 @@ def _explain(agent: Any, state: PacmanState, played: str, course: Course) -> Exp
     elif type(agent) is pacmanAgents.LeftTurnAgent:
         note = "He does not search: he goes left if he can, else straight on, right or back."
     return Explanation(state, played, (note,))
+
+
+def _explain_search(agent: Any, state: PacmanState, played: str, course: Course) -> Explanation:
+    depth, evaluate = max(1, int(agent.depth)), _numeric(agent.evaluationFunction)
+    searchers = [Searcher(each, depth, evaluate, course.ties) for each in _algorithms(agent)]
+    found = check_search(searchers, state, played)
+    if found.is_suspect and type(agent).__module__ == multiAgents.__name__:
+        note = f"The evaluation no longer favours {played}: it has changed, or has a memory."
+        return replace(found, notes=(note,), is_suspect=False)
+    if len(searchers) == 1:
+        return found
+    doubt = f"{type(agent).__name__} may search in a way of its own, which is not shown."
+    notes = found.notes
+    if found.is_suspect:
+        notes = (f"Neither minimax nor expectimax would choose {played} at this depth.",)
+    return replace(found, notes=(*notes, doubt), is_suspect=False)
 
 
 def _algorithms(agent: Agent) -> list[Algorithm]:

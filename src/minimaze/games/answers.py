@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from minimaze.games.exercises import as_typed
+from minimaze.games.exercises import NAME, as_typed
 from minimaze.games.outline import LINE
 from minimaze.games.source import NUMBER, Source
 from minimaze.games.tree import Problem
@@ -16,7 +16,6 @@ MAX_ANSWER_BYTES = 4_000_000
 HEADING = re.compile(r"(?i)(exercise|version)\s*([0-9]{1,6})\s*[:.]?$")
 CUTS = re.compile(r"(?i)(?:cuts?|pruned?)\b\s*[:=]?")
 CROSSED = re.compile(r"(?i)[\s:=]*(?:cut|pruned|x)\b")
-NAME = re.compile(r"[^\s,;:=<>≤≥]+")
 EDGE = re.compile(r"(?i)(?<![^\W\d])(?:(alpha|α)|beta|β)\s*[:=]?")
 VALUE = re.compile(rf"[\s:=]*(?P<sign><=?|>=?|≤|≥)?\s*(?:(?P<number>{NUMBER})(?:/([1-9]\d*))?)?")
 WORD = re.compile(r"(?:(?!->)[^\s,;→])+|(->)")

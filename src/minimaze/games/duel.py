@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import product
 from math import comb
 
@@ -84,9 +85,7 @@ class Duel:
         """A quicker end is further from 0. An unfinished game is guessed at between 0 and 1."""
         if self.is_terminal():
             return self.outcome() * (1 + 1 / self.moves)
-        row, column = self.pacman
-        nearest = min(abs(row - dot[0]) + abs(column - dot[1]) for dot in self.dots)
-        return 1 / (len(self.dots) + nearest / (nearest + 1))
+        return _guess(self.pacman, self.dots)
 
     def most_positions(self) -> int:
         """No game from here has more positions than this."""
@@ -101,3 +100,9 @@ class Duel:
             return " ".join(f"{row},{column}" for row, column in sorted(some)) or "none"
 
         return f"P {cells([self.pacman])}\nG {cells(self.ghosts)}\ndots {cells(self.dots)}"
+
+
+@lru_cache(maxsize=1024)  # it is the same after each of the ghosts' many moves
+def _guess(pacman: Cell, dots: frozenset[Cell]) -> float:
+    nearest = min(abs(pacman[0] - row) + abs(pacman[1] - column) for row, column in dots)
+    return 1 / (len(dots) + nearest / (nearest + 1))

@@ -6,6 +6,7 @@ nor how a tree is judged.
 
 import json
 import random
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -15,12 +16,16 @@ from typing import Any
 
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.games.parse import parse_tree
-from minimaze.games.tree import Problem, Tree, from_lists
-from minimaze.search import MAX, Node, Player
+from minimaze.games.source import TooManyNodesError
+from minimaze.games.tree import Problem, Tree, name_nodes, rival
+from minimaze.search import MAX, MIN, Node, Player
 from minimaze.search.algorithms import ALGORITHMS, ORDERS, TIES, Algorithm, Order, Ties
+from minimaze.stored import Format, FormatError, read_choice, read_field, reading
 
-FORMAT, VERSION = "minimaze-exercises", 1
+FORMAT = Format("exercises", 1, "Give the NAME-exercises.json that `minimaze exercise -o` wrote.")
 MAX_LEAVES, MAX_LEVELS, MAX_EXERCISES = 256, 8, 200
+MAX_NODES = 2_000  # in a stored tree, which may be an instructor's own
+NAME = re.compile(r"[^\s,;:=<>≤≥#]+")  # of a node, as an answer can give it
 PATIENCE = 100_000  # leaves judged for one tree before we give up
 
 
@@ -59,10 +64,14 @@ class Recipe:
             )
 
     def tree(self, leaves: Sequence[int]) -> Tree:
-        level: list[Any] = list(leaves)
-        for width in reversed(self.shape):
-            level = [level[start : start + width] for start in range(0, len(level), width)]
-        return from_lists(level[0], self.root)
+        values = iter(leaves)
+
+        def grow(shape: tuple[int, ...], player: Player) -> Tree:
+            if not shape:
+                return Tree(player, value=next(values))
+            return Tree(player, [grow(shape[1:], rival(player)) for _ in range(shape[0])])
+
+        return name_nodes(grow(self.shape, self.root))
 
     def faults(self, tree: Tree) -> int:
         """How far the tree is from what was asked."""
@@ -152,34 +161,46 @@ def dump_exercises(problems: Sequence[Problem]) -> str:
         }
         for each in problems
     ]
-    stored = {"format": FORMAT, "version": VERSION, "exercises": exercises}
-    return json.dumps(stored, indent=2) + "\n"
+    return json.dumps(FORMAT.header | {"exercises": exercises}, indent=2) + "\n"
 
 
 def load_exercises(text: str, name: str) -> list[Problem]:
-    mend = "Give the NAME-exercises.json that `minimaze exercise -o` wrote."
     try:
         stored = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise MinimazeError(f"{name} is not JSON: {error}. {mend}") from None
-    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-        raise MinimazeError(f"{name} is not a file of exercises. {mend}")
-    if (version := stored.get("version")) != VERSION:
-        message = f"{name} has version {version!r}, not the number {VERSION}."
-        raise MinimazeError(f"{message} Upgrade minimaze if a newer one wrote it.")
-    exercises = stored.get("exercises")
-    if not isinstance(exercises, list) or not exercises:
-        raise MinimazeError(f"{name} has no list of 'exercises'. {mend}")
+        raise FormatError(f"{name} is not JSON: {error}. {FORMAT.mend}") from None
+    with reading(name):
+        FORMAT.check(stored)
+        exercises = read_field(stored, "exercises", list)
+        if not 1 <= len(exercises) <= (most := MAX_EXERCISES * len(ORDERS)):
+            raise FormatError(f"it must hold from 1 to {most} exercises, not {len(exercises):,}.")
     return [_load(each, f"{name}, exercise {n}") for n, each in enumerate(exercises, start=1)]
 
 
 def _load(stored: Any, name: str) -> Problem:
-    if not isinstance(stored, dict) or not isinstance(stored.get("tree"), str):
-        raise MinimazeError(f"{name}: 'tree' must be a typed tree, in quotes.")
-    choices = {"root": ("max", "min"), "algorithm": ALGORITHMS, "order": ORDERS, "ties": TIES}
-    for key, allowed in choices.items():
-        stored[key] = str(stored.get(key)).strip().lower()
-        if stored[key] not in allowed:
-            raise MinimazeError(f"{name}: {key!r} must be one of {', '.join(allowed)}.")
-    tree = parse_tree(stored["tree"], Player(stored["root"]), name=name)
-    return Problem(tree, stored["algorithm"], stored["order"], stored["ties"])
+    with reading(name):
+        root = read_choice(stored, "root", {"max": MAX, "min": MIN})
+        try:
+            tree = parse_tree(read_field(stored, "tree", str), root, name=name, max_nodes=MAX_NODES)
+        except TooManyNodesError:
+            raise FormatError(f"its tree is over the limit of {MAX_NODES:,} nodes.") from None
+        _check_names(tree)
+        return Problem(
+            tree,
+            read_choice(stored, "algorithm", {each: each for each in ALGORITHMS}),
+            read_choice(stored, "order", {each: each for each in ORDERS}),
+            read_choice(stored, "ties", {each: each for each in TIES}),
+        )
+
+
+def _check_names(tree: Tree) -> None:
+    if not tree.children:
+        raise FormatError("its tree is one leaf, which leaves nothing to answer.")
+    seen = set()
+    for node in tree.walk():
+        if not NAME.fullmatch(node.name) or node.name.lower() in seen:
+            raise FormatError(
+                f"an answer could not name the node {node.name!r}. "
+                "Give each node a name of its own, in one word."
+            )
+        seen.add(node.name.lower())

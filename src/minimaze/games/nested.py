@@ -8,6 +8,7 @@ from minimaze.search import Player
 from minimaze.search.solver import MAX_DEPTH
 
 CLOSERS = {"[": "]", "(": ")", "{": "}"}
+NAME = re.compile(r"""['"]?[^\W\d]""")
 COMMENT = re.compile(r"#.*")
 TOKEN = re.compile(rf"#.*|(?P<number>{NUMBER})(?![^\s,;#()\[\]{{}}])|[^\s,;#()\[\]{{}}]+|\S")
 # In `[1,5 2,5]` the commas may be decimal points.
@@ -41,7 +42,8 @@ def read_nested(source: Source, start: int, root: Player) -> Tree:
             continue
         elif word not in (",", ";") or not after_item:
             expected = _expected(closer if parent.children else "")
-            raise source.error(at, f"expected {expected}, not {word[:20]!r}.")
+            hint = " To name nodes, type an indented outline." if NAME.match(word) else ""
+            raise source.error(at, f"expected {expected}, not {word[:20]!r}.{hint}")
         after_item = word not in (",", ";", *CLOSERS)
     if len(open_lists) > 1:
         innermost, closer, opened = open_lists[-1]

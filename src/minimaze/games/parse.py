@@ -9,7 +9,7 @@ from minimaze.games.tree import Tree, name_nodes
 from minimaze.search import MAX, Player
 from minimaze.search.solver import MAX_NODES
 
-MAX_TREE_BYTES = 64_000_000
+MAX_TREE_BYTES = 20_000_000
 ASSIGNMENT = re.compile(r"\w+\s*=\s*(?=[\[({])")  # as in `tree = [[1, 2], [3, 4]]`
 
 

@@ -7,11 +7,12 @@ from functools import cached_property
 from itertools import count, product
 from math import inf
 from string import ascii_uppercase
-from typing import Any, cast
+from typing import cast
 
 from minimaze.errors import MinimazeError
 from minimaze.search import CHANCE, MAX, MIN, Player, Result, search
 from minimaze.search.algorithms import Algorithm, Order, Ties
+from minimaze.search.trace import preorder
 
 
 @dataclass(eq=False, slots=True)
@@ -49,11 +50,7 @@ class Tree:
 
     def walk(self) -> Iterator["Tree"]:
         """Every node, as typed."""
-        stack = [self]
-        while stack:
-            node = stack.pop()
-            yield node
-            stack += node.children[::-1]
+        return preorder(self)
 
     def __str__(self) -> str:
         return self.name
@@ -61,17 +58,6 @@ class Tree:
 
 def rival(player: Player) -> Player:
     return MIN if player is MAX else MAX
-
-
-def from_lists(nested: Any, root: Player = MAX) -> Tree:
-    """The tree of nested lists, whose levels belong to the two players in turn."""
-
-    def grow(item: Any, player: Player) -> Tree:
-        if isinstance(item, list):
-            return Tree(player, [grow(each, rival(player)) for each in item])
-        return Tree(player, value=item)
-
-    return name_nodes(grow(nested, root))
 
 
 def name_nodes(root: Tree) -> Tree:

@@ -10,20 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.errors import MinimazeError
-from minimaze.files import read_text, write_file
+from minimaze.files import claim_file, read_text, write_file
 from minimaze.pacman.courses import COURSES, WYOMING, Course
 from minimaze.pacman.game import Ending, Game, Watcher
 from minimaze.pacman.maze import Maze
 from minimaze.pacman.state import IllegalMoveError, PacmanState
+from minimaze.stored import Format, FormatError, read_choice, read_field, reading
+from minimaze.words import printable
 
-FORMAT, VERSION = "minimaze recording", 1
+__all__ = ["Recording", "load_recording"]
+
+FORMAT = Format("recording", 1, "Make one with minimaze play -r.")
 MAX_FILE_BYTES = 20_000_000
 _PICKLE_STARTS = (b"\x80", b"(d", b"}q")
-_KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
-
-
-class RecordingError(MinimazeError):
-    """The file is not a whole, unchanged recording."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Recording:
         """Who played where, as in `AlphaBetaAgent (depth=3) on smallClassic`."""
         options = ", ".join(f"{key}={value}" for key, value in self.pacman.options.items())
         title = f"{self.pacman.name}{options and f' ({options})'} on {self.game.start.maze.name}"
-        return "".join(letter if letter.isprintable() else "?" for letter in title)
+        return printable(title)
 
     def replay(self, *watchers: Watcher) -> None:
         """Show the game to watchers as if it were being played."""
@@ -85,25 +84,11 @@ def check_move(game: Game, move: int) -> None:
         raise MinimazeError(f"there is no move {move}: this game has {span}.")
 
 
-def recorded_state(path: str | Path, move: int) -> PacmanState:
-    """The state before Pacman's move number `move`, counted from 1, in a recorded game."""
-    game = load_recording(path).game
-    check_move(game, move)
-    return rounds(game)[move - 1]
-
-
 def save_recording(recording: Recording, folder: Path = Path()) -> Path:
     """Write a new file in `folder`, and return its path."""
     text = _to_json(recording)
-    for number in itertools.count(recording.number):
-        path = folder / f"recorded-game-{number}.json"
-        try:
-            path.touch(exist_ok=False)  # claims the name, even against another run
-        except FileExistsError:
-            continue
-        except OSError as error:
-            raise MinimazeError(f"cannot write {path}: {error.strerror}.") from None
-        break
+    numbers = itertools.count(recording.number)
+    path = claim_file(folder / f"recorded-game-{number}.json" for number in numbers)
     try:
         write_file(path, text)
     except BaseException:
@@ -114,18 +99,14 @@ def save_recording(recording: Recording, folder: Path = Path()) -> Path:
 
 def load_recording(path: str | Path) -> Recording:
     """Read a recording, and check every move against the rules."""
-    path = Path(path)
-    try:
-        return _from_json(_parse(path))
-    except RecordingError as error:
-        raise RecordingError(f"{path}: {error}") from None
+    with reading(path):
+        return _from_json(_parse(Path(path)))
 
 
 def _to_json(recording: Recording) -> str:
     game, maze = recording.game, recording.game.start.maze
     head = {
-        "format": FORMAT,
-        "version": VERSION,
+        **FORMAT.header,
         "course": recording.course.name,
         "seed": recording.seed,
         "game": recording.number,
@@ -169,7 +150,7 @@ def _parse(path: Path) -> Any:
     except OSError:
         is_pickle = False  # read_text says why
     if is_pickle:
-        raise RecordingError(
+        raise FormatError(
             "this is a pickle, as the course's -r writes. Loading one can run any code, "
             "so minimaze never does. Record the game again with minimaze play -r."
         )
@@ -183,98 +164,76 @@ def _parse(path: Path) -> Any:
             place = f"move {moves.count('}') + 1} ({place})"
         elif not text.lstrip().startswith("{"):
             return None
-        raise RecordingError(
-            f"cut off or damaged at {place}. Use the file as it was saved."
-        ) from None
+        raise FormatError(f"cut off or damaged at {place}. Use the file as it was saved.") from None
     except (ValueError, RecursionError):
         return None
 
 
 def _from_json(data: Any) -> Recording:
-    if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise RecordingError("this is not a minimaze recording. Make one with minimaze play -r.")
-    version = _field(data, "version", int)
-    if version > VERSION:
-        raise RecordingError(
-            f"it has the newer format {version}, and this minimaze reads up to {VERSION}. "
-            "Upgrade minimaze."
-        )
-    ghosts = tuple(_source(ghost) for ghost in _field(data, "ghosts", list))
-    game = Game(PacmanState(_maze(data), len(ghosts)), _field(data, "max_moves", int))
-    _push_moves(game, _field(data, "moves", list))
-    _end(game, _field(data, "length", int), _choice(data, "ending", {e.value: e for e in Ending}))
+    FORMAT.check(data)
+    ghosts = tuple(_source(ghost) for ghost in read_field(data, "ghosts", list))
+    game = Game(PacmanState(_maze(data), len(ghosts)), read_field(data, "max_moves", int))
+    _push_moves(game, read_field(data, "moves", list))
+    ending = read_choice(data, "ending", {each.value: each for each in Ending})
+    _end(game, read_field(data, "length", int), ending)
     seed = data.get("seed")
     return Recording(
         game,
-        _source(_field(data, "pacman", dict)),
+        _source(read_field(data, "pacman", dict)),
         ghosts,
         _source(data["evaluation"]) if data.get("evaluation") else None,
-        _choice(data, "course", COURSES),
-        seed if seed is None or isinstance(seed, str) else _field(data, "seed", int),
-        _field(data, "game", int),
+        read_choice(data, "course", COURSES),
+        seed if seed is None or isinstance(seed, str) else read_field(data, "seed", int),
+        read_field(data, "game", int),
     )
 
 
 def _maze(data: Any) -> Maze:
-    maze = _field(data, "maze", dict)
+    maze = read_field(data, "maze", dict)
     try:
-        text = "\n".join(map(str, _field(maze, "rows", list)))
-        return Maze(text, _field(maze, "name", str))
+        text = "\n".join(map(str, read_field(maze, "rows", list)))
+        return Maze(text, read_field(maze, "name", str))
     except MinimazeError as error:
-        raise RecordingError(f"its maze is damaged: {error}") from None
+        raise FormatError(f"its maze is damaged: {error}") from None
 
 
 def _push_moves(game: Game, entries: list[Any]) -> None:
     check = _checksum(str(game.start.maze), 0)
     for move, entry in enumerate(entries, 1):
         try:
-            actions = _field(entry, "actions", str).title().split()
+            actions = read_field(entry, "actions", str).title().split()
             for action in actions:
                 if game.ending:
-                    raise RecordingError("the game was over by then.")
+                    raise FormatError("the game was over by then.")
                 game.push(action)
             check = _checksum(" ".join(actions), check)
             as_played = (
-                _field(entry, "check", str).lower() == f"{check:08x}"
-                and _field(entry, "score", int) == game.state.score
+                read_field(entry, "check", str).lower() == f"{check:08x}"
+                and read_field(entry, "score", int) == game.state.score
                 and game.pacman_moves == move
             )
             if not as_played:
                 changed = "it, or the maze," if move == 1 else "it"
-                raise RecordingError(f"{changed} was changed after the game was played.")
-        except (IllegalMoveError, RecordingError) as error:
-            raise RecordingError(f"move {move} is bad: {error}") from None
+                raise FormatError(f"{changed} was changed after the game was played.")
+        except (IllegalMoveError, FormatError) as error:
+            raise FormatError(f"move {move} is bad: {error}") from None
 
 
 def _end(game: Game, length: int, ending: Ending) -> None:
     if length != game.pacman_moves:
         first_bad = min(max(length, 0), game.pacman_moves) + 1
-        raise RecordingError(
+        raise FormatError(
             f"move {first_bad} is bad: the game had {length} moves, and the file "
             f"holds {game.pacman_moves}. Use the file as it was saved."
         )
     from_outside = ending in (Ending.TIMED_OUT, Ending.CRASHED, Ending.INTERRUPTED)
     if ending is not game.ending and (game.ending or not from_outside):
-        raise RecordingError(f'"ending" is "{ending.value}", but move {length} does not end so.')
+        raise FormatError(f'"ending" is "{ending.value}", but move {length} does not end so.')
     game.ending = ending
 
 
 def _source(data: Any) -> Source:
-    name, options = _field(data, "name", str), _field(data, "options", dict)
-    if _choice(data, "by", {"minimaze": True, "user": False}):
+    name, options = read_field(data, "name", str), read_field(data, "options", dict)
+    if read_choice(data, "by", {"minimaze": True, "user": False}):
         return Source(name, options=options)
-    return Source(name, _field(data, "file", str), _field(data, "sha256", str), options)
-
-
-def _field(data: Any, key: str, kind: type) -> Any:
-    value = data.get(key) if isinstance(data, dict) else None
-    if type(value) is not kind:
-        raise RecordingError(f'"{key}" is missing, or is not {_KINDS[kind]}.')
-    return value
-
-
-def _choice(data: Any, key: str, choices: dict[str, Any]) -> Any:
-    value = _field(data, key, str).strip().lower()
-    if value not in choices:
-        raise RecordingError(f'"{key}" must be one of: {", ".join(choices)}.')
-    return choices[value]
+    return Source(name, read_field(data, "file", str), read_field(data, "sha256", str), options)

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 from minimaze.errors import LimitError, unknown_name
 from minimaze.search.result import Result
-from minimaze.search.state import CHANCE, MAX, MIN, State
+from minimaze.search.state import CHANCE, MAX, MIN, State, weight
 from minimaze.search.trace import Node, Update
 
 Algorithm = Literal["minimax", "alphabeta", "expectimax"]
@@ -121,18 +121,17 @@ class _Search:
         self, state: State, actions: Sequence[Any], depth: int, node: Node | None
     ) -> tuple[float, Line]:
         """Every child counts, so each gets a full window. The line follows the likeliest."""
-        probability = getattr(state, "probability", None)
-        weights = [probability(action) if probability else 1 for action in actions]
+        weights = [weight(state, action) for action in actions]
         whole, likeliest = sum(weights), -1.0
         total: float = 0  # not 0.0, so that fractions stay exact
         line: Line = ()
-        for action, weight in zip(actions, weights, strict=True):
+        for action, share in zip(actions, weights, strict=True):
             child = state.result(action)
             branch = node and node.branch(child, action, -inf, inf)
             value, rest = self.value(child, depth - 1, -inf, inf, branch)
-            total += weight * value
-            if weight > likeliest:
-                likeliest, line = weight, (action, rest)
+            total += share * value
+            if share > likeliest:
+                likeliest, line = share, (action, rest)
             if node:
                 node.updates.append(Update(total / whole, node.alpha, node.beta))
         if node:

@@ -14,7 +14,7 @@ from typing import Any
 
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.search.algorithms import search
-from minimaze.search.state import CHANCE, MAX, MIN, Player, State
+from minimaze.search.state import CHANCE, MAX, MIN, Player, State, weight
 from minimaze.search.trace import Node
 
 MAX_NODES = 1_000_000
@@ -47,7 +47,7 @@ def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[Position]:
             continue
         if position.depth >= MAX_DEPTH:
             raise LimitError(f"the game goes on past the limit of {MAX_DEPTH} moves.")
-        position.actions = actions_of(position.state)
+        position.actions = _actions_of(position.state)
         nodes += len(position.actions)
         if nodes > max_nodes:
             raise LimitError(f"the game passes the limit of {max_nodes:,} nodes.")
@@ -64,7 +64,7 @@ def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[Position]:
             child.parents.append(position)
 
 
-def actions_of(state: State) -> list[Any]:
+def _actions_of(state: State) -> list[Any]:
     """An unfinished state's actions, once it has been held to the protocol."""
     if not isinstance(player := state.to_move(), Player):
         raise MinimazeError(
@@ -159,7 +159,7 @@ class Solution:
         return self.value
 
     def probability(self, action: Any) -> float:
-        return _weight(self.state, action)
+        return weight(self.state, action)
 
     def _repr_svg_(self) -> str | None:
         from minimaze.views.trees.notebook import top_of_solution
@@ -189,10 +189,6 @@ def solve(state: State, *, max_nodes: int = MAX_NODES) -> Solution:
     return Solution(state, positions[0], positions)
 
 
-def _weight(state: State, action: Any) -> float:
-    return state.probability(action) if hasattr(state, "probability") else 1
-
-
 def _back_up(positions: list[Position], ends: list[Position]) -> list[Position]:
     """Value each position once its children have values. Returns those that lead to a loop."""
     waiting = {position: len(position.children) for position in positions}
@@ -209,9 +205,9 @@ def _back_up(positions: list[Position], ends: list[Position]) -> list[Position]:
 def _choose(position: Position) -> None:
     children, player = position.children, position.state.to_move()
     if player is CHANCE:
-        weights = [_weight(position.state, action) for action in position.actions]
+        weights = [weight(position.state, action) for action in position.actions]
         position.best = weights.index(max(weights))
-        total = sum(weight * child.value for weight, child in zip(weights, children, strict=True))
+        total = sum(share * child.value for share, child in zip(weights, children, strict=True))
         position.value = total / sum(weights)
     else:
         gains = [(child.value if player is MAX else -child.value, child) for child in children]

@@ -32,3 +32,8 @@ class State(Protocol):
 
     def utility(self) -> float:
         """The worth to MAX of a finished game; by default also the guess at a depth limit."""
+
+
+def weight(state: State, action: Any) -> float:
+    """How likely an action is at a CHANCE state, in proportion to the others."""
+    return state.probability(action) if hasattr(state, "probability") else 1

@@ -1,12 +1,29 @@
 """The record of a search, which pictures, answer keys and diagnoses all read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from minimaze.search.state import CHANCE, MAX, Player, State
+
+
+class _Parent(Protocol):
+    @property
+    def children(self) -> Sequence[Any]: ...
+
+
+Branching = TypeVar("Branching", bound=_Parent)
+
+
+def preorder(root: Branching) -> Iterator[Branching]:
+    """Each node of a tree before its children, and those from first to last."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack.extend(reversed(node.children))
 
 
 class Bound(Enum):
@@ -54,11 +71,7 @@ class Node:
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in the order generated."""
-        stack = [self]
-        while stack:
-            node = stack.pop()
-            yield node
-            stack.extend(reversed(node.children))
+        return preorder(self)
 
     def branch(self, state: State, action: Any, alpha: float, beta: float) -> "Node":
         """Record that the search goes down to a child."""

@@ -1,4 +1,7 @@
-"""Pictures of trees and games: text, SVG, TikZ, HTML and the window."""
+"""Pictures of trees and games: text, SVG, TikZ, HTML and the window.
+
+Only `views.trees` is public. Mazes, states and games draw themselves in a notebook.
+"""
 
 import os
 import sys
@@ -9,7 +12,7 @@ from minimaze.progress import notice
 if TYPE_CHECKING:
     from minimaze.pacman.game import Watcher
 
-__all__ = ["has_display", "open_display"]
+__all__: list[str] = []
 
 
 def has_display() -> bool:

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from minimaze.errors import LimitError
+from minimaze.errors import LimitError, MinimazeError
 from minimaze.games import Seven, TicTacToe, parse_tree
 from minimaze.search import alphabeta, minimax
 from minimaze.views.trees import to_html, to_svg, to_text, to_tikz
@@ -35,6 +35,17 @@ def test_text():
         "   ├─ ▲ C1  (2) ↑\n"
         "   └─ ✗ ▲ C2  (4)  never examined\n"
     )
+
+
+def test_a_search_that_kept_no_trace():
+    with pytest.raises(MinimazeError, match="trace=True"):
+        to_svg(alphabeta(Seven()).trace)
+
+
+@pytest.mark.parametrize(("leaves", "is_a4"), [(2, True), (16, True), (128, False)])
+def test_a_sheet_is_a4_while_that_is_legible(leaves, is_a4):
+    sheet = to_tikz(trace(str([[1, 2]] * (leaves // 2))), title="Exercise", blank=True)
+    assert ("papersize={845pt,598pt}" in sheet) == is_a4
 
 
 def test_a_console_without_our_symbols_gets_ascii():

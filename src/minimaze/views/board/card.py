@@ -1,15 +1,16 @@
 """The reasons for a move, put into words once for the terminal, the window and the page."""
 
 import textwrap
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import TypedDict
 
-from minimaze.agents.explanation import Explanation, counted, number
+from minimaze.agents.explanation import Explanation, precise
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Point, manhattan
 from minimaze.pacman.state import nearest_cell
 from minimaze.search import Bound
 from minimaze.views.board.art import place
+from minimaze.words import counted
 
 TERMS_SHOWN = 6
 _BOUNDS = {Bound.EXACT: "", Bound.AT_MOST: "at most ", Bound.AT_LEAST: "at least "}
@@ -34,7 +35,7 @@ def card(found: Explanation, move: int) -> Card:
     actions = []
     for action, value, bound in found.choices:
         tags = ["best"] * (action in best) + ["played"] * (action == found.played)
-        actions.append([action, _BOUNDS[bound] + number(value), ", ".join(tags)])
+        actions.append([action, _BOUNDS[bound] + precise(value), ", ".join(tags)])
     return Card(
         title=f"Move {move}: {found.played}",
         notes=list(found.notes),
@@ -86,12 +87,13 @@ def _line(found: Explanation, end: PacmanState) -> str:
 def _paths(states: list[PacmanState]) -> list[list[list[Point]]]:
     paths = []
     for pieces in zip(*((state.pacman, *state.ghosts) for state in states), strict=True):
-        points = [place(states[0].maze, piece.position) for piece in pieces]
+        positions = groupby(piece.position for piece in pieces)
+        points = [place(states[0].maze, position) for position, _ in positions]
         stretches = [points[:1]]
         for old, new in pairwise(points):
             if manhattan(old, new) > 1:  # an eaten ghost starts again from its home
                 stretches.append([new])
-            elif new != old:
+            else:
                 stretches[-1].append(new)
         paths.append(stretches)
     return paths
@@ -100,8 +102,9 @@ def _paths(states: list[PacmanState]) -> list[list[list[Point]]]:
 def _leaf(found: Explanation, end: PacmanState) -> str:
     if found.evaluation is None:
         return ""
-    worth = f"At its end the score is {end.score:.0f} and the evaluation {number(found.evaluation)}"
-    return worth + (", from these features (value, points):" if found.terms else ".")
+    more = ", from these features (value, points):" if found.terms else "."
+    worth = precise(found.evaluation)
+    return f"At its end the score is {end.score:.0f} and the evaluation {worth}{more}"
 
 
 def _terms(found: Explanation) -> list[list[str]]:

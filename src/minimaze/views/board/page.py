@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 from minimaze.errors import LimitError
 from minimaze.pacman import Game, PacmanState
 from minimaze.pacman.recording import rounds
+from minimaze.templating import render
 from minimaze.views.board import art, svg
 from minimaze.views.board.art import Look
 from minimaze.views.board.card import Card
@@ -39,8 +40,6 @@ def game_page(
     frame_time: float = 0.1,
 ) -> str:
     """The page for those of Pacman's moves, with a card for each or for none."""
-    from jinja2 import Environment, PackageLoader
-
     states = rounds(game)[moves.start - 1 : moves.stop]
     marks = [*_events(states, moves)]
     marks += [
@@ -61,9 +60,9 @@ def game_page(
         "seconds": frame_time,
     }
     scores = [state.score for state in states]
-    pages = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
-    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return pages.get_template("page.html").render(
+    return render(
+        __package__,
+        "page.html",
         heading=heading or game.start.maze.name,
         board=svg.markup(_board(states[0], looks)),
         moves=moves,

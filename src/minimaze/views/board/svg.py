@@ -11,6 +11,7 @@ from minimaze.views.board import art
 from minimaze.views.board.art import Disc, Polygon, Shape
 from minimaze.views.board.card import Card
 from minimaze.views.board.scene import Sprite, food, scene
+from minimaze.words import printable
 
 CELL = 28
 _LINE_HEIGHT, _LETTERS_A_CELL = 0.7, 3.3
@@ -45,8 +46,7 @@ def state_svg(state: PacmanState, shown: Card | None = None, scale: float = 1) -
     for row, line in enumerate(lines):
         y = CELL * (maze.height + _LINE_HEIGHT * (row + 0.8))
         colour = art.TEXT if row else art.YELLOW
-        printable = "".join(letter if letter.isprintable() else "?" for letter in line)
-        SubElement(text, "text", x="8", y=f"{y:.0f}", fill=colour).text = printable
+        SubElement(text, "text", x="8", y=f"{y:.0f}", fill=colour).text = printable(line)
     return markup(svg)
 
 

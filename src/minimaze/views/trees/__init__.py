@@ -2,24 +2,22 @@
 
     trace = alphabeta(state, trace=True).trace
     print(to_text(trace))
-    to_svg(trace, title="The right search", label=lambda state: state.name)
+    to_svg(trace, title="Problem 3", depth=2)
 
 Every function takes a `search.Node` and these options, and returns a string:
 
-    label(state)         the text in a node; by default `str(state)`, if its class has `__str__`
-    move(state, action)  the text on a branch; by default `state.move_name(action)` or `str(action)`
-    evaluate(state)      the value of a leaf that was never examined; by default `utility()`
-    title, notes         a heading, and a tuple of lines below it
-    depth                draw only so many moves
-    blank                leave the values, α, β and cuts for a student to fill in
-    ties                 the search's tie rule, for the wording of its cuts
+    title, notes     a heading, and a tuple of lines below it
+    depth            draw only so many moves
+    blank            leave the values, α, β and cuts for a student to fill in
+    ties             the search's tie rule, for the wording of its cuts
+    evaluate(state)  the value of a leaf that was never examined; by default `utility()`
 
 To draw a pruned branch they call the state's `result`. Past 2,000 nodes they raise LimitError.
-`text.for_console(text, sys.stdout.encoding)` spells the symbols in ASCII where a console needs it.
 """
 
 from typing import Any
 
+from minimaze.errors import MinimazeError
 from minimaze.search import Node
 from minimaze.views.trees.figure import Picture
 from minimaze.views.trees.page import html_document
@@ -29,22 +27,38 @@ from minimaze.views.trees.tikz import tikz_document
 
 __all__ = ["to_html", "to_svg", "to_text", "to_tikz"]
 
+WRITERS = {
+    ".txt": text_document,
+    ".svg": svg_document,
+    ".tex": tikz_document,
+    ".html": html_document,
+}
+
 
 def to_text(trace: Node, **options: Any) -> str:
     """An outline for a terminal."""
-    return text_document([Picture(trace, **options)])
+    return text_document([_picture(trace, options)])
 
 
 def to_svg(trace: Node, **options: Any) -> str:
     """An `<svg>` element, which is also a whole file. Labels are escaped."""
-    return svg_document([Picture(trace, **options)])
+    return svg_document([_picture(trace, options)])
 
 
 def to_tikz(trace: Node, **options: Any) -> str:
     """A LaTeX document."""
-    return tikz_document([Picture(trace, **options)])
+    return tikz_document([_picture(trace, options)])
 
 
 def to_html(trace: Node, **options: Any) -> str:
     """A self-contained page that steps through the search, and has a practice mode."""
-    return html_document([Picture(trace, **options)])
+    return html_document([_picture(trace, options)])
+
+
+def _picture(trace: object, options: dict[str, Any]) -> Picture:
+    if not isinstance(trace, Node):
+        raise MinimazeError(
+            f"cannot draw a {type(trace).__name__}. "
+            "Give alphabeta(state, trace=True).trace, or solve(state).trace()."
+        )
+    return Picture(trace, **options)

@@ -8,7 +8,9 @@ from math import inf
 from typing import Any
 
 from minimaze.errors import LimitError
-from minimaze.search import CHANCE, MAX, Bound, Node, Player, Solution, State
+from minimaze.search import CHANCE, Bound, Node, Player, Solution, State
+from minimaze.search.algorithms import Ties
+from minimaze.search.trace import preorder
 
 MAX_DRAWN = 2_000
 LONGEST_LABEL = 80
@@ -30,11 +32,7 @@ class Figure:
     kept: "Figure | None" = None  # the child whose value this node passes on
 
     def walk(self) -> Iterator["Figure"]:
-        stack = [self]
-        while stack:
-            figure = stack.pop()
-            yield figure
-            stack.extend(reversed(figure.children))
+        return preorder(self)
 
     @property
     def pruned(self) -> list["Figure"]:
@@ -64,10 +62,8 @@ class Picture:
     title: str = ""
     notes: tuple[str, ...] = ()
     blank: bool = False
-    ties: str = "cut"
+    ties: Ties = "cut"
     depth: float = inf
-    label: Callable[[Any], str] | None = None
-    move: Callable[[Any, Any], str] | None = None
     evaluate: Callable[[Any], float] | None = None
     room: int = MAX_DRAWN  # the most nodes to draw
     root: Figure = field(init=False)
@@ -105,7 +101,7 @@ class Picture:
         branches += [(action, self._unexamined(node.state, action)) for action in node.pruned]
         natural = list(node.state.actions())
         for action, child in sorted(branches, key=lambda branch: natural.index(branch[0])):
-            child.move = (self.move or move_label)(node.state, action)
+            child.move = move_label(node.state, action)
             figure.children.append(child)
         if node.player is not CHANCE:
             figure.kept = figure.searched[_kept(node)]
@@ -132,12 +128,12 @@ class Picture:
                 return
             for figure, action in growth:
                 figure.children.append(self._unexamined(figure.state, action))
-                figure.children[-1].move = (self.move or move_label)(figure.state, action)
+                figure.children[-1].move = move_label(figure.state, action)
             row, level = [child for figure in row for child in figure.children], level + 1
 
     def _label(self) -> None:
         for figure in self.root.walk():
-            figure.label = (self.label or state_label)(figure.state)
+            figure.label = state_label(figure.state)
         uses = Counter(figure.label for figure in self.root.walk())
         paths: dict[Figure, tuple[str, ...]] = {self.root: ()}
         for figure in self.root.walk():
@@ -198,4 +194,4 @@ def number(value: float) -> str:
 
 
 def side(player: Player) -> str:
-    return "chance" if player is CHANCE else "MAX" if player is MAX else "MIN"
+    return "chance" if player is CHANCE else player.name

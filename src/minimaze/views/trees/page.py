@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
+from minimaze.templating import render
 from minimaze.views.trees.figure import Figure, Picture
 from minimaze.views.trees.layout import RING
 from minimaze.views.trees.marking import questions, tolerance, true_bounds
@@ -13,21 +14,15 @@ from minimaze.views.trees.svg import canvas, draw, markup
 
 def html_document(pictures: Sequence[Picture]) -> str:
     """A page of blanks is only for printing, and holds no answers."""
-    from jinja2 import Environment, PackageLoader
-
-    loader = PackageLoader("minimaze.views.trees")
-    template = Environment(loader=loader, autoescape=True, trim_blocks=True).get_template(
-        "page.html"
-    )
     trees = [_section(Scene(picture)) for picture in pictures]
-    return template.render(trees=trees, blank=all(picture.blank for picture in pictures)) + "\n"
+    return render(__package__, "page.html", trees=trees, blank=all(each.blank for each in pictures))
 
 
 def _section(scene: Scene) -> dict[str, Any]:
     svg = canvas(scene.layout.width, scene.layout.height)
     if scene.picture.blank:
         draw(svg, scene.still())
-        return {"svg": markup(svg)}
+        return {"svg": markup(svg), "data": None}
     draw(SubElement(svg, "g", {"class": "marks"}), scene.marks, timed=True)
     SubElement(svg, "rect", {"class": "here"})
     figures = list(scene.picture.root.walk())

@@ -1,9 +1,12 @@
 """The search told line by line, with the comparison behind each cut."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from math import inf
 
 from minimaze.search import CHANCE, MAX, MIN, Bound, Node
+from minimaze.search.state import weight
 from minimaze.views.trees.figure import Figure, Picture, number, side
 
 
@@ -45,9 +48,8 @@ class Story:
         self.entered[figure] = self._say(
             f"Enter {figure.name} ({side(node.player)}){shown}.", figure
         )
-        for seen, child in enumerate(figure.searched):
+        for seen, (child, news) in enumerate(zip(figure.searched, _updates(node), strict=True)):
             self._tell(child, setters)
-            news = self._update(node, seen)
             if moved := _moved_edge(node, seen):
                 setters = {**setters, moved: figure}
                 news += f", so {moved} = {number(node.updates[seen].value)}"
@@ -59,14 +61,6 @@ class Story:
             step = self._say(self._cut(figure, node, setters), figure)
             self.crossed.update({each: step for top in figure.pruned for each in top.walk()})
         self.closed[figure] = self._say(_verdict(figure, node), figure)
-
-    def _update(self, node: Node, seen: int) -> str:
-        now, passed = number(node.updates[seen].value), number(node.children[seen].value)
-        if node.player is CHANCE:
-            return f"times {number(_chance(node, seen))}, it brings the sum to {now}"
-        if not seen:
-            return f"v = {now}"
-        return f"v = {node.player.value}({number(node.updates[seen - 1].value)}, {passed}) = {now}"
 
     def _no_cut(self, node: Node, seen: int) -> str:
         update = node.updates[seen]
@@ -108,9 +102,18 @@ def _moved_edge(node: Node, seen: int) -> str:
     return "α" if after.alpha != before.alpha else "β" if after.beta != before.beta else ""
 
 
-def _chance(node: Node, seen: int) -> float:
-    weigh = getattr(node.state, "probability", lambda action: 1)
-    return float(weigh(node.children[seen].action) / sum(weigh(c.action) for c in node.children))
+def _updates(node: Node) -> Iterator[str]:
+    """What each child's value does to the node's."""
+    if node.player is CHANCE:
+        weights = [weight(node.state, child.action) for child in node.children]
+        whole = sum(weights)
+        for share, now in zip(weights, node.updates, strict=True):
+            yield f"times {number(share / whole)}, it brings the sum to {number(now.value)}"
+        return
+    yield f"v = {number(node.updates[0].value)}"
+    for (before, now), child in zip(pairwise(node.updates), node.children[1:], strict=True):
+        among = f"{number(before.value)}, {number(child.value)}"
+        yield f"v = {node.player.value}({among}) = {number(now.value)}"
 
 
 def _verdict(figure: Figure, node: Node) -> str:

@@ -2,15 +2,17 @@
 
 import unicodedata
 from collections.abc import Sequence
+from math import ceil
 
 from minimaze.views.trees.figure import Picture
 from minimaze.views.trees.layout import FONT
 from minimaze.views.trees.scene import Mark, Scene
 
-UNIT = 0.7  # points to a unit of the layout
+UNIT, SMALLEST_UNIT = 0.7, 0.4  # points to a unit of the layout; the least that is legible
 LONGEST_SIDE = 14_000  # points; neither TeX nor PDF has room for much more
 A4 = 845, 598  # points, landscape
 BORDER = 20
+SPARE = 2 * BORDER + 2, 2 * BORDER + 12  # the paper that is not picture
 MATH = {
     "≤": r"\leq", "≥": r"\geq", "∞": r"\infty", "−": "-", "×": r"\times", "→": r"\to",
     "←": r"\gets", "↑": r"\uparrow", "↓": r"\downarrow", "≠": r"\neq", "±": r"\pm",
@@ -28,12 +30,14 @@ def tikz_document(pictures: Sequence[Picture]) -> str:
     width = max(scene.layout.width for scene in scenes)
     height = max(scene.layout.height for scene in scenes)
     unit = min(UNIT, LONGEST_SIDE / max(width, height))
-    paper = width * unit + 2 * BORDER + 2, height * unit + 2 * BORDER + 12
-    if pictures[0].title:  # a sheet to print
-        paper = max(paper[0], A4[0]), max(paper[1], A4[1])
+    on_a4 = min(unit, (A4[0] - SPARE[0]) / width, (A4[1] - SPARE[1]) / height)
+    if pictures[0].title and on_a4 >= SMALLEST_UNIT:  # a sheet to print
+        unit, paper = on_a4, A4
+    else:
+        paper = ceil(width * unit + SPARE[0]), ceil(height * unit + SPARE[1])
     lines = [
         r"\documentclass{article}",
-        rf"\usepackage[papersize={{{paper[0]:.0f}pt,{paper[1]:.0f}pt}},margin={BORDER}pt]{{geometry}}",
+        rf"\usepackage[papersize={{{paper[0]}pt,{paper[1]}pt}},margin={BORDER}pt]{{geometry}}",
         r"\usepackage{tikz}",
         r"\pagestyle{empty}",
         r"\begin{document}",

@@ -11,6 +11,7 @@ import _thread
 import contextlib
 import json
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -62,6 +63,9 @@ class Window(Watcher):
             self._process.stdout.close()
             self.close()
             raise NoDisplayError("the display would not open a window.")
+        if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # as a script's background job has
+            with contextlib.suppress(ValueError):  # only the main thread may change it
+                signal.signal(signal.SIGINT, signal.default_int_handler)  # for `interrupt_main`
         threading.Thread(target=self._listen, args=(self._process.stdout,), daemon=True).start()
 
     def start(self, game: Game) -> None:

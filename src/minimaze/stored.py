@@ -1,0 +1,60 @@
+"""The JSON that minimaze stores: its name and version, and reading its fields with care."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+from minimaze.errors import MinimazeError
+
+Value = TypeVar("Value")
+_KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
+
+
+class FormatError(MinimazeError):
+    """A stored file is not as minimaze writes it."""
+
+
+class Format(NamedTuple):
+    """`mend` tells someone who gave another file how to get the right one."""
+
+    kind: str
+    version: int
+    mend: str = ""
+
+    @property
+    def header(self) -> dict[str, Any]:
+        return {"format": f"minimaze-{self.kind}", "version": self.version}
+
+    def check(self, stored: Any) -> None:
+        """Refuse JSON of another format, or of a version that this release does not know."""
+        if not isinstance(stored, dict) or stored.get("format") != self.header["format"]:
+            raise FormatError(f"this is not a minimaze {self.kind} file. {self.mend}")
+        if (version := read_field(stored, "version", int)) > self.version:
+            raise FormatError(
+                f"it has the newer format {version}, and this minimaze reads up to "
+                f"{self.version}. Upgrade minimaze."
+            )
+
+
+def read_field(stored: Any, key: str, kind: type[Value]) -> Value:
+    value = stored.get(key) if isinstance(stored, dict) else None
+    if type(value) is not kind:
+        raise FormatError(f'"{key}" is missing, or is not {_KINDS[kind]}.')
+    return value
+
+
+def read_choice(stored: Any, key: str, choices: Mapping[str, Value]) -> Value:
+    """What the word under `key` stands for, in any letter case."""
+    word = str(stored.get(key)).strip().lower() if isinstance(stored, dict) else ""
+    if word not in choices:
+        raise FormatError(f'"{key}" must be one of: {", ".join(choices)}.')
+    return choices[word]
+
+
+@contextmanager
+def reading(place: object) -> Iterator[None]:
+    """Put a file's name, or a place in it, before any FormatError."""
+    try:
+        yield
+    except FormatError as error:
+        raise FormatError(f"{place}: {error}") from None
