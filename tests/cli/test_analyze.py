@@ -56,3 +56,14 @@ def test_the_text_report_marks_bounds(capsys):
     report = capsys.readouterr().out
     assert "Value:   9 at depth 1" in report
     assert "<=" in report
+
+
+def test_the_evaluation_feature_by_feature(minimaze):
+    report = json.loads(minimaze("analyze", "-l", "smallClassic", "--features", "--json").stdout)
+    points = {feature["name"]: feature["points"] for feature in report["features"]}
+    assert points["points left"] == 55 * 10 + 500
+    assert sum(points.values()) == pytest.approx(report["value"], abs=0.1)
+    assert (
+        "  +1050     1050  points left: 10 for"
+        in minimaze("analyze", "-l", "smallClassic", "--features").stdout
+    )

@@ -1,0 +1,66 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from minimaze.agents.learning import Learner, forward, random_network
+from minimaze.agents.network import load_network
+from minimaze.errors import MinimazeError
+from minimaze.kernels.features import FEATURES
+
+SAMPLE = Path(__file__).parents[1] / "agents" / "weights-v1.json"
+
+
+def test_a_user_trains_on_their_maze_and_plays_with_the_result(minimaze, tmp_path):
+    minimaze("mazes", "--generate", "-s", 1, "--size", "13x7", "-o", "mine.lay")
+    for name in ("a.json", "b.json"):
+        done = minimaze("train", "mine.lay", "--start", "--length", 0.001, "-o", name)
+        assert done.returncode == 0, done.stderr
+    assert "learning curve" in done.stdout
+    assert (tmp_path / "a.json").read_text() == (tmp_path / "b.json").read_text()
+    assert json.loads((tmp_path / "a.json").read_text())["method"]["mazes"]["better"] == ["mine"]
+    assert (load_network("better", tmp_path / "a.json").first != load_network("better").first).any()
+    for agent, options in (("UltimateAgent", "nodes=100"), ("AlphaBetaAgent", "evalFn=better")):
+        done = minimaze("play", "-ql", "mine.lay", "-p", agent, "-a", f"{options},weights=a.json")
+        assert "Average Score" in done.stdout
+    assert "exists already" in minimaze("train", "-o", "a.json").stderr
+
+
+@pytest.mark.parametrize(
+    ("row", "complaint"), [("%P.  %", "needs a dot and a ghost"), ("%PG%.%", "cannot reach")]
+)
+def test_a_maze_that_teaches_nothing_is_refused(minimaze, tmp_path, row, complaint):
+    (tmp_path / "mine.lay").write_text(f"%%%%%%\n{row}\n%%%%%%\n")
+    done = minimaze("train", "mine.lay")
+    assert (done.returncode, complaint in done.stderr) == (2, True)
+
+
+def test_fitting_learns_a_function_that_is_not_linear():
+    rng = np.random.default_rng(0)
+    features = rng.random((8192, len(FEATURES)), np.float32)
+    targets = abs(features[:, 0] - features[:, 1])
+    network = random_network(rng)
+    Learner(network).fit(features, targets, rng.integers(8192, size=(1200, 128)), 5e-3)
+    assert (forward(network, features)[-1][:, 0] - targets).std() < targets.std() / 2
+
+
+def test_weights_of_the_first_format_still_load():
+    network = load_network("ultimate", SAMPLE)
+    features = np.array([name == "capsules" for name in FEATURES], np.float32)
+    assert forward(network, features)[-1] == pytest.approx([0.25])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ('"version":1', '"version":2', "newer minimaze"),
+        ('"crowding",', "", "not a whole weights file"),
+        ("0.25", "NaN", "not a whole weights file"),
+        ("}", "", "not a whole weights file"),
+    ],
+)
+def test_broken_weights_are_named(tmp_path, old, new, complaint):
+    (tmp_path / "w.json").write_text(SAMPLE.read_text().replace(old, new))
+    with pytest.raises(MinimazeError, match=f"w.json is .*{complaint}"):
+        load_network("ultimate", tmp_path / "w.json")

@@ -1,0 +1,69 @@
+"""The manual's examples, links and tables, against the product."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+HANDOUT_COMMANDS = re.findall(
+    r"`((?:python \w+\.py|minimaze (?!init))[^`]*)`(?: gives (-?\d+))?",
+    (ROOT / "docs/handouts.md").read_text("utf-8"),
+)
+
+
+def run(command, folder):
+    env = {name: value for name, value in os.environ.items() if not name.endswith("DISPLAY")}
+    env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
+    env["PYTHONIOENCODING"] = "utf-8"
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, need):
+    need(shutil.which("bash"), "bash")
+    for name, language, code in BLOCK.findall(page.read_text("utf-8")):
+        if name := name or "".join(re.findall(r"\A# (\w+\.py)\n", code)):
+            (tmp_path / name).write_text(code, "utf-8")
+        elif program := {"sh": ["bash", "-e"], "python": [sys.executable]}.get(language):
+            done = run([*program, "-c", code], tmp_path)
+            assert done.returncode == 0, f"{code}\n{done.stdout}\n{done.stderr}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    prose = BLOCK.sub("", page.read_text("utf-8"))
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize(("command", "value"), HANDOUT_COMMANDS)
+def test_the_handouts_commands(command, value, tmp_path, minimaze):
+    program, *words = shlex.split(command)
+    if words[0] == "autograder.py":
+        minimaze("init")
+    shutil.copy(ROOT / "pacman.py", tmp_path)
+    prefix = [sys.executable] if program == "python" else [sys.executable, "-m", "minimaze"]
+    done = run([*prefix, *words], tmp_path)
+    if command == "python pacman.py":  # with a display, the window's own tests play it
+        assert (done.returncode, "display" in done.stderr) == (2, True)
+        return
+    assert done.returncode == 0, done.stderr
+    sign = {"pacman.py": "Average Score: ", "autograder.py": "usage: |Total"}.get(words[0])
+    assert re.search(sign or rf"Value: +{value}", done.stdout)
+
+
+def test_no_command_of_the_handout_is_left_out(shared):
+    handout = (shared / "handouts/pacman-challenge.txt").read_text("utf-8")
+    assert set(re.findall(r"^python .*", handout, re.MULTILINE)) <= dict(HANDOUT_COMMANDS).keys()
