@@ -1,4 +1,4 @@
-"""The time and memory of grading: one student's q1 and q2, and a class's.
+"""The time and memory of grading: one student's q1 and q2, and a small and a large class's.
 
 python benchmarks/grading.py [HAND-INS]
 """
@@ -39,14 +39,15 @@ def main(count):
                 f"{report['points']} of 14 points (target: under 3 s and 100 MB)"
             )
         Path(folder, "class").mkdir()
-        for number in range(count):
-            Path(folder, "class", f"s{number}_multiAgents.py").write_text(hand_in(number))
-        run, book = grade(folder, "--class", "class", "--workers", "2")
-        full = sum(student["points"] == 14 for student in book["students"])
-        print(
-            f"{count} hand-ins on two workers: {run}, "
-            f"{full} with full marks (target: 200 in under 240 s)"
-        )
+        for size in (count // 10, count):
+            for number in range(size):
+                Path(folder, "class", f"s{number}_multiAgents.py").write_text(hand_in(number))
+            run, book = grade(folder, "--class", "class", "--workers", "2")
+            full = sum(student["points"] == 14 for student in book["students"])
+            print(
+                f"{size} hand-ins on two workers: {run}, "
+                f"{full} with full marks (target: 200 in under 240 s)"
+            )
 
 
 if __name__ == "__main__":

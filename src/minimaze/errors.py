@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+__all__ = ["LimitError", "MinimazeError"]
+
 
 class MinimazeError(Exception):
     """Bad input. The message names the file, the place and the mend."""

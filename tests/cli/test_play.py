@@ -69,6 +69,7 @@ def test_a_mistake_on_the_command_line_gets_one_line(minimaze, flags, message):
         ("xrange(3)", "write range for xrange"),
         ("sys.maxint", "sys.maxsize"),
         ("{}.has_key(1)", "key in d"),
+        ("max(1, None)", "ends without a return"),
     ],
 )
 def test_a_mistake_in_the_users_code_shows_their_frames_alone(minimaze, student, body, message):

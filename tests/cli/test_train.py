@@ -54,7 +54,7 @@ def test_weights_of_the_first_format_still_load():
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ('"version":1', '"version":2', "newer minimaze"),
+        ('"version":1', '"version":2', "newer format 2"),
         ('"crowding",', "", "not a whole weights file"),
         ("0.25", "NaN", "not a whole weights file"),
         ("}", "", "not a whole weights file"),
@@ -62,5 +62,5 @@ def test_weights_of_the_first_format_still_load():
 )
 def test_broken_weights_are_named(tmp_path, old, new, complaint):
     (tmp_path / "w.json").write_text(SAMPLE.read_text().replace(old, new))
-    with pytest.raises(MinimazeError, match=f"w.json is .*{complaint}"):
+    with pytest.raises(MinimazeError, match=f"w.json.*{complaint}"):
         load_network("ultimate", tmp_path / "w.json")

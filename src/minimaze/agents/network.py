@@ -11,8 +11,9 @@ from minimaze.errors import MinimazeError
 from minimaze.files import read_text, write_file
 from minimaze.kernels.features import FEATURES
 from minimaze.kernels.value import Network
+from minimaze.stored import Format, reading
 
-FORMAT, VERSION = "minimaze-weights", 1
+FORMAT = Format("weights", 1, "Make one with `minimaze train`.")
 SHIPPED = Path(__file__).with_name("weights.json")
 MAX_FILE_BYTES = 10_000_000
 DECIMALS = 4
@@ -28,8 +29,8 @@ def load_network(role: str, path: Path | None = None) -> Network:
 def _parse(text: str, role: str, path: Path) -> Network:
     try:
         stored = json.loads(text)
-        if stored["format"] == FORMAT and stored["version"] > VERSION:
-            raise MinimazeError(f"{path} is from a newer minimaze. Upgrade to read it.")
+        with reading(path):
+            FORMAT.check(stored)
         with np.errstate(over="ignore"):
             network = Network(*(np.array(layer, np.float32) for layer in stored[role]))
         inputs = [len(FEATURES), *(layer.shape[1] for layer in network)]
@@ -39,12 +40,12 @@ def _parse(text: str, role: str, path: Path) -> Network:
             return network
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         pass
-    raise MinimazeError(f"{path} is not a whole weights file. Make one with `minimaze train`.")
+    raise MinimazeError(f"{path} is not a whole weights file. {FORMAT.mend}")
 
 
 def save_networks(path: Path, networks: dict[str, Network], method: dict[str, Any]) -> None:
     """`method` says how they were trained, for people to read."""
-    stored = {"format": FORMAT, "version": VERSION, "method": method, "features": list(FEATURES)}
+    stored = {**FORMAT.header, "method": method, "features": list(FEATURES)}
     for role, network in networks.items():
         stored[role] = [layer.astype(float).round(DECIMALS).tolist() for layer in network]
     write_file(path, json.dumps(stored, separators=(",", ":")).replace("],", "],\n") + "\n")

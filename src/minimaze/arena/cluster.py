@@ -115,7 +115,7 @@ def _connect(address: str) -> Any:
     try:
         import distributed
     except ImportError:
-        raise MinimazeError("--scheduler needs Dask: pip install 'minimaze[cluster]'.") from None
+        raise MinimazeError("--scheduler needs Dask: python -m pip install distributed.") from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report its failures ourselves
     client: Any = distributed.Client
     try:

@@ -155,7 +155,7 @@ def _import_cma() -> ModuleType:
     try:
         import cma
     except ImportError:
-        raise MinimazeError("tuning needs cma: pip install 'minimaze[tune]'.") from None
+        raise MinimazeError("tuning needs cma: python -m pip install cma.") from None
     module: ModuleType = cma
     return module
 

@@ -42,8 +42,12 @@ _OLD_HABITS = {
     r"No module named 'Queue'": "write `import queue`",
     r"No module named 'sets'": "use the built-in set",
     r"inconsistent use of tabs": "indent with spaces only",
-    r"'[<>]=?' not supported .*'NoneType'": 'None has no order: start from -float("inf")',
 }
+# This one is as often a missing return as a Python 2 habit.
+_NONE_COMPARED = (
+    "None has no order in Python 3. Look for a function that ends without a return, "
+    'or start from -float("inf") in place of None.'
+)
 
 
 class UserCodeError(MinimazeError):
@@ -84,6 +88,8 @@ def describe(error: BaseException) -> str:
     if form := python3_form(error):
         line = error.lineno if isinstance(error, SyntaxError) else frames and frames[-1].lineno
         summary += f"Line {line} reads as Python 2, and minimaze runs Python 3: {form}."
+    if re.search("'[<>]=?' not supported .*'NoneType'", str(error)):
+        summary += _NONE_COMPARED
     if isinstance(error, SyntaxError) and re.search("utf-8|null bytes", str(error), re.IGNORECASE):
         summary += "Save the file as UTF-8."
     return summary.rstrip()

@@ -14,10 +14,11 @@ _bare = object.__new__  # an instance whose __init__ has not run
 
 
 class TicTacToe:
+    """`TicTacToe()` is the empty board."""
+
     __slots__ = ("_free", "_mine", "_player", "_theirs")
 
     def __init__(self) -> None:
-        """The empty board."""
         self._mine = self._theirs = 0  # the squares of the player to move, and of the other
         self._free = _FREE[0]
         self._player = MAX

@@ -14,13 +14,14 @@ from minimaze.grading.classroom import Graded
 from minimaze.grading.diagnosis.mistakes import MISTAKES
 from minimaze.grading.output import make_folder, move_aside
 from minimaze.grading.pages import render
-from minimaze.grading.results import FORMAT_VERSION
 from minimaze.grading.similarity import MISSING, Match
 from minimaze.grading.suite import Suite
 from minimaze.progress import notice
+from minimaze.stored import Format
 from minimaze.words import counted, printable
 
 WRITTEN = ("gradebook.csv", "leaderboard.csv", "index.html", "feedback")
+FORMAT = Format("class", 1)
 MOST_MISTAKES = 5
 
 
@@ -107,7 +108,7 @@ class Gradebook:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "version": FORMAT_VERSION,
+            **FORMAT.header,
             "students": [
                 {"student": g.student, "problem": g.problem} | g.report for g in self.results
             ],

@@ -3,7 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-FORMAT_VERSION = 1
+from minimaze.stored import Format
+
+FORMAT = Format("report", 1)
 
 
 @dataclass
@@ -80,7 +82,7 @@ class Report:
             for diagnosis in question["diagnoses"]:
                 del diagnosis["pictures"]
         return {
-            "version": FORMAT_VERSION,
+            **FORMAT.header,
             "file": self.file,
             "points": self.points,
             "max_points": self.max_points,

@@ -13,7 +13,7 @@ from minimaze.pacman.courses import COURSES
 
 MISSING = (
     "Similarity was not checked, because copydetect is not installed. "
-    "Install it with: pip install 'minimaze[similarity]'"
+    "Install it with: python -m pip install copydetect"
 )
 OUR_SOURCE = ("search/algorithms.py", "course/multiAgents.py", "agents/*.py", "kernels/*.py")
 GRAM = 25  # characters in a fingerprint, once names, strings and comments are masked

@@ -9,6 +9,8 @@ DEFAULT_MAX_MOVES = 20_000
 
 
 class Ending(Enum):
+    """How a game ended. All but the first count as losses."""
+
     WON = "won"
     DIED = "died"
     MOVE_LIMIT = "move limit"

@@ -6,6 +6,8 @@ from typing import Any, Protocol
 
 
 class Player(Enum):
+    """Who moves at a state."""
+
     MAX = "max"
     MIN = "min"
     CHANCE = "chance"
