@@ -10,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the tests fill every core already
 
 settings.register_profile(
     "seeded",

@@ -9,7 +9,7 @@ from minimaze.kernels.features import FEATURES
 from minimaze.kernels.rules import set_up
 from minimaze.kernels.value import HURRY, NETWORK_POINTS, TERMS, Judge, new_judge, value
 from minimaze.pacman import PacmanState, clock
-from minimaze.pacman.state import DOT_POINTS, GHOST_POINTS, SCARED_TIME
+from minimaze.pacman.state import DEATH_COST, DOT_POINTS, GHOST_POINTS, SCARED_TIME
 
 PATIENCE = 50  # the moves over which hurry grows by 1
 
@@ -72,6 +72,7 @@ def hurry(state: PacmanState, cells: int) -> float:
     maze, (_, dots, _, score, ghosts_eaten, _) = state.maze, state.packed()
     if state.num_agents == 1:
         return 1
-    # Only moves cost points, so the score tells how many have been made.
-    moves = DOT_POINTS * (len(maze.dots) - dots.bit_count()) + GHOST_POINTS * ghosts_eaten - score
+    # Each move costs a point, so the score tells how many have been made.
+    earned = DOT_POINTS * (len(maze.dots) - dots.bit_count()) + GHOST_POINTS * ghosts_eaten
+    moves = earned - DEATH_COST * state.is_loss() - score
     return max(0, moves - 2 * cells - SCARED_TIME * len(maze.capsules)) / PATIENCE
