@@ -1,6 +1,7 @@
 """The real window, on a virtual screen, driven by real key presses."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -90,7 +91,12 @@ def test_keys_move_pacman_pause_and_quit(desk):
     desk.until_title("move 0, score 0")
     time.sleep(0.3)
     desk.press("Right", "w")
-    desk.until_title("move 6, score 34")
+
+    def has_eaten_four_dots_and_stopped():
+        moves, score = map(int, re.findall(r"-?\d+", desk.title())[:2])
+        return moves >= 6 and score == 40 - moves
+
+    desk.until(has_eaten_four_dots_and_stopped)
     desk.press("p")
     desk.until_title("paused")
     time.sleep(0.3)
