@@ -144,3 +144,12 @@ def test_ctrl_c_prints_the_summary_of_the_games_finished(tmp_path):
         run.send_signal(signal.SIGINT)
         assert "Win Rate:" in run.stdout.read()
     assert run.returncode == 130
+
+
+@pytest.mark.parametrize(
+    "command", ["play -q -p {}:Mine", "init {}", "mazes --generate -s 1 -o {}"]
+)
+def test_a_path_that_the_system_refuses_is_named(minimaze, command):
+    done = minimaze(*command.format("a" * 300).split())
+    assert done.returncode == 2
+    assert re.fullmatch(r"error: .*a{300}.*\n", done.stderr)
