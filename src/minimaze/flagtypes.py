@@ -1,11 +1,19 @@
-"""Types for numeric flags, whose errors say what is allowed."""
+"""Types for flags: numbers, whose errors say what is allowed, and lists."""
 
 import argparse
 import math
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Number = TypeVar("Number", int, float)
+
+
+class CommaList(argparse.Action):
+    """`-q q1 -q q2` is `-q q1,q2`, where argparse would drop the first."""
+
+    def __call__(self, _: Any, flags: Any, value: Any, option_string: str | None = None) -> None:
+        earlier = getattr(flags, self.dest)
+        setattr(flags, self.dest, f"{earlier},{value}" if earlier else value)
 
 
 def whole(low: int, high: float = math.inf) -> Callable[[str], int]:

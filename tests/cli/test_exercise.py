@@ -166,6 +166,7 @@ def test_checking_by_seed_with_rounded_averages(exercise, trees, tmp_path):
         "\ufeff\r\n" + "".join(f"  {line.swapcase()} \r\n" for line in ANSWER.splitlines()),
         "A: 5, α=−∞ → 5, β=+∞\nB 5 beta: inf->5\nC ≤2\nD=5.0\nE=6 # cut\nF=4/2\nG = x\npruned E2",
         "A=5\nB=5\nC=2 alpha=5 beta=inf\nD=5\nE=6\nF=2\ncuts: E2, G1, G2",
+        "A=5\nB=5\nC=2 (alpha=5, beta=infinity)\nD=5\nE=6\nF=2\ncut: E2 and G.",
     ],
 )
 def test_a_right_answer_however_it_is_typed(check, answer):

@@ -107,3 +107,16 @@ def test_a_cp1252_console_gets_the_drawing_in_ascii(minimaze, tmp_path):
     (tmp_path / "multiAgents.py").write_text(WRONG)
     out = minimaze("grade", "-t", "q2/one-round", env={"PYTHONIOENCODING": "cp1252"}).stdout
     assert "X Right: MAX c3" in out
+
+
+def test_our_tests_fill_in_for_a_question_that_the_folder_lacks(grade):
+    Path("multiAgents.py").write_text(RIGHT)
+    report = json.loads(grade("-q", "q1", "-q", "q4", "--json").out)
+    assert [(q["name"], q["max_points"]) for q in report["questions"]] == [("q1", 3), ("q4", 6)]
+    assert "The folder has no q4" in report["notes"][-1]
+    assert "unknown question 'q9'" in grade("-q", "q1,q9", status=2).err
+
+
+def test_a_misnamed_file_is_pointed_out(grade):
+    Path("multiAgents.py.txt").write_text(RIGHT)
+    assert "If multiAgents.py.txt is yours, rename it" in grade(status=2).err

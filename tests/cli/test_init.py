@@ -57,3 +57,9 @@ def test_adopting_moves_only_the_engine(tmp_path):
     assert '"--course", "berkeley"' in (tmp_path / "autograder.py").read_text()
     assert not (tmp_path / "multiAgents.py").exists()
     assert main(["init", str(tmp_path / "search.py")]) == 2
+
+
+def test_adopting_names_the_ghosts_that_were_added_to_the_old_engine(tmp_path, capsys):
+    (tmp_path / "ghostAgents.py").write_text("class RandomGhost: ...\nclass ShyGhost: ...\n")
+    main(["init", str(tmp_path), "--adopt"])
+    assert "To go on using ShyGhost, copy" in capsys.readouterr().out

@@ -153,3 +153,19 @@ def test_a_path_that_the_system_refuses_is_named(minimaze, command):
     done = minimaze(*command.format("a" * 300).split())
     assert done.returncode == 2
     assert re.fullmatch(r"error: .*a{300}.*\n", done.stderr)
+
+
+def test_our_agent_never_passes_for_that_of_a_misnamed_file(minimaze, student):
+    student("pass", "multiAgent.py")
+    done = minimaze(*QUICK, "-p", "MinimaxAgent", "--max-moves", 1)
+    assert "minimaze's own. If multiAgent.py is yours" in done.stderr
+
+
+def test_options_given_in_two_parts_add_up(minimaze, tmp_path):
+    (tmp_path / "myAgents.py").write_text("def odd(state):\n    return float('nan')\n")
+    done = minimaze(*QUICK, "-p", "AlphaBetaAgent", "-a", "evalFn=odd", "-a", "depth=1")
+    assert "evaluation function returned nan" in done.stderr
+
+
+def test_only_ghosts_are_offered_for_an_unknown_ghost(minimaze):
+    assert "GreedyAgent" not in minimaze(*QUICK, "-p", "GreedyAgent", "-g", "X").stderr

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minimaze.errors import LimitError, UnknownNameError
-from minimaze.search import CHANCE, MAX, MIN, Bound, alphabeta, expectimax, minimax, search
+from minimaze.errors import LimitError, MinimazeError, UnknownNameError
+from minimaze.search import CHANCE, MAX, MIN, Bound, alphabeta, expectimax, minimax, search, solve
 
 
 class Nested:
@@ -98,3 +98,23 @@ def test_limits_and_misspelt_options_are_errors():
         minimax(BOOK, max_nodes=5)
     with pytest.raises(UnknownNameError, match="Did you mean alphabeta"):
         search(BOOK, "alpha-beta")
+
+
+class Careless(Nested):
+    def result(self, action):
+        self.tree = 0
+        return self
+
+
+@pytest.mark.parametrize("method", [alphabeta, solve])
+@pytest.mark.parametrize(
+    ("game", "complaint"),
+    [
+        (lambda: Careless([1, 2]), "must return a new state"),
+        (lambda: Nested([1, 2], ["MAX"]), "must give MAX, MIN or CHANCE"),
+        (lambda: Nested, "not its class"),
+    ],
+)
+def test_a_game_that_breaks_the_protocol_gets_no_answer(method, game, complaint):
+    with pytest.raises(MinimazeError, match=complaint):
+        method(game())

@@ -22,6 +22,7 @@ from minimaze.course.sources import source_of
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.outputs import protect_inputs
 from minimaze.pacman import Ending, Maze
+from minimaze.pacman.courses import Course
 from minimaze.progress import notice, progress
 
 MAX_GAMES = 1_000_000
@@ -67,8 +68,8 @@ def play_arena(
     for results in table:
         if results.errors:
             notice(
-                f"Warning: {len(results.errors)} of {agent_label(results.lineup)}'s games crashed "
-                "or ran out of time. See the results' `errors`."
+                f"Warning: {len(results.errors)} of the games with {agent_label(results.lineup)} "
+                "crashed or ran out of time. See the results' `errors`."
             )
     return table
 
@@ -77,6 +78,8 @@ def _check_plain(lineup: Lineup) -> None:
     """Workers build the agents anew from their files, so a lineup names them and holds none."""
     if not isinstance(lineup.maze, Maze):
         raise MinimazeError(f"a Lineup takes a Maze first, as in load_maze({lineup.maze!r}).")
+    if not isinstance(lineup.course, Course):
+        raise MinimazeError("a Lineup's course is WYOMING or BERKELEY, from minimaze.pacman.")
     if not isinstance(lineup.options, dict):
         raise MinimazeError('a Lineup takes its options as a dict, as in {"depth": 3}.')
     for part in (lineup.pacman, lineup.ghost, *lineup.options.values()):

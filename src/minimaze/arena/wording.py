@@ -12,7 +12,8 @@ from minimaze.course.options import format_options
 
 
 def agent_label(lineup: Lineup) -> str:
-    return f"{lineup.pacman} {format_options(lineup.options)}".strip()
+    options = ",".join(f"{key}={value}" for key, value in lineup.options.items())
+    return f"{lineup.pacman} {options}".strip()
 
 
 def points(interval: Interval, sign: str = "") -> str:

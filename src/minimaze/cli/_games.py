@@ -125,9 +125,11 @@ def find_position(start: State, name: str, player: Player | None) -> State:
     except LimitError as error:
         mend = "Give a position nearer the start, or make the game start there."
         raise LimitError(f"{name!r} was not found before {error} {mend}") from None
-    turn = f" with {player.name} to move" if player else ""
+    if player:
+        find_position(start, name, None)  # in case the name itself is at fault
+        raise MinimazeError(f"play never reaches {name!r} with {player.name} to move. Drop --root.")
     raise MinimazeError(
-        f"play never reaches {name!r}{turn}. "
+        f"play never reaches {name!r}. "
         f"Write a position as the first one is written: {position_name(start)}"
     )
 

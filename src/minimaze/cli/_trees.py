@@ -16,8 +16,9 @@ from minimaze.views.trees.text import for_console
 
 
 def plain_word(text: str) -> str:
-    """So that Alpha-Beta is alphabeta."""
-    return text.lower().replace("-", "").replace("_", "")
+    """So that Alpha-Beta is alphabeta, and right-to-left is rtl."""
+    word = text.lower().replace("-", "").replace("_", "")
+    return {"lefttoright": "ltr", "righttoleft": "rtl"}.get(word, word)
 
 
 def add_rules(parser: argparse.ArgumentParser, orders: Sequence[str]) -> None:

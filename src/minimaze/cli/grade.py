@@ -14,12 +14,13 @@ from pathlib import Path
 
 from minimaze.cli._long_runs import add_long_run_flags
 from minimaze.errors import MinimazeError, unknown_name
-from minimaze.flagtypes import decimal, whole
+from minimaze.flagtypes import CommaList, decimal, whole
 from minimaze.grading import gradescope, text
 from minimaze.grading.builtin import LEVELS, built_in_suite
 from minimaze.grading.console import Printer, Projector
 from minimaze.grading.folder import Folder
 from minimaze.grading.grader import Listener, blank_report, find_student_file, grade
+from minimaze.grading.mixed import mixed_suite
 from minimaze.grading.output import make_folder
 from minimaze.grading.pages import report_page
 from minimaze.grading.process import DEFAULT_MEGABYTES, Limits
@@ -36,7 +37,8 @@ def add_test_flags(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     source = parser.add_mutually_exclusive_group().add_argument
     # fmt: off
-    flag("-q", "--question", metavar="NAME", help="only this question: q2, or several: q1,q2")
+    flag("-q", "--question", action=CommaList, metavar="NAME",
+         help="only this question: q2, or several: q1,q2")
     source("--test-directory", type=Path, metavar="FOLDER",
            help="an instructor's tests (test_cases, or else our own)")
     source("--built-in-tests", action="store_true", help="our own tests, even beside test_cases")
@@ -103,7 +105,7 @@ def find_tests(options: argparse.Namespace, *places: Path) -> Path | None:
 def load_suite(options: argparse.Namespace, tests: Path | None) -> Suite:
     course = COURSES.get(options.course)
     if tests:
-        return Folder(tests).suite(course, options.question)
+        return mixed_suite(Folder(tests), course, options.level, options.question)
     return built_in_suite(course or WYOMING, options.level, Path(), options.question)
 
 

@@ -229,7 +229,8 @@ def _report_solution(solution: Solution, options: argparse.Namespace) -> None:
             words = [",".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in names]
             between = "; " if any("," in word for word in words) else ", "
             most = 3 if any(len(word) > 20 for word in words) else 12
-            say(f"{verdict.title()} for the player to move: {some_of(words, between, most)}")
+            heading = verdict.title() + " on average" * (CHANCE in players)
+            say(f"{heading} for the player to move: {some_of(words, between, most)}")
 
 
 def _who_wins(solution: Solution, winner: str | None) -> str:

@@ -5,7 +5,7 @@ import random
 
 from minimaze.course.lineup import Lineup, agent_class
 from minimaze.course.options import option_names, parse_options
-from minimaze.flagtypes import decimal, whole
+from minimaze.flagtypes import CommaList, decimal, whole
 from minimaze.pacman import load_maze
 from minimaze.pacman.courses import COURSES, WYOMING
 from minimaze.pacman.game import DEFAULT_MAX_MOVES
@@ -46,7 +46,8 @@ def add_play_flags(parser: argparse.ArgumentParser) -> None:
          help="a maze's name or path; ./layouts is searched first (%(default)s)")
     flag("-p", "--pacman", default="KeyboardAgent", metavar="CLASS",
          help="Pacman's class, from a *gents.py file here or built in; or FILE.py:CLASS")
-    flag("-a", "--agentArgs", metavar="OPTIONS", help="the agent's options: depth=3,evalFn=better")
+    flag("-a", "--agentArgs", action=CommaList, metavar="OPTIONS",
+         help="the agent's options: depth=3,evalFn=better")
     add_opponent_flags(parser)
     flag("-n", "--numGames", type=whole(1), default=1, metavar="N", help="games to play (1)")
     flag("-x", "--numTraining", type=whole(0), default=0, metavar="N",

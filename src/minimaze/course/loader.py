@@ -85,13 +85,29 @@ def find(name: str, kind: str = "agent") -> Found:
         return found
     for module in map(_ours, AGENT_MODULES):
         if name in module.__all__:
-            if theirs and module.__name__.endswith("multiAgents"):
-                notice(f"{name} is not in {theirs[0].name}, so this is minimaze's own.")
+            if module.__name__.endswith("multiAgents"):
+                _say_it_is_ours(name, theirs)
             return Found(getattr(module, name), None)
     # People add ghosts of their own to the old engine's ghostAgents.py.
     if found := _search([path for path in files if path not in theirs], name):
         return found
     raise unknown_name(kind, name, _known_names(theirs, kind))
+
+
+def _say_it_is_ours(name: str, theirs: list[Path]) -> None:
+    """To anyone who may take it for their own."""
+    if theirs:
+        notice(f"{name} is not in {theirs[0].name}, so this is minimaze's own.")
+    elif (mend := near_miss(Path())) or Path("game.py").exists():
+        notice(f"There is no multiAgents.py here, so {name} is minimaze's own. {mend}".strip())
+
+
+def near_miss(folder: Path) -> str:
+    """What to do about a file that was surely meant to be multiAgents.py, if there is one."""
+    names = (path.name for path in sorted(folder.glob("[!.]*")) if path.is_file())
+    meant = [name for name in names if re.search(r"(?i)multi.?agent(?!TestClasses)", name)]
+    meant = [name for name in meant if not name.lower().endswith("multiagents.py")]
+    return f"If {meant[0]} is yours, rename it to multiAgents.py." if meant else ""
 
 
 def agent_files() -> list[Path]:
@@ -134,9 +150,18 @@ def _find_in_file(path: Path, name: str, kind: str) -> Found:
 
 
 def _known_names(files: list[Path], kind: str) -> set[str]:
-    ours = [name for module in AGENT_MODULES for name in _ours(module).__all__]
+    modules = [each for each in AGENT_MODULES if (each == "ghostAgents") == (kind == "ghost")]
+    ours = [name for module in modules for name in _ours(module).__all__]
     names = {*ours, *(name for path in files for name in _defined_names(path))}
     return {name for name in names if name[0].isupper() != kind.endswith("function")}
+
+
+def added_classes(path: Path) -> list[str]:
+    """The agents that someone has added to an old engine's file."""
+    if path.suffix != ".py" or path.stem not in AGENT_MODULES:
+        return []
+    classes = re.findall(r"^class\s+(\w+)", _source(path), re.MULTILINE)
+    return [name for name in classes if name not in (*_ours(path.stem).__all__, "KeyboardAgent2")]
 
 
 def _defined_names(path: Path) -> set[str]:

@@ -1,5 +1,6 @@
 """The course's `multiAgents` module, solved. A user's own file of that name comes first."""
 
+import math
 import numbers
 import random
 import sys
@@ -119,7 +120,7 @@ class _TextbookAgent(MultiAgentSearchAgent):
 
     def _evaluate(self, state: GameState) -> float:
         value = self.evaluationFunction(state)
-        if not isinstance(value, (float, int, numbers.Real)):
+        if not isinstance(value, (float, int, numbers.Real)) or math.isnan(value):
             raise TypeError(f"the evaluation function returned {value!r}. It must return a number.")
         return value
 

@@ -18,7 +18,7 @@ CUTS = re.compile(r"(?i)(?:cuts?|pruned?)\b\s*[:=]?")
 CROSSED = re.compile(r"(?i)[\s:=]*(?:cut|pruned|x)\b")
 EDGE = re.compile(r"(?i)(?<![^\W\d])(?:(alpha|α)|beta|β)\s*[:=]?")
 VALUE = re.compile(rf"[\s:=]*(?P<sign><=?|>=?|≤|≥)?\s*(?:(?P<number>{NUMBER})(?:/([1-9]\d*))?)?")
-WORD = re.compile(r"(?:(?!->)[^\s,;→])+|(->)")
+WORD = re.compile(r"(?:(?!->)[^\s,;→()])+|(->)")
 BLANK_LINE = re.compile(r"(version|exercise) \d+|cut:|[A-Z]+ =( +alpha = +beta =)?")
 BOUNDS = {"<": Bound.AT_MOST, "≤": Bound.AT_MOST, ">": Bound.AT_LEAST, "≥": Bound.AT_LEAST}
 
@@ -97,9 +97,12 @@ def read_answers(source: Source, problems: Sequence[Problem]) -> list[Answer]:
 
 
 def _name(source: Source, word: re.Match[str] | None, at: int, names: set[str]) -> str:
-    if not word or word[0].lower() not in names:
-        raise source.error(at, "expected the name of a node of this tree, such as A.")
-    return word[0].lower()
+    typed = word[0].lower() if word else ""
+    for name in (typed, typed.removesuffix(".")):
+        if name in names:
+            return name
+    message = "expected the name of a node of this tree, such as A. Put # before other remarks."
+    raise source.error(at, message)
 
 
 def _read_entry(source: Source, start: int, end: int) -> Entry:
@@ -109,6 +112,7 @@ def _read_entry(source: Source, start: int, end: int) -> Entry:
     assert value  # every part of the pattern is optional
     if WORD.search(source.text, value.end(), stops[0]):
         message = "expected a number such as 3 or 2.5, and then only 'alpha =' or 'beta ='."
+        message += " Give each node a line of its own."
         raise source.error(value.end(), message)
     entry = Entry(bound=BOUNDS.get((value["sign"] or "=")[0], Bound.EXACT))
     if value["number"]:

@@ -16,6 +16,11 @@ DECIMAL_COMMA = re.compile(
     r"(?<![0-9.,])[0-9]+(,)[0-9]+(?:[ \t]+|[ \t]*;[ \t]*)[^\s,;#()\[\]{}]"
     r"|[0-9](?:[ \t]+|[ \t]*;[ \t]*)[^\s,;#()\[\]{}0-9]?[0-9]+(,)[0-9]+(?![0-9.,])"
 )
+# In `3,12; 2,4` and `3,12 2,4` the wider gaps may part groups.
+_PART = r"[^\s,;#()\[\]{}]"
+GROUP_GAP = re.compile(
+    rf"[0-9](?:[, \t]+{_PART}+\s*(;)|\s*(;)\s*{_PART}+[, \t]|, ?{_PART}+(\s)\s*{_PART}+,)\s*{_PART}"
+)
 _SPACES = str.maketrans(dict.fromkeys(",;()[]{}", " "))
 
 
@@ -78,6 +83,12 @@ def _check_commas(source: Source, start: int) -> None:
             found.start(found.lastindex or 0),
             "is this comma a decimal point? Write decimals as 1.5, "
             "and part all the numbers of a list in the same way.",
+        )
+    if found := GROUP_GAP.search(text, start):
+        raise source.error(
+            found.start(found.lastindex or 0),
+            "does a new group start here? Put brackets round each group, as in [[3,12],[2,4]], "
+            "or part all the numbers of a list in the same way.",
         )
 
 

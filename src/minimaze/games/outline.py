@@ -106,6 +106,8 @@ def _close(source: Source, line: _Line) -> _Line:
     if not line.node.children and not line.has_value:
         if "=" in line.node.name:
             raise source.error(source.text.rindex("=", 0, line.end) + 1, "expected a number.")
+        if re.fullmatch(rf"{NUMBER}([\s,;]+{NUMBER})+", line.node.name):
+            raise source.error(line.end, "expected one leaf a line, or brackets round each row.")
         raise source.error(line.end, "expected '= NUMBER' here, or indented children below.")
     if line.node.children and line.node.player is CHANCE:
         _share_out(source, line)

@@ -76,6 +76,9 @@ class Folder:
             raise fields.error("order", 'no question is listed. Write order: "q1 q2".')
         return names
 
+    def has(self, question: str) -> bool:
+        return question.strip().lower() in self._known
+
     def tests(self, question: str) -> list[Path]:
         paths = sorted(
             (self.path / question).glob("[!#~.]*.[tT][eE][sS][tT]"), key=lambda p: p.name

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from minimaze.course.loader import near_miss
 from minimaze.errors import MinimazeError
 from minimaze.grading import diagnosis
 from minimaze.grading.games import GRACE_SECONDS, judge_play
@@ -57,10 +58,11 @@ def find_student_file(folder: Path, name: str | None = None) -> Path:
             )
         name = f"{STUDENT_FILE} or NAME_{STUDENT_FILE}"
     place = (folder / name).resolve()
-    raise MinimazeError(
-        f"there is no {place.name} in {place.parent}. Run this in the folder with your code, "
-        "point to it with --student-code FILE, or start one with `minimaze init`."
+    mend = near_miss(place.parent) or (
+        "Run this in the folder with your code, point to it with --student-code FILE, "
+        "or start one with `minimaze init`."
     )
+    raise MinimazeError(f"there is no {place.name} in {place.parent}. {mend}")
 
 
 def blank_report(name: str, suite: Suite, reason: str = UNFINISHED) -> Report:

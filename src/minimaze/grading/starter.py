@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from minimaze.course.loader import ENGINE_MODULES
+from minimaze.course.loader import ENGINE_MODULES, added_classes
 from minimaze.files import write_file
 from minimaze.grading.folder import TIE_RULES, Folder
 from minimaze.grading.grader import STUDENT_FILE
@@ -63,11 +63,14 @@ def old_engine(folder: Path) -> list[Path]:
 
 
 def move_old_engine(folder: Path) -> Iterator[str]:
-    """Yield a line for the user, if there was anything to move."""
+    """Yield lines for the user, if there was anything to move."""
     if not (paths := old_engine(folder)):
         return
     backup = move_aside(paths, folder / BACKUP)
     yield f"Moved to {backup}: {', '.join(path.name for path in paths)}"
+    for path in paths:
+        if added := ", ".join(added_classes(backup / path.name)):
+            yield f"To go on using {added}, copy from {backup / path.name} into myAgents.py."
 
 
 def write_kit(folder: Path, course: Course) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 from minimaze.errors import LimitError, unknown_name
 from minimaze.search.result import Result
-from minimaze.search.state import CHANCE, MAX, MIN, State, weight
+from minimaze.search.state import CHANCE, MAX, MIN, State, not_a_new_state, player_of, weight
 from minimaze.search.trace import Node, Update
 
 Algorithm = Literal["minimax", "alphabeta", "expectimax"]
@@ -55,8 +55,11 @@ def search(
         min_is_random=algorithm == "expectimax",
         max_nodes=UNLIMITED if max_nodes is None else max_nodes,
     )
-    root = Node(state, player=state.to_move()) if trace else None
+    player, is_over = player_of(state), state.is_terminal()
+    root = Node(state, player=player) if trace else None
     value, line = run.value(state, UNLIMITED if depth is None else depth, -inf, inf, root)
+    if (player, is_over) != (state.to_move(), state.is_terminal()):
+        raise not_a_new_state(state, "changed the state that it was called on")
     actions = []
     while line:
         action, line = line

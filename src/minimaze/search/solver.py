@@ -14,7 +14,16 @@ from typing import Any
 
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.search.algorithms import search
-from minimaze.search.state import CHANCE, MAX, MIN, Player, State, weight
+from minimaze.search.state import (
+    CHANCE,
+    MAX,
+    MIN,
+    Player,
+    State,
+    not_a_new_state,
+    player_of,
+    weight,
+)
 from minimaze.search.trace import Node
 
 MAX_NODES = 1_000_000
@@ -37,6 +46,7 @@ class Position:
 
 def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[Position]:
     """Every position that play can reach, nearest first."""
+    player_of(start)
     queue = deque([Position(start, 0)])
     known = {_key(start): queue[0]}
     nodes = 0
@@ -54,8 +64,9 @@ def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[Position]:
         for action in position.actions:
             state = position.state.result(action)
             if state is None:
-                name = type(position.state).__name__
-                raise MinimazeError(f"{name}.result() gave None. It must return a new state.")
+                raise not_a_new_state(position.state, "gave None")
+            if state is position.state and type(state).__hash__ in (None, object.__hash__):
+                raise not_a_new_state(state, "gave the state that it was called on")
             child = known.get(key := _key(state))
             if child is None:
                 child = known[key] = Position(state, position.depth + 1)
@@ -66,11 +77,7 @@ def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[Position]:
 
 def _actions_of(state: State) -> list[Any]:
     """An unfinished state's actions, once it has been held to the protocol."""
-    if not isinstance(player := state.to_move(), Player):
-        raise MinimazeError(
-            f"{type(state).__name__}.to_move() gave {player!r}. "
-            "It must give MAX, MIN or CHANCE, imported from minimaze.search."
-        )
+    player_of(state)
     if not (actions := list(state.actions() or ())):
         raise MinimazeError(
             f"{type(state).__name__}.actions() gave no action at {state}, "

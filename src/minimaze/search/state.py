@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import Any, Protocol
 
+from minimaze.errors import MinimazeError
+
 
 class Player(Enum):
     """Who moves at a state."""
@@ -34,6 +36,26 @@ class State(Protocol):
 
     def utility(self) -> float:
         """The worth to MAX of a finished game; by default also the guess at a depth limit."""
+
+
+def player_of(state: State) -> Player:
+    """Who is to move, once the state has been held to the protocol."""
+    if isinstance(state, type):
+        raise MinimazeError(f"give a position, such as {state.__name__}(), and not its class.")
+    name = type(state).__name__
+    if not hasattr(state, "to_move"):
+        mend = "Use search_rounds." if hasattr(state, "maze") else "See minimaze.search.State."
+        raise MinimazeError(f"{name} has no to_move(), so it cannot be searched. {mend}")
+    if not isinstance(player := state.to_move(), Player):
+        raise MinimazeError(
+            f"{name}.to_move() gave {player!r}. "
+            "It must give MAX, MIN or CHANCE, imported from minimaze.search."
+        )
+    return player
+
+
+def not_a_new_state(state: State, fault: str) -> MinimazeError:
+    return MinimazeError(f"{type(state).__name__}.result() {fault}. It must return a new state.")
 
 
 def weight(state: State, action: Any) -> float:

@@ -71,8 +71,9 @@ MISTAKES = {
         "Cuts depend on the order. Look for a sort, shuffle, set or pop after getLegalActions.",
     ),
     "fixed-actions": (
-        "Only actions with Pacman's names are searched.",
-        "A test's tree has actions such as Left and Right. Take whatever getLegalActions gives.",
+        "The search counts on Pacman's own actions being there.",
+        "A test's tree has actions such as Left and Right, and may have no Stop. Take whatever "
+        "getLegalActions gives, and remove Stop only if it is there.",
     ),
     "stop-sometimes": (
         "Stop is left out at some of Pacman's turns, but not at all of them.",
@@ -145,7 +146,8 @@ MISTAKES = {
     ),
     "early-evaluation": (
         "A state is evaluated before the depth is used up.",
-        "A test's tree has values only at the depth limit and where the game is over.",
+        "A test's tree has values only at the depth limit and where the game is over. "
+        "Are isWin() and isLose() called, with their brackets?",
     ),
     "pacman-only-method": (
         "The search calls a method that only Pacman's states have.",
@@ -179,6 +181,7 @@ MISTAKES = {
 # What the last line of a common crash says, and the likely cause.
 CRASH_HINTS = {
     r"(min|max)\(\) .* empty": "A list can be empty: no dots after a win, no capsules, no actions.",
+    r"\d is not legal in state|no agent '": "generateSuccessor takes the agent, then the action.",
     "ZeroDivisionError": "A distance or a count can be 0, as when a ghost is on Pacman's cell.",
     "TypeError.*NoneType": "Look for a function that reaches its end without a return.",
     "no attribute '(evaluationFunction|depth)'": "Does your __init__ call super().__init__()?",
