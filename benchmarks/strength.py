@@ -31,10 +31,9 @@ def report(label, mazes, agent, ghost, games, weights=None):
     endings = [ending for results in table for ending in results.endings]
     wins = [ending is Ending.WON for ending in endings]
     mean, won = score_interval(scores, wins), rate_interval(sum(wins), games)
-    pace = sum(results.seconds_per_move for results in table) / len(table)
     print(
         f"{label:<44}{games:>5} games  {mean.value:5.0f} ({mean.low:.0f} to {mean.high:.0f})  "
-        f"won {won.value:.1%} ({won.low:.1%} to {won.high:.1%})  {1000 * pace:.1f} ms a move  "
+        f"won {won.value:.1%} ({won.low:.1%} to {won.high:.1%})  "
         f"{endings.count(Ending.MOVE_LIMIT)} stalled",
         flush=True,
     )
@@ -47,7 +46,7 @@ def unseen(**recipe):
     return [generate_maze(SEED + number, *size, **recipe) for number, size in enumerate(sizes)]
 
 
-def targets(course, weights=None):
+def targets(course, weights=None, share=1):
     rows = [
         ("better", "smallClassic", BETTER, RANDOM, 1000),
         ("Ultimate", "ultimateClassic", ULTIMATE, DIRECTIONAL, 200),
@@ -55,27 +54,28 @@ def targets(course, weights=None):
         ("Ultimate", "originalClassic", ULTIMATE, DIRECTIONAL, 50),
         ("Ultimate", "trickyClassic", ULTIMATE, DIRECTIONAL, 50),
     ]
-    for label, maze, *game in rows:
-        report(f"{label}, {maze}", [load_maze(course / maze)], *game, weights)
+    for label, maze, agent, ghost, games in rows:
+        mazes = [load_maze(course / maze)]
+        report(f"{label}, {maze}", mazes, agent, ghost, round(games * share), weights)
     report("better, unseen mazes", unseen(), BETTER, RANDOM, 200, weights)
     report("Ultimate, unseen mazes", unseen(), ULTIMATE, DIRECTIONAL, 100, weights)
 
 
 def general(course):
-    """The same games, by weights that never saw a course's maze."""
-    targets(course, HERE / "general-weights.json")
+    """Weights that never saw a course's maze, in the first half of the games on those."""
+    targets(course, HERE / "general-weights.json", share=0.5)
 
 
 def parts(course):
     small, ultimate = ([load_maze(course / name)] for name in ("smallClassic", "ultimateClassic"))
-    report("better, no network", small, (f"{PLAYERS}:BetterWithoutNetwork", {}), RANDOM, 1000)
+    report("better, no network", small, (f"{PLAYERS}:BetterWithoutNetwork", {}), RANDOM, 400)
     for label, agent in {
         "no network": (f"{PLAYERS}:WithoutNetwork", {}),
         "ghosts taken to be random": (f"{PLAYERS}:WithoutGhostModel", {}),
         "no hurry": (f"{PLAYERS}:WithoutHurry", {}),
         "one round of search": ("UltimateAgent", {"nodes": 1}),
     }.items():
-        report(f"Ultimate, {label}", ultimate, agent, DIRECTIONAL, 100)
+        report(f"Ultimate, {label}", ultimate, agent, DIRECTIONAL, 50)
     for ghost in (RANDOM, "DeterministicGhost"):
         report(f"Ultimate, against {ghost}", ultimate, ULTIMATE, ghost, 20)
     for lack in ("ghosts", "capsules"):
@@ -100,9 +100,9 @@ def mazes(course):
     student = f"{PLAYERS}:StudentAgent", {}
     for name, ghost, strong, games in (
         ("smallClassic", RANDOM, BETTER, 200),
-        ("ultimateClassic", DIRECTIONAL, ULTIMATE, 50),
+        ("ultimateClassic", DIRECTIONAL, ULTIMATE, 30),
     ):
-        players = ("ReflexAgent", ("ReflexAgent", {}), 1000), ("student", student, 400)
+        players = ("ReflexAgent", ("ReflexAgent", {}), 1000), ("student", student, 300)
         for label, agent, count in (*players, ("ours", strong, games)):
             for whose, maze in (("the course's", course / name), ("our", name)):
                 report(f"{label}, {whose} {name}", [load_maze(maze)], agent, ghost, count)
