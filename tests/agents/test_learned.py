@@ -61,7 +61,9 @@ def test_the_compiled_network_is_the_one_that_training_fits(state):
 def test_a_finished_game_is_worth_its_score_and_a_death_less():
     start = PacmanState(Maze("%%%%%\n%.PG%\n%%%%%"))
     assert better(start.successor(0, "West")) == 509
-    assert better(start.successor(0, "East")) == -501 - DREAD
+    terms = {term.name: term.points for term in better.explain(start.successor(0, "East"))}
+    assert terms.pop("hurry") < 0
+    assert terms == {"score": -501, "death": -DREAD}
 
 
 @pytest.mark.parametrize("player", PLAYERS)

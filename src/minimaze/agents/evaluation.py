@@ -12,6 +12,7 @@ from minimaze.pacman import PacmanState, clock
 from minimaze.pacman.state import DEATH_COST, DOT_POINTS, GHOST_POINTS, SCARED_TIME
 
 PATIENCE = 50  # the moves over which hurry grows by 1
+LEAST_HURRY = 0.15  # with none, a shallow search puts off dots that it could as well eat now
 
 
 class Term(NamedTuple):
@@ -68,11 +69,11 @@ class Evaluation:
 
 
 def hurry(state: PacmanState, cells: int) -> float:
-    """0 for as long as a good game takes, and then more with every move, so that none stalls."""
+    """Slight for as long as a good game takes, and then more with every move, so that none stalls."""
     maze, (_, dots, _, score, ghosts_eaten, _) = state.maze, state.packed()
     if state.num_agents == 1:
         return 1
     # Each move costs a point, so the score tells how many have been made.
     earned = DOT_POINTS * (len(maze.dots) - dots.bit_count()) + GHOST_POINTS * ghosts_eaten
     moves = earned - DEATH_COST * state.is_loss() - score
-    return max(0, moves - 2 * cells - SCARED_TIME * len(maze.capsules)) / PATIENCE
+    return LEAST_HURRY + max(0, moves - 2 * cells - SCARED_TIME * len(maze.capsules)) / PATIENCE

@@ -26,7 +26,7 @@ TERMS = {
     "points left": "10 for each dot, and 500 for the win",
     "walking": "a point a step, to the nearest dot and along a spanning tree over all of them",
     "ghosts to eat": "a share of 200 for each ghost, on each capsule left and on this fright",
-    "hurry": "grows when a game drags on, until the next dot outweighs all else",
+    "hurry": "a cost for each dot left, which grows when a game drags on",
     "death": "dying costs more than the 500 points that the game takes",
     "baseline": "what the network adds before any feature is counted",
 }
