@@ -46,7 +46,7 @@ def unseen(**recipe):
     return [generate_maze(SEED + number, *size, **recipe) for number, size in enumerate(sizes)]
 
 
-def targets(course, weights=None, share=1):
+def targets(course, weights=None):
     rows = [
         ("better", "smallClassic", BETTER, RANDOM, 1000),
         ("Ultimate", "ultimateClassic", ULTIMATE, DIRECTIONAL, 200),
@@ -55,29 +55,28 @@ def targets(course, weights=None, share=1):
         ("Ultimate", "trickyClassic", ULTIMATE, DIRECTIONAL, 50),
     ]
     for label, maze, agent, ghost, games in rows:
-        mazes = [load_maze(course / maze)]
-        report(f"{label}, {maze}", mazes, agent, ghost, round(games * share), weights)
+        report(f"{label}, {maze}", [load_maze(course / maze)], agent, ghost, games, weights)
     report("better, unseen mazes", unseen(), BETTER, RANDOM, 200, weights)
     report("Ultimate, unseen mazes", unseen(), ULTIMATE, DIRECTIONAL, 100, weights)
 
 
 def general(course):
-    """Weights that never saw a course's maze, in the first half of the games on those."""
-    targets(course, HERE / "general-weights.json", share=0.5)
+    """The same games, with weights that never saw a course's maze."""
+    targets(course, HERE / "general-weights.json")
 
 
 def parts(course):
     small, ultimate = ([load_maze(course / name)] for name in ("smallClassic", "ultimateClassic"))
-    report("better, no network", small, (f"{PLAYERS}:BetterWithoutNetwork", {}), RANDOM, 400)
+    report("better, no network", small, (f"{PLAYERS}:BetterWithoutNetwork", {}), RANDOM, 1000)
     for label, agent in {
         "no network": (f"{PLAYERS}:WithoutNetwork", {}),
         "ghosts taken to be random": (f"{PLAYERS}:WithoutGhostModel", {}),
         "no hurry": (f"{PLAYERS}:WithoutHurry", {}),
         "one round of search": ("UltimateAgent", {"nodes": 1}),
     }.items():
-        report(f"Ultimate, {label}", ultimate, agent, DIRECTIONAL, 50)
+        report(f"Ultimate, {label}", ultimate, agent, DIRECTIONAL, 200)
     for ghost in (RANDOM, "DeterministicGhost"):
-        report(f"Ultimate, against {ghost}", ultimate, ULTIMATE, ghost, 20)
+        report(f"Ultimate, against {ghost}", ultimate, ULTIMATE, ghost, 50)
     for lack in ("ghosts", "capsules"):
         report(f"better, no {lack}", unseen(**{lack: 0}), BETTER, RANDOM, 20)
         report(f"Ultimate, no {lack}", unseen(**{lack: 0}), ULTIMATE, DIRECTIONAL, 20)
@@ -100,9 +99,9 @@ def mazes(course):
     student = f"{PLAYERS}:StudentAgent", {}
     for name, ghost, strong, games in (
         ("smallClassic", RANDOM, BETTER, 200),
-        ("ultimateClassic", DIRECTIONAL, ULTIMATE, 30),
+        ("ultimateClassic", DIRECTIONAL, ULTIMATE, 100),
     ):
-        players = ("ReflexAgent", ("ReflexAgent", {}), 1000), ("student", student, 300)
+        players = ("ReflexAgent", ("ReflexAgent", {}), 1000), ("student", student, 1000)
         for label, agent, count in (*players, ("ours", strong, games)):
             for whose, maze in (("the course's", course / name), ("our", name)):
                 report(f"{label}, {whose} {name}", [load_maze(maze)], agent, ghost, count)
