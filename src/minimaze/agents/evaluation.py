@@ -69,7 +69,7 @@ class Evaluation:
 
 
 def hurry(state: PacmanState, cells: int) -> float:
-    """Slight for as long as a good game takes, and then more with every move, so that none stalls."""
+    """Slight for as long as a good game takes, then more with every move, so that none stalls."""
     maze, (_, dots, _, score, ghosts_eaten, _) = state.maze, state.packed()
     if state.num_agents == 1:
         return 1
