@@ -160,7 +160,9 @@ def test_a_game_that_goes_wrong_is_reported_and_spares_the_rest(how, ending, mes
             assert message.format(folder=folder) in troubled.errors[game]
         else:
             assert troubled.scores[game] == calm.scores[game]
-    assert f"{len(doomed)} of trouble.py:Trouble how={how}'s games" in capsys.readouterr().err
+    assert (
+        f"{len(doomed)} of the games with trouble.py:Trouble how={how} " in capsys.readouterr().err
+    )
 
 
 def test_limits(monkeypatch):
