@@ -110,10 +110,11 @@ def test_the_users_evaluation_works_under_our_search(minimaze, tmp_path):
     assert "evaluation function returned None" in done.stderr
 
 
-@pytest.mark.parametrize(
-    ("body", "ending"),
-    [("1 / 0", "crashed"), ("while True:\n  try: pass\n  except Exception: pass", "out of time")],
-)
+# Python 3.10 cannot interrupt such a loop at all, even for Ctrl-C, unless it makes a call.
+STUBBORN = "while True:\n  try: abs(1)\n  except Exception: pass"
+
+
+@pytest.mark.parametrize(("body", "ending"), [("1 / 0", "crashed"), (STUBBORN, "out of time")])
 def test_with_c_a_crash_or_a_hang_ends_that_game_only(minimaze, student, body, ending):
     student(body)
     done = minimaze(*QUICK, "-p", "Mine", "-c", "--timeout", 0.2, "-n", 2)
