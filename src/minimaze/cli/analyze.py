@@ -88,7 +88,7 @@ def _print_features(state: PacmanState, as_json: bool) -> None:
     if as_json:
         print(json.dumps({"version": 1, "value": value, "features": [t._asdict() for t in terms]}))
         return
-    print(f"{state}\nValue: {value:.0f}, the final score to expect\n\n points  measure  feature")
+    print(f"{state}\nValue: {value:.0f}, the sum of these points\n\n points  measure  feature")
     for term in terms:
         print(f"{term.points:+7.0f}  {term.value:7.4g}  {term.name}: {term.meaning}")
 

@@ -44,7 +44,7 @@ def scoreEvaluationFunction(currentGameState: GameState) -> float:
 
 
 class _Better:
-    """The final score to expect from a state, judged without looking ahead."""
+    """The final score to expect, less a cost for dots left and for risk, with no look-ahead."""
 
     __name__ = "betterEvaluationFunction"
 
