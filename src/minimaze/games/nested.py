@@ -11,13 +11,13 @@ CLOSERS = {"[": "]", "(": ")", "{": "}"}
 NAME = re.compile(r"""['"]?[^\W\d]""")
 COMMENT = re.compile(r"#.*")
 TOKEN = re.compile(rf"#.*|(?P<number>{NUMBER})(?![^\s,;#()\[\]{{}}])|[^\s,;#()\[\]{{}}]+|\S")
+_PART = r"[^\s,;#()\[\]{}]"  # of a number or a name
 # In `[1,5 2,5]` the commas may be decimal points.
 DECIMAL_COMMA = re.compile(
-    r"(?<![0-9.,])[0-9]+(,)[0-9]+(?:[ \t]+|[ \t]*;[ \t]*)[^\s,;#()\[\]{}]"
+    rf"(?<![0-9.,])[0-9]+(,)[0-9]+(?:[ \t]+|[ \t]*;[ \t]*){_PART}"
     r"|[0-9](?:[ \t]+|[ \t]*;[ \t]*)[^\s,;#()\[\]{}0-9]?[0-9]+(,)[0-9]+(?![0-9.,])"
 )
 # In `3,12; 2,4` and `3,12 2,4` the wider gaps may part groups.
-_PART = r"[^\s,;#()\[\]{}]"
 GROUP_GAP = re.compile(
     rf"[0-9](?:[, \t]+{_PART}+\s*(;)|\s*(;)\s*{_PART}+[, \t]|, ?{_PART}+(\s)\s*{_PART}+,)\s*{_PART}"
 )
