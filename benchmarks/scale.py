@@ -19,11 +19,15 @@ def random_tree(levels, dice):
 
 
 def mazes(folder):
-    learned = ["UltimateAgent", "-g", "DirectionalGhost"]
-    for width, height in ((20, 11), (64, 35), (200, 200)):
+    plain, learned = ["AlphaBetaAgent"], ["UltimateAgent", "-g", "DirectionalGhost"]
+    for width, height, agents in (
+        (20, 11, [plain, learned]),
+        (64, 35, [plain, learned]),
+        (200, 200, [plain]),  # past the limit of UltimateAgent's tables
+    ):
         maze = folder / "maze.lay"
         maze.write_text(str(generate_maze(1, width, height)))
-        for agent in (["AlphaBetaAgent"], learned)[: 1 + (width < 200)]:
+        for agent in agents:
             run = measure("play", "-qs", 1, "-l", maze, "--max-moves", MOVES, "-p", *agent)
             print(f"{agent[0]}, up to {MOVES} moves on {width} by {height}: {run}")
 
