@@ -62,8 +62,8 @@ def test_a_finished_game_is_worth_its_score_and_a_death_less():
     start = PacmanState(Maze("%%%%%\n%.PG%\n%%%%%"))
     assert better(start.successor(0, "West")) == 509
     terms = {term.name: term.points for term in better.explain(start.successor(0, "East"))}
-    assert terms.pop("hurry") < 0
-    assert terms == {"score": -501, "death": -DREAD}
+    assert terms == pytest.approx({"score": -501, "death": -DREAD, "hurry": -2.7})
+    assert better(start.successor(0, "East")) == pytest.approx(-501 - DREAD - 2.7)
 
 
 @pytest.mark.parametrize("player", PLAYERS)
