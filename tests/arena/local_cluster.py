@@ -1,5 +1,6 @@
 """A real Dask scheduler and two worker processes on loopback, in a folder of their own."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -51,8 +52,9 @@ class LocalCluster:
             if process.poll() is None:
                 descendants = psutil.Process(process.pid).children(recursive=True)
                 process.kill()
-                for descendant in filter(psutil.Process.is_running, descendants):
-                    descendant.kill()
+                for descendant in descendants:
+                    with contextlib.suppress(psutil.NoSuchProcess):  # it may leave by itself
+                        descendant.kill()
             process.wait()
 
     def _start(self, *arguments):

@@ -41,13 +41,28 @@ def test_a_local_pool():
         check_pool(pool)
 
 
-def test_a_cluster_and_then_its_loss(cluster, monkeypatch):
-    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 2)
+def test_a_cluster_and_then_its_loss(cluster, caplog):
     with open_pool(scheduler=cluster.address) as pool:
         check_pool(pool)
         with pytest.raises(MinimazeError, match="lost the Dask scheduler"):
             for _ in pool.map(abs, itertools.count()):
                 cluster.scheduler.kill()
+    assert not [record for record in caplog.records if record.name.startswith("distributed")]
+
+
+def test_only_work_that_failed_is_blamed_on_the_installation(cluster, monkeypatch):
+    def hang_up(*_, **__):
+        raise ConnectionResetError
+
+    with open_pool(scheduler=cluster.address) as pool:
+        with monkeypatch.context() as patch:
+            patch.setattr(cluster_module, "_run_task", math.sqrt)  # fails on the worker
+            with pytest.raises(MinimazeError, match="Install minimaze"):
+                list(pool.map(abs, [1]))
+        # The connection breaks during a fetch, before the client knows the scheduler is gone.
+        monkeypatch.setattr("distributed.Future.result", hang_up)
+        with pytest.raises(MinimazeError, match="lost the Dask scheduler"):
+            list(pool.map(abs, [1]))
 
 
 def test_few_tasks_are_in_flight():

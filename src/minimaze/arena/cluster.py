@@ -67,7 +67,7 @@ class ClusterPool(Pool):
         except MinimazeError:
             raise
         except Exception as error:
-            if future.cancelled() or self._client.status != "running":
+            if future.status != "error":  # the work did not fail, so the connection did
                 raise self._gone() from None
             raise MinimazeError(
                 f"the cluster at {self._address} could not run the work: {error}\n"
@@ -116,7 +116,8 @@ def _connect(address: str) -> Any:
         import distributed
     except ImportError:
         raise MinimazeError("--scheduler needs Dask: python -m pip install distributed.") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report its failures ourselves
+    for log in ("distributed", "distributed.client", "tornado.application"):
+        logging.getLogger(log).setLevel(logging.CRITICAL)  # we report their failures ourselves
     client: Any = distributed.Client
     try:
         return client(address, timeout=CONNECT_SECONDS, set_as_default=False)
