@@ -130,6 +130,13 @@ def test_a_tree_typed_without_quotes(tree):
     assert tree("[[3,", "12],", "[2,", "4]]") == tree("[[3,12],[2,4]]")
 
 
+@pytest.mark.parametrize(
+    ("typed", "value"), [("[[3, -12, 8], [2, 4, -6]]", -6), ("-3,-4", -3), ("[-2, -.5]", -0.5)]
+)
+def test_a_negative_leaf_is_not_a_flag(tree, typed, value):
+    assert json.loads(tree(*typed.split(), "--json"))["value"] == value
+
+
 def test_a_tree_too_large_to_draw_is_still_searched(tree, tmp_path):
     large = str(list(range(2_000)))
     assert "Value: 1999" in tree(large)

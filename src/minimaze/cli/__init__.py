@@ -4,6 +4,7 @@ import argparse
 import importlib
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 
@@ -68,6 +69,8 @@ def _dispatch(argv: list[str]) -> int:
         description=command.__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    # No flag starts with a digit, so "-12," is a value. argparse has no public setting for it.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     command.add_arguments(parser)
     status: int = command.run(parser.parse_args(flags))
     return status
