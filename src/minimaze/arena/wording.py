@@ -12,6 +12,7 @@ from minimaze.course.options import format_options
 
 
 def agent_label(lineup: Lineup) -> str:
+    # Not `format_options`, which would shorten depth=1 to depth.
     options = ",".join(f"{key}={value}" for key, value in lineup.options.items())
     return f"{lineup.pacman} {options}".strip()
 

@@ -116,17 +116,18 @@ def _loosely(text: str) -> list[str]:
 
 def find_position(start: State, name: str, player: Player | None) -> State:
     """The nearest position that is written as `name`."""
-    wanted = _loosely(name)
+    wanted, is_reached = _loosely(name), False
     try:
         for position in explore(start):
             state = position.state
-            if _loosely(position_name(state)) == wanted and player in (None, state.to_move()):
-                return state
+            if _loosely(position_name(state)) == wanted:
+                if player in (None, state.to_move()):
+                    return state
+                is_reached = True
     except LimitError as error:
         mend = "Give a position nearer the start, or make the game start there."
         raise LimitError(f"{name!r} was not found before {error} {mend}") from None
-    if player:
-        find_position(start, name, None)  # in case the name itself is at fault
+    if player and is_reached:
         raise MinimazeError(f"play never reaches {name!r} with {player.name} to move. Drop --root.")
     raise MinimazeError(
         f"play never reaches {name!r}. "

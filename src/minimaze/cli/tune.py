@@ -13,7 +13,7 @@ from minimaze.arena.tuning import Effort, parse_knobs, tune
 from minimaze.arena.wording import quote
 from minimaze.cli._arena_flags import add_arena_flags, read_lineups, read_setup, show
 from minimaze.course.options import format_options, parse_options
-from minimaze.flagtypes import whole
+from minimaze.flagtypes import CommaList, whole
 from minimaze.stored import Format
 from minimaze.words import counted
 
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     # fmt: off
     flag("-p", "--pacman", required=True, metavar="CLASS", help="Pacman's class, or FILE.py:CLASS")
-    flag("-a", "--agentArgs", action="append", default=[], metavar="OPTIONS",
+    flag("-a", "--agentArgs", action=CommaList, metavar="OPTIONS",
          help="options that stay fixed, and starting values")
     flag("--fit", action="extend", nargs="+", required=True, metavar="NAME[=LOW:HIGH[:int]]",
          help="the options to fit")
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     knobs = parse_knobs(options.fit)
-    agent = options.pacman, parse_options(",".join(options.agentArgs))
+    agent = options.pacman, parse_options(options.agentArgs)
     (lineups,) = read_lineups(options, [agent])
     effort = Effort(options.numGames, options.generations, options.population, options.test_games)
     tuned = tune(lineups, knobs, effort, read_setup(options))

@@ -10,8 +10,8 @@ from minimaze.search.solver import MAX_DEPTH
 CLOSERS = {"[": "]", "(": ")", "{": "}"}
 NAME = re.compile(r"""['"]?[^\W\d]""")
 COMMENT = re.compile(r"#.*")
-TOKEN = re.compile(rf"#.*|(?P<number>{NUMBER})(?![^\s,;#()\[\]{{}}])|[^\s,;#()\[\]{{}}]+|\S")
 _PART = r"[^\s,;#()\[\]{}]"  # of a number or a name
+TOKEN = re.compile(rf"#.*|(?P<number>{NUMBER})(?!{_PART})|{_PART}+|\S")
 # In `[1,5 2,5]` the commas may be decimal points.
 DECIMAL_COMMA = re.compile(
     rf"(?<![0-9.,])[0-9]+(,)[0-9]+(?:[ \t]+|[ \t]*;[ \t]*){_PART}"
