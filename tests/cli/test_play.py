@@ -111,7 +111,8 @@ def test_the_users_evaluation_works_under_our_search(minimaze, tmp_path):
 
 
 # Python 3.10 cannot interrupt such a loop at all, even for Ctrl-C, unless it makes a call.
-STUBBORN = "while True:\n  try: abs(1)\n  except Exception: pass"
+IDLING = "pass" if sys.version_info >= (3, 11) else "abs(1)"
+STUBBORN = f"while True:\n  try: {IDLING}\n  except Exception: pass"
 
 
 @pytest.mark.parametrize(("body", "ending"), [("1 / 0", "crashed"), (STUBBORN, "out of time")])
