@@ -102,6 +102,13 @@ def test_a_students_evaluation_in_our_agent_is_theirs_too(record, minimaze):
     assert "East  3000  best, played" in done.stdout
 
 
+@pytest.mark.parametrize("command", [["explain"], ["replay", "-o", "game.html"]])
+def test_every_repeat_of_the_options_is_read(record, minimaze, command):
+    record("-p", "AlphaBetaAgent", "-a", "depth=1,evalFn=scoreEvaluationFunction")
+    done = minimaze(*command, FILE, "-a", "depth=3", "-a", "evalFn=scoreEvaluationFunction")
+    assert "not played with depth=3" in done.stderr
+
+
 def test_a_students_reflex_agent(record, minimaze):
     record("-p", "ReflexAgent")
     assert "Stop  4.5  best, played" in minimaze("explain", FILE, "-p", "ReflexAgent").stdout

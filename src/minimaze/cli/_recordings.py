@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from minimaze.flagtypes import CommaList
+
 
 def add_recording_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a game saved by minimaze play -r")
@@ -11,5 +13,6 @@ def add_recording_flags(parser: argparse.ArgumentParser) -> None:
         help="your own agent, if it played: FILE.py, CLASS or FILE.py:CLASS. This runs its code",
     )  # fmt: skip
     parser.add_argument(
-        "-a", "--agentArgs", metavar="OPTIONS", help="recorded options that you allow to run code"
-    )
+        "-a", "--agentArgs", action=CommaList, metavar="OPTIONS",
+        help="recorded options that you allow to run code",
+    )  # fmt: skip
