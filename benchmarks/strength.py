@@ -14,19 +14,20 @@ from minimaze.arena import Lineup, play_arena
 from minimaze.arena.intervals import rate_interval, score_interval
 from minimaze.pacman import Ending, generate_maze, load_maze
 
-SEED = 20_261_226  # kept for this report. Tune on any other
+# Both are kept for this report. Tune agents, and choose between drawings, on any other.
+SEED, DRAWINGS_SEED = 20_261_226, 20_270_101
 HERE = Path(__file__).resolve().parent
 PLAYERS = HERE / "players.py"
 RANDOM, DIRECTIONAL = "RandomGhost", "DirectionalGhost"
 BETTER, ULTIMATE = ("AlphaBetaAgent", {"evalFn": "better"}), ("UltimateAgent", {})
 
 
-def report(label, mazes, agent, ghost, games, weights=None):
+def report(label, mazes, agent, ghost, games, weights=None, seed=SEED):
     """Print one row, of `games` games shared evenly between the mazes."""
     name, options = agent
     options = options | ({"weights": str(weights)} if weights else {})
     lineups = [Lineup(maze, name, options, ghost) for maze in mazes]
-    table = play_arena(lineups, games // len(mazes), SEED)
+    table = play_arena(lineups, games // len(mazes), seed)
     scores = [score for results in table for score in results.scores]
     endings = [ending for results in table for ending in results.endings]
     wins = [ending is Ending.WON for ending in endings]
@@ -104,7 +105,8 @@ def mazes(course):
         players = ("ReflexAgent", ("ReflexAgent", {}), 1000), ("student", student, 1000)
         for label, agent, count in (*players, ("ours", strong, games)):
             for whose, maze in (("the course's", course / name), ("our", name)):
-                report(f"{label}, {whose} {name}", [load_maze(maze)], agent, ghost, count)
+                row = f"{label}, {whose} {name}"
+                report(row, [load_maze(maze)], agent, ghost, count, seed=DRAWINGS_SEED)
 
 
 if __name__ == "__main__":
