@@ -10,6 +10,6 @@ except ModuleNotFoundError:
 if __name__ == "__main__":
     sys.exit(main(["play", *sys.argv[1:]]))
 else:  # a script's `import pacman` means the course API
-    from minimaze.course.loader import install_modules
+    from minimaze.play.loader import install_modules
 
     install_modules()

@@ -45,7 +45,7 @@ def silence_network(evaluation):
 
 class BetterWithoutNetwork(AlphaBetaAgent):
     def __init__(self):
-        from minimaze.agents.evaluation import Evaluation
+        from minimaze.solutions.evaluation import Evaluation
 
         super().__init__(Evaluation())
         silence_network(self.evaluationFunction)
@@ -73,8 +73,8 @@ class Blinkered(UltimateAgent):
 
 class WithoutGhostModel(Blinkered):
     def forget(self, planner):
-        from minimaze.kernels.habits import AIMLESS
-        from minimaze.kernels.value import CHASE, FLEE
+        from minimaze.solutions.kernels.habits import AIMLESS
+        from minimaze.solutions.kernels.value import CHASE, FLEE
 
         planner.habits[:] = planner.judge.mood[[CHASE, FLEE]] = 0
         planner.habits[:, :, AIMLESS] = 1
@@ -82,6 +82,6 @@ class WithoutGhostModel(Blinkered):
 
 class WithoutHurry(Blinkered):
     def forget(self, planner):
-        from minimaze.kernels.value import HURRY
+        from minimaze.solutions.kernels.value import HURRY
 
         planner.judge.mood[HURRY] = 0

@@ -13,11 +13,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from minimaze.course.lineup import Lineup
-from minimaze.course.sources import source_of
 from minimaze.pacman import load_maze
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in
 from minimaze.pacman.recording import Recording, save_recording
+from minimaze.play.lineup import Lineup
+from minimaze.play.sources import source_of
 from minimaze.views import has_display
 
 FRAMES, MOVES = 600, 500

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from minimaze import __version__
-from minimaze.arena.journal import fingerprint, open_journal
 from minimaze.errors import MinimazeError
+from minimaze.processes.journal import fingerprint, open_journal
 
 SETTINGS = {"-n": 3, "é.py": fingerprint(b"old")}
 

@@ -11,10 +11,10 @@ import psutil
 import pytest
 from arena.local_cluster import wait_until
 
-from minimaze.arena import cluster as cluster_module
-from minimaze.arena.pool import Lost, open_pool
 from minimaze.errors import MinimazeError
 from minimaze.pacman import load_maze
+from minimaze.processes import cluster as cluster_module
+from minimaze.processes.pool import Lost, open_pool
 
 
 def is_gone(pid):
@@ -98,7 +98,7 @@ def test_ctrl_c_ends_a_busy_task_and_its_children(tmp_path):
 def test_workers_end_when_their_owner_is_killed(tmp_path):
     note = tmp_path / "note"
     script = (
-        "import sys; from minimaze.arena.pool import open_pool\n"
+        "import sys; from minimaze.processes.pool import open_pool\n"
         "with open_pool(1) as pool: list(pool.map(exec, [sys.argv[1]]))"
     )
     with subprocess.Popen([sys.executable, "-c", script, HANG.format(str(note))]) as owner:

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from minimaze.agents import lookahead
 from minimaze.cli import main
 from minimaze.pacman import PacmanState, load_maze, search_rounds
+from minimaze.solutions import lookahead
 
 
 @pytest.fixture

@@ -126,7 +126,7 @@ def test_with_c_a_crash_or_a_hang_ends_that_game_only(minimaze, student, body, e
 def test_shallow_searches_never_load_numba(minimaze):
     flags = "-p", "MinimaxAgent", "--max-moves", 200
     imports = minimaze(*QUICK, *flags, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "minimaze.agents.lookahead" in imports
+    assert "minimaze.solutions.lookahead" in imports
     assert not re.search("numba|numpy|pygame", imports)
 
 

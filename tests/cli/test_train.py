@@ -4,10 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from minimaze.agents.learning import Learner, forward, random_network
-from minimaze.agents.network import load_network
 from minimaze.errors import MinimazeError
-from minimaze.kernels.features import FEATURES
+from minimaze.solutions.kernels.features import FEATURES
+from minimaze.solutions.learning import Learner, forward, random_network
+from minimaze.solutions.network import load_network
 
 SAMPLE = Path(__file__).parents[1] / "agents" / "weights-v1.json"
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from minimaze.grading.builtin import built_in_suite
+from minimaze.grading.cases.builtin import built_in_suite
 from minimaze.grading.grader import grade
 from minimaze.grading.process import Limits
 from minimaze.pacman.courses import COURSES

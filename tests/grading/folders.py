@@ -1,8 +1,8 @@
 """A small folder of tests in the courses' formats."""
 
 from minimaze.cli import main
-from minimaze.grading.folder import Folder
-from minimaze.grading.solutions import write_solutions
+from minimaze.grading.cases.folder import Folder
+from minimaze.grading.cases.solution_files import write_solutions
 from minimaze.pacman.courses import COURSES
 
 TREE = '''\

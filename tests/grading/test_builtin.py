@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from grading import folders, students
 
-from minimaze.grading.suite import Scale
+from minimaze.grading.cases.suite import Scale
 from minimaze.pacman import Maze
 
 

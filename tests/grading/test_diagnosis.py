@@ -4,10 +4,10 @@ import pytest
 from grading import students
 
 from minimaze.grading import text
+from minimaze.grading.cases.folder import Folder
+from minimaze.grading.cases.suite import TreeCase
 from minimaze.grading.diagnosis.mistakes import MISTAKES
-from minimaze.grading.folder import Folder
 from minimaze.grading.pages import report_page
-from minimaze.grading.suite import TreeCase
 
 INDENT = " " * 16
 

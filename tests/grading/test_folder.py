@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minimaze.errors import MinimazeError
-from minimaze.grading.fields import Fields
-from minimaze.grading.folder import Folder
-from minimaze.grading.solutions import write_solutions
+from minimaze.grading.cases.fields import Fields
+from minimaze.grading.cases.folder import Folder
+from minimaze.grading.cases.solution_files import write_solutions
 from minimaze.pacman.courses import BERKELEY, COURSES, WYOMING
 
 

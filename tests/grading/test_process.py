@@ -88,7 +88,7 @@ def test_our_agents_never_stand_in(graded, three):
         doing(
             "\n            try: __import__('minimaze').search.search(0)\n            except: pass"
         ),
-        doing("import minimaze.kernels"),
+        doing("import minimaze.solutions.kernels"),
     ],
     ids=["star", "subclass", "rounds", "caught", "kernels"],
 )

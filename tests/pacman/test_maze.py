@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minimaze.course.lineup import Lineup
 from minimaze.errors import LimitError, MinimazeError, UnknownNameError
 from minimaze.pacman import Maze, MazeError, PacmanState, generate_maze, load_maze, search_rounds
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in
 from minimaze.pacman.directions import neighbours
+from minimaze.play.lineup import Lineup
 
 SMALL = "%%%%%%\n%2o.P%\n%G.o %\n%%%%%%\n"
 

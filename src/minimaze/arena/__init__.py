@@ -4,6 +4,6 @@ from minimaze.arena.comparison import Comparison, compare
 from minimaze.arena.intervals import Interval
 from minimaze.arena.results import Results
 from minimaze.arena.runs import play_arena
-from minimaze.course.lineup import Lineup
+from minimaze.play.lineup import Lineup
 
 __all__ = ["Comparison", "Interval", "Lineup", "Results", "compare", "play_arena"]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from minimaze.arena import report, wording
 from minimaze.arena.results import Results
+from minimaze.common.templating import render
+from minimaze.common.words import counted
 from minimaze.pacman import Maze
-from minimaze.templating import render
-from minimaze.words import counted
 
 BINS = 24
 

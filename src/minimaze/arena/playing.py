@@ -7,12 +7,12 @@ from contextlib import redirect_stderr, suppress
 
 from minimaze.arena.results import Outcome
 from minimaze.arena.snapshot import Snapshot
-from minimaze.arena.worker import retire
-from minimaze.course.lineup import Lineup
-from minimaze.course.tracebacks import describe
 from minimaze.errors import MinimazeError
 from minimaze.pacman import Ending, Game, PacmanState
 from minimaze.pacman.game import Watcher
+from minimaze.play.lineup import Lineup
+from minimaze.play.tracebacks import describe
+from minimaze.processes.worker import retire
 
 
 class _Witness(Watcher):

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from minimaze.arena.comparison import Comparison, differences, judge
 from minimaze.arena.intervals import Interval
 from minimaze.arena.results import Results
-from minimaze.arena.spreadsheet import csv_text
 from minimaze.arena.wording import agent_label, percent, points, replay_command
+from minimaze.common.spreadsheet import csv_text
+from minimaze.common.stored import Format
+from minimaze.common.words import counted
 from minimaze.pacman import Ending
-from minimaze.stored import Format
-from minimaze.words import counted
 
 FORMAT = Format("arena", 1)
 ALL_MAZES = "all mazes"

@@ -9,21 +9,21 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from minimaze.arena.journal import Journal, Settings, fingerprint, open_journal
 from minimaze.arena.playing import play_game
-from minimaze.arena.pool import Lost, Pool, open_pool
 from minimaze.arena.results import Outcome, Results, is_played, record
 from minimaze.arena.snapshot import Snapshot
 from minimaze.arena.survey import take_snapshot
 from minimaze.arena.wording import agent_label
-from minimaze.arena.worker import is_worker
-from minimaze.course.lineup import Lineup
-from minimaze.course.sources import source_of
+from minimaze.common.outputs import protect_inputs
+from minimaze.common.progress import notice, progress
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.outputs import protect_inputs
 from minimaze.pacman import Ending, Maze
 from minimaze.pacman.courses import Course
-from minimaze.progress import notice, progress
+from minimaze.play.lineup import Lineup
+from minimaze.play.sources import source_of
+from minimaze.processes.journal import Journal, Settings, fingerprint, open_journal
+from minimaze.processes.pool import Lost, Pool, open_pool
+from minimaze.processes.worker import is_worker
 
 MAX_GAMES = 1_000_000
 

@@ -12,13 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from minimaze.arena.pool import Lost, open_pool
 from minimaze.arena.snapshot import Snapshot, fresh_start, is_library, users_paths
-from minimaze.course.lineup import Lineup
-from minimaze.course.loader import ENGINE_MODULES
-from minimaze.course.tracebacks import UserCodeError, describe
+from minimaze.common.progress import notice
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.progress import notice
+from minimaze.play.lineup import Lineup
+from minimaze.play.loader import ENGINE_MODULES
+from minimaze.play.tracebacks import UserCodeError, describe
+from minimaze.processes.pool import Lost, open_pool
 
 MAX_BYTES = 100_000_000
 MAX_NOTICES = 5

@@ -17,11 +17,11 @@ from minimaze.arena.results import Results
 from minimaze.arena.runs import Setup, open_arena
 from minimaze.arena.survey import ask
 from minimaze.arena.wording import agent_label
-from minimaze.course.lineup import Lineup, agent_class
-from minimaze.course.options import Options, check_options, format_options
+from minimaze.common.options import Options, check_options, format_options
+from minimaze.common.progress import notice
+from minimaze.common.words import counted
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.progress import notice
-from minimaze.words import counted
+from minimaze.play.lineup import Lineup, agent_class
 
 MAX_KNOBS = 100
 FIRST_STEP = 0.25  # of a knob's span

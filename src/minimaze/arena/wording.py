@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterable
 
 from minimaze.arena.intervals import Interval
-from minimaze.course.lineup import Lineup
-from minimaze.course.options import format_options
+from minimaze.common.options import format_options
+from minimaze.play.lineup import Lineup
 
 
 def agent_label(lineup: Lineup) -> str:

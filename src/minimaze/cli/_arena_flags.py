@@ -10,15 +10,15 @@ from minimaze.arena.page import html_page
 from minimaze.arena.report import Report
 from minimaze.arena.runs import Setup
 from minimaze.cli._long_runs import add_long_run_flags
-from minimaze.course.flags import DEFAULT_MAZE, add_opponent_flags
-from minimaze.course.lineup import Lineup
-from minimaze.course.options import Options
+from minimaze.common.flagtypes import decimal
+from minimaze.common.options import Options
+from minimaze.common.outputs import check_outputs, save_output
+from minimaze.common.progress import notice
 from minimaze.errors import MinimazeError
-from minimaze.flagtypes import decimal
-from minimaze.outputs import check_outputs, save_output
 from minimaze.pacman import load_maze
 from minimaze.pacman.courses import COURSES
-from minimaze.progress import notice
+from minimaze.play.flags import DEFAULT_MAZE, add_opponent_flags
+from minimaze.play.lineup import Lineup
 
 GAMES_WENT_WRONG = 1
 WRITERS: dict[str, Callable[[Report], str]] = {".csv": Report.csv, ".html": html_page}

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.cli._trees import say
+from minimaze.common.flagtypes import whole
 from minimaze.errors import LimitError, MinimazeError, unknown_name
-from minimaze.flagtypes import whole
 from minimaze.games import Duel, Nim, Seven, TicTacToe
 from minimaze.search import CHANCE, Player, Solution, State
 from minimaze.search.solver import explore
@@ -81,7 +81,7 @@ def _duel(layout: str | None) -> Duel:
 
 
 def _users_game(reference: str) -> State:
-    from minimaze.course.loader import import_file
+    from minimaze.play.loader import import_file
 
     file, _, name = reference.rpartition(":")
     if not name.isidentifier() or not file:

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from minimaze.arena.pool import MAX_WORKERS
-from minimaze.flagtypes import whole
+from minimaze.common.flagtypes import whole
+from minimaze.processes.pool import MAX_WORKERS
 
 
 def add_long_run_flags(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from minimaze.flagtypes import CommaList
+from minimaze.common.flagtypes import CommaList
 
 
 def add_recording_flags(parser: argparse.ArgumentParser) -> None:

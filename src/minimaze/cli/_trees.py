@@ -8,7 +8,7 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from minimaze.outputs import save_output
+from minimaze.common.outputs import save_output
 from minimaze.search.algorithms import ALGORITHMS, TIES
 from minimaze.views.trees import WRITERS
 from minimaze.views.trees.figure import Picture

@@ -11,15 +11,15 @@ import argparse
 import json
 from pathlib import Path
 
-from minimaze.agents.lookahead import MAX_ROUNDS, analyze
-from minimaze.course import flags
+from minimaze.common.flagtypes import decimal, whole
 from minimaze.errors import MinimazeError
-from minimaze.flagtypes import decimal, whole
 from minimaze.pacman import PacmanState, load_maze
 from minimaze.pacman.analysis import Analysis
 from minimaze.pacman.courses import COURSES, Course
 from minimaze.pacman.recording import check_move, load_recording, rounds
+from minimaze.play import flags
 from minimaze.search.algorithms import ALGORITHMS
+from minimaze.solutions.lookahead import MAX_ROUNDS, analyze
 
 DEFAULT_SECONDS = 1.0
 
@@ -81,7 +81,7 @@ def _start(options: argparse.Namespace) -> tuple[PacmanState, Course]:
 
 
 def _print_features(state: PacmanState, as_json: bool) -> None:
-    from minimaze.agents.evaluation import Evaluation
+    from minimaze.solutions.evaluation import Evaluation
 
     evaluation = Evaluation()
     value, terms = evaluation(state), evaluation.explain(state)

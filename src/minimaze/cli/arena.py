@@ -13,8 +13,8 @@ from typing import Any
 from minimaze.arena.report import Report
 from minimaze.arena.runs import open_arena
 from minimaze.cli._arena_flags import add_arena_flags, read_lineups, read_setup, show
-from minimaze.course.options import Options, parse_options
-from minimaze.flagtypes import whole
+from minimaze.common.flagtypes import whole
+from minimaze.common.options import Options, parse_options
 
 
 class _InOrder(argparse.Action):

@@ -15,14 +15,14 @@ from pathlib import Path
 
 from minimaze.cli import _trees
 from minimaze.cli._trees import say
+from minimaze.common.files import read_text
+from minimaze.common.flagtypes import whole
+from minimaze.common.outputs import check_outputs, save_output
+from minimaze.common.progress import notice
 from minimaze.errors import MinimazeError
-from minimaze.files import read_text
-from minimaze.flagtypes import whole
 from minimaze.games import answers, exercises
 from minimaze.games.source import Source
 from minimaze.games.tree import Problem
-from minimaze.outputs import check_outputs, save_output
-from minimaze.progress import notice
 from minimaze.search import Player
 from minimaze.search.algorithms import ORDERS
 from minimaze.views.trees import WRITERS

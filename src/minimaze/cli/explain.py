@@ -8,13 +8,13 @@ minimaze explain recorded-game-1.json --move 12 -p multiAgents.py      for your 
 import argparse
 
 from minimaze.cli._recordings import add_recording_flags
-from minimaze.course.options import parse_options
-from minimaze.course.reasons import Reasons
-from minimaze.course.sources import recorded_agent
-from minimaze.flagtypes import whole
+from minimaze.common.flagtypes import whole
+from minimaze.common.options import parse_options
+from minimaze.common.words import counted
 from minimaze.pacman.recording import check_move, load_recording, rounds
+from minimaze.play.reasons import Reasons
+from minimaze.play.sources import recorded_agent
 from minimaze.views.board.card import card_text
-from minimaze.words import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

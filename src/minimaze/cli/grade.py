@@ -12,24 +12,25 @@ from dataclasses import replace
 from math import inf
 from pathlib import Path
 
+from minimaze.classroom import gradescope
 from minimaze.cli._long_runs import add_long_run_flags
+from minimaze.common.flagtypes import CommaList, decimal, whole
+from minimaze.common.folders import make_folder
+from minimaze.common.outputs import check_outputs, save_output
+from minimaze.common.progress import notice
+from minimaze.common.words import counted
 from minimaze.errors import MinimazeError, unknown_name
-from minimaze.flagtypes import CommaList, decimal, whole
-from minimaze.grading import gradescope, text
-from minimaze.grading.builtin import LEVELS, built_in_suite
+from minimaze.grading import text
+from minimaze.grading.cases.builtin import LEVELS, built_in_suite
+from minimaze.grading.cases.folder import Folder
+from minimaze.grading.cases.mixed import mixed_suite
+from minimaze.grading.cases.solution_files import write_solutions
+from minimaze.grading.cases.suite import Question, Suite
 from minimaze.grading.console import Printer, Projector
-from minimaze.grading.folder import Folder
 from minimaze.grading.grader import Listener, blank_report, find_student_file, grade
-from minimaze.grading.mixed import mixed_suite
-from minimaze.grading.output import make_folder
 from minimaze.grading.pages import report_page
 from minimaze.grading.process import DEFAULT_MEGABYTES, Limits
-from minimaze.grading.solutions import write_solutions
-from minimaze.grading.suite import Question, Suite
-from minimaze.outputs import check_outputs, save_output
 from minimaze.pacman.courses import COURSES, WYOMING
-from minimaze.progress import notice
-from minimaze.words import counted
 
 
 def add_test_flags(parser: argparse.ArgumentParser) -> None:
@@ -204,7 +205,7 @@ def _generate(options: argparse.Namespace) -> None:
 
 
 def _grade_class(options: argparse.Namespace, limits: Limits) -> None:
-    from minimaze.grading import classroom, gradebook, handins, similarity
+    from minimaze.classroom import gradebook, handins, runs, similarity
 
     suite, folder = _suite(options, options.hand_ins), options.output or Path("grades")
     with handins.open_class(options.hand_ins, skip=folder) as hand_ins:
@@ -213,7 +214,7 @@ def _grade_class(options: argparse.Namespace, limits: Limits) -> None:
         )
         make_folder(folder)  # a folder that cannot be made shows now, not at the end
         long_run = options.workers, options.scheduler, options.journal, options.resume
-        results = classroom.grade_class(hand_ins, suite, limits, *long_run)
+        results = runs.grade_class(hand_ins, suite, limits, *long_run)
         matches = similarity.close_matches(each.pack() for each in hand_ins)
     book = gradebook.Gradebook(suite, results, matches)
     book.write(folder)

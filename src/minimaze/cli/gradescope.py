@@ -7,12 +7,12 @@ minimaze gradescope --level 4550 --minutes 20        match the time-out that you
 import argparse
 from pathlib import Path
 
+from minimaze.classroom.gradescope import autograder_zip, is_our_zip
 from minimaze.cli.grade import add_test_flags, find_tests, load_suite
+from minimaze.common.files import write_file
+from minimaze.common.flagtypes import decimal
+from minimaze.common.outputs import check_outputs
 from minimaze.errors import MinimazeError
-from minimaze.files import write_file
-from minimaze.flagtypes import decimal
-from minimaze.grading.gradescope import autograder_zip, is_our_zip
-from minimaze.outputs import check_outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

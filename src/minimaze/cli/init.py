@@ -8,8 +8,8 @@ minimaze init --adopt                   move an existing course folder over to m
 import argparse
 from pathlib import Path
 
+from minimaze.classroom import starter
 from minimaze.errors import MinimazeError
-from minimaze.grading import starter
 from minimaze.pacman.courses import COURSES, WYOMING
 
 

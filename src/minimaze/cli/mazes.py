@@ -10,12 +10,12 @@ import random
 import re
 from pathlib import Path
 
+from minimaze.common.files import write_file
+from minimaze.common.flagtypes import decimal, whole
+from minimaze.common.progress import notice
 from minimaze.errors import MinimazeError
-from minimaze.files import write_file
-from minimaze.flagtypes import decimal, whole
 from minimaze.pacman import Maze, generate_maze, load_maze
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in
-from minimaze.progress import notice
 
 _RECIPE = ("seed", "size", "ghosts", "capsules", "dead_ends", "output")
 

@@ -8,10 +8,10 @@ minimaze play -p UltimateAgent -q -n 10 -s 1    ten games, results only
 import argparse
 import random
 
-from minimaze.course import flags
-from minimaze.course.sources import Recorder
-from minimaze.course.watching import choose_display, show_replay, watch_series
-from minimaze.progress import progress
+from minimaze.common.progress import progress
+from minimaze.play import flags
+from minimaze.play.sources import Recorder
+from minimaze.play.watching import choose_display, show_replay, watch_series
 
 add_arguments = flags.add_play_flags
 

@@ -12,14 +12,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from minimaze.cli._recordings import add_recording_flags
-from minimaze.course.reasons import Reasons
-from minimaze.course.watching import agent_or_excuse, show_recording
+from minimaze.common.flagtypes import decimal
+from minimaze.common.outputs import check_outputs, protect_inputs, save_output
+from minimaze.common.progress import notice, progress
 from minimaze.errors import MinimazeError
-from minimaze.flagtypes import decimal
-from minimaze.outputs import check_outputs, protect_inputs, save_output
 from minimaze.pacman import Game
 from minimaze.pacman.recording import Recording, check_move, load_recording, rounds
-from minimaze.progress import notice, progress
+from minimaze.play.reasons import Reasons
+from minimaze.play.watching import agent_or_excuse, show_recording
 from minimaze.views import open_display
 from minimaze.views.board import page
 from minimaze.views.board.svg import state_svg

@@ -18,11 +18,12 @@ from typing import Any
 
 from minimaze.cli import _games, _trees
 from minimaze.cli._trees import json_number, plain_word, say, some_of
+from minimaze.common.flagtypes import whole
+from minimaze.common.outputs import check_outputs, protect_inputs
+from minimaze.common.progress import notice
+from minimaze.common.words import counted
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.flagtypes import whole
 from minimaze.games import Duel, Nim
-from minimaze.outputs import check_outputs, protect_inputs
-from minimaze.progress import notice
 from minimaze.search import (
     CHANCE,
     MAX,
@@ -39,7 +40,6 @@ from minimaze.search.solver import MAX_DEPTH, MAX_NODES
 from minimaze.views.trees import WRITERS
 from minimaze.views.trees.figure import MAX_DRAWN, Picture, move_label, number
 from minimaze.views.trees.text import text_document
-from minimaze.words import counted
 
 VERDICTS = ("winning", "losing", "drawn")
 SHOWN_UNASKED = 200  # nodes
@@ -110,7 +110,7 @@ def _maze_file(layout: str) -> Path:
 def _guard(game: str) -> AbstractContextManager[None]:
     if ":" not in game:
         return nullcontext()
-    from minimaze.course.tracebacks import users_code
+    from minimaze.play.tracebacks import users_code
 
     return users_code()
 

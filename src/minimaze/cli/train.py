@@ -9,10 +9,10 @@ import argparse
 import os
 from pathlib import Path
 
+from minimaze.common.flagtypes import decimal, whole
+from minimaze.common.progress import progress
 from minimaze.errors import MinimazeError
-from minimaze.flagtypes import decimal, whole
 from minimaze.pacman import load_maze
-from minimaze.progress import progress
 
 CURVE_POINTS = 12
 OURS = object()
@@ -39,13 +39,15 @@ def run(options: argparse.Namespace) -> int:
         raise MinimazeError(f"{options.output} exists already. Choose a new name with -o.")
     if not os.access(options.output.parent, os.W_OK):
         raise MinimazeError(f"cannot write in {options.output.parent}. Choose another with -o.")
-    from minimaze.agents import network, school
-    from minimaze.agents.training import ROLES, Lesson
+    from minimaze.solutions import network, parallel_training
+    from minimaze.solutions.training import ROLES, Lesson
 
     mazes = {r: [load_maze(name) for name in options.mazes + getattr(options, r)] for r in ROLES}
     start = network.SHIPPED if options.start is OURS else options.start
     totals = {
-        role: sum(stage.lessons for stage in school.stages(role, options.length, not start))
+        role: sum(
+            stage.lessons for stage in parallel_training.stages(role, options.length, not start)
+        )
         for role in ROLES
     }
     lessons: dict[str, list[Lesson]] = {role: [] for role in ROLES}
@@ -65,7 +67,9 @@ def run(options: argparse.Namespace) -> int:
 
     print("The learning curve, over practice games:\nnetwork      lesson  score   won", flush=True)
     with progress("Training", totals["ultimate"]) as advance:
-        networks = school.train_networks(mazes, options.seed, options.length, start, on_lesson)
+        networks = parallel_training.train_networks(
+            mazes, options.seed, options.length, start, on_lesson
+        )
     method = {
         "seed": options.seed,
         "length": options.length,

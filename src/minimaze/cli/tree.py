@@ -16,13 +16,13 @@ from typing import Any
 
 from minimaze.cli import _trees
 from minimaze.cli._trees import json_number, say, some_of
+from minimaze.common.files import read_text
+from minimaze.common.outputs import check_outputs, protect_inputs
+from minimaze.common.progress import notice
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.files import read_text
 from minimaze.games.parse import MAX_TREE_BYTES, parse_tree
 from minimaze.games.source import TooManyNodesError
 from minimaze.games.tree import Problem, Tree
-from minimaze.outputs import check_outputs, protect_inputs
-from minimaze.progress import notice
 from minimaze.search import CHANCE, MIN, Player, Result
 from minimaze.search.algorithms import ORDERS
 from minimaze.views.trees import WRITERS

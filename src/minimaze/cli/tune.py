@@ -12,10 +12,10 @@ import argparse
 from minimaze.arena.tuning import Effort, parse_knobs, tune
 from minimaze.arena.wording import quote
 from minimaze.cli._arena_flags import add_arena_flags, read_lineups, read_setup, show
-from minimaze.course.options import format_options, parse_options
-from minimaze.flagtypes import CommaList, whole
-from minimaze.stored import Format
-from minimaze.words import counted
+from minimaze.common.flagtypes import CommaList, whole
+from minimaze.common.options import format_options, parse_options
+from minimaze.common.stored import Format
+from minimaze.common.words import counted
 
 FORMAT = Format("tune", 1)
 

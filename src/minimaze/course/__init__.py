@@ -1,1 +1,1 @@
-"""The course API: the camelCase modules that students import, and loading their files."""
+"""The course API: the camelCase modules that students import."""

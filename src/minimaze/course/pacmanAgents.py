@@ -3,10 +3,10 @@
 import random
 from collections.abc import Callable
 
-from minimaze.agents import reflex
 from minimaze.course import util
 from minimaze.course.game import Agent
 from minimaze.course.state import GameState
+from minimaze.pacman import reflex
 
 __all__ = ["GreedyAgent", "LeftTurnAgent", "scoreEvaluation"]
 

@@ -14,13 +14,13 @@ from math import prod
 from operator import mul
 from typing import Any
 
+from minimaze.common.stored import Format, FormatError, read_choice, read_field, reading
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.games.parse import parse_tree
 from minimaze.games.source import TooManyNodesError
 from minimaze.games.tree import Problem, Tree, name_nodes, rival
 from minimaze.search import MAX, MIN, Node, Player
 from minimaze.search.algorithms import ALGORITHMS, ORDERS, TIES, Algorithm, Order, Ties
-from minimaze.stored import Format, FormatError, read_choice, read_field, reading
 
 FORMAT = Format("exercises", 1, "Give the NAME-exercises.json that `minimaze exercise -o` wrote.")
 MAX_LEAVES, MAX_LEVELS, MAX_EXERCISES = 256, 8, 200

@@ -13,8 +13,9 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 SOLUTIONS = (
-    "minimaze.agents",
-    "minimaze.course.multiAgents",
+    "minimaze.solutions",
+    "minimaze.play.escape",
+    "minimaze.play.explaining",
     "minimaze.games",
     "minimaze.pacman.turns",
     "minimaze.search",
@@ -80,7 +81,7 @@ class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
-        if name.startswith("minimaze.kernels"):
+        if name.startswith("minimaze.solutions.kernels"):
             _sound("compiled search")
         if not name.startswith(SOLUTIONS):
             return None

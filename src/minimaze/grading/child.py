@@ -17,15 +17,16 @@ import time
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn, cast
 
-from minimaze.course import ghostAgents, loader, tracebacks
-from minimaze.course.match import Match
+from minimaze.course import ghostAgents
 from minimaze.course.state import GameState
 from minimaze.errors import UnknownNameError
 from minimaze.grading import borrowing, treestate
-from minimaze.grading.trees import Tree
+from minimaze.grading.cases.trees import Tree
 from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.pacman.courses import COURSES
 from minimaze.pacman.game import Watcher
+from minimaze.play import loader, tracebacks
+from minimaze.play.match import Match
 
 MAX_FAULT = 3_000
 NEWS_SECONDS = 0.2

@@ -5,13 +5,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from minimaze.common.progress import progress
 from minimaze.grading import text
+from minimaze.grading.cases.suite import Case, PlayCase, Question
 from minimaze.grading.grader import Listener
 from minimaze.grading.results import QuestionResult, Report, Verdict
-from minimaze.grading.suite import Case, PlayCase, Question
 from minimaze.pacman import Game
 from minimaze.pacman.recording import Recording, Source
-from minimaze.progress import progress
 from minimaze.views.trees.text import for_console
 from minimaze.views.window import NoDisplayError, Window
 

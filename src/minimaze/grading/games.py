@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 from math import inf
 
+from minimaze.grading.cases.suite import HandoutCase, PlayCase, Scale
 from minimaze.grading.process import Fault, StudentProcess
 from minimaze.grading.results import Verdict
-from minimaze.grading.suite import HandoutCase, PlayCase, Scale
 from minimaze.grading.verdicts import faulty
 from minimaze.pacman import Ending, Game, PacmanState
 from minimaze.pacman.courses import Course

@@ -3,13 +3,9 @@
 import time
 from pathlib import Path
 
-from minimaze.course.loader import near_miss
 from minimaze.errors import MinimazeError
 from minimaze.grading import diagnosis
-from minimaze.grading.games import GRACE_SECONDS, judge_play
-from minimaze.grading.process import Limits, StudentProcess
-from minimaze.grading.results import QuestionResult, Report, Verdict
-from minimaze.grading.suite import (
+from minimaze.grading.cases.suite import (
     QUESTION_SECONDS,
     Case,
     GameCase,
@@ -18,8 +14,12 @@ from minimaze.grading.suite import (
     Suite,
     TreeCase,
 )
+from minimaze.grading.games import GRACE_SECONDS, judge_play
+from minimaze.grading.process import Limits, StudentProcess
+from minimaze.grading.results import QuestionResult, Report, Verdict
 from minimaze.grading.verdicts import judge_game, judge_tree
 from minimaze.pacman import Game, PacmanState
+from minimaze.play.loader import near_miss
 
 STUDENT_FILE = "multiAgents.py"
 MAX_OVERRUNS = 3  # tests in a row that hit a limit, before a lost question's others are skipped

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from minimaze import templating
+from minimaze.common import templating
 from minimaze.grading.results import Report
 
 render = partial(templating.render, "minimaze.grading")

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from minimaze.stored import Format
+from minimaze.common.stored import Format
 
 FORMAT = Format("report", 1)
 

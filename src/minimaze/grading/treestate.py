@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from minimaze.grading.trees import Tree
+from minimaze.grading.cases.trees import Tree
 
 MAX_EVENTS = 20_000
 METHODS = "getLegalActions, generateSuccessor, isWin, isLose, getNumAgents and getScore"

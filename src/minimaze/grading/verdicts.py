@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Any
 
 from minimaze.errors import LimitError
-from minimaze.grading import reference
+from minimaze.grading.cases import reference
+from minimaze.grading.cases.suite import TREE_SECONDS, Case, GameCase, TreeCase
+from minimaze.grading.cases.trees import Tree
 from minimaze.grading.process import Fault, Reply, StudentProcess
 from minimaze.grading.results import Verdict
-from minimaze.grading.suite import TREE_SECONDS, Case, GameCase, TreeCase
-from minimaze.grading.trees import Tree
 
 MOST_NAMED = 8
 

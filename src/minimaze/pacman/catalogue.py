@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from minimaze.common.files import read_text
 from minimaze.errors import UnknownNameError, unknown_name
-from minimaze.files import read_text
 from minimaze.pacman.maze import Maze
 
 BUILT_IN = Path(__file__).parent / "layouts"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum
 
+from minimaze.common.forwarding import picture
 from minimaze.pacman.state import PacmanState
 
 DEFAULT_MAX_MOVES = 20_000
@@ -77,9 +78,7 @@ class Game:
         return self.state._repr_svg_()
 
     def _repr_html_(self) -> str | None:
-        from minimaze.views.board.page import notebook_frame
-
-        return notebook_frame(self)
+        return picture("board.page", "notebook_frame", self)
 
 
 class Watcher:

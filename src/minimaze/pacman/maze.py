@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from minimaze.common.forwarding import picture
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.pacman.directions import Cell, neighbours
 from minimaze.pacman.tables import Tables
@@ -67,9 +68,7 @@ class Maze:
         return f"<Maze {self.name} {self.width}x{self.height}>"
 
     def _repr_svg_(self) -> str:
-        from minimaze.views.board.svg import maze_svg
-
-        return maze_svg(self)
+        return picture("board.svg", "maze_svg", self)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Maze) and self.rows == other.rows

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from minimaze.common.files import claim_file, read_text, write_file
+from minimaze.common.stored import Format, FormatError, read_choice, read_field, reading
+from minimaze.common.words import printable
 from minimaze.errors import MinimazeError
-from minimaze.files import claim_file, read_text, write_file
 from minimaze.pacman.courses import COURSES, WYOMING, Course
 from minimaze.pacman.game import Ending, Game, Watcher
 from minimaze.pacman.maze import Maze
 from minimaze.pacman.state import IllegalMoveError, PacmanState
-from minimaze.stored import Format, FormatError, read_choice, read_field, reading
-from minimaze.words import printable
 
 __all__ = ["Recording", "load_recording"]
 

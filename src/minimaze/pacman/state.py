@@ -4,6 +4,7 @@ from functools import lru_cache
 from itertools import compress
 from typing import Any, NamedTuple, TypeVar
 
+from minimaze.common.forwarding import picture
 from minimaze.errors import MinimazeError
 from minimaze.pacman.directions import NORTH, SOUTH, WEST, Cell, Point
 from minimaze.pacman.maze import Maze
@@ -210,9 +211,7 @@ class PacmanState:
         return "\n".join([*rows, f"Score: {state.score:.0f}\n"])
 
     def _repr_svg_(self) -> str:
-        from minimaze.views.board.svg import state_svg
-
-        return state_svg(self.copy_as(PacmanState))
+        return picture("board.svg", "state_svg", self.copy_as(PacmanState))
 
 
 def nearest_cell(position: Point) -> Cell:

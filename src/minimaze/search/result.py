@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from minimaze.common.forwarding import picture
 from minimaze.search.trace import Node
 
 
@@ -22,6 +23,4 @@ class Result:
 
     def _repr_svg_(self) -> str | None:
         """A notebook shows a search made with `trace=True` as its tree."""
-        from minimaze.views.trees.notebook import top_of_tree
-
-        return top_of_tree(self.trace) if self.trace else None
+        return picture("trees.notebook", "top_of_tree", self.trace) if self.trace else None

@@ -12,6 +12,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
+from minimaze.common.forwarding import picture
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.search.algorithms import search
 from minimaze.search.state import (
@@ -169,9 +170,7 @@ class Solution:
         return weight(self.state, action)
 
     def _repr_svg_(self) -> str | None:
-        from minimaze.views.trees.notebook import top_of_solution
-
-        return top_of_solution(self)
+        return picture("trees.notebook", "top_of_solution", self)
 
 
 def solve(state: State, *, max_nodes: int = MAX_NODES) -> Solution:

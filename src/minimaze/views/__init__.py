@@ -7,7 +7,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from minimaze.progress import notice
+from minimaze.common.progress import notice
 
 if TYPE_CHECKING:
     from minimaze.pacman.game import Watcher

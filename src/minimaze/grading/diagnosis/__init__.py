@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterator
 
+from minimaze.common.words import counted
 from minimaze.errors import LimitError
-from minimaze.grading import reference
+from minimaze.grading.cases import reference
+from minimaze.grading.cases.folder import TIE_RULES
+from minimaze.grading.cases.suite import Case, PlayCase, Question, Suite, TreeCase
 from minimaze.grading.diagnosis import evidence, variants
 from minimaze.grading.diagnosis.evidence import Finding, where
 from minimaze.grading.diagnosis.explain import Comparison
 from minimaze.grading.diagnosis.mistakes import CRASH_HINTS, MISTAKES, UNKNOWN
 from minimaze.grading.diagnosis.probes import Probe, Run, all_probes
-from minimaze.grading.folder import TIE_RULES
 from minimaze.grading.process import StudentProcess
 from minimaze.grading.results import Diagnosis, Verdict
-from minimaze.grading.suite import Case, PlayCase, Question, Suite, TreeCase
 from minimaze.grading.verdicts import ask_tree
 from minimaze.search.algorithms import TIES, Algorithm, Ties
-from minimaze.words import counted
 
 # After one of these, probes would only meet it again.
 CONCLUSIVE = {"borrowed-code", "budget", "import-error", "missing", "stub"}

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from minimaze.grading.cases.trees import INNER_ACTIONS, TAIL
 from minimaze.grading.diagnosis.probes import Run
-from minimaze.grading.trees import INNER_ACTIONS, TAIL
 
 
 class Finding(NamedTuple):

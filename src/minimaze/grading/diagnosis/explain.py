@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from math import inf
 
-from minimaze.grading import reference
+from minimaze.grading.cases import reference
+from minimaze.grading.cases.trees import Position
 from minimaze.grading.diagnosis.evidence import misnamed_agent
 from minimaze.grading.diagnosis.probes import Run
-from minimaze.grading.trees import Position
 from minimaze.search import CHANCE, MAX, MIN, Node
 from minimaze.search.algorithms import Algorithm, Ties
 from minimaze.search.trace import Update

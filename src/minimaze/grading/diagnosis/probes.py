@@ -8,8 +8,8 @@ from itertools import product
 from string import ascii_lowercase
 from typing import Any, Literal, NamedTuple
 
+from minimaze.grading.cases.trees import ROOT_ACTIONS, Tree, random_shape, sketch
 from minimaze.grading.process import Reply
-from minimaze.grading.trees import ROOT_ACTIONS, Tree, random_shape, sketch
 
 Purpose = Literal["depth", "ending", "compass", "values", "test"]
 # Agents, depth, how many actions a state may have, and how many such trees.

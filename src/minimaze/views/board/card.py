@@ -4,13 +4,13 @@ import textwrap
 from itertools import groupby, pairwise
 from typing import TypedDict
 
-from minimaze.agents.explanation import Explanation, precise
+from minimaze.common.words import counted
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Point, manhattan
+from minimaze.pacman.explanation import Explanation, precise
 from minimaze.pacman.state import nearest_cell
 from minimaze.search import Bound
 from minimaze.views.board.art import place
-from minimaze.words import counted
 
 TERMS_SHOWN = 6
 _BOUNDS = {Bound.EXACT: "", Bound.AT_MOST: "at most ", Bound.AT_LEAST: "at least "}

@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
+from minimaze.common.templating import render
 from minimaze.errors import LimitError
 from minimaze.pacman import Game, PacmanState
 from minimaze.pacman.recording import rounds
-from minimaze.templating import render
 from minimaze.views.board import art, svg
 from minimaze.views.board.art import Look
 from minimaze.views.board.card import Card

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from minimaze.common.words import printable
 from minimaze.pacman import Maze, PacmanState
 from minimaze.pacman.directions import Point
 from minimaze.views.board import art
 from minimaze.views.board.art import Disc, Polygon, Shape
 from minimaze.views.board.card import Card
 from minimaze.views.board.scene import Sprite, food, scene
-from minimaze.words import printable
 
 CELL = 28
 _LINE_HEIGHT, _LETTERS_A_CELL = 0.7, 3.3

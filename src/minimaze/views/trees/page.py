@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
-from minimaze.templating import render
+from minimaze.common.templating import render
 from minimaze.views.trees.figure import Figure, Picture
 from minimaze.views.trees.layout import RING
 from minimaze.views.trees.marking import questions, tolerance, true_bounds

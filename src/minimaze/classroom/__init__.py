@@ -1,0 +1,1 @@
+"""The instructor's tools. A student's kit leaves this folder out."""

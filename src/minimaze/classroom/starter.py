@@ -1,0 +1,94 @@
+"""A student's starter kit, in a new folder or in place of an old course folder's engine."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from minimaze.classroom.pages import render
+from minimaze.common.files import write_file
+from minimaze.common.folders import make_folder, move_aside
+from minimaze.grading.cases.folder import TIE_RULES, Folder
+from minimaze.grading.grader import STUDENT_FILE
+from minimaze.pacman.courses import BERKELEY, COURSES, Course
+from minimaze.play.loader import ENGINE_MODULES, added_classes
+
+SIGNATURE = b"Written by `minimaze init`."
+BACKUP = "old_engine"
+OLD_ENGINE = (
+    *ENGINE_MODULES,
+    "autograder",
+    "grading",
+    "graphicsDisplay",
+    "graphicsUtils",
+    "multiagentTestClasses",
+    "projectParams",
+    "testClasses",
+    "testParser",
+)
+
+
+def kit(course: Course) -> dict[str, str]:
+    """Each file's name and text."""
+    berkeley = course == BERKELEY
+    facts = {
+        "course": course.name,
+        "berkeley": berkeley,
+        "minimax": "q2" if berkeley else "q1",
+        "tie_rule": TIE_RULES[course.ties].replace(",", " or"),
+        "python": repr(sys.executable),
+    }
+    files = {name: render(f"starter/{name}.jinja", **facts) for name in (STUDENT_FILE, "README.md")}
+    for name, command in (("pacman.py", "play"), ("autograder.py", "grade")):
+        files[name] = render("starter/launcher.py.jinja", command=command, **facts)
+    for module in ENGINE_MODULES:
+        files.setdefault(f"{module}.py", render("starter/module.py.jinja", module=module))
+    return files
+
+
+def course_of(folder: Path) -> Course | None:
+    """The course that an existing folder's tests or launcher are for."""
+    launcher = folder / "autograder.py"
+    if _is_ours(launcher):
+        text = launcher.read_bytes()
+        return next((c for c in COURSES.values() if f'"{c.name}"'.encode() in text), None)
+    if not (folder / "test_cases").is_dir():
+        return None
+    tests = Folder(folder / "test_cases")
+    return tests.ghost_order or next((c for c in COURSES.values() if c.ties == tests.ties), None)
+
+
+def old_engine(folder: Path) -> list[Path]:
+    paths = [folder / f"{name}{ending}" for name in OLD_ENGINE for ending in (".py", ".pyc")]
+    return [path for path in paths if path.is_file() and not _is_ours(path)]
+
+
+def move_old_engine(folder: Path) -> Iterator[str]:
+    """Yield lines for the user, if there was anything to move."""
+    if not (paths := old_engine(folder)):
+        return
+    backup = move_aside(paths, folder / BACKUP)
+    yield f"Moved to {backup}: {', '.join(path.name for path in paths)}"
+    for path in paths:
+        if added := ", ".join(added_classes(backup / path.name)):
+            yield f"To go on using {added}, copy from {backup / path.name} into myAgents.py."
+
+
+def write_kit(folder: Path, course: Course) -> Iterator[str]:
+    """Write the files that are not there yet, and yield lines for the user."""
+    make_folder(folder)
+    files = kit(course)
+    present = {path.name.lower(): path.name for path in folder.iterdir()}
+    if any(name.endswith(f"_{STUDENT_FILE}".lower()) for name in present):
+        del files[STUDENT_FILE]  # a blank one would be graded in its place
+    kept = [present[name.lower()] for name in files if name.lower() in present]
+    new = [name for name in files if name.lower() not in present]
+    for name in new:
+        write_file(folder / name, files[name])
+    if new:
+        yield f"Wrote, for the {course.name} course: {', '.join(new)}"
+    if kept:
+        yield f"Kept as they are: {', '.join(kept)}"
+
+
+def _is_ours(path: Path) -> bool:
+    return path.is_file() and SIGNATURE in path.read_bytes()

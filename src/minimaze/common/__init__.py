@@ -1,0 +1,1 @@
+"""What every layer shares: files, stored formats, templates, wording and progress."""

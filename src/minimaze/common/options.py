@@ -1,0 +1,55 @@
+"""An agent's options, as typed after `-a`."""
+
+import argparse
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from minimaze.common.flagtypes import Number
+from minimaze.errors import MinimazeError, unknown_name
+
+Options = dict[str, Any]
+
+
+class OptionError(MinimazeError):
+    """An agent's option is malformed, or its value is out of range."""
+
+
+def parse_options(text: str | None) -> Options:
+    """`depth=3,fast` gives `{"depth": "3", "fast": 1}`."""
+    options: Options = {}
+    for item in filter(str.strip, (text or "").split(",")):
+        key, equals, value = map(str.strip, item.partition("="))
+        if not key.isidentifier():
+            raise OptionError(f"cannot read the agent option {item!r}. Write key=value,key=value.")
+        if key in options:
+            raise OptionError(f"the agent option {key} is given twice. Keep one.")
+        options[key] = value if equals else 1
+    return options
+
+
+def format_options(options: Options) -> str:
+    """The text that `parse_options` reads back."""
+    return ",".join(key if value == 1 else f"{key}={value}" for key, value in options.items())
+
+
+def option_names(agent_class: type) -> list[str] | None:
+    """The keywords that a constructor takes, or None if it takes any."""
+    parameters = inspect.signature(agent_class).parameters.values()
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+        return None
+    return [p.name for p in parameters if p.kind is not p.VAR_POSITIONAL]
+
+
+def check_options(agent_class: type, options: Options) -> None:
+    known = option_names(agent_class)
+    for key in options:
+        if known is not None and key not in known:
+            raise unknown_name(f"{agent_class.__name__} option", key, known)
+
+
+def number_option(name: str, value: object, parse: Callable[[str], Number]) -> Number:
+    try:
+        return parse(str(value))
+    except argparse.ArgumentTypeError as error:
+        raise OptionError(f"the agent option {name} {error}.") from None

@@ -1,0 +1,1 @@
+"""Reading an instructor's tests, and making our own."""

@@ -1,0 +1,254 @@
+"""Our own test set for each course. The answers come from the reference search as it is built."""
+
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import product
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from minimaze.grading.cases import reference
+from minimaze.grading.cases.casefiles import SEARCH_AGENTS, named_maze
+from minimaze.grading.cases.fields import format_fields
+from minimaze.grading.cases.folder import rules_note
+from minimaze.grading.cases.suite import (
+    QUESTION_SECONDS,
+    Answer,
+    Case,
+    GameCase,
+    Ghost,
+    HandoutCase,
+    PlayCase,
+    Question,
+    Scale,
+    Suite,
+    TreeCase,
+    chosen_questions,
+)
+from minimaze.grading.cases.trees import Tree, random_shape, sketch
+from minimaze.pacman import Maze, PacmanState
+from minimaze.pacman.courses import WYOMING, Course
+from minimaze.pacman.directions import STOP
+from minimaze.pacman.state import DEFAULT_GHOSTS
+from minimaze.search.algorithms import Algorithm, Ties
+
+LEVELS = (4550, 5550)
+GAME_SECONDS = 20
+MOVE_SECONDS = 60  # so that an endless loop does not take a set's whole half hour
+# The handout's tables: the lowest average score of each row, and its points.
+EVALUATION_POINTS = {
+    4550: ((-inf, 3), (900, 6), (1100, 6.5), (1586, 7)),
+    5550: ((-inf, 3), (900, 5), (1100, 6), (1300, 7)),
+}
+ULTIMATE_POINTS = {
+    4550: ((-inf, 0), (1000, 0.5)),
+    5550: ((-inf, 3), (1000, 5), (1200, 6), (1700, 7)),
+}
+
+# Each tree's name, ghosts, depth and shape.
+TREES: list[tuple[str, int, int, Any]] = [
+    ("one-round", 1, 1, [[5, 9], [4, 20], [7, 6]]),
+    ("all-losing", 1, 1, [[-8, -2], [-5, -6], [-7, -1]]),
+    ("uneven-choices", 1, 1, [[4, 5, 3], [7], [0, 15]]),
+    ("close-averages", 1, 1, [[3, 3], [3, 4], [2, 4]]),
+    ("two-rounds", 1, 2, [[[[3], [5]], [[8], [1]]], [[[2, 9], [4]], [[7], [6]]], [[[6], [7, 9]]]]),
+    ("two-ghosts", 2, 1, [[[6, 8], [9, 4]], [[7, 5], [6, 8]], [[9, 2], [12, 11]]]),
+    ("equal-best-moves", 1, 1, [[2, 1], [6, 4], [6, 4]]),
+    ("tie-at-a-ghost", 1, 1, [[5, 6], [5, 1], [3, 9]]),
+    ("tie-at-pacman", 1, 2, [[[[4]], [[4], [9]]], [[[1]]]]),
+    ("cut-far-below", 1, 2, [[[[6]]], [[[2, 9], [8]], [[7]]]]),
+    ("win-after-pacman", 2, 2, [[[[[[3]]]]], "win 8", "lose -4"]),
+    ("loss-in-mid-round", 2, 1, [[[6], "lose -9"], [[2, 3]], ["lose 1"]]),
+    ("win-in-mid-round", 3, 1, [[["win 1", [4]]], ["win 3", [[5]]], [[[2]]]]),
+    ("end-of-a-round", 1, 2, [["win 2", [[9]]], ["lose 5", [[6]]], ["lose -3"]]),
+]
+# Here `getScore` is the opposite of the evaluation function that the agent is given.
+SUPPLIED: list[tuple[str, int, int, Any]] = [
+    ("evaluation-at-the-depth-limit", 1, 1, [[1, 2], [8, 7], [4, 3]]),
+    ("evaluation-of-a-win", 1, 2, ["win 1", "win 7"]),
+    ("evaluation-of-a-loss", 1, 2, [["lose -6"], ["lose -2"]]),
+]
+# Ghosts, depth, and how many actions a state may have.
+DRAWN = [(1, 2, (2, 3)), (1, 3, (1, 2, 3)), (2, 2, (1, 2, 3)), (3, 2, (1, 2)), (4, 2, (1, 1, 2))]
+
+MAZE = """
+%%%%%%%%%%%%%
+%1..%.o.%..2%
+%.%...%...%.%
+%...%.P.%...%
+%.%o..%...%.%
+%3..%...%..4%
+%%%%%%%%%%%%%
+"""
+# Ghosts, depth, and the most moves that Pacman makes.
+GAMES = [(1, 3, 12), (2, 2, 20), (3, 2, 10), (4, 1, 20)]
+
+
+def built_in_suite(course: Course, level: int, home: Path, question: str | None = None) -> Suite:
+    """Mazes that tests name are looked for in `home`/layouts."""
+    builders = _wyoming(level, home) if course == WYOMING else _berkeley(course, home)
+    names = chosen_questions(question, builders) if question else list(builders)
+    title = f"Tests: minimaze's own, for the {course.name} course"
+    title += f" at level {level}" if course == WYOMING else ""
+    notes = (title, *rules_note(course.ties, course).splitlines())
+    questions = tuple(builders[name](name) for name in names)
+    return Suite(questions, course.ties, course, notes, built_in=True, level=level)
+
+
+def _wyoming(level: int, home: Path) -> dict[str, Callable[[str], Question]]:
+    def command(name: str, points: int, maze_name: str, ghost: str, **rest: Any) -> Question:
+        maze, note = named_maze(maze_name, home)
+        options = ",".join(f"{key}={value}" for key, value in rest["options"].items())
+        line = f"python pacman.py -l {maze_name} -p {rest['agent']}"
+        line += f" -a {options}" if options else f" -g {ghost}"
+        case = HandoutCase(
+            name=f"{name}/{maze_name}",
+            source=f"{line} -s 1 -q -n {rest['games']}\n",
+            maze=maze,
+            note=note,
+            ghosts=(Ghost(ghost, {}),) * DEFAULT_GHOSTS,
+            seed=1,
+            seconds=QUESTION_SECONDS,
+            move_seconds=MOVE_SECONDS,
+            full_points=points,
+            **rest,
+        )
+        return Question(name, points, (case,), all_or_nothing=False)
+
+    return {
+        "q1": lambda name: _search_question(name, 8, "minimax", WYOMING),
+        "q2": lambda name: _search_question(name, 6, "alphabeta", WYOMING),
+        "q3": lambda name: command(
+            name, 6, "smallClassic", "RandomGhost", agent="AlphaBetaAgent", games=50,
+            options={"evalFn": "better", "depth": "2"}, wins=Scale(minimum=26),
+            table=EVALUATION_POINTS[level],
+        ),
+        "q4": lambda name: command(
+            name, 6 if level == 5550 else 0, "ultimateClassic", "DirectionalGhost",
+            agent="UltimateAgent", games=10, options={}, table=ULTIMATE_POINTS[level],
+        ),
+    }  # fmt: skip
+
+
+def _berkeley(course: Course, home: Path) -> dict[str, Callable[[str], Question]]:
+    def ten_games(name: str, points: int, maze_name: str, **rest: Any) -> Question:
+        maze, note = named_maze(maze_name, home)
+        case = PlayCase(
+            name=f"{name}/{maze_name}",
+            source=f"{rest['agent']} plays 10 games on {maze_name} against one RandomGhost.\n",
+            maze=maze,
+            note=note,
+            ghosts=(Ghost("RandomGhost", {}),),
+            games=10,
+            seed=0,
+            seconds=120,
+            score=Scale(None, (500, 1000)),
+            **rest,
+        )
+        return Question(name, points, (case,), all_or_nothing=False)
+
+    return {
+        "q1": lambda name: ten_games(
+            name, 4, "openClassic", agent="ReflexAgent", options={},
+            wins=Scale(1, (5, 10)), in_time=Scale(10),
+        ),
+        "q2": lambda name: _search_question(name, 5, "minimax", course),
+        "q3": lambda name: _search_question(name, 5, "alphabeta", course),
+        "q4": lambda name: _search_question(name, 5, "expectimax", course),
+        "q5": lambda name: ten_games(
+            name, 6, "smallClassic", agent="ExpectimaxAgent", options={"evalFn": "better"},
+            wins=Scale(1, (1, 5, 10)), in_time=Scale(None, (10,)),
+        ),
+    }  # fmt: skip
+
+
+def _search_question(name: str, points: int, algorithm: Algorithm, course: Course) -> Question:
+    cases: list[Case] = [
+        _tree_case(f"{name}/{title}", tree, depth, algorithm, course.ties)
+        for title, tree, depth in _trees()
+    ]
+    cases += [_game_case(name, *game, algorithm, course) for game in GAMES]
+    return Question(name, points, tuple(cases))
+
+
+def _trees() -> Iterator[tuple[str, Tree, int]]:
+    for title, ghosts, depth, shape in TREES:
+        yield title, sketch(ghosts + 1, shape), depth
+    for title, ghosts, depth, shape in SUPPLIED:
+        tree = sketch(ghosts + 1, shape)
+        opposite = {name: -score for name, score in tree.scores.items()}
+        yield title, replace(tree, scores=opposite, supplied=tree.scores), depth
+    dice = random.Random(0)
+    for (ghosts, depth, widths), (letter, endings) in product(DRAWN, [("a", 0), ("b", 0.1)]):
+        shape = random_shape(dice, (ghosts + 1) * depth, widths, range(-9, 10), endings)
+        yield f"ghosts-{ghosts}-depth-{depth}{letter}", sketch(ghosts + 1, shape), depth
+
+
+def _tree_case(name: str, tree: Tree, depth: int, algorithm: Algorithm, ties: Ties) -> TreeCase:
+    actions = tuple(reference.best_actions(tree, depth, algorithm))
+    generated = reference.generated(reference.search_tree(tree, depth, algorithm, ties))
+    source = {
+        "alg": SEARCH_AGENTS[algorithm],
+        "depth": depth,
+        "num_agents": tree.agents,
+        "start_state": tree.start,
+        "win_states": " ".join(tree.wins),
+        "lose_states": " ".join(tree.losses),
+        "successors": [
+            f"{parent} {action} {child}"
+            for parent, moves in sorted(tree.branches.items())
+            for action, child in moves.items()
+        ],
+        "evaluation": [f"{state} {tree.value(state):g}" for state in tree.scores],
+    }
+    return TreeCase(
+        name=name,
+        agent=SEARCH_AGENTS[algorithm],
+        source=format_fields(source),
+        tree=tree,
+        depth=depth,
+        actions=actions,
+        generated=generated,
+    )
+
+
+def _game_case(
+    question: str, ghosts: int, depth: int, moves: int, algorithm: Algorithm, course: Course
+) -> GameCase:
+    rows = MAZE.strip().splitlines()
+    source = {"alg": SEARCH_AGENTS[algorithm], "depth": depth, "ghosts": ghosts, "layout": rows}
+    case = GameCase(
+        name=f"{question}/game-ghosts-{ghosts}",
+        agent=SEARCH_AGENTS[algorithm],
+        source=format_fields(source),
+        maze=Maze(MAZE, "the test's maze"),
+        ghosts=ghosts,
+        depth=depth,
+        seed=ghosts,
+        one_way=False,
+        seconds=GAME_SECONDS,
+    )
+    answers = []
+
+    def choose(state: PacmanState) -> str:
+        answers.append(tuple(_fair_answers(state, depth, algorithm, course.ties)))
+        return answers[-1][-1].actions[0]
+
+    game = reference.play_out(case, course, choose, moves)
+    return replace(case, moves=tuple(game.moves), answers=tuple(answers))
+
+
+def _fair_answers(
+    state: PacmanState, depth: int, algorithm: Algorithm, ties: Ties
+) -> Iterator[Answer]:
+    """Every truly best action passes, wherever the agent leaves out `Stop`."""
+    plies = depth * state.num_agents
+    for below, at_root in product((True, False), repeat=2):
+        trace = reference.search_position(state, plies, algorithm, ties, at_root, below)
+        states = reference.distinct_states(trace)
+        if algorithm == "alphabeta":
+            trace = reference.search_position(state, plies, "minimax", ties, at_root, below)
+        # Shares of one average, added in another order, differ in the last digits.
+        best = [child.action for child in trace.children if trace.value - child.value < 1e-9]
+        yield Answer(sorted(best, key=STOP.__eq__), states)

@@ -1,0 +1,231 @@
+"""Reading one `.test` file, and its `.solution`, in the courses' three formats."""
+
+import ast
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from minimaze.common.options import OptionError, parse_options
+from minimaze.errors import LimitError, UnknownNameError
+from minimaze.grading.cases import reference
+from minimaze.grading.cases.fields import Fields
+from minimaze.grading.cases.suite import Answer, Case, GameCase, Ghost, PlayCase, Scale, TreeCase
+from minimaze.grading.cases.trees import Tree
+from minimaze.pacman import Maze, load_maze
+from minimaze.pacman.catalogue import BUILT_IN, find_maze
+from minimaze.pacman.courses import COURSES, Course
+from minimaze.search import Node
+from minimaze.search.algorithms import TIES, Algorithm, Ties
+
+MAX_AGENTS, MAX_DEPTH, MAX_GAMES = 10, 40, 10_000
+MAX_SEED = 2**63
+SEARCH_AGENTS: dict[Algorithm, str] = {
+    "minimax": "MinimaxAgent",
+    "alphabeta": "AlphaBetaAgent",
+    "expectimax": "ExpectimaxAgent",
+}
+COURSE_AGENTS = (*SEARCH_AGENTS.values(), "ReflexAgent", "ContestAgent", "UltimateAgent")
+GHOST_PARAMETERS = {
+    "RandomGhost": ("index",),
+    "DeterministicGhost": ("index",),
+    "DirectionalGhost": ("index", "prob_attack", "prob_scaredFlee"),
+}
+
+
+def read_case(fields: Fields, name: str, home: Path) -> Case:
+    """The test without its solution. Mazes are looked for in `home`/layouts."""
+    common: dict[str, Any] = {"name": name, "source": fields.source}
+    kind = fields.text("class").lower()
+    if kind == "evalagenttest":
+        return _play_case(fields, home, common)
+    if kind not in ("graphgametreetest", "pacmangametreetest"):
+        raise fields.error(
+            "class",
+            f"unknown class {fields.text('class')!r}. "
+            "Use GraphGameTreeTest, PacmanGameTreeTest or EvalAgentTest.",
+        )
+    common |= {"agent": _class_name(fields, "alg"), "depth": fields.whole("depth", 1, MAX_DEPTH)}
+    if kind == "graphgametreetest":
+        return TreeCase(tree=_tree(fields), **common)
+    maze = Maze(fields.raw("layout"), str(fields.path), fields.line("layout"))
+    return GameCase(maze=maze, ghosts=2, seed=fields.whole("seed", -MAX_SEED, MAX_SEED), **common)
+
+
+def solve_tree(case: TreeCase, test: Fields, solution: Fields) -> TreeCase:
+    tree = case.tree
+    action, generated = solution.text("action"), frozenset(solution.text("generated").split())
+    if action not in tree.moves(tree.start):
+        raise solution.error(
+            "action", f"{tree.start} has no action {action!r} in {test.path.name}."
+        )
+    states = {tree.start, *(child for moves in tree.branches.values() for child in moves.values())}
+    if strangers := generated - states:
+        raise solution.error("generated", f"{test.path.name} has no state {min(strangers)!r}.")
+    if tree.start not in generated:
+        raise solution.error("generated", f"the root, {tree.start}, is left out. Add it.")
+    if case.algorithm:
+        trace_tree(case, test, case.algorithm, "cut")  # the rule that needs the fewest values
+    return replace(case, actions=(action,), generated=generated)
+
+
+def trace_tree(case: TreeCase, test: Fields, algorithm: Algorithm, ties: Ties) -> Node:
+    """A test that no right search can finish is broken."""
+    try:
+        return reference.search_tree(case.tree, case.depth, algorithm, ties)
+    except KeyError as state:
+        raise test.error("evaluation", f"the search ends at {state}, so give it a value.") from None
+    except LimitError as error:
+        raise test.error("depth", str(error)) from None
+
+
+def solve_game(case: GameCase, solution: Fields) -> dict[Course, GameCase]:
+    """The test with its answers and moves, under each ghost order that reproduces them."""
+    rows = solution.rows("optimalActions")
+    case = replace(case, answers=tuple(_answers(solution, *row) for row in rows))
+    fits, furthest = {}, 0
+    for order in COURSES.values():
+        script = (row[0].actions[0] for row in case.answers)
+
+        def choose(state: Any, script: Any = script) -> str | None:
+            action = next(script, None)
+            return action if action in state.legal_actions() else None
+
+        game = reference.play_out(case, order, choose)
+        furthest = max(furthest, game.pacman_moves)
+        if game.ending and game.pacman_moves == len(rows):
+            fits[order] = replace(case, moves=tuple(game.moves))
+    if not fits:
+        raise solution.error_at(
+            rows[min(furthest, len(rows) - 1)][0] if rows else solution.line("optimalActions"),
+            "these actions do not play the test's game to its end, in either course's ghost "
+            "order. Write the file again with --generate-solutions.",
+        )
+    if len({each.moves for each in fits.values()}) > 1:  # only the counts of states can tell
+        return {order: each for order, each in fits.items() if fitting_ties(each)} or fits
+    return fits
+
+
+def fitting_ties(case: TreeCase | GameCase) -> set[Ties]:
+    """The tie rules under which our search reproduces the test's solution."""
+    return {ties for ties in TIES if _reproduces(case, ties)}
+
+
+def _reproduces(case: TreeCase | GameCase, ties: Ties) -> bool:
+    if not case.algorithm:
+        return False
+    if isinstance(case, TreeCase):
+        try:
+            trace = reference.search_tree(case.tree, case.depth, case.algorithm, ties)
+        except KeyError:
+            return False
+        return reference.generated(trace) == case.generated
+    for state, row in zip(reference.pacman_turns(case), case.answers, strict=True):
+        trace = reference.search_position(
+            state, case.depth * state.num_agents, case.algorithm, ties
+        )
+        if reference.distinct_states(trace) != row[0].states:
+            return False
+    return True
+
+
+def named_maze(name: str, home: Path) -> tuple[Maze, str]:
+    """The maze, and a note if the drawing is ours and not the course's."""
+    note = f"layouts/ has no {name}.lay, so this is minimaze's drawing of it. Scores will differ"
+    ours = find_maze(name, home).parent == BUILT_IN
+    return load_maze(name, home), f"{note} from those on a course's own maze." if ours else ""
+
+
+def _answers(solution: Fields, line: int, text: str) -> tuple[Answer, ...]:
+    try:
+        row = tuple(Answer(actions, int(states)) for actions, states in json.loads(text))
+        lists = [each.actions for each in row]
+        if row and all(isinstance(a, list) and a and set(map(type, a)) == {str} for a in lists):
+            return row
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        pass
+    raise solution.error_at(line, 'write each step like [[["West"], 59], [["West"], 35]].')
+
+
+def _class_name(fields: Fields, key: str) -> str:
+    if not (name := fields.text(key)).isidentifier():
+        raise fields.error(
+            key, f"{name!r} is not the name of a class. Write one like MinimaxAgent."
+        )
+    return next((each for each in COURSE_AGENTS if each.lower() == name.lower()), name)
+
+
+def _tree(fields: Fields) -> Tree:
+    key = "children" if "children" in fields and "successors" not in fields else "successors"
+    branches: dict[str, dict[str, str]] = {}
+    for line, text in fields.rows(key):
+        if len(words := text.split()) != 3:
+            raise fields.error_at(line, f"cannot read {text!r}. Write: parent action child.")
+        branches.setdefault(words[0], {})[words[1]] = words[2]
+    scores = {}
+    for line, text in fields.rows("evaluation"):
+        if len(words := text.split()) != 2:
+            raise fields.error_at(line, f"cannot read {text!r}. Write: state value.")
+        scores[words[0]] = fields.number(words[1], line)
+    start = fields.text("start_state")
+    wins, losses = fields.text("win_states").split(), fields.text("lose_states").split()
+    if start not in branches or start in wins + losses:
+        raise fields.error("start_state", f"there is no move to make at {start!r}. Name the root.")
+    return Tree(fields.whole("num_agents", 1, MAX_AGENTS), start, branches, wins, losses, scores)
+
+
+def _play_case(fields: Fields, home: Path, common: dict[str, Any]) -> PlayCase:
+    try:
+        options = parse_options(fields.text("agentArgs", ""))
+        maze, note = named_maze(fields.text("layoutName"), home)
+    except OptionError as error:
+        raise fields.error("agentArgs", str(error)) from None
+    except UnknownNameError as error:
+        raise fields.error("layoutName", str(error)) from None
+    return PlayCase(
+        agent=_class_name(fields, "agentName"),
+        options=options,
+        maze=maze,
+        note=note,
+        ghosts=_ghosts(fields),
+        games=fields.whole("numGames", 1, MAX_GAMES),
+        seed=fields.whole("randomSeed", -MAX_SEED, MAX_SEED),
+        seconds=fields.whole("maxTime", 1, 86_400),
+        score=_scale(fields, "score"),
+        wins=_scale(fields, "wins"),
+        in_time=_scale(fields, "nonTimeout"),
+        **common,
+    )
+
+
+def _scale(fields: Fields, measure: str) -> Scale:
+    key = f"{measure}Minimum"
+    minimum = fields.number(fields.text(key), fields.line(key)) if key in fields else None
+    return Scale(minimum, fields.numbers(f"{measure}Thresholds"))
+
+
+def _ghosts(fields: Fields) -> tuple[Ghost, ...]:
+    try:
+        listing = ast.parse(fields.text("ghosts"), mode="eval").body
+        if isinstance(listing, ast.List):
+            return tuple(_ghost(call, index) for index, call in enumerate(listing.elts, start=1))
+    except (SyntaxError, ValueError, TypeError, LookupError, RecursionError, MemoryError):
+        pass
+    raise fields.error(
+        "ghosts",
+        "write the ghosts like [RandomGhost(1), DirectionalGhost(2)], numbered from 1. "
+        f"The classes are {', '.join(GHOST_PARAMETERS)}.",
+    )
+
+
+def _ghost(call: ast.expr, index: int) -> Ghost:
+    if not isinstance(call, ast.Call):
+        raise ValueError
+    kind = ast.unparse(call.func).removeprefix("ghostAgents.")
+    names = GHOST_PARAMETERS[kind]
+    given = {names[place]: value for place, value in enumerate(call.args)}
+    given |= {names[names.index(keyword.arg)]: keyword.value for keyword in call.keywords}
+    arguments = {name: float(ast.literal_eval(value)) for name, value in given.items()}
+    if arguments.pop("index") != index or not all(0 <= p <= 1 for p in arguments.values()):
+        raise ValueError
+    return Ghost(kind, arguments)

@@ -1,0 +1,103 @@
+"""The syntax of `.test`, `.solution` and `CONFIG` files. Nothing in them is ever executed."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from minimaze.common.files import read_text
+from minimaze.errors import MinimazeError
+
+MAX_FILE_BYTES = 5_000_000
+_FIELD = re.compile(r'([^":]+):\s*(?:"([^"]*)"|(""")|"""([^"]*)""")')
+
+
+class BrokenTestError(MinimazeError):
+    """A test's own files are at fault, so nobody is graded on it."""
+
+
+class Fields:
+    """A file's `key: "value"` pairs. Keys are found in any letter case."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.source = read_text(path, MAX_FILE_BYTES)
+        self._values: dict[str, str] = {}
+        self._lines: dict[str, int] = {}  # where each value starts
+        lines = enumerate(self.source.split("\n"), start=1)
+        for number, line in lines:
+            if not (line := line.partition("#")[0].strip()):
+                continue
+            if not (match := _FIELD.fullmatch(line)):
+                raise self.error_at(
+                    number, f'cannot read {line[:60]!r}. Write key: "value", in straight quotes.'
+                )
+            key = match[1].strip().lower()
+            self._values[key] = (
+                self._block(number, lines) if match[3] else match[2] or match[4] or ""
+            )
+            self._lines[key] = number + bool(match[3])
+
+    def _block(self, start: int, lines: Iterator[tuple[int, str]]) -> str:
+        block: list[str] = []
+        for _, line in lines:
+            if line.strip() == '"""':
+                return "\n".join(block)
+            if re.fullmatch(r'\w+:\s*"""', line.strip()):
+                break
+            block.append(line)
+        raise self.error_at(start, 'this block never ends. Close it with """ on a line of its own.')
+
+    def __contains__(self, key: str) -> bool:
+        return key.lower() in self._values
+
+    def raw(self, key: str) -> str:
+        if key not in self:
+            last = self.source.rstrip().count("\n") + 1
+            raise self.error_at(last, f'the file ends with no {key}. Add {key}: "...".')
+        return self._values[key.lower()]
+
+    def text(self, key: str, default: str | None = None) -> str:
+        return default if default is not None and key not in self else self.raw(key).strip()
+
+    def whole(self, key: str, low: int, high: int) -> int:
+        text = self.text(key)
+        if not (re.fullmatch(r"[-+]?\d{1,30}", text) and low <= int(text) <= high):
+            raise self.error(key, f"{key} is {text!r}. Give a whole number, {low:,} to {high:,}.")
+        return int(text)
+
+    def numbers(self, key: str) -> tuple[float, ...]:
+        return tuple(self.number(word, self.line(key)) for word in self.text(key, "").split())
+
+    def number(self, word: str, line: int) -> float:
+        try:
+            if not math.isnan(value := float(word)):
+                return value
+        except ValueError:
+            pass
+        raise self.error_at(line, f"{word!r} is not a number. Write one such as -2.5.")
+
+    def rows(self, key: str) -> list[tuple[int, str]]:
+        """The lines of a value that are not blank, with their numbers in the file."""
+        lines = enumerate(self.raw(key).split("\n"), start=self.line(key))
+        return [(number, line.strip()) for number, line in lines if line.strip()]
+
+    def line(self, key: str) -> int:
+        return self._lines.get(key.lower(), 1)
+
+    def error(self, key: str, problem: str) -> BrokenTestError:
+        return self.error_at(self.line(key), problem)
+
+    def error_at(self, line: int, problem: str) -> BrokenTestError:
+        problem = re.sub(r"(\S{200})\S+", r"\1...", problem)  # it may quote an endless word
+        return BrokenTestError(f"{self.path}, line {line}: {problem}")
+
+
+def format_fields(values: Mapping[str, object]) -> str:
+    """The text that `Fields` reads back. A list becomes a block."""
+    return "".join(
+        "\n".join([f'{key}: """', *value, '"""\n'])
+        if isinstance(value, list)
+        else f'{key}: "{value}"\n'
+        for key, value in values.items()
+    )

@@ -1,0 +1,190 @@
+"""An instructor's `test_cases` folder: its questions, and the rules that its solutions follow."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from minimaze.errors import MinimazeError, UnknownNameError
+from minimaze.grading.cases import casefiles
+from minimaze.grading.cases.fields import BrokenTestError, Fields
+from minimaze.grading.cases.suite import (
+    Case,
+    GameCase,
+    PlayCase,
+    Question,
+    Suite,
+    TreeCase,
+    chosen_questions,
+)
+from minimaze.pacman.courses import COURSES, WYOMING, Course
+from minimaze.search.algorithms import Ties
+
+ALL_OR_NOTHING = {"passalltestsquestion": True, "partialcreditquestion": False}
+TIE_RULES = {"cut": "v >= beta, v <= alpha", "keep": "v > beta, v < alpha"}
+ASK_FOR_COURSE = "Add --course wyoming or --course berkeley."
+
+
+def rules_note(ties: Ties | None, order: Course | None) -> str:
+    rule = f"cut when {TIE_RULES[ties]}" if ties else "either passes"
+    owner = next((f" ({c.name})" for c in COURSES.values() if c.ties == ties), "")
+    draws = f"{', '.join(order.draw_order)} ({order.name})" if order else "not needed"
+    return f"Tie rule: {rule}{owner}.\nGhost order: {draws}."
+
+
+def entry(folder: Path, name: str) -> Path:
+    """The file of that name in a folder, in any letter case if it must be."""
+    if (folder / name).exists():
+        return folder / name
+    return next((p for p in folder.glob("*") if p.name.lower() == name.lower()), folder / name)
+
+
+@dataclass
+class Folder:
+    path: Path
+
+    def __post_init__(self) -> None:
+        if not self.path.is_dir():
+            raise MinimazeError(f"there is no folder {self.path}. Check --test-directory.")
+        self._read: dict[Path, dict[Course, Case]] = {}
+
+    def suite(self, course: Course | None, question: str | None = None) -> Suite:
+        """The questions in order, each after those that it depends on."""
+        names = (each for name in self.names(question) for each in self._with_needs(name, ()))
+        return self._suite(course, [self._question(name) for name in dict.fromkeys(names)])
+
+    def single(self, course: Course | None, test: Path) -> Suite:
+        """One test, worth nothing but its own points."""
+        cases = (self._solved(test),)
+        return self._suite(course, [Question(test.resolve().parent.name, 0, cases, False)])
+
+    def names(self, questions: str | None) -> list[str]:
+        """Those that `-q` lists, or else those of the folder's `order`."""
+        known, config = self._known, entry(self.path, "CONFIG")
+        if not known:
+            raise MinimazeError(f"{self.path} has no questions: folders such as q1, with a CONFIG.")
+        if questions:
+            try:
+                return chosen_questions(questions, known.values())
+            except UnknownNameError as error:
+                ours = "For minimaze's own questions, add --built-in-tests."
+                raise UnknownNameError(f"{self.path}: {error} {ours}") from None
+        if not config.exists() or "order" not in (fields := Fields(config)):
+            return list(known.values())
+        if not (names := self._listed(fields, "order")):
+            raise fields.error("order", 'no question is listed. Write order: "q1 q2".')
+        return names
+
+    def has(self, question: str) -> bool:
+        return question.strip().lower() in self._known
+
+    def tests(self, question: str) -> list[Path]:
+        paths = sorted(
+            (self.path / question).glob("[!#~.]*.[tT][eE][sS][tT]"), key=lambda p: p.name
+        )
+        return [path for path in paths if Fields(path).text("disabled", "").lower() != "true"]
+
+    def read(self, path: Path) -> tuple[Case, Fields]:
+        """A test without its solution."""
+        name = f"{self.path.resolve().name}/{path.resolve().parent.name}/{path.name}"
+        fields = Fields(path)
+        return casefiles.read_case(fields, name, self.path.absolute() / ".."), fields
+
+    @cached_property
+    def ghost_order(self) -> Course | None:
+        """The one order that reproduces the folder's games, if there is one."""
+        told = {next(iter(fits)) for fits in self._readable() if len(fits) == 1}
+        return told.pop() if len(told) == 1 else None
+
+    @cached_property
+    def ties(self) -> Ties | None:
+        """The one rule that reproduces the folder's alpha-beta solutions, if there is one."""
+        cases = [next(iter(fits.values())) for fits in self._readable()]
+        for kind in (TreeCase, GameCase):  # trees are much the quicker
+            fitting = [
+                casefiles.fitting_ties(case)
+                for case in cases
+                if isinstance(case, kind) and case.algorithm == "alphabeta"
+            ]
+            if told := [rules.pop() for rules in fitting if len(rules) == 1]:
+                rule: Ties = max(sorted(told), key=told.count)
+                return rule
+        return None
+
+    def _suite(self, course: Course | None, questions: list[Question]) -> Suite:
+        ties, order = self.ties or (course.ties if course else None), self.ghost_order or course
+        plays = any(isinstance(case, PlayCase) for each in questions for case in each.cases)
+        if plays and not order:
+            raise MinimazeError(
+                f"the solutions in {self.path} do not tell in which order its ghosts draw their "
+                f"moves. {ASK_FOR_COURSE}"
+            )
+        notes = [f"Tests: {self.path}", *rules_note(ties, order).splitlines()]
+        if course and (ties, order) != (course.ties, course):
+            notes.append(
+                f"These come from the solution files, which outrank --course {course.name}."
+            )
+        return Suite(tuple(questions), ties, order or WYOMING, tuple(notes))
+
+    @cached_property
+    def _known(self) -> dict[str, str]:
+        """The question folders' names, by their lower case."""
+        folders = sorted(path for path in self.path.glob("[!.]*") if path.is_dir())
+        folders = [p for p in folders if entry(p, "CONFIG").exists() or any(p.glob("*.test"))]
+        return {path.name.lower(): path.name for path in folders}
+
+    def _config(self, question: str) -> Fields:
+        return Fields(entry(self.path / question, "CONFIG"))
+
+    def _listed(self, fields: Fields, key: str) -> list[str]:
+        for name in (names := fields.text(key, "").split()):
+            if name.lower() not in self._known:
+                raise fields.error(key, f"there is no question folder {self.path / name}.")
+        return [self._known[name.lower()] for name in names]
+
+    def _with_needs(self, name: str, path: tuple[str, ...]) -> Iterator[str]:
+        config = self._config(name)
+        if name in path:
+            raise config.error("depends", f"{name} depends on itself. Break the circle.")
+        for need in self._listed(config, "depends"):
+            yield from self._with_needs(need, (*path, name))
+        yield name
+
+    def _question(self, name: str) -> Question:
+        config = self._config(name)
+        if (kind := config.text("class").lower()) not in ALL_OR_NOTHING:
+            raise config.error("class", "use PassAllTestsQuestion or PartialCreditQuestion.")
+        cases = tuple(map(self._solved, self.tests(name)))
+        depends = tuple(config.text("depends", "").lower().split())
+        points = config.whole("max_points", 0, 1_000_000)
+        return Question(name, points, cases, ALL_OR_NOTHING[kind], depends)
+
+    def _solved(self, path: Path) -> Case:
+        fits = self._fits(path)
+        return fits.get(self.ghost_order or WYOMING) or next(iter(fits.values()))
+
+    def _fits(self, path: Path) -> dict[Course, Case]:
+        """The test with its solution, under each ghost order that it allows."""
+        if path not in self._read:
+            case, fields = self.read(path)
+            if isinstance(case, GameCase):
+                self._read[path] = {**casefiles.solve_game(case, _solution(path))}
+                return self._read[path]
+            if isinstance(case, TreeCase):
+                case = casefiles.solve_tree(case, fields, _solution(path))
+            self._read[path] = dict.fromkeys(COURSES.values(), case)
+        return self._read[path]
+
+    def _readable(self) -> Iterator[dict[Course, Case]]:
+        """A broken test tells nothing. It is reported when its own question is graded."""
+        for path in sorted(self.path.glob("*/[!#~.]*.[tT][eE][sS][tT]")):
+            with suppress(MinimazeError):
+                yield self._fits(path)
+
+
+def _solution(test: Path) -> Fields:
+    path = entry(test.parent, f"{test.stem}.solution")
+    if not path.exists():
+        raise BrokenTestError(f"{test} has no {path.name}. Write it with --generate-solutions.")
+    return Fields(path)

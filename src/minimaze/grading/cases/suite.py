@@ -1,0 +1,139 @@
+"""A set of tests, as plain data that can be sent to another machine."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from minimaze.errors import unknown_name
+from minimaze.grading.cases.trees import Tree
+from minimaze.pacman import Maze
+from minimaze.pacman.courses import Course
+from minimaze.search.algorithms import ALGORITHMS, Algorithm, Ties
+
+TREE_SECONDS = 5
+QUESTION_SECONDS = 1800
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    name: str
+    agent: str  # the student's class
+    source: str  # what --print-tests shows
+
+    @property
+    def algorithm(self) -> Algorithm | None:
+        """The search that the class's name promises."""
+        return next((each for each in ALGORITHMS if each in self.agent.lower()), None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeCase(Case):
+    """One search of a tree. It must return one of `actions`, and generate just `generated`."""
+
+    tree: Tree
+    depth: int
+    actions: tuple[str, ...] = ()
+    generated: frozenset[str] = frozenset()
+
+
+class Answer(NamedTuple):
+    """What one right way to search gives in one position."""
+
+    actions: list[str]
+    states: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameCase(Case):
+    """A search at each of Pacman's turns in a fixed game, whose `moves` are every agent's.
+
+    `answers` has a row for each turn, with an entry for each right way to search. With `one_way`,
+    as in the courses, the actions of all turns must come from the same column.
+    """
+
+    maze: Maze
+    ghosts: int
+    depth: int
+    seed: int
+    moves: tuple[str, ...] = ()
+    answers: tuple[tuple[Answer, ...], ...] = ()
+    one_way: bool = True
+    seconds: float = 120
+
+
+class Scale(NamedTuple):
+    """A point for each threshold reached, and none in the whole test below the minimum."""
+
+    minimum: float | None = None
+    thresholds: tuple[float, ...] = ()
+
+
+class Ghost(NamedTuple):
+    kind: str
+    arguments: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayCase(Case):
+    """Whole games, played by the student's agent. `seconds` is its time for each."""
+
+    options: dict[str, str | int]
+    maze: Maze
+    ghosts: tuple[Ghost, ...]
+    games: int
+    seed: int
+    seconds: float
+    score: Scale = field(default_factory=Scale)
+    wins: Scale = field(default_factory=Scale)
+    in_time: Scale = field(default_factory=Scale)
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandoutCase(PlayCase):
+    """One of the handout's commands: a crash or a time-out ends the set, and earns nothing.
+
+    `table` pairs each lowest average score with its points, rising.
+    """
+
+    table: tuple[tuple[float, float], ...]
+    full_points: float
+    move_seconds: float
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    max_points: float
+    cases: tuple[Case, ...]
+    all_or_nothing: bool = True
+    depends: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Suite:
+    """`ties` is None where either rule passes. The ghosts draw in the order of `ghost_order`."""
+
+    questions: tuple[Question, ...]
+    ties: Ties | None
+    ghost_order: Course
+    notes: tuple[str, ...]
+    built_in: bool = False
+    level: int | None = None
+
+    @property
+    def instructors_notes(self) -> list[str]:
+        """With those on mazes, which a student reads under each question."""
+        cases = (case for question in self.questions for case in question.cases)
+        mazes = (case.note for case in cases if isinstance(case, PlayCase) and case.note)
+        return [*self.notes, *dict.fromkeys(mazes)]
+
+
+def chosen_questions(listing: str, known: Iterable[str]) -> list[str]:
+    """The questions that `-q q1,q2` names, in any letter case."""
+    names = {name.lower(): name for name in known}
+    chosen = [name.strip() for name in listing.split(",")]
+    for name in chosen:
+        if name.lower() not in names:
+            raise unknown_name("question", name, names.values())
+    return list(dict.fromkeys(names[name.lower()] for name in chosen))

@@ -1,0 +1,1 @@
+"""Playing a game: loading users' files, line-ups, the match loop, and watching."""

@@ -1,0 +1,164 @@
+"""Why Pacman made a move: his search done again, and what it shows in plain words."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from minimaze.common.words import listed
+from minimaze.pacman import PacmanState, Turn, search_rounds
+from minimaze.pacman.directions import STOP
+from minimaze.pacman.explanation import Choice, Explanation, is_same_value, precise
+from minimaze.pacman.reflex import Evaluate
+from minimaze.search import Bound, Result, search
+from minimaze.search.algorithms import Algorithm, Ties
+
+MAX_NODES = 500_000
+_NAMES = {"minimax": "Minimax", "alphabeta": "Alpha-beta", "expectimax": "Expectimax"}
+
+
+@dataclass(frozen=True)
+class Searcher:
+    """A textbook search of `depth` rounds. Without `stops`, Pacman never considers Stop."""
+
+    algorithm: Algorithm
+    depth: int
+    evaluate: Evaluate
+    ties: Ties = "cut"
+    stops: bool = True
+
+    def explain(self, state: PacmanState, played: str) -> Explanation:
+        method = f"{_NAMES[self.algorithm]}, depth {self.depth}"
+        method += "" if self.stops else ", without Stop"
+        found = self._valued(Explanation(state, played, method=method))
+        if played in found.best and played != found.line[0]:
+            found = replace(found, line=(played, *self._after(state, played).line))
+        notes = self._on_death(found) or _on_ties(found) if played in found.best else []
+        return found.evaluated(self.evaluate).noting(*notes)
+
+    def _valued(self, found: Explanation) -> Explanation:
+        state = found.state
+        result = self._search(Turn(state), self.depth * state.num_agents, trace=True)
+        assert result.trace
+        choices = []
+        for node in result.trace.children:
+            # A bound cannot tell a tie from a worse move, so those that matter are settled.
+            matters = node.action == found.played or is_same_value(node.value, result.value)
+            if node.bound is not Bound.EXACT and matters:
+                choices.append(Choice(node.action, self._after(state, node.action).value))
+            else:
+                choices.append(Choice(node.action, node.value, node.bound))
+        return replace(found, choices=tuple(choices), line=result.line, nodes=result.nodes)
+
+    def _on_death(self, found: Explanation) -> list[str]:
+        state = found.state
+        if not found.line_states()[-1].is_loss():
+            return []
+        chance = search_rounds(
+            state,
+            "expectimax" if self.algorithm == "expectimax" else "alphabeta",
+            self.depth,
+            lambda end: not end.is_loss(),
+            order=self._considered,
+        )
+        if chance.value and self.algorithm == "expectimax":
+            return []
+        if chance.value:
+            return [
+                f"He expects to die, though {chance.action} keeps him alive as far as he looks: "
+                "the evaluation rates this death no lower than living on."
+            ]
+        soonest = min(len(self._after(state, choice.action).line) for choice in found.choices) + 1
+        rounds = [(moves - 1) // state.num_agents for moves in (soonest, len(found.line))]
+        if rounds[0] < rounds[1]:
+            return ["Every line loses, so he takes the death that the evaluation rates highest."]
+        hope = "" if self.algorithm == "expectimax" else " The real ghosts might have spared him."
+        return [
+            "Every line loses, so he takes the quickest death: his search expects to be caught "
+            f"whatever he does, and each move that he lives costs a point.{hope}"
+        ]
+
+    def _after(self, state: PacmanState, action: str) -> Result:
+        return self._search(Turn(state).result(action), self.depth * state.num_agents - 1)
+
+    def _search(self, turn: Turn, moves: int, trace: bool = False) -> Result:
+        return search(
+            turn,
+            self.algorithm,
+            depth=moves,
+            evaluate=lambda leaf: self.evaluate(leaf.state),
+            order=self._considered,
+            ties=self.ties,
+            trace=trace,
+            max_nodes=MAX_NODES,
+        )
+
+    def _considered(self, turn: object, actions: Sequence[str]) -> Sequence[str]:
+        return actions if self.stops else [a for a in actions if a != STOP] or actions
+
+
+def check_search(searchers: Sequence[Searcher], state: PacmanState, played: str) -> Explanation:
+    """Explain a move by the first of the searches that would make it, or say that none would.
+
+    The handout lets a search leave out Stop, so each is tried that way too.
+    """
+    tried = []
+    for searcher in searchers:
+        tried.append(found := searcher.explain(state, played))
+        if played in found.best:
+            return found
+        if played != STOP:
+            without_stop = replace(searcher, stops=False).explain(state, played)
+            if played in without_stop.best:
+                return without_stop
+            if _is_best_step(searcher, found):
+                return found.noting(f"Stop is worth more, but {played} is the best of the steps.")
+    found = tried[0]
+    return replace(found, is_suspect=True).noting(
+        f"A correct search would not choose {played}. With this evaluation and depth it is worth "
+        f"{precise(found.value(played))}, and {found.best[0]} is worth "
+        f"{precise(found.value(found.best[0]))}. Look for the fault in getAction."
+    )
+
+
+def _is_best_step(searcher: Searcher, found: Explanation) -> bool:
+    """Some searches leave out Stop for the first move only."""
+    if found.best != [STOP]:
+        return False
+    steps = [choice.action for choice in found.choices if choice.action != STOP]
+    top = max(searcher._after(found.state, action).value for action in steps)
+    return is_same_value(found.value(found.played), top)
+
+
+def explain_step(
+    state: PacmanState, played: str, actions: Sequence[str], value: Callable[[str], float]
+) -> Explanation:
+    """For a reflex agent, which values each of its own next steps and looks no further."""
+    found = from_values(state, played, {action: value(action) for action in actions})
+    return replace(found, method="One step ahead", line=(played,), nodes=len(actions))
+
+
+def from_values(state: PacmanState, played: str, values: Mapping[str, float]) -> Explanation:
+    choices = tuple(Choice(action, value) for action, value in values.items())
+    found = Explanation(state, played, choices=choices)
+    if played in found.best:
+        return found.noting(*_on_ties(found))
+    return found.noting(f"He played {played}, though {found.best[0]} has the highest value here.")
+
+
+def _on_ties(found: Explanation) -> list[str]:
+    best, state = found.best, found.state
+    if len(best) < 2:
+        return []
+    eats = [a for a in best if len(state.successor(0, a).dots) < len(state.dots)]
+    if len(best) == len(found.choices):
+        notes = [
+            "All moves tie, so he dithers: within his sight, no move is worth more than another. "
+            "He needs an evaluation that points the way, such as to the nearest dot."
+        ]
+    else:
+        notes = [f"{listed(best, 'and')} tie for best, so the tie rule picks {found.played}."]
+    if eats and found.played not in eats:
+        notes.append(
+            f"He dithers beside a dot: going {eats[0]} to eat it now is worth no more to him "
+            "than putting it off."
+        )
+    return notes

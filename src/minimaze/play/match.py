@@ -1,0 +1,97 @@
+"""Games between the course's agent objects: their turns, hooks, time and mistakes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from minimaze.course.game import Agent
+from minimaze.course.state import GameState
+from minimaze.pacman import Ending, Game, Maze, PacmanState
+from minimaze.pacman.clock import Clock, OutOfTime
+from minimaze.pacman.courses import WYOMING, Course
+from minimaze.pacman.game import DEFAULT_MAX_MOVES, Watcher
+from minimaze.play.tracebacks import UserCodeError, users_code
+
+
+@dataclass
+class Match:
+    """One set of agents on one maze. The ghosts draw from `random`, so seed that to repeat a game.
+
+    `timeout` is each agent's seconds for a game. With `catch_errors`, a crash ends that game
+    alone, and is described in its `error`; otherwise UserCodeError is raised.
+    """
+
+    maze: Maze
+    pacman: Agent
+    ghosts: Sequence[Agent]
+    course: Course = WYOMING
+    max_moves: int = DEFAULT_MAX_MOVES
+    timeout: float | None = None
+    catch_errors: bool = False
+
+    def play(self, *watchers: Watcher) -> Game:
+        game = Game(PacmanState(self.maze, len(self.ghosts)), self.max_moves)
+        agents = [self.pacman, *self.ghosts][: game.start.num_agents]
+        for agent in agents:
+            if hasattr(agent, "_course"):
+                agent._course = self.course
+        try:
+            for watcher in watchers:
+                watcher.start(game)
+            self._take_turns(game, agents, watchers)
+        except UserCodeError as error:
+            self._crash(game, error)
+        finally:
+            game.ending = game.ending or Ending.INTERRUPTED
+            for watcher in watchers:
+                watcher.finish(game)
+        try:
+            if not game.error:
+                for agent in agents:
+                    _call(agent, "final", game.state)
+        except UserCodeError as error:
+            self._crash(game, error)
+        return game
+
+    def _take_turns(self, game: Game, agents: list[Agent], watchers: Sequence[Watcher]) -> None:
+        index = 0
+        with Clock(len(agents), self.timeout) as clock:
+            try:
+                for index, agent in enumerate(agents):
+                    with clock.running(index):
+                        _call(agent, "registerInitialState", game.state)
+                while not game.ending:
+                    index = game.turn
+                    with clock.running(index):
+                        action = _call(agents[index], "getAction", game.state)
+                    _check_action(agents[index], action, game)
+                    game.push(action)
+                    for watcher in watchers:
+                        watcher.update(game)
+            except OutOfTime:
+                game.ending = Ending.TIMED_OUT
+                game.error = f"{type(agents[index]).__name__} used up its {self.timeout:g} seconds."
+            finally:
+                game.seconds = clock.used[0]
+
+    def _crash(self, game: Game, error: UserCodeError) -> None:
+        game.ending, game.error = game.ending or Ending.CRASHED, str(error)
+        if not self.catch_errors:
+            raise error
+
+
+def _call(agent: Agent, method: str, state: PacmanState) -> Any:
+    """Each call gets a state object of its own, so nothing set on one reaches the game."""
+    with users_code():
+        return getattr(agent, method)(state.copy_as(GameState)) if hasattr(agent, method) else None
+
+
+def _check_action(agent: Agent, action: object, game: Game) -> None:
+    legal = game.state.legal_actions(game.turn)
+    if not (isinstance(action, str) and action in legal):
+        move = len(game.moves) // game.start.num_agents + 1
+        what = "no action (None)" if action is None else f"the illegal action {action!r}"
+        raise UserCodeError(
+            f"{type(agent).__name__} (agent {game.turn}) returned {what} at move {move}. "
+            f"getAction must return one of the legal actions: {', '.join(legal)}."
+        )

@@ -1,0 +1,218 @@
+"""The reasons for an agent's moves in a game, found in the way that suits the agent."""
+
+import copy
+import inspect
+import io
+import os
+import random
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
+from dataclasses import replace
+from typing import Any
+
+from minimaze.course import keyboardAgents, multiAgents, pacmanAgents
+from minimaze.course.game import Agent
+from minimaze.course.state import GameState
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.pacman import Ending, Game, PacmanState, clock
+from minimaze.pacman.courses import WYOMING, Course
+from minimaze.pacman.directions import STOP
+from minimaze.pacman.explanation import Explanation
+from minimaze.pacman.recording import check_move, rounds
+from minimaze.play.escape import Escape, last_escape
+from minimaze.play.explaining import (
+    MAX_NODES,
+    Searcher,
+    check_search,
+    explain_step,
+    from_values,
+)
+from minimaze.play.tracebacks import users_code
+from minimaze.search.algorithms import ALGORITHMS, Algorithm
+from minimaze.views.board.card import Card, card
+
+MAX_THREADS = 4  # with more, they only wait for the part that is Python
+_NO_ESCAPE = "No sure way out of this death was found in the moves before it."
+
+
+class Reasons:
+    """Explains moves with an agent of its own from `make_agent`, so no game is disturbed.
+
+    In place of a maker, text says why there are no reasons.
+    """
+
+    def __init__(self, make_agent: Callable[[], Agent] | str, course: Course = WYOMING) -> None:
+        self._make_agent = make_agent
+        self._course = course
+        self._game: Game | None = None
+        self._moves_known = 0
+
+    def explain(self, game: Game, move: int) -> Explanation:
+        """Why Pacman made his move of that number, counted from 1."""
+        check_move(game, move)
+        self._follow(game)
+        state, played = self._states[move - 1], self._played[move - 1]
+        if isinstance(self._make_agent, str):
+            return Explanation(state, played, (self._make_agent,))
+        if type(self._agent) is multiAgents.UltimateAgent:  # ours, which needs no guard
+            return _explain_thought(self._agent_before(move, self._make_agent), state, played)
+        ghosts_dice = random.getstate()
+        try:
+            with users_code(), redirect_stdout(io.StringIO()):
+                agent = self._agent_before(move, self._make_agent)
+                untouched = random.getstate()
+                found = _explain(agent, state.copy_as(GameState), played, self._course)
+            if random.getstate() != untouched:
+                note = "The evaluation draws random numbers, so he saw other values than these."
+                return replace(found, notes=(note,), is_suspect=False)
+            return found
+        except LimitError:
+            raise LimitError(
+                f"The search for move {move} is over the limit of {MAX_NODES:,} nodes for "
+                "explaining. Record a game at a lower depth."
+            ) from None
+        finally:
+            random.setstate(ghosts_dice)
+
+    def escape(self, game: Game) -> Escape | None:
+        """His last chance, in a game that ended in his death."""
+        self._follow(game)
+        return self._escape
+
+    def card(self, game: Game, move: int, strict: bool = False) -> Card:
+        """The reasons, ready to show. Unless `strict`, a failure to find them is shown instead."""
+        try:
+            found = self.explain(game, move)
+        except MinimazeError as error:
+            if strict:
+                raise
+            why = str(error).splitlines()[-1]
+            found = Explanation(self._states[move - 1], self._played[move - 1], (why,))
+        if self._escape and (strict or move >= self._escape.move):
+            found = found.noting(str(self._escape))
+        elif game.ending is Ending.DIED and move == game.pacman_moves:
+            found = found.noting(_NO_ESCAPE)
+        return card(found, move)
+
+    def cards(self, game: Game, moves: range) -> Iterator[Card]:
+        """A card for each move. Our compiled search leaves Python free, so it runs in threads."""
+        yield from (self.card(game, move) for move in moves[:1])  # which builds the agent
+        if len(moves) < 2 or type(self._agent) is not multiAgents.UltimateAgent:
+            yield from (self.card(game, move) for move in moves[1:])
+            return
+        own = threading.local()
+
+        def copy_self() -> None:
+            own.reasons = copy.copy(self)
+            own.reasons._observed = len(self._played)  # so that it builds an agent of its own
+
+        threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS), initializer=copy_self)
+        with clock.excused(), threads:  # once for all, as the threads would race to do it
+            yield from threads.map(lambda move: own.reasons.card(game, move), moves[1:])
+
+    def _follow(self, game: Game) -> None:
+        if game is self._game and len(game.moves) == self._moves_known:
+            return
+        if game is not self._game:
+            self._agent: Any = None
+            self._observed = 0
+        self._game, self._moves_known = game, len(game.moves)
+        self._states, self._played = rounds(game), game.moves[:: game.start.num_agents]
+        died = game.ending is Ending.DIED
+        self._escape = last_escape(self._states, self._played) if died else None
+
+    def _agent_before(self, move: int, make_agent: Callable[[], Agent]) -> Any:
+        """An agent that has seen what the real one had, since ours learns how the ghosts play."""
+        if self._agent is None or (_thinks(self._agent) and self._observed >= move):
+            agent = make_agent()
+            if hasattr(agent, "registerInitialState"):
+                agent.registerInitialState(self._states[0].copy_as(GameState))
+            self._agent, self._observed = agent, 0
+        if _thinks(self._agent):
+            for state in self._states[self._observed : move - 1]:
+                self._agent.observe(state.copy_as(GameState))
+            self._observed = move - 1
+        return self._agent
+
+
+def _thinks(agent: Any) -> bool:
+    return isinstance(agent, multiAgents.UltimateAgent)
+
+
+def _explain_thought(agent: Any, state: PacmanState, played: str) -> Explanation:
+    thought = agent.think(state)
+    found = from_values(state, played, thought.values)
+    method = f"His own search, depth {thought.depth}"
+    found = replace(found, method=method, line=tuple(thought.line), nodes=thought.nodes)
+    return found.evaluated(agent.evaluationFunction)
+
+
+def _explain(agent: Any, state: PacmanState, played: str, course: Course) -> Explanation:
+    if _thinks(agent):
+        return _explain_thought(agent, state, played)
+    evaluate: Any = getattr(agent, "evaluationFunction", None)
+    steps = [action for action in state.legal_actions() if action != STOP] or [STOP]
+    if type(agent) in (multiAgents.ReflexAgent, pacmanAgents.GreedyAgent):
+        evaluate = evaluate or agent.step_value
+        found = explain_step(state, played, steps, lambda a: evaluate(state.successor(0, a)))
+        return found.evaluated(evaluate)
+    if _takes(evaluate, 1) and str(getattr(agent, "depth", "")).isdecimal():
+        return _explain_search(agent, state, played, course)
+    if _takes(evaluate, 2):  # the course's reflex agent values a state and an action
+        value = _numeric(evaluate)
+        return explain_step(state, played, state.legal_actions(), lambda a: value(state, a))
+
+    note = f"{type(agent).__name__} has no evaluationFunction and depth to explain its moves by."
+    if isinstance(agent, keyboardAgents.KeyboardAgent):
+        note = "A person chose this move, at the keyboard."
+    elif type(agent) is pacmanAgents.LeftTurnAgent:
+        note = "He does not search: he goes left if he can, else straight on, right or back."
+    return Explanation(state, played, (note,))
+
+
+def _explain_search(agent: Any, state: PacmanState, played: str, course: Course) -> Explanation:
+    depth, evaluate = max(1, int(agent.depth)), _numeric(agent.evaluationFunction)
+    searchers = [Searcher(each, depth, evaluate, course.ties) for each in _algorithms(agent)]
+    found = check_search(searchers, state, played)
+    if found.is_suspect and type(agent).__module__ == "minimaze.solutions.agents":
+        note = f"The evaluation no longer favours {played}: it has changed, or has a memory."
+        return replace(found, notes=(note,), is_suspect=False)
+    if len(searchers) == 1:
+        return found
+    doubt = f"{type(agent).__name__} may search in a way of its own, which is not shown."
+    notes = found.notes
+    if found.is_suspect:
+        notes = (f"Neither minimax nor expectimax would choose {played} at this depth.",)
+    return replace(found, notes=(*notes, doubt), is_suspect=False)
+
+
+def _algorithms(agent: Agent) -> list[Algorithm]:
+    """The search that the agent's class is named for; if none, those that it may be."""
+    for kind in type(agent).__mro__:
+        name = kind.__name__.lower().replace("_", "")
+        if named := [algorithm for algorithm in reversed(ALGORITHMS) if algorithm in name]:
+            return named[:1]
+    return ["alphabeta", "expectimax"]
+
+
+def _takes(function: Any, arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(arguments))
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _numeric(evaluate: Any) -> Callable[..., float]:
+    if hasattr(evaluate, "explain"):
+        return evaluate  # type: ignore[no-any-return]
+
+    def checked(*arguments: Any) -> float:
+        value = evaluate(*arguments)
+        if not hasattr(value, "__float__") or value != value:
+            raise TypeError(f"the evaluation function returned {value!r}. It must return a number.")
+        return float(value)
+
+    return checked

@@ -1,0 +1,87 @@
+"""Running games from a user's script, which finds these in the course's `pacman` module."""
+
+import argparse
+import random
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from minimaze.common.options import Options
+from minimaze.course.game import Agent
+from minimaze.course.layout import Layout
+from minimaze.course.state import GameState
+from minimaze.pacman import Ending, Game
+from minimaze.pacman.courses import COURSES, WYOMING
+from minimaze.pacman.game import DEFAULT_MAX_MOVES, Watcher
+from minimaze.play import flags
+from minimaze.play.match import Match
+from minimaze.play.sources import Recorder
+from minimaze.play.watching import choose_display, show_replay, watch_series
+
+
+class FinishedGame:
+    """What `runGames` returns for each game."""
+
+    def __init__(self, game: Game) -> None:
+        self.state = game.state.copy_as(GameState)
+        agents = game.start.num_agents
+        self.moveHistory = [(number % agents, action) for number, action in enumerate(game.moves)]
+        self.agentTimeout = game.ending in (Ending.TIMED_OUT, Ending.MOVE_LIMIT)
+        self.agentCrashed = game.ending is Ending.CRASHED
+        self.gameOver = True
+
+
+def readCommand(argv: Sequence[str]) -> dict[str, Any]:
+    """Turn the flags of `pacman.py` into the arguments of `runGames`, and seed the ghosts."""
+    parser = argparse.ArgumentParser(prog="pacman.py")
+    flags.add_play_flags(parser)
+    given = parser.parse_args(argv)
+    if given.replay is not None:
+        show_replay(given)
+        sys.exit(0)
+    seed = flags.choose_seed(given) if given.seed is not None or given.fixRandomSeed else None
+    if seed is not None:
+        random.seed(seed)
+    lineup = flags.read_lineup(given)
+    match = lineup.match()
+    return {
+        "layout": Layout(match.maze),
+        "pacman": match.pacman,
+        "ghosts": match.ghosts,
+        "display": choose_display(given, match.pacman),
+        "numGames": given.numGames,
+        "record": given.recordActions,
+        "numTraining": given.numTraining,
+        "catchExceptions": given.catchExceptions,
+        "timeout": given.timeout,
+        "course": given.course,
+        "maxMoves": given.max_moves,
+        "agentOptions": lineup.options,
+        "seed": seed,
+    }
+
+
+def runGames(
+    layout: Layout,
+    pacman: Agent,
+    ghosts: Sequence[Agent],
+    display: Watcher | None = None,
+    numGames: int = 1,
+    record: bool = False,
+    numTraining: int = 0,
+    catchExceptions: bool = False,
+    timeout: float = 30,
+    course: str = WYOMING.name,
+    maxMoves: int = DEFAULT_MAX_MOVES,
+    agentOptions: Options | None = None,
+    seed: int | str | None = None,
+) -> list[FinishedGame]:
+    """Play and print as `pacman.py` does, and return the counted games.
+
+    `agentOptions` and `seed` are only written into recordings.
+    """
+    limit = timeout if catchExceptions else None
+    match = Match(layout.maze, pacman, ghosts, COURSES[course], maxMoves, limit, catchExceptions)
+    recorder = Recorder(match, agentOptions, seed, numTraining + 1) if record else None
+    games = watch_series(match, numGames, numTraining, display or Watcher(), recorder)
+    return [FinishedGame(game) for game in games]

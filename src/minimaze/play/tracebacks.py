@@ -1,0 +1,102 @@
+"""A mistake in the user's own code, shown with their frames alone."""
+
+import os
+import re
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from minimaze.common.options import OptionError
+from minimaze.errors import MinimazeError, UnknownNameError
+
+MAX_FRAMES = 12
+_OURS = (f"{Path(__file__).parents[1]}{os.sep}", "<frozen importlib")
+
+# What a line that will not compile looks like in Python 2, and its Python 3 form.
+_OLD_SYNTAX = {
+    r"\bprint\b\s*[^\s(=]": "write print(...), with brackets",
+    r"\bexcept\b[^:]*,\s*\w+\s*:": "write `except Error as name:`",
+    r"\braise\s+[\w.]+\s*,": 'write `raise Error("message")`',
+    r"\blambda\s*\(|\bdef\s+\w+\s*\((?:[^()=]*,)?\s*\(": "take one parameter and unpack it inside",
+    r"<>": "write != for <>",
+    r"`.+`": "write repr(x) for `x`",
+    r"\b\d+[lL]\b": "leave the L off the number",
+    r"(?<![\w.])0\d+\b": "write an octal number as 0o17",
+    r"\bur['\"]": "write r'...' for ur'...'",
+    r"\bexec\s+[^\s(]": "write exec(...), with brackets",
+}
+# What Python 3 says when it meets a Python 2 habit, and the Python 3 form.
+_OLD_HABITS = {
+    r"name 'xrange'": "write range for xrange",
+    r"name 'raw_input'": "write input for raw_input",
+    r"name '(unicode|basestring)'": "write str",
+    r"name 'long'": "write int for long",
+    r"name 'reduce'": "add `from functools import reduce`",
+    r"name 'cmp'|'cmp' is an invalid|argument 'cmp'": "sort with key=, and compare with < and >",
+    r"'maxint'": 'write sys.maxsize, or float("inf"), for sys.maxint',
+    r"attribute 'has_key'": "write `key in d` for d.has_key(key)",
+    r"attribute 'iter(items|keys|values)'": "write items(), keys() or values()",
+    r"'time' has no attribute 'clock'": "write time.perf_counter() for time.clock()",
+    r"'(map|filter|zip|range|dict_\w+)' (object|has no len)": "wrap it in list(...)",
+    r"No module named 'Queue'": "write `import queue`",
+    r"No module named 'sets'": "use the built-in set",
+    r"inconsistent use of tabs": "indent with spaces only",
+}
+# This one is as often a missing return as a Python 2 habit.
+_NONE_COMPARED = (
+    "None has no order in Python 3. Look for a function that ends without a return, "
+    'or start from -float("inf") in place of None.'
+)
+
+
+class UserCodeError(MinimazeError):
+    """The user's code failed. The message holds their traceback."""
+
+
+@contextmanager
+def users_code() -> Iterator[None]:
+    """Turn whatever the user's code raises into an error that shows only their frames."""
+    try:
+        yield
+    except (UnknownNameError, OptionError, UserCodeError):
+        raise  # a mistake on the command line, or one that is described already
+    except Exception as error:
+        if isinstance(error, MinimazeError) and not users_frames(error):
+            raise
+        raise UserCodeError(describe(error)) from error
+
+
+def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    frames = traceback.extract_tb(error.__traceback__)
+    return [
+        frame
+        for frame in frames
+        if not frame.filename.startswith(_OURS) and Path(frame.filename).name != "contextlib.py"
+    ]
+
+
+def describe(error: BaseException) -> str:
+    """The traceback without our frames, and the Python 3 form of any Python 2 habit behind it."""
+    frames = users_frames(error)
+    summary = "".join(traceback.format_exception_only(type(error), error))
+    summary = re.sub(r"^minimaze\.[\w.]*\.", "", summary)
+    if frames:
+        summary = "".join(traceback.format_list(frames[-MAX_FRAMES:])) + summary
+    if frames or isinstance(error, SyntaxError):
+        summary = f"your code failed.\nTraceback (most recent call last):\n{summary}"
+    if form := python3_form(error):
+        line = error.lineno if isinstance(error, SyntaxError) else frames and frames[-1].lineno
+        summary += f"Line {line} reads as Python 2, and minimaze runs Python 3: {form}."
+    if re.search("'[<>]=?' not supported .*'NoneType'", str(error)):
+        summary += _NONE_COMPARED
+    if isinstance(error, SyntaxError) and re.search("utf-8|null bytes", str(error), re.IGNORECASE):
+        summary += "Save the file as UTF-8."
+    return summary.rstrip()
+
+
+def python3_form(error: BaseException) -> str | None:
+    forms = [form for sign, form in _OLD_HABITS.items() if re.search(sign, str(error))]
+    if isinstance(error, SyntaxError):
+        forms += [form for sign, form in _OLD_SYNTAX.items() if re.search(sign, error.text or "")]
+    return forms[0] if forms else None

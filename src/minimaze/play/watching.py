@@ -1,0 +1,105 @@
+"""The displays of a run, and of a recorded game, as the flags of `pacman.py` choose them."""
+
+import argparse
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from minimaze.common.options import parse_options
+from minimaze.course.game import Agent
+from minimaze.course.keyboardAgents import NEEDS_WINDOW, KeyboardAgent
+from minimaze.errors import MinimazeError
+from minimaze.pacman import Game
+from minimaze.pacman.courses import Course
+from minimaze.pacman.game import Watcher
+from minimaze.pacman.recording import Recording, load_recording
+from minimaze.play.match import Match
+from minimaze.play.series import play_series
+from minimaze.play.sources import MissingAgentError, recorded_agent
+from minimaze.views import open_display
+
+
+def choose_display(flags: argparse.Namespace, pacman: Agent | None = None) -> Watcher:
+    """Nothing for -q, the terminal for -t, and otherwise the window."""
+    if not isinstance(pacman, KeyboardAgent):
+        if flags.quietTextGraphics:
+            return Watcher()
+        return open_display(flags.textGraphics, flags.zoom, flags.frameTime)
+
+    from minimaze.views.window import NoDisplayError, Window
+
+    if flags.quietTextGraphics or flags.textGraphics:
+        raise MinimazeError(NEEDS_WINDOW.format("which -q and -t leave out"))
+    try:
+        return Window(flags.zoom, flags.frameTime)
+    except NoDisplayError:
+        raise MinimazeError(NEEDS_WINDOW.format("and there is no display here")) from None
+
+
+def watch_series(
+    match: Match, games: int, training: int, display: Watcher, recorder: Watcher | None
+) -> Iterator[Game]:
+    """`play_series` on a display, until the games are played or the window is closed."""
+    _offer_reasons(display, partial(copy.deepcopy, match.pacman), match.course)
+    watchers = [recorder, display] if recorder else [display]  # a game is saved before all else
+    with _until_closed(display):
+        for game in play_series(match, games, training, watchers):
+            yield game
+            if getattr(display, "closed", False):
+                return
+
+
+def show_replay(flags: argparse.Namespace) -> None:
+    recording = load_recording(flags.replay)
+    passed = None if flags.pacman == KeyboardAgent.__name__ else flags.pacman
+    show_recording(recording, choose_display(flags), passed, flags.agentArgs)
+
+
+def show_recording(
+    recording: Recording, display: Watcher, passed: str | None, options: str | None
+) -> None:
+    """Replay a game, and print the line that ended it."""
+    if hasattr(display, "why"):
+        make_agent = agent_or_excuse(recording, passed, options)
+        _offer_reasons(display, make_agent, recording.course, recording.game)
+    with _until_closed(display):
+        recording.replay(display)
+        print(recording.game.ending_line())
+
+
+def agent_or_excuse(
+    recording: Recording, passed: str | None, options: str | None
+) -> Callable[[], Agent] | str:
+    """A maker of the recorded agent; or why there is none, if the user did not ask for one."""
+    try:
+        return recorded_agent(recording, passed, parse_options(options))
+    except MinimazeError as error:
+        if passed:
+            raise
+        missing = isinstance(error, MissingAgentError)
+        return str(error) if missing else f"There are no reasons to show: {error}"
+
+
+def _offer_reasons(
+    display: Watcher,
+    make_agent: Callable[[], Agent] | str,
+    course: Course,
+    game: Game | None = None,
+) -> None:
+    """Let a paused window say why; in a replay, with the hindsight of the whole `game`."""
+    if hasattr(display, "why"):
+        from minimaze.play.reasons import Reasons
+
+        reasons = Reasons(make_agent, course)
+        display.why = lambda so_far, move: reasons.card(game or so_far, move)
+
+
+@contextmanager
+def _until_closed(display: Watcher) -> Iterator[None]:
+    """Closing the window interrupts a run as Ctrl-C does, but is no failure."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if not getattr(display, "closed", False):
+            raise

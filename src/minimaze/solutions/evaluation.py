@@ -1,0 +1,70 @@
+"""Our evaluation function: the final score to expect from a state, with no look-ahead."""
+
+from pathlib import Path
+
+from minimaze.pacman import PacmanState, clock
+from minimaze.pacman.explanation import Term
+from minimaze.pacman.state import DEATH_COST, DOT_POINTS, GHOST_POINTS, SCARED_TIME
+from minimaze.solutions.kernels.features import FEATURES
+from minimaze.solutions.kernels.rules import set_up
+from minimaze.solutions.kernels.value import HURRY, NETWORK_POINTS, TERMS, Judge, new_judge, value
+from minimaze.solutions.learning import slopes
+from minimaze.solutions.network import load_network
+
+PATIENCE = 50  # the moves over which hurry grows by 1
+LEAST_HURRY = 0.15  # with none, a shallow search puts off dots that it could as well eat now
+
+
+class Evaluation:
+    """Call it with a state. `weights` is a file from `minimaze train`; by default, ours."""
+
+    role = "better"
+
+    def __init__(self, weights: str | Path | None = None) -> None:
+        self.network = load_network(self.role, Path(weights) if weights else None)
+        self._game: tuple[object, int] | None = None
+
+    def __call__(self, state: PacmanState) -> float:
+        return value(self._judge_of(state.copy_as(PacmanState)), 0)
+
+    def explain(self, state: PacmanState) -> list[Term]:
+        """The parts of a state's value, which add up to it.
+
+        Near any one position the network is linear, so each feature has its own share there.
+        """
+        judge = self._judge_of(state.copy_as(PacmanState))
+        value(judge, 0)
+        parts = dict(zip(TERMS, map(float, judge.terms), strict=True))
+        shares = []
+        if parts["baseline"]:
+            features = judge.units[: len(FEATURES)]
+            points = NETWORK_POINTS * slopes(self.network, features) * features
+            shares = [
+                Term(name, float(measured), float(share), FEATURES[name])
+                for name, measured, share in zip(FEATURES, features, points, strict=True)
+                if measured
+            ]
+            parts["baseline"] -= sum(share.points for share in shares)
+        return [
+            Term(name, part, part, TERMS[name]) for name, part in parts.items() if part
+        ] + shares
+
+    def _judge_of(self, state: PacmanState) -> Judge:
+        if self._game != (state.maze.tables, state.num_agents):
+            with clock.excused():
+                self._judge = new_judge(state, 0, self.network)
+            self._game = state.maze.tables, state.num_agents
+        set_up(self._judge.board, state)
+        self._judge.mood[HURRY] = hurry(state, len(self._judge.atlas.spots))
+        return self._judge
+
+
+def hurry(state: PacmanState, cells: int) -> float:
+    """Slight for as long as a good game takes, then more with every move, so that none stalls."""
+    maze, (_, dots, _, score, ghosts_eaten, _) = state.maze, state.packed()
+    if state.num_agents == 1:
+        return 1
+    # Each move costs a point, so the score tells how many have been made.
+    earned = DOT_POINTS * (len(maze.dots) - dots.bit_count()) + GHOST_POINTS * ghosts_eaten
+    moves = earned - DEATH_COST * state.is_loss() - score
+    return LEAST_HURRY + max(0, moves - 2 * cells - SCARED_TIME * len(maze.capsules)) / PATIENCE

@@ -1,0 +1,86 @@
+"""Fitting the network to targets: backpropagation, with Adam's steps."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from minimaze.solutions.kernels.features import FEATURES
+from minimaze.solutions.kernels.jit import Array
+from minimaze.solutions.kernels.value import Network
+
+HIDDEN = (128, 32)
+MOMENTUM, SMOOTHING = 0.9, 0.999
+AVERAGING = 0.01  # how far the network moves towards the fitted copy at each step
+RIDGE, GAIN = 0.002, 0.3  # bound and scale the whitening
+
+
+def random_network(rng: np.random.Generator) -> Network:
+    layers = []
+    for inputs, outputs in pairwise((len(FEATURES), *HIDDEN, 1)):
+        spread = (2 / inputs) ** 0.5 if outputs > 1 else 0.01
+        layers.append(np.vstack([np.zeros(outputs), rng.normal(0, spread, (inputs, outputs))]))
+    return Network(*(layer.astype(np.float32) for layer in layers))
+
+
+def forward(network: Network, features: Array) -> list[Array]:
+    """Each layer's inputs, and last the output, for a batch of positions."""
+    units = [features]
+    for layer in network:
+        sums = units[-1] @ layer[1:] + layer[0]
+        units.append(sums if layer is network.last else np.maximum(sums, 0))
+    return units
+
+
+def slopes(network: Network, features: Array) -> Array:
+    """How the output changes with each feature, at one position."""
+    _, first, second, _ = forward(network, features)
+    through_second = network.second[1:] @ (network.last[1:, 0] * (second > 0))
+    through_first: Array = network.first[1:] @ (through_second * (first > 0))
+    return through_first
+
+
+class Learner:
+    """Fits a copy of a network, and keeps the network itself at a running average of the copy."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self._copy = Network(*(layer.copy() for layer in network))
+        self._means = [np.zeros_like(layer) for layer in network]
+        self._squares = [np.zeros_like(layer) for layer in network]
+        self._steps = 0
+
+    def fit(self, features: Array, targets: Array, batches: Array, rate: float) -> None:
+        """Take a step for each row of `batches`, which holds indexes of positions."""
+        # Many features rise and fall together. Steps taken as if they did not learn much faster.
+        sample = features[batches[:16].ravel()]
+        inputs = np.column_stack([np.ones(len(sample), np.float32), sample])
+        sizes, axes = np.linalg.eigh(inputs.T @ inputs / len(inputs))
+        whitening = (axes / np.sqrt(sizes + RIDGE)) @ axes.T * GAIN
+
+        for batch in batches:
+            self._steps += 1
+            gradients = self._gradients(features[batch], targets[batch])
+            gradients[0] = whitening @ gradients[0]
+            steps = [self._adam(depth, gradient) for depth, gradient in enumerate(gradients)]
+            steps[0] = whitening @ steps[0]
+            for layer, average, step in zip(self._copy, self.network, steps, strict=True):
+                layer -= rate * step
+                average += (layer - average) * AVERAGING
+
+    def _gradients(self, features: Array, targets: Array) -> list[Array]:
+        units, gradients = forward(self._copy, features), []
+        blame = (units.pop() - targets[:, None]) / len(targets)
+        for depth, layer in reversed(list(enumerate(self._copy))):
+            gradients.append(np.vstack([blame.sum(axis=0), units[depth].T @ blame]))
+            if depth:
+                blame = (blame @ layer[1:].T) * (units[depth] > 0)
+        return gradients[::-1]
+
+    def _adam(self, depth: int, gradient: Array) -> Array:
+        mean, square = self._means[depth], self._squares[depth]
+        # The small constants keep unused weights' averages out of slow subnormal numbers.
+        mean += (1 - MOMENTUM) * (gradient - mean + 1e-20)
+        square += (1 - SMOOTHING) * (gradient * gradient - square + 1e-20)
+        warm_up = (1 - SMOOTHING**self._steps) ** 0.5 / (1 - MOMENTUM**self._steps)
+        step: Array = warm_up * mean / (np.sqrt(square) + 1e-8)
+        return step
