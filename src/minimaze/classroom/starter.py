@@ -1,4 +1,4 @@
-"""A student's starter kit, in a new folder or in place of an old course folder's engine."""
+"""A student's starter kit, which `minimaze init` writes."""
 
 import sys
 from collections.abc import Iterator
@@ -6,25 +6,13 @@ from pathlib import Path
 
 from minimaze.classroom.pages import render
 from minimaze.common.files import write_file
-from minimaze.common.folders import make_folder, move_aside
+from minimaze.common.folders import make_folder
 from minimaze.grading.cases.folder import TIE_RULES, Folder
 from minimaze.grading.grader import STUDENT_FILE
 from minimaze.pacman.courses import BERKELEY, COURSES, Course
-from minimaze.play.loader import ENGINE_MODULES, added_classes
+from minimaze.play.loader import ENGINE_MODULES
 
 SIGNATURE = b"Written by `minimaze init`."
-BACKUP = "old_engine"
-OLD_ENGINE = (
-    *ENGINE_MODULES,
-    "autograder",
-    "grading",
-    "graphicsDisplay",
-    "graphicsUtils",
-    "multiagentTestClasses",
-    "projectParams",
-    "testClasses",
-    "testParser",
-)
 
 
 def kit(course: Course) -> dict[str, str]:
@@ -48,29 +36,13 @@ def kit(course: Course) -> dict[str, str]:
 def course_of(folder: Path) -> Course | None:
     """The course that an existing folder's tests or launcher are for."""
     launcher = folder / "autograder.py"
-    if _is_ours(launcher):
+    if is_ours(launcher):
         text = launcher.read_bytes()
         return next((c for c in COURSES.values() if f'"{c.name}"'.encode() in text), None)
     if not (folder / "test_cases").is_dir():
         return None
     tests = Folder(folder / "test_cases")
     return tests.ghost_order or next((c for c in COURSES.values() if c.ties == tests.ties), None)
-
-
-def old_engine(folder: Path) -> list[Path]:
-    paths = [folder / f"{name}{ending}" for name in OLD_ENGINE for ending in (".py", ".pyc")]
-    return [path for path in paths if path.is_file() and not _is_ours(path)]
-
-
-def move_old_engine(folder: Path) -> Iterator[str]:
-    """Yield lines for the user, if there was anything to move."""
-    if not (paths := old_engine(folder)):
-        return
-    backup = move_aside(paths, folder / BACKUP)
-    yield f"Moved to {backup}: {', '.join(path.name for path in paths)}"
-    for path in paths:
-        if added := ", ".join(added_classes(backup / path.name)):
-            yield f"To go on using {added}, copy from {backup / path.name} into myAgents.py."
 
 
 def write_kit(folder: Path, course: Course) -> Iterator[str]:
@@ -90,5 +62,5 @@ def write_kit(folder: Path, course: Course) -> Iterator[str]:
         yield f"Kept as they are: {', '.join(kept)}"
 
 
-def _is_ours(path: Path) -> bool:
+def is_ours(path: Path) -> bool:
     return path.is_file() and SIGNATURE in path.read_bytes()

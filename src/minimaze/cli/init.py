@@ -8,7 +8,7 @@ minimaze init --adopt                   move an existing course folder over to m
 import argparse
 from pathlib import Path
 
-from minimaze.classroom import starter
+from minimaze.classroom import adoption, starter
 from minimaze.errors import MinimazeError
 from minimaze.pacman.courses import COURSES, WYOMING
 
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("--course", type=str.lower, choices=COURSES,
          help="whose questions and rules apply (that of the folder's tests, or else wyoming)")
     flag("--adopt", action="store_true",
-         help=f"first move the old engine's files into {starter.BACKUP}/")
+         help=f"first move the old engine's files into {adoption.BACKUP}/")
     # fmt: on
 
 
@@ -31,11 +31,11 @@ def run(options: argparse.Namespace) -> int:
         raise MinimazeError(f"there is no folder {folder} to adopt. Check the path.")
     found = starter.course_of(folder)
     course = COURSES.get(options.course) or found or WYOMING
-    for line in starter.move_old_engine(folder) if options.adopt else ():
+    for line in adoption.move_old_engine(folder) if options.adopt else ():
         print(line)
     for line in starter.write_kit(folder, course):
         print(line)
-    if starter.old_engine(folder):
+    if adoption.old_engine(folder):
         print("This folder has a course's own engine. Add --adopt to move that aside.")
     elif starter.course_of(folder) != course:
         print(f"For the {course.name} course, delete the two launchers and run this again.")

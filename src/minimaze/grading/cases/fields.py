@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from minimaze.common.files import read_text
@@ -66,6 +66,14 @@ class Fields:
             raise self.error(key, f"{key} is {text!r}. Give a whole number, {low:,} to {high:,}.")
         return int(text)
 
+    def choice(self, key: str, choices: Collection[str], default: str) -> str:
+        """One of `choices`, written in any letter case, with blanks or hyphens or without."""
+        text = self.text(key, "") or default
+        for choice in choices:
+            if plain(choice) == plain(text):
+                return choice
+        raise self.error(key, f"{key} is {text!r}. Write one of: {', '.join(choices)}.")
+
     def numbers(self, key: str) -> tuple[float, ...]:
         return tuple(self.number(word, self.line(key)) for word in self.text(key, "").split())
 
@@ -91,6 +99,11 @@ class Fields:
     def error_at(self, line: int, problem: str) -> BrokenTestError:
         problem = re.sub(r"(\S{200})\S+", r"\1...", problem)  # it may quote an endless word
         return BrokenTestError(f"{self.path}, line {line}: {problem}")
+
+
+def plain(word: str) -> str:
+    """What `optimalActions`, `optimal_actions` and `Optimal Actions` have in common."""
+    return re.sub(r"[\s_-]", "", word.lower())
 
 
 def format_fields(values: Mapping[str, object]) -> str:

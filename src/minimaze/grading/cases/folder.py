@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +10,8 @@ from minimaze.errors import MinimazeError, UnknownNameError
 from minimaze.grading.cases import casefiles
 from minimaze.grading.cases.fields import BrokenTestError, Fields
 from minimaze.grading.cases.suite import (
+    VISIBILITIES,
+    VISIBLE,
     Case,
     GameCase,
     PlayCase,
@@ -38,6 +40,15 @@ def entry(folder: Path, name: str) -> Path:
     if (folder / name).exists():
         return folder / name
     return next((p for p in folder.glob("*") if p.name.lower() == name.lower()), folder / name)
+
+
+def visibility(path: Path) -> str:
+    """That which a test or a CONFIG states, or else its question's."""
+    stated = VISIBLE
+    for each in (entry(path.parent, "CONFIG"), path):
+        if each.exists():
+            stated = Fields(each).choice("visibility", VISIBILITIES, stated)
+    return stated
 
 
 @dataclass
@@ -89,7 +100,8 @@ class Folder:
         """A test without its solution."""
         name = f"{self.path.resolve().name}/{path.resolve().parent.name}/{path.name}"
         fields = Fields(path)
-        return casefiles.read_case(fields, name, self.path.absolute() / ".."), fields
+        case = casefiles.read_case(fields, name, self.path.absolute() / "..")
+        return replace(case, visibility=visibility(path)), fields
 
     @cached_property
     def ghost_order(self) -> Course | None:
@@ -158,7 +170,7 @@ class Folder:
         cases = tuple(map(self._solved, self.tests(name)))
         depends = tuple(config.text("depends", "").lower().split())
         points = config.whole("max_points", 0, 1_000_000)
-        return Question(name, points, cases, ALL_OR_NOTHING[kind], depends)
+        return Question(name, points, cases, ALL_OR_NOTHING[kind], depends, visibility(config.path))
 
     def _solved(self, path: Path) -> Case:
         fits = self._fits(path)

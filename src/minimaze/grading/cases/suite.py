@@ -8,10 +8,14 @@ from minimaze.errors import unknown_name
 from minimaze.grading.cases.trees import Tree
 from minimaze.pacman import Maze
 from minimaze.pacman.courses import Course
+from minimaze.pacman.edition import Edition
 from minimaze.search.algorithms import ALGORITHMS, Algorithm, Ties
 
 TREE_SECONDS = 5
 QUESTION_SECONDS = 1800
+# Gradescope's words for when a student sees a test's result, from the soonest to never.
+VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
+VISIBLE = VISIBILITIES[0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +23,7 @@ class Case:
     name: str
     agent: str  # the student's class
     source: str  # what --print-tests shows
+    visibility: str = VISIBLE
 
     @property
     def algorithm(self) -> Algorithm | None:
@@ -103,16 +108,26 @@ class HandoutCase(PlayCase):
 
 @dataclass(frozen=True)
 class Question:
+    """`visibility` is its CONFIG's, which each of its tests has unless it states its own.
+
+    With `course_grader`, the reason why minimaze cannot grade it, it has no cases.
+    """
+
     name: str
     max_points: float
     cases: tuple[Case, ...]
     all_or_nothing: bool = True
     depends: tuple[str, ...] = ()
+    visibility: str = VISIBLE
+    course_grader: str = ""
 
 
 @dataclass(frozen=True)
 class Suite:
-    """`ties` is None where either rule passes. The ghosts draw in the order of `ghost_order`."""
+    """`ties` is None where either rule passes. The ghosts draw in the order of `ghost_order`.
+
+    `course_files` are the instructor's files by their paths, if a question needs their grader.
+    """
 
     questions: tuple[Question, ...]
     ties: Ties | None
@@ -120,6 +135,8 @@ class Suite:
     notes: tuple[str, ...]
     built_in: bool = False
     level: int | None = None
+    edition: Edition = field(default_factory=Edition)
+    course_files: dict[str, bytes] = field(default_factory=dict)
 
     @property
     def instructors_notes(self) -> list[str]:
