@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+LOCAL = ("file:", "data:", "blob:", "about:", "http://127.0.0.1:", "http://localhost:")
+PHONE = {"width": 360, "height": 640}
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the tests fill every core already
 
 settings.register_profile(
@@ -73,12 +76,54 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A browser tab. The test fails if the page logs an error or reaches for the network."""
+    """A Chromium tab. The test fails if the page logs an error or reaches for the network."""
     tab = browser.new_page()
     faults = []
     tab.on("pageerror", faults.append)
     tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
+    tab.on("request", lambda request: request.url.startswith(LOCAL) or faults.append(request.url))
     yield tab
     tab.close()
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    """The system's Firefox, by Mozilla's Marionette: Playwright drives only a build of its own."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    _need(path, "Firefox")
+    from marionette_driver.marionette import Marionette
+
+    folder = tmp_path_factory.mktemp("firefox")
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    driver = Marionette(
+        port=port, bin=path, headless=True, workspace=str(folder), gecko_log=str(folder / "log")
+    )
+    driver.start_session()
+    driver.timeout.implicit = 10  # seconds that find_element waits
+    yield driver
+    driver.cleanup()
+
+
+@pytest.fixture(scope="session")
+def accessible():
+    """Check an open tab: axe-core finds nothing, light or dark, and a phone needs no panning."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    def check(tab):
+        size = tab.viewport_size
+        light = Axe().run(tab)
+        assert not light.violations_count, light.generate_report()
+        tab.emulate_media(color_scheme="dark")
+        tab.set_viewport_size(PHONE)
+        changed = ["color-contrast", "scrollable-region-focusable"]
+        dark = Axe().run(tab, options={"runOnly": changed, "resultTypes": ["violations"]})
+        assert not dark.violations_count, "dark, on a phone: " + dark.generate_report()
+        width = tab.evaluate("document.documentElement.scrollWidth")
+        assert width <= PHONE["width"], "the page scrolls sideways on a phone"
+        tab.emulate_media(color_scheme="light")
+        tab.set_viewport_size(size)
+
+    return check
