@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 
 from minimaze.classroom.gradescope import autograder_zip, is_our_zip
-from minimaze.cli.grade import add_test_flags, find_tests, load_suite
+from minimaze.cli._grading import add_test_flags, read_options
 from minimaze.common.files import write_file
 from minimaze.common.flagtypes import decimal
 from minimaze.common.outputs import check_outputs
@@ -31,8 +31,9 @@ def run(options: argparse.Namespace) -> int:
         raise MinimazeError(
             f"{options.output} is not from minimaze. Move it, or name another with -o."
         )
-    tests = find_tests(options)
-    suite = load_suite(options, tests)  # a broken test shows here, and not to the students
+    grading = read_options(options)
+    tests = grading.tests_folder()
+    suite = grading.suite()  # a broken test shows here, and not to the students
     names = ("question", "course", "level", "minutes")
     flags = [f"--{name}={getattr(options, name)}" for name in names if getattr(options, name)]
     write_file(options.output, autograder_zip(tests, tests / ".." if tests else Path(), flags))

@@ -1,0 +1,65 @@
+"""What the commands that grade share: their flags, and printing one student's report."""
+
+import argparse
+import json
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+from minimaze.common.flagtypes import CommaList
+from minimaze.common.outputs import save_output
+from minimaze.grading import text
+from minimaze.grading.cases.builtin import LEVELS
+from minimaze.grading.cases.suite import Suite
+from minimaze.grading.console import Printer, Projector
+from minimaze.grading.grader import Listener, grade
+from minimaze.grading.options import DEFAULT_LEVEL, GradeOptions
+from minimaze.grading.pages import report_page
+from minimaze.grading.process import Limits
+from minimaze.pacman.courses import COURSES
+
+
+def add_test_flags(parser: argparse.ArgumentParser) -> None:
+    """The flags that choose the tests, which `minimaze gradescope` has too."""
+    flag = parser.add_argument
+    source = parser.add_mutually_exclusive_group().add_argument
+    # fmt: off
+    flag("-q", "--question", action=CommaList, metavar="NAME",
+         help="only this question: q2, or several: q1,q2")
+    source("--test-directory", type=Path, metavar="FOLDER",
+           help="an instructor's tests (test_cases, or else our own)")
+    source("--built-in-tests", action="store_true", help="our own tests, even beside test_cases")
+    flag("--course", type=str.lower, choices=COURSES,
+         help="whose questions and rules apply, where the tests do not tell (wyoming)")
+    flag("--level", type=int, choices=LEVELS, default=DEFAULT_LEVEL,
+         help="the handout's score table for our q3 and q4 (%(default)s)")
+    # fmt: on
+
+
+def read_options(flags: argparse.Namespace, limits: Limits | None = None) -> GradeOptions:
+    """A flag that the command lacks keeps its default."""
+    given = {f.name: getattr(flags, f.name) for f in fields(GradeOptions) if f.name in flags}
+    given |= {"course": COURSES.get(flags.course), "limits": limits or Limits()}
+    return GradeOptions(**given)
+
+
+def grade_and_print(
+    path: Path, suite: Suite, limits: Limits, flags: argparse.Namespace, *others: Listener
+) -> None:
+    listeners = list(others)
+    printer = Printer(flags.print_tests, flags.mute, show_points=not flags.test)
+    if not flags.json:
+        printer.say(f"Grading {path}", *suite.notes)
+        listeners.append(printer)
+    # As in the courses, a single question or test of theirs is shown unless that is declined.
+    usual = (flags.question or flags.test) and not suite.built_in and sys.stdout.isatty()
+    if (flags.graphics or usual) and not flags.no_graphics:
+        listeners.append(Projector())
+    with printer.bar:
+        report = grade(path, suite, limits, *listeners)
+    if flags.json:
+        print(json.dumps(report.as_json(), indent=1))
+    elif not flags.test:
+        printer.say(*text.closing_lines(report))
+    if flags.report:
+        save_output(flags.report, report_page(report, path.name))
