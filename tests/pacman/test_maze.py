@@ -32,6 +32,7 @@ def test_cells_count_from_the_bottom_left_and_ghosts_by_rank():
         "    " + SMALL.replace("\n", "\n    "),
         SMALL.rstrip(),
         SMALL.rstrip() + "%\n",
+        SMALL.replace("\n", " 2 G. Pacman goes here\n").replace(" 2 G. Pacman goes here", "", 1),
     ],
 )
 def test_a_maze_reads_the_same_however_it_was_saved(saved, tmp_path):
@@ -46,7 +47,7 @@ def test_a_maze_reads_the_same_however_it_was_saved(saved, tmp_path):
         ("%%%\n%.%\n%%%", "line 1, column 1: the maze has no Pacman"),
         ("\n %%%%\n %PP%\n %%%%", "line 3, column 4: a second Pacman"),
         ("%%%%\n%P%\n%%%%", "line 2, column 4: this row has 3 cells and the first has 4"),
-        ("%%%\n%P%.%\n%%%", "line 2, column 4: this row has 5 cells"),
+        ("%%%\n%P..%\n%%%", "line 2, column 3: a way out .* cut to the first row's width"),
         ("%%%\n%P%\n\n%%%", "line 3, column 1: this row is blank"),
         ("%%%%\n%P.%\n%% %", "line 3, column 3: a way out"),
         ("%%%%%%\n%P.%G%\n%%%%%%", "line 2, column 5: this ghost is walled in"),

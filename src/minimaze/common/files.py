@@ -2,22 +2,66 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from minimaze.errors import LimitError, MinimazeError
 
+BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
+UTF_16_BY_FIRST_ZERO = {0: "utf-16be", 1: "utf-16le"}  # for a file without a byte-order mark
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """A UTF-8 file's text, with plain line ends and no byte-order mark."""
+
+@dataclass(frozen=True)
+class Decoded:
+    """A file's text with its own line ends, and how it was saved.
+
+    >>> sheet = decode(b"Zo\\xeb,7\\r\\n", "marks.csv")
+    >>> sheet.text, sheet.encode("Zoë,9")
+    ('Zoë,7\\r\\n', b'Zo\\xeb,9')
+    """
+
+    text: str
+    encoding: str
+    has_bom: bool
+
+    def encode(self, text: str) -> bytes:
+        """Other text, saved in the same way. Raises `UnicodeEncodeError` if it cannot be."""
+        return (BOM + text if self.has_bom else text).encode(self.encoding)
+
+
+def decode(data: bytes, name: str) -> Decoded:
+    """Text that was saved as UTF-8, UTF-16 or Windows-1252. `name` is for the message."""
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data:
+            text = data.decode()
+            return Decoded(text.removeprefix(BOM), "utf-8", text.startswith(BOM))
+
+    # The web's rule, since libraries that guess take short text for Chinese or are too big.
+    import webencodings  # type: ignore[import-not-found,import-untyped,unused-ignore]
+
+    unmarked = UTF_16_BY_FIRST_ZERO.get(data.find(0), "windows-1252")
+    with suppress(UnicodeDecodeError):
+        text, found = webencodings.decode(data, unmarked, errors="strict")
+        if "\0" not in text:
+            encoding = found.codec_info.name
+            return Decoded(text, encoding, has_bom=text.encode(encoding) != data)
+    raise MinimazeError(f"{name} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
     try:
         if path.stat().st_size > max_bytes:
             raise LimitError(f"{path} is over the limit of {max_bytes:,} bytes for such a file.")
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise MinimazeError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
+        return path.read_bytes()
     except OSError as error:
         raise MinimazeError(f"cannot read {path}: {error.strerror}.") from None
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """A file's text, however it was saved, with plain line ends and no byte-order mark."""
+    text = decode(read_bytes(path, max_bytes), str(path)).text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_file(path: Path, content: str | bytes) -> None:

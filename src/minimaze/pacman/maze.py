@@ -11,7 +11,6 @@ from minimaze.pacman.tables import Tables
 
 MAX_SIDE = 256
 GHOST_RANKS = {"G": 1, "1": 1, "2": 2, "3": 3, "4": 4}
-PIECES = {".", "o", "P", *GHOST_RANKS}
 
 
 class MazeError(MinimazeError):
@@ -98,9 +97,7 @@ class Maze:
                 raise self._error(number, 0, "this row is blank. Delete the line.")
             if len(row) < width:
                 raise self._error(number, len(row), f"{size}. Fill it out, ending in a wall (%).")
-            if PIECES.intersection(row[width:]):  # spare walls are common, and lose nothing
-                raise self._error(number, width, f"{size}. Make the rows the same length.")
-        return tuple(row[:width] for row in rows)
+        return tuple(row[:width] for row in rows)  # the courses ignore what lies past the width
 
     def _find_pacman(self) -> Cell:
         found = self._find("P")
@@ -113,7 +110,10 @@ class Maze:
     def _check_walls(self) -> None:
         for (x, y), _ in self.walk(self.pacman_start, *self.ghost_starts):
             if x in (0, self.width - 1) or y in (0, self.height - 1):
-                raise self._error_at((x, y), "a way out through the outer wall. Close it with %.")
+                mend = "Close it with %."
+                if x == self.width - 1 and len(self._lines[self.height - 1 - y].strip()) > x + 1:
+                    mend = "This row is cut to the first row's width: make them the same length."
+                raise self._error_at((x, y), f"a way out through the outer wall. {mend}")
         for ghost in self.ghost_starts:
             if self.walls.issuperset(neighbours(ghost)):
                 raise self._error_at(ghost, "this ghost is walled in. Open a cell beside it.")
