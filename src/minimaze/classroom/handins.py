@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from minimaze.classroom.adoption import BACKUP, OLD_ENGINE
 from minimaze.classroom.archives import read_archive
-from minimaze.classroom.starter import BACKUP, OLD_ENGINE
 from minimaze.errors import LimitError, MinimazeError
 
 MAX_CLASS_BYTES = 1_000_000_000

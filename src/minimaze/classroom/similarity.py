@@ -7,8 +7,9 @@ from itertools import combinations
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from minimaze.classroom.adoption import OLD_ENGINE
 from minimaze.classroom.handins import Parcel
-from minimaze.classroom.starter import OLD_ENGINE, kit
+from minimaze.classroom.starter import kit
 from minimaze.pacman.courses import COURSES
 
 MISSING = (
