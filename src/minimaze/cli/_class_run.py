@@ -15,6 +15,7 @@ from minimaze.common.words import counted
 from minimaze.errors import MinimazeError
 from minimaze.grading.grader import blank_report
 from minimaze.grading.options import GradeOptions
+from minimaze.grading.student_file import find_student_file
 
 CLASS_ONLY = ("output", "workers", "scheduler", "journal", "resume")
 
@@ -36,10 +37,10 @@ def grade_submission(options: GradeOptions, flags: argparse.Namespace) -> None:
     results = gradescope.ResultsFile(flags.gradescope_output)
     results.write(blank_report("", suite))
     try:
-        named = options.student_code
-        path = (
-            options.student_file() if named else gradescope.submitted_file(options.code_directory)
-        )
+        if options.student_code:
+            path, _ = find_student_file(options.code_directory, options.student_code)
+        else:
+            path = gradescope.submitted_file(options.code_directory)
     except MinimazeError as error:
         results.write(blank_report("", suite, f"Not graded: {error}"))
         notice(f"Nothing to grade in {options.code_directory.resolve()}: {error}")
