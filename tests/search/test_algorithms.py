@@ -118,3 +118,11 @@ class Careless(Nested):
 def test_a_game_that_breaks_the_protocol_gets_no_answer(method, game, complaint):
     with pytest.raises(MinimazeError, match=complaint):
         method(game())
+
+
+@pytest.mark.parametrize("method", [minimax, alphabeta, expectimax])
+@pytest.mark.parametrize("turns", [(MAX, MIN), (MIN, MAX), (CHANCE, MAX)])
+@pytest.mark.parametrize("tree", [[(1, 9), (2, 0)], [[(1, 9)]], [3, (1, 9)]])
+def test_payoffs_are_never_compared_as_numbers(method, turns, tree):
+    with pytest.raises(MinimazeError, match=r"worth \(1, 9\).*maxn"):
+        method(Nested(tree, turns))

@@ -1,14 +1,20 @@
-"""Minimax, alpha-beta and expectimax: one depth-first search, with and without its cuts."""
+"""Minimax, alpha-beta and expectimax, as the textbook writes them.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+Each `value` function returns a state's value `v` and the line of play that gets it. Two things
+differ from the book. Turns need not alternate (Pacman has many ghosts), so MAX-VALUE and MIN-VALUE
+are two branches of one function. And `or not line` takes the first action even if it is worth
+-inf, so that a lost game still has a move.
+"""
+
+from collections.abc import Callable
 from math import inf
 from typing import Any, Literal, get_args
 
-from minimaze.errors import LimitError, unknown_name
+from minimaze.errors import unknown_name
+from minimaze.search.chance import average
 from minimaze.search.result import Result
-from minimaze.search.state import CHANCE, MAX, MIN, State, not_a_new_state, player_of, weight
-from minimaze.search.trace import Node, Update
+from minimaze.search.state import MAX, MIN, State
+from minimaze.search.watched import Evaluation, Line, Ordering, WatchedGame
 
 Algorithm = Literal["minimax", "alphabeta", "expectimax"]
 Order = Literal["ltr", "rtl"]
@@ -17,10 +23,144 @@ ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
 ORDERS: tuple[Order, ...] = get_args(Order)
 TIES: tuple[Ties, ...] = get_args(Ties)
 
-UNLIMITED = 10**15  # an int, as Python counts with those faster than with inf
 
-Line = tuple[Any, ...]  # empty, or an action and the Line after it: quicker than a flat copy
-Ordering = Callable[[State, Sequence[Any]], Sequence[Any]]
+def minimax(
+    state: State,
+    *,
+    depth: int | None = None,
+    evaluate: Evaluation | None = None,
+    order: Order | Ordering = "ltr",
+    **options: Any,
+) -> Result:
+    """The value of `state` if both sides play their best. `search` explains the arguments.
+
+    >>> from minimaze.games import parse_tree
+    >>> minimax(parse_tree("[[3, 12, 8], [2, 4, 6], [14, 5, 2]]"))
+    Result(value=3, line=(0, 0), nodes=12)
+    """
+    options.pop("ties", None)  # with no cuts, the tie rule changes nothing
+    game = WatchedGame(evaluate, order, **options)
+
+    @game.watch
+    def value(state: State, depth: int) -> tuple[float, Line]:
+        if depth <= 0 or state.is_terminal():
+            return game.evaluate(state), ()
+        player = state.to_move()
+        line: Line = ()
+
+        if player is MAX:
+            v = -inf
+            for action in game.actions(state):
+                v2, rest = value(state.result(action), depth - 1)
+                if v2 > v or not line:
+                    v, line = v2, (action, *rest)
+            return v, line
+
+        if player is MIN:
+            v = inf
+            for action in game.actions(state):
+                v2, rest = value(state.result(action), depth - 1)
+                if v2 < v or not line:
+                    v, line = v2, (action, *rest)
+            return v, line
+
+        return average(game, value, state, depth)  # CHANCE
+
+    return game.run(value, state, depth)
+
+
+def alphabeta(
+    state: State,
+    *,
+    depth: int | None = None,
+    evaluate: Evaluation | None = None,
+    order: Order | Ordering = "ltr",
+    ties: Ties = "cut",
+    **options: Any,
+) -> Result:
+    """The value and line of `minimax`, from fewer nodes. `search` explains the arguments.
+
+    On the way to a state, MAX could already get `alpha` elsewhere, and MIN `beta`.
+
+    >>> from minimaze.games import parse_tree
+    >>> alphabeta(parse_tree("[[3, 12, 8], [2, 4, 6], [14, 5, 2]]"))
+    Result(value=3, line=(0, 0), nodes=10)
+    """
+    if ties not in TIES:
+        raise unknown_name("tie rule", ties, TIES)
+    cut_ties = ties == "cut"
+    game = WatchedGame(evaluate, order, **options)
+
+    @game.watch
+    def value(state: State, depth: int, alpha: float, beta: float) -> tuple[float, Line]:
+        if depth <= 0 or state.is_terminal():
+            return game.evaluate(state), ()
+        player = state.to_move()
+        line: Line = ()
+
+        if player is MAX:
+            v = -inf
+            for action in game.actions(state):
+                v2, rest = value(state.result(action), depth - 1, alpha, beta)
+                if v2 > v or not line:
+                    v, line = v2, (action, *rest)
+                    alpha = max(alpha, v)
+                if v >= beta if cut_ties else v > beta:
+                    break  # MIN will not let play come here
+            return v, line
+
+        if player is MIN:
+            v = inf
+            for action in game.actions(state):
+                v2, rest = value(state.result(action), depth - 1, alpha, beta)
+                if v2 < v or not line:
+                    v, line = v2, (action, *rest)
+                    beta = min(beta, v)
+                if v <= alpha if cut_ties else v < alpha:
+                    break  # MAX will not let play come here
+            return v, line
+
+        # CHANCE. An average needs exact values, so each child starts afresh.
+        return average(game, value, state, depth, window=(-inf, inf))
+
+    return game.run(value, state, depth, -inf, inf)
+
+
+def expectimax(
+    state: State,
+    *,
+    depth: int | None = None,
+    evaluate: Evaluation | None = None,
+    order: Order | Ordering = "ltr",
+    **options: Any,
+) -> Result:
+    """The value of `state` if MIN moves at random. `search` explains the arguments.
+
+    >>> from minimaze.games import parse_tree
+    >>> result = expectimax(parse_tree("[[3, 5], [2, 12]]"))
+    >>> float(result.value), result.action
+    (7.0, 1)
+    """
+    options.pop("ties", None)  # with no cuts, the tie rule changes nothing
+    game = WatchedGame(evaluate, order, **options)
+
+    @game.watch
+    def value(state: State, depth: int) -> tuple[float, Line]:
+        if depth <= 0 or state.is_terminal():
+            return game.evaluate(state), ()
+        line: Line = ()
+
+        if state.to_move() is MAX:
+            v = -inf
+            for action in game.actions(state):
+                v2, rest = value(state.result(action), depth - 1)
+                if v2 > v or not line:
+                    v, line = v2, (action, *rest)
+            return v, line
+
+        return average(game, value, state, depth)  # MIN or CHANCE
+
+    return game.run(value, state, depth)
 
 
 def search(
@@ -28,131 +168,41 @@ def search(
     algorithm: Algorithm = "alphabeta",
     *,
     depth: int | None = None,
-    evaluate: Callable[[Any], float] | None = None,
+    evaluate: Evaluation | None = None,
     order: Order | Ordering = "ltr",
     ties: Ties = "cut",
     trace: bool = False,
     max_nodes: int | None = None,
 ) -> Result:
-    """Search `depth` moves ahead (by default to the end), and value the leaves by `evaluate`.
+    """Search by the algorithm of that name.
 
-    `order` may be a function that takes a state and its actions, and sorts them. Alpha-beta cuts
-    at `v >= beta` when `ties` is "cut", and only at `v > beta` when it is "keep". Values are
-    fail-soft, and the first of equal actions wins. Every algorithm averages over CHANCE states;
-    expectimax does so over MIN states too. Past `max_nodes` successors, LimitError is raised.
+    depth      how many moves to look ahead; by default, to the end of the game
+    evaluate   gives the value of a state where the search stops; by default its `utility()`
+    order      "ltr", "rtl", or a function that takes a state and its actions and sorts them.
+               Of equal actions, the first tried is best.
+    ties       alpha-beta cuts at `v >= beta` if this is "cut", and at `v > beta` if it is "keep"
+    trace      keep the tree that was searched, as the result's `trace`
+    max_nodes  raise LimitError past this many successors
+
+    >>> from minimaze.games import TicTacToe
+    >>> search(TicTacToe(), "minimax", depth=2).nodes
+    81
     """
     if algorithm not in ALGORITHMS:
         raise unknown_name("algorithm", algorithm, ALGORITHMS)
     if ties not in TIES:
         raise unknown_name("tie rule", ties, TIES)
-    if not callable(order) and order not in ORDERS:
-        raise unknown_name("order", order, ORDERS)
-    run = _Search(
-        evaluate=evaluate or (lambda leaf: leaf.utility()),
-        reorder=order if callable(order) else _backwards if order == "rtl" else None,
-        prunes=algorithm == "alphabeta",
-        cuts_ties=ties == "cut",
-        min_is_random=algorithm == "expectimax",
-        max_nodes=UNLIMITED if max_nodes is None else max_nodes,
+    searches: dict[str, Callable[..., Result]] = {
+        "minimax": minimax,
+        "alphabeta": alphabeta,
+        "expectimax": expectimax,
+    }
+    return searches[algorithm](
+        state,
+        depth=depth,
+        evaluate=evaluate,
+        order=order,
+        ties=ties,
+        trace=trace,
+        max_nodes=max_nodes,
     )
-    player, is_over = player_of(state), state.is_terminal()
-    root = Node(state, player=player) if trace else None
-    value, line = run.value(state, UNLIMITED if depth is None else depth, -inf, inf, root)
-    if (player, is_over) != (state.to_move(), state.is_terminal()):
-        raise not_a_new_state(state, "changed the state that it was called on")
-    actions = []
-    while line:
-        action, line = line
-        actions.append(action)
-    return Result(value, tuple(actions), run.nodes, root)
-
-
-def _backwards(state: State, actions: Sequence[Any]) -> Sequence[Any]:
-    return actions[::-1]
-
-
-@dataclass(slots=True)
-class _Search:
-    evaluate: Callable[[Any], float]
-    reorder: Ordering | None
-    prunes: bool
-    cuts_ties: bool
-    min_is_random: bool
-    max_nodes: int
-    nodes: int = -1  # successors, so the root does not count
-
-    def value(
-        self, state: State, depth: int, alpha: float, beta: float, node: Node | None
-    ) -> tuple[float, Line]:
-        self.nodes += 1
-        if self.nodes > self.max_nodes:
-            raise LimitError(f"the search passed {self.max_nodes:,} nodes. Give it a lower depth.")
-        if depth <= 0 or state.is_terminal():
-            value = self.evaluate(state)
-            if node:
-                node.close(value)
-            return value, ()
-
-        player, actions = state.to_move(), state.actions()
-        if self.reorder:
-            actions = self.reorder(state, actions)
-        if player is CHANCE or (player is MIN and self.min_is_random):
-            return self.average(state, actions, depth, node)
-
-        maximizes, prunes = player is MAX, self.prunes
-        best = -inf if maximizes else inf
-        line: Line = ()
-        for action in actions:
-            child = state.result(action)
-            branch = node and node.branch(child, action, alpha, beta)
-            value, rest = self.value(child, depth - 1, alpha, beta, branch)
-            if not line or (value > best if maximizes else value < best):
-                best, line = value, (action, rest)
-                if prunes and maximizes and best > alpha:
-                    alpha = best
-                elif prunes and not maximizes and best < beta:
-                    beta = best
-            if node:
-                node.updates.append(Update(best, alpha, beta))
-            if alpha >= beta and (self.cuts_ties or alpha > beta):
-                break
-        if node:
-            node.close(best, pruned=tuple(actions[len(node.children) :]))
-        return best, line
-
-    def average(
-        self, state: State, actions: Sequence[Any], depth: int, node: Node | None
-    ) -> tuple[float, Line]:
-        """Every child counts, so each gets a full window. The line follows the likeliest."""
-        weights = [weight(state, action) for action in actions]
-        whole, likeliest = sum(weights), -1.0
-        total: float = 0  # not 0.0, so that fractions stay exact
-        line: Line = ()
-        for action, share in zip(actions, weights, strict=True):
-            child = state.result(action)
-            branch = node and node.branch(child, action, -inf, inf)
-            value, rest = self.value(child, depth - 1, -inf, inf, branch)
-            total += share * value
-            if share > likeliest:
-                likeliest, line = share, (action, rest)
-            if node:
-                node.updates.append(Update(total / whole, node.alpha, node.beta))
-        if node:
-            node.player = CHANCE
-            node.close(total / whole)
-        return total / whole, line
-
-
-def minimax(state: State, **options: Any) -> Result:
-    """`search` with no cuts."""
-    return search(state, "minimax", **options)
-
-
-def alphabeta(state: State, **options: Any) -> Result:
-    """`search` with alpha-beta cuts: the value and action of minimax, from fewer nodes."""
-    return search(state, "alphabeta", **options)
-
-
-def expectimax(state: State, **options: Any) -> Result:
-    """`search` against minimizers who move at random."""
-    return search(state, "expectimax", **options)

@@ -58,6 +58,13 @@ def not_a_new_state(state: State, fault: str) -> MinimazeError:
     return MinimazeError(f"{type(state).__name__}.result() {fault}. It must return a new state.")
 
 
+def not_one_number(state: State, value: object) -> MinimazeError:
+    return MinimazeError(
+        f"a leaf of {type(state).__name__} is worth {value!r}, but this search needs one number: "
+        "the worth to MAX. For a payoff to each player, use minimaze.search.maxn."
+    )
+
+
 def weight(state: State, action: Any) -> float:
     """How likely an action is at a CHANCE state, in proportion to the others."""
     return state.probability(action) if hasattr(state, "probability") else 1

@@ -62,6 +62,7 @@ class Node:
     children: list["Node"] = field(default_factory=list, repr=False)
     updates: list[Update] = field(default_factory=list, repr=False)
     pruned: tuple[Any, ...] = ()
+    chances: Sequence[float] = field(default=(), repr=False)  # of a CHANCE node's actions
 
     @property
     def bound(self) -> Bound:
@@ -73,11 +74,19 @@ class Node:
         """This node and all below it, in the order generated."""
         return preorder(self)
 
-    def branch(self, state: State, action: Any, alpha: float, beta: float) -> "Node":
-        """Record that the search goes down to a child."""
-        child = Node(state, action, state.to_move(), alpha, beta)
-        self.children.append(child)
-        return child
+    def receive(self, value: float, narrows: bool) -> None:
+        """Record that the last child passed `value` up. Only alpha-beta `narrows` its window."""
+        before = self.updates[-1] if self.updates else None
+        alpha, beta = self.alpha, self.beta
+        if self.player is CHANCE:
+            value = (before.value if before else 0) + self.chances[len(self.updates)] * value
+        elif self.player is MAX:
+            value = max(before.value, value) if before else value
+            alpha = max(alpha, value) if narrows else alpha
+        else:
+            value = min(before.value, value) if before else value
+            beta = min(beta, value) if narrows else beta
+        self.updates.append(Update(value, alpha, beta))
 
     def close(self, value: float, pruned: tuple[Any, ...] = ()) -> None:
         """Record the value passed up, and work out what the children prove about it."""

@@ -1,0 +1,110 @@
+"""The textbook's `game` argument, which also does the bookkeeping that the textbook leaves out."""
+
+from collections.abc import Callable, Sequence, Sized
+from typing import Any
+
+from minimaze.errors import LimitError, unknown_name
+from minimaze.search.result import Result
+from minimaze.search.state import CHANCE, State, not_a_new_state, not_one_number, player_of
+from minimaze.search.trace import Node
+
+UNLIMITED = 10**15  # an int, as Python counts with those faster than with inf
+
+Line = tuple[Any, ...]
+Evaluation = Callable[[Any], float]
+Ordering = Callable[[State, Sequence[Any]], Sequence[Any]]
+ValueFunction = Callable[..., tuple[Any, Line]]  # takes a state, a depth and any window
+
+
+class WatchedGame:
+    """A game as one search sees it: it puts actions in order and values leaves.
+
+    A search asks one or the other of each state, so this is also where states are counted.
+    With `trace`, each call of the search's value function is recorded as a Node. The record is
+    only written here, and never read, so it cannot change the search.
+    """
+
+    def __init__(
+        self,
+        evaluate: Evaluation | None = None,
+        order: str | Ordering = "ltr",
+        *,
+        trace: bool = False,
+        max_nodes: int | None = None,
+    ) -> None:
+        if not callable(order) and order not in ("ltr", "rtl"):
+            raise unknown_name("order", order, ("ltr", "rtl"))
+        self.nodes = -1  # successors, so the root does not count
+        self._leaf_value: float = 0
+        self._evaluate = evaluate
+        self._reorder = order if callable(order) else _backwards if order == "rtl" else None
+        self._max_nodes = UNLIMITED if max_nodes is None else max_nodes
+        self._trace = trace
+        self._root: Node | None = None
+        self._path: list[Node] = []  # from the root to the state being searched
+
+    def actions(self, state: State) -> Sequence[Any]:
+        self.nodes += 1
+        if self.nodes > self._max_nodes:
+            raise self._too_many()
+        actions = self._reorder(state, state.actions()) if self._reorder else state.actions()
+        if self._trace:
+            actions = self._path[-1].pruned = tuple(actions)  # until they are tried
+        return actions
+
+    def evaluate(self, state: State) -> float:
+        self.nodes += 1
+        if self.nodes > self._max_nodes:
+            raise self._too_many()
+        self._leaf_value = self._evaluate(state) if self._evaluate else state.utility()
+        return self._leaf_value
+
+    def weights(self, state: State, actions: Sequence[Any]) -> list[float]:
+        """How likely each action is, in proportion to the others."""
+        probability = getattr(state, "probability", None)
+        weights = [probability(action) for action in actions] if probability else [1] * len(actions)
+        if self._trace:
+            whole = sum(weights)
+            self._path[-1].player = CHANCE
+            self._path[-1].chances = [each / whole for each in weights]
+        return weights
+
+    def watch(self, value: ValueFunction) -> ValueFunction:
+        """A decorator that records each call of `value`, if a trace was asked for."""
+
+        def recorded(state: State, depth: int, *window: float) -> tuple[Any, Line]:
+            node = Node(state, None, state.to_move(), *window)  # type: ignore[arg-type]
+            parent = self._path[-1] if self._path else None
+            self._path.append(node)
+            v, line = value(state, depth, *window)
+            self._path.pop()
+            node.close(v, pruned=node.pruned[len(node.children) :])
+            if parent:
+                node.action = parent.pruned[len(parent.children)]
+                parent.children.append(node)
+                parent.receive(v, narrows=bool(window))
+            else:
+                self._root = node
+            return v, line
+
+        return recorded if self._trace else value
+
+    def run(self, value: ValueFunction, state: State, depth: int | None, *window: float) -> Result:
+        """Call `value` on the root."""
+        player, is_over = player_of(state), state.is_terminal()
+        try:
+            v, line = value(state, UNLIMITED if depth is None else depth, *window)
+        except TypeError:  # as from comparing a tuple with -inf
+            if isinstance(self._leaf_value, Sized):
+                raise not_one_number(state, self._leaf_value) from None
+            raise
+        if (player, is_over) != (state.to_move(), state.is_terminal()):
+            raise not_a_new_state(state, "changed the state that it was called on")
+        return Result(v, line, self.nodes, self._root)
+
+    def _too_many(self) -> LimitError:
+        return LimitError(f"the search passed {self._max_nodes:,} nodes. Give it a lower depth.")
+
+
+def _backwards(state: State, actions: Sequence[Any]) -> Sequence[Any]:
+    return actions[::-1]
