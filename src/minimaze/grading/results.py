@@ -6,6 +6,7 @@ from typing import Any
 from minimaze.common.stored import Format
 
 FORMAT = Format("report", 1)
+UNNAMED = "unnamed"  # stands in a list of ids for a mistake that has none
 
 
 @dataclass
@@ -38,6 +39,14 @@ class Diagnosis:
     setting: str = ""
     drawing: str = ""
     pictures: list[str] = field(default_factory=list)
+    file: str = ""  # relative to the folder of the graded file
+    line: int | None = None  # counted from 1
+    source: str = ""  # the text of that line
+    observed: str = ""  # what the code did there, in its own names
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else ""
 
 
 @dataclass
@@ -48,6 +57,9 @@ class QuestionResult:
     tests: list[Verdict] = field(default_factory=list)
     diagnoses: list[Diagnosis] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    graded_by: str = "minimaze"  # or "course", when it ran on the course's own grader
+    output: str = ""  # what the course's grader printed
+    problem: str = ""  # why that grader gave no mark, so that the 0 is not earned
 
     @property
     def average_score(self) -> float | None:
@@ -72,7 +84,7 @@ class Report:
     @property
     def diagnoses(self) -> list[str]:
         """The likeliest first. Work that is not yet begun comes after real mistakes."""
-        ids = (each.id for question in self.questions for each in question.diagnoses if each.id)
+        ids = (each.id or UNNAMED for question in self.questions for each in question.diagnoses)
         return sorted(dict.fromkeys(ids), key="stub".__eq__)
 
     def as_json(self) -> dict[str, Any]:

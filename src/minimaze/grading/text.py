@@ -36,6 +36,8 @@ def _kind(verdict: Verdict) -> tuple[object, ...]:
 
 
 def advice_lines(result: QuestionResult) -> Iterator[str]:
+    if result.output:
+        yield from (f"  | {line}" for line in result.output.splitlines())
     for note in result.notes:
         yield from ("", _wrap(f"Note: {note}"))
     for number, diagnosis in enumerate(result.diagnoses):
@@ -45,6 +47,10 @@ def advice_lines(result: QuestionResult) -> Iterator[str]:
 def _diagnosis_lines(diagnosis: Diagnosis, drawn: bool) -> Iterator[str]:
     label = f"Diagnosis ({diagnosis.id})" if diagnosis.id else "Diagnosis"
     yield _wrap(f"{label}: {diagnosis.mistake}")
+    if diagnosis.line:
+        yield f"  {diagnosis.place}: {diagnosis.source}"
+    if diagnosis.observed:
+        yield _wrap(f"  {diagnosis.observed}")
     yield _wrap(f"  Hint: {diagnosis.hint}")
     if diagnosis.difference and drawn:
         yield _wrap(f"  First difference: {diagnosis.difference}")
@@ -61,6 +67,7 @@ def closing_lines(report: Report) -> Iterator[str]:
     yield from ("", "Provisional grades", "=" * 18)
     yield from map(points_line, report.questions)
     yield from ("-" * 18, f"Total: {report.points:g}/{report.max_points:g}")
+    yield from (f"{q.name} was not graded: {q.problem}" for q in report.questions if q.problem)
 
 
 def question_text(result: QuestionResult) -> str:

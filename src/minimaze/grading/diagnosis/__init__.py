@@ -49,15 +49,20 @@ def diagnose(
     ]
     if searches and not found and not faults:
         found.append(_unknown(searches, suite.ties or "cut", student))
+    for each in found:
+        each.file = student.path.name
     return found
 
 
 def _name_fault(kind: str, verdict: Verdict) -> Diagnosis:
     mistake, hint = MISTAKES[kind]
+    trace = "\n".join(verdict.messages)
     if kind == "crash":
-        trace = "\n".join(verdict.messages)
         hint = next((each for sign, each in CRASH_HINTS.items() if re.search(sign, trace)), hint)
-    return Diagnosis(kind, mistake, hint)
+    diagnosis = Diagnosis(kind, mistake, hint)
+    if frames := re.findall(r'File ".*", line (\d+).*\n +(.*)', trace):
+        diagnosis.line, diagnosis.source = int(frames[-1][0]), frames[-1][1]
+    return diagnosis
 
 
 def warnings(question: Question, student: StudentProcess) -> list[str]:

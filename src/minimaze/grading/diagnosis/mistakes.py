@@ -5,6 +5,7 @@ UNKNOWN = (
     "Work the search by hand up to the first difference, and compare it with what your code does.",
 )
 MISTAKES = {
+    "unnamed": UNKNOWN,
     "depth-per-agent": (
         "Depth counts each agent's move, not rounds.",
         "Look at where your depth changes. One unit is a move by Pacman and by every ghost.",
