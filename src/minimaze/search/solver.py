@@ -13,18 +13,10 @@ from operator import attrgetter
 from typing import Any
 
 from minimaze.common.forwarding import picture
-from minimaze.errors import LimitError, MinimazeError
+from minimaze.errors import LimitError
 from minimaze.search.algorithms import search
-from minimaze.search.state import (
-    CHANCE,
-    MAX,
-    MIN,
-    Player,
-    State,
-    not_a_new_state,
-    player_of,
-    weight,
-)
+from minimaze.search.checks import actions_of, as_number, result_of
+from minimaze.search.state import CHANCE, MAX, MIN, Player, State, player_of, weight
 from minimaze.search.trace import Node
 
 MAX_NODES = 1_000_000
@@ -58,33 +50,18 @@ def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[Position]:
             continue
         if position.depth >= MAX_DEPTH:
             raise LimitError(f"the game goes on past the limit of {MAX_DEPTH} moves.")
-        position.actions = _actions_of(position.state)
+        position.actions = actions_of(position.state)
         nodes += len(position.actions)
         if nodes > max_nodes:
             raise LimitError(f"the game passes the limit of {max_nodes:,} nodes.")
         for action in position.actions:
-            state = position.state.result(action)
-            if state is None:
-                raise not_a_new_state(position.state, "gave None")
-            if state is position.state and type(state).__hash__ in (None, object.__hash__):
-                raise not_a_new_state(state, "gave the state that it was called on")
+            state = result_of(position.state, action)
             child = known.get(key := _key(state))
             if child is None:
                 child = known[key] = Position(state, position.depth + 1)
                 queue.append(child)
             position.children.append(child)
             child.parents.append(position)
-
-
-def _actions_of(state: State) -> list[Any]:
-    """An unfinished state's actions, once it has been held to the protocol."""
-    player_of(state)
-    if not (actions := list(state.actions() or ())):
-        raise MinimazeError(
-            f"{type(state).__name__}.actions() gave no action at {state}, "
-            "so is_terminal() must be true there."
-        )
-    return actions
 
 
 def _key(state: State) -> object:
@@ -174,14 +151,18 @@ class Solution:
 
 
 def solve(state: State, *, max_nodes: int = MAX_NODES) -> Solution:
-    """Value every position. Past `max_nodes` successors or 200 moves, LimitError is raised."""
+    """Value every position. Past `max_nodes` successors or 200 moves, LimitError is raised.
+
+    >>> from minimaze.games import Seven
+    >>> solution = solve(Seven())
+    >>> solution.value, solution.line
+    (1, (3, 4, 6, 7))
+    """
     positions = list(explore(state, max_nodes))
     ends = [position for position in positions if not position.children]
     for end in ends:
-        end.value, end.ends = getattr(end.state, "outcome", end.state.utility)(), True
-        if not hasattr(end.value, "__float__") or end.value != end.value:
-            name = type(end.state).__name__
-            raise MinimazeError(f"{name}.utility() gave {end.value!r}. It must give a number.")
+        worth = getattr(end.state, "outcome", end.state.utility)()
+        end.value, end.ends = as_number(end.state, worth), True
     if looping := _back_up(positions, ends):
         if any(position.state.to_move() is CHANCE for position in positions):
             raise LimitError("a game with both chance and repeated positions cannot be solved.")
