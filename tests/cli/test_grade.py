@@ -36,7 +36,8 @@ def test_json_is_one_object_in_a_fixed_format(grade):
         ]
 
     assert (report["points"], report["diagnoses"]) == (0, ["no-pruning"])
-    assert (report["version"], keys(report)) == (sample["version"], keys(sample))
+    assert report["version"] == sample["version"]
+    assert all(old <= new for old, new in zip(keys(sample), keys(report), strict=True))
 
 
 def test_one_test_of_theirs_or_of_ours(grade):

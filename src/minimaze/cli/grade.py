@@ -57,8 +57,8 @@ def run(flags: argparse.Namespace) -> int:
     elif flags.gradescope_output:
         grade_submission(options, flags)
     else:
-        path = options.student_file()
-        grade_and_print(path, options.suite(path.parent), options.limits, flags)
+        path, suite = options.student_file_and_suite()
+        grade_and_print(path, suite, options.limits, flags)
     return 0
 
 

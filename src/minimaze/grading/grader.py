@@ -3,7 +3,6 @@
 import time
 from pathlib import Path
 
-from minimaze.errors import MinimazeError
 from minimaze.grading import diagnosis
 from minimaze.grading.cases.suite import (
     QUESTION_SECONDS,
@@ -19,7 +18,6 @@ from minimaze.grading.process import Limits, StudentProcess
 from minimaze.grading.results import QuestionResult, Report, Verdict
 from minimaze.grading.verdicts import judge_game, judge_tree
 from minimaze.pacman import Game, PacmanState
-from minimaze.play.loader import near_miss
 
 STUDENT_FILE = "multiAgents.py"
 MAX_OVERRUNS = 3  # tests in a row that hit a limit, before a lost question's others are skipped
@@ -40,29 +38,6 @@ class Listener:
 
     def question_finished(self, result: QuestionResult, report: Report) -> None:
         """`report` also has the questions still to come, at 0 points."""
-
-
-def find_student_file(folder: Path, name: str | None = None) -> Path:
-    """The named file; else multiAgents.py, or a lone name_multiAgents.py."""
-    if name and (folder / name).is_file():
-        return folder / name
-    if name in (None, STUDENT_FILE):
-        found = [p for p in folder.glob("[!.]*") if p.name.lower().endswith(STUDENT_FILE.lower())]
-        found = [p for p in found if p.name.lower() == STUDENT_FILE.lower()] or found
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise MinimazeError(
-                f"{folder.resolve()} has several hand-ins, such as {min(found).name}. Choose one "
-                "with --student-code FILE, or grade them all with --class."
-            )
-        name = f"{STUDENT_FILE} or NAME_{STUDENT_FILE}"
-    place = (folder / name).resolve()
-    mend = near_miss(place.parent) or (
-        "Run this in the folder with your code, point to it with --student-code FILE, "
-        "or start one with `minimaze init`."
-    )
-    raise MinimazeError(f"there is no {place.name} in {place.parent}. {mend}")
 
 
 def blank_report(name: str, suite: Suite, reason: str = UNFINISHED) -> Report:

@@ -8,8 +8,8 @@ from minimaze.grading.cases.builtin import built_in_suite
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.mixed import mixed_suite
 from minimaze.grading.cases.suite import Question, Suite
-from minimaze.grading.grader import find_student_file
 from minimaze.grading.process import Limits
+from minimaze.grading.student_file import find_student_file
 from minimaze.pacman.courses import WYOMING, Course
 
 DEFAULT_LEVEL = 5550
@@ -29,12 +29,13 @@ class GradeOptions:
     code_directory: Path = Path()
     limits: Limits = field(default_factory=Limits)
 
-    def student_file(self) -> Path:
-        name = self.student_code
-        if name and not (self.code_directory / name).exists():  # the course takes a list
-            names = [each.strip() for each in name.split(",")]
-            name = next((each for each in names if "multiagents" in each.lower()), names[0])
-        return find_student_file(self.code_directory, name)
+    def student_file_and_suite(self) -> tuple[Path, Suite]:
+        """The tests beside the file say what it is called. A choice between files is noted."""
+        named = self.code_directory / (self.student_code or "")
+        suite = self.suite(named.parent if named.is_file() else self.code_directory)
+        wanted = suite.edition.student_files
+        path, note = find_student_file(self.code_directory, self.student_code, wanted)
+        return path, replace(suite, notes=(note, *suite.notes)) if note else suite
 
     def tests_folder(self, *places: Path) -> Path | None:
         """The instructor's tests, in one of `places` or here, or None for our own."""
