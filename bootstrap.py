@@ -4,9 +4,12 @@ python bootstrap.py test [PYTEST OPTIONS]
 python bootstrap.py COMMAND [OPTIONS]         any minimaze command
 """
 
+import sys
+
+sys.path.append(sys.path.pop(0))  # this folder may have a signal.py of the user's
+
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 CLONE = Path(__file__).resolve().parent
@@ -24,7 +27,9 @@ def install(extra):
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable"]
     try:
         if not PYTHON.exists():
-            subprocess.run([sys.executable, "-m", "venv", VENV], check=True, stdout=sys.stderr)
+            subprocess.run(
+                [sys.executable, "-I", "-m", "venv", VENV], check=True, stdout=sys.stderr
+            )
         subprocess.run([*pip, f".[{extra}]" if extra else "."], check=True, cwd=CLONE)
     except subprocess.CalledProcessError:
         sys.exit(f"error: the install failed. Mend the cause above, delete {VENV} and try again.")

@@ -116,7 +116,7 @@ def test_a_paused_game_shows_its_reasons_and_is_the_same_game_as_with_no_display
 
     def panel_has_a_title():
         right = ImageGrab.grab(xdisplay=desk.screen).crop((660, 0, 1024, 768))
-        return (0xFF, 0xD8, 0x3B) in [colour for _, colour in right.getcolors(10**6)]
+        return any(r > 240 and g > 200 and b < 80 for _, (r, g, b) in right.getcolors(10**6))
 
     desk.until(panel_has_a_title)
     desk.press("Right", "space")

@@ -15,8 +15,8 @@ from minimaze.play.loader import ENGINE_MODULES
 SIGNATURE = b"Written by `minimaze init`."
 
 
-def kit(course: Course) -> dict[str, str]:
-    """Each file's name and text."""
+def kit(course: Course, *, with_engine: bool = False, level: int | None = None) -> dict[str, str]:
+    """Each file's name and text. `with_engine` is for a folder that holds minimaze itself."""
     berkeley = course == BERKELEY
     facts = {
         "course": course.name,
@@ -24,6 +24,8 @@ def kit(course: Course) -> dict[str, str]:
         "minimax": "q2" if berkeley else "q1",
         "tie_rule": TIE_RULES[course.ties].replace(",", " or"),
         "python": repr(sys.executable),
+        "with_engine": with_engine,
+        "level": level,
     }
     files = {name: render(f"starter/{name}.jinja", **facts) for name in (STUDENT_FILE, "README.md")}
     for name, command in (("pacman.py", "play"), ("autograder.py", "grade")):

@@ -1,5 +1,10 @@
 """The `minimaze` command. Each subcommand is a module with `add_arguments` and `run`."""
 
+# ruff: noqa: E402 - the path is put in order before the other imports
+from minimaze.common.import_path import standard_library_first
+
+standard_library_first()
+
 import argparse
 import importlib
 import io
@@ -18,6 +23,7 @@ COMMANDS = {
     "replay": "turn a recorded game into a GIF, an SVG or a web page",
     "mazes": "list, show or generate mazes",
     "init": "write a student's starter kit, or adopt an existing course folder",
+    "kit": "write what students are handed: the starter and the engine, with no answers",
     "grade": "grade a student's file or a whole class (also: python autograder.py)",
     "gradescope": "build a Gradescope autograder",
     "tree": "work a typed-in game tree, step by step, and draw it",
@@ -62,6 +68,17 @@ def _dispatch(argv: list[str]) -> int:
     name, *flags = argv
     if name not in COMMANDS:
         raise unknown_name("command", name, COMMANDS)
+    try:
+        return _run(name, flags)
+    except ModuleNotFoundError as error:
+        from minimaze.common.packages import explain_missing
+
+        if reason := explain_missing(error, name):
+            raise MinimazeError(reason) from None
+        raise
+
+
+def _run(name: str, flags: list[str]) -> int:
     # Only the chosen command is imported, which keeps every start quick.
     command = importlib.import_module(f"minimaze.cli.{name}")
     parser = argparse.ArgumentParser(
@@ -77,7 +94,10 @@ def _dispatch(argv: list[str]) -> int:
 
 
 def _overview() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:<11} {summary}" for name, summary in COMMANDS.items())
+    from minimaze.common.packages import is_installed
+
+    present = [name for name in COMMANDS if is_installed(f"minimaze.cli.{name}")]  # kits have fewer
+    listing = "\n".join(f"  {name:<11} {COMMANDS[name]}" for name in present)
     parser = argparse.ArgumentParser(
         prog="minimaze",
         usage="minimaze COMMAND [options]",

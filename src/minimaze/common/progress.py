@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from minimaze.common.packages import is_installed
+
 
 def notice(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
@@ -13,7 +15,7 @@ def notice(message: str) -> None:
 @contextmanager
 def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
     """Yield a function to call after each step. A terminal gets a bar with the time left."""
-    if total <= 1 or not sys.stderr.isatty():
+    if total <= 1 or not sys.stderr.isatty() or not is_installed("rich"):
         yield lambda: None
         return
 

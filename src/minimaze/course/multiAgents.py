@@ -1,8 +1,12 @@
-"""The course's `multiAgents` module, solved. A user's own file of that name comes first."""
+"""The course's `multiAgents` module, solved. A user's own file of that name comes first.
+
+A student's kit has no solutions, and there this module is empty.
+"""
 
 from minimaze.common.forwarding import forward
+from minimaze.common.packages import is_installed
 
-__all__ = [  # noqa: F822 - found by __getattr__
+SOLVED = [
     "AlphaBetaAgent",
     "ContestAgent",
     "ExpectimaxAgent",
@@ -14,4 +18,5 @@ __all__ = [  # noqa: F822 - found by __getattr__
     "betterEvaluationFunction",
     "scoreEvaluationFunction",
 ]
+__all__ = SOLVED if is_installed("minimaze.solutions") else []
 __getattr__ = forward(__all__, "minimaze.solutions.agents")

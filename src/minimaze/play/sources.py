@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.common.options import Options, check_options, option_names
+from minimaze.common.packages import left_out
 from minimaze.common.progress import notice
+from minimaze.course import multiAgents
 from minimaze.course.game import Agent
 from minimaze.errors import MinimazeError, unknown_name
 from minimaze.pacman import Game
@@ -147,6 +149,8 @@ def _theirs(source: Source, file: str, name: str, kind: str) -> Any:
 
 def _ours(name: str, kind: str) -> Any:
     known = _built_in()
+    if name not in known and name in multiAgents.SOLVED:
+        raise MissingAgentError(left_out(f"The built-in {name}, which played this game,"))
     if name not in known:
         raise unknown_name(f"built-in {kind}", name, known)
     return known[name]

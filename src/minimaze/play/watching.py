@@ -27,12 +27,14 @@ def choose_display(flags: argparse.Namespace, pacman: Agent | None = None) -> Wa
             return Watcher()
         return open_display(flags.textGraphics, flags.zoom, flags.frameTime)
 
-    from minimaze.views.window import NoDisplayError, Window
+    from minimaze.views.window import NoDisplayError, NoPygameError, Window
 
     if flags.quietTextGraphics or flags.textGraphics:
         raise MinimazeError(NEEDS_WINDOW.format("which -q and -t leave out"))
     try:
         return Window(flags.zoom, flags.frameTime)
+    except NoPygameError:
+        raise
     except NoDisplayError:
         raise MinimazeError(NEEDS_WINDOW.format("and there is no display here")) from None
 

@@ -29,11 +29,13 @@ def open_display(text: bool = False, zoom: float = 1.0, frame_time: float = 0.1)
     stops the game as Ctrl-C does.
     """
     from minimaze.views.terminal import Terminal
-    from minimaze.views.window import NoDisplayError, Window
+    from minimaze.views.window import NoDisplayError, NoPygameError, Window
 
     if not text:
         try:
             return Window(zoom, frame_time)
+        except NoPygameError as error:
+            notice(f"Showing the game as text, since {error}")
         except NoDisplayError:
             notice("There is no display for a window, so the game is shown as text.")
     return Terminal(frame_time)

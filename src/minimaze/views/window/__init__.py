@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import IO, Any, ClassVar
 
 import minimaze
+from minimaze.common.packages import how_to_install, is_installed
 from minimaze.errors import MinimazeError
 from minimaze.pacman import Game
 from minimaze.pacman.clock import excused
@@ -28,10 +29,20 @@ from minimaze.pacman.game import Watcher
 from minimaze.views import has_display
 
 _PATIENCE_SECONDS = 0.5
+_START = f"""
+from minimaze.common.import_path import standard_library_first
+standard_library_first()
+import runpy
+runpy.run_module("{__name__}", run_name="__main__")
+"""
 
 
 class NoDisplayError(MinimazeError):
     """A window cannot be opened here."""
+
+
+class NoPygameError(NoDisplayError):
+    """A student's kit comes without the library that draws the window."""
 
 
 class Window(Watcher):
@@ -43,6 +54,10 @@ class Window(Watcher):
     showing: ClassVar["Window | None"] = None  # the one with a game on, for the keyboard agent
 
     def __init__(self, zoom: float = 1.0, frame_time: float = 0.1) -> None:
+        if not is_installed("pygame"):
+            raise NoPygameError(
+                f"the window needs pygame-ce. To get it: {how_to_install('pygame')}"
+            )
         if not has_display():
             raise NoDisplayError("there is no display for a window.")
         self.why: Callable[[Game, int], Any] | None = None
@@ -51,8 +66,8 @@ class Window(Watcher):
         self._inbox: queue.Queue[tuple[str, Any]] = queue.Queue()
         self._noticed = threading.Event()
         self._process = subprocess.Popen(
-            [sys.executable, "-m", __name__, str(zoom), str(frame_time)],
-            cwd=Path(minimaze.__file__).parents[1],  # not the user's: it may have a queue.py
+            [sys.executable, "-c", _START, str(zoom), str(frame_time)],
+            cwd=Path(minimaze.__file__).parents[1],  # so that it runs this very package
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

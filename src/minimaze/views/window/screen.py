@@ -1,16 +1,15 @@
 """Drawing the window: the maze, the bar beneath it, and the panel of a paused game."""
 
-from functools import lru_cache
 from math import ceil
 from typing import TYPE_CHECKING
 
 import pygame
-from PIL import Image, ImageDraw, ImageFont
 
 from minimaze.pacman import Maze, PacmanState
-from minimaze.views.board import art, raster
+from minimaze.views.board import art
 from minimaze.views.board.art import Look
 from minimaze.views.board.scene import Sprite, food, scene
+from minimaze.views.window import painting
 from minimaze.views.window.playback import USUAL_SECONDS, Playback
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ class Screen:
         usual = min(CELL, fits)
         most = min((room_x - 2 * MARGIN) // maze.width, (room_y - 2 * BAR) // maze.height)
         self._cell = max(2, min(round(usual * self.zoom), most))
-        self._walls = _surface(raster.backdrop(maze, self._cell))
+        self._walls = painting.backdrop(maze, self._cell)
         self._board = self._walls.copy()
         self._food: set[Sprite] = set()
         self._food_state: PacmanState | None = None
@@ -64,7 +63,7 @@ class Screen:
         width, height = self._walls.get_size()
         self._area = max(width + 2 * MARGIN, MIN_WIDTH), height + MARGIN + BAR
         self._origin = (self._area[0] - width) // 2, MARGIN
-        pygame.display.set_icon(_sprite(Look("pacman", variant=art.MOUTH_STEPS), 64))
+        pygame.display.set_icon(painting.sprite(Look("pacman", variant=art.MOUTH_STEPS), 64))
 
     def _show_food(self, state: PacmanState) -> None:
         """Only the cells that changed are drawn again."""
@@ -72,31 +71,33 @@ class Screen:
             return
         wanted = set(food(state))
         for gone in self._food - wanted:
-            corner = raster.corner(gone.centre, self._cell)
+            corner = painting.corner(gone.centre, self._cell)
             self._board.blit(self._walls, corner, (*corner, self._cell, self._cell))
         for new in wanted - self._food:
             self._blit(self._board, new, (0, 0))
         self._food, self._food_state = wanted, state
 
     def _blit(self, target: pygame.Surface, sprite: Sprite, origin: tuple[int, int]) -> None:
-        x, y = raster.corner(sprite.centre, self._cell)
-        target.blit(_sprite(sprite.look, self._cell), (origin[0] + x, origin[1] + y))
+        x, y = painting.corner(sprite.centre, self._cell)
+        target.blit(painting.sprite(sprite.look, self._cell), (origin[0] + x, origin[1] + y))
 
     def _draw_bar(self, playback: Playback, state: PacmanState) -> None:
         width, top = self._area[0], self._area[1] - BAR
         move = f"{'after ' * playback.paused}move {ceil(playback.time)}"
         speed = USUAL_SECONDS / playback.round_seconds if playback.round_seconds else 0
         pace = "paused" if playback.paused else f"speed {speed:.2g}x" if speed else "full speed"
-        status = _text(f"{move}, {pace}", 15, art.FAINT)
-        self.surface.blit(_text(f"Score {state.score:.0f}", 22, art.YELLOW), (2 * MARGIN, top + 2))
+        status = painting.text(f"{move}, {pace}", 15, art.FAINT)
+        self.surface.blit(
+            painting.text(f"Score {state.score:.0f}", 22, art.YELLOW), (2 * MARGIN, top + 2)
+        )
         self.surface.blit(status, (width - 2 * MARGIN - status.get_width(), top + 8))
-        self.surface.blit(_text(_hint(playback), 13, art.FAINT), (2 * MARGIN, top + 34))
+        self.surface.blit(painting.text(_hint(playback), 13, art.FAINT), (2 * MARGIN, top + 34))
 
         banner = playback.ending if playback.time == playback.last else ""
         if playback.steered and not playback.heading:
             banner = "Press an arrow key or W, A, S, D"
         if banner:
-            words = _text(banner, 18, art.TEXT, width - 6 * MARGIN)
+            words = painting.text(banner, 18, art.TEXT, width - 6 * MARGIN)
             pacman_is_low = state.pacman.position[1] < state.maze.height / 2
             box = words.get_rect(center=(width // 2, top * (1 if pacman_is_low else 3) // 4))
             pygame.draw.rect(self.surface, art.PANEL, box.inflate(32, 20), border_radius=10)
@@ -112,13 +113,13 @@ class Screen:
         left = self._area[0]
         self.surface.fill(art.PANEL, (left, 0, PANEL_WIDTH, self._size[1]))
         if card is None:
-            self.surface.blit(_text("Thinking...", 15, art.FAINT), (left + MARGIN, MARGIN))
+            self.surface.blit(painting.text("Thinking...", 15, art.FAINT), (left + MARGIN, MARGIN))
             return
         if card is not self._card:
             assert self._maze
             cells = self._maze.width, self._maze.height
             self._card, self._panel = card, _panel(card, self._size[1])
-            self._trails = _surface(raster.paint(art.trails(card["paths"]), cells, self._cell))
+            self._trails = painting.paint(art.trails(card["paths"]), cells, self._cell)
         self.surface.blit(self._panel, (left, 0))
         if with_trails:
             self.surface.blit(self._trails, self._origin)
@@ -155,42 +156,13 @@ def _panel(card: "Card", height: int) -> pygame.Surface:
         ]
         y = MARGIN
         for words, colour, rows in filter(lambda block: block[0], blocks):
-            paragraph = _text(words, size + 4 * (colour == art.YELLOW), colour, inner)
+            paragraph = painting.text(words, size + 4 * (colour == art.YELLOW), colour, inner)
             y = panel.blit(paragraph, (MARGIN, y)).y + paragraph.get_height() + 4
             for row in rows:
                 for cell, x in zip(row, (0.03, 0.5, 0.76), strict=True):
-                    panel.blit(_text(cell, size, art.TEXT), (MARGIN + x * inner, y))
+                    panel.blit(painting.text(cell, size, art.TEXT), (MARGIN + x * inner, y))
                 y += size + 5
             y += 6
         if y <= height:
             break
     return panel
-
-
-@lru_cache(maxsize=256)
-def _text(words: str, size: int, colour: str, width: int = 10_000) -> pygame.Surface:
-    font = _font(size)
-    lines = [""]
-    for word in words.split(" "):
-        if lines[-1] and font.getlength(lines[-1] + word) > width:
-            lines.append("")
-        lines[-1] += f"{word} "
-    wrapped = "\n".join(line.rstrip() for line in lines)
-    extent = ImageDraw.Draw(Image.new("L", (1, 1))).multiline_textbbox((0, 0), wrapped, font)
-    image = Image.new("RGBA", (int(extent[2]) + 1, int(extent[3]) + 2), f"{colour}00")
-    ImageDraw.Draw(image).multiline_text((0, 0), wrapped, colour, font)
-    return _surface(image)
-
-
-_font = lru_cache(ImageFont.load_default)
-
-
-@lru_cache(maxsize=256)
-def _sprite(look: Look, cell: int) -> pygame.Surface:
-    return _surface(raster.sprite_image(look, cell))
-
-
-def _surface(image: Image.Image) -> pygame.Surface:
-    if image.mode == "RGB":
-        return pygame.image.frombytes(image.convert("RGBX").tobytes(), image.size, "RGBX")
-    return pygame.image.frombytes(image.tobytes(), image.size, "RGBA")

@@ -1,0 +1,85 @@
+"""The part of minimaze that students get, with the libraries that it cannot do without."""
+
+import importlib.metadata
+import re
+from pathlib import Path
+
+from minimaze.classroom.bundle import Files
+from minimaze.classroom.wheel import zip_of
+from minimaze.errors import MinimazeError
+
+PACKAGE = Path(__file__).parents[1]
+LIBRARIES = ("jinja2", "markupsafe", "webencodings")  # each works without its compiled part
+# Paths in the package, by how they start.
+INSTRUCTORS = (
+    "agents.py",
+    "classroom/",
+    "envs/",
+    "solutions/",
+    "cli/analyze.py",
+    "cli/gradescope.py",
+    "cli/init.py",
+    "cli/kit.py",
+    "cli/lab.py",
+    "cli/train.py",
+    "processes/cluster.py",
+)
+TREE_TOOLS = (
+    "games/",
+    "cli/_games.py",
+    "cli/_trees.py",
+    "cli/exercise.py",
+    "cli/solve.py",
+    "cli/tree.py",
+    "views/trees/marking.py",
+)
+_FIND_LIBRARIES = b"""
+import os as _os
+import sys as _sys
+
+_sys.path.append(_os.path.join(_os.path.dirname(__file__), "libraries.zip"))  # a kit brings its own
+"""
+
+
+def engine_files(tree_tools: bool = True) -> Files:
+    """The folder `minimaze` of a kit."""
+    left_out = INSTRUCTORS if tree_tools else INSTRUCTORS + TREE_TOOLS
+    files = {}
+    for path in sorted(PACKAGE.rglob("[!.]*")):
+        name = path.relative_to(PACKAGE).as_posix()
+        is_litter = "__pycache__" in path.parts or name.endswith(("~", ".pyc", ".orig"))
+        if path.is_file() and not is_litter and not name.startswith(left_out):
+            files[name] = path.read_bytes()
+    files["__init__.py"] += _FIND_LIBRARIES
+    files["libraries.zip"] = zip_of(library_files())
+    files |= {f"licences/{name}.txt": licence(name) for name in ("minimaze", *LIBRARIES)}
+    return {f"minimaze/{name}": content for name, content in files.items()}
+
+
+def library_files() -> Files:
+    """The libraries' Python files, as they are installed here."""
+    return {
+        path.as_posix(): path.read_binary()
+        for library in LIBRARIES
+        for path in _installed_files(library)
+        if path.suffix == ".py" and path.parts[0] != ".."
+    }
+
+
+def licence(distribution: str) -> bytes:
+    files = _installed_files(distribution)
+    named = [path for path in files if re.match("(?i)licen[cs]e|copying", path.name)]
+    return b"\n".join(path.read_binary() for path in named if path.parts[0].endswith("-info"))
+
+
+def _installed_files(distribution: str) -> list[importlib.metadata.PackagePath]:
+    try:
+        files = importlib.metadata.files(distribution)
+    except importlib.metadata.PackageNotFoundError:
+        files = None
+    if not files:
+        raise MinimazeError(
+            f"a kit takes {distribution} along, and there is no list of its files here. "
+            "Install minimaze with pip, in a virtual environment."
+        )
+    return files

@@ -1,0 +1,31 @@
+"""What to say when a package, or a part of minimaze that a student's kit lacks, is missing."""
+
+import importlib.util
+import sys
+
+# The libraries that a kit does without, by the names that import and pip know them by.
+OPTIONAL = {"PIL": "pillow", "numpy": "numpy", "psutil": "psutil", "pygame": "pygame-ce"}
+
+
+def is_installed(module: str) -> bool:
+    return importlib.util.find_spec(module) is not None
+
+
+def how_to_install(module: str) -> str:
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f"{python} -m pip install {OPTIONAL[module]}"
+
+
+def left_out(what: str) -> str:
+    return f"{what} is not in a student's kit. It comes with the whole of minimaze."
+
+
+def explain_missing(error: ModuleNotFoundError, command: str) -> str | None:
+    """Why a command cannot go on; None if that module ought to have been there."""
+    name = error.name or ""
+    if name in OPTIONAL:
+        return f"this needs the package {OPTIONAL[name]}. To get it: {how_to_install(name)}"
+    if name.startswith("minimaze.") and not is_installed("minimaze.classroom"):
+        is_command = name == f"minimaze.cli.{command}"
+        return left_out(f"`minimaze {command}`" if is_command else f"this use of `{command}`")
+    return None
