@@ -10,8 +10,9 @@ from minimaze.search.solver import MAX_DEPTH, MAX_NODES
 MINUS = "-−–—‒‐‑﹣－"
 NUMBER = (
     rf"[+{re.escape(MINUS)}]?"
-    r"(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|∞|(?i:inf(?:inity)?))"
+    r"(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|∞|(?ai:inf(?:inity)?))"
 )
+LINE = re.compile(r"^([^\S\n]*)([^\s#].*)", re.MULTILINE)  # an indent, and what is no comment
 LONGEST_NUMBER, LARGEST_NUMBER = 40, 1e100
 _PLAIN = str.maketrans({**dict.fromkeys(MINUS, "-"), "∞": "inf"})
 

@@ -1,6 +1,8 @@
 """Adversarial search for any game that has the five methods of `State`."""
 
 from minimaze.search.algorithms import alphabeta, expectimax, minimax, search
+from minimaze.search.maxn import maxn
+from minimaze.search.mcts import MonteCarloResult, mcts
 from minimaze.search.result import Result
 from minimaze.search.solver import Solution, solve
 from minimaze.search.state import CHANCE, MAX, MIN, Player, State
@@ -11,6 +13,7 @@ __all__ = [
     "MAX",
     "MIN",
     "Bound",
+    "MonteCarloResult",
     "Node",
     "Player",
     "Result",
@@ -18,6 +21,8 @@ __all__ = [
     "State",
     "alphabeta",
     "expectimax",
+    "maxn",
+    "mcts",
     "minimax",
     "search",
     "solve",

@@ -11,7 +11,7 @@ from math import inf
 from typing import Any, Literal, get_args
 
 from minimaze.errors import unknown_name
-from minimaze.search.chance import average
+from minimaze.search.chance import average, average_within
 from minimaze.search.result import Result
 from minimaze.search.state import MAX, MIN, State
 from minimaze.search.watched import Evaluation, Line, Ordering, WatchedGame
@@ -120,8 +120,7 @@ def alphabeta(
                     break  # MAX will not let play come here
             return v, line
 
-        # CHANCE. An average needs exact values, so each child starts afresh.
-        return average(game, value, state, depth, window=(-inf, inf))
+        return average_within(game, value, state, depth, alpha, beta, cut_ties)  # CHANCE
 
     return game.run(value, state, depth, -inf, inf)
 

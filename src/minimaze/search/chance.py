@@ -1,6 +1,9 @@
 """The value of a state at which chance moves."""
 
+from math import inf
+
 from minimaze.search.state import State
+from minimaze.search.trace import part
 from minimaze.search.watched import Line, ValueFunction, WatchedGame
 
 
@@ -24,3 +27,46 @@ def average(
         if weights[place] > likeliest:
             likeliest, line = weights[place], (action, *rest)
     return total / sum(weights), line
+
+
+def average_within(
+    game: WatchedGame,
+    value: ValueFunction,
+    state: State,
+    depth: int,
+    alpha: float,
+    beta: float,
+    cut_ties: bool,
+) -> tuple[float, Line]:
+    """`average` for alpha-beta. It cuts only if the game has `bounds` on its leaves.
+
+    The children not yet seen lie within the bounds, so the average lies in a range that narrows.
+    Once that range is outside the window, the search cuts, and returns the range's nearer end.
+    This is Ballard's Star1. It needs exact fractions, as rounding could hide a cut's reason.
+    """
+    if game.bounds is None:  # every child counts in full, so each starts afresh
+        return average(game, value, state, depth, window=(-inf, inf))
+    lowest, highest = game.bounds
+    actions = game.actions(state)
+    weights = game.weights(state, actions)
+    whole = sum(weights)
+    total: float = 0
+    unseen: float = 1
+    line: Line = ()
+    likeliest = -1.0
+    for action, weight in zip(actions, weights, strict=True):
+        chance = weight / whole
+        unseen -= chance
+        least, most = total + part(unseen, lowest), total + part(unseen, highest)
+        window = lowest, highest
+        if chance:  # the child's values that could bring the average between alpha and beta
+            window = max(lowest, (alpha - most) / chance), min(highest, (beta - least) / chance)
+        v, rest = value(state.result(action), depth - 1, *window)
+        total, least, most = total + chance * v, least + chance * v, most + chance * v
+        if weight > likeliest:
+            likeliest, line = weight, (action, *rest)
+        if most <= alpha if cut_ties else most < alpha:
+            return most, line
+        if least >= beta if cut_ties else least > beta:
+            return least, line
+    return total, line

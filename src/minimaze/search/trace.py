@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from math import inf
+from operator import itemgetter
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from minimaze.search.state import CHANCE, MAX, Player, State
@@ -63,6 +64,8 @@ class Node:
     updates: list[Update] = field(default_factory=list, repr=False)
     pruned: tuple[Any, ...] = ()
     chances: Sequence[float] = field(default=(), repr=False)  # of a CHANCE node's actions
+    mover: int | None = None  # under maxn, the player whose payoff decides
+    bounds: tuple[float, float] | None = None  # of every leaf, where chance may be cut
 
     @property
     def bound(self) -> Bound:
@@ -74,12 +77,15 @@ class Node:
         """This node and all below it, in the order generated."""
         return preorder(self)
 
-    def receive(self, value: float, narrows: bool) -> None:
+    def receive(self, value: Any, narrows: bool) -> None:
         """Record that the last child passed `value` up. Only alpha-beta `narrows` its window."""
         before = self.updates[-1] if self.updates else None
         alpha, beta = self.alpha, self.beta
         if self.player is CHANCE:
             value = (before.value if before else 0) + self.chances[len(self.updates)] * value
+        elif self.mover is not None:
+            payoffs: list[Any] = [before.value, value] if before else [value]
+            value = max(payoffs, key=itemgetter(self.mover))
         elif self.player is MAX:
             value = max(before.value, value) if before else value
             alpha = max(alpha, value) if narrows else alpha
@@ -91,11 +97,29 @@ class Node:
     def close(self, value: float, pruned: tuple[Any, ...] = ()) -> None:
         """Record the value passed up, and work out what the children prove about it."""
         self.value, self.pruned = value, pruned
-        if not self.children or self.player is CHANCE:
+        lowest, highest = self.bounds or (-inf, inf)
+        if not self.children or self.mover is not None:
             self.low = self.high = value
+        elif self.player is CHANCE:
+            self.low, self.high = self.span(len(self.children)) if self.bounds else (value, value)
         elif self.player is MAX:
             self.low = max(child.low for child in self.children)
-            self.high = inf if pruned else max(child.high for child in self.children)
+            self.high = highest if pruned else max(child.high for child in self.children)
         else:
-            self.low = -inf if pruned else min(child.low for child in self.children)
+            self.low = lowest if pruned else min(child.low for child in self.children)
             self.high = min(child.high for child in self.children)
+
+    def span(self, seen: int) -> tuple[float, float]:
+        """The least and the most that a CHANCE node can be worth, by its first `seen` children."""
+        lowest, highest = self.bounds or (-inf, inf)
+        known = list(zip(self.chances, self.children[:seen], strict=False))
+        unseen = sum(self.chances[seen:])
+        return (
+            sum(part(chance, child.low) for chance, child in known) + part(unseen, lowest),
+            sum(part(chance, child.high) for chance, child in known) + part(unseen, highest),
+        )
+
+
+def part(chance: float, value: float) -> float:
+    """What a value adds to an average: nothing if it never comes, even if it is infinite."""
+    return chance * value if chance else 0

@@ -5,7 +5,7 @@ from typing import Any
 
 from minimaze.errors import LimitError, unknown_name
 from minimaze.search.result import Result
-from minimaze.search.state import CHANCE, State, not_a_new_state, not_one_number, player_of
+from minimaze.search.state import CHANCE, MAX, State, not_a_new_state, not_one_number, player_of
 from minimaze.search.trace import Node
 
 UNLIMITED = 10**15  # an int, as Python counts with those faster than with inf
@@ -31,11 +31,13 @@ class WatchedGame:
         *,
         trace: bool = False,
         max_nodes: int | None = None,
+        bounds: tuple[float, float] | None = None,
     ) -> None:
         if not callable(order) and order not in ("ltr", "rtl"):
             raise unknown_name("order", order, ("ltr", "rtl"))
         self.nodes = -1  # successors, so the root does not count
         self._leaf_value: float = 0
+        self.bounds = bounds  # of the leaves' values; they let alpha-beta cut through chance
         self._evaluate = evaluate
         self._reorder = order if callable(order) else _backwards if order == "rtl" else None
         self._max_nodes = UNLIMITED if max_nodes is None else max_nodes
@@ -69,11 +71,20 @@ class WatchedGame:
             self._path[-1].chances = [each / whole for each in weights]
         return weights
 
+    def mover(self, state: State) -> int:
+        """Whose turn it is, counted from 0."""
+        mover = state.mover() if hasattr(state, "mover") else 0 if state.to_move() is MAX else 1
+        if self._trace:
+            self._path[-1].player, self._path[-1].mover = MAX, mover
+        return mover
+
     def watch(self, value: ValueFunction) -> ValueFunction:
         """A decorator that records each call of `value`, if a trace was asked for."""
 
         def recorded(state: State, depth: int, *window: float) -> tuple[Any, Line]:
-            node = Node(state, None, state.to_move(), *window)  # type: ignore[arg-type]
+            node = Node(state, player=state.to_move(), bounds=self.bounds)
+            if window:
+                node.alpha, node.beta = window
             parent = self._path[-1] if self._path else None
             self._path.append(node)
             v, line = value(state, depth, *window)
@@ -92,6 +103,8 @@ class WatchedGame:
     def run(self, value: ValueFunction, state: State, depth: int | None, *window: float) -> Result:
         """Call `value` on the root."""
         player, is_over = player_of(state), state.is_terminal()
+        if window and self.bounds:
+            window = self.bounds
         try:
             v, line = value(state, UNLIMITED if depth is None else depth, *window)
         except TypeError:  # as from comparing a tuple with -inf

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import islice
 from math import inf
 from typing import Any
 
 from minimaze.errors import LimitError
+from minimaze.games.tree import Tree
 from minimaze.search import CHANCE, Bound, Node, Player, Solution, State
 from minimaze.search.algorithms import Ties
 from minimaze.search.trace import preorder
@@ -27,6 +29,8 @@ class Figure:
     move: str = ""
     name: str = ""  # tells it from other nodes with its label
     given: float | None = None  # a leaf's value
+    written: str = ""  # the same as typed, if it is a fraction or an unknown
+    caption: str = ""  # below the label: the player under maxn, or a static value
     children: list["Figure"] = field(default_factory=list)
     searched: list["Figure"] = field(default_factory=list)
     kept: "Figure | None" = None  # the child whose value this node passes on
@@ -39,8 +43,15 @@ class Figure:
         return [child for child in self.children if not child.node]
 
     @property
+    def lines(self) -> list[str]:
+        """What stands inside the shape."""
+        return [*self.label.splitlines(), *self.caption.splitlines()]
+
+    @property
     def value(self) -> str:
         """The value as it is written: `3`, or `≤ 2` where it is only a bound."""
+        if self.written:
+            return self.written
         if not self.node:
             return "" if self.given is None else number(self.given)
         sign = "" if self.node.bound is Bound.EXACT else f"{self.node.bound.value} "
@@ -81,6 +92,11 @@ class Picture:
             for update in figure.node.updates
         )
 
+    def shows_window(self, figure: Figure) -> bool:
+        """Chance nodes have an α and a β only where the search may cut at them."""
+        has_one = figure.player is not CHANCE or self.trace.bounds is not None
+        return self.has_windows and bool(figure.children) and has_one
+
     def best_line(self) -> list[Figure]:
         line = [self.root]
         while line[-1].kept:
@@ -110,7 +126,9 @@ class Picture:
     def _unexamined(self, parent: State, action: Any) -> Figure:
         state = parent.result(action)
         figure = Figure(state, state.to_move(), None)
-        if state.is_terminal():
+        if isinstance(state, Tree) and state.unknown:
+            figure.given = 0  # any number makes it a leaf; its letter is what is shown
+        elif state.is_terminal():
             figure.given = self.evaluate(state) if self.evaluate else state.utility()
         return figure
 
@@ -134,6 +152,10 @@ class Picture:
     def _label(self) -> None:
         for figure in self.root.walk():
             figure.label = state_label(figure.state)
+            if isinstance(figure.state, Tree):
+                self._as_typed(figure, figure.state)
+            if figure.node and figure.node.mover is not None:
+                figure.caption = f"{figure.caption}\nP{figure.node.mover + 1}".strip()
         uses = Counter(figure.label for figure in self.root.walk())
         paths: dict[Figure, tuple[str, ...]] = {self.root: ()}
         for figure in self.root.walk():
@@ -145,6 +167,16 @@ class Picture:
             else:
                 suffix = f" [{where}]" if uses[figure.label] > 1 else ""
                 figure.name = one_line(figure.label) + suffix
+
+    def _as_typed(self, figure: Figure, tree: Tree) -> None:
+        if tree.unknown:
+            figure.written = tree.unknown.written
+            if figure.node and not self.blank:
+                figure.written += f" = {number(figure.node.value)}"
+        elif tree.children and tree.is_static:
+            figure.caption = f"h={number(tree.value)}"
+        elif not tree.children and isinstance(tree.value, Fraction):
+            figure.written = str(tree.value)
 
 
 def _kept(node: Node) -> int:
@@ -181,8 +213,10 @@ def one_line(label: str) -> str:
     return "/".join(label.splitlines())
 
 
-def number(value: float) -> str:
+def number(value: float | tuple[float, ...]) -> str:
     """A short spelling: a typed number keeps its digits, and an average is rounded."""
+    if isinstance(value, tuple):
+        return f"({', '.join(map(number, value))})"
     if abs(value) == inf:
         return "∞" if value > 0 else "-∞"
     if value == int(value) and abs(value) < 10**16:
@@ -191,6 +225,10 @@ def number(value: float) -> str:
     if len(full) < 14:
         return full
     return f"{float(value):.3f}" if 0.1 <= abs(value) < 10**9 else f"{float(value):.4g}"
+
+
+def who_moves(node: Node) -> str:
+    return side(node.player) if node.mover is None else f"player {node.mover + 1}"
 
 
 def side(player: Player) -> str:

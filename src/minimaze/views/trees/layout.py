@@ -4,7 +4,6 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import groupby
 
-from minimaze.search import CHANCE
 from minimaze.views.trees.figure import Figure, Picture, number
 
 FONT, LETTER, LINE = 13, 8, 16  # a fixed-width font's size, and the room for a letter and a line
@@ -60,8 +59,8 @@ class Layout:
 
     def _size(self, row: list[Figure]) -> None:
         """The shapes of a row are as tall as each other, and each just holds its label."""
-        wide = max(text_width(figure.label) for figure in row) + 4
-        tall = max(len(figure.label.splitlines()) for figure in row) * LINE + 1
+        wide = max(text_width("\n".join(figure.lines)) for figure in row) + 4
+        tall = max(len(figure.lines) for figure in row) * LINE + 1
         height = max(2 * LINE + 4, tall + min(wide * 0.85, 3 * LINE))
         width = max(height * 1.1, wide / (1 - tall / height))
         inner = [figure for figure in row if figure.children]
@@ -70,12 +69,14 @@ class Layout:
             place = self.places[figure]
             place.width, place.height = width, height
             place.ring = ring if figure.children else _ring(figure.value)
-            if self.picture.has_windows and figure.children and figure.player is not CHANCE:
+            if self.picture.shows_window(figure):
                 place.window = max(WRITING_ROOM, self._window(figure))
 
     def _values(self, figure: Figure) -> list[str]:
         """All that a circle holds in turn. A blank's size must give nothing away."""
         roomy = "≤ 00" if self.picture.has_windows or self.picture.blank else ""
+        if isinstance(self.picture.trace.value, tuple):
+            roomy = "00, " * len(self.picture.trace.value) if self.picture.blank else ""
         if self.picture.blank or not figure.node:
             return [roomy]
         running = (value for value, _ in groupby(each.value for each in figure.node.updates))

@@ -110,10 +110,10 @@ class Scene:
 
     def _shape(self, figure: Figure) -> None:
         place = self.layout.places[figure]
-        lines = figure.label.splitlines()
+        lines = figure.lines
         x, half, block = place.x, place.width / 2, len(lines) * LINE
         if figure.player is CHANCE:
-            radii = max(place.height / 2, min(half, text_width(figure.label))), place.height / 2
+            radii = max(place.height / 2, min(half, text_width("\n".join(lines)))), place.height / 2
             self._outline("ellipse", ((x, place.middle), radii), "chance", figure)
             first = place.middle - block / 2
         else:

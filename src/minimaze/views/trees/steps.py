@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from math import inf
+from typing import Any, cast
 
-from minimaze.search import CHANCE, MAX, MIN, Bound, Node
-from minimaze.search.state import weight
-from minimaze.views.trees.figure import Figure, Picture, number, side
+from minimaze.search import CHANCE, MAX, Bound, Node
+from minimaze.views.trees.figure import Figure, Picture, number, side, who_moves
 
 
 @dataclass(frozen=True)
@@ -38,35 +38,55 @@ class Story:
         self.steps.append(Step(text, at))
         return len(self.steps)
 
-    def _tell(self, figure: Figure, setters: dict[str, Figure]) -> None:
-        """`setters` has the nodes above that last changed α and β."""
+    def _tell(self, figure: Figure, reasons: dict[str, str]) -> None:
+        """`reasons` says why α and β are what they are."""
         node = figure.node
         if not node or not figure.searched:
             return
         window = f" with α = {number(node.alpha)}, β = {number(node.beta)}"
-        shown = window if self.picture.has_windows and node.player is not CHANCE else ""
-        self.entered[figure] = self._say(
-            f"Enter {figure.name} ({side(node.player)}){shown}.", figure
-        )
+        shown = window if self.picture.shows_window(figure) else ""
+        self.entered[figure] = self._say(f"Enter {figure.name} ({who_moves(node)}){shown}.", figure)
         for seen, (child, news) in enumerate(zip(figure.searched, _updates(node), strict=True)):
-            self._tell(child, setters)
+            self._tell(child, self._below_chance(figure, child) if node.chances else reasons)
             if moved := _moved_edge(node, seen):
-                setters = {**setters, moved: figure}
-                news += f", so {moved} = {number(node.updates[seen].value)}"
+                value = number(node.updates[seen].value)
+                reason = f"{side(node.player)} can already get {value} at {figure.name}"
+                reasons = {**reasons, moved: reason}
+                news += f", so {moved} = {value}"
             who = child.name if child.searched else f"Leaf {child.name}"
             passed = number(node.children[seen].value)
             text = f"{who} passes {passed} up to {figure.name}: {news}.{self._no_cut(node, seen)}"
             self.passed[child] = self._say(text, child)
         if figure.pruned:
-            step = self._say(self._cut(figure, node, setters), figure)
+            step = self._say(self._cut(figure, node, reasons), figure)
             self.crossed.update({each: step for top in figure.pruned for each in top.walk()})
         self.closed[figure] = self._say(_verdict(figure, node), figure)
+
+    def _below_chance(self, figure: Figure, child: Figure) -> dict[str, str]:
+        """Tell how a chance node's window gives its child's, and return those reasons."""
+        node, below, reasons = figure.node, child.node, {}
+        if not (node and below and node.bounds and child.searched):
+            return {}
+        start = f"With {child.name} at"
+        if below.alpha > node.bounds[0]:
+            reasons["α"] = (
+                f"{start} {number(below.alpha)} or less, "
+                f"{figure.name} cannot be above its α = {number(node.alpha)}"
+            )
+        if below.beta < node.bounds[1]:
+            reasons["β"] = (
+                f"{start} {number(below.beta)} or more, "
+                f"{figure.name} cannot be below its β = {number(node.beta)}"
+            )
+        if reasons:
+            self._say(" ".join(f"{each}." for each in reasons.values()), figure)
+        return reasons
 
     def _no_cut(self, node: Node, seen: int) -> str:
         update = node.updates[seen]
         more = seen + 1 < len(node.children)
-        if node.player is CHANCE or not self.picture.has_windows:
-            return ""
+        if node.player is CHANCE:
+            return _range_so_far(node, seen + 1)
         edge, limit = ("β", node.beta) if node.player is MAX else ("α", node.alpha)
         if not more or abs(limit) == inf:
             return ""
@@ -74,19 +94,22 @@ class Story:
             return f" No cut: v only equals {edge}, and ties are kept."
         return f" No cut: v {'<' if node.player is MAX else '>'} {edge} = {number(limit)}."
 
-    def _cut(self, figure: Figure, node: Node, setters: dict[str, Figure]) -> str:
+    def _cut(self, figure: Figure, node: Node, reasons: dict[str, str]) -> str:
         strict = self.picture.ties == "keep"
-        if node.player is MAX:
-            sign, edge, limit, rival = ">" if strict else "≥", "β", node.beta, MIN
+        if node.player is MAX or (node.player is CHANCE and node.low > node.alpha):
+            sign, edge, limit, beyond = ">" if strict else "≥", "β", node.beta, "above"
         else:
-            sign, edge, limit, rival = "<" if strict else "≤", "α", node.alpha, MAX
+            sign, edge, limit, beyond = "<" if strict else "≤", "α", node.alpha, "below"
         reason = "Nothing can be better"
-        if edge in setters:
-            reason = f"{side(rival)} can already get {number(limit)} at {setters[edge].name}"
+        if abs(limit) != inf:
+            reason = f"No leaf is {beyond} {number(limit)}"
+        value = f"v = {number(node.value)}"
+        if node.player is CHANCE:
+            value = f"it is worth at {'most' if edge == 'α' else 'least'} {number(node.value)}"
         names = ", ".join(child.name for child in figure.pruned)
         return (
-            f"Cut at {figure.name}: v = {number(node.value)} {sign} {edge} = {number(limit)}. "
-            f"{reason}. Never examined: {names}."
+            f"Cut at {figure.name}: {value} {sign} {edge} = {number(limit)}. "
+            f"{reasons.get(edge, reason)}. Never examined: {names}."
         )
 
 
@@ -105,19 +128,38 @@ def _moved_edge(node: Node, seen: int) -> str:
 def _updates(node: Node) -> Iterator[str]:
     """What each child's value does to the node's."""
     if node.player is CHANCE:
-        weights = [weight(node.state, child.action) for child in node.children]
-        whole = sum(weights)
-        for share, now in zip(weights, node.updates, strict=True):
-            yield f"times {number(share / whole)}, it brings the sum to {number(now.value)}"
+        for chance, now in zip(node.chances, node.updates, strict=False):
+            yield f"times {number(chance)}, it brings the sum to {number(now.value)}"
         return
     yield f"v = {number(node.updates[0].value)}"
     for (before, now), child in zip(pairwise(node.updates), node.children[1:], strict=True):
-        among = f"{number(before.value)}, {number(child.value)}"
-        yield f"v = {node.player.value}({among}) = {number(now.value)}"
+        if node.mover is None:
+            among = f"{number(before.value)}, {number(child.value)}"
+            yield f"v = {node.player.value}({among}) = {number(now.value)}"
+        else:
+            new, old = (cast(Any, each.value)[node.mover] for each in (child, before))
+            sign = ">" if new > old else "<" if new < old else "="
+            outcome = "=" if new > old else "stays"
+            compared = f"{who_moves(node)} gets {number(new)} {sign} {number(old)}"
+            yield f"{compared}, so v {outcome} {number(now.value)}"
+
+
+def _range_so_far(node: Node, seen: int) -> str:
+    """What a chance node can still be worth, if that is known and children are left."""
+    if not node.bounds or seen == len(node.chances):
+        return ""
+    least, most = node.span(seen)
+    if (least, most) == (-inf, inf):
+        return ""
+    return f" The average will be from {number(least)} to {number(most)}."
 
 
 def _verdict(figure: Figure, node: Node) -> str:
     if node.bound is not Bound.EXACT:
         return f"{figure.name} is worth {figure.value}: only a bound, as not all below it was seen."
+    if node.mover is not None:
+        return f"{figure.name} is worth {figure.value}, the best for {who_moves(node)}."
+    if node.pruned:
+        return f"{figure.name} is worth {figure.value}, whatever the rest are worth."
     how = "average" if node.player is CHANCE else "largest" if node.player is MAX else "smallest"
     return f"{figure.name} is worth {figure.value}, the {how} of the values passed up."

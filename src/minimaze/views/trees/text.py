@@ -9,6 +9,7 @@ SHAPES = {MAX: "▲", MIN: "▼", CHANCE: "●"}
 PLAIN = {
     "▲": "MAX", "▼": "MIN", "●": "CHANCE", "├": "+", "└": "`", "│": "|", "─": "-", "↑": "^",
     "→": "->", "✗": "X", "≤": "<=", "≥": ">=", "∞": "inf", "α": "alpha", "β": "beta",
+    "≠": "!=", "√": "sqrt", "×": "x",
 }  # fmt: skip
 
 
@@ -42,13 +43,15 @@ def _lines(picture: Picture) -> Iterator[str]:
 def _describe(figure: Figure, picture: Picture) -> str:
     move = f"{figure.move}: " if figure.move not in ("", figure.label) else ""
     head = f"{move}{SHAPES[figure.player]} {one_line(figure.label)}".rstrip()
-    windowed = picture.has_windows and figure.children and figure.player is not CHANCE
+    head += "".join(f" [{each}]" for each in figure.caption.splitlines())
+    windowed = picture.shows_window(figure)
+    ring = figure.value if figure.value.startswith("(") else f"({figure.value})"
     if picture.blank:
-        value = "    " if figure.children else figure.value
-        return f"{head}  ({value})" + ("  α ____  β ____" if windowed else "")
+        ring = "(    )" if figure.children else ring
+        return f"{head}  {ring}" + ("  α ____  β ____" if windowed else "")
     if not figure.node:
-        return f"✗ {head}  {f'({figure.value})  ' if figure.value else ''}never examined"
-    line = f"{head}  ({figure.value})"
+        return f"✗ {head}  {f'{ring}  ' if figure.value else ''}never examined"
+    line = f"{head}  {ring}"
     if figure is not picture.root:
         line += " ↑"
     if windowed:
