@@ -77,6 +77,7 @@ class Picture:
     depth: float = inf
     evaluate: Callable[[Any], float] | None = None
     room: int = MAX_DRAWN  # the most nodes to draw
+    rules: str = ""  # the algorithm, the order and the tie rule in words, which a page states
     root: Figure = field(init=False)
     has_windows: bool = field(init=False)
 

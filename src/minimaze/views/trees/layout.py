@@ -1,6 +1,7 @@
 """Where each node goes. Every subtree has a column of its own, so that nothing overlaps."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -44,18 +45,23 @@ def shown_move(figure: Figure) -> str:
 
 
 class Layout:
-    def __init__(self, picture: Picture) -> None:
+    def __init__(self, picture: Picture, part: Sequence[Figure] = ()) -> None:
+        """`part` has the only nodes to place, with their top first, where a tree is split."""
         self.picture = picture
-        self.places = {figure: Place() for figure in picture.root.walk()}
-        rows = [[picture.root]]
-        while below := [child for figure in rows[-1] for child in figure.children]:
+        self.places = {figure: Place() for figure in part or picture.root.walk()}
+        top = part[0] if part else picture.root
+        rows = [[top]]
+        while below := [child for figure in rows[-1] for child in self.children(figure)]:
             rows.append(below)
         for row in rows:
             self._size(row)
         heading = [picture.title, *picture.notes] if picture.title else []
-        self.width = max([self._spread(picture.root, MARGIN), *map(text_width, heading)])
+        self.width = max([self._spread(top, MARGIN), *map(text_width, heading)])
         self.width += 2 * MARGIN
         self.height = self._stack(rows, MARGIN + (len(heading) + bool(heading)) * LINE) + MARGIN
+
+    def children(self, figure: Figure) -> list[Figure]:
+        return [child for child in figure.children if child in self.places]
 
     def _size(self, row: list[Figure]) -> None:
         """The shapes of a row are as tall as each other, and each just holds its label."""
@@ -98,13 +104,16 @@ class Layout:
             return 2 * half
         before = max(half, place.width / 2 + place.window + 4)
         after = max(half, place.width / 2 + 2 * place.ring + 4)
-        right = left
-        for child in figure.children:
+        right, children = left, self.children(figure)
+        if not children:
+            place.x = left + before
+            return before + after
+        for child in children:
             right += self._spread(child, right) + GAP
-        place.x = (self.places[figure.children[0]].x + self.places[figure.children[-1]].x) / 2
+        place.x = (self.places[children[0]].x + self.places[children[-1]].x) / 2
         shift = max(0, left + before - place.x)
         if shift:
-            for each in figure.walk():
+            for each in self.places.keys() & figure.walk():
                 self.places[each].x += shift
         return max(right - GAP + shift, place.x + after) + GAP - left
 
@@ -116,7 +125,8 @@ class Layout:
             for figure in row:
                 place = self.places[figure]
                 place.stem, place.top = y if shown_move(figure) else y + moves, y + moves
-                reach = max([reach, *(abs(self.places[c].x - place.x) for c in figure.children)])
+                for child in self.children(figure):
+                    reach = max(reach, abs(self.places[child].x - place.x))
             y = place.bottom + (2 * RING + 4 if row is rows[-1] else min(max(56, reach / 3), 320))
         return y
 

@@ -1,5 +1,6 @@
 """A picture as plain marks in black on white, which SVG, TikZ and the web page all draw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import hypot, inf
 from typing import Literal
@@ -36,17 +37,17 @@ class Mark:
 
 
 class Scene:
-    def __init__(self, picture: Picture) -> None:
-        self.picture, self.story, self.layout = picture, Story(picture), Layout(picture)
+    def __init__(self, picture: Picture, part: Sequence[Figure] = ()) -> None:
+        self.picture, self.story, self.layout = picture, Story(picture), Layout(picture, part)
         self.marks: list[Mark] = []
         best = set(picture.best_line())
         if picture.title:
             for row, line in enumerate((picture.title, *picture.notes)):
                 self._text(line, (MARGIN, MARGIN + (row + 0.5) * LINE), "heading", "left")
-        for figure in picture.root.walk():
-            for child in figure.children:
+        for figure in self.layout.places:
+            for child in self.layout.children(figure):
                 self._branch(figure, child, child in best)
-        for figure in picture.root.walk():
+        for figure in self.layout.places:
             self._shape(figure)
             self._value(figure)
             if self.layout.places[figure].window:
