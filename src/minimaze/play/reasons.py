@@ -56,7 +56,7 @@ class Reasons:
         state, played = self._states[move - 1], self._played[move - 1]
         if isinstance(self._make_agent, str):
             return Explanation(state, played, (self._make_agent,))
-        if type(self._agent) is multiAgents.UltimateAgent:  # ours, which needs no guard
+        if type(self._agent) is _solved("UltimateAgent"):  # ours, which needs no guard
             return _explain_thought(self._agent_before(move, self._make_agent), state, played)
         ghosts_dice = random.getstate()
         try:
@@ -99,7 +99,7 @@ class Reasons:
     def cards(self, game: Game, moves: range) -> Iterator[Card]:
         """A card for each move. Our compiled search leaves Python free, so it runs in threads."""
         yield from (self.card(game, move) for move in moves[:1])  # which builds the agent
-        if len(moves) < 2 or type(self._agent) is not multiAgents.UltimateAgent:
+        if len(moves) < 2 or type(self._agent) is not _solved("UltimateAgent"):
             yield from (self.card(game, move) for move in moves[1:])
             return
         own = threading.local()
@@ -138,7 +138,12 @@ class Reasons:
 
 
 def _thinks(agent: Any) -> bool:
-    return isinstance(agent, multiAgents.UltimateAgent)
+    return _solved("UltimateAgent") in type(agent).__mro__
+
+
+def _solved(name: str) -> Any:
+    """One of our solved agents; None in a student's kit, which has none."""
+    return getattr(multiAgents, name, None)
 
 
 def _explain_thought(agent: Any, state: PacmanState, played: str) -> Explanation:
@@ -154,7 +159,7 @@ def _explain(agent: Any, state: PacmanState, played: str, course: Course) -> Exp
         return _explain_thought(agent, state, played)
     evaluate: Any = getattr(agent, "evaluationFunction", None)
     steps = [action for action in state.legal_actions() if action != STOP] or [STOP]
-    if type(agent) in (multiAgents.ReflexAgent, pacmanAgents.GreedyAgent):
+    if type(agent) in (_solved("ReflexAgent"), pacmanAgents.GreedyAgent):
         evaluate = evaluate or agent.step_value
         found = explain_step(state, played, steps, lambda a: evaluate(state.successor(0, a)))
         return found.evaluated(evaluate)
