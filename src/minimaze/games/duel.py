@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import product
 from math import comb
+from typing import Any
 
 from minimaze.errors import LimitError, MinimazeError
+from minimaze.games.registry import BuiltInGame, GameSetting, SettingKind
 from minimaze.search import MAX, MIN, Player
 
 Cell = tuple[int, int]  # row, column
@@ -41,7 +43,11 @@ class Duel:
         dots: Iterable[Cell],
         walls: Iterable[Cell] = (),
     ) -> "Duel":
-        """The first position on a grid whose cells are (row, column), from (0, 0) at top left."""
+        """The first position on a grid whose cells are (row, column), from (0, 0) at top left.
+
+        >>> Duel.start(2, 3, pacman=(0, 0), ghosts=[(1, 2)], dots=[(0, 2)]).actions()
+        [('right',), ('down',)]
+        """
         floor = set(product(range(rows), range(columns))) - set(walls)
         ghosts, dots = tuple(sorted(ghosts)), frozenset(dots) - {pacman}
         if len(ghosts) > MAX_GHOSTS:
@@ -79,7 +85,9 @@ class Duel:
 
     def outcome(self) -> int:
         """1 if the dots are gone, -1 if Pacman is caught, and 0 if both happen at once."""
-        return (not self.dots) - (self.pacman in self.ghosts)
+        if self.pacman in self.ghosts:
+            return -1 if self.dots else 0
+        return 0 if self.dots else 1
 
     def utility(self) -> float:
         """A quicker end is further from 0. An unfinished game is guessed at between 0 and 1."""
@@ -90,7 +98,7 @@ class Duel:
     def most_positions(self) -> int:
         """No game from here has more positions than this."""
         cells, ghosts = len(self.exits), len(self.ghosts)
-        return 2 * cells * comb(cells + ghosts - 1, ghosts) << len(self.dots)
+        return 2 * cells * comb(cells + ghosts - 1, ghosts) * int(2 ** len(self.dots))
 
     def move_name(self, action: Action) -> str:
         return " ".join(action) or "wait"
@@ -106,3 +114,26 @@ class Duel:
 def _guess(pacman: Cell, dots: frozenset[Cell]) -> float:
     nearest = min(abs(pacman[0] - row) + abs(pacman[1] - column) for row, column in dots)
     return 1 / (len(dots) + nearest / (nearest + 1))
+
+
+def _in_maze(layout: Any = None) -> Duel:
+    """`layout` is a `minimaze.pacman.Maze`, whose cells are (x, y) from the bottom left."""
+    if layout is None:
+        raise MinimazeError("the duel needs a maze, as in: solve duel -l trappedClassic")
+
+    def cell(xy: tuple[int, int]) -> Cell:
+        return layout.height - 1 - xy[1], xy[0]
+
+    return Duel.start(
+        layout.height,
+        layout.width,
+        pacman=cell(layout.pacman_start),
+        ghosts=map(cell, layout.ghost_starts),
+        dots=map(cell, layout.dots),
+        walls=map(cell, layout.walls),
+    )
+
+
+GAME = BuiltInGame(
+    "duel", _in_maze, settings=(GameSetting("layout", "a maze's name or file", SettingKind.MAZE),)
+)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from minimaze.games.registry import BuiltInGame, GameSetting, SettingKind
 from minimaze.search import MAX, MIN, Player
 
 
@@ -18,7 +19,11 @@ class Take(NamedTuple):
 
 @dataclass(frozen=True)
 class Nim:
-    """In `misere` Nim, whoever takes the last loses."""
+    """In `misere` Nim, whoever takes the last loses.
+
+    >>> print(Nim((3, 4)).result(Take(amount=2, heap=1)))
+    1,4
+    """
 
     heaps: tuple[int, ...] = (3, 4, 5)
     misere: bool = False
@@ -49,3 +54,13 @@ class Nim:
 
     def __str__(self) -> str:
         return ",".join(map(str, self.heaps))
+
+
+GAME = BuiltInGame(
+    "nim",
+    Nim,
+    settings=(
+        GameSetting("heaps", "the heaps (3,4,5)", SettingKind.NUMBERS, low=0),
+        GameSetting("misere", "whoever takes the last loses", SettingKind.SWITCH),
+    ),
+)

@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 
+from minimaze.games.registry import BuiltInGame, GameSetting, SettingKind
 from minimaze.search import MAX, MIN, Player
 
 
 @dataclass(frozen=True)
 class Seven:
-    """`number` has just been said. A player whose every step would pass the limit also loses."""
+    """`number` has just been said. A player whose every step would pass the limit also loses.
+
+    >>> Seven().result(3).actions()
+    [4, 5]
+    """
 
     limit: int = 7
     steps: tuple[int, ...] = (1, 2)
@@ -34,3 +39,13 @@ class Seven:
 
     def __str__(self) -> str:
         return str(self.number)
+
+
+GAME = BuiltInGame(
+    "seven",
+    lambda limit=7, steps=(1, 2): Seven(limit, tuple(sorted(set(steps)))),
+    settings=(
+        GameSetting("limit", "the losing number (7)", high=10_000),
+        GameSetting("steps", "what may be added (1,2)", SettingKind.NUMBERS),
+    ),
+)

@@ -1,65 +1,70 @@
 """Tic-tac-toe. X is MAX and starts. An action is a square, numbered 1 to 9 in reading order."""
 
+from functools import cache
+
+from minimaze.errors import MinimazeError
+from minimaze.games.registry import BuiltInGame
 from minimaze.search import MAX, MIN, Player
-
-SQUARES = range(1, 10)
-LINES = ["123", "456", "789", "147", "258", "369", "159", "357"]
-
-# A set of squares is a bit mask, so that a look-up answers each question.
-_MASKS = range(2 << 9)
-_LINE_MASKS = [sum(1 << int(square) for square in line) for line in LINES]
-_HAS_LINE = [any(mask & line == line for line in _LINE_MASKS) for mask in _MASKS]
-_FREE = [tuple(square for square in SQUARES if not mask >> square & 1) for mask in _MASKS]
-_bare = object.__new__  # an instance whose __init__ has not run
 
 
 class TicTacToe:
-    """`TicTacToe()` is the empty board."""
+    """`board` has an X, an O or a dot for each square.
 
-    __slots__ = ("_free", "_mine", "_player", "_theirs")
+    >>> print(TicTacToe().result(5).result(1))
+    O..
+    .X.
+    ...
+    """
 
-    def __init__(self) -> None:
-        self._mine = self._theirs = 0  # the squares of the player to move, and of the other
-        self._free = _FREE[0]
-        self._player = MAX
+    def __init__(self, board: str = ".........") -> None:
+        rows = [board[0:3], board[3:6], board[6:9]]
+        columns = [board[0::3], board[1::3], board[2::3]]
+        diagonals = [board[0::4], board[2:7:2]]
+        lines = rows + columns + diagonals
+        free = tuple(square for square, mark in enumerate(board, start=1) if mark == ".")
+
+        self.board = board
+        self._player = MAX if board.count("X") == board.count("O") else MIN
+        self._utility = 1 if "XXX" in lines else -1 if "OOO" in lines else 0
+        self._actions = free if self._utility == 0 else ()
+        self._results: dict[int, TicTacToe] = {}  # for speed: a search makes each move many times
 
     def to_move(self) -> Player:
         return self._player
 
     def actions(self) -> tuple[int, ...]:
-        return self._free
+        return self._actions
 
     def result(self, square: int) -> "TicTacToe":
-        child = _bare(TicTacToe)
-        child._mine = mine = self._theirs
-        child._theirs = theirs = self._mine | 1 << square
-        child._free = () if _HAS_LINE[theirs] else _FREE[mine | theirs]
-        child._player = MIN if self._player is MAX else MAX
-        return child
+        try:
+            return self._results[square]
+        except KeyError:
+            if square not in self._actions:
+                free = ", ".join(map(str, self._actions)) or "none, as the game is over"
+                raise MinimazeError(f"square {square!r} is not free. Free: {free}.") from None
+        mark = "X" if self._player is MAX else "O"
+        self._results[square] = _position(self.board[: square - 1] + mark + self.board[square:])
+        return self._results[square]
 
     def is_terminal(self) -> bool:
-        return not self._free
+        return not self._actions
 
     def utility(self) -> float:
-        if not _HAS_LINE[self._theirs]:
-            return 0
-        return -1 if self._player is MAX else 1
+        return self._utility
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, TicTacToe):
-            return NotImplemented
-        return (self._mine, self._theirs) == (other._mine, other._theirs)
+        return isinstance(other, TicTacToe) and self.board == other.board
 
     def __hash__(self) -> int:
-        return hash((self._mine, self._theirs))
+        return hash(self.board)
 
     def __str__(self) -> str:
-        mine, theirs = "XO" if self._player is MAX else "OX"
-        marks = "".join(
-            mine if self._mine >> square & 1 else theirs if self._theirs >> square & 1 else "."
-            for square in SQUARES
-        )
-        return f"{marks[:3]}\n{marks[3:6]}\n{marks[6:]}"
+        return f"{self.board[0:3]}\n{self.board[3:6]}\n{self.board[6:9]}"
 
     def __repr__(self) -> str:
-        return f"<TicTacToe {'/'.join(str(self).split())}>"
+        return f"TicTacToe({self.board!r})"
+
+
+_position = cache(TicTacToe)  # one object for each board, whatever the moves that led to it
+
+GAME = BuiltInGame("tictactoe", TicTacToe)
