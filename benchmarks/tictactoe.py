@@ -1,9 +1,12 @@
-"""Alpha-beta on the whole of tic-tac-toe, with no table, beside OpenSpiel's Python search."""
+"""Alpha-beta on the whole of tic-tac-toe, beside OpenSpiel's Python search.
 
-import time
+Neither keeps values in a table. Our game does remember the board that each move leads to, so its
+first search in a process is slower than the rest, and is shown too.
+"""
 
 import pyspiel
 from open_spiel.python.algorithms.minimax import alpha_beta_search
+from turns import processor_times
 
 from minimaze.games import TicTacToe
 from minimaze.search import alphabeta
@@ -17,17 +20,12 @@ def main():
         "minimaze": lambda: alphabeta(TicTacToe()).value,
         "OpenSpiel": lambda: alpha_beta_search(game)[0],
     }
-    best = dict.fromkeys(searches, float("inf"))
-    for _ in range(ROUNDS):  # in turns, so that a busy moment slows both
-        for name, search in searches.items():
-            start = time.process_time()
-            value = search()
-            best[name] = min(best[name], time.process_time() - start)
-            assert value == 0, f"{name} did not find the draw"
+    times = processor_times(searches, ROUNDS, expected=0)
+    best = {name: min(seconds) for name, seconds in times.items()}
 
     print(f"{alphabeta(TicTacToe()).nodes:,} nodes; processor time, best of {ROUNDS}")
     for name, seconds in best.items():
-        print(f"{name:<10} {seconds * 1000:6.1f} ms")
+        print(f"{name:<10} {seconds * 1000:6.1f} ms (the first: {times[name][0] * 1000:.1f} ms)")
     print(f"{best['OpenSpiel'] / best['minimaze']:.2f} times as fast (target: {TARGET})")
 
 

@@ -1,9 +1,12 @@
 import io
 import json
+from pathlib import Path
 
 import pytest
 
+from minimaze import games
 from minimaze.cli import main
+from minimaze.games import Nim
 
 PLAIN_CLASS = """
 from minimaze.search import MAX, MIN
@@ -120,7 +123,82 @@ def test_a_users_game(minimaze, tmp_path, mistake, message):
         assert json.loads(done.stdout)["losing"] == [0, 3]
 
 
+def test_a_game_in_aimas_shape(solve, tmp_path):
+    answer = solve(f"{Path(__file__).parents[1] / 'games/stones.py'}:Stones", "--json")
+    assert (answer["value"], answer["winner"]) == (1, "max")
+
+
+def test_tuples_of_payoffs_are_refused_except_by_maxn(solve, tmp_path):
+    pairs = PLAIN_CLASS.replace("-1 if self.player is MAX else 1", "(self.player is MIN, 0.5)")
+    (tmp_path / "pairs.py").write_text(pairs)
+    (tmp_path / "far.py").write_text(pairs.replace("left=4", "left=999"))
+    for flags in ([], ["--depth", "1"], ["--algorithm", "mcts"], ["--play"]):
+        assert "needs one number" in solve("pairs.py:Pile", *flags, status=2)
+    for flags in ([], ["--algorithm", "minimax"], ["--play", "min"]):
+        assert "needs one number" in solve("far.py:Pile", "--depth", "2", *flags, status=2)
+    assert solve("pairs.py:Pile", "--algorithm", "maxn", "--json")["value"] == [1, 0.5]
+    assert "Payoffs: (1, 0.5)" in solve("pairs.py:Pile", "--algorithm", "maxn")
+    assert "200 moves. Add --depth" in solve("far.py:Pile", "--algorithm", "maxn", status=2)
+
+
+def test_with_a_depth_only_a_small_game_is_solved(solve, monkeypatch):
+    made, result = [], Nim.result
+    monkeypatch.setattr(Nim, "result", lambda *both: made.append(1) or result(*both))
+    large = "nim", "--heaps", "9,9,14", "--depth", "1"
+    assert "--exact tries up to 1,000,000" in solve(*large)
+    assert len(made) < 21_000
+    answer = solve(*large, "--exact", "--json")
+    assert (answer["exact"], answer["value"]) == (True, 1)
+
+
+def test_connect_four_from_a_size_some_moves_or_a_drawing(solve):
+    small = "connect-four", "--columns", "4", "--rows", "3", "--connect", "3"
+    assert solve(*small, "--json")["winner"] == "max"
+    by_moves = solve(*small, "--moves", "1,2", "2", "--json")
+    assert by_moves == solve(*small, "--from", "..../.X../XO..", "--json")
+    assert "gap under a disc" in solve(*small, "--from", "..../..X./XO..", status=2)
+    assert "'1' is not legal" in solve(*small, "--moves", "1,1,1,1", status=2)
+    assert "too large to solve. Add --depth" in solve("connect4", status=2)
+    assert solve("connect4", "--moves", "4,4,3,3", "--depth", "3", "--json")["value"] == 1
+
+
+def test_monte_carlo_search_repeats_by_its_seed(solve):
+    flags = "connect4", "--moves", "1,7,1,7,1", "--rounds", "300"
+    answer = solve(*flags, "--json")
+    assert answer == solve(*flags, "--json") != solve(*flags, "--seed", "1", "--json")
+    assert (answer["line"][0], answer["exact"]) == (1, False)
+    assert sum(move["visits"] for move in answer["moves"]) == 300
+    assert "Most visited line: 1" in solve(*flags)
+
+
+@pytest.mark.parametrize("opponent", [("--depth", "4"), ("--rounds", "300", "--seed", "1")])
+def test_opponents_in_a_large_game_block_and_take_a_win_at_once(solve, opponent):
+    assert "MIN plays 1" in solve("connect4", "--moves", "1,7,1,7,1", "--play", *opponent)
+    won = solve("connect4", "--moves", "1,2,1,2,1,2,7,1,7,7,6", "--play", *opponent)
+    assert "MIN plays 2" in won and "You lose" in won
+
+
+def test_the_dice_repeat_by_their_seed(solve):
+    first, again = (solve("dice", "--play", "--seed", "4", typed="roll\n" * 40) for _ in "12")
+    assert first == again and "chance plays" in first and "the utility to MAX is" in first
+    assert "Best line: roll, as chance decides" in solve("dice", "--goal", "5")
+
+
+def test_a_new_built_in_game_is_one_file(solve, tmp_path, monkeypatch):
+    entry = """
+from minimaze.games.registry import BuiltInGame, GameSetting
+GAME = BuiltInGame("pile", lambda rows=4: Pile(rows), (GameSetting("rows", "the pile", high=50),))
+"""
+    (tmp_path / "onefile.py").write_text(PLAIN_CLASS + entry)
+    monkeypatch.setattr(games, "__path__", [*games.__path__, str(tmp_path)])
+    assert solve("pile", "--rows", "6", "--json")["winner"] == "min"
+    assert "from 1 to 20, not '30'" in solve("connect4", "--rows", "30", status=2)
+
+
 def test_mistaken_names_and_flags(solve):
+    assert "belong to --algorithm mcts" in solve(
+        "nim", "--rounds", "9", "--algorithm", "minimax", status=2
+    )
     assert "Did you mean seven?" in solve("sevn", status=2)
     assert "--heaps belongs to nim" in solve("seven", "--heaps", "3", status=2)
     assert "name the class too" in solve("pile.py", status=2)

@@ -1,4 +1,5 @@
-from functools import reduce
+import random
+from functools import cache, reduce
 from importlib.util import find_spec
 from operator import xor
 
@@ -7,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.games import Duel, Nim, Seven, TicTacToe, parse_tree
-from minimaze.games.nim import Take
+from minimaze.games import ConnectFour, DiceRace, Duel, Nim, Seven, TicTacToe, parse_tree
 from minimaze.search import MAX, MIN, Player, alphabeta, minimax, solve
 
 
@@ -27,6 +27,8 @@ GAMES = {
     "nim": Nim((1, 2, 3)),
     "misere nim": Nim((2, 2, 1), misere=True),
     "tictactoe": TicTacToe(),
+    "connect four": ConnectFour(),
+    "dice": DiceRace(),
     "duel": duel("P .", " % ", ". G"),
     "tree": parse_tree("[[3, [1, 9]], 4, [[2], [7, -1]]]"),
     "chance tree": parse_tree("max\n chance\n  1/4: 8\n  3/4: min\n   2\n   5\n 3"),
@@ -56,6 +58,52 @@ def test_tictactoe_has_255168_games_and_is_a_draw():
     solution = solve(TicTacToe())
     assert (solution.games, solution.value, len(list(solution.positions()))) == (255_168, 0, 5_478)
     assert alphabeta(TicTacToe()).value == 0
+
+
+@pytest.mark.parametrize("square", [5, 0, 10, -1, "5"])
+def test_tictactoe_refuses_a_square_that_is_taken_or_off_the_board(square):
+    with pytest.raises(MinimazeError, match=r"is not free. Free: 1, 2, 3, 4, 6, 7, 8, 9"):
+        TicTacToe().result(5).result(square)
+
+
+def test_no_move_is_taken_after_the_end_or_into_a_full_column():
+    with pytest.raises(MinimazeError, match="the game is over"):
+        TicTacToe("XXXOO....").result(9)
+    with pytest.raises(MinimazeError, match=r"column 1 is not open. Open: \[2\]"):
+        ConnectFour(2, 1).result(1).result(1)
+
+
+@given(st.integers(1, 8), st.integers(1, 8), st.integers(1, 8), st.integers(0, 999))
+def test_connect_four_of_any_size_ends_when_its_drawing_shows_a_line(columns, rows, connect, seed):
+    def has_line(rows, mark):
+        cells = {(r, c) for r, row in enumerate(rows) for c, x in enumerate(row) if x == mark}
+        ways = (0, 1), (1, 0), (1, 1), (1, -1)
+        return any(
+            all((r + n * down, c + n * on) in cells for n in range(connect))
+            for r, c in cells
+            for down, on in ways
+        )
+
+    state, rng = ConnectFour(columns, rows, connect), random.Random(seed)
+    while not state.is_terminal():
+        state = state.result(rng.choice(state.actions()))
+        drawing = str(state).split()
+        assert state.utility() == has_line(drawing, "X") - has_line(drawing, "O")
+        assert state.is_terminal() == (state.utility() != 0 or "." not in drawing[0])
+    twin = state.position_from(str(state))
+    assert (twin, twin.utility(), twin.to_move()) == (state, state.utility(), state.to_move())
+
+
+def test_the_dice_race_agrees_with_its_rules_as_a_formula():
+    @cache
+    def wins(mine, theirs, at_stake):
+        if mine + at_stake >= 8 or theirs >= 8:
+            return float(theirs < 8)
+        rolls = [1 - wins(theirs, mine + 1, 0)]
+        rolls += [wins(mine, theirs, at_stake + face) for face in range(2, 7)]
+        return max(sum(rolls) / 6, 1 - wins(theirs, mine + at_stake, 0) if at_stake else 0)
+
+    assert solve(DiceRace(8)).value == pytest.approx(2 * wins(0, 0, 0) - 1)
 
 
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=3))
@@ -106,8 +154,13 @@ def test_nim_agrees_with_open_spiel(open_spiel, heaps, misere):
     assert solve(Nim(tuple(heaps), misere)).value == open_spiel("nim", options)
 
 
-def test_a_nim_move_names_its_amount_and_heap():
-    assert Nim((3, 4)).result(Take(2, 1)).heaps == (1, 4)
+@pytest.mark.parametrize("seed", range(8))
+def test_connect_four_agrees_with_open_spiel(open_spiel, seed):
+    state, played, rng = ConnectFour(5, 4), [], random.Random(seed)
+    while len(played) < 10 and not state.is_terminal():
+        played.append(rng.choice(state.actions()) - 1)
+        state = state.result(played[-1] + 1)
+    assert solve(state).value == open_spiel("connect_four", {"columns": 5, "rows": 4}, played)
 
 
 def test_the_duel_has_at_most_4_and_256_actions():

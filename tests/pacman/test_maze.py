@@ -58,6 +58,11 @@ def test_a_broken_maze_gets_its_place_and_mend(text, message):
         Maze(text, "x.lay")
 
 
+def test_notes_past_the_first_rows_width_are_no_ghosts():
+    maze = Maze("%%%%%%%\n%P . .%2\n% %%% %0\n%.   G%1\n%%%%%%%\n")
+    assert search_rounds(PacmanState(maze), "minimax", 2).value == 8
+
+
 def test_an_oversized_maze_is_refused():
     with pytest.raises(LimitError, match="256 by 256"):
         Maze("%" * 257)

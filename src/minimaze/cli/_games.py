@@ -1,83 +1,88 @@
-"""The games that `solve` knows by name, their flags, and a person's game against the solver."""
+"""Finding the game that `solve` is asked for, and the position to start from."""
 
 import argparse
-import random
 import re
-from collections.abc import Callable
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from minimaze.cli._trees import say
 from minimaze.common.flagtypes import whole
 from minimaze.errors import LimitError, MinimazeError, unknown_name
-from minimaze.games import Duel, Nim, Seven, TicTacToe
-from minimaze.search import CHANCE, Player, Solution, State
+from minimaze.games.adapters import adapt, openspiel
+from minimaze.games.registry import GameSetting, SettingKind, built_in_games
+from minimaze.search import Player, State
+from minimaze.search.checks import actions_of, result_of
 from minimaze.search.solver import explore
-from minimaze.views.trees.figure import move_label, number, one_line, side
+from minimaze.views.trees.figure import move_label, one_line
 
-MAX_LIMIT, MAX_HEAP, MAX_ITEMS = 10_000, 1_000, 20
-METHODS = ("to_move", "actions", "result", "is_terminal", "utility")
-FLAGS = {"seven": ("limit", "steps"), "nim": ("heaps", "misere"), "duel": ("layout",)}
+MAX_NUMBERS = 20
+FLAG_SHAPES: dict[SettingKind, dict[str, Any]] = {
+    SettingKind.NUMBER: {"metavar": "N"},
+    SettingKind.NUMBERS: {"metavar": "N", "nargs": "+"},
+    SettingKind.SWITCH: {"action": "store_true", "default": None},
+    SettingKind.MAZE: {"metavar": "MAZE"},
+}
 
 
 def add_game_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("the games' own flags").add_argument
-    add("--limit", type=whole(1, MAX_LIMIT), metavar="N", help="seven: the losing number (7)")
-    add("--steps", type=_numbers(1), nargs="+", metavar="N", help="seven: what may be added (1,2)")
-    add("--heaps", type=_numbers(0), nargs="+", metavar="N", help="nim: the heaps (3,4,5)")
-    add("--misere", action="store_true", help="nim: whoever takes the last loses")
-    add("-l", "--layout", metavar="MAZE", help="duel: a maze's name or file")
+    group = parser.add_argument_group("the games' own flags")
+    for name, settings in _settings_by_name().items():
+        kind = next(iter(settings.values())).kind
+        flags = ["-l", f"--{name}"] if kind is SettingKind.MAZE else [f"--{name}"]
+        summary = "; ".join(f"{game}: {setting.help}" for game, setting in settings.items())
+        group.add_argument(*flags, help=summary, **FLAG_SHAPES[kind])
 
 
-def _numbers(low: int) -> Callable[[str], list[int]]:
-    return lambda text: [whole(low, MAX_HEAP)(word) for word in text.replace(",", " ").split()]
-
-
-def _joined(groups: list[list[int]] | None, flag: str, default: list[int]) -> list[int]:
-    numbers = default if groups is None else [each for group in groups for each in group]
-    if not 1 <= len(numbers) <= MAX_ITEMS:
-        raise LimitError(f"{flag} takes from 1 to {MAX_ITEMS} numbers, not {len(numbers)}.")
-    return numbers
+def _settings_by_name() -> dict[str, dict[str, GameSetting]]:
+    """For each flag, the games that have it."""
+    found: dict[str, dict[str, GameSetting]] = defaultdict(dict)
+    for game in built_in_games():
+        for setting in game.settings:
+            found[setting.name][game.name] = setting
+    return found
 
 
 def first_state(options: argparse.Namespace) -> State:
-    name = re.sub(r"[-_ ]", "", options.game.lower())
-    for game, flags in FLAGS.items():
-        for flag in flags:
-            if getattr(options, flag) and name != game:
-                raise MinimazeError(f"--{flag} belongs to {game}, not to {options.game}.")
-    if name == "seven":
-        steps = sorted(set(_joined(options.steps, "--steps", [1, 2])))
-        return Seven(options.limit or 7, tuple(steps))
-    if name == "nim":
-        return Nim(tuple(_joined(options.heaps, "--heaps", [3, 4, 5])), options.misere)
-    if name == "tictactoe":
-        return TicTacToe()
-    if name == "duel":
-        return _duel(options.layout)
-    if ":" in name or name.endswith(".py"):
-        return _users_game(options.game)
-    raise unknown_name("game", options.game, [*FLAGS, "tictactoe", "file.py:Class"])
+    games = {name: game for game in built_in_games() for name in (game.name, *game.aliases)}
+    game = games.get(re.sub(r"[-_ ]", "", options.game.lower()))
+    if not game and ":" not in options.game and not options.game.lower().endswith(".py"):
+        names = {each.name for each in games.values()}
+        raise unknown_name("game", options.game, [*names, "file.py:Class", "openspiel:NAME"])
+
+    values = {}
+    for flag, settings in _settings_by_name().items():
+        if (typed := getattr(options, flag)) is None:
+            continue
+        if not game or game.name not in settings:
+            owners = " and ".join(settings)
+            raise MinimazeError(f"--{flag} belongs to {owners}, not to {options.game}.")
+        try:
+            values[flag] = _value(settings[game.name], typed)
+        except argparse.ArgumentTypeError as error:
+            raise MinimazeError(f"--{flag} {error}.") from None
+    if game:
+        return game.start(**values)
+    library, _, name = options.game.partition(":")
+    if library.lower() in ("openspiel", "open_spiel"):
+        return adapt(openspiel.load(name))
+    return _users_game(options.game)
 
 
-def _duel(layout: str | None) -> Duel:
-    from minimaze.pacman import load_maze
+def _value(setting: GameSetting, typed: Any) -> object:
+    number = whole(setting.low, setting.high)
+    if setting.kind is SettingKind.NUMBER:
+        return number(typed)
+    if setting.kind is SettingKind.NUMBERS:
+        words = " ".join(typed).replace(",", " ").split()
+        if not 1 <= len(words) <= MAX_NUMBERS:
+            count = f"from 1 to {MAX_NUMBERS} numbers, not {len(words)}"
+            raise LimitError(f"--{setting.name} takes {count}.")
+        return tuple(map(number, words))
+    if setting.kind is SettingKind.MAZE:
+        from minimaze.pacman import load_maze
 
-    if not layout:
-        raise MinimazeError("the duel needs a maze, as in: solve duel -l trappedClassic")
-    maze = load_maze(layout)
-
-    def cell(xy: tuple[int, int]) -> tuple[int, int]:
-        return maze.height - 1 - xy[1], xy[0]
-
-    return Duel.start(
-        maze.height,
-        maze.width,
-        pacman=cell(maze.pacman_start),
-        ghosts=map(cell, maze.ghost_starts),
-        dots=map(cell, maze.dots),
-        walls=map(cell, maze.walls),
-    )
+        return load_maze(typed)
+    return typed
 
 
 def _users_game(reference: str) -> State:
@@ -85,22 +90,16 @@ def _users_game(reference: str) -> State:
 
     file, _, name = reference.rpartition(":")
     if not name.isidentifier() or not file:
-        raise MinimazeError(f"name the class too, as in {file or reference}:MyGame.")
+        raise MinimazeError(f"name the class too, as in {reference.rstrip(':')}:MyGame.")
     module = import_file(Path(file))
     if not hasattr(module, name):
-        classes = [key for key, value in vars(module).items() if hasattr(value, "to_move")]
+        classes = [
+            key
+            for key, value in vars(module).items()
+            if hasattr(value, "actions") or hasattr(value, "possible_moves")
+        ]
         raise unknown_name(f"game in {file}:", name, classes)
-    state: State = getattr(module, name)
-    try:
-        state = state() if callable(state) else state
-    except TypeError as error:
-        if error.__traceback__ and error.__traceback__.tb_next:
-            raise
-        mend = "Give every argument a default, so that it makes the first position."
-        raise MinimazeError(f"cannot call {name}() from {file}: {error}. {mend}") from None
-    if missing := [method for method in METHODS if not callable(getattr(state, method, None))]:
-        raise MinimazeError(f"{name} in {file} needs these methods: {', '.join(missing)}.")
-    return state
+    return adapt(getattr(module, name))
 
 
 def position_name(state: State) -> str:
@@ -109,23 +108,28 @@ def position_name(state: State) -> str:
     return one_line(str(state))
 
 
-def _loosely(text: str) -> list[str]:
+def loosely(text: str) -> list[str]:
     """What is left of a name when case, brackets and separators are set aside."""
     return re.findall(r"[0-9]+|[^\s,/|()\[\]]", text.lower())
 
 
 def find_position(start: State, name: str, player: Player | None) -> State:
     """The nearest position that is written as `name`."""
-    wanted, is_reached = _loosely(name), False
+    if hasattr(start, "position_from"):
+        state: State = start.position_from(name)
+        if player not in (None, state.to_move()):
+            raise MinimazeError(f"{state.to_move().name} is to move at {name!r}. Drop --root.")
+        return state
+    wanted, is_reached = loosely(name), False
     try:
         for position in explore(start):
             state = position.state
-            if _loosely(position_name(state)) == wanted:
+            if loosely(position_name(state)) == wanted:
                 if player in (None, state.to_move()):
                     return state
                 is_reached = True
     except LimitError as error:
-        mend = "Give a position nearer the start, or make the game start there."
+        mend = "Give the --moves that lead to it, or make the game start there."
         raise LimitError(f"{name!r} was not found before {error} {mend}") from None
     if player and is_reached:
         raise MinimazeError(f"play never reaches {name!r} with {player.name} to move. Drop --root.")
@@ -135,45 +139,36 @@ def find_position(start: State, name: str, player: Player | None) -> State:
     )
 
 
-def play(state: State, person: Player, choose: Callable[[Any], Any]) -> None:
-    """Take turns at the terminal until the game ends or the person leaves."""
-    say(f"You are {person.name}. Type a move, or q to leave.")
-    while not state.is_terminal():
-        actions, player = list(state.actions()), state.to_move()
-        if player is person:
-            say(f"\n{_board(state)}")
-            if (index := _ask([move_label(state, action) for action in actions])) is None:
-                return
-            action = actions[index]
-        else:
-            weigh = getattr(state, "probability", lambda action: 1)
-            if player is CHANCE:
-                [action] = random.Random().choices(actions, [weigh(each) for each in actions])
-            else:
-                action = choose(state)
-            say(f"{side(player)} plays {move_label(state, action)}")
-        state = state.result(action)
-    gain = state.utility() if person is Player.MAX else -state.utility()
-    verdict = "You win" if gain > 0 else "You lose" if gain < 0 else "A draw"
-    say(f"\n{_board(state)}\n{verdict}: the utility to MAX is {number(state.utility())}.")
+def after_moves(state: State, typed: list[str]) -> State:
+    """A word is one move, or else several with commas between them."""
+    for word in typed:
+        is_one = "," not in word or (not state.is_terminal() and find_move(state, word) is not None)
+        for move in [word] if is_one else filter(str.strip, word.split(",")):
+            if state.is_terminal():
+                raise MinimazeError(f"--moves: the game is over before {move!r}.")
+            if (index := find_move(state, move)) is None:
+                raise MinimazeError(
+                    f"--moves: {move!r} is not legal at {position_name(state)}. "
+                    f"Choose from: {list_moves(state)}."
+                )
+            state = result_of(state, actions_of(state)[index])
+    return state
 
 
-def _board(state: State) -> str:
-    state = state.state if isinstance(state, Solution) else state
-    return str(state) if "\n" in str(state) else position_name(state)
+def find_move(state: State, typed: str) -> int | None:
+    """Which of the state's actions is meant: by its name, or else by its own spelling."""
+    actions = actions_of(state)
+    for names in ([move_label(state, action) for action in actions], list(map(str, actions))):
+        if typed.strip() in names:
+            return names.index(typed.strip())
+        if loosely(typed) in (known := [loosely(name) for name in names]):
+            return known.index(loosely(typed))
+    return None
 
 
-def _ask(moves: list[str]) -> int | None:
-    known = [_loosely(move) for move in moves]
-    offer = ", ".join(moves[:16]) + (", ..." if len(moves) > 16 else "")
-    while True:
-        say(f"Your move ({offer}):")
-        try:
-            typed = input("> ")
-        except EOFError:
-            return None
-        if _loosely(typed) in known:
-            return known.index(_loosely(typed))
-        if typed.strip().lower() in ("q", "quit", "exit"):
-            return None
-        say(f"{typed.strip()!r} is not a legal move.")
+def list_moves(state: State, most: int = 16) -> str:
+    names = [move_label(state, action) for action in actions_of(state)]
+    if all(name.isdecimal() for name in names):
+        names.sort(key=int)
+    between = "; " if any("," in name for name in names) else ", "
+    return between.join(names if len(names) <= most else [*names[:most], "..."])

@@ -8,6 +8,7 @@ So a move is one addition, and one `&` tells whether it won.
 
 from functools import cache
 from itertools import product
+from math import prod
 
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.games.registry import BuiltInGame, GameSetting
@@ -109,8 +110,10 @@ class ConnectFour:
         return self._utility
 
     def most_positions(self) -> int:
-        """No game on this board has more positions than this."""
-        return int((2 ** (self._rack.rows + 1) - 1) ** self._rack.columns)
+        """No game from here has more positions than this."""
+        empty = ~(self._mine | self._theirs)
+        gaps = [(bits & empty).bit_count() for bits, _ in self._rack.drops.values()]
+        return int(prod(2 ** (gap + 1) - 1 for gap in gaps))
 
     def position_from(self, text: str) -> "ConnectFour":
         """The position that is written as `text`, on a board of this size."""
