@@ -1,3 +1,10 @@
+import os
+import subprocess
+import sys
+from minimaze.grading.cases.suite import Ghost
+from minimaze.grading.grader import grade
+from minimaze.grading.in_process import StudentInProcess
+from minimaze.grading.process import GraderError, Limits
 from dataclasses import replace
 
 import pytest
@@ -68,7 +75,7 @@ def test_a_file_that_does_not_load_is_told_once(graded, three):
 
 
 def test_our_own_failure_to_start_is_not_the_students(graded, three, monkeypatch):
-    monkeypatch.setattr("minimaze.grading.process._START", "raise SystemExit(1)")
+    monkeypatch.setattr("minimaze.grading.process._ENTRY", "nowhere:main")
     with pytest.raises(MinimazeError, match="no fault of the student's"):
         graded(students.right(), three)
 
@@ -88,9 +95,15 @@ def test_our_agents_never_stand_in(graded, three):
         doing(
             "\n            try: __import__('minimaze').search.search(0)\n            except: pass"
         ),
-        doing("import minimaze.solutions.kernels"),
+        doing("from minimaze.solutions.reflex import step_value; step_value(gameState)"),
+        doing("from minimaze.course.multiAgents import better; better(gameState)"),
+        doing("from minimaze.grading.cases import reference; reference.best_actions(0, 1, 2)"),
+        doing(
+            "import pacmanAgents, minimaze.solutions.reflex as r; "
+            "pacmanAgents.GreedyAgent(r.step_value).evaluationFunction(gameState)"
+        ),
     ],
-    ids=["star", "subclass", "rounds", "caught", "kernels"],
+    ids=["star", "subclass", "rounds", "caught", "inner", "better", "reference", "passed-on"],
 )
 def test_handing_the_work_to_us_earns_nothing(graded, three, code):
     report = graded(code, three)
@@ -101,6 +114,107 @@ def test_our_base_class_may_be_used_and_numba_stays_out(graded, three):
     head = "from minimaze.course.multiAgents import MultiAgentSearchAgent\nINF = 1e9\n"
     check = "import sys\nassert 'numba' not in sys.modules\n"
     assert graded(head + students.agent("single") + check, three).points == 6
+
+
+def test_an_import_that_is_never_used_costs_nothing(graded, three):
+    head = "import minimaze.solutions.kernels\nfrom minimaze.search import alphabeta\n"
+    assert graded(head + students.right(), three).points == 6
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its status and signals are POSIX's")
+def test_a_crash_of_python_names_the_line(graded, three):
+    code = doing("import ctypes; ctypes.string_at(0)")
+    line = 1 + code[: code.index("import ctypes")].count("\n")
+    verdict = graded(code, three).questions[0].tests[1]
+    assert verdict.fault == "crash"
+    assert f"in getAction (multiAgents.py, line {line})" in verdict.messages[0]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its status and signals are POSIX's")
+def test_a_process_that_is_killed_once_costs_no_mark(graded, three):
+    once = "import os; os.path.exists('done') or (open('done', 'w'), os.kill(os.getpid(), 9))"
+    assert graded(doing(once), three).points == 6
+
+
+def test_a_full_disk_gives_no_mark(graded, three):
+    with pytest.raises(GraderError, match="disk is full"):
+        graded(doing("import errno; raise OSError(errno.ENOSPC, 'No space')"), three)
+
+
+def test_a_sleep_is_ended_in_the_end(graded, three):
+    verdict = graded(doing("import time; time.sleep(600)"), three, seconds=0.3).questions[0].tests[1]
+    assert (verdict.fault, "slept" in verdict.messages[0]) == ("too-slow", True)
+
+
+def test_a_busy_machine_costs_no_mark(graded, three):
+    """On one core with eight busy loops, 0.25 s of a 0.5 s test takes over 2 s on the clock."""
+    if not hasattr(os, "sched_setaffinity"):
+        pytest.skip("needs a system that can pin a process to a core")
+    pin = f"import os, time; os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])\n"
+    spin = "end = time.process_time() + {}\nwhile time.process_time() < end: pass\n"
+    # In sessions of their own, or the scheduler may treat the eight as one.
+    command = [sys.executable, "-c", pin + spin.format(5)]
+    loops = [subprocess.Popen(command, start_new_session=True) for _ in range(8)]
+    try:
+        code = pin + doing(f"exec({spin.format(0.25)!r})")
+        report = graded(code, three, seconds=0.5)
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
+    assert report.points == 6
+
+
+@pytest.fixture
+def one_game(ours):
+    suite = ours("q3")
+    case = replace(suite.questions[0].cases[0], games=1, agent="Walker", options={})
+    return replace(suite, questions=(replace(suite.questions[0], cases=(case,)),))
+
+
+WALKER = "import ghostAgents, random\nfrom pacmanAgents import GreedyAgent as Walker\n"
+OWN_GHOST = """import ghostAgents, random
+class Drifter(ghostAgents.GhostAgent):
+    def getAction(self, state):
+        return random.choice(state.getLegalActions(self.index))
+"""
+FIRST = "lambda self, state: state.getLegalActions(self.index)[0]"
+
+
+@pytest.mark.parametrize(
+    ("patch", "source", "fault"),
+    [
+        ("", "", None),
+        ("random.random = lambda: 0.0", "", None),  # which changes nothing
+        (f"ghostAgents.GhostAgent.getAction = {FIRST}", "", "changed-engine"),
+        (
+            "ghostAgents.RandomGhost.getDistribution = "
+            "lambda self, state: {state.getLegalActions(self.index)[0]: 1}",
+            "",
+            "changed-engine",
+        ),
+        ("", OWN_GHOST, None),
+        ("random.choice = min", OWN_GHOST, "changed-engine"),
+    ],
+)
+def test_the_ghosts_play_by_their_own_rules(graded, one_game, patch, source, fault):
+    if source:
+        case = replace(one_game.questions[0].cases[0], ghosts=(Ghost("Drifter", {}, source),))
+        one_game = replace(one_game, questions=(replace(one_game.questions[0], cases=(case,)),))
+    [verdict] = graded(WALKER + patch, one_game).questions[0].tests
+    assert verdict.fault == fault
+    assert (verdict.average_score is None) == bool(fault)
+
+
+def test_in_process_gives_the_same_report_and_leaves_nothing_behind(graded, three, tmp_path):
+    from minimaze.course.state import GameState
+
+    code = "import pacman\npacman.GameState.getScore = None\n" + doing("print('hello'); 1 / 0")
+    expected, score = graded(code, three), GameState.getScore
+    report = grade(tmp_path / "multiAgents.py", three, Limits(), runner=StudentInProcess)
+    assert report == expected
+    assert GameState.getScore is score
+    assert str(tmp_path) not in str(sys.modules.get("multiAgents"))
 
 
 def test_the_students_folder_cannot_shadow_what_the_grader_needs(graded, three, tmp_path):

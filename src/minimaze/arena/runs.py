@@ -127,7 +127,8 @@ class Arena:
         for (index, seed), outcome in self._pool.map(play, tasks):
             if isinstance(outcome, Lost):
                 problem = f"{outcome.reason}, so its score is unknown and counts as 0."
-                outcome = Outcome(0.0, Ending.CRASHED.value, 0, 0.0, 0, 0, problem)
+                ending = Ending.TIMED_OUT if outcome.timed_out else Ending.CRASHED
+                outcome = Outcome(0.0, ending.value, 0, 0.0, 0, 0, problem)
             self._journal.save((self._stage, index, seeds.index(seed)), outcome)
             record(table[index], seeds.index(seed), outcome)
             self._advance()

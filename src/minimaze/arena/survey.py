@@ -3,15 +3,16 @@
 import ast
 import io
 import os
-import random
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, suppress
 from dataclasses import replace
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from minimaze.arena.playing import Backstop
 from minimaze.arena.snapshot import Snapshot, fresh_start, is_library, users_paths
 from minimaze.common.progress import notice
 from minimaze.errors import LimitError, MinimazeError
@@ -77,14 +78,14 @@ def _answer(question: Callable[[Lineup], Answer], folder: str, lineup: Lineup) -
 
 
 def _survey(timeout: float | None, lineup: Lineup) -> Needs:
-    known = set(sys.modules)
-    random.seed(0)
+    known, backstop = set(sys.modules), Backstop(inf if timeout is None else timeout)
     with _opened_files() as (read, written):
-        match = replace(lineup, max_moves=1).match(timeout, catch_errors=True)
+        match = replace(lineup, max_moves=1).match(timeout, catch_errors=True, seed=0)
         assert isinstance(sys.stderr, io.StringIO)
         notices = sys.stderr.getvalue().splitlines()
+        match.on_tick = backstop.tick
         with suppress(SystemExit):  # the games will report it
-            match.play()
+            match.play(backstop)
 
     named, given = {}, set()
     for text in map(str, (lineup.pacman, lineup.ghost, *lineup.options.values())):

@@ -6,12 +6,12 @@ minimaze play -p UltimateAgent -q -n 10 -s 1    ten games, results only
 """
 
 import argparse
-import random
 
 from minimaze.common.progress import progress
 from minimaze.play import flags
 from minimaze.play.sources import Recorder
 from minimaze.play.watching import choose_display, show_replay, watch_series
+from minimaze.processes.blocked import ending_blocked_agents
 
 add_arguments = flags.add_play_flags
 
@@ -21,17 +21,19 @@ def run(options: argparse.Namespace) -> int:
         show_replay(options)
         return 0
     seed = flags.choose_seed(options)
-    random.seed(seed)
     lineup = flags.read_lineup(options)
     timeout = options.timeout if options.catchExceptions else None
-    match = lineup.match(timeout, options.catchExceptions)
+    match = lineup.match(timeout, options.catchExceptions, seed)
     display = choose_display(options, match.pacman)
     flags.name_seed(options, seed)
     games, training = options.numGames, options.numTraining
     recorder = (
         Recorder(match, lineup.options, seed, training + 1) if options.recordActions else None
     )
-    with progress("Games", games - training if options.quietTextGraphics else 0) as advance:
+    with (
+        ending_blocked_agents(match),
+        progress("Games", games - training if options.quietTextGraphics else 0) as advance,
+    ):
         for _ in watch_series(match, games, training, display, recorder):
             advance()
     return 0

@@ -13,9 +13,11 @@ __all__ = ["DeterministicGhost", "DirectionalGhost", "GhostAgent", "RandomGhost"
 
 
 class GhostAgent(Agent):
-    """Subclasses define `getDistribution`. Each move takes one draw from `random`."""
+    """Subclasses define `getDistribution`. Each move takes one draw from the game's generator."""
 
-    _course = WYOMING  # a match sets its own
+    # A match sets its own.
+    _course = WYOMING
+    _generator: ghosts.Generator = random
 
     def getDistribution(self, state: GameState) -> Mapping[str, float]:
         """The probability of each legal action."""
@@ -30,7 +32,7 @@ class GhostAgent(Agent):
             )
         if not any(weight > 0 for weight in distribution.values()):
             return "Stop"
-        return ghosts.pick(distribution, self._course, random.random())
+        return ghosts.pick(distribution, self._course, self._generator.random())
 
 
 class RandomGhost(GhostAgent):

@@ -1,91 +1,134 @@
 """Noticing that a student's code hands its work to our searches or agents.
 
-In the child process, their functions are replaced by alarms. The engine itself calls none of them.
+While it runs, their functions are replaced by alarms. The engine itself calls none of them, and
+importing one sounds nothing.
 """
 
-import functools
 import importlib.machinery
-import inspect
 import sys
-import traceback
-from collections.abc import Callable, Sequence
-from types import ModuleType
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
 SOLUTIONS = (
-    "minimaze.solutions",
+    "minimaze.games",
+    "minimaze.grading.cases.reference",
+    "minimaze.grading.diagnosis",
+    "minimaze.pacman.turns",
     "minimaze.play.escape",
     "minimaze.play.explaining",
-    "minimaze.games",
-    "minimaze.pacman.turns",
     "minimaze.search",
+    "minimaze.solutions",
 )
 GIVEN = {"scoreEvaluationFunction"}  # the starter file has it too
-borrowed: list[str] = []  # what was called, even if the alarm was caught
+
+_is_armed = False
+_borrowed: list[str] = []  # what was called, even if the alarm was caught
+_swaps: list[tuple[Any, str, object, object]] = []  # owner, name, the original, its alarm
+_searched: set[str] = set()  # modules
 
 
 class Borrowed(BaseException):
     pass
 
 
-def watch() -> None:
-    _set_alarms()
-    sys.meta_path.insert(0, _Finder())
+@contextmanager
+def forbidden() -> Iterator[None]:
+    """Afterwards all is as it was, but for the alarms that the student's code has kept."""
+    global _is_armed
+    finder = _Finder()
+    for owner, name, _, alarm in _swaps:
+        setattr(owner, name, alarm)
+    for name, module in list(sys.modules.items()):
+        if name.startswith("minimaze.") and name not in _searched:
+            _set_alarms(module)
+    sys.meta_path.insert(0, finder)
+    _is_armed = True
+    try:
+        yield
+    finally:
+        _is_armed = False
+        if finder in sys.meta_path:
+            sys.meta_path.remove(finder)
+        for owner, name, original, _ in _swaps:
+            setattr(owner, name, original)
 
 
-def _sound(name: str) -> NoReturn:
-    borrowed.append(name)
-    raise Borrowed(name)
+@contextmanager
+def lifted() -> Iterator[None]:
+    """For our own use of a search, while none of the student's code runs."""
+    global _is_armed
+    was_armed, _is_armed = _is_armed, False
+    try:
+        yield
+    finally:
+        _is_armed = was_armed
 
 
-def _set_alarms() -> None:
-    ours = [module for name, module in sys.modules.items() if name.startswith("minimaze.")]
-    classes = [each for module in ours for each in vars(module).values() if inspect.isclass(each)]
-    for owner in [*ours, *classes]:
+def take_borrowed() -> str | None:
+    """The first function that was called since the last time."""
+    first = _borrowed[0] if _borrowed else None
+    _borrowed.clear()
+    return first
+
+
+def _set_alarms(module: ModuleType) -> None:
+    _searched.add(module.__name__)
+    own_classes = [
+        each
+        for each in vars(module).values()
+        if isinstance(each, type) and each.__module__ == module.__name__
+    ]
+    for owner in [module, *own_classes]:
         for name, member in list(vars(owner).items()):
-            if _is_solution(member) and name not in GIVEN and not name.startswith("__"):
-                setattr(owner, name, _alarm(member))
+            is_given = name in GIVEN or (name.startswith("__") and name != "__call__")
+            if not is_given and (alarm := _alarm_for(member)):
+                _swaps.append((owner, name, member, alarm))
+                setattr(owner, name, alarm)
 
 
-def _is_solution(member: object) -> bool:
-    return (
-        inspect.isfunction(member)
-        and (member.__module__ or "").startswith(SOLUTIONS)
-        and not hasattr(member, "is_alarm")
-    )
+def _alarm_for(member: object) -> Any:
+    if isinstance(member, (staticmethod, classmethod)):
+        inner = _alarm_for(member.__func__)
+        return inner and type(member)(inner)
+    is_cached = hasattr(type(member), "cache_clear")
+    if isinstance(member, FunctionType) or is_cached:
+        return _alarm(member) if (member.__module__ or "").startswith(SOLUTIONS) else None  # type: ignore[arg-type]
+    return None
 
 
 def _alarm(function: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(function)
     def alarm(*arguments: Any, **keywords: Any) -> Any:
-        for frame, _ in traceback.walk_stack(sys._getframe()):
-            module = frame.f_globals.get("__name__", "")
-            importing = module.startswith("minimaze.") and frame.f_code.co_name == "<module>"
-            if importing or module == "minimaze.course.pacmanAgents":  # the course gives those two
-                return function(*arguments, **keywords)
-        _sound(function.__name__)
+        if _is_armed:
+            _sound(function.__name__)
+        return function(*arguments, **keywords)
 
-    vars(alarm)["is_alarm"] = True
+    alarm.__name__ = function.__name__  # and no `__wrapped__`, which would be a way round
     return alarm
+
+
+def _sound(name: str) -> NoReturn:
+    _borrowed.append(name)
+    raise Borrowed(name)
 
 
 class _Loader(importlib.machinery.SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        _set_alarms()
+        with lifted():
+            super().exec_module(module)
+        _set_alarms(module)
 
 
 class _Finder:
-    """Sets the alarms in modules that are imported later, and keeps the compiled searches out."""
+    """Sets the alarms in our modules that are imported later."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
-        if name.startswith("minimaze.solutions.kernels"):
-            _sound("compiled search")
-        if not name.startswith(SOLUTIONS):
+        if not name.startswith("minimaze."):
             return None
         spec = importlib.machinery.PathFinder.find_spec(name, path)
-        if spec and spec.origin:
-            spec.loader = _Loader(name, spec.origin)
+        if spec and isinstance(spec.loader, importlib.machinery.SourceFileLoader):
+            spec.loader = _Loader(name, spec.loader.path)
         return spec

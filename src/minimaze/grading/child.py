@@ -1,27 +1,26 @@
 """The process that runs a student's code. It reports what the code did, and judges nothing.
 
-Jobs arrive, and messages leave, as lines of JSON. A job's last message has the key "done".
+Jobs arrive, and messages leave, as JSON. A job's last message has the key "done".
 """
 
+import errno
 import io
 import json
 import os
-import queue
 import random
 import re
 import reprlib
-import signal
 import sys
-import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, BinaryIO, NoReturn, cast
+from typing import Any, BinaryIO, NoReturn, TextIO, cast
 
-from minimaze.course import ghostAgents
 from minimaze.course.state import GameState
 from minimaze.errors import UnknownNameError
 from minimaze.grading import borrowing, treestate
 from minimaze.grading.cases.trees import Tree
+from minimaze.grading.ghosts import ChangedEngineError, GhostTeam
 from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.pacman.courses import COURSES
 from minimaze.pacman.game import Watcher
@@ -40,12 +39,18 @@ class MissingAgentError(Exception):
     pass
 
 
+class TimeIsUp(BaseException):
+    """Raised in code that runs in the grader's own process, and so cannot be killed."""
+
+
 KINDS: dict[type[BaseException], str] = {
     NotImplementedError: "stub",
     RecursionError: "runaway-recursion",
     MemoryError: "out-of-memory",
     SystemExit: "exit-called",
     InputError: "input-called",
+    TimeIsUp: "too-slow",
+    ChangedEngineError: "changed-engine",
     MissingAgentError: "missing",
     UnknownNameError: "missing",  # such as the function that evalFn names
     treestate.PacmanOnlyError: "pacman-only-method",
@@ -61,17 +66,14 @@ class Keyboard(io.TextIOBase):
 
 
 class Channel(io.RawIOBase):
-    """The pipe to the parent. What the student prints goes down it too, up to a limit."""
+    """The way to the grader. What the student prints goes down it too, up to a limit."""
 
-    def __init__(self, pipe: int) -> None:
-        self._pipe = os.fdopen(pipe, "wb")
-        self._lock = threading.RLock()
+    def __init__(self, deliver: Callable[[bytes], None]) -> None:
+        self._deliver = deliver
         self.room = 0  # characters that the present job may still print
 
     def send(self, **message: Any) -> None:
-        with self._lock:
-            self._pipe.write(json.dumps(message).encode() + b"\n")
-            self._pipe.flush()
+        self._deliver(json.dumps(message).encode())
 
     def write(self, data: Any, /) -> int:
         if self.room >= 0 and (text := bytes(data).decode(errors="replace")):
@@ -85,28 +87,48 @@ class Channel(io.RawIOBase):
     def close(self) -> None:
         """Files wrap sys.stdout.buffer anew to get UTF-8, and a dropped wrapper closes it."""
 
+    def as_text(self) -> TextIO:
+        stream = cast(BinaryIO, self)
+        return io.TextIOWrapper(
+            stream, "utf-8", "backslashreplace", newline="\n", write_through=True
+        )
+
 
 class Reporter(Watcher):
     """Sends a game's moves as it goes, so that the parent has them even if it must end us."""
 
-    def __init__(self, channel: Channel) -> None:
-        self.channel, self.sent, self.last = channel, 0, time.monotonic()
+    def __init__(self, channel: Channel, ghosts: GhostTeam) -> None:
+        self.channel, self.ghosts = channel, ghosts
+        self.sent, self.last = 0, time.monotonic()
 
     def update(self, game: Game) -> None:
+        self.ghosts.check()
         if time.monotonic() - self.last > NEWS_SECONDS:
             self.finish(game)
 
     def finish(self, game: Game) -> None:
-        self.channel.send(moves=game.moves[self.sent :])
+        self.channel.send(moves=game.moves[self.sent :], draws=self.ghosts.take_draws())
         self.sent, self.last = len(game.moves), time.monotonic()
 
 
 class Jobs:
-    """Each public method is a job. What it puts in `result` is sent back, even after a fault."""
+    """The public methods are jobs. What one puts in `result` is sent back, even after a fault."""
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.result: dict[str, Any] = {}
+
+    def run(self, job: dict[str, Any]) -> dict[str, Any]:
+        """Do a job, and give its last message."""
+        self.result, self.channel.room, fault = {}, job.pop("room"), None
+        try:
+            getattr(self, job.pop("job"))(**job)
+        except BaseException as error:
+            with borrowing.lifted():
+                fault = _fault(error)
+        if name := borrowing.take_borrowed():
+            fault = "borrowed-code", f"Your code hands its work to minimaze's own {name}."
+        return {"done": self.result, "fault": fault}
 
     def greet(self) -> None:
         """The reply shows that our own code has started."""
@@ -164,7 +186,7 @@ class Jobs:
         agent: str,
         options: dict[str, Any],
         maze: str,
-        ghosts: list[tuple[str, dict[str, float]]],
+        ghosts: list[Any],
         order: str,
         seconds: float,
         seed: int,
@@ -175,14 +197,19 @@ class Jobs:
         player = self._build(agent, **options)
         if seed_again:
             random.seed(seed)
-        enemies = [
-            getattr(ghostAgents, kind)(index, **arguments)
-            for index, (kind, arguments) in enumerate(ghosts, start=1)
-        ]
-        self.match = Match(Maze(maze), player, enemies, COURSES[order], timeout=seconds)
+        self.ghosts = GhostTeam(ghosts)
+        self.match = Match(
+            Maze(maze),
+            player,
+            self.ghosts.agents,
+            COURSES[order],
+            timeout=seconds,
+            generator=self.ghosts,
+            timer=time.process_time,
+        )
 
     def play(self) -> None:
-        game = self.match.play(Reporter(self.channel))
+        game = self.match.play(Reporter(self.channel, self.ghosts))
         self.result["timed_out"] = bool(game.error)
 
     def _build(self, name: str, /, **options: Any) -> Any:
@@ -219,7 +246,9 @@ def _fault(error: BaseException) -> tuple[str, str]:
             return "no-action", str(error)
         error = error.__cause__
     kind = next((kind for cause, kind in KINDS.items() if isinstance(error, cause)), "crash")
-    if kind == "missing":
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "disk-full", str(error)
+    if kind in ("missing", "changed-engine"):
         return kind, str(error)
     if kind == "runaway-recursion":
         frame = tracebacks.users_frames(error)[-1:]
@@ -233,38 +262,22 @@ def _fault(error: BaseException) -> tuple[str, str]:
     return kind, text if len(text) < MAX_FAULT else f"{text[: MAX_FAULT - 500]}\n...{text[-500:]}"
 
 
-def _listen(pipe: int, jobs: "queue.SimpleQueue[bytes]") -> None:
-    for line in os.fdopen(pipe, "rb"):
-        jobs.put(line)
-    os._exit(0)  # the parent has gone, so an endless loop must not outlive it
-
-
 def main() -> None:
-    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(os.dup(0), inbox), daemon=True).start()
-    channel = Channel(os.dup(1))
-    for stream in (0, 1, 2):
-        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    import faulthandler
+
+    from minimaze.processes.supervised import Owner
+
+    owner, myself = Owner(), os.getpid()
+    faulthandler.enable(owner.errors, all_threads=False)  # if Python dies, it names the line
+    channel = Channel(owner.send)
     sys.stdin = Keyboard()
-    sys.stdout = sys.stderr = io.TextIOWrapper(
-        cast(BinaryIO, channel), "utf-8", "backslashreplace", newline="\n", write_through=True
-    )
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C must not pass for the student's crash
+    sys.stdout = sys.stderr = channel.as_text()
     sys.dont_write_bytecode = True
     sys.argv = ["autograder.py"]
-    borrowing.watch()
-    jobs, myself = Jobs(channel), os.getpid()
-    while True:
-        job = json.loads(inbox.get())
-        jobs.result, channel.room, fault = {}, job.pop("room"), None
-        try:
-            getattr(jobs, job.pop("job"))(**job)
-        except BaseException as error:
-            fault = _fault(error)
-        if os.getpid() != myself:
-            os._exit(0)  # the student's code forked
-        if borrowing.borrowed:
-            name = borrowing.borrowed[0]
-            fault = "borrowed-code", f"Your code hands its work to minimaze's own {name}."
-            borrowing.borrowed.clear()
-        channel.send(done=jobs.result, fault=fault)
+    jobs = Jobs(channel)
+    with borrowing.forbidden():
+        while True:
+            last_message = jobs.run(json.loads(owner.receive()))
+            if os.getpid() != myself:
+                os._exit(0)  # the student's code forked
+            channel.send(**last_message)

@@ -1,11 +1,11 @@
 """Judging whole games. The child sends only moves: they are played again here for the score."""
 
-import time
 from collections.abc import Callable
 from math import inf
 
 from minimaze.grading.cases.suite import HandoutCase, PlayCase, Scale
-from minimaze.grading.process import Fault, StudentProcess
+from minimaze.grading.ghosts import ChangedEngineError, play_again
+from minimaze.grading.process import Fault, Student
 from minimaze.grading.results import Verdict
 from minimaze.grading.verdicts import faulty
 from minimaze.pacman import Ending, Game, PacmanState
@@ -25,19 +25,19 @@ GAME_FAULTS = {
 
 
 def judge_play(
-    case: PlayCase, student: StudentProcess, order: Course, on_game: Callable[[Game], None]
+    case: PlayCase, student: Student, order: Course, on_game: Callable[[Game], None]
 ) -> Verdict:
     student.stop()  # a search test leaves the engine counting states, which slows games
     games: list[Game] = []
     first_fault = None
     strict = isinstance(case, HandoutCase)
     allowed = min(student.limits.seconds, case.seconds if strict else inf)
-    deadline = time.monotonic() + allowed
+    spent_at = student.seconds_used + allowed
     while len(games) < case.games and _can_still_pass(case, games):
         if not student.running and (fault := _line_up(case, student, order, len(games))):
             return faulty(case, fault)
-        game, fault = _play(case, student, deadline - time.monotonic())
-        if time.monotonic() > deadline:
+        game, fault = _play(case, student, order, spent_at - student.seconds_used)
+        if student.seconds_used >= spent_at:
             fault = Fault("too-slow", f"Timed out: the games took over {allowed:g} seconds in all.")
             return faulty(case, fault)
         if fault:
@@ -54,7 +54,7 @@ def judge_play(
     return verdict
 
 
-def _line_up(case: PlayCase, student: StudentProcess, order: Course, played: int) -> Fault | None:
+def _line_up(case: PlayCase, student: Student, order: Course, played: int) -> Fault | None:
     return student.ask(
         "line_up",
         getattr(case, "move_seconds", case.seconds),
@@ -69,12 +69,16 @@ def _line_up(case: PlayCase, student: StudentProcess, order: Course, played: int
     ).fault
 
 
-def _play(case: PlayCase, student: StudentProcess, seconds: float) -> tuple[Game, Fault | None]:
+def _play(
+    case: PlayCase, student: Student, order: Course, seconds: float
+) -> tuple[Game, Fault | None]:
     seconds = min(seconds, case.seconds + GRACE_SECONDS)
     reply = student.ask("play", seconds, getattr(case, "move_seconds", inf))
     game, fault = Game(PacmanState(case.maze, len(case.ghosts))), reply.fault
-    for move in reply.moves:
-        game.push(move)
+    try:
+        play_again(game, reply.moves, reply.draws, case.ghosts, order)
+    except ChangedEngineError as error:
+        return game, Fault("changed-engine", str(error))
     if game.ending is Ending.MOVE_LIMIT:
         limit = f"the limit of {game.max_moves:,} moves"
         fault = fault or Fault("too-slow", f"Pacman reached {limit}, which counts as timed out.")

@@ -1,7 +1,9 @@
 """Grading one student's file, question by question."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from minimaze.grading import diagnosis
 from minimaze.grading.cases.suite import (
@@ -14,7 +16,7 @@ from minimaze.grading.cases.suite import (
     TreeCase,
 )
 from minimaze.grading.games import GRACE_SECONDS, judge_play
-from minimaze.grading.process import Limits, StudentProcess
+from minimaze.grading.process import Limits, Student, StudentProcess
 from minimaze.grading.results import QuestionResult, Report, Verdict
 from minimaze.grading.verdicts import judge_game, judge_tree
 from minimaze.pacman import Game, PacmanState
@@ -45,7 +47,14 @@ def blank_report(name: str, suite: Suite, reason: str = UNFINISHED) -> Report:
     return Report(name, list(suite.notes), questions)
 
 
-def grade(path: Path, suite: Suite, limits: Limits, *listeners: Listener) -> Report:
+def grade(
+    path: Path,
+    suite: Suite,
+    limits: Limits,
+    *listeners: Listener,
+    runner: Callable[[Path, Limits, float, float], Student] = StudentProcess,
+) -> Report:
+    """Each question gets a new `runner`. A failure of ours raises GraderError, and is no mark."""
     report = blank_report(path.name, suite)
     complete = set()
     deadline = time.monotonic() + 60 * limits.minutes * USABLE
@@ -58,8 +67,8 @@ def grade(path: Path, suite: Suite, limits: Limits, *listeners: Listener) -> Rep
         elif time.monotonic() > deadline:
             result.notes.append("Not graded: the time for grading ran out.")
         else:
-            ends = min(deadline, time.monotonic() + QUESTION_SECONDS + GRACE_SECONDS)
-            _grade_question(StudentProcess(path, limits, ends), question, suite, result, listeners)
+            student = runner(path, limits, deadline, QUESTION_SECONDS + GRACE_SECONDS)
+            _grade_question(student, question, suite, result, listeners)
             if result.points >= result.max_points:
                 complete.add(question.name.lower())
         report.questions[number] = result
@@ -69,7 +78,7 @@ def grade(path: Path, suite: Suite, limits: Limits, *listeners: Listener) -> Rep
 
 
 def _grade_question(
-    student: StudentProcess,
+    student: Any,
     question: Question,
     suite: Suite,
     result: QuestionResult,
@@ -80,6 +89,10 @@ def _grade_question(
             for listener in listeners:
                 listener.test_started(case)
             verdict = _judge(case, student, suite, listeners)
+            if student.was_killed:  # if that happens twice, it is the code's own doing
+                student.was_killed, student.import_fault = False, None
+                student.take_output()
+                verdict = _judge(case, student, suite, listeners)
             verdict.output = student.take_output()
             if isinstance(case, PlayCase) and case.note:
                 result.notes.append(case.note)
@@ -100,9 +113,7 @@ def _grade_question(
         result.diagnoses = diagnosis.diagnose(question, result.tests, suite, student)
 
 
-def _judge(
-    case: Case, student: StudentProcess, suite: Suite, listeners: tuple[Listener, ...]
-) -> Verdict:
+def _judge(case: Case, student: Any, suite: Suite, listeners: tuple[Listener, ...]) -> Verdict:
     def on_game(game: Game) -> None:
         for listener in listeners:
             listener.game_played(game)
@@ -120,7 +131,7 @@ def _judge(
     return verdict
 
 
-def _reason_to_stop(verdicts: list[Verdict], student: StudentProcess) -> str | None:
+def _reason_to_stop(verdicts: list[Verdict], student: Student) -> str | None:
     """Each of these has cost the question its points already."""
     if verdicts[-1].fault in ("stub", "missing") and verdicts[-1].fails_question:
         return "this part is not written yet"

@@ -1,42 +1,28 @@
 """Running a student's file in a child process, within limits of time, memory and output."""
 
 import json
-import os
-import queue
-import subprocess
-import sys
-import threading
+import re
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
-from typing import IO, Any, NamedTuple
-
-import psutil
+from typing import Any, NamedTuple
 
 from minimaze.errors import MinimazeError
+from minimaze.processes.limits import DEFAULT_MEGABYTES, Limits, Stopwatch
+
+__all__ = ["DEFAULT_MEGABYTES", "NOT_LOADED", "Fault", "Limits", "Reply", "StudentProcess"]
 
 MAX_OUTPUT = 10_000  # characters a test
 MAX_MESSAGE_BYTES = 20_000_000
 START_SECONDS, IMPORT_SECONDS = 120, 30
-DEFAULT_MEGABYTES = 1024
 NOT_LOADED = "did not load."
-_POLL_SECONDS = 0.02
-# The student's folder stays off the path until our modules are in: it may hold a random.py.
-_START = (
-    "import sys; sys.path = [p for p in sys.path if p] + sys.argv[1:]; "
-    "from minimaze.grading.child import main; main()"
-)
+_ENTRY = "minimaze.grading.child:main"
+_KILL_SIGNALS = (-1, -9, -15)  # SIGHUP, SIGKILL and SIGTERM
 
 
-@dataclass(frozen=True)
-class Limits:
-    """`seconds` caps any one test, and `minutes` the grading of one student."""
-
-    seconds: float = inf
-    megabytes: int = DEFAULT_MEGABYTES
-    minutes: float = inf
+class GraderError(MinimazeError):
+    """We, or the machine, failed. The student has no mark, and certainly not 0."""
 
 
 class Fault(NamedTuple):
@@ -48,38 +34,44 @@ class Fault(NamedTuple):
 
 @dataclass
 class Reply:
+    """`moves` and the ghosts' `draws` arrive as a game goes, so they survive a fault."""
+
     result: dict[str, Any] = field(default_factory=dict)
     fault: Fault | None = None
     moves: list[str] = field(default_factory=list)
+    draws: list[float] = field(default_factory=list)
 
 
-class StudentProcess:
-    """Starts when first asked, and again after it has had to be ended."""
+class Student:
+    """A student's file, loaded when first asked, and again after it has had to be ended.
 
-    def __init__(self, path: Path, limits: Limits, deadline: float = inf) -> None:
+    `budget` is its processor time in all, and `deadline` is on the monotonic clock.
+    """
+
+    def __init__(
+        self, path: Path, limits: Limits, deadline: float = inf, budget: float = inf
+    ) -> None:
         self.path, self.limits = path.absolute(), limits
-        self.deadline = deadline  # on the monotonic clock
+        self.deadline, self.budget = deadline, budget
+        self.seconds_used = 0.0
+        self.running = False
+        self.was_killed = False  # from outside, as far as can be told
         self.import_fault: Fault | None = None
-        self._child: subprocess.Popen[bytes] | None = None
         self._printed, self._dropped = "", False
 
-    def __enter__(self) -> "StudentProcess":
+    def __enter__(self) -> "Student":
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.stop()
 
-    @property
-    def running(self) -> bool:
-        return self._child is not None
-
     def ask(self, job: str, seconds: float, quiet: float = inf, /, **details: Any) -> Reply:
         """Run a job of `child.Jobs` for at most `seconds`, and `quiet` seconds without a move."""
-        if not self._child and not self.import_fault:
-            self._start()
+        if not self.running and not self.import_fault:
+            self._load()
         if self.import_fault:
             return Reply(fault=self.import_fault)
-        return self._exchange({"job": job, **details}, min(seconds, self.limits.seconds), quiet)
+        return self._run({"job": job, **details}, min(seconds, self.limits.seconds), quiet)
 
     def take_output(self) -> str:
         """What the code has printed since the last call."""
@@ -88,121 +80,129 @@ class StudentProcess:
         return text.encode(errors="replace").decode()
 
     def stop(self) -> None:
-        if child := self._child:
-            self._child = None
-            for process in self._family(child):
-                with suppress(psutil.Error):
-                    process.kill()
-            assert child.stdin
-            with suppress(OSError):
-                child.stdin.close()
-            child.wait()
+        self.running = False
 
-    def _start(self) -> None:
-        self._child = child = subprocess.Popen(
-            [sys.executable, "-c", _START, str(Path(__file__).parents[2])],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=self.path.parent,
-            env={**os.environ, "PYTHONHASHSEED": "0"},  # so that sets of actions keep one order
-        )
-        self._inbox: queue.Queue[bytes] = queue.Queue(maxsize=1000)
-        threading.Thread(target=_listen, args=(child.stdout, self._inbox), daemon=True).start()
-        self._watched, self._next_census = [psutil.Process(child.pid)], time.monotonic() + 0.5
-        fault = self._exchange({"job": "greet"}, START_SECONDS, inf).fault
-        if fault and fault.kind == "budget":
-            self.import_fault = fault
+    def _start(self) -> Fault | None:
+        raise NotImplementedError
+
+    def _exchange(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
+        raise NotImplementedError
+
+    def _load(self) -> None:
+        self.running = True
+        self.import_fault = self._start()
+        if self.import_fault:
             return
-        if fault:
-            raise MinimazeError(
-                "the grader's own process did not start, which is no fault of the student's. "
-                f'To see why, run: {sys.executable} -c "import minimaze.grading.child"'
-            )
         seconds = min(IMPORT_SECONDS, max(self.limits.seconds, 5))
-        if fault := self._exchange({"job": "load", "path": str(self.path)}, seconds, inf).fault:
+        if fault := self._run({"job": "load", "path": str(self.path)}, seconds, inf).fault:
             kind = "import-error" if fault.kind == "crash" else fault.kind
             self.import_fault = Fault(kind, f"{self.path.name} {NOT_LOADED}\n{fault.message}")
             self.stop()
 
-    def _exchange(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
-        assert self._child and self._child.stdin
+    def _run(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
         room = -1 if self._dropped else MAX_OUTPUT - len(self._printed)
-        with suppress(OSError):  # a dead child shows below, as the end of its messages
-            self._child.stdin.write(json.dumps(job | {"room": room}).encode() + b"\n")
-            self._child.stdin.flush()
-        reply = Reply()
-        started = moved = checked = time.monotonic()
+        reply = self._exchange(job | {"room": room}, seconds, quiet)
+        if reply.fault and reply.fault.kind == "disk-full":
+            raise GraderError("the disk is full, so no mark was given. Make room, and grade again.")
+        return reply
+
+    def _note(self, message: dict[str, Any], reply: Reply) -> None:
+        """Take in one message of a job."""
+        if "done" in message:
+            reply.result = message["done"]
+            reply.fault = message["fault"] and Fault(*message["fault"])
+        elif "moves" in message:
+            reply.moves += message["moves"]
+            reply.draws += message["draws"]
+        elif "printed" in message:
+            self._printed += message["printed"]
+            self._dropped |= message["dropped"]
+
+
+class StudentProcess(Student):
+    """The student's code in a process of its own."""
+
+    def stop(self) -> None:
+        if self.running:
+            self.running = False
+            self._child.stop()
+
+    def _start(self) -> Fault | None:
+        from minimaze.processes.supervisor import Child
+
+        try:
+            self._child = Child(
+                _ENTRY, self.path.parent, user=self.limits.user, most_bytes=MAX_MESSAGE_BYTES
+            )
+        except OSError as error:
+            self.running = False
+            raise _not_started(str(error)) from None
+        fault = self._run({"job": "greet"}, START_SECONDS, inf).fault
+        if fault and fault.kind != "budget" and not self.was_killed:
+            raise _not_started(self._child.output().strip().rpartition("\n")[2] or fault.message)
+        return fault
+
+    def _exchange(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
+        self._child.send(json.dumps(job).encode())
+        reply, whole_job, this_move = Reply(), Stopwatch(), Stopwatch()
+        checked = time.monotonic()
         while not reply.fault:
             try:
-                message = json.loads(self._inbox.get(timeout=_POLL_SECONDS))
-            except queue.Empty:
-                message = {}
-            except ValueError:
+                message = json.loads(self._child.receive() or "{}")
+            except (EOFError, ValueError):
                 reply.fault = self._death()
                 break
-            now = time.monotonic()
+            self._note(message, reply)
             if "done" in message:
-                reply.result = message["done"]
-                reply.fault = message["fault"] and Fault(*message["fault"])
+                self.seconds_used += whole_job.computing
                 return reply
             if "moves" in message:
-                reply.moves += message["moves"]
-                moved = now
-            elif "printed" in message:
-                self._printed += message["printed"]
-                self._dropped |= message["dropped"]
-            if now - checked >= _POLL_SECONDS:
-                checked = now
-                reply.fault = self._overrun(now, now - started > seconds, seconds)
-            if not reply.fault and now - moved > quiet:
-                reply.fault = Fault("too-slow", f"One move took over {quiet:g} seconds.")
+                this_move = Stopwatch()
+            if not message or time.monotonic() - checked > 0.25:  # a flood must not hide a limit
+                checked = time.monotonic()
+                reply.fault = self._overrun(whole_job, seconds, this_move, quiet)
+        self.seconds_used += seconds if whole_job.overrun(seconds) else whole_job.computing
         self.stop()
         return reply
 
-    def _overrun(self, now: float, late: bool, seconds: float) -> Fault | None:
-        assert self._child
-        if now > self.deadline:
+    def _overrun(
+        self, whole_job: Stopwatch, seconds: float, this_move: Stopwatch, quiet: float
+    ) -> Fault | None:
+        usage = self._child.family.usage()
+        whole_job.read(usage)
+        this_move.read(usage)
+        megabytes = self.limits.megabytes
+        if how := whole_job.overrun(seconds):
+            return Fault("too-slow", f"Your code timed out: {how}.")
+        if this_move.overrun(quiet):
+            return Fault("too-slow", f"One move took over {quiet:g} seconds.")
+        if usage.megabytes > megabytes:
+            return Fault("out-of-memory", f"Your code used over {megabytes} MB of memory.")
+        if self.seconds_used + whole_job.computing > self.budget:
+            return Fault("too-slow", "Your code used up the time for this question.")
+        if time.monotonic() > self.deadline:
             return Fault("budget", "The time for grading ran out.")
-        if late:
-            return Fault("too-slow", f"Your code timed out: no answer in {seconds:.4g} seconds.")
-        if now > self._next_census:  # finding a process's children is slow
-            self._watched, self._next_census = self._family(self._child), now + 1
-        used = 0
-        for process in self._watched:
-            with suppress(psutil.Error):
-                used += process.memory_info().rss
-        if used > self.limits.megabytes * 2**20:
-            return Fault(
-                "out-of-memory", f"Your code used over {self.limits.megabytes} MB of memory."
-            )
         return None
 
     def _death(self) -> Fault:
-        assert self._child
-        with suppress(subprocess.TimeoutExpired):
-            self._child.wait(1)
-        status = self._child.returncode
-        if status is not None and 0 <= status < 256:
+        status = self._child.stop()
+        self.was_killed = status in _KILL_SIGNALS
+        # faulthandler lists the calls, the innermost first.
+        calls = re.findall(r'(?m)^  File "(.*)", line (\d+) in (.*)$', self._child.output())
+        own = (call for call in calls if self.path.parent.resolve() in Path(call[0]).parents)
+        own = (call for call in own if Path(__file__).parents[1] not in Path(call[0]).parents)
+        file, line, function = next(own, ("", "", ""))
+        if not file and 0 <= status < 256:
             return Fault("exit-called", f"Your code made Python exit, with status {status}.")
+        where = f" in {function} ({Path(file).name}, line {line})" if file else ""
         return Fault(
             "crash",
-            f"Python itself died (status {status}), as it does when memory runs out or when "
-            "recursion runs away under a raised recursion limit.",
+            f"Python itself died (status {status}){where}. It does that when memory runs out, or "
+            "when recursion runs away under a raised recursion limit.",
         )
 
-    @staticmethod
-    def _family(child: "subprocess.Popen[bytes]") -> list[psutil.Process]:
-        with suppress(psutil.Error):
-            if child.returncode is None:
-                process = psutil.Process(child.pid)
-                return [process, *process.children(recursive=True)]
-        return []
 
-
-def _listen(pipe: IO[bytes], inbox: "queue.Queue[bytes]") -> None:
-    """Pass on each line, and then an empty one."""
-    with pipe, suppress(queue.Full):
-        while line := pipe.readline(MAX_MESSAGE_BYTES):
-            inbox.put(line, timeout=10)
-        inbox.put(b"", timeout=10)
+def _not_started(reason: str) -> GraderError:
+    return GraderError(
+        f"the grader's own process did not start, which is no fault of the student's: {reason}"
+    )

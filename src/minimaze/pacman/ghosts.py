@@ -1,12 +1,19 @@
 """How ghosts choose: a probability for each legal action, and the draw that picks one."""
 
 from collections.abc import Mapping
+from typing import Protocol
 
 from minimaze.pacman.courses import Course
 from minimaze.pacman.directions import VECTORS, manhattan
 from minimaze.pacman.state import PacmanState
 
 Distribution = dict[str, float]
+
+
+class Generator(Protocol):
+    """What ghosts draw from: a `random.Random`, or the `random` module as in the courses."""
+
+    def random(self) -> float: ...
 
 
 def random_ghost(state: PacmanState, ghost: int) -> Distribution:

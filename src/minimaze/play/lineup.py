@@ -13,6 +13,7 @@ from minimaze.pacman.game import DEFAULT_MAX_MOVES
 from minimaze.pacman.state import DEFAULT_GHOSTS
 from minimaze.play.loader import find
 from minimaze.play.match import Match
+from minimaze.play.randomness import course_generator
 from minimaze.play.tracebacks import users_code
 
 
@@ -28,14 +29,22 @@ class Lineup:
     course: Course = WYOMING
     max_moves: int = DEFAULT_MAX_MOVES
 
-    def match(self, timeout: float | None = None, catch_errors: bool = False) -> Match:
-        """Build new agents, ready to play."""
+    def match(
+        self,
+        timeout: float | None = None,
+        catch_errors: bool = False,
+        seed: int | str | None = None,
+    ) -> Match:
+        """Build new agents, ready to play. What they draw while being built is seeded too."""
+        generator = course_generator(seed)
         pacman = build_pacman(self.pacman, self.options)
         ghost_class = agent_class(self.ghost, "ghost")
         count = min(self.max_ghosts, len(self.maze.ghost_starts))
         with users_code():
             ghosts = [ghost_class(index + 1) for index in range(count)]
-        return Match(self.maze, pacman, ghosts, self.course, self.max_moves, timeout, catch_errors)
+        return Match(
+            self.maze, pacman, ghosts, self.course, self.max_moves, timeout, catch_errors, generator
+        )
 
 
 def build_pacman(name: str, options: Options) -> Agent:

@@ -1,24 +1,28 @@
 """Games between the course's agent objects: their turns, hooks, time and mistakes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from minimaze.course.game import Agent
+from minimaze.course.ghostAgents import GhostAgent
 from minimaze.course.state import GameState
 from minimaze.pacman import Ending, Game, Maze, PacmanState
-from minimaze.pacman.clock import Clock, OutOfTime
+from minimaze.pacman.clock import Clock, OutOfTime, now
 from minimaze.pacman.courses import WYOMING, Course
 from minimaze.pacman.game import DEFAULT_MAX_MOVES, Watcher
+from minimaze.pacman.ghosts import Generator
 from minimaze.play.tracebacks import UserCodeError, users_code
 
 
 @dataclass
 class Match:
-    """One set of agents on one maze. The ghosts draw from `random`, so seed that to repeat a game.
+    """One set of agents on one maze. The ghosts draw from `generator`.
 
-    `timeout` is each agent's seconds for a game. With `catch_errors`, a crash ends that game
-    alone, and is described in its `error`; otherwise UserCodeError is raised.
+    `timeout` is each agent's seconds for a game, by `timer`; `on_tick` is the clock's. With
+    `catch_errors`, a crash ends that game alone, and is described in its `error`; otherwise
+    UserCodeError is raised.
     """
 
     maze: Maze
@@ -28,6 +32,9 @@ class Match:
     max_moves: int = DEFAULT_MAX_MOVES
     timeout: float | None = None
     catch_errors: bool = False
+    generator: Generator = field(default_factory=lambda: random)
+    timer: Callable[[], float] = now
+    on_tick: Callable[[float], None] | None = None
 
     def play(self, *watchers: Watcher) -> Game:
         game = Game(PacmanState(self.maze, len(self.ghosts)), self.max_moves)
@@ -35,6 +42,8 @@ class Match:
         for agent in agents:
             if hasattr(agent, "_course"):
                 agent._course = self.course
+            if isinstance(agent, GhostAgent):
+                agent._generator = self.generator
         try:
             for watcher in watchers:
                 watcher.start(game)
@@ -55,7 +64,7 @@ class Match:
 
     def _take_turns(self, game: Game, agents: list[Agent], watchers: Sequence[Watcher]) -> None:
         index = 0
-        with Clock(len(agents), self.timeout) as clock:
+        with Clock(len(agents), self.timeout, self.timer, self.on_tick) as clock:
             try:
                 for index, agent in enumerate(agents):
                     with clock.running(index):

@@ -1,7 +1,6 @@
 """Running games from a user's script, which finds these in the course's `pacman` module."""
 
 import argparse
-import random
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +14,7 @@ from minimaze.pacman.courses import COURSES, WYOMING
 from minimaze.pacman.game import DEFAULT_MAX_MOVES, Watcher
 from minimaze.play import flags
 from minimaze.play.match import Match
+from minimaze.play.randomness import course_generator
 from minimaze.play.sources import Recorder
 from minimaze.play.watching import choose_display, show_replay, watch_series
 
@@ -32,7 +32,11 @@ class FinishedGame:
 
 
 def readCommand(argv: Sequence[str]) -> dict[str, Any]:
-    """Turn the flags of `pacman.py` into the arguments of `runGames`, and seed the ghosts."""
+    """Turn the flags of `pacman.py` into the arguments of `runGames`, and seed the ghosts.
+
+    >>> readCommand(["-p", "GreedyAgent", "-l", "testClassic", "-q", "-n", "3"])["numGames"]
+    3
+    """
     parser = argparse.ArgumentParser(prog="pacman.py")
     flags.add_play_flags(parser)
     given = parser.parse_args(argv)
@@ -40,10 +44,8 @@ def readCommand(argv: Sequence[str]) -> dict[str, Any]:
         show_replay(given)
         sys.exit(0)
     seed = flags.choose_seed(given) if given.seed is not None or given.fixRandomSeed else None
-    if seed is not None:
-        random.seed(seed)
     lineup = flags.read_lineup(given)
-    match = lineup.match()
+    match = lineup.match(seed=seed)
     return {
         "layout": Layout(match.maze),
         "pacman": match.pacman,
@@ -58,6 +60,7 @@ def readCommand(argv: Sequence[str]) -> dict[str, Any]:
         "maxMoves": given.max_moves,
         "agentOptions": lineup.options,
         "seed": seed,
+        "seededWith": seed,
     }
 
 
@@ -75,13 +78,25 @@ def runGames(
     maxMoves: int = DEFAULT_MAX_MOVES,
     agentOptions: Options | None = None,
     seed: int | str | None = None,
+    seededWith: int | str | None = None,
 ) -> list[FinishedGame]:
     """Play and print as `pacman.py` does, and return the counted games.
 
-    `agentOptions` and `seed` are only written into recordings.
+    The same `seed` gives the same games. `seededWith` is a seed that `readCommand` has applied
+    already, before it built the agents. `agentOptions` is only written into recordings.
+
+    >>> from minimaze.course import ghostAgents, layout, pacmanAgents
+    >>> maze, agent = layout.getLayout("testClassic"), pacmanAgents.GreedyAgent()
+    >>> [game] = runGames(maze, agent, [ghostAgents.RandomGhost(1)], seed=1)  # doctest: +ELLIPSIS
+    Pacman ...
+    >>> game.state.isWin() or game.state.isLose()
+    True
     """
     limit = timeout if catchExceptions else None
-    match = Match(layout.maze, pacman, ghosts, COURSES[course], maxMoves, limit, catchExceptions)
+    generator = course_generator(None if seed == seededWith else seed)
+    match = Match(
+        layout.maze, pacman, ghosts, COURSES[course], maxMoves, limit, catchExceptions, generator
+    )
     recorder = Recorder(match, agentOptions, seed, numTraining + 1) if record else None
     games = watch_series(match, numGames, numTraining, display or Watcher(), recorder)
     return [FinishedGame(game) for game in games]

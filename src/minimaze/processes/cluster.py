@@ -13,12 +13,12 @@ from typing import Any
 from minimaze import __version__
 from minimaze.common.progress import notice
 from minimaze.errors import MinimazeError
-from minimaze.processes.pool import Pool
-from minimaze.processes.worker import Crew, Lost
+from minimaze.processes.pool_base import Pool
+from minimaze.processes.worker import Lost, Workers
 
 CONNECT_SECONDS = 4
 NO_WORKER_SECONDS = 60
-_crews: dict[str, Crew] = {}  # on a Dask worker, by the run that they work for
+_workers: dict[str, Workers] = {}  # on a Dask worker, by the run that they work for
 
 
 class ClusterPool(Pool):
@@ -36,7 +36,7 @@ class ClusterPool(Pool):
             if self._client.status == "running":
                 self._client.cancel(list(self._futures))
                 self._client.run(
-                    _dismiss_crew, self._run, on_error="ignore", callback_timeout=CONNECT_SECONDS
+                    _close_workers, self._run, on_error="ignore", callback_timeout=CONNECT_SECONDS
                 )
         with contextlib.suppress(Exception):
             self._client.close(timeout=CONNECT_SECONDS)
@@ -133,8 +133,8 @@ def _run_task(run: str, version: str, function: bytes, task: bytes) -> bytes:
         raise MinimazeError(
             f"a Dask worker has minimaze {__version__}, and this is {version}. Install the same."
         )
-    return _crews.setdefault(run, Crew()).run(function, task)
+    return _workers.setdefault(run, Workers()).run(function, task)
 
 
-def _dismiss_crew(run: str) -> None:
-    _crews.setdefault(run, Crew()).close()
+def _close_workers(run: str) -> None:
+    _workers.setdefault(run, Workers()).close()

@@ -27,6 +27,8 @@ from minimaze.errors import MinimazeError
 FORMAT = Format("journal", 1, "Check the path.")
 FOLDER = Path(".minimaze")
 MAX_HEADER_BYTES = 20_000_000
+RESUMABLE_VERSIONS = ("1.0.0",)  # earlier releases, whose saved results are kept as they are
+_VERSION = "minimaze's version"
 _FINISHED = b'"finished"\n'
 _DIGEST = "sha256:"
 Settings = dict[str, Any]
@@ -94,7 +96,7 @@ def open_journal(
     With no `path`, each run gets a new `.minimaze/KIND-N.jsonl`, `resume` takes the newest one
     that fits, and only the last finished one is kept. No unfinished one is ever overwritten.
     """
-    wanted = json.loads(json.dumps({**settings, "minimaze's version": __version__}))
+    wanted = json.loads(json.dumps({**settings, _VERSION: __version__}))
     defaults = dict(defaults or {})
     try:
         if resume:
@@ -142,6 +144,8 @@ def _resume(kind: str, wanted: Settings, defaults: Settings, paths: list[Path]) 
     for path in filter(Path.exists, paths):
         try:
             saved = _read_settings(path, kind)
+            if saved.get(_VERSION) in RESUMABLE_VERSIONS:
+                saved[_VERSION] = __version__
             with reading(path):
                 left_open = {key: read_field(saved, key, type(defaults[key])) for key in defaults}
             _check_same(path, saved, left_open | wanted)

@@ -12,23 +12,16 @@ folder, which `tempfile` uses too, is deleted with the process.
 """
 
 import os
-import pickle
-import queue
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from minimaze.errors import LimitError
-from minimaze.processes.worker import Crew, Lost
+from minimaze.processes.limits import MAX_WORKERS
+from minimaze.processes.pool_base import Pool
+from minimaze.processes.worker import Lost, Workers
 
-__all__ = ["MAX_WORKERS", "Lost", "Pool", "open_pool"]
-
-MAX_WORKERS = 512
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+__all__ = ["Lost", "Pool", "open_pool"]
 
 
 def open_pool(workers: int | None = None, scheduler: str | None = None) -> "closing[Pool]":
@@ -50,75 +43,18 @@ def cores() -> int:
     return min(os.cpu_count() or 1, MAX_WORKERS)
 
 
-class Pool(ABC):
-    """`size` is how many tasks run at once."""
-
-    size: int
-
-    def map(
-        self, function: Callable[[Task], Result], tasks: Iterable[Task]
-    ) -> Iterator[tuple[Task, Result | Lost]]:
-        """Yield each task with its result, in the order that they finish.
-
-        `function` is defined at the top of an importable module, or is a `partial` of one. It is
-        sent once to each process, so bind to it whatever is large and common to all tasks.
-        `tasks` is read as room comes free: a few for each worker are in flight.
-
-        A task whose process dies is tried again in a new one, and then its result is `Lost`.
-        A task's MinimazeError is raised here; any other exception comes as a RuntimeError.
-        """
-        shared = self._share(pickle.dumps(function))
-        waiting = iter(tasks)
-        in_flight: dict[Any, Task] = {}
-        finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        while True:
-            for task in islice(waiting, max(0, 4 * self.size - len(in_flight))):
-                future = self._submit(shared, pickle.dumps(task))
-                in_flight[future] = task
-                future.add_done_callback(finished.put)
-            if not in_flight:
-                return
-            self._check()
-            try:
-                future = finished.get(timeout=0.5)  # on Windows, Ctrl-C cannot end a wait
-            except queue.Empty:
-                continue
-            result, error = pickle.loads(self._reply(future))
-            if error:
-                raise error
-            yield in_flight.pop(future), result
-
-    @abstractmethod
-    def close(self) -> None:
-        """End all work."""
-
-    @abstractmethod
-    def _submit(self, shared: Any, task: bytes) -> Any:
-        """A future for `Crew.run`."""
-
-    def _share(self, function: bytes) -> Any:
-        return function
-
-    def _reply(self, future: Any) -> bytes:
-        reply: bytes = future.result()
-        return reply
-
-    def _check(self) -> None:  # noqa: B027 - a local pool has nothing to check
-        """Raise if the work can no longer finish."""
-
-
 class LocalPool(Pool):
     def __init__(self, workers: int) -> None:
         if not 1 <= workers <= MAX_WORKERS:
             raise LimitError(f"a run takes from 1 to {MAX_WORKERS} workers, not {workers}.")
         self.size = workers
-        self._crew = Crew()
+        self._workers = Workers()
         self._threads = ThreadPoolExecutor(workers)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._crew.close()
+        self._workers.close()
         self._threads.shutdown()
 
     def _submit(self, shared: bytes, task: bytes) -> Any:
-        return self._threads.submit(self._crew.run, shared, task)
+        return self._threads.submit(self._workers.run, shared, task)

@@ -1,42 +1,34 @@
-"""Worker processes: the loop that runs in one, and the crew that starts and feeds them.
+"""A pool's worker processes: the loop that runs in each, and the set that starts and feeds them."""
 
-They are plain subprocesses, so a Dask worker can start them, they can start their own, and a
-script that uses them needs no `__main__` guard. They talk over pipes and listen on no port.
-"""
-
-import contextlib
-import json
 import os
 import pickle
-import queue
-import shutil
-import signal
-import subprocess
 import sys
 import tempfile
 import threading
+import time
 import traceback
-from typing import IO, Any, NamedTuple, NoReturn
+from math import inf
+from typing import NamedTuple, NoReturn
 
 from minimaze.errors import MinimazeError
+from minimaze.processes.supervised import Owner
+from minimaze.processes.supervisor import Child
 
 ATTEMPTS = 2
 IDLE_SECONDS = 300  # so that a killed run leaves no process on a cluster for long
-_START = (
-    "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
-    "from minimaze.processes.worker import serve; serve(sys.argv[2])"
-)
-_serving = _retiring = False
+_owner: Owner | None = None
+_retiring = False
 
 
 class Lost(NamedTuple):
-    """The result of a task whose process died every time that it was tried."""
+    """The result of a task whose process died every time, or was ended as it had asked."""
 
     reason: str
+    timed_out: bool = False
 
 
 def is_worker() -> bool:
-    return _serving
+    return _owner is not None
 
 
 def retire() -> None:
@@ -45,29 +37,43 @@ def retire() -> None:
     _retiring = True
 
 
-class Crew:
+def end_me_after(seconds: float) -> None:
+    """Called by a task that may hang: its process is ended unless it finishes or calls again."""
+    if _owner:
+        _owner.send(pickle.dumps(float(seconds)))
+
+
+def end_my_children() -> None:
+    if _owner:
+        _owner.family.end(spared=[os.getpid()])
+
+
+class Workers:
     """One process for each thread that calls `run` at a time, kept from task to task."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._all: set[_Process] = set()
-        self._idle: list[_Process] = []
+        self._functions: dict[Child, bytes] = {}  # every process, and the function that it has
+        self._idle: list[Child] = []
         self._closed = False
 
     def run(self, function: bytes, task: bytes) -> bytes:
         """Pickles in, and a pickle of `(result, error)` out."""
         for _ in range(ATTEMPTS):
-            process = self._take()
+            child = self._take()
             try:
-                reply, retiring = process.run(function, task)
-            except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-                status = self._dismiss(process)
+                reply, retiring = self._exchange(child, function, task)
+            except TimeoutError:
+                self._dismiss(child)
+                return pickle.dumps((Lost("it would not stop at its time limit", True), None))
+            except (EOFError, pickle.UnpicklingError):
+                status = self._dismiss(child)
                 continue
             if retiring:
-                self._dismiss(process)
+                self._dismiss(child)
             else:
                 with self._lock:
-                    self._idle.append(process)
+                    self._idle.append(child)
             return reply
         how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
         return pickle.dumps((Lost(f"its process {how}"), None))
@@ -76,91 +82,51 @@ class Crew:
         """End every process at once, busy or not."""
         with self._lock:
             self._closed = True
-            processes = list(self._all)
-        for process in processes:
-            self._dismiss(process)
+            children = list(self._functions)
+        for child in children:
+            self._dismiss(child)
 
-    def _take(self) -> "_Process":
+    def _exchange(self, child: Child, function: bytes, task: bytes) -> tuple[bytes, bool]:
+        is_known = self._functions.get(child) == function
+        child.send(pickle.dumps((None if is_known else function, task)))
+        self._functions[child] = function
+        deadline = inf
+        while True:
+            if message := child.receive(0.5):
+                news: float | tuple[bytes, bool] = pickle.loads(message)
+                if isinstance(news, tuple):
+                    return news
+                deadline = time.monotonic() + news
+            elif time.monotonic() > deadline:
+                raise TimeoutError
+
+    def _take(self) -> Child:
         with self._lock:
             if self._closed:
                 raise MinimazeError("the run was stopped.")
             while self._idle:
-                if (process := self._idle.pop()).popen.poll() is None:
-                    return process
-                self._dismiss(process)
-            process = _Process()
-            self._all.add(process)
-            return process
+                if (child := self._idle.pop()).running:
+                    return child
+                self._dismiss(child)
+            search_path = [os.path.realpath(entry) for entry in sys.path]
+            child = Child("minimaze.processes.worker:serve", search_path=search_path)
+            self._functions[child] = b""
+            return child
 
-    def _dismiss(self, process: "_Process") -> int:
-        status = process.stop()
-        self._all.discard(process)
-        return status
-
-
-class _Process:
-    def __init__(self) -> None:
-        self._scratch = tempfile.mkdtemp(prefix="minimaze-")
-        self._function = b""
-        search_path = json.dumps([os.path.realpath(entry) for entry in sys.path])
-        self.popen = subprocess.Popen(
-            [sys.executable, "-c", _START, search_path, self._scratch],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            cwd=self._scratch,  # `-c` imports from here, where no user's file is called json.py
-            # A set of strings then has the same order in every process.
-            env={"PYTHONHASHSEED": "0", **os.environ},
-            # Ctrl-C goes to the owner alone.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
-
-    def run(self, function: bytes, task: bytes) -> tuple[bytes, bool]:
-        assert self.popen.stdin and self.popen.stdout
-        _send(self.popen.stdin, (None if function == self._function else function, task))
-        self._function = function
-        reply: tuple[bytes, bool] = pickle.load(self.popen.stdout)
-        return reply
-
-    def stop(self) -> int:
-        if self.popen.poll() is None:
-            _kill_descendants(self.popen.pid)
-            self.popen.kill()
-        if sys.platform != "win32":  # a process that died may have left children behind
-            with contextlib.suppress(OSError):
-                os.killpg(self.popen.pid, signal.SIGKILL)
-        status = self.popen.wait()
-        for pipe in filter(None, (self.popen.stdin, self.popen.stdout)):
-            with contextlib.suppress(OSError):
-                pipe.close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
-        return status
+    def _dismiss(self, child: Child) -> int:
+        self._functions.pop(child, None)
+        return child.stop()
 
 
-def serve(scratch: str) -> NoReturn:
+def serve() -> NoReturn:
     """Answer tasks until the owner goes away."""
-    global _serving
-    _serving = True
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
-    sys.stdout = os.fdopen(nowhere, "w", encoding="utf-8", errors="replace")
-    tempfile.tempdir = scratch
-    inbox: queue.SimpleQueue[tuple[bytes | None, bytes]] = queue.SimpleQueue()
-
-    def listen() -> None:  # in a thread, to notice a killed owner even during an endless task
-        try:
-            while True:
-                inbox.put(pickle.load(requests))
-        finally:
-            _leave(scratch)
-
-    threading.Thread(target=listen, daemon=True).start()
+    global _owner
+    _owner = owner = Owner()
+    tempfile.tempdir = owner.scratch
     pickled, function = b"", None
     try:
         while True:
-            sent, task = inbox.get(timeout=IDLE_SECONDS)
+            sent, task = pickle.loads(owner.receive(IDLE_SECONDS))
             if sent:
                 pickled, function = sent, None
             try:
@@ -170,29 +136,6 @@ def serve(scratch: str) -> NoReturn:
                 reply = pickle.dumps((None, error))
             except BaseException:
                 reply = pickle.dumps((None, RuntimeError(traceback.format_exc())))
-            _send(replies, (reply, _retiring))
+            owner.send(pickle.dumps((reply, _retiring)))
     finally:
-        _leave(scratch)
-
-
-def _send(pipe: IO[bytes], message: Any) -> None:
-    pickle.dump(message, pipe)
-    pipe.flush()
-
-
-def _leave(scratch: str) -> NoReturn:
-    try:
-        _kill_descendants(os.getpid())
-        os.chdir(os.path.realpath(f"{scratch}/.."))  # Windows keeps a folder that is in use
-        shutil.rmtree(scratch, ignore_errors=True)
-    finally:
-        os._exit(0)
-
-
-def _kill_descendants(pid: int) -> None:
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        for descendant in psutil.Process(pid).children(recursive=True):
-            with contextlib.suppress(psutil.Error):
-                descendant.kill()
+        owner.leave()

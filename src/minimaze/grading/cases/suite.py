@@ -76,6 +76,7 @@ class Scale(NamedTuple):
 class Ghost(NamedTuple):
     kind: str
     arguments: dict[str, float]
+    source: str = ""  # the text of the file that defines an instructor's own ghost
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,128 @@
+"""Running a student's file in the grader's own process, for a browser, which can start no other."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from minimaze.grading import borrowing
+from minimaze.grading.child import Channel, Jobs, Keyboard, TimeIsUp
+from minimaze.grading.process import Fault, Reply, Student
+from minimaze.play.loader import install_modules
+from minimaze.processes.limits import Limits
+
+__all__ = ["StudentInProcess", "TimeIsUp", "clean_slate"]
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_PATCHABLE = ("minimaze.course.", "minimaze.pacman.", "random")
+
+
+@contextmanager
+def clean_slate(folder: Path) -> Iterator[None]:
+    """Afterwards the modules of `folder` are forgotten, and their changes to the engine undone."""
+    install_modules()
+    modules, search_path, recursion_limit = dict(sys.modules), sys.path[:], sys.getrecursionlimit()
+    engine = [module for name, module in modules.items() if name.startswith(_PATCHABLE)]
+    classes = {
+        each
+        for module in engine
+        for each in vars(module).values()
+        if isinstance(each, type) and each.__module__ == module.__name__
+    }
+    before = [(owner, dict(vars(owner))) for owner in [*engine, *classes]]
+    try:
+        yield
+    finally:
+        sys.path[:] = search_path
+        sys.setrecursionlimit(recursion_limit)
+        for name, module in list(sys.modules.items()):
+            if _is_in(folder, getattr(module, "__dict__", {}).get("__file__")):
+                del sys.modules[name]
+        sys.modules.update({name: each for name, each in modules.items() if name in sys.modules})
+        for owner, members in before:
+            for name in vars(owner).keys() - members.keys():
+                if not name.startswith("__"):
+                    delattr(owner, name)
+            for name, member in members.items():
+                if vars(owner).get(name) is not member:
+                    setattr(owner, name, member)
+
+
+def _is_in(folder: Path, file: str | None) -> bool:
+    places = Path(file).resolve().parents if file else ()
+    return folder.resolve() in places and _PACKAGE not in places
+
+
+class StudentInProcess(Student):
+    """A `runner` for `grader.grade`, once `alarm` is bound with `functools.partial`.
+
+    `alarm(seconds)` must have TimeIsUp raised in the running code after that time, in place of any
+    earlier alarm. `alarm(inf)` turns it off.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        limits: Limits,
+        deadline: float,
+        budget: float,
+        alarm: Callable[[float], None] = lambda seconds: None,
+    ) -> None:
+        super().__init__(path, limits, deadline, budget)
+        self._alarm = alarm
+        self._cleanup = ExitStack()
+
+    def stop(self) -> None:
+        self.running = False
+        self._cleanup.close()
+
+    def _start(self) -> None:
+        self._cleanup.enter_context(clean_slate(self.path.parent))
+        channel = Channel(self._hear)
+        self._jobs, self._printer = Jobs(channel), channel.as_text()
+
+    def _exchange(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
+        started = time.monotonic()
+        self._reply, self._ends, self._quiet = Reply(), started + seconds, quiet
+        job = json.loads(json.dumps(job))  # as a child would get it
+        with self._students_surroundings(), borrowing.forbidden():
+            try:
+                try:
+                    self._alarm(min(seconds, quiet))
+                    last_message = self._jobs.run(job)
+                finally:
+                    self._alarm(inf)
+            except TimeIsUp:
+                last_message = {"done": {}, "fault": ("too-slow", "")}
+        self._jobs.channel.send(**last_message)
+        self.seconds_used += time.monotonic() - started
+        if self._reply.fault and self._reply.fault.kind == "too-slow":
+            limit = seconds if time.monotonic() >= self._ends else min(seconds, quiet)
+            self._reply.fault = Fault(
+                "too-slow", f"Your code timed out: no answer in {limit:.4g} seconds."
+            )
+            self.stop()
+        return self._reply
+
+    def _hear(self, data: bytes) -> None:
+        self._note(message := json.loads(data), self._reply)
+        if "moves" in message and (left := self._ends - time.monotonic()) > 0:
+            self._alarm(min(left, self._quiet))
+
+    @contextmanager
+    def _students_surroundings(self) -> Iterator[None]:
+        ours, folder = (sys.stdin, sys.stdout, sys.stderr, sys.dont_write_bytecode), Path.cwd()
+        sys.stdin, sys.stdout, sys.stderr = Keyboard(), self._printer, self._printer
+        sys.dont_write_bytecode = True
+        os.chdir(self.path.parent)
+        try:
+            yield
+        finally:
+            self._printer = sys.stdout  # the file may have wrapped it anew
+            sys.stdin, sys.stdout, sys.stderr, sys.dont_write_bytecode = ours
+            os.chdir(folder)

@@ -1,0 +1,68 @@
+"""What users' code may take, and the stopwatch that holds it to its time."""
+
+import time
+from dataclasses import dataclass
+from math import inf
+from typing import NamedTuple
+
+MAX_WORKERS = 512
+DEFAULT_MEGABYTES = 1024
+_WINDOW_SECONDS = 0.5
+_TICK_SECONDS = 0.016  # the coarsest step in which a system counts processor time
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`seconds` of processor time cap any one test, and `minutes` on the clock cap one student.
+
+    With a `user`, the code runs as that account, which takes root and a POSIX system.
+    """
+
+    seconds: float = inf
+    megabytes: int = DEFAULT_MEGABYTES
+    minutes: float = inf
+    user: str | None = None
+
+
+class Usage(NamedTuple):
+    """A process and all that it started. It is `runnable` if it has or wants a processor."""
+
+    seconds: float = 0
+    megabytes: float = 0
+    runnable: bool = False
+
+
+def waiting_limit(seconds: float) -> float:
+    """How long code with `seconds` of processor time may also sleep or block."""
+    return seconds + min(2 * seconds, 30)
+
+
+class Stopwatch:
+    """Counts the time that code computes, and the time that it sleeps or blocks.
+
+    Time in the queue for a busy processor is neither, so the machine's load changes no mark.
+    It starts at its first reading.
+    """
+
+    def __init__(self) -> None:
+        self.computing = self.waiting = 0.0
+        self._first: float | None = None
+        self._window = time.monotonic(), 0.0  # when it opened, and `computing` then
+
+    def read(self, usage: Usage) -> None:
+        if self._first is None:
+            self._first = usage.seconds
+        self.computing = max(self.computing, usage.seconds - self._first)
+        opened, computed = self._window
+        if time.monotonic() - opened >= _WINDOW_SECONDS:
+            if self.computing - computed <= _TICK_SECONDS and not usage.runnable:
+                self.waiting += _WINDOW_SECONDS  # not more, though the whole machine has slept
+            self._window = time.monotonic(), self.computing
+
+    def overrun(self, seconds: float) -> str:
+        """How the code went past a limit of `seconds`, if it did."""
+        if self.computing > seconds:
+            return f"no answer in {seconds:.4g} seconds of processor time"
+        if self.waiting > waiting_limit(seconds):
+            return f"it slept or was blocked for over {waiting_limit(seconds):.4g} seconds"
+        return ""
