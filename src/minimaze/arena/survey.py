@@ -33,9 +33,16 @@ class Needs(NamedTuple):
     notices: list[str]
 
 
+class _StuckError(MinimazeError):
+    pass
+
+
 def take_snapshot(lineups: Sequence[Lineup], timeout: float | None) -> Snapshot:
     """A lineup that cannot start, for a wrong name or a syntax error, is refused here."""
-    needs = ask(partial(_survey, timeout), lineups)
+    try:
+        needs = ask(partial(_survey, timeout, True), lineups)
+    except _StuckError:  # the games will report it
+        needs = ask(partial(_survey, timeout, False), lineups)
     for line in list(dict.fromkeys(line for each in needs for line in each.notices))[:MAX_NOTICES]:
         notice(line)
     sizes = {path: path.stat().st_size for each in needs for path in sorted(each.files)}
@@ -64,7 +71,8 @@ def ask(question: Callable[[Lineup], Answer], lineups: Sequence[Lineup]) -> list
     with open_pool(1) as pool:
         for lineup, answer in pool.map(partial(_answer, question, str(Path.cwd())), lineups):
             if isinstance(answer, Lost):
-                raise MinimazeError(f"{lineup.pacman} could not start: {answer.reason}.")
+                error = _StuckError if answer.timed_out else MinimazeError
+                raise error(f"{lineup.pacman} could not start: {answer.reason}.")
             answers.append(answer)
     return answers
 
@@ -77,7 +85,7 @@ def _answer(question: Callable[[Lineup], Answer], folder: str, lineup: Lineup) -
             raise UserCodeError(describe(error)) from None
 
 
-def _survey(timeout: float | None, lineup: Lineup) -> Needs:
+def _survey(timeout: float | None, moves: bool, lineup: Lineup) -> Needs:
     known, backstop = set(sys.modules), Backstop(inf if timeout is None else timeout)
     with _opened_files() as (read, written):
         match = replace(lineup, max_moves=1).match(timeout, catch_errors=True, seed=0)
@@ -85,7 +93,8 @@ def _survey(timeout: float | None, lineup: Lineup) -> Needs:
         notices = sys.stderr.getvalue().splitlines()
         match.on_tick = backstop.tick
         with suppress(SystemExit):  # the games will report it
-            match.play(backstop)
+            if moves:
+                match.play(backstop)
 
     named, given = {}, set()
     for text in map(str, (lineup.pacman, lineup.ghost, *lineup.options.values())):

@@ -1,16 +1,16 @@
 import os
 import subprocess
 import sys
-from minimaze.grading.cases.suite import Ghost
-from minimaze.grading.grader import grade
-from minimaze.grading.in_process import StudentInProcess
-from minimaze.grading.process import GraderError, Limits
 from dataclasses import replace
 
 import pytest
 from grading import students
 
 from minimaze.errors import MinimazeError
+from minimaze.grading.cases.suite import Ghost
+from minimaze.grading.grader import grade
+from minimaze.grading.in_process import StudentInProcess
+from minimaze.grading.process import GraderError, Limits
 
 
 @pytest.fixture
@@ -142,7 +142,9 @@ def test_a_full_disk_gives_no_mark(graded, three):
 
 
 def test_a_sleep_is_ended_in_the_end(graded, three):
-    verdict = graded(doing("import time; time.sleep(600)"), three, seconds=0.3).questions[0].tests[1]
+    verdict = (
+        graded(doing("import time; time.sleep(600)"), three, seconds=0.3).questions[0].tests[1]
+    )
     assert (verdict.fault, "slept" in verdict.messages[0]) == ("too-slow", True)
 
 
