@@ -62,7 +62,7 @@ def test_an_agent_that_blocks_is_ended_and_leaves_no_process(minimaze, tmp_path)
     for done in (slept, waited):
         assert (done.returncode, done.stdout.count("ran out of time")) == (0, 2)
     assert (refused.returncode, "would not stop" in refused.stderr) == (2, True)
-    assert [(done.returncode, "timed out" in done.stdout) for done in arenas] == [(0, True)] * 2
+    assert [(done.returncode, "timed out" in done.stdout) for done in arenas] == [(1, True)] * 2
     pids = [int(pid) for pid in children.read_text().split()]
     assert len(pids) >= 3
     assert not any(map(is_running, pids))
