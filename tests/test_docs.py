@@ -26,15 +26,31 @@ def run(command, folder):
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8")
 
 
+def holds(printed, shown):
+    """Whether the lines shown were printed, in that order. `...` stands for any text."""
+    pieces = (" ".join(piece.split()) for piece in shown.split("..."))
+    return re.search(".*?".join(map(re.escape, pieces)), " ".join(printed.split()))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, need):
+def test_the_examples_run_and_print_what_is_shown(page, tmp_path, need):
     need(shutil.which("bash"), "bash")
-    for name, language, code in BLOCK.findall(page.read_text("utf-8")):
+    text, printed, last_end = page.read_text("utf-8"), None, 0
+    for block in BLOCK.finditer(text):
+        name, language, code = block.groups()
+        follows_a_command = printed is not None and not text[last_end : block.start()].strip()
+        if language == "text" and not name and follows_a_command:
+            assert holds(printed, code), f"the page shows\n{code}\nbut it printed\n{printed}"
+        printed, last_end = None, block.end()
         if name := name or "".join(re.findall(r"\A# (\w+\.py)\n", code)):
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(code, "utf-8")
         elif program := {"sh": ["bash", "-e"], "python": [sys.executable]}.get(language):
             done = run([*program, "-c", code], tmp_path)
             assert done.returncode == 0, f"{code}\n{done.stdout}\n{done.stderr}"
+            printed = done.stdout + done.stderr
+            for file in re.findall(r"(?m)^(?:minimaze|python) .*? (?:-o|--report) (\S+)", code):
+                assert (tmp_path / file).exists(), f"{code}\nwrote no {file}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -49,4 +49,4 @@ def test_a_read_only_install_works_from_an_accented_folder_on_a_cp1252_console(t
     run("-m minimaze gradescope -o grader.zip")
     assert (work / "game.gif").read_bytes().startswith(b"GIF")
     assert wheel.name in zipfile.ZipFile(work / "grader.zip").namelist()
-    assert (package / "agents/weights.json").is_file()
+    assert (package / "solutions/weights.json").is_file()

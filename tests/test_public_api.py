@@ -1,10 +1,13 @@
 """The names, arguments and flags that a release has promised. public-api.txt only ever grows."""
 
 import argparse
+import doctest
 import importlib
 import inspect
 import re
 from pathlib import Path
+
+import pytest
 
 from minimaze.agents import Analysis
 from minimaze.arena import Lineup, Results
@@ -16,6 +19,12 @@ from minimaze.search import alphabeta, solve
 
 TESTS = Path(__file__).parent
 MANUAL = (TESTS.parent / "docs/api.md").read_text("utf-8")
+SOURCE = TESTS.parent / "src"
+WITH_EXAMPLES = [
+    path.relative_to(SOURCE)
+    for path in sorted(SOURCE.rglob("*.py"))
+    if b">>> " in path.read_bytes()
+]
 MAZE = load_maze("testClassic")
 LINEUP = Lineup(MAZE, "GreedyAgent")
 # Some members exist only on an instance.
@@ -88,3 +97,18 @@ def test_the_manual_lists_all_that_a_public_module_exports():
     listed = {name for _, name, _ in listed_names()} | {"MAX", "MIN", "CHANCE", "heapq", "random"}
     for module in {module for module, _, _ in listed_names()}:
         assert set(importlib.import_module(module).__all__) <= listed, module
+
+
+def test_every_public_function_has_an_example():
+    values = (getattr(importlib.import_module(module), name) for module, name, _ in listed_names())
+    functions = filter(inspect.isfunction, values)
+    assert [each.__name__ for each in functions if ">>>" not in (each.__doc__ or "")] == []
+
+
+@pytest.mark.parametrize("path", WITH_EXAMPLES, ids=str)
+def test_the_examples_in_docstrings(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
+    failed, tried = doctest.testmod(importlib.import_module(name), optionflags=doctest.ELLIPSIS)
+    assert tried
+    assert not failed
