@@ -119,7 +119,7 @@ def test_rounding_does_not_decide_a_tie():
 @pytest.mark.parametrize(
     ("marked", "expected"),
     [
-        ("[[3,12],[2,^x]]", "expected a number, a list or ']', not 'x'"),
+        ("[[3,12],[2,^xx]]", "expected a number, a list or ']', not 'xx'"),
         ("[[3,12^),[2]]", "or ']', not ')'"),
         ("[[3,12],[2]^", "expected ']' to close the list that opens at line 1, column 1"),
         ("[[3],[^]]", "expected a number or a list"),
@@ -127,7 +127,8 @@ def test_rounding_does_not_decide_a_tie():
         ("[3]^]", "not ']'"),
         ("[^3-2]", "not '3-2'"),
         ("[^1.2.3]", "not '1.2.3'"),
-        ("[^'A', [1, 2]]", "To name nodes, type an indented outline"),
+        ("[^ınf, 3]", "not 'ınf'"),
+        ("A\n  B =^ İnf", "expected a number"),
         ("[^nan]", "not 'nan'"),
         ("[^1e999]", "a number of at most"),
         ("[[1^,5 2,5]]", "decimal point"),
@@ -135,7 +136,7 @@ def test_rounding_does_not_decide_a_tie():
         ("^", "expected a tree"),
         ("[[1, 2],\n [3, ^four]]", "line 2, column 6"),
         ("A\n  B^\n  3", "expected '= NUMBER'"),
-        ("A\n  B =^ x", "expected a number"),
+        ("A\n  B =^ ten", "expected a number"),
         ("A\n  3\n^B", "one root"),
         ("A\n    B\n      1\n  ^2", "indent of a line above"),
         ("A\n  1\n\t\t^2", "only spaces, or only tabs"),
@@ -154,9 +155,9 @@ def test_a_malformed_tree_gets_a_caret_under_the_place(marked, expected):
 
 def test_the_caret_stays_in_view_on_a_long_line():
     with pytest.raises(MinimazeError) as caught:
-        parse_tree("[" + "1, " * 500 + "x" + ", 1" * 500 + "]")
+        parse_tree("[" + "1, " * 500 + "@" + ", 1" * 500 + "]")
     _, line, caret = str(caught.value).split("\n")
-    assert len(line) < 100 and line[caret.index("^")] == "x"
+    assert len(line) < 100 and line[caret.index("^")] == "@"
 
 
 def test_a_long_run_of_digits_is_refused_without_trying_every_split():

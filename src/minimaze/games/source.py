@@ -1,7 +1,7 @@
 """What the readers of typed text share: numbers as people write them, and errors with a caret."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 
 from minimaze.errors import LimitError, MinimazeError
@@ -26,6 +26,16 @@ class Source:
     text: str
     name: str
     max_nodes: int = MAX_NODES
+    notices: dict[str, str] = field(default_factory=dict)
+
+    def notice(self, at: int, message: str, once: str = "") -> None:
+        """Keep a doubt about the reading, to be told beside the result; one of each `once`."""
+        if (once or message) not in self.notices:
+            self.notices[once or message] = f"{self._place(at)}: {message}"
+
+    def _place(self, at: int) -> str:
+        row, column = self.text.count("\n", 0, at) + 1, at - self.text.rfind("\n", 0, at)
+        return f"{self.name}, line {row}, column {column}"
 
     def error(self, at: int, message: str) -> MinimazeError:
         """An error that shows the line, with a caret under offset `at`."""
@@ -33,11 +43,7 @@ class Source:
         line, column = self.text[start : at + 40].split("\n")[0], at - start
         before = line[:column] if column <= 50 else "..." + line[column - 47 : column]
         shown = (before + line[column:]).replace("\t", " ").rstrip()
-        row = self.text.count("\n", 0, at) + 1
-        return MinimazeError(
-            f"{self.name}, line {row}, column {column + 1}: {message}\n"
-            f"  {shown}\n  {' ' * len(before)}^"
-        )
+        return MinimazeError(f"{self._place(at)}: {message}\n  {shown}\n  {' ' * len(before)}^")
 
     def number(self, word: str, at: int) -> float:
         """The value of a word that matches NUMBER."""

@@ -1,0 +1,168 @@
+"""Sums of unknowns, and the ranges that inequalities between them mark out. All is exact."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import ceil, floor
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Linear:
+    """A number plus multiples of unknowns, such as x/2 + 3. `terms` are in alphabetical order."""
+
+    number: Fraction = Fraction(0)
+    terms: tuple[tuple[str, Fraction], ...] = ()
+
+    def plus(self, other: "Linear") -> "Linear":
+        terms = dict(self.terms)
+        for letter, times in other.terms:
+            terms[letter] = terms.get(letter, 0) + times
+        return Linear(self.number + other.number, tuple(sorted(t for t in terms.items() if t[1])))
+
+    def times(self, factor: Fraction | int) -> "Linear":
+        terms = tuple((letter, times * factor) for letter, times in self.terms) if factor else ()
+        return Linear(self.number * factor, terms)
+
+    def minus(self, other: "Linear") -> "Linear":
+        return self.plus(other.times(-1))
+
+    def at(self, values: Mapping[str, Fraction]) -> Fraction:
+        return self.number + sum(times * values[letter] for letter, times in self.terms)
+
+    def __str__(self) -> str:
+        parts = [(times < 0, _multiple(abs(times), letter)) for letter, times in self.terms]
+        if self.number or not parts:
+            parts.append((self.number < 0, spell(abs(self.number))))
+        text = "".join(f" {'-' if is_negative else '+'} {part}" for is_negative, part in parts)
+        return text[3:] if text[1] == "+" else f"-{text[3:]}"
+
+
+def spell(number: Fraction) -> str:
+    """As a decimal if that is exact, and otherwise as a fraction."""
+    decimal = f"{float(number):.15g}"
+    return decimal if Fraction(decimal) == number else str(number)
+
+
+def _multiple(times: Fraction, letter: str) -> str:
+    if "/" in spell(times):
+        return f"{_multiple(Fraction(times.numerator), letter)}/{times.denominator}"
+    return letter if times == 1 else f"{spell(times)}{letter}"
+
+
+class Inequality(NamedTuple):
+    """`side > 0` if it is strict, and otherwise `side ≥ 0`."""
+
+    side: Linear
+    is_strict: bool
+
+    def opposite(self) -> "Inequality":
+        return Inequality(self.side.times(-1), not self.is_strict)
+
+    def holds(self, values: Mapping[str, Fraction]) -> bool:
+        return self.side.at(values) > 0 if self.is_strict else self.side.at(values) >= 0
+
+
+Region = Sequence[Inequality]  # all of them hold
+
+
+def tightest(region: Iterable[Inequality]) -> list[Inequality]:
+    """Scale each so that its first unknown counts once, and keep the tightest of each shape."""
+    kept: dict[object, Inequality] = {}
+    for side, is_strict in region:
+        if side.terms and abs(side.terms[0][1]) != 1:
+            side = side.times(1 / abs(side.terms[0][1]))
+        old = kept.get(side.terms)
+        if not old or (side.number, not is_strict) < (old.side.number, not old.is_strict):
+            kept[side.terms] = Inequality(side, is_strict)
+    return list(kept.values())
+
+
+def example(region: Region) -> dict[str, Fraction] | None:
+    """Round values for the unknowns that meet every inequality, or None if there are none.
+
+    This is Fourier-Motzkin elimination: the last unknown has room if each of its lower limits
+    is below each of its upper limits, which leaves a region with one unknown fewer.
+    """
+    region = tightest(region)
+    letters = {letter for each in region for letter, _ in each.side.terms}
+    if not letters:
+        return {} if all(each.holds({}) for each in region) else None
+    letter = max(letters)
+    lower: list[Inequality] = []
+    upper: list[Inequality] = []
+    rest = []
+    for each in region:
+        if times := dict(each.side.terms).get(letter):
+            limit = Linear(terms=((letter, Fraction(1)),)).minus(each.side.times(1 / times))
+            (lower if times > 0 else upper).append(Inequality(limit, each.is_strict))
+        else:
+            rest.append(each)
+    rest += [
+        Inequality(high.side.minus(low.side), low.is_strict or high.is_strict)
+        for low in lower
+        for high in upper
+    ]
+    if (values := example(rest)) is None:
+        return None
+    values = dict.fromkeys(letters, Fraction(0)) | values
+    lowest = max((each.side.at(values) for each in lower), default=None)
+    highest = min((each.side.at(values) for each in upper), default=None)
+    return values | {letter: _between(lowest, highest)}
+
+
+def _between(low: Fraction | None, high: Fraction | None) -> Fraction:
+    """A number off both ends if there is one, and whole if it can be."""
+    if low is None:
+        return Fraction(0 if high is None else ceil(high) - 1)
+    if high is None or floor(low) + 1 < high:
+        return Fraction(floor(low) + 1)
+    return (low + high) / 2
+
+
+def implies(region: Region, inequality: Inequality) -> bool:
+    return example([*region, inequality.opposite()]) is None
+
+
+def simplest(region: Region, given: Region = ()) -> list[Inequality]:
+    """The region without any inequality that follows from the others and from `given`."""
+    kept = tightest(region)
+    for each in kept.copy():
+        if implies([*given, *(other for other in kept if other != each)], each):
+            kept.remove(each)
+    return kept
+
+
+def union(first: Region, second: Region) -> list[Inequality] | None:
+    """One region that is just the two together, if there is one."""
+    first_only = [each for each in first if not implies(second, each)]
+    second_only = [each for each in second if not implies(first, each)]
+    shared = [each for each in (*first, *second) if each not in first_only + second_only]
+    for one in first_only:
+        if not all(implies([*shared, one.opposite()], other) for other in second_only):
+            return None
+    return simplest(shared)
+
+
+def in_words(region: Region) -> str:
+    """Such as `4 < y ≤ 6 and x > y`."""
+    ends: dict[Linear, dict[bool, tuple[Fraction, bool]]] = {}
+    for side, is_strict in tightest(region):
+        is_lower = side.terms[0][1] > 0
+        side = side if is_lower else side.times(-1)
+        ends.setdefault(Linear(terms=side.terms), {})[is_lower] = -side.number, is_strict
+    order = sorted(ends, key=lambda subject: (len(subject.terms), subject.terms))
+    return " and ".join(_range(each, ends[each].get(True), ends[each].get(False)) for each in order)
+
+
+def _range(
+    subject: Linear, low: tuple[Fraction, bool] | None, high: tuple[Fraction, bool] | None
+) -> str:
+    if low and high and low != high:
+        below, above = ("<" if is_strict else "≤" for _, is_strict in (low, high))
+        return f"{spell(low[0])} {below} {subject} {above} {spell(high[0])}"
+    end = low or high
+    assert end
+    sign = "=" if low and high else (">" if end[1] else "≥") if low else ("<" if end[1] else "≤")
+    left = Linear(terms=tuple(term for term in subject.terms if term[1] > 0))
+    return f"{left} {sign} {left.minus(subject).plus(Linear(end[0]))}"
