@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from minimaze.games.exercises import NAME, as_typed
-from minimaze.games.outline import LINE
-from minimaze.games.source import NUMBER, Source
+from minimaze.games.source import LINE, NUMBER, Source
 from minimaze.games.tree import Problem
 from minimaze.search import Bound
 
@@ -27,7 +26,7 @@ BOUNDS = {"<": Bound.AT_MOST, "≤": Bound.AT_MOST, ">": Bound.AT_LEAST, "≥": 
 class Entry:
     """What was written at a node. `windows` has the values listed for "alpha" and for "beta"."""
 
-    value: float | None = None
+    value: float | tuple[float, ...] | None = None
     bound: Bound = Bound.EXACT
     windows: dict[str, list[float]] = field(default_factory=dict)
 

@@ -1,6 +1,14 @@
+import shutil
+import subprocess
+from math import prod
+from xml.etree import ElementTree
+
 import pytest
 
 from minimaze.cli import main
+from minimaze.games import parse_tree
+from minimaze.search import alphabeta
+from minimaze.views.trees import to_html
 
 TREE = "[[[3,5],[6,9]],[[1,2],[0,-1]]]"
 VALUES = {"D": "5", "E": ">= 6", "B": "5", "F": "2", "C": "≤2", "A": "5"}
@@ -78,3 +86,142 @@ def test_each_tree_of_a_key_steps_on_its_own(page, tmp_path):
         "Step 0",
         "Step 2",
     ]
+
+
+def practise(page, values, cuts=("E2", "G")):
+    for name in cuts:
+        page.get_by_label(f"cut {name}", exact=True).check()
+    for name, value in values.items():
+        page.get_by_label(name if " " in name else f"value of {name}", exact=True).fill(value)
+    page.get_by_role("button", name="Check").click()
+    return page.inner_text(".message")
+
+
+def open_key(page, tmp_path, flags):
+    assert main(["exercise", *flags.split(), "-o", str(tmp_path / "set.html")]) == 0
+    page.goto((tmp_path / "set-key.html").as_uri())
+
+
+def is_on_screen(page, selector):
+    box, size = page.locator(selector).first.bounding_box(), page.viewport_size
+    inside = box["x"] >= 0 and box["x"] + box["width"] <= size["width"]
+    return inside and box["y"] >= -1 and box["y"] + box["height"] <= size["height"] + 1
+
+
+def test_what_is_typed_is_read_whole_or_not_at_all(tree):
+    tree.keyboard.press("p")
+    assert practise(tree, VALUES) == "All correct."
+    tree.get_by_label("value of A").fill("6")
+    assert tree.inner_text(".message").startswith("Type each")
+    for typed in ("five", "0 5", "5,0", "0x5", "5/0", "<=", "5 5"):
+        assert practise(tree, {"A": typed}).startswith(f"Cannot read “{typed}” at A.")
+    assert "you wrote 5.004 at A" in practise(tree, {"A": "5.004"})
+    windows = {"A": " 10 / 2", "α at A": "-inf, 5", "β at B": "∞ → 5", "β at C": "+Infinity"}
+    assert practise(tree, windows) == "All correct."
+    assert "you wrote α = 3 at C, where α = 5. Enter C" in practise(tree, {"α at C": "3"})
+    tree.get_by_label("α at B").click()
+    tree.get_by_label("Type −∞").click()
+    assert practise(tree, {"α at C": ""}) == "All correct."
+    tree.reload()
+    assert tree.get_by_label("α at B").input_value() == "−∞"
+    assert practise(tree, {}, cuts=()) == "All correct."
+    tree.get_by_role("button", name="Clear").click()
+    tree.reload()
+    assert practise(tree, {}, cuts=()) == "First, give D a number."
+
+
+def test_tab_follows_the_search_and_space_cuts(page, tmp_path):
+    flags = ["--order", "rtl", "--ties", "keep", "-o", str(tmp_path / "tree.html")]
+    assert main(["tree", "[[9, 2], [3]]", *flags]) == 0
+    page.goto((tmp_path / "tree.html").as_uri())
+    assert page.inner_text(".rules") == "Alpha-beta, right to left, cut only at α > β."
+    page.keyboard.press("p")
+    page.focus(".picture")
+    typed = {"value of A": "3", "value of B": "<=2", "value of C": "3", "cut B1": " "}
+    visited = []
+    for _ in range(14):
+        page.keyboard.press("Tab")
+        visited.append(page.evaluate("document.activeElement.ariaLabel"))
+        page.keyboard.type(typed.get(visited[-1], ""))
+    assert "; ".join(visited) == (
+        "α at A; β at A; cut C; α at C; β at C; cut C1; value of C; "
+        "cut B; α at B; β at B; cut B2; cut B1; value of B; value of A"
+    )
+    page.keyboard.press("Enter")
+    assert page.inner_text(".message") == "All correct."
+
+
+def test_a_key_on_a_phone(page, tmp_path, accessible):
+    page.set_viewport_size({"width": 360, "height": 560})
+    open_key(page, tmp_path, "--seed 1 -n 2 --shape 2x2x2x2")
+    page.locator('[name="forward"]').first.click()
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    second = ".tree:last-of-type"
+    page.locator(f"{second} .stage").scroll_into_view_if_needed()
+    for key in ["ArrowRight"] * 7 + ["End"] + ["ArrowLeft"] * 5:
+        page.keyboard.press(key)
+        assert all(is_on_screen(page, f"{second} {it}") for it in (".controls", ".picture .here"))
+    assert page.locator(".count").first.inner_text().startswith("Step 1 of")
+    page.keyboard.press("End")
+    assert "Value:" in page.inner_text(second)
+    page.keyboard.press("p")
+    assert "Value:" not in page.inner_text("main")
+    page.locator(second).get_by_label("value of A").fill("one")
+    page.keyboard.press("Enter")
+    assert is_on_screen(page, f"{second} .message.fail") and is_on_screen(page, "[aria-invalid]")
+    page.set_viewport_size({"width": 1280, "height": 720})
+    accessible(page)
+
+
+def test_a_key_prints_worked_whatever_step_is_shown(tree):
+    for _ in range(4):
+        tree.keyboard.press("ArrowRight")
+    tree.emulate_media(media="print")
+    assert [tree.locator(f".{role}:visible").count() for role in ("value", "running")] == [6, 0]
+    tree.keyboard.press("p")
+    assert tree.locator(".value:visible").count() == 0
+
+
+@pytest.mark.parametrize(("shape", "pages"), [("3x2x2", 1), ("2x2x2x2", 1), ("2x30", None)])
+def test_a_wide_sheet_prints_every_leaf_at_8_points_or_more(page, tmp_path, need, shape, pages):
+    need(shutil.which("pdftohtml"), "pdftohtml")
+    flags = ["--seed", "1", "--shape", shape, "--values", "77", "77"]
+    assert main(["exercise", *flags, "-o", str(tmp_path / "set.html")]) == 0
+    page.goto((tmp_path / "set.html").as_uri())
+    page.pdf(path=tmp_path / "set.pdf", prefer_css_page_size=True)
+    command = ["pdftohtml", "-xml", "-stdout", "-zoom", "3", "-i", tmp_path / "set.pdf"]
+    printed = ElementTree.fromstring(subprocess.check_output(command))
+    assert min(int(font.get("size")) for font in printed.iter("fontspec")) >= 3 * 8
+    words = " ".join(printed.itertext()).split()
+    assert words.count("77") == prod(map(int, shape.split("x")))
+    assert pages in (None, len(printed.findall("page")))
+
+
+def test_a_page_works_in_a_sandboxed_frame(page):
+    html = to_html(alphabeta(parse_tree(TREE), trace=True).trace)
+    page.set_content('<iframe sandbox="allow-scripts" width="600" height="400"></iframe>')
+    page.evaluate("html => document.querySelector('iframe').srcdoc = html", html)
+    frame = page.frame_locator("iframe")
+    assert frame.locator(".rules").inner_text() == "Alpha-beta, left to right, cut at α ≥ β."
+    frame.get_by_role("button", name="Practice").click()
+    frame.get_by_label("value of D").fill("5")
+    frame.get_by_role("button", name="Check").click()
+    assert frame.locator(".message").inner_text().startswith("First mistake, at step 10")
+
+
+def test_stepping_and_practice_in_firefox(firefox, tmp_path):
+    def find(selector):
+        return firefox.find_element("css selector", selector)
+
+    assert main(["tree", TREE, "-o", str(tmp_path / "tree.html")]) == 0
+    firefox.navigate((tmp_path / "tree.html").as_uri())
+    find('[name="last"]').click()
+    assert find(".message").text.startswith("The value of the tree is 5.")
+    find('[name="practice"]').click()
+    for name in ("E2", "G"):
+        find(f'[aria-label="cut {name}"]').click()
+    for name, value in VALUES.items():
+        find(f'[aria-label="value of {name}"]').send_keys(value)
+    firefox.refresh()
+    find('[name="check"]').click()
+    assert find(".message").text == "All correct."

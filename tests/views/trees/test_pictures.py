@@ -42,10 +42,13 @@ def test_a_search_that_kept_no_trace():
         to_svg(alphabeta(Seven()).trace)
 
 
-@pytest.mark.parametrize(("leaves", "is_a4"), [(2, True), (16, True), (128, False)])
-def test_a_sheet_is_a4_while_that_is_legible(leaves, is_a4):
+@pytest.mark.parametrize(
+    ("leaves", "paper", "parts"),
+    [(2, "598pt,845pt", 1), (12, "845pt,598pt", 1), (32, "598pt,845pt", 4)],
+)
+def test_a_sheet_is_turned_or_split_to_fit_a4(leaves, paper, parts):
     sheet = to_tikz(trace(str([[1, 2]] * (leaves // 2))), title="Exercise", blank=True)
-    assert ("papersize={845pt,598pt}" in sheet) == is_a4
+    assert f"papersize={{{paper}}}" in sheet and sheet.count("useasboundingbox") == parts
 
 
 def test_a_console_without_our_symbols_gets_ascii():
@@ -122,11 +125,11 @@ def random_tree(shape, generator):
 def test_tikz_compiles_with_labels_as_typed(need, tmp_path):
     need(shutil.which("pdflatex") and shutil.which("pdftotext"), "pdflatex and pdftotext")
     wide = str(random_tree((2, 250), random.Random(1)))  # wider than TeX's longest length
-    for name, text in (("labels", AWKWARD), ("wide", wide)):
+    for name, text, pages in (("labels", AWKWARD, 1), ("wide", wide, 3)):
         (tmp_path / f"{name}.tex").write_text(to_tikz(trace(text)), encoding="utf-8")
         command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", name]
         log = subprocess.run(command, cwd=tmp_path, capture_output=True)
-        assert log.returncode == 0 and b"(1 page" in log.stdout.replace(b"\n", b"")
+        assert log.returncode == 0 and b"(%d page" % pages in log.stdout.replace(b"\n", b"")
     printed = subprocess.check_output(["pdftotext", "labels.pdf", "-"], cwd=tmp_path).decode()
     assert [label for label in LABELS if label not in printed] == []
 

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import contains
 from typing import Literal
 
 from minimaze.games.answers import Answer, Entry
-from minimaze.search import CHANCE, Bound, Node
+from minimaze.search import Bound, Node
 from minimaze.views.trees.figure import Figure, number
+from minimaze.views.trees.rounding import accepted_numbers, payoffs, roundings
 from minimaze.views.trees.steps import Story
+
+EDGES = {"alpha": "α", "beta": "β"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ def questions(story: Story, figure: Figure | None = None) -> Iterator[Question]:
 
 def true_bounds(node: Node) -> list[Bound]:
     """The signs that may stand before a value. One outside its window may be called a bound."""
+    if isinstance(node.value, tuple):
+        return [Bound.EXACT]
     holds = {
         Bound.EXACT: True,
         Bound.AT_MOST: node.bound is Bound.AT_MOST or node.high == node.value <= node.alpha,
@@ -49,22 +55,37 @@ def true_bounds(node: Node) -> list[Bound]:
     return [bound for bound in holds if holds[bound]]
 
 
-def tolerance(node: Node) -> float:
-    """An average, or any value that the pictures round, may be given to two decimals."""
-    averaged = any(each.player is CHANCE for each in node.walk())
-    rounded = float(number(node.value).replace("∞", "inf")) != float(node.value)
-    return 0.005001 if averaged or rounded else 0
+def histories(figure: Figure, edge: str) -> list[list[float]]:
+    """The right lists of the values of "alpha" or "beta". An answer gives the end of one."""
+    assert figure.node
+    history, updates = figure.history(edge), figure.node.updates
+    rights = [[value for _, value in history]]
+    if updates[-1].alpha >= updates[-1].beta:
+        # Some courses return at a cut before they update the window.
+        rights.append([value for seen, value in history if seen < len(updates)])
+    return rights
+
+
+def accepted_for_edge(story: Story, value: float) -> set[float]:
+    """α or β may be rounded as the value that it came from may."""
+    sources = [node for node in story.picture.trace.walk() if node.value == value]
+    return set().union(*(accepted_numbers(node)[0] for node in sources)) or roundings(value)
+
+
+def is_accepted(value: float | tuple[float, ...], node: Node) -> bool:
+    written, accepted = payoffs(value), accepted_numbers(node)
+    return len(written) == len(accepted) and all(map(contains, accepted, written))
 
 
 def first_mistake(story: Story, answer: Answer) -> str | None:
     """The first wrong step and why it is wrong, or None if the answer is right."""
     for question in questions(story):
-        if fault := _fault(question, answer):
+        if fault := _fault(story, question, answer):
             return f"step {question.step}: {fault} {question.why}"
     return None
 
 
-def _fault(question: Question, answer: Answer) -> str | None:
+def _fault(story: Story, question: Question, answer: Answer) -> str | None:
     figure, name = question.figure, question.figure.name
     entry = answer.entries.get(figure.label.lower(), Entry())
     if not figure.node:
@@ -79,14 +100,12 @@ def _fault(question: Question, answer: Answer) -> str | None:
     if question.kind == "enter":
         if figure.label.lower() in answer.cuts:
             return f"you cut {name}, which is examined."
-        return _window_fault(figure, figure.node, entry, entering=True)
+        return _window_fault(story, figure, entry, entering=True)
     if entry.value is None:
         return f"you gave {name} no value."
-    value = float(figure.node.value)
-    is_close = entry.value == value or abs(entry.value - value) <= tolerance(figure.node)
-    if not is_close or entry.bound not in true_bounds(figure.node):
+    if not is_accepted(entry.value, figure.node) or entry.bound not in true_bounds(figure.node):
         return f"you wrote {name} {entry.bound.value} {number(entry.value)}."
-    return _window_fault(figure, figure.node, entry, entering=False)
+    return _window_fault(story, figure, entry, entering=False)
 
 
 def _is_crossed(figure: Figure, answer: Answer) -> bool:
@@ -96,18 +115,21 @@ def _is_crossed(figure: Figure, answer: Answer) -> bool:
     return bool(figure.children) and all(_is_crossed(each, answer) for each in figure.children)
 
 
-def _window_fault(figure: Figure, node: Node, entry: Entry, entering: bool) -> str | None:
+def _window_fault(story: Story, figure: Figure, entry: Entry, entering: bool) -> str | None:
     """A wrong α or β is a mistake on entering the node if the node never changes it."""
+
+    def ends_with(right: list[float], written: list[float]) -> bool:
+        pairs = zip(reversed(written), reversed(right), strict=False)
+        return len(written) <= len(right) and all(
+            given in accepted_for_edge(story, value) for given, value in pairs
+        )
+
     for edge, written in entry.windows.items():
-        history = figure.history(edge)
-        if entering and len(history) > 1:
+        rights = histories(figure, edge)
+        if entering and len(rights[0]) > 1:
             continue
-        rights = [[value for _, value in history]]
-        if node.updates[-1].alpha >= node.updates[-1].beta:
-            # Some courses return at a cut before they update the window.
-            rights.append([value for seen, value in history if seen < len(node.updates)])
-        if not any(right[-len(written) :] == written for right in rights):
-            letter = "α" if edge == "alpha" else "β"
+        if not any(ends_with(right, written) for right in rights):
+            letter = EDGES[edge]
             wrong, right = (" → ".join(map(number, each)) for each in (written, rights[0]))
             return f"you wrote {letter} = {wrong} at {figure.name}, where {letter} = {right}."
     return None

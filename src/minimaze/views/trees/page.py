@@ -1,69 +1,183 @@
 """Trees as one self-contained web page, which steps through the search and offers practice."""
 
-from collections.abc import Sequence
-from typing import Any
-from xml.etree.ElementTree import Element, SubElement
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import SubElement
 
 from minimaze.common.templating import render
-from minimaze.views.trees.figure import Figure, Picture
-from minimaze.views.trees.layout import RING
-from minimaze.views.trees.marking import questions, tolerance, true_bounds
-from minimaze.views.trees.scene import Point, Scene
+from minimaze.search import CHANCE
+from minimaze.views.trees import marking, paper
+from minimaze.views.trees.figure import Figure, Picture, number, side, who_moves
+from minimaze.views.trees.layout import LETTER, LINE, RING
+from minimaze.views.trees.rounding import accepted_numbers
+from minimaze.views.trees.scene import Scene
 from minimaze.views.trees.svg import canvas, draw, markup
 
+TICK = 24  # the side of a cut's box
 
-def html_document(pictures: Sequence[Picture]) -> str:
+
+class Field(NamedTuple):
+    """Where a student answers. `box` is its left, top, width and height in the layout."""
+
+    kind: str  # "value", "alpha", "beta" or "cut"
+    figure: Figure
+    label: str
+    box: tuple[float, float, float, float]
+
+
+def html_document(pictures: Sequence[Picture], title: str = "") -> str:
     """A page of blanks is only for printing, and holds no answers."""
-    trees = [_section(Scene(picture)) for picture in pictures]
-    return render(__package__, "page.html", trees=trees, blank=all(each.blank for each in pictures))
+    room, printed = paper.on_paper(pictures)
+    if len(pictures) == 1:
+        title = title or pictures[0].title
+    return render(
+        __package__,
+        "page.html",
+        title=title or "Game tree",
+        trees=[_section(*pair) for pair in zip(pictures, printed, strict=True)],
+        blank=all(each.blank for each in pictures),
+        landscape=room == paper.LANDSCAPE,
+    )
 
 
-def _section(scene: Scene) -> dict[str, Any]:
+def _section(picture: Picture, printed: paper.Printed) -> dict[str, Any]:
+    is_split = len(printed.parts) > 1
+    scene = Scene(paper.without_heading(picture)) if is_split else printed.parts[0]
+    index = {figure: place for place, figure in enumerate(picture.root.walk())}
+    return {
+        "picture": picture,
+        "rules": picture.rules or _rules_seen(picture),
+        "has_chance": any(figure.player is CHANCE for figure in index),
+        "layout": scene.layout,
+        "svg": _svg(scene),
+        "scale": printed.scale,
+        "parts": [(part.layout, _svg(part)) for part in printed.parts if is_split],
+        "index": index,
+        "fields": [] if picture.blank else list(_fields(scene)),
+        "data": None if picture.blank else _data(scene, index),
+    }
+
+
+def _rules_seen(picture: Picture) -> str:
+    """What a trace shows of its rules, for a caller that did not state them."""
+    if picture.blank:
+        return ""
+    if picture.trace.mover is not None:
+        words = ["maxn"]
+    elif picture.has_windows:
+        words = ["alpha-beta", "cut at α ≥ β" if picture.ties == "cut" else "cut only at α > β"]
+    elif any(figure.player is CHANCE for figure in picture.root.walk()):
+        words = ["expectimax"]
+    else:
+        words = ["minimax"]
+    if direction := _direction(picture):
+        words.insert(1, "left to right" if direction > 0 else "right to left")
+    return ", ".join(words)
+
+
+def _direction(picture: Picture) -> int:
+    """1 if every node's children were tried left to right, -1 if right to left, or else 0."""
+    for direction in (1, -1):
+        if all(
+            f.searched == f.children[::direction][: len(f.searched)] for f in picture.root.walk()
+        ):
+            return direction
+    return 0
+
+
+def _svg(scene: Scene) -> str:
     svg = canvas(scene.layout.width, scene.layout.height)
+    svg.set("role", "img")
+    svg.set("aria-label", _in_words(scene))
     if scene.picture.blank:
         draw(svg, scene.still())
-        return {"svg": markup(svg), "data": None}
-    draw(SubElement(svg, "g", {"class": "marks"}), scene.marks, timed=True)
-    SubElement(svg, "rect", {"class": "here"})
-    figures = list(scene.picture.root.walk())
-    index = {figure: place for place, figure in enumerate(figures)}
-    _add_inputs(SubElement(svg, "g", {"class": "inputs"}), scene, index)
+    else:
+        draw(svg, scene.marks, timed=True)
+        SubElement(svg, "rect", {"class": "here off"})
+    return markup(svg)
+
+
+def _in_words(scene: Scene) -> str:
+    """The unworked tree, for a reader who cannot see it."""
+    sentences = ["A game tree."]
+    for figure in scene.layout.places:
+        children = [
+            child.name if child.children or not child.value else f"{child.name} = {child.value}"
+            for child in scene.layout.children(figure)
+        ]
+        if children:
+            mover = who_moves(figure.node) if figure.node else side(figure.player)
+            sentences.append(f"{figure.name} ({mover}) has {', '.join(children)}.")
+    return " ".join(sentences)
+
+
+def _fields(scene: Scene) -> Iterator[Field]:
+    """In the order of the search, but with no gap that would tell where it cuts."""
+    direction = _direction(scene.picture) or 1
+
+    def below(figure: Figure) -> Iterator[Field]:
+        place, name = scene.layout.places[figure], figure.name
+        if place.window:
+            left = place.x - place.width / 2 - place.window + 1.5 * LETTER
+            for (edge, letter), rise in zip(marking.EDGES.items(), (LINE, 0), strict=True):
+                box = left, place.middle - rise, place.window - 1.5 * LETTER, LINE
+                yield Field(edge, figure, f"{letter} at {name}", box)
+        untried = [child for child in figure.children[::direction] if child not in figure.searched]
+        for child in figure.searched + untried:
+            if scene.picture.has_windows:
+                x, y = scene.along(figure, child, 0.68)
+                box = x - TICK / 2, y - TICK / 2, TICK, TICK
+                yield Field("cut", child, f"cut {child.name}", box)
+            yield from below(child)
+        if figure.children:
+            x, y = scene.ring_centre(figure)
+            box = x - place.ring, y - RING, 2 * place.ring, 2 * RING
+            yield Field("value", figure, f"value of {name}", box)
+
+    return below(scene.picture.root)
+
+
+def _data(scene: Scene, index: dict[Figure, int]) -> dict[str, Any]:
+    """All that page.js steps and marks by. The marking's rules stay in `marking`."""
     data = {
-        "nodes": [_node(scene, figure, index) for figure in figures],
+        "nodes": [_node(scene, figure, index) for figure in index],
         "steps": [{"text": step.text, "node": index[step.at]} for step in scene.story.steps],
         "questions": [
             {"kind": each.kind, "node": index[each.figure], "step": each.step, "why": each.why}
-            for each in questions(scene.story)
-            if each.kind != "enter"
+            for each in marking.questions(scene.story)
         ],
     }
-    return {"svg": markup(svg), "data": data}
+    # A browser keeps a student's answers under this id.
+    return data | {"id": zlib.crc32(json.dumps(data).encode())}
 
 
 def _node(scene: Scene, figure: Figure, index: dict[Figure, int]) -> dict[str, Any]:
     place = scene.layout.places[figure]
     box = place.x - place.width / 2 - 3, place.top - 3, place.width + 6, place.height + 6
-    facts = {"name": figure.name, "children": [index[c] for c in figure.children], "box": box}
+    facts: dict[str, Any] = {
+        "name": figure.name,
+        "children": [index[c] for c in figure.children],
+        "box": box,
+    }
     if not figure.node or not figure.children:
         return facts
+    for edge in marking.EDGES if place.window else ():
+        rights = marking.histories(figure, edge)
+        facts[edge] = {
+            "shown": " → ".join(map(number, rights[0])),
+            "histories": [
+                [_numbers(marking.accepted_for_edge(scene.story, value)) for value in right]
+                for right in rights
+            ],
+        }
     return facts | {
-        "value": str(float(figure.node.value)).replace("inf", "Infinity"),
-        "signs": [bound.value for bound in true_bounds(figure.node)],
-        "tolerance": tolerance(figure.node),
+        "accepted": [_numbers(each) for each in accepted_numbers(figure.node)],
+        "signs": [bound.value for bound in marking.true_bounds(figure.node)],
     }
 
 
-def _add_inputs(layer: Element, scene: Scene, index: dict[Figure, int]) -> None:
-    def add(figure: Figure, centre: Point, half: Point, kind: str, label: str) -> None:
-        box = centre[0] - half[0], centre[1] - half[1], 2 * half[0], 2 * half[1]
-        names = "x", "y", "width", "height"
-        frame = {name: f"{each:.1f}" for name, each in zip(names, box, strict=True)}
-        attributes = {"type": kind, "data-node": str(index[figure]), "aria-label": label}
-        SubElement(SubElement(layer, "foreignObject", frame), "input", attributes)
-
-    for figure in index:
-        if figure.children:
-            half = scene.layout.places[figure].ring, RING
-            add(figure, scene.ring_centre(figure), half, "text", f"value of {figure.name}")
-        for child in figure.children if scene.picture.has_windows else ():
-            add(child, scene.along(figure, child, 0.68), (10, 10), "checkbox", f"cut {child.name}")
+def _numbers(values: Iterable[float]) -> list[str]:
+    """As text, since JSON has no infinity."""
+    return [str(value).replace("inf", "Infinity") for value in sorted(values)]

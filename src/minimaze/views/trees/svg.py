@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from minimaze.views.trees.figure import Picture
-from minimaze.views.trees.layout import FONT
+from minimaze.views.trees.layout import FONT, LINE, MARGIN, text_width
 from minimaze.views.trees.scene import Mark, Scene
 
 STYLES = {
@@ -19,11 +19,14 @@ STYLES = {
 NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def svg_document(pictures: Sequence[Picture]) -> str:
+def svg_document(pictures: Sequence[Picture], title: str = "") -> str:
     """The pictures, one below another."""
     scenes = [Scene(picture) for picture in pictures]
-    width = max(scene.layout.width for scene in scenes)
-    svg, top = canvas(width, sum(scene.layout.height for scene in scenes)), 0.0
+    width = max(text_width(title) + 2 * MARGIN, *(scene.layout.width for scene in scenes))
+    top: float = MARGIN + LINE if title else 0
+    svg = canvas(width, top + sum(scene.layout.height for scene in scenes))
+    if title:
+        draw(svg, [Mark("text", ((MARGIN, MARGIN + LINE / 2),), "title", "left", text=title)])
     for scene in scenes:
         draw(SubElement(svg, "g", transform=f"translate(0 {top:.1f})"), scene.still())
         top += scene.layout.height

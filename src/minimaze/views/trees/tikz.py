@@ -4,12 +4,12 @@ import unicodedata
 from collections.abc import Sequence
 from math import ceil
 
+from minimaze.views.trees import paper
 from minimaze.views.trees.figure import Picture
 from minimaze.views.trees.layout import FONT
 from minimaze.views.trees.scene import Mark, Scene
 
-UNIT, SMALLEST_UNIT = 0.7, 0.4  # points to a unit of the layout; the least that is legible
-LONGEST_SIDE = 14_000  # points; neither TeX nor PDF has room for much more
+LARGEST_PAPER = paper.Room(14_000, 14_000)  # neither TeX nor PDF has room for much more
 A4 = 845, 598  # points, landscape
 BORDER = 20
 SPARE = 2 * BORDER + 2, 2 * BORDER + 12  # the paper that is not picture
@@ -25,26 +25,42 @@ ACCENTS = dict(
 PLAIN_LETTERS = "ßæÆœŒøØ¡¿–—‘’“”…"
 
 
-def tikz_document(pictures: Sequence[Picture]) -> str:
-    scenes = [Scene(picture) for picture in pictures]
-    width = max(scene.layout.width for scene in scenes)
-    height = max(scene.layout.height for scene in scenes)
-    unit = min(UNIT, LONGEST_SIDE / max(width, height))
-    on_a4 = min(unit, (A4[0] - SPARE[0]) / width, (A4[1] - SPARE[1]) / height)
-    if pictures[0].title and on_a4 >= SMALLEST_UNIT:  # a sheet to print
-        unit, paper = on_a4, A4
+def tikz_document(pictures: Sequence[Picture], title: str = "") -> str:
+    """A blank or a tree with a title is a sheet, on A4. Any other gets paper of its own size."""
+    if title or pictures[0].title or pictures[0].blank:
+        room, trees = paper.on_paper(pictures)
+        size = A4 if room == paper.LANDSCAPE else A4[::-1]
     else:
-        paper = ceil(width * unit + SPARE[0]), ceil(height * unit + SPARE[1])
+        trees = [paper.fit(picture, LARGEST_PAPER) for picture in pictures]
+        drawn = [(part.layout, tree.scale) for tree in trees for part in tree.parts]
+        size = (
+            ceil(max(layout.width * scale for layout, scale in drawn) + SPARE[0]),
+            ceil(max(layout.height * scale for layout, scale in drawn) + SPARE[1]),
+        )
     lines = [
         r"\documentclass{article}",
-        rf"\usepackage[papersize={{{paper[0]}pt,{paper[1]}pt}},margin={BORDER}pt]{{geometry}}",
+        rf"\usepackage[papersize={{{size[0]}pt,{size[1]}pt}},margin={BORDER}pt]{{geometry}}",
         r"\usepackage{tikz}",
         r"\pagestyle{empty}",
         r"\begin{document}",
-        "\\newpage\n".join(_picture(scene, unit) for scene in scenes),
+        "\\newpage\n".join(_sheet(title, *pair) for pair in zip(pictures, trees, strict=True)),
         r"\end{document}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _sheet(title: str, picture: Picture, tree: paper.Printed) -> str:
+    lines = [(r"\Large", title), (r"\large", picture.title)]
+    if picture.title:
+        lines += [(r"\small", note) for note in picture.notes]
+    elif picture.blank:
+        lines.append((r"\large", picture.rules))
+    heading = [
+        rf"{{\raggedright\ttfamily{size}{{}}{escape(text)}\par\smallskip}}" + "\n"
+        for size, text in lines
+        if text
+    ]
+    return "".join(heading) + "\\par\n".join(_picture(part, tree.scale) for part in tree.parts)
 
 
 def _picture(scene: Scene, unit: float) -> str:

@@ -1,37 +1,33 @@
-"use strict";
-
-// What a student typed in a circle, or null if it is no number.
-function readValue(text) {
-  const plain = text.toLowerCase().replace(/\s/g, "").replace(/[−–—]/g, "-")
-    .replace(/∞|inf(inity)?/, "Infinity").replace(/^<=?/, "≤").replace(/^>=?/, "≥");
-  const [, sign, top, bottom] = plain.match(/^([=≤≥]?)([^/]+)(?:\/(.+))?$/) ?? [];
-  const value = Number(top) / Number(bottom ?? 1);
-  return Number.isNaN(value) ? null : { sign: sign || "=", value };
-}
-
 // Brings one tree to life, and returns its commands.
 function start(section) {
   const find = (selector) => section.querySelector(selector);
-  const { nodes, steps, questions } = JSON.parse(find("script").textContent);
-  const timed = section.querySelectorAll("[data-start], [data-end]");
-  const input = (type, node) => find(`input[type="${type}"][data-node="${node}"]`);
-  const typed = (node) => input("text", node)?.value.trim() ?? "";
-  const below = (node) => [node, ...nodes[node].children.flatMap(below)];
-  const crossed = (node) => input("checkbox", node)?.checked
-    || (nodes[node].children.length > 0 && nodes[node].children.every(crossed));
+  const data = JSON.parse(find("script").textContent);
+  const { nodes, steps } = data;
+  const [stage, frame, here] = [".stage", ".picture", ".picture .here"].map(find);
+  const timed = frame.querySelectorAll("[data-start], [data-end]");
+  const fields = new Map([...frame.querySelectorAll("input")].map((each) => [`${each.name} ${each.dataset.node}`, each]));
+  const entry = (field) => (field?.type === "checkbox" ? field.checked : field?.value.trim());
   const practising = () => section.classList.contains("practice");
-  let step = steps.length;
+  let step = 0, lastTyped = null;
 
-  function say(message, node) {
-    find(".message").textContent = message;
-    const here = find(".here");
+  function say(text, node, tone = "") {
+    find(".message").textContent = text;
+    find(".message").className = `message screen-only ${tone}`;
+    find("[aria-invalid]")?.removeAttribute("aria-invalid");
     here.classList.toggle("off", node === undefined);
     if (node === undefined) return;
     ["x", "y", "width", "height"].forEach((name, i) => here.setAttribute(name, nodes[node].box[i]));
-    const frame = find(".picture"), box = here.getBoundingClientRect();
-    const across = box.left - frame.getBoundingClientRect().left;
-    if (across < 80 || across > frame.clientWidth - 160) {
-      frame.scrollLeft += across - frame.clientWidth / 2;
+    bringIntoFrame(here);
+  }
+
+  function bringIntoFrame(element) {
+    const outer = frame.getBoundingClientRect(), box = element.getBoundingClientRect();
+    const beside = 2.2 * box.height;  // for α and β on its left, and the value on its right
+    if (box.left - beside < outer.left || box.right + beside > outer.right) {
+      frame.scrollLeft += (box.left + box.right - outer.left - outer.right) / 2;
+    }
+    if (box.top < outer.top || box.bottom + box.height > outer.bottom) {
+      frame.scrollTop += (box.top + box.bottom - outer.top - outer.bottom) / 2;
     }
   }
 
@@ -40,6 +36,7 @@ function start(section) {
       const { start = 0, end = Infinity } = mark.dataset;
       mark.classList.toggle("off", shown < Number(start) || shown >= Number(end));
     }
+    find(".outcome")?.classList.toggle("off", shown < steps.length);
   }
 
   function go(to) {
@@ -48,70 +45,116 @@ function start(section) {
     show(step);
     find(".count").textContent = `Step ${step} of ${steps.length}`;
     if (step) say(steps[step - 1].text, steps[step - 1].node);
-    else say("Press → to step through the search, or P to work it yourself.");
+    else say("Press → to step through the search, or Practice to work it yourself.");
   }
 
-  function fault({ kind, node }) {
-    const { name, value, signs, tolerance } = nodes[node];
-    if (kind === "examined") return crossed(node) && `you cut ${name}, which is examined.`;
-    if (kind === "cut") {
-      if (!crossed(node)) return `you did not cut ${name}.`;
-      const filled = below(node).find(typed);
-      return filled && `you filled in ${nodes[filled].name}, which is never examined.`;
-    }
-    const given = readValue(typed(node)), right = Number(value);
-    const close = given && (given.value === right || Math.abs(given.value - right) <= tolerance);
-    return !(close && signs.includes(given.sign)) && `you wrote ${typed(node)} at ${name}.`;
+  function invite() {
+    const cuts = find('[name="cut"]') ? ", and tick each branch that is cut. α and β are optional" : "";
+    say(`Type each examined node's value in its circle${cuts}. Then press Check.`);
   }
 
   function check() {
     if (!practising()) return;
-    for (const question of questions) {
-      const { kind, node } = question;
-      if (kind === "value" && !readValue(typed(node))) {
-        return say(`Right so far. Next, give ${nodes[node].name} a number.`, node);
-      }
-      const found = fault(question);
-      if (found) return say(`First mistake, at step ${question.step}: ${found} ${question.why}`, node);
-    }
-    say("All correct.");
+    const { text, tone, kind, node } = markAnswer(data, (kind, node) => entry(fields.get(`${kind} ${node}`)));
+    say(text, node, tone);
+    if (tone === "fail") fields.get(`${kind} ${node}`)?.setAttribute("aria-invalid", true);
   }
 
-  function toggle(name) {
-    find(`[name="${name}"]`).setAttribute("aria-pressed", section.classList.toggle(name));
+  function toggle(name, on) {
+    find(`button[name="${name}"]`).setAttribute("aria-pressed", section.classList.toggle(name, on));
   }
 
-  function practice() {
-    toggle("practice");
+  // A tree that is a little too wide starts whole, unless it is to be typed in.
+  function chooseFit() {
+    toggle("fit", false);
+    const share = frame.clientWidth / frame.scrollWidth;
+    toggle("fit", !practising() && share < 1 && share > 0.55);
+  }
+
+  function practice(on) {
+    toggle("practice", on);
+    chooseFit();
     if (!practising()) return go(step);
     show(0);
-    const cuts = find('[type="checkbox"]') ? ", and tick each branch that is cut" : "";
-    say(`Type each examined node's value in its circle${cuts}. Then press Enter.`);
+    invite();
+  }
+
+  // Storage may be full, switched off, or closed to a sandboxed frame.
+  function save() {
+    const entries = [...fields].map(([key, field]) => [key, entry(field)]).filter(([, each]) => each);
+    try {
+      localStorage.setItem(`minimaze-tree-${data.id}`, JSON.stringify({ version: 1, practice: practising(), entries }));
+    } catch { /* then the answers last until the page is closed */ }
+  }
+
+  function restore() {
+    try {
+      const saved = JSON.parse(localStorage.getItem(`minimaze-tree-${data.id}`));
+      for (const [key, each] of saved.entries) fields.get(key)[each === true ? "checked" : "value"] = each;
+      return saved.practice;
+    } catch {
+      return false;
+    }
+  }
+
+  // A verdict is about the answer as it was, so any change takes it away.
+  function changed() {
+    invite();
+    save();
+  }
+
+  function clear() {
+    for (const field of fields.values()) Object.assign(field, { value: "", checked: false });
+    changed();
+  }
+
+  function type(symbol) {
+    if (!lastTyped) return say(`Choose a circle, an α or a β first, and then ${symbol}.`);
+    lastTyped.setRangeText(symbol, lastTyped.selectionStart, lastTyped.selectionEnd, "end");
+    lastTyped.focus();
+    changed();
   }
 
   const commands = {
-    first: () => go(0), back: () => go(step - 1), forward: () => go(step + 1),
-    last: () => go(steps.length), fit: () => toggle("fit"), practice, check,
+    first: () => go(0), back: () => go(step - 1), forward: () => go(step + 1), last: () => go(steps.length),
+    fit: () => { toggle("fit"); bringIntoFrame(here); }, practice: () => { practice(); save(); }, check, clear,
   };
-  for (const button of section.querySelectorAll("button")) button.onclick = commands[button.name];
-  go(0);
-  window.addEventListener("beforeprint", () => practising() || show(step || steps.length));
-  window.addEventListener("afterprint", () => go(step));
-  return commands;
+  function run(name) {
+    commands[name]();
+    stage.scrollIntoView({ block: "nearest" });
+  }
+
+  for (const button of section.querySelectorAll("button")) {
+    button.onclick = () => (button.name ? run(button.name) : type(button.value));
+  }
+  frame.addEventListener("input", changed);
+  frame.addEventListener("focusin", ({ target }) => { if (target.type === "text") lastTyped = target; });
+  practice(restore());
+  return run;
 }
 
 const KEYS = {
   Home: "first", ArrowLeft: "back", ArrowRight: "forward", End: "last",
   p: "practice", P: "practice", f: "fit", F: "fit", Enter: "check",
 };
-const trees = new Map([...document.querySelectorAll("section")].map((each) => [each, start(each)]));
+const trees = new Map([...document.querySelectorAll(".tree:has(script)")].map((each) => [each, start(each)]));
 
-// Keys go to the tree that has the focus, or else to the first one in view.
+// The share of a tree's stage that is on the screen.
+function shareInView(section) {
+  const { top, bottom, height } = section.querySelector(".stage").getBoundingClientRect();
+  return (Math.min(bottom, innerHeight) - Math.max(top, 0)) / height;
+}
+
+// Keys go to the tree that has the focus if it is in view, or else to the one most in view.
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (!KEYS[key] || event.ctrlKey || event.metaKey || event.altKey) return;
   if (key === "Enter" ? target.matches("button") : target.matches('[type="text"]')) return;
-  const inView = [...trees.keys()].find((each) => each.getBoundingClientRect().bottom > 100);
-  trees.get(target.closest("section") ?? inView)?.[KEYS[key]]();
+  let section = target.closest(".tree");
+  if (!target.matches("input") && (!trees.has(section) || shareInView(section) < 0.5)) {
+    section = [...trees.keys()].reduce((best, each) => (shareInView(each) > shareInView(best) + 0.01 ? each : best));
+  }
+  if (section.matches(".practice") && key.startsWith("Arrow")) return;  // they pan the tree
+  trees.get(section)(KEYS[key]);
   event.preventDefault();
 });

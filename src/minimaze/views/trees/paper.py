@@ -1,0 +1,107 @@
+"""Fitting trees to paper. One that would print below 8 points is turned, or split into parts."""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import NamedTuple
+
+from minimaze.views.trees.figure import Figure, Picture
+from minimaze.views.trees.layout import FONT, LINE, MARGIN, Layout
+from minimaze.views.trees.scene import Mark, Scene
+
+# Points to a unit of the layout.
+SMALLEST_SCALE, LARGEST_SCALE = 8.05 / FONT, 11 / FONT
+
+
+class Room(NamedTuple):
+    """The points that a drawing may take."""
+
+    width: float
+    height: float
+
+    def scale(self, layout: Layout) -> float:
+        return min(LARGEST_SCALE, self.width / layout.width, self.height / layout.height)
+
+
+# What fits both A4 and US Letter, within margins of 8 mm and below a heading.
+PORTRAIT, LANDSCAPE = Room(548, 600), Room(744, 400)
+
+
+class Printed(NamedTuple):
+    """A tree's parts in the order that they are printed, all at one scale."""
+
+    parts: list[Scene]
+    scale: float
+
+
+def on_paper(pictures: Sequence[Picture]) -> tuple[Room, list[Printed]]:
+    """The way of turning the paper that splits the fewest trees, and the trees on it."""
+
+    def whole_trees(room: Room) -> int:
+        return sum(room.scale(layout) >= SMALLEST_SCALE for layout in layouts)
+
+    layouts = [Layout(without_heading(picture)) for picture in pictures]
+    room = max((PORTRAIT, LANDSCAPE), key=whole_trees)
+    return room, [fit(picture, room) for picture in pictures]
+
+
+def fit(picture: Picture, room: Room) -> Printed:
+    """The picture, without its heading, in as few parts as are legible."""
+    picture = without_heading(picture)
+    parts = _split(picture, picture.root, room)
+    scenes = [Scene(picture, part) for part in parts]
+    # Only a node and one child that are too large for the paper bring this below the smallest.
+    scale = min(room.scale(scene.layout) for scene in scenes)
+    if len(scenes) == 1:
+        return Printed(scenes, scale)
+    for place, scene in enumerate(scenes):
+        _add_signposts(scene, place, parts)
+    return Printed(scenes, min(scale, SMALLEST_SCALE))  # so that parts share a page
+
+
+def without_heading(picture: Picture) -> Picture:
+    bare = copy(picture)
+    bare.title, bare.notes = "", ()
+    return bare
+
+
+def _split(picture: Picture, top: Figure, room: Room) -> list[list[Figure]]:
+    """The first levels below `top` as one part, and then the parts below each of its ends."""
+
+    def fits(part: list[Figure]) -> bool:
+        return room.scale(Layout(picture, part)) >= SMALLEST_SCALE
+
+    def shared_out(branches: list[list[Figure]]) -> list[list[Figure]]:
+        """Each part has `top`, and as many of its branches as fit."""
+        parts = [[top]]
+        for branch in branches:
+            if len(parts[-1]) > 1 and not fits(parts[-1] + branch):
+                parts.append([top])
+            parts[-1] += branch
+        return parts
+
+    if not top.children or fits(list(top.walk())):
+        return [list(top.walk())]
+    parts = shared_out([list(child.walk()) for child in top.children])
+    if len(parts) < len(top.children) and all(map(fits, parts)):
+        return parts
+    parts, ends = shared_out([[child] for child in top.children]), top.children
+    while len(parts) == 1 and not all(fits(list(end.walk())) for end in ends):
+        below = [child for end in ends for child in end.children]
+        if not fits(parts[0] + below):
+            break
+        parts[0] += below
+        ends = below
+    return parts + [part for end in ends if end.children for part in _split(picture, end, room)]
+
+
+def _add_signposts(scene: Scene, place: int, parts: list[list[Figure]]) -> None:
+    """Number the part, and say below each of its ends where the tree goes on."""
+    tops = [part[0] for part in parts]
+    caption = f"Part {place + 1}"
+    if tops[place] in tops[:place]:
+        caption += f": more below {tops[place].name}"
+    scene.marks.append(Mark("text", ((2, MARGIN / 2),), "signpost", "left", text=caption))
+    for figure, at in scene.layout.places.items():
+        if figure.children and not scene.layout.children(figure):
+            text = f"see part {tops.index(figure) + 1}"
+            scene.marks.append(Mark("text", ((at.x, at.bottom + LINE),), "signpost", text=text))
