@@ -1,5 +1,6 @@
 """What one lineup scored over a run of games."""
 
+import hashlib
 import heapq
 import sys
 from collections import Counter
@@ -63,6 +64,13 @@ class Results:
 
     def __repr__(self) -> str:
         return f"<Results of {len(self.seeds)} games, mean {self.mean.value:.1f}>"
+
+
+def game_seeds(seed: int, games: int, skip: int = 0) -> range:
+    """Consecutive numbers from a scrambled start, so that runs 1 and 2 share no game."""
+    digest = hashlib.sha256(f"arena {seed}".encode()).digest()
+    first = int.from_bytes(digest, "big") % 10**10 + skip
+    return range(first, first + games)
 
 
 def is_played(results: Results, game: int) -> bool:

@@ -1,6 +1,5 @@
 """Playing lineups over the same seeds, on a pool, with a journal."""
 
-import hashlib
 import os
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from minimaze.arena.playing import play_game
-from minimaze.arena.results import Outcome, Results, is_played, record
+from minimaze.arena.results import Outcome, Results, game_seeds, is_played, record
 from minimaze.arena.snapshot import Snapshot
 from minimaze.arena.survey import take_snapshot
 from minimaze.arena.wording import agent_label
@@ -108,10 +107,7 @@ class Arena:
         self._next_saved = next(self._saved, None)
 
     def seeds(self, games: int, skip: int = 0) -> range:
-        """Consecutive numbers from a scrambled start, so that runs 1 and 2 share no game."""
-        digest = hashlib.sha256(f"arena {self.seed}".encode()).digest()
-        first = int.from_bytes(digest, "big") % 10**10 + skip
-        return range(first, first + games)
+        return game_seeds(self.seed, games, skip)
 
     def play(self, lineups: Sequence[Lineup], seeds: range) -> list[Results]:
         self._stage += 1

@@ -22,11 +22,10 @@ INSTRUCTORS = (
     "cli/kit.py",
     "cli/lab.py",
     "cli/train.py",
-    "processes/cluster.py",
 )
 TREE_TOOLS = (
     "games/",
-    "cli/_games.py",
+    "cli/_game",
     "cli/_trees.py",
     "cli/exercise.py",
     "cli/solve.py",
@@ -43,17 +42,22 @@ _sys.path.append(_os.path.join(_os.path.dirname(__file__), "libraries.zip"))  # 
 
 def engine_files(tree_tools: bool = True) -> Files:
     """The folder `minimaze` of a kit."""
-    left_out = INSTRUCTORS if tree_tools else INSTRUCTORS + TREE_TOOLS
+    files = package_files(tree_tools, "browser/")
+    files["minimaze/__init__.py"] += _FIND_LIBRARIES
+    files["minimaze/libraries.zip"] = zip_of(library_files())
+    return files | {f"minimaze/licences/{name}.txt": text for name, text in licences().items()}
+
+
+def package_files(tree_tools: bool, *also_left_out: str) -> Files:
+    """Our own files that students may have."""
+    left_out = (*INSTRUCTORS, *(() if tree_tools else TREE_TOOLS), *also_left_out)
     files = {}
     for path in sorted(PACKAGE.rglob("[!.]*")):
         name = path.relative_to(PACKAGE).as_posix()
         is_litter = "__pycache__" in path.parts or name.endswith(("~", ".pyc", ".orig"))
         if path.is_file() and not is_litter and not name.startswith(left_out):
-            files[name] = path.read_bytes()
-    files["__init__.py"] += _FIND_LIBRARIES
-    files["libraries.zip"] = zip_of(library_files())
-    files |= {f"licences/{name}.txt": licence(name) for name in ("minimaze", *LIBRARIES)}
-    return {f"minimaze/{name}": content for name, content in files.items()}
+            files[f"minimaze/{name}"] = path.read_bytes()
+    return files
 
 
 def library_files() -> Files:
@@ -66,7 +70,11 @@ def library_files() -> Files:
     }
 
 
-def licence(distribution: str) -> bytes:
+def licences() -> dict[str, bytes]:
+    return {name: _licence(name) for name in ("minimaze", *LIBRARIES)}
+
+
+def _licence(distribution: str) -> bytes:
     files = _installed_files(distribution)
     named = [path for path in files if re.match("(?i)licen[cs]e|copying", path.name)]
     return b"\n".join(path.read_binary() for path in named if path.parts[0].endswith("-info"))

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import tempfile
 from pathlib import Path
 
 from minimaze.classroom import starter
@@ -10,7 +11,11 @@ from minimaze.classroom.engine import engine_files
 from minimaze.common.stored import Format
 from minimaze.course.multiAgents import SOLVED
 from minimaze.errors import MinimazeError
+from minimaze.grading.cases.builtin import built_in_suite
+from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.hidden import visible_files
+from minimaze.grading.cases.mixed import mixed_suite
+from minimaze.grading.cases.suite import Suite
 from minimaze.pacman.catalogue import mazes_in
 from minimaze.pacman.courses import Course
 from minimaze.play.loader import ENGINE_MODULES
@@ -39,6 +44,28 @@ def course_files(tests: Path | None) -> Files:
     for path in [*home.glob(EDITION_FILE), *ghost_files(home)]:
         files[path.name] = path.read_bytes()
     return files
+
+
+def visible_suite(course: Course, tests: Path | None, level: int, question: str | None) -> Suite:
+    """The tests as students will read them, so that what would fail there fails here."""
+    with tempfile.TemporaryDirectory() as name:
+        home = Path(name)
+        for path, content in course_files(tests).items():
+            (home / path).parent.mkdir(parents=True, exist_ok=True)
+            (home / path).write_bytes(content)
+        if not tests:
+            return built_in_suite(course, level, home, question)
+        if not any(home.glob("test_cases/*/*")):
+            raise MinimazeError(
+                f"every test in {tests} is hidden. To hand out ours, add --built-in-tests."
+            )
+        return mixed_suite(Folder(home / "test_cases"), course, level, question)
+
+
+def ghost_classes(path: Path) -> list[str]:
+    module = _parsed(path)
+    classes = [node for node in module.body if isinstance(node, ast.ClassDef)] if module else []
+    return sorted(_ghost_names(classes))
 
 
 def ghost_files(home: Path) -> list[Path]:

@@ -24,6 +24,7 @@ COMMANDS = {
     "mazes": "list, show or generate mazes",
     "init": "write a student's starter kit, or adopt an existing course folder",
     "kit": "write what students are handed: the starter and the engine, with no answers",
+    "lab": "write the whole assignment as a web site, for students who install nothing",
     "grade": "grade a student's file or a whole class (also: python autograder.py)",
     "gradescope": "build a Gradescope autograder",
     "tree": "work a typed-in game tree, step by step, and draw it",

@@ -8,11 +8,12 @@ import argparse
 from pathlib import Path
 from typing import NamedTuple
 
-from minimaze.classroom.kit import KIT, course_files, kit_files
+from minimaze.classroom.kit import KIT, course_files, kit_files, visible_suite
 from minimaze.common.words import counted
 from minimaze.grading.cases.builtin import LEVELS, built_in_suite
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.hidden import hidden_files
+from minimaze.grading.options import DEFAULT_LEVEL
 from minimaze.pacman.courses import COURSES, WYOMING, Course
 
 
@@ -48,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     KIT.check(options.output)
     course, tests = read_assignment(options)
+    visible_suite(course, tests, options.level or DEFAULT_LEVEL, None)
     files = kit_files(course, tests, options.level, options.tree_tools)
     KIT.write(files, options.output)
     print(*describe(tests), sep="\n")
@@ -61,7 +63,7 @@ def read_assignment(options: argparse.Namespace) -> Assignment:
     if not tests and not options.built_in_tests and Path("test_cases").is_dir():
         tests = Path("test_cases")
     if not tests:
-        built_in_suite(course or WYOMING, options.level or LEVELS[-1], Path())
+        built_in_suite(course or WYOMING, options.level or DEFAULT_LEVEL, Path())
         return Assignment(course or WYOMING, None)
     folder = Folder(tests)
     folder.suite(course)

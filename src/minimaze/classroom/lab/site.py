@@ -1,0 +1,133 @@
+"""One course's lab, as the files of a static site."""
+
+import hashlib
+import json
+import sys
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from minimaze import __version__
+from minimaze.classroom import starter
+from minimaze.classroom.bundle import Bundle, Files
+from minimaze.classroom.kit import course_files, ghost_classes, ghost_files
+from minimaze.classroom.lab.runtime import PYODIDE, build_runtime
+from minimaze.classroom.wheel import zip_of
+from minimaze.common.stored import Format
+from minimaze.common.templating import render
+from minimaze.common.words import counted
+from minimaze.course import ghostAgents
+from minimaze.grading.cases.suite import GameCase, PlayCase, Question, Suite, TreeCase
+from minimaze.pacman.catalogue import BUILT_IN, mazes_in
+from minimaze.pacman.courses import Course
+from minimaze.play.loader import ENGINE_MODULES
+
+LAB = Bundle(Format("lab", 1), "lab.json")
+
+
+class Lab(NamedTuple):
+    """What the instructor chose. `question` lists the questions, as `grade -q` does."""
+
+    title: str
+    course: Course
+    tests: Path | None
+    level: int
+    question: str | None
+    tree_tools: bool
+
+
+def site_files(lab: Lab, suite: Suite) -> Files:
+    """`suite` has the tests that students see."""
+    own = course_files(lab.tests)
+    starters = starter.kit(lab.course)
+    students = {name: starters.get(name, "") for name in suite.edition.student_files}
+    main_file = suite.edition.student_files[0]
+    choices = {"course": lab.course.name, "level": lab.level, "question": lab.question}
+    archive = {f"course/{name}": content for name, content in own.items()}
+    archive["settings.json"] = json.dumps({**choices, "main_file": main_file}).encode()
+
+    built = build_runtime(lab.tree_tools) | {"course.zip": zip_of(archive)}
+    offline_script = built.pop("offline.js")
+    paths = _addresses(built)
+    downloads = ["pyodide.asm.wasm", "pyodide-lock.json", "library.zip", "engine.zip", "course.zip"]
+    modules = {*sys.stdlib_module_names, *map(suite.edition.spell, ENGINE_MODULES), "minimaze"}
+    settings = {
+        "key": lab.course.name,
+        "mainFile": main_file,
+        "starter": students,
+        "reserved": sorted(
+            name.lower() for name in {*own, *(f"{m}.py" for m in modules)} if "/" not in name
+        ),
+        "worker": paths["worker.js"],
+        "runtime": {
+            "pyodide": paths["pyodide.asm.wasm"].removesuffix("pyodide.asm.wasm"),
+            "library": paths["library.zip"],
+            "archives": [paths["engine.zip"], paths["course.zip"]],
+            "bytes": sum(len(built[name]) for name in downloads),
+        },
+    }
+    page = _page(lab, suite, own, settings, paths).encode()
+    site = {"edition": _digest(page), "files": sorted(paths.values())}
+    return {
+        "index.html": page,
+        "offline.js": f"const SITE = {json.dumps(site)};\n".encode() + offline_script,
+        **{paths[name]: content for name, content in built.items()},
+    }
+
+
+def _addresses(files: Files) -> dict[str, str]:
+    """A name changes with the content, so that no browser mixes the files of two publications."""
+    paths = {}
+    for name, content in files.items():
+        if name in PYODIDE.values():
+            paths[name] = f"files/pyodide-{_digest(files['pyodide.asm.wasm'])}/{name}"
+        else:
+            plain = PurePosixPath(name)
+            paths[name] = f"files/{plain.stem}-{_digest(content)}{plain.suffix}"
+    return paths
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:10]
+
+
+def _page(
+    lab: Lab, suite: Suite, own: Files, settings: dict[str, Any], paths: dict[str, str]
+) -> str:
+    mazes = [PurePosixPath(name).stem for name in own if name.startswith("layouts/")]
+    home = lab.tests.resolve().parent if lab.tests else Path()
+    ghosts = ["RandomGhost", *ghostAgents.__all__]
+    ghosts += [name for path in ghost_files(home) for name in ghost_classes(path)]
+    return render(
+        "minimaze.classroom.lab",
+        "index.html",
+        title=lab.title,
+        lab=lab,
+        questions=[(each, _targets(each), _contents(each)) for each in suite.questions],
+        total=sum(question.max_points for question in suite.questions),
+        mazes=sorted({*mazes, *mazes_in(BUILT_IN)}, key=str.lower),
+        ghosts=[name for name in dict.fromkeys(ghosts) if name != "GhostAgent"],
+        settings=settings,
+        paths=paths,
+        version=__version__,
+    )
+
+
+def _targets(question: Question) -> list[str]:
+    """What the student writes for it: an agent, or the evaluation function that it is given."""
+    names = [
+        str(case.options.get("evalFn", case.agent)) if isinstance(case, PlayCase) else case.agent
+        for case in question.cases
+    ]
+    return list(dict.fromkeys("betterEvaluationFunction" if n == "better" else n for n in names))
+
+
+def _contents(question: Question) -> str:
+    trees = sum(isinstance(case, TreeCase) for case in question.cases)
+    games = sum(isinstance(case, GameCase) for case in question.cases)
+    parts = [counted(trees, "tree")] if trees else []
+    if games:
+        parts.append(f"{counted(games, 'game')} checked move by move")
+    for case in question.cases:
+        if isinstance(case, PlayCase):
+            parts.append(f"{counted(case.games, 'game')} on {Path(case.maze.name).stem}")
+    return ", ".join(parts)

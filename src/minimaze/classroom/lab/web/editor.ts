@@ -1,0 +1,128 @@
+/** CodeMirror, with a state of its own, and so an undo history, for each file. */
+
+import { autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { python } from "@codemirror/lang-python";
+import * as language from "@codemirror/language";
+import { type Diagnostic, linter, lintGutter } from "@codemirror/lint";
+import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension, type TransactionSpec } from "@codemirror/state";
+import * as view from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { currentLine, type Mark, marksField, setMarks } from "./marks";
+import type { Files, Place, SyntaxFault } from "./protocol";
+
+const { EditorView } = view;
+
+const colours = language.HighlightStyle.define([
+  { tag: tags.keyword, color: "var(--keyword)" },
+  { tag: tags.string, color: "var(--pass)" },
+  { tag: tags.comment, color: "var(--quiet)", fontStyle: "italic" },
+  { tag: [tags.number, tags.bool, tags.null], color: "var(--caution)" },
+  {
+    tag: [tags.definition(tags.className), tags.function(tags.definition(tags.variableName))],
+    color: "var(--accent)",
+    fontWeight: "600",
+  },
+]);
+
+export class Editor {
+  onEdit = () => {};
+  onFiles = () => {};
+  current = "";
+  private states = new Map<string, EditorState>();
+  private view: view.EditorView;
+  private isReplacing = false;
+
+  constructor(
+    parent: HTMLElement,
+    private check: (source: string) => Promise<SyntaxFault | undefined>,
+  ) {
+    this.view = new EditorView({ parent });
+  }
+
+  get files(): Files {
+    return Object.fromEntries([...this.states].map(([name, state]) => [name, `${state.doc}`]));
+  }
+
+  /** Show these files in place of the present ones. Undo brings a file's text back. */
+  replace(files: Files): void {
+    this.isReplacing = true;
+    for (const name of this.states.keys()) if (!(name in files)) this.states.delete(name);
+    for (const [name, text] of Object.entries(files)) {
+      const state = this.states.get(name);
+      if (!state) this.states.set(name, this.newState(name, text));
+      else if (`${state.doc}` !== text) this.change(name, { changes: difference(state, text) });
+    }
+    this.isReplacing = false;
+    this.show(this.states.has(this.current) ? this.current : (Object.keys(files)[0] ?? ""));
+  }
+
+  show(name: string): void {
+    const state = this.states.get(name);
+    this.current = name;
+    if (state && state !== this.view.state) this.view.setState(state);
+    this.onFiles();
+  }
+
+  mark(marks: Mark[]): void {
+    for (const name of this.states.keys()) {
+      this.change(name, { effects: setMarks.of(marks.filter((mark) => mark.file === name)) });
+    }
+  }
+
+  reveal(place: Place, focus: boolean): void {
+    const text = this.states.get(place.file)?.doc;
+    if (!text) return;
+    this.show(place.file);
+    const line = text.line(currentLine(text, place) ?? Math.min(place.line, text.lines));
+    this.view.dispatch({
+      selection: focus ? { anchor: line.from + line.text.search(/\S|$/) } : undefined,
+      effects: EditorView.scrollIntoView(line.from, { y: "center" }),
+    });
+    if (focus) this.view.focus();
+  }
+
+  private change(name: string, change: TransactionSpec): void {
+    const state = this.states.get(name);
+    if (name === this.current) this.view.dispatch(change);
+    else if (state) this.states.set(name, state.update(change).state);
+  }
+
+  private async lint(text: EditorState["doc"]): Promise<Diagnostic[]> {
+    const fault = await this.check(`${text}`);
+    if (!fault) return [];
+    const line = text.line(Math.min(fault.line, text.lines));
+    const from = Math.max(line.from, Math.min(line.from + fault.column, line.to - 1));
+    return [{ from, to: line.to, severity: "error", message: fault.message }];
+  }
+
+  private newState(name: string, doc: string): EditorState {
+    const keys = [...closeBracketsKeymap, ...defaultKeymap, ...searchKeymap, ...historyKeymap];
+    const extensions: Extension[] = [
+      [view.lineNumbers(), lintGutter(), view.highlightActiveLine(), view.highlightSpecialChars()],
+      [history(), search({ top: true }), highlightSelectionMatches(), autocompletion()],
+      [python(), language.syntaxHighlighting(colours), language.bracketMatching(), closeBrackets()],
+      [language.indentUnit.of("    "), language.indentOnInput(), marksField],
+      linter((editor) => this.lint(editor.state.doc), { delay: 600 }),
+      view.keymap.of([...keys.filter(({ key }) => key !== "Mod-Enter"), indentWithTab]),
+      EditorView.contentAttributes.of({ "aria-label": name, tabindex: "0" }),
+      EditorView.updateListener.of((update) => {
+        this.states.set(name, update.state);
+        if (update.docChanged && !this.isReplacing) this.onEdit();
+      }),
+    ];
+    return EditorState.create({ doc, extensions });
+  }
+}
+
+/** The least that must change, so that the cursor and the marks elsewhere stay. */
+function difference(state: EditorState, text: string) {
+  const old = `${state.doc}`;
+  const most = Math.min(old.length, text.length);
+  let start = 0;
+  let end = 0;
+  while (start < most && old[start] === text[start]) start++;
+  while (end < most - start && old.at(-1 - end) === text.at(-1 - end)) end++;
+  return { from: start, to: old.length - end, insert: text.slice(start, text.length - end) };
+}

@@ -1,0 +1,47 @@
+/** The tabs of the tools, whether the code stands beside them, and the frames that show pages. */
+
+import { byId, make } from "./dom";
+
+const tabs = () => [...document.querySelectorAll<HTMLElement>('[role="tab"]')];
+const narrow = matchMedia("(max-width: 56rem)"); // there the code and the tools take turns
+
+export function showTab(name: string): void {
+  for (const tab of tabs()) {
+    const isChosen = tab.id === `tab-${name}`;
+    tab.ariaSelected = `${isChosen}`;
+    tab.tabIndex = isChosen ? 0 : -1;
+    byId(tab.id.replace("tab-", "")).hidden = !isChosen;
+  }
+  if (narrow.matches) showCode(false);
+}
+
+export function showCode(isShown: boolean): void {
+  document.body.classList.toggle("tools-only", !isShown);
+  byId("toggle-code").textContent = isShown ? "Hide code" : "Show code";
+}
+
+/** One of minimaze's own pages. It may run its script, but cannot reach the lab or its storage. */
+export function showPage(holder: string, page: string | undefined): void {
+  const place = byId(holder);
+  place.replaceChildren();
+  if (!page) return;
+  const frame = make("iframe", { title: place.dataset.title ?? "" });
+  frame.setAttribute("sandbox", "allow-scripts allow-forms allow-downloads allow-modals");
+  frame.srcdoc = page;
+  place.append(frame);
+}
+
+export function setUpLayout(): void {
+  const all = tabs();
+  all.forEach((tab, index) => {
+    tab.onclick = () => showTab(tab.id.replace("tab-", ""));
+    tab.onkeydown = ({ key }) => {
+      const wanted = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: -1 }[key];
+      const next = wanted === undefined ? undefined : all.at(wanted % all.length);
+      next?.focus();
+      next?.click();
+    };
+  });
+  byId("toggle-code").onclick = () => showCode(document.body.classList.contains("tools-only"));
+  showCode(!narrow.matches);
+}

@@ -1,0 +1,99 @@
+/** A run that the student asked for: its progress, its output, and Stop. */
+
+import { byId, notify, withdraw } from "./dom";
+import type { News, Outcome } from "./protocol";
+import { type Condition, type Python, STOPPED } from "./python";
+import type { Workspace } from "./workspace";
+
+export class Runner {
+  private condition: Condition = { state: "loading", done: 0 };
+  private activity?: News;
+  private lastWords = "Ready";
+  private unshown = "";
+
+  constructor(
+    private python: Python,
+    private workspace: Workspace,
+  ) {
+    python.onCondition = (condition) => {
+      this.condition = condition;
+      if (condition.state === "ready") withdraw("python");
+      if (condition.state === "failed") {
+        const advice = "Check your connection, and reload the page.";
+        notify("python", `Python did not load: ${condition.reason}. ${advice}`);
+      }
+      this.showStatus();
+    };
+    byId("stop").onclick = () => python.stop();
+  }
+
+  get isBusy(): boolean {
+    return this.activity !== undefined;
+  }
+
+  /** Runs a job on the files as they stand. `doing` is what the status line says meanwhile. */
+  async run(doing: string, job: string, details: object, hear = (_news: News) => {}) {
+    const { files } = this.workspace.editor;
+    const button = document.activeElement;
+    this.activity = { doing };
+    this.clearOutput();
+    this.showStatus();
+    const outcome: Outcome = await this.python.run(
+      job,
+      { ...details, files },
+      {
+        printed: (text) => this.print(text),
+        restarted: () => this.clearOutput(),
+        news: (news) => {
+          if (news.doing) this.activity = news;
+          this.showStatus();
+          hear(news);
+        },
+      },
+    );
+    const stopHadFocus = document.activeElement === byId("stop");
+    this.activity = undefined;
+    this.lastWords = outcome.error === STOPPED ? "Stopped" : "Ready";
+    this.showStatus();
+    if (stopHadFocus && button instanceof HTMLElement) button.focus();
+    return outcome;
+  }
+
+  private clearOutput(): void {
+    this.unshown = "";
+    byId("output").textContent = "";
+  }
+
+  /** A flood is drawn once a frame, and not once a line. */
+  private print(text: string): void {
+    if (!this.unshown) {
+      requestAnimationFrame(() => {
+        const output = byId("output");
+        byId<HTMLDetailsElement>("printed").open = true;
+        output.append(this.unshown);
+        output.scrollTop = output.scrollHeight;
+        this.unshown = "";
+      });
+    }
+    this.unshown += text;
+  }
+
+  private showStatus(): void {
+    const { condition, activity } = this;
+    let words = activity?.doing ?? this.lastWords;
+    let done = activity?.done;
+    if (condition.state === "failed") words = "Python did not load";
+    if (condition.state === "loading") {
+      words = condition.done < 0.98 ? "Loading Python" : "Starting Python";
+      done = condition.done < 0.98 ? condition.done : undefined;
+    }
+    if (byId("status").textContent !== words) byId("status").textContent = words;
+    const bar = byId<HTMLProgressElement>("progress");
+    bar.hidden = !activity && condition.state !== "loading";
+    if (done === undefined) bar.removeAttribute("value");
+    else bar.value = done;
+    byId<HTMLButtonElement>("stop").disabled = !activity;
+    // Unlike `disabled`, this leaves the keyboard's focus where it is.
+    for (const button of document.querySelectorAll(".runs")) button.ariaDisabled = `${!!activity}`;
+  }
+}

@@ -1,0 +1,70 @@
+/** A game that the student plays: the keys, the pace and the pause. The rules are Python's. */
+
+import { showFrame } from "./board";
+import { byId } from "./dom";
+import type { Outcome } from "./protocol";
+import type { Python } from "./python";
+
+const ROUND_MS = 170;
+const KEYS: Record<string, string> = {
+  ...{ arrowup: "North", arrowleft: "West", arrowdown: "South", arrowright: "East" },
+  ...{ w: "North", a: "West", s: "South", d: "East" },
+};
+
+export class Steering {
+  private wish = "";
+  private isOn = false;
+  private isPaused = true;
+  private isStepping = false;
+
+  constructor(
+    private python: Python,
+    private ended: (outcome: Outcome) => void,
+  ) {
+    byId("board").onkeydown = (event) => {
+      const direction = KEYS[event.key.toLowerCase()];
+      if (!this.isOn || event.ctrlKey || event.metaKey || event.altKey) return;
+      if (direction) this.steer(direction);
+      else if (event.key === " ") this.isPaused = true;
+      else return;
+      event.preventDefault();
+    };
+    for (const button of byId("pad").querySelectorAll("button")) {
+      button.onclick = () => this.steer(button.value);
+    }
+  }
+
+  /** The game waits for the first key. */
+  begin(): void {
+    this.isOn = this.isPaused = true;
+    byId("steering").hidden = false;
+    byId("board").focus();
+  }
+
+  end(): void {
+    this.isOn = false;
+    byId("steering").hidden = true;
+  }
+
+  private steer(direction: string): void {
+    this.wish = direction;
+    this.isPaused = false;
+    if (!this.isStepping) this.step();
+  }
+
+  private async step(): Promise<void> {
+    this.isStepping = true;
+    while (this.isOn && !this.isPaused && !document.hidden && byId("board").offsetParent) {
+      const round = new Promise((resolve) => setTimeout(resolve, ROUND_MS));
+      const outcome = await this.python.run("steer", { wish: this.wish });
+      if (!this.isOn) break;
+      if (outcome.frame) showFrame(outcome.frame, ROUND_MS);
+      if (!outcome.frame || outcome.frame.over) {
+        this.end();
+        this.ended(outcome);
+      }
+      await round;
+    }
+    this.isStepping = false;
+  }
+}

@@ -1,0 +1,53 @@
+"""Write the whole assignment as a static web site, in which students edit, grade and play.
+
+minimaze lab --course berkeley -o site         with test_cases and layouts, if they are here
+minimaze lab -o site --serve                   and preview it on this computer
+"""
+
+import argparse
+from contextlib import nullcontext, suppress
+from pathlib import Path
+
+from minimaze.classroom.kit import visible_suite
+from minimaze.classroom.lab.preview import open_server
+from minimaze.classroom.lab.site import LAB, Lab, site_files
+from minimaze.cli.kit import add_assignment_flags, describe, read_assignment
+from minimaze.common.flagtypes import CommaList, whole
+from minimaze.errors import MinimazeError
+from minimaze.grading.options import DEFAULT_LEVEL
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_assignment_flags(parser)
+    flag = parser.add_argument
+    # fmt: off
+    flag("-q", "--question", action=CommaList, metavar="NAME",
+         help="the questions to set, as in q1,q2,q3 (all)")
+    flag("--title", default="Adversarial search in Pacman", help="the page's heading")
+    flag("-o", "--output", type=Path, default=Path("lab"), metavar="FOLDER",
+         help="where to write the site (%(default)s)")
+    flag("--serve", type=whole(0, 65535), nargs="?", const=8000, metavar="PORT",
+         help="then show it on this computer only, until Ctrl-C (8000)")
+    # fmt: on
+
+
+def run(options: argparse.Namespace) -> int:
+    folder: Path = options.output
+    if options.serve is not None and folder.suffix.lower() == ".zip":
+        raise MinimazeError("--serve shows a folder. Name one with -o.")
+    LAB.check(folder)
+    course, tests = read_assignment(options)
+    level = options.level or DEFAULT_LEVEL
+    lab = Lab(options.title, course, tests, level, options.question, options.tree_tools)
+    suite = visible_suite(course, tests, level, options.question)
+    with nullcontext() if options.serve is None else open_server(folder, options.serve) as server:
+        files = site_files(lab, suite)
+        LAB.write(files, folder)
+        megabytes = sum(map(len, files.values())) / 1e6
+        print(*describe(tests), sep="\n")
+        print(f"Wrote {folder}: the lab for the {course.name} course, {megabytes:.0f} MB.")
+        if server:
+            print(f"Open http://127.0.0.1:{server.server_port}/ (Ctrl-C stops it).", flush=True)
+            with suppress(KeyboardInterrupt):
+                server.serve_forever()
+    return 0
