@@ -7,6 +7,7 @@ from functools import cached_property
 from minimaze.common.forwarding import picture
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.pacman.directions import Cell, neighbours
+from minimaze.pacman.rules import STANDARD_RULES, Rules
 from minimaze.pacman.tables import Tables
 
 MAX_SIDE = 256
@@ -18,13 +19,16 @@ class MazeError(MinimazeError):
 
 
 class Maze:
-    """Cells are `(x, y)` from the bottom left. Mazes with the same drawing are equal.
+    """Cells are `(x, y)` from the bottom left. Mazes with the same drawing and rules are equal.
 
     `dots` run by x and then y, `capsules` by y and then x, and `ghost_starts` by ghost number.
     `name` and `first_line` say where the text came from, for messages.
     """
 
-    def __init__(self, text: str, name: str = "maze", first_line: int = 1) -> None:
+    def __init__(
+        self, text: str, name: str = "maze", first_line: int = 1, rules: Rules = STANDARD_RULES
+    ) -> None:
+        self.rules = rules
         self.name = name
         self._lines = text.rstrip().splitlines()
         self._first_line = first_line + next(
@@ -70,13 +74,13 @@ class Maze:
         return picture("board.svg", "maze_svg", self)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Maze) and self.rows == other.rows
+        return isinstance(other, Maze) and (self.rows, self.rules) == (other.rows, other.rules)
 
     def __hash__(self) -> int:
         return hash(self.rows)
 
-    def __reduce__(self) -> tuple[type["Maze"], tuple[str, str]]:
-        return Maze, (str(self), self.name)
+    def __reduce__(self) -> tuple[type["Maze"], tuple[str, str, int, Rules]]:
+        return Maze, (str(self), self.name, 1, self.rules)
 
     def _read_rows(self) -> tuple[str, ...]:
         rows = [line.strip() for line in self._lines]
