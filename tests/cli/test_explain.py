@@ -86,7 +86,13 @@ def test_a_students_agent_runs_only_when_passed(record, minimaze, tmp_path):
     assert not done.stderr
 
     (tmp_path / "multiAgents.py").write_text(AGENTS + "# later\n")
-    assert "multiAgents.py has changed" in minimaze("explain", FILE, "-p", "MinimaxAgent").stderr
+    done = minimaze("explain", FILE, "--move", 1, "-p", "MinimaxAgent")
+    assert "multiAgents.py has changed" in done.stderr
+    assert "multiAgents.py has changed" in done.stdout and "getAction" not in done.stdout
+    minimaze("replay", FILE, "-p", "MinimaxAgent", "-o", "game.html")
+    html = (tmp_path / "game.html").read_text(encoding="utf-8")
+    assert "multiAgents.py has changed" in html and "getAction" not in html
+    assert 'class="suspect"' not in html
 
     (tmp_path / "multiAgents.py").unlink()
     gone = minimaze("explain", FILE, "-p", "MinimaxAgent")

@@ -42,6 +42,29 @@ def notes(found):
     return " ".join(found.notes)
 
 
+@pytest.mark.parametrize(
+    ("choose", "is_blamed"),
+    [
+        (lambda: "West", True),
+        (lambda: "East", False),
+        (lambda: random.choice(["East", "East"]), True),
+        (lambda: 1 / 0, True),
+    ],
+)
+def test_get_action_is_not_blamed_for_a_move_that_it_would_not_make_today(choose, is_blamed):
+    class MinimaxAgent:
+        depth, evaluationFunction = 1, staticmethod(score)
+
+        def getAction(self, state):
+            return choose()
+
+    game = Game(start(NEAR_DOT))
+    game.push("West")
+    found = Reasons(MinimaxAgent).explain(game, 1)
+    assert found.is_suspect == ("fault in getAction" in notes(found)) == is_blamed
+    assert ("has changed since this game" in notes(found)) != is_blamed
+
+
 def wander(seed, moves=12):
     dice, state = random.Random(seed), PacmanState(generate_maze(seed, 11, 7))
     for _ in range(dice.randrange(moves)):

@@ -1,6 +1,7 @@
 """A game's page in a real browser, and the pictures that a notebook shows."""
 
 import json
+from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -49,13 +50,107 @@ def test_the_keyboard_steps_and_plays(page, visit):
 
 def test_the_time_line_marks_events_and_leads_to_their_reasons(page, visit):
     visit()
-    marks = page.eval_on_selector_all("#marks *", "all => all.map(m => [m.className, +m.value])")
-    assert marks == [["capsule", 11], ["chance", 12], ["ghost", 12], ["ghost", 13], ["death", 21]]
+    marks = page.eval_on_selector_all("#marks button", "all => all.map(m => m.title)")
+    assert sorted(marks) == [
+        "Move 11: a capsule",
+        "Move 12: a ghost eaten",
+        "Move 12: the last chance to live",
+        "Move 13: a ghost eaten",
+        "Move 21: his death",
+    ]
     assert len(page.get_attribute("#plot polyline", "points").split()) == 22
     page.click("#marks .chance")
     assert "Move 12 was his last chance" in page.inner_text("#why")
     assert page.locator("#why tr").first.inner_text().split() == ["West", "228", "best,", "played"]
     assert page.locator("#trails path").first.get_attribute("d") == "M3.5,1.5 2.5,1.5"
+
+
+def test_the_keys_work_after_a_click_on_any_control(page, visit):
+    visit("--frameTime", "60")
+    for control in ("#forward", "#back", "#speed", "#jump", "#time", "#marks .capsule", "#plot"):
+        page.click(control)
+        page.keyboard.press("Escape")  # shuts a list that the click opened
+        before = int(page.input_value("#time"))
+        page.keyboard.press("ArrowRight")
+        assert int(page.input_value("#time")) == before + 1, control
+        page.click(control)
+        page.keyboard.press("Escape")
+        page.keyboard.press("Space")
+        assert page.inner_text("#play") == "Pause", control
+        page.keyboard.press("Space")
+    assert page.input_value("#speed") == "1"
+
+
+def test_a_control_reached_by_tab_keeps_its_own_keys(page, visit):
+    visit()
+    for key in ("Tab", "Tab", "Tab", "Space"):
+        page.keyboard.press(key)
+    assert (page.input_value("#time"), page.inner_text("#play")) == ("2", "Play")
+
+
+def test_the_last_frame_points_to_the_last_chance(page, visit, accessible):
+    visit()
+    page.keyboard.press("End")
+    assert "Move 12 was his last chance" in page.inner_text("#why")
+    page.click("text=Go to move 12")
+    assert page.inner_text("#status").startswith("Before move 12,")
+    accessible(page)
+    visit("--moves", "20-")
+    page.keyboard.press("End")
+    assert "Move 12 was his last chance" in page.inner_text("#why")
+    assert not page.locator("#why button").count()
+
+
+def test_marks_never_overlap_and_a_group_leads_to_each_of_its_moves(page, visit):
+    visit()
+    for width in (1200, 320, 100):
+        page.set_viewport_size({"width": width, "height": 640})
+        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        boxes = [mark.bounding_box() for mark in page.locator("#marks button:visible").all()]
+        for a, b in combinations(boxes, 2):
+            assert abs(a["x"] - b["x"]) >= a["width"] or abs(a["y"] - b["y"]) >= a["height"]
+        assert page.is_visible("#marks .chance") and page.is_visible("#marks .death")
+    reached = []
+    for _ in range(4):
+        page.click("#marks .capsule")
+        reached.append(int(page.input_value("#time")))
+    assert reached == [11, 12, 13, 11]
+
+
+def test_back_restores_the_board_and_the_controls_together(page, visit, tmp_path):
+    visit()
+    page.select_option("#speed", "4")
+    page.select_option("#jump", "11")
+    page.click("#forward")
+    assert page.input_value("#jump") == ""
+    before = page.inner_text("#status"), dots_shown(page)
+    (tmp_path / "other.html").write_text("<title>Elsewhere</title>")
+    page.goto((tmp_path / "other.html").as_uri())
+    page.go_back()
+    assert (page.inner_text("#status"), dots_shown(page)) == before
+    assert [page.input_value(each) for each in ("#time", "#speed", "#jump")] == ["12", "4", ""]
+
+
+def test_scale_sizes_the_board(page, visit):
+    page.set_viewport_size({"width": 2000, "height": 600})
+    widths = []
+    for scale in ("0.5", "1", "2"):
+        visit("--scale", scale, "--moves", "1")
+        widths.append(page.locator("#board").bounding_box()["width"] / float(scale))
+    assert widths == pytest.approx([widths[1]] * 3, rel=0.02)
+    page.set_viewport_size({"width": 320, "height": 640})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+def test_the_page_works_in_firefox(firefox, tmp_path):
+    assert main(["replay", str(SAMPLE), "-o", str(tmp_path / "game.html")]) == 0
+    firefox.navigate((tmp_path / "game.html").as_uri())
+    firefox.find_element("css selector", "#marks .chance").click()
+    firefox.actions.sequence("key", "keys").send_keys("\ue014").perform()  # the right arrow
+    firefox.navigate("about:blank")
+    firefox.go_back()
+    assert firefox.find_element("css selector", "#status").text.startswith("Before move 13,")
+    assert firefox.find_element("css selector", "#time").get_property("value") == "13"
 
 
 def test_a_stretch_of_the_game_at_a_phones_width(page, visit):

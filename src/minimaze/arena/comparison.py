@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist, stdev
+from statistics import NormalDist, fmean, stdev
 from typing import Literal, NamedTuple
 
 from minimaze.arena.intervals import CONFIDENCE, Interval, mean_interval, student_t
@@ -46,6 +46,12 @@ def differences(challenger: Results, baseline: Results) -> list[float]:
     if challenger.seeds != baseline.seeds:
         raise MinimazeError("a comparison needs the same seed and number of games on both sides.")
     return [ours - theirs for ours, theirs in zip(challenger.scores, baseline.scores, strict=True)]
+
+
+def differences_by_seed(challenger: Sequence[Results], baseline: Sequence[Results]) -> list[float]:
+    """Over several mazes. Games with the same seed are not independent, so each seed gives one."""
+    by_maze = [differences(*pair) for pair in zip(challenger, baseline, strict=True)]
+    return [fmean(gaps) for gaps in zip(*by_maze, strict=True)]
 
 
 def judge(gaps: Sequence[float], comparisons: int = 1) -> Comparison:

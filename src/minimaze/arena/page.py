@@ -29,7 +29,16 @@ def html_page(finished: report.Report) -> str:
         tallest = max(bar.won + bar.lost for bars in histograms for bar in bars)
         charts += [(r, bars, tallest) for r, bars in zip(on_one_maze, histograms, strict=True)]
     helpers = {"report": report, "wording": wording, "counted": counted, "wall_path": wall_path}
-    return render(__package__, "report.html", run=finished, charts=charts, **helpers)
+    title = _title(finished)
+    return render(__package__, "report.html", title=title, run=finished, charts=charts, **helpers)
+
+
+def _title(finished: report.Report) -> str:
+    agents = [wording.agent_label(row[0].lineup) for row in finished.table]
+    mazes = [results.lineup.maze.name for results in finished.table[0]]
+    who = " against ".join(agents) if len(agents) <= 2 else counted(len(agents), "agent")
+    where = " and ".join(mazes) if len(mazes) <= 2 else counted(len(mazes), "maze")
+    return f"Arena: {who} on {where}"
 
 
 def bin_edges(scores: list[float]) -> range:

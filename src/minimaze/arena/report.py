@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 from typing import Any, NamedTuple
 
-from minimaze.arena.comparison import Comparison, differences, judge
+from minimaze.arena.comparison import Comparison, differences_by_seed, judge
 from minimaze.arena.intervals import Interval
+from minimaze.arena.ranking import Standing, conclusion, standings
 from minimaze.arena.results import Results
 from minimaze.arena.wording import agent_label, percent, points, replay_command
 from minimaze.common.spreadsheet import csv_text
@@ -76,14 +76,20 @@ class Report:
         pairings = []
         for row in challengers:
             for place, mazes in places:
-                # Games with the same seed are not independent, so each seed gives one difference.
-                by_maze = [differences(row[maze], baseline[maze]) for maze in mazes]
-                gaps = list(map(fmean, zip(*by_maze, strict=True)))
+                gaps = differences_by_seed([row[m] for m in mazes], [baseline[m] for m in mazes])
                 comparison = judge(gaps, len(challengers) * len(places))
                 errors = sum(len(side[maze].errors) for side in (row, baseline) for maze in mazes)
                 names = agent_label(row[0].lineup), agent_label(baseline[0].lineup)
                 pairings.append(Pairing(*names, place, comparison, errors))
         return pairings
+
+    @cached_property
+    def ranking(self) -> list[Standing]:
+        return standings(self.table)
+
+    @property
+    def conclusion(self) -> str:
+        return conclusion(self.ranking, len(self.pairings))
 
     def command(self, results: Results, game: int) -> str:
         return replay_command(results.lineup, results.seeds[game], self.timeout)
@@ -97,6 +103,10 @@ class Report:
             + textwrap.fill(each.verdict, 96, initial_indent="  ", subsequent_indent="  ")
             for each in self.pairings
         ]
+        if self.pairings:
+            ranks = [f"  {each.rank}. {each.mean:8.1f}  {each.agent}" for each in self.ranking]
+            blocks.append("\n".join(["Ranking, by mean score", *ranks]))
+            blocks.append(textwrap.fill(self.conclusion, 96))
         return "\n\n".join(blocks)
 
     def data(self) -> dict[str, Any]:
@@ -108,6 +118,10 @@ class Report:
             "seeds": list(self.entries[0].seeds),
             **entries[0],
             "results": entries,
+            "ranking": [
+                {"rank": each.rank, "agent": each.agent, "mean": each.mean} for each in self.ranking
+            ],
+            "conclusion": self.conclusion,
             "comparisons": [
                 {
                     "agent": each.challenger,

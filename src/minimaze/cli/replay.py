@@ -19,7 +19,7 @@ from minimaze.errors import MinimazeError
 from minimaze.pacman import Game
 from minimaze.pacman.recording import Recording, check_move, load_recording, rounds
 from minimaze.play.reasons import Reasons
-from minimaze.play.watching import agent_or_excuse, show_recording
+from minimaze.play.watching import agent_maker_or_message, show_recording
 from minimaze.views import open_display
 from minimaze.views.board import page
 from minimaze.views.board.svg import state_svg
@@ -66,7 +66,16 @@ def _html(recording: Recording, options: argparse.Namespace) -> str:
             advance()
     escape = reasons.escape(game)
     last_chance = escape.move if escape else None
-    return page.game_page(game, moves, recording.title(), cards, last_chance, options.frameTime)
+    return page.game_page(
+        game,
+        moves,
+        recording.title(),
+        cards,
+        last_chance,
+        options.frameTime,
+        hindsight=reasons.hindsight(game),
+        scale=options.scale,
+    )
 
 
 def _gif(recording: Recording, options: argparse.Namespace) -> bytes:
@@ -89,7 +98,7 @@ def _svg(recording: Recording, options: argparse.Namespace) -> str:
 
 
 def _reasons(recording: Recording, options: argparse.Namespace) -> Reasons:
-    make_agent = agent_or_excuse(recording, options.pacman, options.agentArgs)
+    make_agent = agent_maker_or_message(recording, options.pacman, options.agentArgs)
     if isinstance(make_agent, str):
         notice(make_agent)
     return Reasons(make_agent, recording.course)

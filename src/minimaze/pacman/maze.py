@@ -23,6 +23,10 @@ class Maze:
 
     `dots` run by x and then y, `capsules` by y and then x, and `ghost_starts` by ghost number.
     `name` and `first_line` say where the text came from, for messages.
+
+    >>> maze = Maze("%%%%%\\n%P.G%\\n%%%%%")
+    >>> maze.pacman_start, maze.dots, maze.ghost_starts
+    ((1, 1), ((2, 1),), ((3, 1),))
     """
 
     def __init__(

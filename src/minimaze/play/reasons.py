@@ -29,6 +29,7 @@ from minimaze.play.explaining import (
     explain_step,
     from_values,
 )
+from minimaze.play.sources import RecordedAgent
 from minimaze.play.tracebacks import users_code
 from minimaze.search.algorithms import ALGORITHMS, Algorithm
 from minimaze.views.board.card import Card, card
@@ -51,6 +52,22 @@ class Reasons:
 
     def explain(self, game: Game, move: int) -> Explanation:
         """Why Pacman made his move of that number, counted from 1."""
+        return self._noting_change(self._search_again(game, move))
+
+    def _noting_change(self, found: Explanation) -> Explanation:
+        """Code that has been edited since the game cannot be blamed for the game's moves."""
+        if not isinstance(self._make_agent, RecordedAgent) or not self._make_agent.changed_file:
+            return found
+        note = (
+            f"{self._make_agent.changed_file} has changed since this game. What follows comes "
+            "from the file as it is now, and may not be what he saw."
+        )
+        notes = found.notes
+        if found.choices and found.played not in found.best:
+            notes = (f"It no longer favours {found.played}. To test it, record a new game.",)
+        return replace(found, notes=(note, *notes), is_suspect=False)
+
+    def _search_again(self, game: Game, move: int) -> Explanation:
         check_move(game, move)
         self._follow(game)
         state, played = self._states[move - 1], self._played[move - 1]
@@ -67,7 +84,7 @@ class Reasons:
             if random.getstate() != untouched:
                 note = "The evaluation draws random numbers, so he saw other values than these."
                 return replace(found, notes=(note,), is_suspect=False)
-            return found
+            return _asked_again(self._make_agent, found) if found.is_suspect else found
         except LimitError:
             raise LimitError(
                 f"The search for move {move} is over the limit of {MAX_NODES:,} nodes for "
@@ -81,6 +98,12 @@ class Reasons:
         self._follow(game)
         return self._escape
 
+    def hindsight(self, game: Game) -> str:
+        """What there is to say of his last chance, if he died."""
+        if escape := self.escape(game):
+            return str(escape)
+        return _NO_ESCAPE if game.ending is Ending.DIED else ""
+
     def card(self, game: Game, move: int, strict: bool = False) -> Card:
         """The reasons, ready to show. Unless `strict`, a failure to find them is shown instead."""
         try:
@@ -90,6 +113,7 @@ class Reasons:
                 raise
             why = str(error).splitlines()[-1]
             found = Explanation(self._states[move - 1], self._played[move - 1], (why,))
+            found = self._noting_change(found)
         if self._escape and (strict or move >= self._escape.move):
             found = found.noting(str(self._escape))
         elif game.ending is Ending.DIED and move == game.pacman_moves:
@@ -135,6 +159,27 @@ class Reasons:
                 self._agent.observe(state.copy_as(GameState))
             self._observed = move - 1
         return self._agent
+
+
+def _asked_again(make_agent: Callable[[], Any], found: Explanation) -> Explanation:
+    """A recording knows only the agent's own file, and a file that it imports may have changed.
+
+    So `getAction` is not blamed for a move that it would not make today.
+    """
+    untouched = random.getstate()
+    try:
+        with redirect_stdout(io.StringIO()):
+            agent, state = make_agent(), found.state.copy_as(GameState)
+            action = agent.getAction(state)
+    except Exception:  # it may need the game from its start, so this tells nothing
+        return found
+    if action not in found.best or random.getstate() != untouched:
+        return found
+    note = (
+        f"Asked again, getAction chooses {action}, as a correct search does. So code that it uses "
+        f"has changed since this game, or it played {found.played} from memory or by chance."
+    )
+    return replace(found, notes=(note,), is_suspect=False)
 
 
 def _thinks(agent: Any) -> bool:

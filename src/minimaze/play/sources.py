@@ -4,8 +4,7 @@ import hashlib
 import importlib
 import re
 import sys
-from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -81,9 +80,23 @@ def source_of(code: Any, options: Options | None = None, name: str = "") -> Sour
     return Source(name, path.name, hashlib.sha256(lines.encode()).hexdigest(), options or {})
 
 
+@dataclass(frozen=True)
+class RecordedAgent:
+    """Calling it makes the agent. `changed_file` is the user's file, if edited since the game."""
+
+    agent_class: Any
+    options: Options
+    changed_file: str | None
+
+    def __call__(self) -> Agent:
+        with users_code():
+            agent: Agent = self.agent_class(**self.options)
+        return agent
+
+
 def recorded_agent(
     recording: Recording, passed: str | None = None, given: Options | None = None
-) -> Callable[[], Agent]:
+) -> RecordedAgent:
     """A maker of the agent that played. `passed` and `given` are the user's -p and -a.
 
     The user's code runs only if they pass it, and ours never stands in for it.
@@ -102,6 +115,7 @@ def recorded_agent(
             f"recording never runs code by itself. Add -p {theirs.file or 'FILE.py'} to run it."
         )
 
+    changed_file = None
     if pacman.file is None:
         agent_class = _ours(pacman.name, "agent")
         if not isinstance(agent_class, type) or hasattr(agent_class, "getDistribution"):
@@ -110,12 +124,14 @@ def recorded_agent(
             raise MinimazeError(f"this game was played by {pacman.name}, not by {name}.")
         if evaluation:
             options["evalFn"] = _theirs(evaluation, file, evaluation.name, "evaluation function")
+            changed_file = _changed_file(evaluation, options["evalFn"])
         elif "evalFn" in options:
             options["evalFn"] = _ours(str(options["evalFn"]), "evaluation function")
     else:
         agent_class = _theirs(pacman, file, name, "agent")
         if getattr(agent_class, "__name__", name) != pacman.name:
             raise MinimazeError(f"this game was played by {pacman.name}, not by {name}.")
+        changed_file = _changed_file(pacman, agent_class)
         for key, value in pacman.options.items():
             if key not in (given or {}) and _NAMES_CODE.search(str(value)):
                 raise MissingAgentError(
@@ -123,15 +139,9 @@ def recorded_agent(
                     f"If you trust it, add -a {key}={value}"
                 )
     check_options(agent_class, options)
-    make = partial(_build, agent_class, options)
+    make = RecordedAgent(agent_class, options, changed_file)
     make()  # so that a bad option is reported once, and at once
     return make
-
-
-def _build(agent_class: Any, options: Options) -> Agent:
-    with users_code():
-        agent: Agent = agent_class(**options)
-    return agent
 
 
 def _theirs(source: Source, file: str, name: str, kind: str) -> Any:
@@ -141,10 +151,15 @@ def _theirs(source: Source, file: str, name: str, kind: str) -> Any:
             f"The reasons need your own {source.name}, from {source.file}, and minimaze's cannot "
             "stand in for it. Give -p the path of that file."
         )
-    now = source_of(found.value, name=source.name)
-    if now.sha256 != source.sha256:
-        notice(f"warning: {now.file} has changed since this game, so its reasons may differ.")
     return found.value
+
+
+def _changed_file(recorded: Source, code: Any) -> str | None:
+    now = source_of(code, name=recorded.name)
+    if now.sha256 == recorded.sha256:
+        return None
+    notice(f"warning: {now.file} has changed since this game, so its reasons may differ.")
+    return now.file
 
 
 def _ours(name: str, kind: str) -> Any:

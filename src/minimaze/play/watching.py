@@ -63,14 +63,14 @@ def show_recording(
 ) -> None:
     """Replay a game, and print the line that ended it."""
     if hasattr(display, "why"):
-        make_agent = agent_or_excuse(recording, passed, options)
+        make_agent = agent_maker_or_message(recording, passed, options)
         _offer_reasons(display, make_agent, recording.course, recording.game)
     with _until_closed(display):
         recording.replay(display)
         print(recording.game.ending_line())
 
 
-def agent_or_excuse(
+def agent_maker_or_message(
     recording: Recording, passed: str | None, options: str | None
 ) -> Callable[[], Agent] | str:
     """A maker of the recorded agent; or why there is none, if the user did not ask for one."""

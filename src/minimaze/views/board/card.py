@@ -34,7 +34,9 @@ def card(found: Explanation, move: int) -> Card:
     states, best = found.line_states(), found.best
     actions = []
     for action, value, bound in found.choices:
-        tags = ["best"] * (action in best) + ["played"] * (action == found.played)
+        tags = ["best"] if action in best else []
+        if action == found.played:
+            tags.append("played")
         actions.append([action, _BOUNDS[bound] + precise(value), ", ".join(tags)])
     return Card(
         title=f"Move {move}: {found.played}",

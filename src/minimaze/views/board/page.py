@@ -38,8 +38,14 @@ def game_page(
     cards: Sequence[Card] = (),
     last_chance: int | None = None,
     frame_time: float = 0.1,
+    *,
+    hindsight: str = "",
+    scale: float = 1,
 ) -> str:
-    """The page for those of Pacman's moves, with a card for each or for none."""
+    """The page for those of Pacman's moves, with a card for each or for none.
+
+    `hindsight` is what the last frame of a lost game says of his last chance.
+    """
     states = rounds(game)[moves.start - 1 : moves.stop]
     marks = [*_events(states, moves)]
     marks += [
@@ -47,8 +53,11 @@ def game_page(
         for move, card in zip(moves, cards, strict=False)
         if card["suspect"]
     ]
-    if last_chance and last_chance in moves:
+    if last_chance not in moves:
+        last_chance = None
+    if last_chance:
         marks.append(Mark(last_chance, "chance", "the last chance to live"))
+    shows_end = game.ending and moves.stop > game.pacman_moves
     looks: dict[Look, int] = {}
     data = {
         "first": moves.start,
@@ -56,14 +65,16 @@ def game_page(
         "cards": [{**card, "terms": [term[:3] for term in card["terms"]]} for card in cards],
         "meanings": {term[0]: term[3] for card in cards for term in card["terms"]},
         "colours": [art.agent_colour(agent) for agent in range(game.start.num_agents)],
-        "ending": game.ending_line() if game.ending and moves.stop > game.pacman_moves else "",
+        "ending": game.ending_line() if shows_end else "",
+        "hindsight": hindsight if shows_end else "",
+        "lastChance": last_chance if shows_end else None,
         "seconds": frame_time,
     }
     scores = [state.score for state in states]
     return render(
         __package__,
         "page.html",
-        heading=heading or game.start.maze.name,
+        title=heading or game.start.maze.name,
         board=svg.markup(_board(states[0], looks)),
         moves=moves,
         marks=sorted(marks),
@@ -71,7 +82,8 @@ def game_page(
         low=int(min(scores)),
         high=int(max(scores)),
         data=data,
-        art=art,
+        scale=scale,
+        aspect=round(game.start.maze.width / game.start.maze.height, 3),
     )
 
 

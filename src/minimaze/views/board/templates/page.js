@@ -1,11 +1,14 @@
 const $ = (id) => document.getElementById(id);
-const { first, frames, cards, meanings, colours, ending, seconds } = JSON.parse($("data").textContent);
+const { first, frames, cards, meanings, colours, ending, hindsight, lastChance, seconds } =
+  JSON.parse($("data").textContent);
 const actors = [...$("actors").children];
 const last = frames.length - 1;
 const eatenAt = new Map(frames.map((frame, index) => [frame.ate, index]));
+const MARK_WIDTH = 25; // pixels
 let now = 0;
 let timer = null;
 let biting = null;
+let isTabbing = false; // the focus was moved by Tab, so a focused control keeps its own keys
 
 function add(parent, tag, text = "", className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
@@ -17,7 +20,8 @@ function addShape(tag, attributes) {
 }
 
 function addTable(heading, rows) {
-  if (heading) add($("why"), "p", heading, "faint");
+  if (heading) add($("why"), "p", heading, "quiet");
+  if (!rows.length) return;
   const table = add($("why"), "table");
   for (const row of rows) {
     const line = add(table, "tr");
@@ -26,14 +30,25 @@ function addTable(heading, rows) {
   }
 }
 
+function showEnd() {
+  add($("why"), "h2", ending || "The end of this stretch");
+  if (hindsight) add($("why"), "p", hindsight, "note");
+  if (!lastChance) return;
+  const button = add(add($("why"), "p"), "button", `Go to move ${lastChance}`);
+  button.onclick = () => {
+    goTo(lastChance - first);
+    $("time").focus({ preventScroll: true }); // as the button is gone
+  };
+}
+
 function showReasons(card) {
   $("why").replaceChildren();
   $("trails").replaceChildren();
-  if (!card) return add($("why"), "h2", ending || "The end of this stretch");
+  if (!card) return showEnd();
   add($("why"), "h2", card.title);
   for (const note of card.notes) add($("why"), "p", note, "note");
   addTable(card.method, card.actions);
-  add($("why"), "p", card.line, "faint");
+  add($("why"), "p", card.line, "quiet");
   addTable(card.leaf, card.terms);
   if (timer) return;
   card.paths.forEach((stretches, agent) => {
@@ -68,6 +83,7 @@ function show(index, glide = 0) {
   const place = now < last ? `Before move ${first + now}` : `After move ${first + now - 1}`;
   $("status").textContent = (now === last && ending) || `${place}, score ${frame.score}`;
   $("time").value = first + now;
+  if (Number($("jump").value) !== first + now) $("jump").value = "";
   $("time").setAttribute("aria-valuetext", $("status").textContent);
   for (const end of ["x1", "x2"]) $("cursor").setAttribute(end, now);
   showReasons(cards[now]);
@@ -78,6 +94,46 @@ function goTo(index) {
   timer = null;
   $("play").textContent = "Play";
   show(index);
+  remember();
+}
+
+// The place is kept with the tab's history, for Back and for a reload.
+function remember() {
+  try {
+    history.replaceState({ now, speed: $("speed").value }, "");
+  } catch {
+    // a notebook's frame has no history of its own
+  }
+}
+
+// A mark that would overlap an earlier one joins it, and clicks go through the group in turn.
+// The last chance and the end matter most, so they move apart instead.
+function arrangeMarks() {
+  for (const lane of $("marks").children) {
+    const marks = [...lane.children];
+    const place = (mark) => ((mark.value - first) / last) * lane.clientWidth;
+    const groups = [];
+    for (const mark of marks) {
+      const leader = groups.at(-1)?.[0];
+      const isClose = leader && place(mark) - place(leader) < MARK_WIDTH;
+      if (leader?.matches(".chance")) {
+        const left = Math.max(0, place(mark) - MARK_WIDTH);
+        leader.style.left = isClose ? `${left}px` : "";
+        mark.style.left = isClose ? `${left + MARK_WIDTH}px` : "";
+      }
+      mark.hidden = Boolean(isClose && !leader.matches(".chance"));
+      if (mark.hidden) groups.at(-1).push(mark);
+      else groups.push([mark]);
+    }
+    for (const group of groups) {
+      const [leader] = group;
+      const moves = group.map((mark) => mark.value - first);
+      leader.title = leader.ariaLabel = group.map((mark) => mark.dataset.label).join("\n");
+      leader.onclick = () => goTo(moves.includes(now) ? (moves.find((move) => move > now) ?? moves[0]) : moves[0]);
+      if (group.length > 1) leader.dataset.count = group.length > 9 ? "9+" : group.length;
+      else delete leader.dataset.count;
+    }
+  }
 }
 
 function advance() {
@@ -98,10 +154,16 @@ $("play").onclick = playOrPause;
 $("back").onclick = () => goTo(now - 1);
 $("forward").onclick = () => goTo(now + 1);
 $("time").oninput = $("jump").onchange = ({ target }) => target.value && goTo(target.value - first);
-$("marks").onclick = $("time").oninput;
+$("speed").onchange = remember;
 $("plot").onclick = ({ clientX }) => {
   const { left, width } = $("plot").getBoundingClientRect();
   goTo(Math.round((last * (clientX - left)) / width));
+};
+document.onpointerdown = () => {
+  isTabbing = false;
+};
+document.onkeyup = (event) => {
+  isTabbing ||= event.key === "Tab";
 };
 document.onkeydown = (event) => {
   const act = {
@@ -111,9 +173,14 @@ document.onkeydown = (event) => {
     Home: () => goTo(0),
     End: () => goTo(last),
   }[event.key];
-  const isTheirs = event.target.matches(event.key === " " ? "button, select" : "select");
+  const isTheirs = isTabbing && event.target.matches(event.key === " " ? "button, select" : "select");
   if (!act || isTheirs || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
+  if (!isTabbing) event.target.blur(); // or some browsers would work the control as well
   act();
 };
-show(0);
+window.onpagehide = () => goTo(now);
+new ResizeObserver(arrangeMarks).observe($("game"));
+arrangeMarks();
+$("speed").value = history.state?.speed ?? "1";
+show(history.state?.now ?? 0);
