@@ -1,11 +1,12 @@
 """What a course's edition of the game may set differently."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from minimaze.pacman.directions import ACTIONS
 
 
-class Rules(NamedTuple):
+@dataclass(frozen=True)
+class Rules:
     """The defaults are the rules of the Wyoming and Berkeley courses."""
 
     actions: tuple[str, ...] = ACTIONS  # the order in which legal actions are listed
