@@ -77,11 +77,35 @@ def test_each_successor_gets_a_deep_copy_of_custom_data(state):
 
 
 def test_explored_states_are_distinct_parents_and_children(state, monkeypatch):
-    monkeypatch.setattr(GameState, "_explored", None)
+    monkeypatch.setattr("minimaze.course.state._books.explored", None)
     state.generateSuccessor(0, "East")
     assert GameState.getAndResetExplored() == set()
     children = [state.generateSuccessor(0, "East"), state.generatePacmanSuccessor("East")]
     assert state.getAndResetExplored() == {state, children[0]}
+
+
+def test_a_students_wrapper_round_generate_successor_is_kept(state, monkeypatch):
+    calls, original = [], GameState.generateSuccessor
+
+    def counting(self, agentIndex, action):
+        calls.append(action)
+        return original(self, agentIndex, action)
+
+    monkeypatch.setattr(GameState, "generateSuccessor", counting)
+    GameState.getAndResetExplored()
+    state.customData["note"] = 1
+    child = state.generatePacmanSuccessor("East")
+    assert (calls, child.customData) == (["East"], {"note": 1})
+    assert GameState.getAndResetExplored() == {state, child}
+
+
+def test_a_ghosts_state_can_be_changed_and_copied_without_altering_the_game(state):
+    ghost, start = state.getGhostState(1), state.getGhostPosition(1)
+    assert copy.deepcopy(ghost) == ghost
+    ghost.configuration.pos = (0, 0)
+    assert (ghost.getPosition(), ghost.start.pos) == ((0, 0), start)
+    assert copy.deepcopy(ghost).getPosition() == (0, 0)
+    assert state.getGhostStates()[0].getPosition() == start
 
 
 def test_grids():

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from minimaze.course.game import Agent
 from minimaze.course.state import GameState
 from minimaze.course.util import Counter
-from minimaze.pacman import ghosts
+from minimaze.pacman import PacmanState, ghosts
 from minimaze.pacman.courses import WYOMING
 
 __all__ = ["DeterministicGhost", "DirectionalGhost", "GhostAgent", "RandomGhost"]
@@ -32,7 +32,8 @@ class GhostAgent(Agent):
             )
         if not any(weight > 0 for weight in distribution.values()):
             return "Stop"
-        return ghosts.pick(distribution, self._course, self._generator.random())
+        rules = state.copy_as(PacmanState).maze.rules
+        return ghosts.pick(distribution, self._course, self._generator.random(), rules)
 
 
 class RandomGhost(GhostAgent):

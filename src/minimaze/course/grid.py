@@ -1,7 +1,7 @@
 """The course's `Grid`: a mutable board of values, read as `grid[x][y]`."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from minimaze.pacman.directions import Cell
@@ -71,19 +71,26 @@ class CellGrid(Grid):
         self.width = width
         self.height = height
         self._cells = cells
+        self._data: list[list[Any]] | None = None
 
-    @cached_property
-    def data(self) -> list[list[Any]]:  # type: ignore[override]
-        return list(map(list, _columns(self.width, self.height, self._cells)))
+    @property
+    def data(self) -> list[list[Any]]:
+        if self._data is None:
+            self._data = list(map(list, _columns(self.width, self.height, self._cells)))
+        return self._data
+
+    @data.setter
+    def data(self, columns: list[list[Any]]) -> None:
+        self._data = columns
+
+    def __getitem__(self, x: int) -> list[Any]:
+        return (self._data or self.data)[x]
 
     def asList(self, key: Any = True) -> list[Cell]:
-        return [*self._cells] if key is True and self._unchanged() else super().asList(key)
+        return [*self._cells] if key is True and self._data is None else super().asList(key)
 
     def count(self, item: Any = True) -> int:
-        return len(self._cells) if item is True and self._unchanged() else super().count(item)
-
-    def _unchanged(self) -> bool:
-        return "data" not in self.__dict__
+        return len(self._cells) if item is True and self._data is None else super().count(item)
 
 
 @lru_cache(maxsize=16)

@@ -1,12 +1,17 @@
 """The course's `layout` module."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
 from minimaze.course.grid import CellGrid, Grid
+from minimaze.course.names import edition_in_use
 from minimaze.errors import UnknownNameError
-from minimaze.pacman import Maze, load_maze
+from minimaze.pacman import Maze
+from minimaze.pacman.catalogue import BUILT_IN, find_maze, read_maze
 from minimaze.pacman.directions import Cell
+from minimaze.pacman.tables import Drawing
 
 __all__ = ["Layout", "getLayout"]
 
@@ -14,9 +19,17 @@ __all__ = ["Layout", "getLayout"]
 class Layout:
     """A maze at the start of a game, made from its rows of text."""
 
+    layoutText: list[str]
+    totalFood: int
+    agentPositions: list[tuple[bool, Cell]]
+
     def __init__(self, layoutText: Iterable[str] | Maze) -> None:
         if not isinstance(layoutText, Maze):
-            layoutText = Maze("\n".join(row.rstrip() for row in layoutText), "the layout")
+            layoutText = Maze(
+                "\n".join(row.rstrip() for row in layoutText),
+                "the layout",
+                rules=edition_in_use().rules,
+            )
         self.maze = maze = layoutText
         self.layoutText = list(maze.rows)
         self.width, self.height = maze.width, maze.height
@@ -40,15 +53,22 @@ class Layout:
         return str(self.maze)
 
 
-def getLayout(name: str) -> Layout | None:
-    """The maze of that name or path, or None if there is none."""
-    try:
-        return Layout(load_maze(name))
-    except UnknownNameError:
+def getLayout(name: str, back: int = 2) -> Layout | None:
+    """The maze of that name or path, or None if there is none.
+
+    As in the courses, it is also looked for `back` + 1 folders up. Ours come last.
+    """
+    found = []
+    for folder in [Path(), *Path.cwd().parents][: max(back, -1) + 2]:
+        with suppress(UnknownNameError):
+            found.append(find_maze(name, folder))
+    if not found:
         return None
+    path = min(found, key=lambda each: each.parent == BUILT_IN)
+    return Layout(read_maze(path, edition_in_use().rules))
 
 
-def wall_grid(maze: Maze) -> Grid:
+def wall_grid(maze: Drawing) -> Grid:
     return CellGrid(maze.width, maze.height, _sorted_walls(maze.walls))
 
 

@@ -7,5 +7,13 @@ from minimaze.pacman.state import SCARED_TIME
 
 _SCRIPTS = ["readCommand", "runGames"]
 __all__ = ["SCARED_TIME", "Actions", "Directions", "GameState"]
-__all__ += _SCRIPTS
+__all__ += [*_SCRIPTS, "main"]
 __getattr__ = forward(_SCRIPTS, "minimaze.play.scripts")
+
+
+def main(argstring: str) -> None:
+    """Play a command line, such as `python pacman.py -p ReflexAgent -q`, from a script."""
+    flags = argstring.split()
+    while flags and not flags[0].startswith("-"):
+        del flags[0]
+    __getattr__("runGames")(**__getattr__("readCommand")(flags))

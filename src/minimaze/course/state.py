@@ -1,22 +1,39 @@
 """The course's `GameState`: our state under the names that students' files use."""
 
 import copy
-from collections.abc import Callable
-from typing import Any, ClassVar, NoReturn
+from typing import Any, NoReturn
 
-from minimaze.course.game import AgentState, Configuration
 from minimaze.course.grid import CellGrid, Grid
 from minimaze.course.layout import Layout, wall_grid
+from minimaze.course.pieces import AgentState, agent_state
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Cell, Point
-from minimaze.pacman.state import capsules_left, dots_left
+from minimaze.pacman.state import capsules_left, dots_left, move_observers
+
+
+class _Shadowable:
+    """A property that gives way when a student sets an attribute of the same name."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.read = vars(PacmanState)[name].fget
+
+    def __get__(self, state: PacmanState | None, owner: type) -> Any:
+        return self if state is None else self.read(state)
 
 
 class GameState(PacmanState):
     """Everything that its methods return is the caller's own: changing it never alters the game."""
 
-    _explored: ClassVar[set["GameState"] | None] = None
+    maze: Any = _Shadowable()
+    score: Any = _Shadowable()
+    num_agents: Any = _Shadowable()
+    ghosts_eaten: Any = _Shadowable()
+    pacman: Any = _Shadowable()
+    ghosts: Any = _Shadowable()
+    dots: Any = _Shadowable()
+    capsules: Any = _Shadowable()
     _custom: dict[Any, Any] | None = None
+    _entered_after = 0  # how many resets of the explored states
 
     def __init__(self, prevState: "GameState | None" = None) -> None:
         if prevState is not None:
@@ -26,15 +43,7 @@ class GameState(PacmanState):
         PacmanState.__init__(self, layout.maze, numGhostAgents)
 
     getLegalActions = PacmanState.legal_actions
-
-    def generateSuccessor(self, agentIndex: int, action: str) -> "GameState":
-        """The state after one agent's move."""
-        child = PacmanState.successor(self, agentIndex, action)
-        if self._custom:
-            child._custom = copy.deepcopy(self._custom)
-        if GameState._explored is not None:
-            GameState._explored.update((self, child))
-        return child
+    generateSuccessor = PacmanState.successor
 
     def getNextState(self, agentIndex: int, action: str) -> "GameState":
         return self.generateSuccessor(agentIndex, action)
@@ -62,51 +71,53 @@ class GameState(PacmanState):
         return self._eaten
 
     def getPacmanPosition(self) -> Cell:
-        return self._tables.unpacked[self._poses[0]][0]  # type: ignore[return-value]
+        return self._poses[0].position  # type: ignore[return-value]
 
     def getPacmanState(self) -> AgentState:
-        return self._agent_state(0)
+        return agent_state(self._poses[0], 0)
 
     def getGhostPosition(self, agentIndex: int) -> Point:
-        return self._tables.unpacked[self._poses[self._ghost(agentIndex)]][0]
+        return self._poses[self._ghost(agentIndex)].position
 
     def getGhostPositions(self) -> list[Point]:
-        unpacked = self._tables.unpacked
-        return [unpacked[pose][0] for pose in self._poses[1:]]
+        return [pose.position for pose in self._poses[1:]]
 
     def getGhostState(self, agentIndex: int) -> AgentState:
-        return self._agent_state(self._ghost(agentIndex))
+        return agent_state(self._poses[self._ghost(agentIndex)], agentIndex)
 
     def getGhostStates(self) -> list[AgentState]:
-        return [*map(self._agent_state, range(1, len(self._poses)))]
+        poses, ghosts = self._poses, []
+        for ghost in range(1, len(poses)):
+            ghosts.append(agent_state(poses[ghost], ghost))
+        return ghosts
 
     def getFood(self) -> Grid:
-        maze = self._tables.maze
-        return CellGrid(maze.width, maze.height, dots_left(self._tables, self._dots))
+        tables = self._poses[0].tables
+        return CellGrid(tables.maze.width, tables.maze.height, dots_left(tables, self._dots))
 
     def getNumFood(self) -> int:
         return self._dots.bit_count()
 
     def hasFood(self, x: int, y: int) -> bool:
-        dot = self._tables.dot_numbers.get((x, y))
+        dot = self._poses[0].tables.dot_numbers.get((x, y))
         return dot is not None and bool(self._dots >> dot & 1)
 
     def getCapsules(self) -> list[Cell]:
-        return [*capsules_left(self._tables, self._capsules)]
+        return [*capsules_left(self._poses[0].tables, self._capsules)]
 
     def getWalls(self) -> Grid:
-        return wall_grid(self._tables.maze)
+        return wall_grid(self._poses[0].tables.maze)
 
     def hasWall(self, x: int, y: int) -> bool:
-        return (x, y) in self._tables.maze.walls
+        return (x, y) in self._poses[0].tables.maze.walls
 
     def deepCopy(self) -> "GameState":
-        twin = GameState(self)
+        twin = self.copy_as(GameState)
         twin._custom = copy.deepcopy(self._custom)
         return twin
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "GameState":
-        twin = memo[id(self)] = GameState(self)
+        twin = memo[id(self)] = self.copy_as(GameState)
         vars(twin).update(copy.deepcopy(vars(self), memo))
         return twin
 
@@ -117,35 +128,28 @@ class GameState(PacmanState):
     @property
     def customData(self) -> dict[Any, Any]:
         """A dict of the caller's own, of which each successor gets a deep copy."""
-        _keep_books()
+        _books.open()
         if self._custom is None:
             self._custom = {}
         return self._custom
 
     @customData.setter
     def customData(self, value: dict[Any, Any]) -> None:
-        _keep_books()
+        _books.open()
         self._custom = value
 
     @staticmethod
     def getAndResetExplored() -> set["GameState"]:
         """The states that were parent or child in `generateSuccessor` since the last call."""
-        _keep_books()
-        explored, GameState._explored = GameState._explored, set()
+        _books.open()
+        _books.resets += 1
+        explored, _books.explored = _books.explored, set()
         return explored or set()
 
     def _ghost(self, agentIndex: int) -> int:
         if not 0 < agentIndex < len(self._poses):
             raise IndexError(f"{agentIndex} is not a ghost: they are 1 to {len(self._poses) - 1}.")
         return agentIndex
-
-    def _agent_state(self, agent: int) -> AgentState:
-        tables = self._tables
-        position, heading, timer = tables.unpacked[self._poses[agent]]
-        view = AgentState(Configuration(tables.starts[agent], "Stop"), agent == 0)
-        view.configuration = Configuration(position, heading)
-        view.scaredTimer = timer
-        return view
 
 
 class GameStateData:
@@ -157,7 +161,7 @@ class GameStateData:
     score = property(lambda self: self._state.getScore())
     food = property(lambda self: self._state.getFood())
     capsules = property(lambda self: self._state.getCapsules())
-    layout = property(lambda self: Layout(self._state._tables.maze))
+    layout = property(lambda self: Layout(self._state.copy_as(PacmanState).maze))
     agentStates = property(
         lambda self: [self._state.getPacmanState(), *self._state.getGhostStates()]
     )
@@ -169,24 +173,27 @@ class GameStateData:
         )
 
 
-class _Shadowable:
-    """A property that gives way when a student sets an attribute of the same name."""
+class _Books:
+    """Until `customData` or `getAndResetExplored` is first used, a move costs nothing extra."""
 
-    def __init__(self, read: Callable[[Any], Any]) -> None:
-        self.read = read
+    def __init__(self) -> None:
+        self.explored: set[GameState] | None = None
+        self.resets = 0
 
-    def __get__(self, state: GameState | None, owner: type) -> Any:
-        return self if state is None else self.read(state)
+    def open(self) -> None:
+        if self.enter not in move_observers:
+            move_observers.append(self.enter)
+
+    def enter(self, parent: PacmanState, child: GameState) -> None:
+        if not isinstance(parent, GameState):
+            return
+        if parent._custom:
+            child._custom = copy.deepcopy(parent._custom)
+        if (explored := self.explored) is not None:
+            if parent._entered_after != self.resets:  # most were entered as children
+                explored.add(parent)
+            explored.add(child)
+            child._entered_after = self.resets
 
 
-for _name, _member in vars(PacmanState).items():
-    if isinstance(_member, property) and _member.fget:
-        setattr(GameState, _name, _Shadowable(_member.fget))
-
-# Until `customData` or `getAndResetExplored` is first used, a successor costs nothing extra.
-_with_bookkeeping = GameState.generateSuccessor
-GameState.generateSuccessor = PacmanState.successor  # type: ignore[method-assign]
-
-
-def _keep_books() -> None:
-    GameState.generateSuccessor = _with_bookkeeping  # type: ignore[method-assign]
+_books = _Books()

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn, TextIO, cast
 
+from minimaze.course import names
 from minimaze.course.state import GameState
 from minimaze.errors import UnknownNameError
 from minimaze.grading import borrowing, treestate
@@ -23,6 +24,7 @@ from minimaze.grading.cases.trees import Tree
 from minimaze.grading.ghosts import ChangedEngineError, GhostTeam
 from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.pacman.courses import COURSES
+from minimaze.pacman.edition import Edition, edition_from_json
 from minimaze.pacman.game import Watcher
 from minimaze.play import loader, tracebacks
 from minimaze.play.match import Match
@@ -133,11 +135,16 @@ class Jobs:
     def greet(self) -> None:
         """The reply shows that our own code has started."""
 
-    def load(self, path: str) -> None:
+    def load(self, path: str, edition: dict[str, Any] | None = None) -> None:
+        """The edition is the grader's to give: a file of it in a hand-in counts for nothing."""
+        self.edition = edition_from_json(edition) if edition else Edition()
+        loader.use_edition(self.edition)
+        names.respell(treestate.MultiagentTreeState)
         self.path = Path(path)
         self.module = loader.import_file(self.path)
         if sys.modules.get("multiAgents") is sys.modules.get("minimaze.course.multiAgents"):
             sys.modules["multiAgents"] = self.module  # for helpers of a name_multiAgents.py
+        sys.modules.setdefault(Path(self.edition.student_files[0]).stem, self.module)
 
     def tree(self, agent: str, depth: int, tree: dict[str, Any], again: bool = False) -> None:
         """With `again`, the agent of the last tree is asked, as it would be at its next move."""
@@ -164,7 +171,7 @@ class Jobs:
         """Ask for an action at Pacman's turns in a fixed game, until one has surely failed."""
         steps = self.result["steps"] = []
         player = self._build(agent, depth=depth)
-        state = PacmanState(Maze(maze), ghosts)
+        state = PacmanState(Maze(maze, rules=self.edition.rules), ghosts)
         random.seed(seed)
         if hasattr(player, "registerInitialState"):
             player.registerInitialState(state.copy_as(GameState))
@@ -199,7 +206,7 @@ class Jobs:
             random.seed(seed)
         self.ghosts = GhostTeam(ghosts)
         self.match = Match(
-            Maze(maze),
+            Maze(maze, rules=self.edition.rules),
             player,
             self.ghosts.agents,
             COURSES[order],
@@ -222,13 +229,13 @@ class Jobs:
         if not supply:
             return self._build(name, depth=depth)
         # A constructor may keep the function under a name of its own, so it must find ours too.
-        names = vars(self.module)
-        own = {key: names[key] for key in ["scoreEvaluationFunction"] if key in names}
-        names.update(dict.fromkeys(own, treestate.supplied_evaluation))
+        members, usual = vars(self.module), self.edition.spell("scoreEvaluationFunction")
+        own = {key: members[key] for key in [usual] if key in members}
+        members.update(dict.fromkeys(own, treestate.supplied_evaluation))
         try:
             agent = self._build(name, depth=depth)
         finally:
-            names.update(own)
+            members.update(own)
         agent.evaluationFunction = treestate.supplied_evaluation
         return agent
 

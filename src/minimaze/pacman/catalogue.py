@@ -5,7 +5,9 @@ from pathlib import Path
 
 from minimaze.common.files import read_text
 from minimaze.errors import UnknownNameError, unknown_name
+from minimaze.pacman.edition import read_edition
 from minimaze.pacman.maze import Maze
+from minimaze.pacman.rules import Rules
 
 BUILT_IN = Path(__file__).parent / "layouts"
 MAX_FILE_BYTES = 1_000_000
@@ -32,7 +34,7 @@ def find_maze(name: str | Path, folder: Path = Path()) -> Path:
     known: dict[str, Path] = {}
     for place in filter(os.path.isdir, places):
         known |= (here := mazes_in(place))
-        if found := here.get(stem) or {k.lower(): v for k, v in here.items()}.get(stem.lower()):
+        if found := here.get(stem) or {_plain(k): v for k, v in here.items()}.get(_plain(stem)):
             return found
     if not known:
         raise UnknownNameError(f"there is no maze file {name}. Check the path.")
@@ -40,7 +42,20 @@ def find_maze(name: str | Path, folder: Path = Path()) -> Path:
 
 
 def load_maze(name: str | Path, folder: Path = Path()) -> Maze:
-    """Read the maze that `find_maze` finds. A built-in one keeps its bare name."""
-    path = find_maze(name, folder)
+    """Read the maze that `find_maze` finds, with the rules of the edition in `folder`.
+
+    >>> load_maze("smallClassic").name
+    'smallClassic'
+    """
+    return read_maze(find_maze(name, folder), read_edition(folder).rules)
+
+
+def read_maze(path: Path, rules: Rules) -> Maze:
+    """A built-in one keeps its bare name."""
     label = path.stem if path.parent == BUILT_IN else str(path)
-    return Maze(read_text(path, MAX_FILE_BYTES), label)
+    return Maze(read_text(path, MAX_FILE_BYTES), label, rules=rules)
+
+
+def _plain(name: str) -> str:
+    """What smallClassic and small_classic have in common."""
+    return name.lower().replace("_", "")

@@ -1,4 +1,4 @@
-"""Pacman's and the ghosts' actions, in the order in which legal actions are always listed."""
+"""Pacman's and the ghosts' actions, in the order in which the standard rules list them."""
 
 WEST, STOP, EAST, NORTH, SOUTH = ACTIONS = ("West", "Stop", "East", "North", "South")
 
@@ -14,6 +14,15 @@ Point = tuple[float, float]  # a scared ghost may stand between two cells
 def neighbours(cell: Cell) -> list[Cell]:
     x, y = cell
     return [(x - 1, y), (x + 1, y), (x, y + 1), (x, y - 1)]
+
+
+def direction_of(vector: Point) -> str:
+    dx, dy = vector
+    if dy:
+        return NORTH if dy > 0 else SOUTH
+    if dx:
+        return EAST if dx > 0 else WEST
+    return STOP
 
 
 def manhattan(a: Point, b: Point) -> float:

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from minimaze.pacman.courses import Course
 from minimaze.pacman.directions import VECTORS, manhattan
+from minimaze.pacman.rules import STANDARD_RULES, Rules
 from minimaze.pacman.state import PacmanState
 
 Distribution = dict[str, float]
@@ -29,7 +30,7 @@ def directional_ghost(
     keenness = flee if state.ghosts[ghost - 1].scared_timer else attack
     return {
         action: (keenness / len(best) if action in best else 0) + (1 - keenness) / len(legal)
-        for action in legal
+        for action in dict.fromkeys(best + legal)  # some editions draw in this order
     }
 
 
@@ -50,11 +51,14 @@ def best_actions(state: PacmanState, ghost: int) -> list[str]:
     return [action for action, distance in distances.items() if distance == best]
 
 
-def pick(distribution: Mapping[str, float], course: Course, draw: float) -> str:
+def pick(
+    distribution: Mapping[str, float], course: Course, draw: float, rules: Rules = STANDARD_RULES
+) -> str:
     """The first action, in the course's order, at which the running sum reaches `draw`."""
     possible = [action for action, weight in distribution.items() if weight > 0]
-    ordered = [action for action in course.draw_order if action in possible]
-    ordered += [action for action in possible if action not in ordered]  # for the rules to refuse
+    order = course.draw_order if rules.draw_order is None else rules.draw_order
+    ordered = [action for action in order if action in possible]
+    ordered += [action for action in possible if action not in ordered]  # as they were listed
     total = sum(distribution[action] for action in ordered)
     running = 0.0
     for action in ordered:

@@ -14,8 +14,10 @@ from minimaze.common.stored import Format, FormatError, read_choice, read_field,
 from minimaze.common.words import printable
 from minimaze.errors import MinimazeError
 from minimaze.pacman.courses import COURSES, WYOMING, Course
+from minimaze.pacman.edition import rules_from_json
 from minimaze.pacman.game import Ending, Game, Watcher
 from minimaze.pacman.maze import Maze
+from minimaze.pacman.rules import STANDARD_RULES
 from minimaze.pacman.state import IllegalMoveError, PacmanState
 
 __all__ = ["Recording", "load_recording"]
@@ -111,6 +113,7 @@ def _to_json(recording: Recording) -> str:
         "seed": recording.seed,
         "game": recording.number,
         "maze": {"name": re.split(r"[/\\]", maze.name)[-1], "rows": maze.rows},
+        **({} if maze.rules == STANDARD_RULES else {"rules": vars(maze.rules)}),
         "pacman": _source_fields(recording.pacman),
         "evaluation": recording.evaluation and _source_fields(recording.evaluation),
         "ghosts": [_source_fields(ghost) for ghost in recording.ghosts],
@@ -189,10 +192,10 @@ def _from_json(data: Any) -> Recording:
 
 
 def _maze(data: Any) -> Maze:
-    maze = read_field(data, "maze", dict)
+    maze, rules = read_field(data, "maze", dict), rules_from_json(data.get("rules", {}))
     try:
         text = "\n".join(map(str, read_field(maze, "rows", list)))
-        return Maze(text, read_field(maze, "name", str))
+        return Maze(text, read_field(maze, "name", str), rules=rules)
     except MinimazeError as error:
         raise FormatError(f"its maze is damaged: {error}") from None
 

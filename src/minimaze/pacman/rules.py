@@ -1,13 +1,19 @@
 """What a course's edition of the game may set differently."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from minimaze.pacman.directions import ACTIONS
+
+MAX_SCARED_TIME = 63  # a pose has six bits for it
 
 
 @dataclass(frozen=True)
 class Rules:
-    """The defaults are the rules of the Wyoming and Berkeley courses."""
+    """The defaults are the rules of the Wyoming and Berkeley courses.
+
+    `draw_order` is the order in which a ghost sums its probabilities, where that is neither
+    course's. Empty, it is the order in which the ghost lists them.
+    """
 
     actions: tuple[str, ...] = ACTIONS  # the order in which legal actions are listed
     pacman_may_stop: bool = True
@@ -18,6 +24,27 @@ class Rules:
     win_points: float = 500
     death_cost: float = 500
     scared_time: int = 40
+    draw_order: tuple[str, ...] | None = None
+
+    @property
+    def are_compiled(self) -> bool:
+        """Whether the kernels, which know only the standard game, search this one exactly."""
+        return replace(self, draw_order=None) == STANDARD_RULES
+
+    def differences(self) -> list[str]:
+        """In words, for a report.
+
+        >>> Rules(scared_time=20).differences()
+        ['scared time 20']
+        """
+        changed = {k: v for k, v in vars(self).items() if v != getattr(STANDARD_RULES, k)}
+        return [f"{key.replace('_', ' ')} {_in_words(value)}" for key, value in changed.items()]
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, tuple):
+        return " ".join(value) or "as listed"
+    return "never" if value is False else f"{value:g}"
 
 
 STANDARD_RULES = Rules()

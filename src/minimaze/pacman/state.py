@@ -1,22 +1,29 @@
 """A position in Pacman, and the rules that lead from one to the next."""
 
+from collections.abc import Callable
 from functools import lru_cache
-from itertools import compress
-from typing import Any, NamedTuple, TypeVar
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar, cast
 
 from minimaze.common.forwarding import picture
 from minimaze.errors import MinimazeError
 from minimaze.pacman.directions import NORTH, SOUTH, WEST, Cell, Point
 from minimaze.pacman.maze import Maze
-from minimaze.pacman.tables import NOTHING, SPOT_SHIFT, TIMER_MASK, Tables
+from minimaze.pacman.tables import NOTHING, Pose, Tables
 
+# The standard rules' figures, which the kernels are compiled with. A state reads its maze's.
 MOVE_COST, DOT_POINTS, GHOST_POINTS, WIN_POINTS, DEATH_COST = 1, 10, 200, 500, 500
 SCARED_TIME = 40
 DEFAULT_GHOSTS = 4
 PLAYING, WON, LOST = 0, 1, -1
 
+# Each is called with the parent and the child of every move. The course's state keeps its books
+# through this list, as overriding `successor` would slow every search that needs no books.
+move_observers: list[Callable[[Any, Any], None]] = []
+
 Self = TypeVar("Self", bound="PacmanState")
-_new = object.__new__
+_new = object.__new__  # a successor is filled in field by field, not by `__init__`
+_number = attrgetter("number")
 
 
 class IllegalMoveError(MinimazeError):
@@ -35,14 +42,17 @@ class PacmanState:
     """An immutable, hashable position. Agent 0 is Pacman; the ghosts count from 1.
 
     `PacmanState(maze)` is the start of a game with at most `ghosts` of the maze's ghosts.
+
+    >>> start = PacmanState(Maze("%%%%%\\n%P..%\\n%%%%%"))
+    >>> start.legal_actions(), start.successor(0, "East").score
+    (['Stop', 'East'], 9.0)
     """
 
     # The dots and capsules left are bit masks over the maze's own lists of them.
-    __slots__ = ("_capsules", "_dots", "_eaten", "_outcome", "_poses", "_score", "_tables")
+    __slots__ = ("_capsules", "_dots", "_eaten", "_outcome", "_poses", "_score")
 
     def __init__(self, maze: Maze, ghosts: int = DEFAULT_GHOSTS) -> None:
-        self._tables = maze.tables
-        self._poses = maze.tables.homes[: 1 + ghosts]
+        self._poses = maze.tables.poses(maze.tables.homes[: 1 + ghosts])
         self._dots = (1 << len(maze.dots)) - 1
         self._capsules = (1 << len(maze.capsules)) - 1
         self._score = 0.0
@@ -51,22 +61,20 @@ class PacmanState:
 
     # The course's state aliases these two methods, so `agentIndex` is spelt as students pass it.
     def legal_actions(self, agentIndex: int = 0) -> list[str]:
-        """A new list, in the order West, Stop, East, North, South; empty once the game is over."""
+        """A new list, in the rules' order (West, Stop, East, North, South); empty at the end."""
         if self._outcome:
             return []
         try:
-            pose = self._poses[agentIndex]
+            return self._poses[agentIndex].actions.copy()
         except IndexError:
             raise self._no_such_agent(agentIndex) from None
-        return [*(self._tables.ghost_moves if agentIndex else self._tables.pacman_moves)[pose]]
 
     def successor(self: Self, agentIndex: int, action: str) -> Self:
         """The state after one agent's move."""
         # Every search spends its time here, so the common cases make no further call.
         if self._outcome:
             raise self._illegal(agentIndex, action)
-        child = _new(self.__class__)
-        child._tables = tables = self._tables
+        child = _new(type(self))
         child._poses = poses = self._poses.copy()
         child._dots = self._dots
         child._capsules = self._capsules
@@ -74,41 +82,60 @@ class PacmanState:
         child._eaten = self._eaten
         child._outcome = PLAYING
         try:
-            if agentIndex > 0:
-                poses[agentIndex] = pose = tables.ghost_moves[poses[agentIndex]][action]
-                if (pose >> SPOT_SHIFT) - (poses[0] >> SPOT_SHIFT) in tables.touching:
-                    child._collide(agentIndex)
-                return child
-            if agentIndex < 0:
-                raise IndexError(agentIndex)
-            poses[0], dot, capsule = tables.pacman_moves[poses[0]][action]
+            poses[agentIndex] = pose = poses[agentIndex].after[action]
         except (LookupError, TypeError):
-            raise self._illegal(agentIndex, action) from None
+            poses[agentIndex] = pose = self._first_move(agentIndex, action)
 
-        child._score -= MOVE_COST
-        if dot != NOTHING and self._dots >> dot & 1:
-            child._dots ^= 1 << dot
-            child._score += DOT_POINTS
-            if not child._dots:
-                child._score += WIN_POINTS
-                child._outcome = WON
-        elif capsule != NOTHING and self._capsules >> capsule & 1:
-            child._capsules ^= 1 << capsule
-            poses[1:] = [pose & ~TIMER_MASK | SCARED_TIME for pose in poses[1:]]
-        spot = poses[0] >> SPOT_SHIFT
-        for pose in poses[1:]:
-            agentIndex += 1
-            if (pose >> SPOT_SHIFT) - spot in tables.touching:
+        if agentIndex > 0:
+            if poses[0].spot in pose.touching:
                 child._collide(agentIndex)
+        elif agentIndex == 0:
+            child._score -= pose.tables.rules.move_cost
+            if pose.dot != NOTHING and self._dots >> pose.dot & 1:
+                child._eat_dot(pose)
+            elif pose.capsule != NOTHING and self._capsules >> pose.capsule & 1:
+                child._eat_capsule(pose)
+            agent = 0  # counted by hand, as `enumerate` would cost a tenth of the move
+            for other in poses:
+                if agent and other.spot in pose.touching:
+                    child._collide(agent)
+                agent += 1  # noqa: SIM113
+        else:
+            raise self._no_such_agent(agentIndex)
+        if move_observers:
+            for observe in move_observers:
+                observe(self, child)
         return child
 
+    def _first_move(self, agent: int, action: str) -> Pose:
+        """The next pose, for a move that no state has made yet or that is illegal."""
+        try:
+            self._poses[agent].follow()
+            return self._poses[agent].after[action]
+        except (LookupError, TypeError):
+            raise self._illegal(agent, action) from None
+
+    def _eat_dot(self, pacman: Pose) -> None:
+        self._dots ^= 1 << pacman.dot
+        self._score += pacman.tables.rules.dot_points
+        if not self._dots:
+            self._score += pacman.tables.rules.win_points
+            self._outcome = WON
+
+    def _eat_capsule(self, pacman: Pose) -> None:
+        tables, rules = pacman.tables, pacman.tables.rules
+        self._capsules ^= 1 << pacman.capsule
+        self._score += rules.capsule_points
+        self._poses[1:] = [tables.with_timer(ghost, rules.scared_time) for ghost in self._poses[1:]]
+
     def _collide(self, ghost: int) -> None:
-        if self._poses[ghost] & TIMER_MASK:
-            self._score += GHOST_POINTS
+        tables = self._poses[0].tables
+        if self._poses[ghost].timer:
+            self._score += tables.rules.ghost_points
             self._eaten += 1
-            self._poses[ghost] = self._tables.homes[ghost]
+            self._poses[ghost] = tables.ghost_poses[tables.homes[ghost]]
         elif self._outcome != WON:
-            self._score -= DEATH_COST
+            self._score -= tables.rules.death_cost
             self._outcome = LOST
 
     def _illegal(self, agent: int, action: object) -> IllegalMoveError:
@@ -134,7 +161,7 @@ class PacmanState:
 
     @property
     def maze(self) -> Maze:
-        return self._tables.maze
+        return cast(Maze, self._poses[0].tables.maze)
 
     @property
     def score(self) -> float:
@@ -150,50 +177,53 @@ class PacmanState:
 
     @property
     def pacman(self) -> Piece:
-        return Piece(*self._tables.unpacked[self._poses[0]])
+        return _piece(self._poses[0])
 
     @property
     def ghosts(self) -> tuple[Piece, ...]:
-        return tuple(Piece(*self._tables.unpacked[pose]) for pose in self._poses[1:])
+        return tuple(map(_piece, self._poses[1:]))
 
     @property
     def dots(self) -> tuple[Cell, ...]:
-        return dots_left(self._tables, self._dots)
+        return dots_left(self._poses[0].tables, self._dots)
 
     @property
     def capsules(self) -> tuple[Cell, ...]:
-        return capsules_left(self._tables, self._capsules)
+        return capsules_left(self._poses[0].tables, self._capsules)
 
     def packed(self) -> tuple[list[int], int, int, float, int, int]:
         """Poses, dots, capsules, score, ghosts eaten and outcome, as the kernels take them."""
-        return [*self._poses], self._dots, self._capsules, self._score, self._eaten, self._outcome
+        poses = [pose.number for pose in self._poses]
+        return poses, self._dots, self._capsules, self._score, self._eaten, self._outcome
 
     def copy_as(self, kind: type[Self]) -> Self:
         """The same position, as an object of the given class."""
         twin = _new(kind)
-        twin.__setstate__((self._tables.maze, *PacmanState.packed(self)))
+        twin._poses, twin._dots, twin._capsules = self._poses, self._dots, self._capsules
+        twin._score, twin._eaten, twin._outcome = self._score, self._eaten, self._outcome
         return twin
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._tables.maze, *PacmanState.packed(self)
+        return self._poses[0].tables.maze, *PacmanState.packed(self)
 
     def __setstate__(self, fields: tuple[Any, ...]) -> None:
-        maze, self._poses, self._dots, self._capsules, *totals = fields
-        self._score, self._eaten, self._outcome = totals
-        self._tables = maze.tables
+        maze, poses, self._dots, self._capsules, self._score, self._eaten, self._outcome = fields
+        self._poses = maze.tables.poses(poses)
 
     def __eq__(self, other: object) -> bool:
+        if not isinstance(other, PacmanState):
+            return False
+        if self._poses[0].tables is not other._poses[0].tables:  # the maze was read twice
+            return self.__getstate__()[:5] == other.__getstate__()[:5]
         return (
-            isinstance(other, PacmanState)
-            and self._poses == other._poses
+            self._poses == other._poses
             and self._score == other._score
             and self._dots == other._dots
             and self._capsules == other._capsules
-            and (self._tables is other._tables or self._tables.maze == other._tables.maze)
         )
 
     def __hash__(self) -> int:
-        return hash((self._dots, self._capsules, self._score, *self._poses))
+        return hash((self._dots, self._capsules, self._score, *map(_number, self._poses)))
 
     def __str__(self) -> str:
         """The board as the course draws it in text, with Pacman as an open mouth."""
@@ -214,6 +244,10 @@ class PacmanState:
         return picture("board.svg", "state_svg", self.copy_as(PacmanState))
 
 
+def _piece(pose: Pose) -> Piece:
+    return Piece(pose.position, pose.heading, pose.timer)
+
+
 def nearest_cell(position: Point) -> Cell:
     return int(position[0] + 0.5), int(position[1] + 0.5)
 
@@ -230,4 +264,5 @@ def capsules_left(tables: Tables, mask: int) -> tuple[Cell, ...]:
 
 
 def _select(cells: tuple[Cell, ...], mask: int) -> tuple[Cell, ...]:
-    return tuple(compress(cells, map("1".__eq__, reversed(f"{mask:b}"))))
+    bits = reversed(f"{mask:b}")
+    return tuple([cell for cell, bit in zip(cells, bits, strict=False) if bit == "1"])

@@ -1,16 +1,14 @@
 """A maze's moves as look-ups, which the Python state and the kernels both read.
 
 A *spot* numbers a point of the maze in half steps, since scared ghosts move half a cell.
-A *pose* packs an agent's spot, heading and scared timer into one small integer.
+A *pose* is an agent's spot, heading and scared timer. Its *number* packs them into one integer.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import Protocol, TypeVar
 
 from minimaze.pacman.directions import ACTIONS, REVERSE, STOP, VECTORS, Cell, Point
-
-if TYPE_CHECKING:
-    from minimaze.pacman.maze import Maze
+from minimaze.pacman.rules import Rules
 
 SPOT_SHIFT, HEADING_SHIFT = 9, 6
 HEADING_MASK, TIMER_MASK = 0b111, 0b111111
@@ -30,24 +28,85 @@ class Lookup(dict[int, Value]):
         return value
 
 
-class Tables:
-    """`pacman_moves` and `ghost_moves` map a pose to its legal actions, in order.
+class Drawing(Protocol):
+    """What the tables need of a maze."""
 
-    A ghost's action gives its next pose. Pacman's gives his next pose and the numbers of the dot
-    and the capsule that start there, or NOTHING.
+    width: int
+    height: int
+    walls: frozenset[Cell]
+    dots: tuple[Cell, ...]
+    capsules: tuple[Cell, ...]
+    pacman_start: Cell
+    ghost_starts: tuple[Cell, ...]
+    rules: Rules
+
+
+class Pose:
+    """A pose with all that the rules ask about it, worked out once and shared by every state.
+
+    `after` gives the pose that each legal action leads to, once `follow` has been called.
     """
 
-    def __init__(self, maze: "Maze") -> None:
-        self.maze = maze
+    __slots__ = (
+        "actions",
+        "after",
+        "capsule",
+        "dot",
+        "heading",
+        "is_pacman",
+        "number",
+        "position",
+        "spot",
+        "tables",
+        "timer",
+        "touching",
+    )
+
+    def __init__(self, tables: "Tables", number: int, is_pacman: bool) -> None:
+        self.tables, self.number, self.is_pacman = tables, number, is_pacman
+        self.position, self.heading, self.timer = tables.unpack(number)
+        self.spot = number >> SPOT_SHIFT
+        self.touching = tables.spots_touching[self.spot]
+        self.dot = tables.dot_numbers.get(self.position, NOTHING)
+        self.capsule = tables.capsule_numbers.get(self.position, NOTHING)
+        self.actions = list(self._moves())
+        self.after: dict[str, Pose] = {}
+
+    def follow(self) -> None:
+        poses = self.tables.pacman_poses if self.is_pacman else self.tables.ghost_poses
+        self.after = {action: poses[number] for action, number in self._moves().items()}
+
+    def _moves(self) -> dict[str, int]:
+        moves = self.tables.pacman_moves if self.is_pacman else self.tables.ghost_moves
+        return moves[self.number]
+
+
+class Tables:
+    """`pacman_moves` and `ghost_moves` map a pose's number to its legal actions, in order.
+
+    Each action gives the number of the next pose.
+    """
+
+    def __init__(self, maze: Drawing) -> None:
+        self.maze, self.rules = maze, maze.rules
         self.column = 2 * maze.height  # spots from one half step to the next eastwards
         self.touching = frozenset((0, 1, -1, self.column, -self.column))  # at most half a cell
+        self.spots_touching = Lookup(lambda spot: frozenset(spot + gap for gap in self.touching))
         self.starts = (maze.pacman_start, *maze.ghost_starts)
         self.homes = [self.pose(cell) for cell in self.starts]
-        self.dot_numbers = {cell: number for number, cell in enumerate(maze.dots)}
-        self.capsule_numbers = {cell: number for number, cell in enumerate(maze.capsules)}
-        self.unpacked = Lookup(self.unpack)
+        self.dot_numbers: dict[Point, int] = {cell: n for n, cell in enumerate(maze.dots)}
+        self.capsule_numbers: dict[Point, int] = {cell: n for n, cell in enumerate(maze.capsules)}
         self.pacman_moves = Lookup(self.moves_of_pacman)
         self.ghost_moves = Lookup(self.moves_of_ghost)
+        self.pacman_poses = Lookup(lambda number: Pose(self, number, is_pacman=True))
+        self.ghost_poses = Lookup(lambda number: Pose(self, number, is_pacman=False))
+
+    def poses(self, numbers: list[int]) -> list[Pose]:
+        """Pacman's, and then each ghost's."""
+        return [self.pacman_poses[numbers[0]], *(self.ghost_poses[n] for n in numbers[1:])]
+
+    def with_timer(self, ghost: Pose, timer: int) -> Pose:
+        return self.ghost_poses[ghost.number & ~TIMER_MASK | timer]
 
     def spot(self, position: Point) -> int:
         return int(2 * position[0]) * self.column + int(2 * position[1])
@@ -63,18 +122,15 @@ class Tables:
     def exits(self, position: Point) -> dict[str, Cell]:
         """Where each action that meets no wall leads from a cell, Stop included."""
         x, y = map(int, position)
-        ahead = {action: (x + dx, y + dy) for action, (dx, dy) in VECTORS.items()}
+        ahead = {a: (x + VECTORS[a][0], y + VECTORS[a][1]) for a in self.rules.actions}
         return {action: cell for action, cell in ahead.items() if cell not in self.maze.walls}
 
-    def moves_of_pacman(self, pose: int) -> dict[str, tuple[int, int, int]]:
+    def moves_of_pacman(self, pose: int) -> dict[str, int]:
         position, heading, _ = self.unpack(pose)
         return {
-            action: (
-                self.pose(cell, heading if action == STOP else action),
-                self.dot_numbers.get(cell, NOTHING),
-                self.capsule_numbers.get(cell, NOTHING),
-            )
+            action: self.pose(cell, heading if action == STOP else action)
             for action, cell in self.exits(position).items()
+            if action != STOP or self.rules.pacman_may_stop
         }
 
     def moves_of_ghost(self, pose: int) -> dict[str, int]:

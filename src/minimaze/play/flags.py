@@ -8,11 +8,11 @@ from minimaze.common.options import option_names, parse_options
 from minimaze.common.progress import notice
 from minimaze.pacman import load_maze
 from minimaze.pacman.courses import COURSES, WYOMING
+from minimaze.pacman.edition import read_edition
 from minimaze.pacman.game import DEFAULT_MAX_MOVES
 from minimaze.pacman.state import DEFAULT_GHOSTS
 from minimaze.play.lineup import Lineup, agent_class
 
-FIXED_SEED = "cs188"
 DEFAULT_MAZE = "mediumClassic"
 
 
@@ -23,7 +23,7 @@ def add_rule_flags(parser: argparse.ArgumentParser) -> None:
         help="at most this many ghosts (%(default)s)",
     )  # fmt: skip
     parser.add_argument(
-        "--course", type=str.lower, choices=COURSES, default=WYOMING.name,
+        "--course", type=str.lower, choices=COURSES, default=read_edition().course or WYOMING.name,
         help="whose ghost order and tie rule apply (%(default)s)",
     )  # fmt: skip
 
@@ -57,8 +57,8 @@ def add_play_flags(parser: argparse.ArgumentParser) -> None:
     flag("-q", "--quietTextGraphics", action="store_true", help="show nothing but the results")
     flag("-t", "--textGraphics", action="store_true", help="show the board as text")
     flag("-z", "--zoom", type=decimal(0.1, 10), default=1.0, help="the window's scale (1.0)")
-    flag("--frameTime", type=decimal(-1e9, 60), default=0.1, metavar="SECONDS",
-         help="seconds a frame; below 0, step by key (0.1)")
+    flag("--frameTime", *_their_spelling("frameTime"), type=decimal(-1e9, 60), default=0.1,
+         metavar="SECONDS", help="seconds a frame; below 0, step by key (0.1)")
     flag("-r", "--recordActions", action="store_true", help="save each game as a new .json file")
     flag("--replay", metavar="FILE", help="show a saved game")
     flag("-c", "--catchExceptions", action="store_true",
@@ -68,11 +68,19 @@ def add_play_flags(parser: argparse.ArgumentParser) -> None:
     # fmt: on
 
 
+def _their_spelling(name: str) -> list[str]:
+    """An edition's own spellings of a flag that has no short form."""
+    theirs = read_edition().spell(name)
+    return [] if theirs == name else [f"--{theirs}", f"--{theirs.replace('_', '-')}"]
+
+
 def choose_seed(flags: argparse.Namespace) -> int | str:
     """The seed that the flags ask for, or a fresh one."""
     if flags.seed is not None:
         return int(flags.seed)
-    return FIXED_SEED if flags.fixRandomSeed else random.SystemRandom().randrange(1_000_000)
+    if flags.fixRandomSeed:
+        return read_edition().fixed_seed
+    return random.SystemRandom().randrange(1_000_000)
 
 
 def name_seed(flags: argparse.Namespace, seed: int | str) -> None:

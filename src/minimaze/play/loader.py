@@ -9,8 +9,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from minimaze.common.import_path import standard_library_first
 from minimaze.common.progress import notice
-from minimaze.errors import MinimazeError, unknown_name
+from minimaze.course import names
+from minimaze.errors import MinimazeError, UnknownNameError, unknown_name
+from minimaze.pacman.edition import EDITION_FILE, Edition, read_edition
 from minimaze.play.tracebacks import UserCodeError, users_code
 
 # Ours always answer to these names, even in an old course folder that has files of them.
@@ -35,10 +38,23 @@ class Found(NamedTuple):
     path: Path | None
 
 
-def install_modules() -> None:
-    """Let `import game` and the like find the course API."""
+def use_edition(edition: Edition) -> None:
+    """Make the course API that of an edition, for the rest of this process."""
+    names.choose(edition)
+    vars(_ours("pacman"))["SCARED_TIME"] = edition.rules.scared_time
+    if edition.names:
+        for name in ENGINE_MODULES:
+            names.respell(_ours(name))
+        names.same_attribute_as_theirs(_ours("game").Agent, "evaluationFunction")
+
+
+def install_modules(folder: Path = Path()) -> None:
+    """Let `import game` and the like find the course API, in the edition of `folder` or here."""
+    homes = [each for each in (Path(), folder) if (each / EDITION_FILE).is_file()]
+    if homes and not names.is_chosen():
+        use_edition(read_edition(homes[0]))
     for name in ENGINE_MODULES:
-        sys.modules[name] = _ours(name)
+        sys.modules[name] = sys.modules[names.edition_in_use().spell(name)] = _ours(name)
     if "multiAgents" not in sys.modules and not importlib.util.find_spec("multiAgents"):
         sys.modules["multiAgents"] = _ours("multiAgents")
 
@@ -57,7 +73,7 @@ def import_file(path: Path) -> ModuleType:
         sys.path.remove(str(path.parent))
     sys.path.insert(0, str(path.parent))
     importlib.invalidate_caches()
-    install_modules()
+    install_modules(path.parent)
     loader = importlib.machinery.SourceFileLoader(name, str(path))
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec
@@ -68,6 +84,8 @@ def import_file(path: Path) -> ModuleType:
     except BaseException:
         del sys.modules[name]
         raise
+    finally:
+        standard_library_first()  # what we import later must not be the user's queue.py
     return module
 
 
@@ -80,7 +98,8 @@ def find(name: str, kind: str = "agent") -> Found:
         raise unknown_name(kind, name, _known_names([], kind))
 
     files = agent_files()
-    theirs = [path for path in files if path.stem not in ENGINE_MODULES]
+    engine = {*ENGINE_MODULES, *map(read_edition().spell, ENGINE_MODULES)}
+    theirs = [path for path in files if path.stem not in engine]
     if found := _search(theirs, name) or _search(theirs, SAME_AGENT.get(name, name)):
         return found
     for module in map(_ours, AGENT_MODULES):
@@ -91,6 +110,10 @@ def find(name: str, kind: str = "agent") -> Found:
     # People add ghosts of their own to the old engine's ghostAgents.py.
     if found := _search([path for path in files if path not in theirs], name):
         return found
+    if name in _ours("multiAgents").SOLVED:  # but not found: a student's kit has no solutions
+        where = f"is not in {theirs[0].name}" if theirs else "needs a multiAgents.py in this folder"
+        mend = f"A kit has no built-in one: it is yours to write. {near_miss(Path())}"
+        raise UnknownNameError(f"{name} {where}. {mend}".strip())
     raise unknown_name(kind, name, _known_names(theirs, kind))
 
 
@@ -104,20 +127,22 @@ def _say_it_is_ours(name: str, theirs: list[Path]) -> None:
 
 def near_miss(folder: Path) -> str:
     """What to do about a file that was surely meant to be multiAgents.py, if there is one."""
-    names = (path.name for path in sorted(folder.glob("[!.]*")) if path.is_file())
-    meant = [name for name in names if re.search(r"(?i)multi.?agent(?!TestClasses)", name)]
+    files = (path.name for path in sorted(folder.glob("[!.]*")) if path.is_file())
+    meant = [name for name in files if re.search(r"(?i)multi.?agent(?!TestClasses)", name)]
     meant = [name for name in meant if not name.lower().endswith("multiagents.py")]
     return f"If {meant[0]} is yours, rename it to multiAgents.py." if meant else ""
 
 
 def agent_files() -> list[Path]:
-    """The `*gents.py` of the current folder and then of PYTHONPATH, multiAgents.py first."""
+    """The `*gents.py` of the current folder and then of PYTHONPATH, the student's first."""
+    students = read_edition().student_files
     folders = [".", *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
     files = [
         path
         for folder in dict.fromkeys(Path(each).resolve() for each in folders)
-        for path in sorted(folder.glob("*"), key=lambda p: (p.name != "multiAgents.py", p.name))
-        if path.name.lower().endswith("gents.py") and not path.name.startswith(".")
+        for path in sorted(folder.glob("*"), key=lambda p: (p.name != students[0], p.name))
+        if path.name.lower().endswith(("gents.py", students[0].lower()))
+        and not path.name.startswith(".")
     ]
     return [path for path in files if path.is_file()]
 
@@ -152,22 +177,27 @@ def _find_in_file(path: Path, name: str, kind: str) -> Found:
 def _known_names(files: list[Path], kind: str) -> set[str]:
     modules = [each for each in AGENT_MODULES if (each == "ghostAgents") == (kind == "ghost")]
     ours = [name for module in modules for name in _ours(module).__all__]
-    names = {*ours, *(name for path in files for name in _defined_names(path))}
-    return {name for name in names if name[0].isupper() != kind.endswith("function")}
+    known = {*ours, *(name for path in files for name in _defined_names(path))}
+    return {name for name in known if name[0].isupper() != kind.endswith("function")}
 
 
 def added_classes(path: Path) -> list[str]:
     """The agents that someone has added to an old engine's file."""
-    if path.suffix != ".py" or path.stem not in AGENT_MODULES:
+    if path.suffix != ".py" or not (module := _agent_module(path)):
         return []
     classes = re.findall(r"^class\s+(\w+)", _source(path), re.MULTILINE)
-    return [name for name in classes if name not in (*_ours(path.stem).__all__, "KeyboardAgent2")]
+    return [name for name in classes if name not in (*_ours(module).__all__, "KeyboardAgent2")]
+
+
+def _agent_module(path: Path) -> str | None:
+    plain = path.stem.lower().replace("_", "")
+    return next((name for name in AGENT_MODULES if name.lower() == plain), None)
 
 
 def _defined_names(path: Path) -> set[str]:
     """Read from the text, because the file may not compile."""
     pattern = r"^\s*(?:class|def)\s+(\w+)|^(\w+)\s*=(?!=)"
-    return {"".join(names) for names in re.findall(pattern, _source(path), re.MULTILINE)}
+    return {"".join(found) for found in re.findall(pattern, _source(path), re.MULTILINE)}
 
 
 def _source(path: Path) -> str:

@@ -78,7 +78,12 @@ def play_out(
         game.push(action)
         while game.turn and not game.ending:
             game.push(
-                ghosts.pick(ghosts.directional_ghost(game.state, game.turn), order, dice.random())
+                ghosts.pick(
+                    ghosts.directional_ghost(game.state, game.turn),
+                    order,
+                    dice.random(),
+                    case.maze.rules,
+                )
             )
     return game
 
