@@ -1,11 +1,13 @@
 import json
 import random
 from math import inf
+from pathlib import Path
 
 import pytest
 
 from minimaze.cli import main
 
+SAMPLES = Path(__file__).parent.parent / "games/samples"
 BOOK = "[[3,12,8],[2,4,6],[14,5,2]]"
 
 
@@ -149,3 +151,135 @@ def test_a_pipe_and_an_old_windows_console(minimaze):
     done = minimaze("tree", "-", "--steps", input=BOOK, env={"PYTHONIOENCODING": "cp1252"})
     assert done.returncode == 0 and done.stdout.isascii()
     assert "v = 2 <= alpha = 3" in done.stdout and "\\u" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "value", "first", "pruned"),
+    [
+        ("probabilities-ignored.txt", 5.6, "Safe", []),
+        ("unknown-kind.txt", 2, None, []),
+        ("tuple-leaves.txt --algorithm maxn", [3, 5], "C", []),
+        ("chance-pruning.txt --bounds 0 10", 7, "S", [3]),
+        ("chance-pruning.txt --prune-chance", 7, "S", []),
+        ("unknown-leaf.txt", 6, "B", [3, 4]),
+        ("static-values.txt", 5, "T", []),
+        ("static-values.txt --depth 1", 9, "S", []),
+        ("named-lists.txt", 4, "S", [3]),
+        ("objects.json", 6, "S", [3]),
+        ("other-notations.txt", 4, "B", [3]),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_trees_that_courses_set(tree, tmp_path, command, value, first, pruned, encoding):
+    name, *flags = command.split()
+    (tmp_path / name).write_text((SAMPLES / name).read_text("utf-8"), encoding)
+    answer = json.loads(tree(name, *flags, "--json"))
+    assert (answer["value"], answer["pruned"]) == (value, pruned)
+    assert answer["line"][:1] == ([first] if first else [])
+
+
+def test_tuples_keep_their_old_result_with_a_notice(capsys):
+    assert main(["tree", str(SAMPLES / "tuple-leaves.txt"), "--json"]) == 0
+    output = capsys.readouterr()
+    assert json.loads(output.out)["value"] == 5 and "--algorithm maxn" in output.err
+
+
+def test_maxn_tells_whose_payoff_decides_and_when_a_tie_does(tree):
+    told = tree("[[(1,2,6),(4,2,3)],[(3,1,2),(7,0,1)]]", "--algorithm", "maxn", "--steps")
+    assert "player 2 gets 2 = 2, so v stays (1, 2, 6)." in told
+    assert "Value: (3, 1, 2)" in told and "(--order rtl), the value is (4, 2, 3)." in told
+
+
+def test_cuts_at_chance_nodes_and_below_them(tree):
+    told = tree(str(SAMPLES / "chance-pruning.txt"), "--bounds", "0", "10", "--steps")
+    assert "Cut at T: it is worth at most 5.5 ≤ α = 7. MAX can already get 7 at R." in told
+    below = "max(5, chance(4, min(3, 9)))"
+    assert "never examined (0 of 4)" in tree(below)
+    told = tree(below, "--prune-chance", "--steps")
+    assert "v = 3 ≤ α = 6. With C at 6 or less, B cannot be above its α = 5." in told
+    assert "No leaf is above 9." in tree("[9, 3]", "--bounds", "-9", "9", "--steps")
+    random_min = tree("[[8,6],[1,9]]", "--algorithm", "expectimax", "--bounds", "0", "10", "--json")
+    assert json.loads(random_min)["pruned"] == [3]
+
+
+def test_each_range_of_an_unknown(tree):
+    assert "  y ≤ 4: value 4; best move to B; never examined: C2\n" in tree("[[4,9],[y,6]]")
+    answer = json.loads(tree("[[4,9],[y,6]]", "--json", "--steps"))
+    assert (answer["value"], answer["best_move"], answer["pruned"]) == (None, None, [])
+    assert [(c["when"], c["value"], c["best_move"], c["pruned"]) for c in answer["cases"]] == [
+        ("y ≤ 4", 4, 0, [3]),
+        ("4 < y ≤ 6", "y", 1, []),
+        ("y > 6", 6, 1, []),
+    ]
+    assert answer["cases"][1]["steps"][-1].startswith("The value of the tree is 5.")
+    assert "Value: 6, whatever x and y are" in tree("[[6,9],[4,x,y]]")
+
+
+def test_reordered_trees_are_counted_as_typed(tree):
+    best = json.loads(tree("[[14,5,2],[6,4,2],[12,3,8]]", "--order", "best", "--json"))
+    assert (best["best_move"], best["pruned"]) == (2, [0, 1, 3, 4])
+    assert best["reordered"] == [[3, 8, 12], [2, 5, 14], [2, 4, 6]]
+    assert json.loads(tree(BOOK, "--order", "worst", "--json"))["pruned"] == []
+
+
+def test_deepening_reorders_by_the_pass_before(tree):
+    typed = "R\n S = 1\n  2\n  7\n T = 4\n  5\n  6"
+    assert json.loads(tree(typed, "--json"))["pruned"] == []
+    answer = json.loads(tree(typed, "--deepen", "--json"))
+    assert [(p["value"], p["tried"], p["pruned"]) for p in answer["passes"]] == [
+        (4, [0, 1], []),
+        (5, [1, 0], [1]),
+    ]
+    assert (answer["value"], answer["best_move"], answer["pruned"]) == (5, 1, [1])
+
+
+def test_monte_carlo_search_repeats_and_finds_the_minimax_move(tree):
+    flags = BOOK, "--algorithm", "mcts", "--rounds", "4", "--exploration", "1", "--steps"
+    told = tree(*flags)
+    assert told == tree(*flags) != tree(*flags, "--seed", "1")
+    assert "Round 1. Add B. The playout goes to B2, and gets 12. Back up: B 12/1, A 12/1." in told
+    assert "are B 13.05, C 5.05, D 15.05: take the highest, D." in told  # 12 + √(ln 3)
+    answer = json.loads(tree(BOOK, "--algorithm", "mcts", "--rounds", "5000", "--json"))
+    assert answer["best_move"] == 0 and sum(each["visits"] for each in answer["moves"]) == 5000
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("tuple-leaves.txt --algorithm maxn", "(3, 5)"),
+        ("chance-pruning.txt --bounds 0 10", "5.5"),
+        ("static-values.txt --deepen", "h=9"),
+        ("named-lists.txt --order worst", "worst"),
+        ("unknown-leaf.txt --order rtl", "y = "),
+        ("chance-pruning.txt --algorithm mcts --rounds 9", "/9"),
+        ("chance-pruning.txt --algorithm mcts --rounds 1001", "/1001"),
+    ],
+)
+def test_every_way_of_working_has_every_picture(tree, tmp_path, command, shown):
+    name, *flags = command.split()
+    files = [f"out.{ending}" for ending in ("txt", "svg", "tex", "html")]
+    tree(str(SAMPLES / name), *flags, *(f"-o{each}" for each in files))
+    for each in files:
+        assert shown in (tmp_path / each).read_text("utf-8").replace("\\ ", " "), each
+    assert "(    )" in tree(str(SAMPLES / name), *flags, "--blank")
+
+
+@pytest.mark.parametrize(
+    ("command", "complaint"),
+    [
+        ("[[1,2],3] --depth 1", "stops at B, which has no static value"),
+        ("[[1,2],3] --deepen", "no static value"),
+        ("[1,12] --bounds 0 10", "A2 is worth 12, which is outside the bounds"),
+        ("[1,2] --bounds 5 5", "a higher one"),
+        ("[1,2] --algorithm minimax --prune-chance", "makes no cuts"),
+        ("[1,2] --algorithm minimax --order best", "plain alpha-beta"),
+        ("[1,x] --order best", "x is an unknown"),
+        ("[1,[2,3]] --algorithm maxn", "a payoff for each player"),
+        ("[(1,2),(1,2,3)] --algorithm maxn", "expected 2 payoffs"),
+        ("[1,2] --seed 3", "belong to --algorithm mcts"),
+        ("[1,2] --algorithm mcts --rounds 1001 --steps", "at most 1,000 rounds"),
+        ("[ınf]", "line 1, column 2"),
+    ],
+)
+def test_what_cannot_be_worked_is_refused(tree, command, complaint):
+    assert complaint in tree(*command.split(), status=2)

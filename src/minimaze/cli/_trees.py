@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
+from fractions import Fraction
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -14,17 +15,21 @@ from minimaze.views.trees import WRITERS
 from minimaze.views.trees.figure import Picture
 from minimaze.views.trees.text import for_console
 
+SYNONYMS = {"lefttoright": "ltr", "righttoleft": "rtl", "max^n": "maxn", "uct": "mcts"}
+
 
 def plain_word(text: str) -> str:
     """So that Alpha-Beta is alphabeta, and right-to-left is rtl."""
     word = text.lower().replace("-", "").replace("_", "")
-    return {"lefttoright": "ltr", "righttoleft": "rtl"}.get(word, word)
+    return SYNONYMS.get(word, word)
 
 
-def add_rules(parser: argparse.ArgumentParser, orders: Sequence[str]) -> None:
+def add_rules(
+    parser: argparse.ArgumentParser, orders: Sequence[str], algorithms: Sequence[str] = ALGORITHMS
+) -> None:
     group = parser.add_argument_group("how the tree is worked")
     for flag, choices, default, summary in (
-        ("--algorithm", ALGORITHMS, "alphabeta", "default: alphabeta"),
+        ("--algorithm", algorithms, "alphabeta", "default: alphabeta"),
         ("--order", orders, "ltr", "children left to right (default) or right to left"),
         ("--ties", TIES, "cut", "cut when alpha >= beta (default), or only when alpha > beta"),
         ("--root", ("max", "min"), None, "who moves first (default: max)"),
@@ -57,7 +62,7 @@ def say_json(facts: dict[str, Any]) -> None:
     print(json.dumps(facts))
 
 
-def json_number(value: float) -> float | str:
+def json_number(value: float | Fraction) -> float | str:
     """JSON has no infinity, so that is the string "inf" or "-inf"."""
     if abs(value) == inf:
         return str(value)

@@ -72,6 +72,12 @@ def cases(problem: Problem) -> list[Case]:
     return sorted(finished, key=lambda case: [case.example[letter] for letter in letters])
 
 
+def some_values(problem: Problem) -> dict[str, Fraction]:
+    """A number for each unknown that keeps its leaves within any bounds."""
+    zeros = dict.fromkeys(letters_of(problem.tree), Fraction(0))
+    return zeros | (example(_within_bounds(problem)) or {})
+
+
 def _within_bounds(problem: Problem) -> list[Inequality]:
     given = []
     for leaf in problem.leaves if problem.bounds else ():

@@ -1,7 +1,7 @@
 """A trace made ready to draw: children left to right, labelled, with the branches never tried."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice
@@ -31,6 +31,7 @@ class Figure:
     given: float | None = None  # a leaf's value
     written: str = ""  # the same as typed, if it is a fraction or an unknown
     caption: str = ""  # below the label: the player under maxn, or a static value
+    remark: str = ""  # ends its line of text, in place of the arrow or the cross
     children: list["Figure"] = field(default_factory=list)
     searched: list["Figure"] = field(default_factory=list)
     kept: "Figure | None" = None  # the child whose value this node passes on
@@ -78,6 +79,8 @@ class Picture:
     evaluate: Callable[[Any], float] | None = None
     room: int = MAX_DRAWN  # the most nodes to draw
     rules: str = ""  # the algorithm, the order and the tie rule in words, which a page states
+    has_practice: bool = True  # whether a page can ask for its values and cuts
+    legend: str = ""  # how to read it, if that is not as usual
     root: Figure = field(init=False)
     has_windows: bool = field(init=False)
 
@@ -137,8 +140,8 @@ class Picture:
         """Draw what lies below each cut, level by level, as deep as the search went and fits."""
         row, level = [self.root], 0
         while row and level < self.depth:
-            if any(f.node and not f.node.children and not f.state.is_terminal() for f in row):
-                return  # the search's depth limit
+            if self._stops_early(row):
+                return
             buds = [f for f in row if not f.node and f.given is None]
             sprouts = ((f, action) for f in buds for action in f.state.actions())
             growth = list(islice(sprouts, self._room + 1))
@@ -146,9 +149,17 @@ class Picture:
             if self._room < 0:
                 return
             for figure, action in growth:
-                figure.children.append(self._unexamined(figure.state, action))
-                figure.children[-1].move = move_label(figure.state, action)
+                self._sprout(figure, [action])
             row, level = [child for figure in row for child in figure.children], level + 1
+
+    def _stops_early(self, row: list[Figure]) -> bool:
+        """Whether the row is at the search's depth limit."""
+        return any(f.node and not f.node.children and not f.state.is_terminal() for f in row)
+
+    def _sprout(self, figure: Figure, actions: Iterable[Any]) -> None:
+        for action in actions:
+            figure.children.append(self._unexamined(figure.state, action))
+            figure.children[-1].move = move_label(figure.state, action)
 
     def _label(self) -> None:
         for figure in self.root.walk():

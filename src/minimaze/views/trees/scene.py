@@ -16,6 +16,7 @@ from minimaze.views.trees.layout import (
     shown_move,
     text_width,
 )
+from minimaze.views.trees.rounds import RoundsPicture, RoundsStory
 from minimaze.views.trees.steps import Story
 
 Point = tuple[float, float]
@@ -36,17 +37,20 @@ class Mark:
     text: str = ""
 
 
+def story_of(picture: Picture) -> Story:
+    return RoundsStory(picture) if isinstance(picture, RoundsPicture) else Story(picture)
+
+
 class Scene:
     def __init__(self, picture: Picture, part: Sequence[Figure] = ()) -> None:
-        self.picture, self.story, self.layout = picture, Story(picture), Layout(picture, part)
+        self.picture, self.story, self.layout = picture, story_of(picture), Layout(picture, part)
         self.marks: list[Mark] = []
-        best = set(picture.best_line())
         if picture.title:
             for row, line in enumerate((picture.title, *picture.notes)):
                 self._text(line, (MARGIN, MARGIN + (row + 0.5) * LINE), "heading", "left")
         for figure in self.layout.places:
             for child in self.layout.children(figure):
-                self._branch(figure, child, child in best)
+                self._branch(figure, child)
         for figure in self.layout.places:
             self._shape(figure)
             self._value(figure)
@@ -79,19 +83,20 @@ class Scene:
             self.marks.append(Mark("text", (at,), role, style, start, end, text))
 
     def _outline(self, kind: Kind, points: tuple[Point, ...], role: str, figure: Figure) -> None:
-        """Something that turns dashed when its node is cut off."""
-        crossed = self.story.crossed.get(figure, inf)
-        self.marks.append(Mark(kind, points, role, end=crossed))
-        if crossed < inf:
-            self.marks.append(Mark(kind, points, role, "dashed", crossed))
+        """Something that is dashed while its node is outside the search."""
+        start, end = self.story.dashed(figure)
+        spans: list[tuple[Style, float, float]]
+        spans = [("plain", 0, start), ("dashed", start, end), ("plain", end, inf)]
+        self.marks += [Mark(kind, points, role, *span) for span in spans if span[1] < span[2]]
 
-    def _branch(self, parent: Figure, child: Figure, is_best: bool) -> None:
+    def _branch(self, parent: Figure, child: Figure) -> None:
         ends = self.along(parent, child, 0), self.along(parent, child, 1)
         self._outline("line", ends, "branch", child)
-        if is_best:
-            self.marks.append(Mark("line", ends, "best", "bold", len(self.story.steps)))
+        self.marks += [
+            Mark("line", ends, "best", "bold", *span) for span in self.story.thick(child)
+        ]
         x, y = self.along(parent, child, 0.68)
-        if child.node:
+        if child in self.story.passed:
             length = hypot(ends[0][0] - x, ends[0][1] - y)
             dx, dy = (ends[0][0] - x) / length, (ends[0][1] - y) / length
             head = tuple(
@@ -102,7 +107,7 @@ class Scene:
             if child is parent.kept or parent.player is CHANCE:
                 closed = self.story.closed[parent]
                 self.marks.append(Mark("polygon", head, "kept", "solid", closed))
-        elif parent.node:
+        elif parent.node and child in self.story.crossed:
             for slope in (7, -7):
                 stroke = (x - 7, y - slope), (x + 7, y + slope)
                 self.marks.append(Mark("line", stroke, "cross", "bold", self.story.crossed[child]))
@@ -133,13 +138,14 @@ class Scene:
             if figure.value:
                 self._outline("ellipse", ring, "ring", figure)
                 self._text(figure.value, centre, "given", "plain")
-            return
-        self.marks.append(Mark("ellipse", ring, "ring", end=self.story.crossed.get(figure, inf)))
-        if figure.node:
-            times = [*(self.story.passed[c] for c in figure.searched), self.story.closed[figure]]
-            for update, start, end in zip(figure.node.updates, times, times[1:], strict=False):
-                self._text(number(update.value), centre, "running", "plain", start, end)
-            self._text(figure.value, centre, "value", "plain", times[-1])
+            centre = centre[0], centre[1] + RING + LINE / 2
+        else:
+            start, end = self.story.dashed(figure)
+            span = (0, start) if start else (end, inf)
+            if span[0] < inf:
+                self.marks.append(Mark("ellipse", ring, "ring", "plain", *span))
+        for text, start, end in self.story.values(figure):
+            self._text(text, centre, "running" if end < inf else "value", "plain", start, end)
 
     def _window(self, figure: Figure) -> None:
         """α and β on the node's left, with each old value struck out as on paper."""

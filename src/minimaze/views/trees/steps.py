@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from math import inf
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from minimaze.search import CHANCE, MAX, Bound, Node
 from minimaze.views.trees.figure import Figure, Picture, number, side, who_moves
@@ -14,6 +14,12 @@ from minimaze.views.trees.figure import Figure, Picture, number, side, who_moves
 class Step:
     text: str
     at: Figure
+
+
+class Shown(NamedTuple):
+    text: str
+    start: float
+    end: float
 
 
 class Story:
@@ -26,13 +32,33 @@ class Story:
         self.closed: dict[Figure, int] = {}
         self.passed: dict[Figure, int] = {}
         self.crossed: dict[Figure, int] = {}
-        root = picture.root
+        self._best = set(picture.best_line())
+        self._narrate()
+
+    def _narrate(self) -> None:
+        root = self.picture.root
         self._tell(root, {})
         best = f" The best move is {choice(root.kept)}." if root.kept else ""
         self._say(f"The value of the tree is {root.value}.{best}", root)
 
     def text(self, step: int) -> str:
         return self.steps[step - 1].text
+
+    def dashed(self, figure: Figure) -> tuple[float, float]:
+        """From which step and until which the node is drawn in dashes."""
+        return self.crossed.get(figure, inf), inf
+
+    def thick(self, figure: Figure) -> list[tuple[float, float]]:
+        """From which steps and until which the branch to the node is drawn thick."""
+        return [(len(self.steps), inf)] if figure in self._best else []
+
+    def values(self, figure: Figure) -> list[Shown]:
+        """What is written for the node in turn, beyond a leaf's given value."""
+        if not figure.node or not figure.children:
+            return []
+        times = [*(self.passed[child] for child in figure.searched), self.closed[figure], inf]
+        texts = [*(number(update.value) for update in figure.node.updates), figure.value]
+        return [Shown(text, *span) for text, span in zip(texts, pairwise(times), strict=True)]
 
     def _say(self, text: str, at: Figure) -> int:
         self.steps.append(Step(text, at))

@@ -49,6 +49,8 @@ def _describe(figure: Figure, picture: Picture) -> str:
     if picture.blank:
         ring = "(    )" if figure.children else ring
         return f"{head}  {ring}" + ("  α ____  β ____" if windowed else "")
+    if figure.remark:
+        return f"{head}  {f'{ring}  ' if figure.value else ''}{figure.remark}"
     if not figure.node:
         return f"✗ {head}  {f'{ring}  ' if figure.value else ''}never examined"
     line = f"{head}  {ring}"
