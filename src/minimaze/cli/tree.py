@@ -40,7 +40,9 @@ from minimaze.views.trees.rounds import MAX_TOLD
 from minimaze.views.trees.scene import story_of
 from minimaze.views.trees.text import text_document
 
-FILE_NAME = re.compile(r"[^\[({\n][^\n]*\.[A-Za-z]\w*|[^\W\d][\w ]*|(?![0-9]+/[0-9])[\w.~:]*[/\\].*")
+FILE_NAME = re.compile(
+    r"[^\[({\n][^\n]*\.[A-Za-z]\w*|[^\W\d][\w ]*|(?![0-9]+/[0-9])[\w.~:]*[/\\].*"
+)
 ROUNDS = 1_000
 MAX_PRINTED = 8  # pictures, unless steps are asked for
 

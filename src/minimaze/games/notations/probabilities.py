@@ -44,10 +44,12 @@ def settle_probabilities(source: Source, node: Draft) -> None:
             _check_equally_likely(source, node)
         return
     first = next(child for child, each in zip(children, found, strict=True) if each is not None)
-    if node.kind not in (None, CHANCE):
-        if len(stated) < len(children) and first.chance is None:
+    is_lone = len(children) == 1 and node.kind is not CHANCE  # it changes no value either way
+    if node.kind not in (None, CHANCE) or is_lone:
+        if is_lone or (len(stated) < len(children) and first.chance is None):
             message = "this number is read as part of a name, since a player moves above it."
             source.notice(first.at, message, once="number in a name")
+            first.chance = None
             return
         raise source.error(
             first.at,
