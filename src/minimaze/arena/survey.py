@@ -16,6 +16,7 @@ from minimaze.arena.playing import Backstop
 from minimaze.arena.snapshot import Snapshot, fresh_start, is_library, users_paths
 from minimaze.common.progress import notice
 from minimaze.errors import LimitError, MinimazeError
+from minimaze.pacman.edition import EDITION_FILE
 from minimaze.play.lineup import Lineup
 from minimaze.play.loader import ENGINE_MODULES
 from minimaze.play.tracebacks import UserCodeError, describe
@@ -46,6 +47,7 @@ def take_snapshot(lineups: Sequence[Lineup], timeout: float | None) -> Snapshot:
     for line in list(dict.fromkeys(line for each in needs for line in each.notices))[:MAX_NOTICES]:
         notice(line)
     sizes = {path: path.stat().st_size for each in needs for path in sorted(each.files)}
+    sizes |= {path: path.stat().st_size for path in Path.cwd().glob(EDITION_FILE)}
     if sum(sizes.values()) > MAX_BYTES:
         raise LimitError(
             f"the agents' files are over the limit of {MAX_BYTES:,} bytes in all. "

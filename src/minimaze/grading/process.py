@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from minimaze.errors import MinimazeError
+from minimaze.pacman.edition import Edition
 from minimaze.processes.limits import DEFAULT_MEGABYTES, Limits, Stopwatch
 
 __all__ = ["DEFAULT_MEGABYTES", "NOT_LOADED", "Fault", "Limits", "Reply", "StudentProcess"]
@@ -53,6 +54,7 @@ class Student:
     ) -> None:
         self.path, self.limits = path.absolute(), limits
         self.deadline, self.budget = deadline, budget
+        self.edition = Edition()
         self.seconds_used = 0.0
         self.running = False
         self.was_killed = False  # from outside, as far as can be told
@@ -94,7 +96,8 @@ class Student:
         if self.import_fault:
             return
         seconds = min(IMPORT_SECONDS, max(self.limits.seconds, 5))
-        if fault := self._run({"job": "load", "path": str(self.path)}, seconds, inf).fault:
+        job = {"job": "load", "path": str(self.path), "edition": self.edition.as_json()}
+        if fault := self._run(job, seconds, inf).fault:
             kind = "import-error" if fault.kind == "crash" else fault.kind
             self.import_fault = Fault(kind, f"{self.path.name} {NOT_LOADED}\n{fault.message}")
             self.stop()
