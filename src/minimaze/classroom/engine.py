@@ -23,15 +23,7 @@ INSTRUCTORS = (
     "cli/lab.py",
     "cli/train.py",
 )
-TREE_TOOLS = (
-    "games/",
-    "cli/_game",
-    "cli/_trees.py",
-    "cli/exercise.py",
-    "cli/solve.py",
-    "cli/tree.py",
-    "views/trees/marking.py",
-)
+TREE_TOOLS = ("cli/_game", "cli/_tree", "cli/exercise.py", "cli/solve.py", "cli/tree.py")
 _FIND_LIBRARIES = b"""
 import os as _os
 import sys as _sys

@@ -40,8 +40,8 @@ def clean_slate(folder: Path) -> Iterator[None]:
     finally:
         sys.path[:] = search_path
         sys.setrecursionlimit(recursion_limit)
-        for name, module in list(sys.modules.items()):
-            if _is_in(folder, getattr(module, "__dict__", {}).get("__file__")):
+        for name in [name for name, each in sys.modules.items() if modules.get(name) is not each]:
+            if _is_in(folder, getattr(sys.modules[name], "__dict__", {}).get("__file__")):
                 del sys.modules[name]
         sys.modules.update({name: each for name, each in modules.items() if name in sys.modules})
         for owner, members in before:

@@ -101,6 +101,7 @@ export class Editor {
     const keys = [...closeBracketsKeymap, ...defaultKeymap, ...searchKeymap, ...historyKeymap];
     const extensions: Extension[] = [
       [view.lineNumbers(), lintGutter(), view.highlightActiveLine(), view.highlightSpecialChars()],
+      EditorView.lineWrapping,
       [history(), search({ top: true }), highlightSelectionMatches(), autocompletion()],
       [python(), language.syntaxHighlighting(colours), language.bracketMatching(), closeBrackets()],
       [language.indentUnit.of("    "), language.indentOnInput(), marksField],

@@ -2,7 +2,7 @@
 
 import { showFrame } from "./board";
 import { byId, formValues, make } from "./dom";
-import { showPage } from "./layout";
+import { makeRoom, showPage } from "./layout";
 import type { Files, Outcome } from "./protocol";
 import type { Python } from "./python";
 import type { Runner } from "./runner";
@@ -70,6 +70,7 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
     showOutcome(outcome);
     if (outcome.frame) {
       showFrame(outcome.frame, 0);
+      makeRoom(byId("live"));
       steering.begin();
     }
   };

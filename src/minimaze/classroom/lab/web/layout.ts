@@ -2,6 +2,7 @@
 
 import { byId, make } from "./dom";
 
+const ROOMY_HEIGHT = 950;
 const tabs = () => [...document.querySelectorAll<HTMLElement>('[role="tab"]')];
 const narrow = matchMedia("(max-width: 56rem)"); // there the code and the tools take turns
 
@@ -29,6 +30,33 @@ export function showPage(holder: string, page: string | undefined): void {
   frame.setAttribute("sandbox", "allow-scripts allow-forms allow-downloads allow-modals");
   frame.srcdoc = page;
   place.append(frame);
+  makeRoom(place);
+}
+
+/** On a short screen, the settings above a result fold away. */
+export function makeRoom(result: HTMLElement): void {
+  const settings = result.parentElement?.querySelector<HTMLDetailsElement>("form details");
+  if (!settings || innerHeight > ROOMY_HEIGHT) return;
+  if (settings.contains(document.activeElement)) settings.querySelector("summary")?.focus();
+  settings.open = false;
+}
+
+function setUpDivider(divider: HTMLElement): void {
+  function moveTo(percent: number): void {
+    const [least, most] = [Number(divider.ariaValueMin), Number(divider.ariaValueMax)];
+    divider.ariaValueNow = `${Math.max(least, Math.min(most, percent))}`;
+    byId("panes").style.setProperty("--split", `${divider.ariaValueNow}%`);
+  }
+  divider.onpointerdown = (event) => {
+    event.preventDefault();
+    divider.setPointerCapture(event.pointerId);
+  };
+  divider.onpointermove = ({ pointerId, clientX }) => {
+    if (divider.hasPointerCapture(pointerId)) moveTo((100 * clientX) / innerWidth);
+  };
+  divider.onkeydown = ({ key }) => {
+    moveTo(Number(divider.ariaValueNow) + ({ ArrowLeft: -4, ArrowRight: 4 }[key] ?? 0));
+  };
 }
 
 export function setUpLayout(): void {
@@ -44,4 +72,8 @@ export function setUpLayout(): void {
   });
   byId("toggle-code").onclick = () => showCode(document.body.classList.contains("tools-only"));
   showCode(!narrow.matches);
+  setUpDivider(byId("divider"));
+  // A browser cannot point at a field that is folded away.
+  const unfold = ({ target }: Event) => (target as Element).closest("details")?.setAttribute("open", "");
+  addEventListener("invalid", unfold, true);
 }

@@ -15,7 +15,7 @@ class Note extends WidgetType {
   }
 
   toDOM(): HTMLElement {
-    return make("div", { className: "fault-note" }, make("span", {}, this.words));
+    return make("div", { className: "fault-note" }, this.words);
   }
 }
 
