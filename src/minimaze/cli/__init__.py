@@ -88,7 +88,7 @@ def _run(name: str, flags: list[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     # No flag starts with a digit, so "-12," is a value. argparse has no public setting for it.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
+    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf|∞)")
     command.add_arguments(parser)
     status: int = command.run(parser.parse_args(flags))
     return status

@@ -36,14 +36,26 @@ class Match:
     timer: Callable[[], float] = now
     on_tick: Callable[[float], None] | None = None
 
-    def play(self, *watchers: Watcher) -> Game:
+    def new_game(self) -> Game:
+        """A game at its start, with the ghosts ready to draw by this match's rules."""
         game = Game(PacmanState(self.maze, len(self.ghosts)), self.max_moves)
-        agents = [self.pacman, *self.ghosts][: game.start.num_agents]
-        for agent in agents:
+        for agent in (self.pacman, *self.ghosts):
             if hasattr(agent, "_course"):
                 agent._course = self.course
             if isinstance(agent, GhostAgent):
                 agent._generator = self.generator
+        return game
+
+    def take_turn(self, game: Game) -> None:
+        """The next agent's move, untimed, for a caller that cannot wait for a whole game."""
+        agent = [self.pacman, *self.ghosts][game.turn]
+        action = _call(agent, "getAction", game.state)
+        _check_action(agent, action, game)
+        game.push(action)
+
+    def play(self, *watchers: Watcher) -> Game:
+        game = self.new_game()
+        agents = [self.pacman, *self.ghosts][: game.start.num_agents]
         try:
             for watcher in watchers:
                 watcher.start(game)

@@ -87,6 +87,7 @@ class Window(Watcher):
         Window.showing, self._game, self._sent = self, game, 0
         maze = game.start.maze
         setup = [str(maze), maze.name, game.start.num_agents - 1, self.why is not None]
+        setup.append(vars(maze.rules))
         self._ask("start", setup)
 
     def update(self, game: Game) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.pacman.directions import EAST, NORTH, SOUTH, STOP, WEST
+from minimaze.pacman.edition import rules_from_json
 
 FRAMES_A_SECOND = 60
 USUAL_SECONDS, FASTEST, SLOWEST, SPEED_STEP = 0.1, 0.005, 3.0, 1.4
@@ -30,8 +31,9 @@ class Playback:
         self.steered = False
         self.states: list[PacmanState] = []
 
-    def _start(self, rows: str, name: str, ghosts: int, explains: bool) -> None:
-        self.game = Game(PacmanState(Maze(rows, name), ghosts), max_moves=0)
+    def _start(self, rows: str, name: str, ghosts: int, explains: bool, rules: Any = None) -> None:
+        maze = Maze(rows, name, rules=rules_from_json(rules or {}))
+        self.game = Game(PacmanState(maze, ghosts), max_moves=0)
         self.states = [self.game.start]
         self.explains = explains
         self.time = 0.0
