@@ -1,43 +1,55 @@
-"""Typed and fresh game trees, by the very commands `minimaze tree` and `minimaze exercise`."""
+"""Typed and fresh game trees, worked by the very command `minimaze tree`."""
 
 import io
 import os
+import random
 import tempfile
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from minimaze.browser.session import Outcome, Session
 from minimaze.cli import main
+from minimaze.games import exercises
+from minimaze.search import State
 
-Form = dict[str, str]  # the fields of trees.html
+Form = dict[str, Any]  # the fields of trees.html
+RULES = ("algorithm", "order", "ties")
 TREE, PAGE = "your tree", "page.html"
+_OPEN_IN_PRACTICE = '<script>document.querySelector("[name=practice]").click()</script></body>'
 
 
 def work_tree(session: Session, form: Form) -> Outcome:
-    return _command(["tree", TREE], form)
-
-
-def fresh_tree(session: Session, form: Form) -> Outcome:
-    return _command(["exercise", f"--shape={form['shape']}"], form)
-
-
-def _command(words: list[str], form: Form) -> Outcome:
-    rules = [f"--{name}={form[name]}" for name in ("algorithm", "order", "ties")]
     printed, complaints = io.StringIO(), io.StringIO()
-    before = Path.cwd()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         try:
             Path(TREE).write_text(form["tree"], encoding="utf-8", errors="replace")
             with redirect_stdout(printed), redirect_stderr(complaints):
-                failed = main([*words, *rules, "-o", PAGE])
-        except SystemExit:  # as argparse ends
-            failed = True
+                failed = main(["tree", TREE, *(f"--{r}={form[r]}" for r in RULES), "-o", PAGE])
         finally:
-            os.chdir(before)
+            os.chdir(session.folder)
         if failed:
-            return {
-                "error": complaints.getvalue().partition("error: ")[2].removeprefix("argument --")
-            }
+            return session.failure(complaints.getvalue().partition("error: ")[2])
         page = Path(folder, PAGE).read_text(encoding="utf-8")
     return {"page": page, "text": printed.getvalue().strip()}
+
+
+def fresh_tree(session: Session, form: Form) -> Outcome:
+    """An exercise, on a page that checks the student's answer."""
+    recipe = exercises.Recipe(
+        tuple(int(children) for children in form["shape"].split("x")),
+        algorithm=form["algorithm"],
+        orders=(form["order"],),
+        ties=form["ties"],
+        min_cuts=1 if form["algorithm"] == "alphabeta" else 0,
+    )
+    [problem] = exercises.generate(recipe, random.SystemRandom().randrange(1_000_000), 1)
+    page = work_tree(session, {**form, "tree": _as_lists(problem.tree)})["page"]
+    return {"page": page.replace("</body>", _OPEN_IN_PRACTICE)}
+
+
+def _as_lists(tree: State) -> str:
+    if tree.is_terminal():
+        return f"{tree.utility():g}"
+    return f"[{', '.join(_as_lists(tree.result(action)) for action in tree.actions())}]"

@@ -74,6 +74,7 @@ export function setUpLayout(): void {
   showCode(!narrow.matches);
   setUpDivider(byId("divider"));
   // A browser cannot point at a field that is folded away.
-  const unfold = ({ target }: Event) => (target as Element).closest("details")?.setAttribute("open", "");
+  const unfold = ({ target }: Event) =>
+    (target as Element).closest("details")?.setAttribute("open", "");
   addEventListener("invalid", unfold, true);
 }
