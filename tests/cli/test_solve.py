@@ -1,5 +1,6 @@
 import io
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from minimaze import games
 from minimaze.cli import main
 from minimaze.games import Nim
+from minimaze.play.loader import ENGINE_MODULES
 
 PLAIN_CLASS = """
 from minimaze.search import MAX, MIN
@@ -26,6 +28,8 @@ class Pile:
 @pytest.fixture
 def solve(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))  # loading a user's file adds its folder
+    modules = set(sys.modules)
 
     def run(*arguments, status=0, typed=""):
         monkeypatch.setattr("sys.stdin", io.StringIO(typed))
@@ -35,7 +39,11 @@ def solve(capsys, tmp_path, monkeypatch):
             return output.err
         return json.loads(output.out) if "--json" in arguments else output.out
 
-    return run
+    yield run
+    for name in set(sys.modules) - modules:  # users' files, and the course's bare names
+        file = getattr(sys.modules[name], "__file__", None) or ""
+        if file.startswith(str(tmp_path)) or name in (*ENGINE_MODULES, "multiAgents"):
+            del sys.modules[name]
 
 
 def test_seven(solve):
@@ -114,13 +122,13 @@ def test_playing_against_the_solver(solve):
         (("class Pile", "class Piles"), "Did you mean Piles?"),
     ],
 )
-def test_a_users_game(minimaze, tmp_path, mistake, message):
+def test_a_users_game(solve, tmp_path, mistake, message):
     (tmp_path / "pile.py").write_text(PLAIN_CLASS.replace(*mistake))
-    done = minimaze("solve", "pile.py:Pile", "--json")
     if message:
-        assert done.returncode == 2 and message in done.stderr and "solver.py" not in done.stderr
+        error = solve("pile.py:Pile", "--json", status=2)
+        assert message in error and "solver.py" not in error
     else:
-        assert json.loads(done.stdout)["losing"] == [0, 3]
+        assert solve("pile.py:Pile", "--json")["losing"] == [0, 3]
 
 
 def test_a_game_in_aimas_shape(solve, tmp_path):

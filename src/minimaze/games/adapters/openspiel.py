@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
@@ -40,8 +41,11 @@ class OpenSpielState(ForeignState):
         return returns[0] if self.has_one_utility else returns
 
     def probability(self, action: int) -> float:
-        is_chance = self.state.is_chance_node()
-        return float(dict(self.state.chance_outcomes())[action]) if is_chance else 1
+        return self._chances[action] if self.state.is_chance_node() else 1
+
+    @cached_property
+    def _chances(self) -> dict[int, float]:
+        return dict(self.state.chance_outcomes())
 
     def move_name(self, action: int) -> str:
         return str(self.state.action_to_string(action))
