@@ -38,7 +38,7 @@ def decode(data: bytes, name: str) -> Decoded:
             return Decoded(text.removeprefix(BOM), "utf-8", text.startswith(BOM))
 
     # The web's rule, since libraries that guess take short text for Chinese or are too big.
-    import webencodings  # type: ignore[import-not-found,import-untyped,unused-ignore]
+    import webencodings
 
     unmarked = UTF_16_BY_FIRST_ZERO.get(data.find(0), "windows-1252")
     with suppress(UnicodeDecodeError):
