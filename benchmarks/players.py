@@ -54,7 +54,7 @@ class BetterWithoutNetwork(AlphaBetaAgent):
 class WithoutNetwork(UltimateAgent):
     def __init__(self):
         super().__init__()
-        silence_network(self._mind)
+        silence_network(self._player)
 
 
 class Blinkered(UltimateAgent):
@@ -62,26 +62,26 @@ class Blinkered(UltimateAgent):
 
     def __init__(self):
         super().__init__()
-        observe = self._mind.observe
+        observe = self._player.observe
 
         def observe_and_forget(state):
             observe(state)
-            self.forget(self._mind._planner)
+            self.forget(self._player._planner)
 
-        self._mind.observe = observe_and_forget
+        self._player.observe = observe_and_forget
 
 
 class WithoutGhostModel(Blinkered):
     def forget(self, planner):
-        from minimaze.solutions.kernels.habits import AIMLESS
+        from minimaze.solutions.kernels.ghost_rules import AIMLESS
         from minimaze.solutions.kernels.value import CHASE, FLEE
 
-        planner.habits[:] = planner.judge.mood[[CHASE, FLEE]] = 0
-        planner.habits[:, :, AIMLESS] = 1
+        planner.rule_shares[:] = planner.evaluator.conditions[[CHASE, FLEE]] = 0
+        planner.rule_shares[:, :, AIMLESS] = 1
 
 
 class WithoutHurry(Blinkered):
     def forget(self, planner):
         from minimaze.solutions.kernels.value import HURRY
 
-        planner.judge.mood[HURRY] = 0
+        planner.evaluator.conditions[HURRY] = 0

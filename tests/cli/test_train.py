@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from minimaze.errors import MinimazeError
-from minimaze.solutions.kernels.features import FEATURES
-from minimaze.solutions.learning import Learner, forward, random_network
+from minimaze.solutions.kernels.features import BASIC_FEATURES, FEATURES
+from minimaze.solutions.learning import Learner, forward, logistic, random_network, with_risk
 from minimaze.solutions.network import load_network
 
-SAMPLE = Path(__file__).parents[1] / "agents" / "weights-v1.json"
+SAMPLE = Path(__file__).parents[1] / "solutions" / "weights-v1.json"
 
 
 def test_a_user_trains_on_their_maze_and_plays_with_the_result(minimaze, tmp_path):
@@ -39,22 +39,25 @@ def test_a_maze_that_teaches_nothing_is_refused(minimaze, tmp_path, row, complai
 def test_fitting_learns_a_function_that_is_not_linear():
     rng = np.random.default_rng(0)
     features = rng.random((8192, len(FEATURES)), np.float32)
-    targets = abs(features[:, 0] - features[:, 1])
-    network = random_network(rng)
+    targets = np.column_stack([abs(features[:, 0] - features[:, 1]), features[:, -1] ** 2])
+    network = with_risk(random_network(rng))
     Learner(network).fit(features, targets, rng.integers(8192, size=(1200, 128)), 5e-3)
-    assert (forward(network, features)[-1][:, 0] - targets).std() < targets.std() / 2
+    values, log_odds = forward(network, features)[-1].T
+    errors = np.column_stack([values, logistic(log_odds)]) - targets
+    assert (errors.std(axis=0) < targets.std(axis=0) / 2).all()
 
 
 def test_weights_of_the_first_format_still_load():
     network = load_network("ultimate", SAMPLE)
     features = np.array([name == "capsules" for name in FEATURES], np.float32)
-    assert forward(network, features)[-1] == pytest.approx([0.25])
+    assert forward(network, features[:BASIC_FEATURES])[-1] == pytest.approx([0.25])
+    assert forward(with_risk(network), features)[-1][0] == pytest.approx(0.25)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ('"version":1', '"version":2', "newer format 2"),
+        ('"version":1', '"version":3', "newer format 3"),
         ('"crowding",', "", "not a whole weights file"),
         ("0.25", "NaN", "not a whole weights file"),
         ("}", "", "not a whole weights file"),

@@ -14,8 +14,8 @@ from minimaze.pacman import Ending, Maze, PacmanState, generate_maze
 from minimaze.play.match import Match
 from minimaze.solutions.evaluation import Evaluation
 from minimaze.solutions.kernels.features import FEATURES
-from minimaze.solutions.kernels.habits import AIMLESS, DIRECT, FIRST_DIRECT
-from minimaze.solutions.kernels.value import DREAD, NETWORK_POINTS
+from minimaze.solutions.kernels.ghost_rules import AIMLESS, DIRECT, FIRST_DIRECT
+from minimaze.solutions.kernels.value import DEATH_PENALTY, NETWORK_POINTS
 from minimaze.solutions.learning import forward
 
 PLAYERS = {"better": lambda: AlphaBetaAgent(better), "ultimate": lambda: UltimateAgent(nodes=300)}
@@ -54,7 +54,8 @@ def test_the_compiled_network_is_the_one_that_training_fits(state):
     measured = {term.name: term.value for term in terms}
     features = np.array([measured.get(name, 0) for name in FEATURES], np.float32)
     learned = sum(term.points for term in terms if term.name in (*FEATURES, "baseline"))
-    expected = NETWORK_POINTS * forward(Evaluation().network, features)[-1][0]
+    network = Evaluation().network
+    expected = NETWORK_POINTS * forward(network, features[: network.inputs])[-1][0]
     assert learned == pytest.approx(expected, abs=0.1)
 
 
@@ -62,8 +63,8 @@ def test_a_finished_game_is_worth_its_score_and_a_death_less():
     start = PacmanState(Maze("%%%%%\n%.PG%\n%%%%%"))
     assert better(start.successor(0, "West")) == 509
     terms = {term.name: term.points for term in better.explain(start.successor(0, "East"))}
-    assert terms == pytest.approx({"score": -501, "death": -DREAD, "hurry": -2.7})
-    assert better(start.successor(0, "East")) == pytest.approx(-501 - DREAD - 2.7)
+    assert terms == pytest.approx({"score": -501, "death": -DEATH_PENALTY, "hurry": -2.7})
+    assert better(start.successor(0, "East")) == pytest.approx(-501 - DEATH_PENALTY - 2.7)
 
 
 @pytest.mark.parametrize("player", PLAYERS)
@@ -114,7 +115,7 @@ def test_one_seed_gives_one_game_whatever_was_played_before():
 def test_the_ghosts_ways_are_worked_out_from_their_moves(ghost, rules, low, high):
     agent = UltimateAgent(nodes=300)
     play(agent, generate_maze(3, 26, 15, ghosts=3, capsules=4), ghost, max_moves=250)
-    hunting = agent._mind._planner.habits[1:, 0]
+    hunting = agent._player._planner.rule_shares[1:, 0]
     assert low <= hunting[:, rules].sum(axis=1).mean() <= high
 
 

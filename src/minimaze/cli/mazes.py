@@ -16,20 +16,22 @@ from minimaze.common.progress import notice
 from minimaze.errors import MinimazeError
 from minimaze.pacman import Maze, generate_maze, load_maze
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in
+from minimaze.pacman.generator import STYLES
 
-_RECIPE = ("seed", "size", "ghosts", "capsules", "dead_ends", "output")
+_RECIPE = ("seed", "size", "ghosts", "capsules", "dead_ends", "style", "output")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     task = parser.add_mutually_exclusive_group()
     task.add_argument("names", nargs="*", default=[], metavar="MAZE", help="show these mazes")
-    task.add_argument("--generate", action="store_true", help="make a maze of the classic kind")
+    task.add_argument("--generate", action="store_true", help="make a new maze")
     flag = parser.add_argument_group("with --generate").add_argument
     flag("-s", "--seed", type=int, metavar="N", help="the same seed gives the same maze")
     flag("--size", type=_size, metavar="WxH", help="in cells, walls included (20x11)")
     flag("--ghosts", type=whole(0), metavar="N", help="(2)")
     flag("--capsules", type=whole(0), metavar="N", help="(2)")
     flag("--dead-ends", type=decimal(0, 1), metavar="SHARE", help="of blind ends left blind (0.1)")
+    flag("--style", choices=STYLES, help="varied has rooms, and ghosts that start apart (classic)")
     flag("-o", "--output", type=Path, metavar="FILE", help="a new .lay file, instead of printing")
 
 
@@ -65,7 +67,7 @@ def _generate(options: argparse.Namespace) -> None:
     if options.output and options.output.exists():
         raise MinimazeError(f"{options.output} exists already. Choose a new name.")
     seed = random.randrange(1_000_000) if options.seed is None else options.seed
-    recipe = {name: getattr(options, name) for name in ("ghosts", "capsules", "dead_ends")}
+    recipe = {name: getattr(options, name) for name in ("ghosts", "capsules", "dead_ends", "style")}
     given = {name: value for name, value in recipe.items() if value is not None}
     maze = generate_maze(seed, *(options.size or ()), **given)
     if options.seed is None:

@@ -146,21 +146,25 @@ class UltimateAgent(Agent):
         with clock.excused():
             from minimaze.solutions.ultimate import Ultimate
 
-        self.evaluationFunction = self._mind = Ultimate(
+        self.evaluationFunction = self._player = Ultimate(
             number_option("nodes", nodes, whole(1, 10**8)),
             None if seconds is None else number_option("seconds", seconds, decimal(0, 3600)),
             None if weights is None else str(weights),
         )
 
     def registerInitialState(self, gameState: GameState) -> None:
-        self._mind.forget()
+        self._player.forget()
+
+    def _play_as_in(self, release: str) -> None:
+        """Become the agent of that release, to explain a game that it recorded."""
+        self._player.play_as_in(release)
 
     def observe(self, gameState: GameState) -> None:
         """Learn from a state in which he is to move, without searching it."""
-        self._mind.observe(gameState)
+        self._player.observe(gameState)
 
     def think(self, gameState: GameState) -> Analysis:
-        return self._mind.think(gameState)
+        return self._player.think(gameState)
 
     def getAction(self, gameState: GameState) -> str:
         action: str = self.think(gameState).action

@@ -7,7 +7,14 @@ from minimaze.pacman.explanation import Term
 from minimaze.pacman.state import DEATH_COST, DOT_POINTS, GHOST_POINTS, SCARED_TIME
 from minimaze.solutions.kernels.features import FEATURES
 from minimaze.solutions.kernels.rules import set_up
-from minimaze.solutions.kernels.value import HURRY, NETWORK_POINTS, TERMS, Judge, new_judge, value
+from minimaze.solutions.kernels.value import (
+    HURRY,
+    NETWORK_POINTS,
+    TERMS,
+    Evaluator,
+    new_evaluator,
+    value,
+)
 from minimaze.solutions.learning import slopes
 from minimaze.solutions.network import load_network
 
@@ -25,23 +32,23 @@ class Evaluation:
         self._game: tuple[object, int] | None = None
 
     def __call__(self, state: PacmanState) -> float:
-        return value(self._judge_of(state.copy_as(PacmanState)), 0)
+        return value(self._evaluator_of(state.copy_as(PacmanState)), 0)
 
     def explain(self, state: PacmanState) -> list[Term]:
         """The parts of a state's value, which add up to it.
 
         Near any one position the network is linear, so each feature has its own share there.
         """
-        judge = self._judge_of(state.copy_as(PacmanState))
-        value(judge, 0)
-        parts = dict(zip(TERMS, map(float, judge.terms), strict=True))
+        evaluator = self._evaluator_of(state.copy_as(PacmanState))
+        value(evaluator, 0)
+        parts = dict(zip(TERMS, map(float, evaluator.terms), strict=True))
         shares = []
         if parts["baseline"]:
-            features = judge.units[: len(FEATURES)]
+            features = evaluator.units[: self.network.inputs]
             points = NETWORK_POINTS * slopes(self.network, features) * features
             shares = [
                 Term(name, float(measured), float(share), FEATURES[name])
-                for name, measured, share in zip(FEATURES, features, points, strict=True)
+                for name, measured, share in zip(FEATURES, features, points, strict=False)
                 if measured
             ]
             parts["baseline"] -= sum(share.points for share in shares)
@@ -49,14 +56,14 @@ class Evaluation:
             Term(name, part, part, TERMS[name]) for name, part in parts.items() if part
         ] + shares
 
-    def _judge_of(self, state: PacmanState) -> Judge:
+    def _evaluator_of(self, state: PacmanState) -> Evaluator:
         if self._game != (state.maze.tables, state.num_agents):
             with clock.excused():
-                self._judge = new_judge(state, 0, self.network)
+                self._evaluator = new_evaluator(state, 0, self.network)
             self._game = state.maze.tables, state.num_agents
-        set_up(self._judge.board, state)
-        self._judge.mood[HURRY] = hurry(state, len(self._judge.atlas.spots))
-        return self._judge
+        set_up(self._evaluator.board, state)
+        self._evaluator.conditions[HURRY] = hurry(state, len(self._evaluator.geometry.spots))
+        return self._evaluator
 
 
 def hurry(state: PacmanState, cells: int) -> float:

@@ -4,10 +4,10 @@ import numpy as np
 
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import ACTIONS, VECTORS
-from minimaze.solutions.kernels.habits import AIMLESS, CONTRARY, DIRECT, RULES, chances_by_rule
+from minimaze.solutions.kernels.ghost_rules import AIMLESS, CONTRARY, DIRECT, RULES, chances_by_rule
 from minimaze.solutions.kernels.jit import Array
 from minimaze.solutions.kernels.rules import set_up
-from minimaze.solutions.kernels.value import Judge
+from minimaze.solutions.kernels.value import Evaluator
 
 KEENNESS = (0.2, 0.4, 0.6, 0.8, 0.97)  # never 1, so that one surprise does not rule a guess out
 ALIKE = 0.9  # the chance that a ghost plays as the others do
@@ -32,24 +32,24 @@ class GhostModel:
         self._likelihood = np.ones((agents, 2, len(GUESSES)))
         self._last: PacmanState | None = None
 
-    def observe(self, state: PacmanState, judge: Judge) -> None:
-        """Learn from the round that led to `state`. `judge` is only room to work in."""
+    def observe(self, state: PacmanState, evaluator: Evaluator) -> None:
+        """Learn from the round that led to `state`. `evaluator` is only room to work in."""
         before, self._last = self._last, state
         if before is None or (step := _pacmans_step(before, state)) is None:
             return
         before = before.successor(0, step)
-        set_up(judge.board, before)
+        set_up(evaluator.board, before)
         chances = np.zeros((RULES, len(ACTIONS)))
         for ghost, (was, now) in enumerate(zip(before.ghosts, state.ghosts, strict=True), 1):
             legal = before.legal_actions(ghost)
             if len(legal) > 1 and now.heading in legal:  # one that was eaten has no heading
-                chances_by_rule(judge.board, judge.atlas, ghost, chances)
+                chances_by_rule(evaluator.board, evaluator.geometry, ghost, chances)
                 likelihood = self._likelihood[ghost, int(was.scared_timer > 0)]
                 likelihood *= (GUESSES * chances[:, ACTIONS.index(now.heading)]).sum(axis=1)
                 # The floor lets the model follow a ghost that changes its ways.
                 likelihood[:] = np.maximum(likelihood / likelihood.max(), 1e-4)
 
-    def habits(self) -> Array:
+    def rule_shares(self) -> Array:
         """By ghost, hunting or scared, and rule: the share of its moves to expect by that rule."""
         evidence = np.log(self._likelihood)
         others = evidence.sum(axis=(0, 1)) - evidence
@@ -61,9 +61,9 @@ class GhostModel:
         return _normalized(shares)
 
 
-def keenness(habits: Array) -> Array:
+def keenness(rule_shares: Array) -> Array:
     """How keenly the ghosts chase, and how keenly they flee, from 0 to 1."""
-    purposeful = 1 - habits[1:, :, AIMLESS] - habits[1:, :, CONTRARY]
+    purposeful = 1 - rule_shares[1:, :, AIMLESS] - rule_shares[1:, :, CONTRARY]
     mean: Array = purposeful.sum(axis=0) / max(1, len(purposeful))
     return mean
 

@@ -4,22 +4,38 @@ from itertools import pairwise
 
 import numpy as np
 
-from minimaze.solutions.kernels.features import FEATURES
+from minimaze.solutions.kernels.features import BASIC_FEATURES, FEATURES
 from minimaze.solutions.kernels.jit import Array
 from minimaze.solutions.kernels.value import Network
 
 HIDDEN = (128, 32)
 MOMENTUM, SMOOTHING = 0.9, 0.999
 AVERAGING = 0.01  # how far the network moves towards the fitted copy at each step
+FIRST_LOG_ODDS = -3  # of dying soon
 RIDGE, GAIN = 0.002, 0.3  # bound and scale the whitening
 
 
 def random_network(rng: np.random.Generator) -> Network:
     layers = []
-    for inputs, outputs in pairwise((len(FEATURES), *HIDDEN, 1)):
+    for inputs, outputs in pairwise((BASIC_FEATURES, *HIDDEN, 1)):
         spread = (2 / inputs) ** 0.5 if outputs > 1 else 0.01
         layers.append(np.vstack([np.zeros(outputs), rng.normal(0, spread, (inputs, outputs))]))
     return Network(*(layer.astype(np.float32) for layer in layers))
+
+
+def with_risk(network: Network) -> Network:
+    """The same values, from a network that is ready to learn all the features, and the risk."""
+    if network.knows_risk:
+        return network
+    first = np.pad(network.first, ((0, len(FEATURES) - network.inputs), (0, 0)))
+    last = np.pad(network.last, ((0, 0), (0, 1)))
+    last[0, 1] = FIRST_LOG_ODDS
+    return Network(first, network.second.copy(), last)
+
+
+def logistic(log_odds: Array) -> Array:
+    chances: Array = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+    return chances
 
 
 def forward(network: Network, features: Array) -> list[Array]:
@@ -69,11 +85,13 @@ class Learner:
 
     def _gradients(self, features: Array, targets: Array) -> list[Array]:
         units, gradients = forward(self._copy, features), []
-        blame = (units.pop() - targets[:, None]) / len(targets)
+        outputs = units.pop()
+        outputs[:, 1:] = logistic(outputs[:, 1:])  # squared error for the value, log loss for risk
+        error = (outputs - targets[:, : outputs.shape[1]]) / len(targets)
         for depth, layer in reversed(list(enumerate(self._copy))):
-            gradients.append(np.vstack([blame.sum(axis=0), units[depth].T @ blame]))
+            gradients.append(np.vstack([error.sum(axis=0), units[depth].T @ error]))
             if depth:
-                blame = (blame @ layer[1:].T) * (units[depth] > 0)
+                error = (error @ layer[1:].T) * (units[depth] > 0)
         return gradients[::-1]
 
     def _adam(self, depth: int, gradient: Array) -> Array:

@@ -10,11 +10,12 @@ import numpy as np
 from minimaze.common.files import read_text, write_file
 from minimaze.common.stored import Format, reading
 from minimaze.errors import MinimazeError
-from minimaze.solutions.kernels.features import FEATURES
+from minimaze.solutions.kernels.features import BASIC_FEATURES, FEATURES
 from minimaze.solutions.kernels.value import Network
 
-FORMAT = Format("weights", 1, "Make one with `minimaze train`.")
+FORMAT = Format("weights", 2, "Make one with `minimaze train`.")
 SHIPPED = Path(__file__).with_name("weights.json")
+FIRST_RELEASE = SHIPPED.with_name("weights-1.0.json")
 MAX_FILE_BYTES = 10_000_000
 DECIMALS = 4
 
@@ -33,10 +34,11 @@ def _parse(text: str, role: str, path: Path) -> Network:
             FORMAT.check(stored)
         with np.errstate(over="ignore"):
             network = Network(*(np.array(layer, np.float32) for layer in stored[role]))
-        inputs = [len(FEATURES), *(layer.shape[1] for layer in network)]
-        fits = [len(layer) - 1 for layer in network] + [1] == inputs
+        inputs, outputs = (len(FEATURES), 2) if network.knows_risk else (BASIC_FEATURES, 1)
+        sizes = [inputs, *(layer.shape[1] for layer in network)]
+        fits = [len(layer) - 1 for layer in network] + [outputs] == sizes
         sound = all(layer.ndim == 2 and np.isfinite(layer).all() for layer in network)
-        if stored["features"] == list(FEATURES) and fits and sound:
+        if stored["features"][:inputs] == list(FEATURES)[:inputs] and fits and sound:
             return network
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         pass

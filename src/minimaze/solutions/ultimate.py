@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +12,31 @@ from minimaze.pacman.directions import ACTIONS
 from minimaze.solutions.evaluation import PATIENCE, Evaluation
 from minimaze.solutions.ghost_model import GhostModel, keenness
 from minimaze.solutions.kernels.jit import NODES, STOP, run_stoppably
-from minimaze.solutions.kernels.planner import Planner, likeliest_line, new_planner, weigh_actions
+from minimaze.solutions.kernels.planner import (
+    GROWTH,
+    Focus,
+    Planner,
+    likeliest_line,
+    new_planner,
+    weigh_actions,
+)
 from minimaze.solutions.kernels.rules import set_up
-from minimaze.solutions.kernels.value import CHASE, FLEE, HURRY, Judge
+from minimaze.solutions.kernels.value import CAUTION, CHASE, FLEE, HURRY, Evaluator
+from minimaze.solutions.network import FIRST_RELEASE, load_network
 
 IDLE_MOVES = 30  # that he may spend without a meal, luring ghosts, before he starts to hurry
 MAX_EFFORT = 1e9
+
+
+class Style(NamedTuple):
+    focus: Focus
+    caution: float  # the points that a risk of 1 costs
+    table_bits: int
+
+
+# A network that knows no risk is searched as in release 1.0, whose recordings depend on that.
+PLAIN = Style(Focus(0.7, np.inf, 0.02, 1), caution=0, table_bits=16)
+CAUTIOUS = Style(Focus(0.8, 60, 0.1, 1.6), caution=1000, table_bits=16)
 
 
 class Ultimate(Evaluation):
@@ -32,6 +52,16 @@ class Ultimate(Evaluation):
         self.nodes, self.seconds = nodes, seconds
         self._last: PacmanState | None = None
         self._idle = 0
+        self._has_own_weights = weights is not None
+
+    @property
+    def style(self) -> Style:
+        return CAUTIOUS if self.network.knows_risk else PLAIN
+
+    def play_as_in(self, release: str) -> None:
+        if release.startswith("1.0.") and not self._has_own_weights:
+            self.network = load_network(self.role, FIRST_RELEASE)
+            self.forget()
 
     def forget(self) -> None:
         """Start afresh, for a new game."""
@@ -40,22 +70,22 @@ class Ultimate(Evaluation):
     def observe(self, state: PacmanState) -> None:
         """Take in a state in which Pacman is to move. They must come in the order played."""
         state = state.copy_as(PacmanState)
-        judge = self._judge_of(state)
+        evaluator = self._evaluator_of(state)
         if state == self._last:
             return
         fed = self._last is None or state.score > self._last.score
         self._idle, self._last = 0 if fed else self._idle + 1, state
-        self._ghosts.observe(state, judge)
-        self._planner.habits[:] = self._ghosts.habits()
-        judge.mood[[CHASE, FLEE]] = keenness(self._planner.habits)
+        self._ghosts.observe(state, evaluator)
+        self._planner.rule_shares[:] = self._ghosts.rule_shares()
+        evaluator.conditions[[CHASE, FLEE]] = keenness(self._planner.rule_shares)
         alone = state.num_agents == 1
-        judge.mood[HURRY] = 1 if alone else max(0, self._idle - IDLE_MOVES) / PATIENCE
+        evaluator.conditions[HURRY] = 1 if alone else max(0, self._idle - IDLE_MOVES) / PATIENCE
 
     def think(self, state: PacmanState) -> Analysis:
         """Search ever deeper until the budget is spent."""
         self.observe(state)
         planner = self._planner
-        set_up(planner.judge.board, state.copy_as(PacmanState))
+        set_up(planner.evaluator.board, state.copy_as(PacmanState))
         planner.salt[0] += 1
         planner.meter[:] = 0
         started = clock.now()
@@ -69,10 +99,10 @@ class Ultimate(Evaluation):
 
     def _deepen(self, planner: Planner, nodes: float) -> Analysis:
         values, line = np.zeros(len(ACTIONS)), np.zeros(len(planner.shares), np.int64)
-        effort, found = 1.0, None
+        shares, effort, found = np.full(len(ACTIONS), planner.best_share), 1.0, None
         # Each pass costs about as much as all before it, so none starts past half the budget.
         while found is None or (2 * planner.meter[NODES] < nodes and effort < MAX_EFFORT):
-            weigh_actions(planner, effort, values)
+            weigh_actions(planner, effort, shares, values)
             if found and planner.meter[STOP]:
                 break
             line[0] = values.argmax()
@@ -81,18 +111,20 @@ class Ultimate(Evaluation):
                 value=float(values.max()),
                 line=tuple(ACTIONS[action] for action in line[:moves]),
                 nodes=0,
-                depth=-(-moves // len(planner.habits)),
+                depth=-(-moves // len(planner.rule_shares)),
                 values={a: float(v) for a, v in zip(ACTIONS, values, strict=True) if v > -np.inf},
             )
-            effort *= 3
+            effort *= GROWTH
         return found
 
-    def _judge_of(self, state: PacmanState) -> Judge:
+    def _evaluator_of(self, state: PacmanState) -> Evaluator:
         if self._game != (state.maze.tables, state.num_agents):
             with clock.excused():
-                self._planner = new_planner(state, self.network, 20 if self.seconds else 16)
+                bits = 20 if self.seconds else self.style.table_bits
+                self._planner = new_planner(state, self.network, self.style.focus, bits)
+            self._planner.evaluator.conditions[CAUTION] = self.style.caution
             self._game = state.maze.tables, state.num_agents
             self._ghosts = GhostModel(state.num_agents)
             self._last, self._idle = None, 0
-        set_up(self._planner.judge.board, state)
-        return self._planner.judge
+        set_up(self._planner.evaluator.board, state)
+        return self._planner.evaluator

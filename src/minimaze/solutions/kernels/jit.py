@@ -1,8 +1,14 @@
 """How kernels are compiled and run: cached, announced, off the agents' clocks, and stoppable."""
 
+import hashlib
+import inspect
+import pickle
+import sys
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -24,6 +30,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 # that is private to Numba, so it is used on the versions that it was tested with and no others.
 if (0, 62) <= numba.version_info.short <= (0, 68):
     _OPTIONS["_nrt"] = False
+_modules_with_kernels: set[str] = set()
 
 
 def kernel(function: Function) -> Function:
@@ -32,14 +39,44 @@ def kernel(function: Function) -> Function:
     Another kernel must pass it variables, never literals: Numba would compile a copy for each
     literal, and a recursive function so copied crashes when loaded from the cache.
     """
+    _modules_with_kernels.add(function.__module__)
+    # Numba names its files after the function, and notices changes in that one file only.
+    function.__qualname__ = f"v{_fingerprint(function.__module__)}.{function.__name__}"
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the install nor the user's cache folder can be written
         return cast(Function, numba.njit(**_OPTIONS)(function))
+    _delete_damaged(Path(compiled.stats.cache_path), function.__qualname__)
+    return cast(Function, compiled)
+
+
+def _delete_damaged(folder: Path, name: str) -> None:
+    """Numba would fail on a file that a full disk cut short. Each ends as every pickle does."""
+    for file in folder.glob(f"*.{name}-*.nb[ic]"):
+        with suppress(OSError):
+            if not file.read_bytes().endswith(pickle.STOP):
+                file.unlink()
+
+
+@cache
+def _fingerprint(module_name: str) -> str:
+    """A hash of a module's source, its constants, and the modules whose kernels it can call."""
+    module = sys.modules[module_name]
+    digest = hashlib.sha256(f"{_OPTIONS} {inspect.getsource(module)}".encode())
+    called = set()
+    for name, value in vars(module).items():
+        if name.isupper() and isinstance(value, (int, float, np.integer, np.ndarray)):
+            digest.update(f"{name} {np.asarray(value).tolist()}".encode())
+        elif callable(value) and getattr(value, "__module__", None) in _modules_with_kernels:
+            called.add(value.__module__)
+    for name in sorted(called - {module_name}):
+        digest.update(_fingerprint(name).encode())
+    return digest.hexdigest()[:12]
 
 
 def inlined(function: Function) -> Function:
     """Compile a small function into each kernel that calls it."""
+    _modules_with_kernels.add(function.__module__)
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 

@@ -1,7 +1,8 @@
 """Expectimax over the ghosts' likely moves, which looks farthest down the likeliest lines.
 
-A line starts with some `effort`. Each round scales it by FADE, each ghost's move by its chance,
-and the line is valued where it falls below 1.
+A line starts with some `effort`. Each ghost's move scales it by its chance, and each of Pacman's by
+a share that is smaller the worse the move looked in the pass before. The line is valued where its
+effort falls below 1.
 """
 
 from typing import NamedTuple
@@ -11,7 +12,8 @@ import numpy as np
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import ACTIONS
 from minimaze.pacman.tables import SPOT_SHIFT
-from minimaze.solutions.kernels.habits import AIMLESS, RULES, fill_chances
+from minimaze.solutions.kernels.geometry import cell_ahead
+from minimaze.solutions.kernels.ghost_rules import AIMLESS, RULES, fill_chances
 from minimaze.solutions.kernels.jit import NODES, STOP, Array, inlined, kernel, new_meter
 from minimaze.solutions.kernels.rules import (
     COUNT,
@@ -26,56 +28,93 @@ from minimaze.solutions.kernels.rules import (
     position_key,
     take_back,
 )
-from minimaze.solutions.kernels.value import Judge, Network, new_judge, value
+from minimaze.solutions.kernels.value import Evaluator, Network, new_evaluator, value
 
-FADE = 0.7
-HASTE = 1  # a second point for each move, so that small errors do not make waiting look free
+GROWTH = 3  # of the effort, from one pass to the next
+MOVE_PENALTY = 1  # a second point for each move, so that small errors do not make waiting look free
 MAX_ROUNDS = 40
-# On a line with less effort than this, a ghost that cannot strike makes its likeliest move.
-_NEGLIGIBLE = 0.02
 # Values are stored less the score, so that one entry serves every way of reaching a position.
 _ENTRY = np.dtype(
     [("key", np.int64), ("action", np.int64)]
-    + [(name, np.float64) for name in ("static", "searched", "effort")]
+    + [(name, np.float64) for name in ("static", "risk", "searched", "effort")]
 )
 
 
+class Focus(NamedTuple):
+    """How a search shares out its effort."""
+
+    best_share: float  # of a line's effort, for Pacman's best move
+    halving_regret: float  # a move that looked so many points worse gets half of that
+    # A ghost that cannot strike makes only its likeliest move on a line with less effort than
+    # `least_effort`, times `per_step` for each step between it and Pacman.
+    least_effort: float
+    per_step: float
+
+
 class Planner(NamedTuple):
-    judge: Judge
-    habits: Array  # by ghost, scared or not, and rule
+    evaluator: Evaluator
+    best_share: float
+    halving_regret: float
+    least_efforts: Array  # by a ghost's distance
+    rule_shares: Array  # by ghost, scared or not, and rule
     shares: Array  # by ply and action: how much of the effort goes to each reply
+    values: Array  # by ply and action
     table: Array
+    table_shares: Array  # by entry and action: Pacman's shares for the next pass
     salt: Array  # one number in every key: changing it empties the table
     meter: Array
 
 
-def new_planner(state: PacmanState, network: Network, table_bits: int) -> Planner:
-    plies = MAX_ROUNDS * state.num_agents + 1
-    habits = np.zeros((state.num_agents, 2, RULES))
-    habits[:, :, AIMLESS] = 1
-    chances, table = np.zeros((plies, len(ACTIONS))), np.zeros(1 << table_bits, _ENTRY)
-    judge = new_judge(state, plies, network)
-    return Planner(judge, habits, chances, table, np.ones(1, np.int64), new_meter())
+def new_planner(state: PacmanState, network: Network, focus: Focus, table_bits: int) -> Planner:
+    plies, entries = MAX_ROUNDS * state.num_agents + 1, 1 << table_bits
+    rule_shares = np.zeros((state.num_agents, 2, RULES))
+    rule_shares[:, :, AIMLESS] = 1
+    return Planner(
+        new_evaluator(state, plies, network, remembered=min(entries >> 4, 2048)),
+        float(focus.best_share),  # an int would have all compiled again
+        float(focus.halving_regret),
+        np.cumprod([focus.least_effort] + [focus.per_step] * MAX_ROUNDS, dtype=float),
+        rule_shares,
+        shares=np.zeros((plies, len(ACTIONS))),
+        values=np.zeros((plies, len(ACTIONS))),
+        table=np.zeros(entries, _ENTRY),
+        table_shares=np.zeros((entries, len(ACTIONS))),
+        salt=np.ones(1, np.int64),
+        meter=new_meter(),
+    )
 
 
 @kernel
-def weigh_actions(planner: Planner, effort: float, values: Array) -> None:
-    """Fill in the value of each of Pacman's actions in row 0. An illegal one gets -inf."""
+def weigh_actions(planner: Planner, effort: float, shares: Array, values: Array) -> None:
+    """Fill in the value of each of Pacman's actions in row 0. An illegal one gets -inf.
+
+    `shares` start at the planner's `best_share`, and each pass sets them for the next.
+    """
     for action in range(len(values)):
         values[action] = -np.inf
-        if legal_actions(planner.judge.board, 0, 0) >> action & 1:
-            values[action] = after(planner, ROOT, action, effort * FADE)
+        if legal_actions(planner.evaluator.board, 0, 0) >> action & 1:
+            values[action] = after(planner, ROOT, action, effort * shares[action])
+    _share_out(planner, values, values[values.argmax()], shares, shares)
+
+
+@inlined
+def _share_out(planner: Planner, values: Array, best: float, last: Array, shares: Array) -> None:
+    """No move gets less effort than it had, or the search would forget what it had found."""
+    for action in range(len(values)):
+        regret = min(best - values[action], 1e6) / planner.halving_regret
+        shares[action] = max(planner.best_share / (1 + regret * regret), last[action] / GROWTH)
 
 
 @kernel
 def after(planner: Planner, ply: int, action: int, effort: float) -> float:
     """The value of making an action in row `ply`."""
-    board = planner.judge.board
+    board, geometry = planner.evaluator.board, planner.evaluator.geometry
     move(board, ply, ply % len(board.homes), action)
     planner.meter[NODES] += 1
     row, agent = ply + 1, (ply + 1) % len(board.homes)
     score, untried = board.stack[row, SCORE], legal_actions(board, row, agent)
     entry, shares, worth = planner.table[0], planner.shares[row], 0.0
+    next_shares = planner.table_shares[0]
 
     if agent == 0 or board.stack[row, OUTCOME]:
         entry = look_up(planner, row)
@@ -84,48 +123,66 @@ def after(planner: Planner, ply: int, action: int, effort: float) -> float:
         elif entry["effort"] >= effort or planner.meter[STOP]:
             worth, untried = score + entry["searched"], 0
         else:
-            worth, shares[:] = -np.inf, FADE
+            worth, next_shares = -np.inf, planner.table_shares[_slot(planner, entry["key"])]
+            for reply in range(len(shares)):
+                shares[reply] = next_shares[reply] if entry["effort"] else planner.best_share
     elif COUNT[untried] == 1:
         shares[FIRST[untried]] = 1
     else:
-        fill_chances(board, planner.judge.atlas, planner.habits, row, agent, shares)
+        fill_chances(board, geometry, planner.rule_shares, row, agent, shares)
+        least_effort = planner.least_efforts[min(steps_away(planner, row, agent), MAX_ROUNDS)]
         gap = half_steps_from_pacman(board, row, board.stack[row, POSES + agent] >> SPOT_SHIFT)
-        if effort < _NEGLIGIBLE and gap > 2:
+        if effort < least_effort and gap > 2:
             untried = 1 << shares.argmax()
             shares[FIRST[untried]] = 1
 
-    key, static, best = entry["key"], entry["static"], -1
+    key, static, risk, best = entry["key"], entry["static"], entry["risk"], -1
     while untried:
         reply, untried = FIRST[untried], untried & (untried - 1)
-        outcome = after(planner, row, reply, effort * shares[reply])
+        outcome = planner.values[row, reply] = after(planner, row, reply, effort * shares[reply])
         if agent:
             worth += shares[reply] * outcome
         elif outcome > worth:
             worth, best = outcome, reply
-    if best >= 0:
-        entry["key"], entry["static"], entry["action"] = key, static, best
+    if best >= 0:  # the replies may have taken the entry for themselves, so all of it is written
+        entry["key"], entry["static"], entry["risk"], entry["action"] = key, static, risk, best
         entry["searched"], entry["effort"] = worth - score, effort
+        _share_out(planner, planner.values[row], worth, shares, next_shares)
     take_back(board, ply)
-    return float(worth if ply % len(board.homes) else worth - HASTE)
+    return float(worth if ply % len(board.homes) else worth - MOVE_PENALTY)
+
+
+@inlined
+def steps_away(planner: Planner, ply: int, ghost: int) -> int:
+    """From a ghost to Pacman, through the maze."""
+    board, geometry = planner.evaluator.board, planner.evaluator.geometry
+    pacman = geometry.cell_at[board.stack[ply, POSES] >> SPOT_SHIFT]
+    cell = cell_ahead(board, geometry, board.stack[ply, POSES + ghost])
+    return int(geometry.distance[pacman, cell])
+
+
+@inlined
+def _slot(planner: Planner, key: int) -> int:
+    return key & (len(planner.table) - 1)
 
 
 @inlined
 def look_up(planner: Planner, ply: int) -> np.void:
     """The table's entry for a position, with its static value filled in."""
-    board, size = planner.judge.board, len(planner.table)
+    board, size = planner.evaluator.board, len(planner.table)
     key = position_key(board, ply) + board.stack[ply, OUTCOME] + planner.salt[0] * size
-    entry: np.void = planner.table[key & (size - 1)]
+    entry: np.void = planner.table[_slot(planner, key)]
     if entry["key"] != key:
         entry["key"], entry["effort"] = key, 0
-        entry["static"] = value(planner.judge, ply) - board.stack[ply, SCORE]
-        entry["searched"] = entry["static"]
+        entry["static"] = value(planner.evaluator, ply) - board.stack[ply, SCORE]
+        entry["searched"], entry["risk"] = entry["static"], planner.evaluator.risk[0]
     return entry
 
 
 @kernel
 def likeliest_line(planner: Planner, line: Array) -> int:
     """Go on from the action in `line[0]` as far as the search did, and return the length."""
-    board, ply = planner.judge.board, ROOT
+    board, ply = planner.evaluator.board, ROOT
     while True:
         move(board, ply, ply % len(board.homes), line[ply])
         ply += 1
@@ -134,7 +191,12 @@ def likeliest_line(planner: Planner, line: Array) -> int:
             break
         if agent:
             fill_chances(
-                board, planner.judge.atlas, planner.habits, ply, agent, planner.shares[ply]
+                board,
+                planner.evaluator.geometry,
+                planner.rule_shares,
+                ply,
+                agent,
+                planner.shares[ply],
             )
             line[ply] = planner.shares[ply].argmax()
         elif look_up(planner, ply)["effort"] > 0:

@@ -67,7 +67,7 @@ def set_up(board: Board, state: PacmanState) -> None:
 @lru_cache(maxsize=8)
 def _maze_arrays(maze: Maze) -> tuple[Array, Array, Array, Array]:
     tables = maze.tables
-    steps = [dx * tables.column + dy for dx, dy in map(VECTORS.__getitem__, ACTIONS)]
+    steps = [dx * tables.column + dy for dx, dy in (VECTORS[action] for action in ACTIONS)]
     exits = np.zeros(2 * maze.width * tables.column, np.int8)
     for cell, _ in maze.walk(*tables.starts):
         spot = tables.spot(cell)

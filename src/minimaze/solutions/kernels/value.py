@@ -7,20 +7,21 @@ import numpy as np
 from minimaze.pacman import PacmanState
 from minimaze.pacman.state import DOT_POINTS, GHOST_POINTS, LOST, WIN_POINTS, WON
 from minimaze.pacman.tables import TIMER_MASK
-from minimaze.solutions.kernels.atlas import Atlas, atlas_of, cell_ahead
-from minimaze.solutions.kernels.features import FEATURES, measure
+from minimaze.solutions.kernels.features import measure
+from minimaze.solutions.kernels.geometry import Geometry, cell_ahead, geometry_of
 from minimaze.solutions.kernels.jit import Array, inlined, kernel
+from minimaze.solutions.kernels.measures import Scratch, new_scratch, summarize_dots
 from minimaze.solutions.kernels.rules import DOTS_LEFT, OUTCOME, POSES, SCORE, Board, new_board
-from minimaze.solutions.kernels.survey import Scratch, new_scratch, survey_dots
 
 NETWORK_POINTS = 500  # what an output of 1 is worth
-DREAD = 300  # added to the cost of dying, since people count wins as well as points
+DEATH_PENALTY = 300  # added to the cost of dying, since people count wins as well as points
 CAPSULE_PROMISE = 150.0  # for each ghost
 CHASE_COST = 4  # for each step to a scared ghost
 DEATH_IN_DOTS = 5  # in a hurry, what a death weighs against a dot not eaten
-# The entries of `Judge.mood`. CHASE and FLEE are how keen the ghosts are, from 0 to 1.
-CHASE, FLEE, HURRY = range(3)
-# The entries of `Judge.terms`, which add up to the value.
+# The entries of `Evaluator.conditions`. CHASE and FLEE are how keen the ghosts are, from 0 to 1.
+# CAUTION is the points that a risk of 1 costs.
+CHASE, FLEE, HURRY, CAUTION = range(4)
+# The entries of `Evaluator.terms`, which add up to the value.
 TERMS = {
     "score": "the points so far",
     "points left": "10 for each dot, and 500 for the win",
@@ -29,88 +30,143 @@ TERMS = {
     "hurry": "a cost for each dot left, which grows when a game drags on",
     "death": "dying costs more than the 500 points that the game takes",
     "baseline": "what the network adds before any feature is counted",
+    "risk": "a cost for the chance of dying in the next moves",
 }
 
 
 class Network(NamedTuple):
-    """Three layers. In each, row 0 holds the biases and each other row an input's weights."""
+    """Three layers. In each, row 0 holds the biases and each other row an input's weights.
+
+    The first output corrects the count. A second, if there is one, is the log odds of dying soon.
+    """
 
     first: Array
     second: Array
     last: Array
 
+    @property
+    def inputs(self) -> int:
+        return len(self.first) - 1
 
-class Judge(NamedTuple):
+    @property
+    def knows_risk(self) -> bool:
+        return bool(self.last.shape[1] > 1)
+
+
+class Evaluator(NamedTuple):
     """All that valuing a position needs."""
 
     board: Board
-    atlas: Atlas
+    geometry: Geometry
     scratch: Scratch
     network: Network
-    mood: Array
+    conditions: Array
     terms: Array
     units: Array  # the features, then each layer's outputs
+    active: Array  # working space: which of a layer's inputs are not 0
+    risk: Array  # one number: the chance of dying soon, in the position last valued
 
 
-def new_judge(state: PacmanState, plies: int, network: Network) -> Judge:
-    atlas = atlas_of(state.maze)
-    units = np.zeros(len(FEATURES) + sum(layer.shape[1] for layer in network), np.float32)
-    spare = np.zeros(3), np.zeros(len(TERMS)), units
-    return Judge(new_board(state, plies), atlas, new_scratch(atlas), network, *spare)
+def new_evaluator(
+    state: PacmanState, plies: int, network: Network, remembered: int = 256
+) -> Evaluator:
+    """`remembered`, a power of 2, is how many summaries of the dots it keeps."""
+    geometry = geometry_of(state.maze)
+    units = np.zeros(network.inputs + sum(layer.shape[1] for layer in network), np.float32)
+    return Evaluator(
+        new_board(state, plies),
+        geometry,
+        new_scratch(geometry, remembered),
+        network,
+        conditions=np.zeros(4),
+        terms=np.zeros(len(TERMS)),
+        units=units,
+        active=np.zeros(len(units), np.uint32),
+        risk=np.zeros(1),
+    )
 
 
 @kernel
-def value(judge: Judge, ply: int) -> float:
+def value(evaluator: Evaluator, ply: int) -> float:
     """The final score to expect from a row in which Pacman is to move, or the game is over."""
-    board, terms = judge.board, judge.terms
+    board, terms = evaluator.board, evaluator.terms
     dots, outcome = board.stack[ply, DOTS_LEFT], board.stack[ply, OUTCOME]
     # A dot eaten must outweigh the longest walk to the next, or he would never take it.
-    hurry, dot_walk = judge.mood[HURRY], judge.atlas.span + 1
+    hurry, dot_walk = evaluator.conditions[HURRY], evaluator.geometry.span + 1
     terms[:] = 0
     terms[0] = board.stack[ply, SCORE]
+    risk = 0.0
     if outcome == LOST:
-        terms[4], terms[5] = -hurry * dot_walk * (dots + DEATH_IN_DOTS), -DREAD
+        terms[4], terms[5], risk = -hurry * dot_walk * (dots + DEATH_IN_DOTS), -DEATH_PENALTY, 1.0
     elif outcome != WON:
-        tour, walk = measure(board, judge.atlas, judge.scratch, judge.mood, ply, judge.units)
+        network, units = evaluator.network, evaluator.units
+        features, outputs = units[: len(network.first) - 1], units[-network.last.shape[1] :]
+        tour, walk = measure(
+            board, evaluator.geometry, evaluator.scratch, evaluator.conditions, ply, features
+        )
         terms[1], terms[2] = DOT_POINTS * dots + WIN_POINTS, -tour - walk
-        terms[3] = _ghosts_to_eat(judge, ply)
+        terms[3] = _ghosts_to_eat(evaluator, ply)
         terms[4] = -hurry * (dot_walk * dots + walk)
         if len(board.homes) > 1:
-            terms[6] = NETWORK_POINTS * _run(judge.network, judge.units)
+            _run(network, units, evaluator.active)
+            terms[6] = NETWORK_POINTS * float(outputs[0])
+            risk = _chance(outputs[1]) if len(outputs) > 1 else 0.0
+    evaluator.risk[0], terms[7] = risk, -evaluator.conditions[CAUTION] * risk
     return float(terms.sum())
 
 
 @inlined
-def _ghosts_to_eat(judge: Judge, ply: int) -> float:
-    board, atlas, ghosts = judge.board, judge.atlas, len(judge.board.homes) - 1
-    pacman = cell_ahead(board, atlas, board.stack[ply, POSES])
-    points = CAPSULE_PROMISE * ghosts * survey_dots(board, atlas, judge.scratch, ply)["capsules"]
+def _chance(log_odds: float) -> float:
+    """The logistic function, without `exp`, whose last bits differ between machines."""
+    odds = 1 + max(-30.0, min(float(log_odds), 30.0)) / 1024
+    for _ in range(10):
+        odds *= odds
+    return odds / (1 + odds)
+
+
+@inlined
+def _ghosts_to_eat(evaluator: Evaluator, ply: int) -> float:
+    board, geometry, ghosts = evaluator.board, evaluator.geometry, len(evaluator.board.homes) - 1
+    pacman = cell_ahead(board, geometry, board.stack[ply, POSES])
+    points = (
+        CAPSULE_PROMISE
+        * ghosts
+        * summarize_dots(board, geometry, evaluator.scratch, ply)["capsules"]
+    )
     for ghost in range(1, ghosts + 1):
         pose = board.stack[ply, POSES + ghost]
         if pose & TIMER_MASK:
-            steps = atlas.distance[pacman, cell_ahead(board, atlas, pose)]
+            steps = geometry.distance[pacman, cell_ahead(board, geometry, pose)]
             chance = max(0, min(1, ((pose & TIMER_MASK) - 1.5 * steps + 4) / 16))
             points += chance * (GHOST_POINTS - 10 - CHASE_COST * steps)
     return float(points)
 
 
 @inlined
-def _run(network: Network, units: Array) -> float:
+def _run(network: Network, units: Array, active: Array) -> None:
     at = 0
     for layer in network:
-        inputs, outputs = len(layer) - 1, layer.shape[1]
-        _apply(layer, units[at : at + inputs], units[at + inputs : at + inputs + outputs], at > 0)
-        at += inputs
-    return float(units[-1])
+        inputs, count = units[at : at + len(layer) - 1], 0
+        for index in range(len(inputs)):  # with no branch, which would be mispredicted
+            active[count] = index
+            count += (inputs[index] > 0) | ((inputs[index] < 0) & (at == 0))
+        at += len(inputs)
+        _apply(layer, inputs, active[:count], units[at : at + layer.shape[1]])
 
 
 @inlined
-def _apply(layer: Array, inputs: Array, outputs: Array, rectified: bool) -> None:
+def _apply(layer: Array, inputs: Array, active: Array, outputs: Array) -> None:
     """Sums run in one fixed order, so every machine gets the same bits and the same game."""
+    weights, in_fours = layer[1:], len(active) - len(active) % 4
     for output in range(len(outputs)):
         outputs[output] = layer[0, output]
-    for index in range(len(inputs)):
-        strength, weights = inputs[index], layer[index + 1]
-        if strength > 0 or (strength < 0 and not rectified):
-            for output in range(len(outputs)):
-                outputs[output] += strength * weights[output]
+    for at in range(0, in_fours, 4):  # four inputs in one pass are twice as fast
+        i, j, k, m = active[at], active[at + 1], active[at + 2], active[at + 3]
+        a, b, c, d = inputs[i], inputs[j], inputs[k], inputs[m]
+        for output in range(len(outputs)):
+            total = outputs[output] + a * weights[i, output] + b * weights[j, output]
+            outputs[output] = total + c * weights[k, output] + d * weights[m, output]
+    for i in active[in_fours:]:
+        a = inputs[i]
+        for output in range(len(outputs)):
+            outputs[output] += a * weights[i, output]

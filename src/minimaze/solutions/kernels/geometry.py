@@ -12,25 +12,29 @@ from minimaze.pacman.tables import HEADING_MASK, HEADING_SHIFT, SPOT_SHIFT
 from minimaze.solutions.kernels.jit import Array, inlined, kernel
 from minimaze.solutions.kernels.rules import BACK, STAY, Board
 
-MAX_CELLS = 3000  # the tables take 12 bytes for each pair of cells: 108 MB at the limit
+MAX_CELLS = 3000  # the tables take 17 bytes for each pair of cells: 153 MB at the limit
 FAR = 9999  # the distance between cells with no way between them
 HEADINGS = len(ACTIONS)
-# The columns of `Atlas.shape`.
-WAYS, BLIND_DEPTH, CORRIDOR, TO_JUNCTION, TO_PEN = range(5)
+# The columns of `Geometry.shape`.
+WAYS, DEAD_END_DEPTH, CORRIDOR, TO_JUNCTION, TO_PEN, WITHIN_3, WITHIN_8 = range(7)
+MAX_PURSUIT = 32
+UNLIKELY_TURN = 6  # the steps that `pursuit` adds for each turn that is not towards the target
 
 
-class Atlas(NamedTuple):
+class Geometry(NamedTuple):
     spots: Array  # by cell
     cell_at: Array  # by spot
     beside: Array  # by cell and action: the cell that it leads to, or -1; Stop leads nowhere
     distance: Array  # by cell and cell
     arrival: Array  # by cell, heading and cell: a ghost's distance, given that it cannot turn back
+    pursuit: Array  # the same, for a ghost that likes to steer as the crow flies
     shape: Array
     span: int  # the longest distance
+    junction_share: float  # of the cells
 
 
 @lru_cache(maxsize=2)
-def atlas_of(maze: Maze) -> Atlas:
+def geometry_of(maze: Maze) -> Geometry:
     tables = maze.tables
     cells = sorted(cell for cell, _ in maze.walk(*tables.starts))
     if len(cells) > MAX_CELLS:
@@ -53,7 +57,9 @@ def atlas_of(maze: Maze) -> Atlas:
     distance = np.ascontiguousarray(arrival[:, STAY])  # a ghost at rest can take any shortest way
     shape = _shapes(beside, distance, [number[start] for start in maze.ghost_starts])
     span = int(distance[distance < FAR].max())
-    return Atlas(spots, cell_at, beside, distance, arrival, shape, span)
+    pursuit = _pursuits(np.array(cells, np.int16), beside)
+    junctions = float((shape[:, TO_JUNCTION] == 0).mean())
+    return Geometry(spots, cell_at, beside, distance, arrival, pursuit, shape, span, junctions)
 
 
 @kernel
@@ -74,6 +80,29 @@ def _fill_arrivals(beside: Array, arrival: Array, queue: Array, steps: Array) ->
                 ahead = beside[cell, action] * HEADINGS + action
                 if beside[cell, action] >= 0 and (action != back or ways == 1) and steps[ahead] < 0:
                     queue[tail], steps[ahead], tail = ahead, steps[here] + 1, tail + 1
+
+
+def _pursuits(points: Array, beside: Array) -> Array:
+    """Bellman and Ford's method, for all targets at once."""
+    cells = np.arange(len(points))
+    crow = abs(points[:, :1] - points[:, 0]) + abs(points[:, 1:] - points[:, 1])
+    pursuit = np.full((len(cells), HEADINGS, len(cells)), MAX_PURSUIT, np.uint8)
+    pursuit[cells, :, cells] = 0
+    steps = []  # a heading, an action, the cells where that is legal, and its cost by target
+    for heading in range(HEADINGS):
+        legal = beside >= 0
+        legal[:, BACK[heading]] &= legal.sum(axis=1) == 1
+        gaps = np.where(legal[:, :, None], crow[beside], np.int16(FAR))
+        unlikely = gaps > gaps.min(axis=1, keepdims=True)
+        for action in range(HEADINGS):
+            starts = cells[legal[:, action]]
+            cost = unlikely[starts, action] * np.uint8(UNLIKELY_TURN) + np.uint8(1)
+            steps.append((heading, action, starts, cost))
+    for _ in range(MAX_PURSUIT):
+        for heading, action, starts, cost in steps:
+            onward = pursuit[beside[starts, action], action] + cost
+            pursuit[starts, heading] = np.minimum(pursuit[starts, heading], onward)
+    return pursuit
 
 
 def _shapes(beside: Array, distance: Array, pens: list[int]) -> Array:
@@ -103,13 +132,14 @@ def _shapes(beside: Array, distance: Array, pens: list[int]) -> Array:
 
     ways = (beside >= 0).sum(axis=1)
     columns = ways, distance_to(looped), length, distance_to(junction), distance_to(pens)
-    return np.array(np.minimum(np.column_stack(columns), 50), np.int16)
+    around = (distance <= 3).sum(axis=1), (distance <= 8).sum(axis=1)
+    return np.column_stack([np.minimum(np.column_stack(columns), 50), *around]).astype(np.int16)
 
 
 @inlined
-def cell_ahead(board: Board, atlas: Atlas, pose: int) -> int:
+def cell_ahead(board: Board, geometry: Geometry, pose: int) -> int:
     """The cell that an agent is on or, from between two, is heading for."""
     spot = pose >> SPOT_SHIFT
     if not board.exits[spot] >> STAY & 1:
         spot += board.steps[pose >> HEADING_SHIFT & HEADING_MASK]
-    return int(atlas.cell_at[spot])
+    return int(geometry.cell_at[spot])

@@ -1,7 +1,7 @@
 """The rules by which a ghost might steer, and the chances that a mix of them gives its moves."""
 
 from minimaze.pacman.tables import SPOT_SHIFT, TIMER_MASK
-from minimaze.solutions.kernels.atlas import Atlas
+from minimaze.solutions.kernels.geometry import Geometry
 from minimaze.solutions.kernels.jit import Array, inlined, kernel
 from minimaze.solutions.kernels.rules import (
     COUNT,
@@ -14,25 +14,26 @@ from minimaze.solutions.kernels.rules import (
 
 # AIMLESS is RandomGhost's rule, DIRECT DirectionalGhost's and FIRST_DIRECT DeterministicGhost's.
 # BY_MAZE follows the corridors, and CONTRARY flees when it should chase, and the reverse.
-AIMLESS, DIRECT, FIRST_DIRECT, BY_MAZE, CONTRARY = range(RULES := 5)
+RULES = 5
+AIMLESS, DIRECT, FIRST_DIRECT, BY_MAZE, CONTRARY = range(RULES)
 
 
 @inlined
-def favourites(board: Board, atlas: Atlas, ply: int, ghost: int, rule: int) -> int:
+def preferred_actions(board: Board, geometry: Geometry, ply: int, ghost: int, rule: int) -> int:
     """The legal actions that a ghost following the rule chooses among."""
     untried = legal_actions(board, ply, ghost)
     if rule == AIMLESS or COUNT[untried] == 1:
         return untried
     pose = board.stack[ply, POSES + ghost]
     spot, scared = pose >> SPOT_SHIFT, pose & TIMER_MASK > 0
-    pacman = atlas.cell_at[board.stack[ply, POSES] >> SPOT_SHIFT]
+    pacman = geometry.cell_at[board.stack[ply, POSES] >> SPOT_SHIFT]
     best, chosen = 0, 0
     while untried:
         action = FIRST[untried]
         untried &= untried - 1
         step = board.steps[action]
         if rule == BY_MAZE:
-            gap = atlas.distance[pacman, atlas.cell_at[spot + 2 * step]]
+            gap = geometry.distance[pacman, geometry.cell_at[spot + 2 * step]]
         else:
             gap = half_steps_from_pacman(board, ply, spot + (step if scared else 2 * step))
         merit = gap if scared != (rule == CONTRARY) else -gap
@@ -45,22 +46,32 @@ def favourites(board: Board, atlas: Atlas, ply: int, ghost: int, rule: int) -> i
 
 @inlined
 def fill_chances(
-    board: Board, atlas: Atlas, habits: Array, ply: int, ghost: int, chances: Array
+    board: Board, geometry: Geometry, rule_shares: Array, ply: int, ghost: int, chances: Array
 ) -> None:
-    """`habits[ghost, scared, rule]` is the share of its moves that a ghost makes by each rule."""
-    shares = habits[ghost, int(board.stack[ply, POSES + ghost] & TIMER_MASK > 0)]
+    """`rule_shares[ghost, scared, rule]` is the share of its moves that follow each rule."""
+    shares = rule_shares[ghost, int(board.stack[ply, POSES + ghost] & TIMER_MASK > 0)]
     chances[:] = 0
     for rule in range(RULES):
         if shares[rule] > 0:
-            chosen = favourites(board, atlas, ply, ghost, rule)
+            chosen = preferred_actions(board, geometry, ply, ghost, rule)
             for action in range(len(chances)):
                 chances[action] += (chosen >> action & 1) * shares[rule] / COUNT[chosen]
 
 
 @kernel
-def chances_by_rule(board: Board, atlas: Atlas, ghost: int, chances: Array) -> None:
+def chances_by_rule(board: Board, geometry: Geometry, ghost: int, chances: Array) -> None:
     """Fill in, for row 0, the chance that each rule gives each action."""
     for rule in range(RULES):
-        chosen = favourites(board, atlas, 0, ghost, rule)
+        chosen = preferred_actions(board, geometry, 0, ghost, rule)
         for action in range(chances.shape[1]):
             chances[rule, action] = (chosen >> action & 1) / COUNT[chosen]
+
+
+@inlined
+def pick(chances: Array, draw: float) -> int:
+    """The action that a draw from 0 to 1 picks."""
+    action = 0
+    for candidate in range(len(chances)):
+        if chances[candidate] > 0 and draw >= 0:
+            action, draw = candidate, draw - chances[candidate]
+    return action
