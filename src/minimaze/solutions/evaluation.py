@@ -1,9 +1,13 @@
 """Our evaluation function: the final score to expect from a state, with no look-ahead."""
 
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+from minimaze.common.progress import notice
 from minimaze.pacman import PacmanState, clock
 from minimaze.pacman.explanation import Term
+from minimaze.pacman.rules import STANDARD_RULES, Rules
 from minimaze.pacman.state import DEATH_COST, DOT_POINTS, GHOST_POINTS, SCARED_TIME
 from minimaze.solutions.kernels.features import FEATURES
 from minimaze.solutions.kernels.rules import set_up
@@ -60,10 +64,21 @@ class Evaluation:
         if self._game != (state.maze.tables, state.num_agents):
             with clock.excused():
                 self._evaluator = new_evaluator(state, 0, self.network)
+            note_own_rules(state.maze.rules)
             self._game = state.maze.tables, state.num_agents
         set_up(self._evaluator.board, state)
         self._evaluator.conditions[HURRY] = hurry(state, len(self._evaluator.geometry.spots))
         return self._evaluator
+
+
+@cache
+def note_own_rules(rules: Rules) -> None:
+    """Say once that the kernels foresee another game. The order of actions does not alter it."""
+    if not (rules := replace(rules, actions=STANDARD_RULES.actions)).are_compiled:
+        notice(
+            f"This edition has its own rules ({'; '.join(rules.differences())}). The game follows "
+            "them, but minimaze's own agents plan by the standard ones, and may play worse."
+        )
 
 
 def hurry(state: PacmanState, cells: int) -> float:

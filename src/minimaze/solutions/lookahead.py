@@ -24,7 +24,7 @@ def look_ahead(
     """The result of `search_rounds`, from the compiled twin when that pays."""
     global _python_nodes_left
     check_depth(state, rounds)
-    if evaluate or state.is_over():
+    if evaluate or state.is_over() or not state.copy_as(PacmanState).maze.rules.are_compiled:
         return search_rounds(state, algorithm, rounds, evaluate, ties=ties)
     if _python_nodes_left > 0:
         try:
@@ -57,6 +57,11 @@ def analyze(
         return Analysis(state.score, (), 0)
     if seconds is None and (small := _in_python(state, algorithm or "minimax", deepest, ties)):
         return small
+    if not (rules := state.maze.rules).are_compiled:
+        raise LimitError(
+            f"this edition has its own rules ({'; '.join(rules.differences())}), and the compiled "
+            "search knows only the standard ones. Give a --depth small enough for plain Python."
+        )
     if algorithm is None:
         from minimaze.solutions.kernels.deep import deepen
 

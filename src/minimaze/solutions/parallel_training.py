@@ -11,6 +11,7 @@ from minimaze.errors import MinimazeError
 from minimaze.pacman import Maze
 from minimaze.processes.supervised import Owner
 from minimaze.processes.supervisor import Child
+from minimaze.solutions.evaluation import note_own_rules
 from minimaze.solutions.kernels.geometry import geometry_of
 from minimaze.solutions.kernels.value import Network
 from minimaze.solutions.learning import random_network, with_risk
@@ -37,6 +38,7 @@ def train_networks(
     """Train each role on its `mazes`, from the weights in `start` or else from nothing."""
     for maze in (maze for role in ROLES for maze in mazes[role]):
         geometry_of(maze)  # refuses one that is too large
+        note_own_rules(maze.rules)
         if not (maze.dots and maze.ghost_starts):
             raise MinimazeError(f"{maze.name} needs a dot and a ghost to be worth training on.")
         if cut_off := set(maze.dots) - {cell for cell, _ in maze.walk(maze.pacman_start)}:

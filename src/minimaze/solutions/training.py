@@ -71,7 +71,7 @@ ROLES = {
         varied=0.8,
         given=0.35,
         focus=Focus(0.7, 60, 0.1, 1.6),
-        caution=1000,
+        caution=1500,
         basics=Stage(300, 1, 128, 2e-3),
         polish=Stage(660, 2, 192, 1.5e-3),
     ),

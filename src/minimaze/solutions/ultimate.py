@@ -9,7 +9,7 @@ import numpy as np
 from minimaze.pacman import PacmanState, clock
 from minimaze.pacman.analysis import Analysis
 from minimaze.pacman.directions import ACTIONS
-from minimaze.solutions.evaluation import PATIENCE, Evaluation
+from minimaze.solutions.evaluation import PATIENCE, Evaluation, note_own_rules
 from minimaze.solutions.ghost_model import GhostModel, keenness
 from minimaze.solutions.kernels.jit import NODES, STOP, run_stoppably
 from minimaze.solutions.kernels.planner import (
@@ -20,7 +20,7 @@ from minimaze.solutions.kernels.planner import (
     new_planner,
     weigh_actions,
 )
-from minimaze.solutions.kernels.rules import set_up
+from minimaze.solutions.kernels.rules import STAY, set_up
 from minimaze.solutions.kernels.value import CAUTION, CHASE, FLEE, HURRY, Evaluator
 from minimaze.solutions.network import FIRST_RELEASE, load_network
 
@@ -100,11 +100,14 @@ class Ultimate(Evaluation):
     def _deepen(self, planner: Planner, nodes: float) -> Analysis:
         values, line = np.zeros(len(ACTIONS)), np.zeros(len(planner.shares), np.int64)
         shares, effort, found = np.full(len(ACTIONS), planner.best_share), 1.0, None
+        may_stop = self._last is None or self._last.maze.rules.pacman_may_stop
         # Each pass costs about as much as all before it, so none starts past half the budget.
         while found is None or (2 * planner.meter[NODES] < nodes and effort < MAX_EFFORT):
             weigh_actions(planner, effort, shares, values)
             if found and planner.meter[STOP]:
                 break
+            if not may_stop:
+                values[STAY] = -np.inf
             line[0] = values.argmax()
             moves = likeliest_line(planner, line)
             found = Analysis(
@@ -123,6 +126,7 @@ class Ultimate(Evaluation):
                 bits = 20 if self.seconds else self.style.table_bits
                 self._planner = new_planner(state, self.network, self.style.focus, bits)
             self._planner.evaluator.conditions[CAUTION] = self.style.caution
+            note_own_rules(state.maze.rules)
             self._game = state.maze.tables, state.num_agents
             self._ghosts = GhostModel(state.num_agents)
             self._last, self._idle = None, 0
