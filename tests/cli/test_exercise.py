@@ -8,7 +8,8 @@ from minimaze.cli import main
 from minimaze.errors import MinimazeError
 from minimaze.games import parse_tree
 from minimaze.games.answers import read_answers
-from minimaze.games.exercises import has_deep_cut, load_exercises
+from minimaze.games.exercises import Exercise
+from minimaze.games.recipes import has_deep_cut
 from minimaze.games.source import Source
 from minimaze.games.tree import Problem
 
@@ -213,7 +214,7 @@ def test_a_malformed_answer_gets_a_caret(check, answer, message):
     [
         ("{", "", "not JSON"),
         ("minimaze-", "", "not a minimaze exercises file"),
-        ('"version": 1', '"version": 2', "Upgrade"),
+        ('"version": 1', '"version": 3', "Upgrade"),
         ('"ltr"', "[]", 'exercise 1: "order" must be one of: ltr, rtl'),
         ("[0, -1]", str([0] * 2_000), "exercise 1: its tree is over the limit of 2,000 nodes"),
         ('[\n  {"', "[" + "{}, " * 400 + '{"', "from 1 to 400 exercises, not 401"),
@@ -234,7 +235,7 @@ PIECES = [*"AE=<>≤,/-#: \n", "alpha", "β", "cut", "exercise", "1", "0", "inf"
 @given(st.lists(st.sampled_from(PIECES) | st.characters(), max_size=12).map("".join))
 def test_any_text_is_an_answer_or_a_clear_error(text):
     try:
-        [answer] = read_answers(Source(text, "mine"), load_exercises(STORED, "set"))
+        [answer] = read_answers(Source(text, "mine"), [Exercise(Problem(parse_tree(TREE)))])
     except MinimazeError as error:
         assert str(error).endswith("^")
     else:

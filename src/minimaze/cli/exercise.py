@@ -1,63 +1,89 @@
-"""Set fresh game-tree exercises with a key, and check a student's typed answers.
+"""Set fresh game-tree exercises with a key, and check students' typed answers.
 
   minimaze exercise --seed 7 --shape 2x2x2x2 --count 3 --deep-cut --tie-free -o week3.tex
   minimaze exercise --check week3-answers.txt --against week3-exercises.json
 
 -o week3.tex writes that blank sheet, week3-key.tex, the form week3-answers.txt for students to
 fill in, and week3-exercises.json to check it against. The same seed and flags give the same
-exercises in every release.
+exercises in every release. With --roster each student gets trees of their own, and --check fills
+in the roster's marks.
 """
 
 import argparse
 import random
 import re
+from importlib import import_module
+from math import inf
 from pathlib import Path
+from types import ModuleType
 
-from minimaze.cli import _trees
-from minimaze.cli._trees import say
+from minimaze.cli._exercise_sets import titled_text, write_set
+from minimaze.cli._trees import plain_word, say
 from minimaze.common.files import read_text
 from minimaze.common.flagtypes import whole
-from minimaze.common.outputs import check_outputs, save_output
+from minimaze.common.outputs import check_outputs
 from minimaze.common.progress import notice
+from minimaze.common.words import printable
 from minimaze.errors import MinimazeError
-from minimaze.games import answers, exercises
+from minimaze.games.answers import MAX_ANSWER_BYTES, code_of
+from minimaze.games.exercise_files import MAX_TREES, ExerciseSet, load_set
+from minimaze.games.exercises import set_code
+from minimaze.games.recipes import MAX_LEVELS, MAX_PLAYERS, Recipe, generate
 from minimaze.games.source import Source
-from minimaze.games.tree import Problem
 from minimaze.search import Player
-from minimaze.search.algorithms import ORDERS
+from minimaze.search.algorithms import ALGORITHMS, ORDERS, TIES
 from minimaze.views.trees import WRITERS
-from minimaze.views.trees.figure import Picture, number
-from minimaze.views.trees.marking import first_mistake
-from minimaze.views.trees.steps import Story, choice
-from minimaze.views.trees.text import text_document
+from minimaze.views.trees.sheets import blank_pictures, key_pictures
+from minimaze.views.trees.verdicts import mark_form
 
 WRONG, UNREADABLE = 1, 2
+NOT_OF_THE_TREES = ("output", "title", "key", "check", "against", "roster", "column")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    value, pair = whole(-1_000_000, 1_000_000), ("LOW", "HIGH")
     add = parser.add_argument
-    add("--seed", type=whole(0), metavar="N", help="default: a fresh one, which is printed")
+    add("--seed", type=whole(0), metavar="N", help="default: a fresh one, which is recorded")
     add("--shape", type=_shape, default=(3, 3), help="children at each level, as in 2x3x2 (3x3)")
-    add("-n", "--count", type=whole(1, exercises.MAX_EXERCISES), default=1, help="how many trees")
-    add(
-        "--values",
-        type=whole(-1_000_000, 1_000_000),
-        nargs=2,
-        default=(0, 20),
-        metavar=("LOW", "HIGH"),
-        help="the range of the leaves (0 20)",
-    )
+    add("-n", "--count", type=whole(1, MAX_TREES), default=1, help="how many trees")
+    add("--values", type=value, nargs=2, metavar=pair, help="the range of the leaves (0 20)")
     add("-o", "--output", type=Path, metavar="FILE", help="the sheet: .txt, .svg, .tex or .html")
+    add("--title", help="the sheet's heading (default: its file's name)")
     add("--key", action="store_true", help="print the key instead of the blank sheet")
-    _trees.add_rules(parser, (*ORDERS, "both"))
+
+    add = parser.add_argument_group("how the tree is worked").add_argument
+    for flag, choices, default, summary in (
+        ("--algorithm", (*ALGORITHMS, "maxn"), "alphabeta", "default: alphabeta"),
+        ("--order", (*ORDERS, "both", "best", "worst"), "ltr", "best and worst ask for that order"),
+        ("--ties", TIES, "cut", "cut when alpha >= beta (default), or only when alpha > beta"),
+        ("--root", ("max", "min"), "max", "who moves first (default: max)"),
+    ):
+        add(flag, type=plain_word, choices=choices, default=default, help=summary)
+    add("--players", type=whole(2, MAX_PLAYERS), metavar="N", help="under maxn (default: 3)")
+    level = whole(1, MAX_LEVELS)
+    add(
+        "--chance", type=level, nargs="+", metavar="LEVEL", help="levels of chance; the root's is 1"
+    )
+    add("--prune-chance", action="store_true", help="cut below chance nodes too")
+    add("--bounds", type=value, nargs=2, metavar=pair, help="of the leaves, to cut at chance nodes")
+    add("--depth", type=level, metavar="N", help="stop after N moves, at static values")
+    add("--unknown", action="store_true", help="make one leaf y, and ask what each y decides")
+
     add = parser.add_argument_group("what makes a tree worth setting").add_argument
     add("--min-cuts", type=whole(0), default=0, metavar="N", help="at least N nodes cut")
     add("--deep-cut", action="store_true", help="a cut by a bound from above the node's parent")
     add("--orders-differ", action="store_true", help="the two orders prune unequal numbers")
     add("--tie-free", action="store_true", help="both tie rules give the same answer")
+
     add = parser.add_argument_group("checking").add_argument
     add("--check", type=Path, nargs="+", metavar="ANSWERS", help="name each first wrong step")
     add("--against", type=Path, metavar="FILE", help="NAME-exercises.json; or give --seed again")
+
+    add = parser.add_argument_group(
+        "a class", "with --roster, --check takes the download, and -o the folder for upload.csv"
+    ).add_argument
+    add("--roster", type=Path, metavar="SHEET", help="the CSV that the learning platform exported")
+    add("--column", metavar="NAME", help="the roster's column for the marks")
 
 
 def _shape(text: str) -> tuple[int, ...]:
@@ -70,95 +96,119 @@ def _shape(text: str) -> tuple[int, ...]:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.against and (options.seed is not None or not options.check):
-        raise MinimazeError("--against goes with --check ANSWERS, in place of --seed.")
-    if options.check and (options.output or options.key):
-        raise MinimazeError("--check cannot go with -o or --key. Run them one at a time.")
+    _check_flags(options)
+    if options.check and options.roster:
+        return int(_for_a_class().mark_all(options, load_set(options.against)))
     if options.check:
-        return _check_all(options.check, _problems_to_check(options))
+        return _check_all(options.check, _set_to_check(options))
     check_outputs([options.output] if options.output else [], WRITERS)
+    recipe = _recipe(options)
     if options.seed is None:
         options.seed = random.Random().randrange(1_000_000)
         notice(f"To get these exercises again, add --seed {options.seed}")
-    problems = _generate(options)
+    chosen = ExerciseSet(seed=options.seed, flags=_flags(options))
+    if options.roster:
+        _for_a_class().set_all(options, recipe, chosen)
+        return 0
+    chosen.exercises = generate(recipe, random.Random(options.seed), options.count, set())
     if options.output:
-        _write_set(options.output, problems)
+        write_set(options.output, options.title, chosen, [])
     else:
-        say(text_document(_pictures(problems, blank=not options.key)).rstrip())
+        pictures = (key_pictures if options.key else blank_pictures)(chosen.exercises)
+        say(titled_text(pictures, options.title).rstrip())
     return 0
 
 
-def _generate(options: argparse.Namespace) -> list[Problem]:
-    recipe = exercises.Recipe(
+def _check_flags(options: argparse.Namespace) -> None:
+    if options.against and (options.seed is not None or not options.check):
+        raise MinimazeError("--against goes with --check ANSWERS, in place of --seed.")
+    if options.check and (options.key or (options.output and not options.roster)):
+        raise MinimazeError("--check cannot go with -o or --key. Run them one at a time.")
+    if options.column and not (options.roster and options.check):
+        raise MinimazeError("--column goes with --roster and --check.")
+    if options.roster and not (options.against if options.check else options.output):
+        raise MinimazeError(
+            "--roster needs -o FILE to set exercises, "
+            "or --check DOWNLOAD --against NAME-exercises.json to mark them."
+        )
+    if options.players and options.algorithm != "maxn":
+        raise MinimazeError("--players goes with --algorithm maxn.")
+
+
+def _for_a_class() -> ModuleType:
+    try:
+        return import_module("minimaze.cli._exercise_class")
+    except ModuleNotFoundError as error:
+        if error.name not in ("minimaze.classroom", "minimaze.cli._exercise_class"):
+            raise
+        raise MinimazeError("--roster is not in a student's kit. Install minimaze.") from None
+
+
+def _recipe(options: argparse.Namespace) -> Recipe:
+    low, high = options.values or options.bounds or (0, 20)
+    bounds = (-inf, inf) if options.prune_chance else None
+    orders = {"both": ORDERS, "rtl": ("rtl",)}.get(options.order, ("ltr",))
+    return Recipe(
         options.shape,
-        low=options.values[0],
-        high=options.values[1],
-        root=Player(options.root or "max"),
+        low,
+        high,
+        root=Player(options.root),
         algorithm=options.algorithm,
-        orders=ORDERS if options.order == "both" else (options.order,),
+        orders=orders,
         ties=options.ties,
         min_cuts=options.min_cuts,
         deep_cut=options.deep_cut,
         orders_differ=options.orders_differ,
         tie_free=options.tie_free,
+        players=(options.players or 3) if options.algorithm == "maxn" else 1,
+        chance_levels=tuple(options.chance or ()),
+        bounds=tuple(options.bounds) if options.bounds else bounds,
+        depth=options.depth,
+        reorder=options.order if options.order in ("best", "worst") else None,
+        has_unknown=options.unknown,
     )
-    return exercises.generate(recipe, options.seed, options.count)
 
 
-def _pictures(problems: list[Problem], blank: bool) -> list[Picture]:
-    pictures = []
-    for place, problem in enumerate(problems, start=1):
-        result, pruned = problem.work(trace=True)
-        assert result.trace
-        title = f"{'Exercise' if blank else 'Key to exercise'} {place}: {problem.rules()}"
-        picture = Picture(result.trace, title, blank=blank, ties=problem.ties)
-        prunes = problem.algorithm == "alphabeta"
-        if blank:
-            cuts = "Show α and β as they change, and cross out what is never examined."
-            picture.notes = ("Write each node's value in its circle.", *[cuts] * prunes)
-        else:
-            best = f" Best move: {choice(picture.root.kept)}." if picture.root.kept else ""
-            cuts = f" Leaves never examined: {len(pruned)}." * prunes
-            picture.notes = (f"Value: {number(result.value)}.{best}{cuts}",)
-        pictures.append(picture)
-    return pictures
+def _flags(options: argparse.Namespace) -> str:
+    """Those that decide the trees, in one spelling however they were typed."""
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    words = []
+    for name, default in vars(parser.parse_args([])).items():
+        value = getattr(options, name)
+        if name in NOT_OF_THE_TREES or value == default:
+            continue
+        words.append("--" + name.replace("_", "-"))
+        if name == "shape":
+            words.append("x".join(map(str, value)))
+        elif value is not True:
+            words += map(str, value if isinstance(value, list) else [value])
+    return " ".join(words)
 
 
-def _write_set(sheet: Path, problems: list[Problem]) -> None:
-    form = sheet.with_name(f"{sheet.stem}-answers.txt")
-    stored = sheet.with_name(f"{sheet.stem}-exercises.json")
-    if form.exists() and not answers.is_blank(read_text(form, answers.MAX_ANSWER_BYTES)):
-        raise MinimazeError(f"{form} has answers in it. Move it, or give -o another name.")
-    _trees.save(sheet, _pictures(problems, blank=True))
-    _trees.save(sheet.with_stem(f"{sheet.stem}-key"), _pictures(problems, blank=False))
-    save_output(form, answers.blank_form(problems))
-    save_output(stored, exercises.dump_exercises(problems))
-
-
-def _problems_to_check(options: argparse.Namespace) -> list[Problem]:
+def _set_to_check(options: argparse.Namespace) -> ExerciseSet:
     if options.seed is not None:
-        return _generate(options)
+        generator = random.Random(options.seed)
+        return ExerciseSet(generate(_recipe(options), generator, options.count, set()))
     first, *others = options.check
     beside = first.parent / f"{first.name.removesuffix('-answers.txt')}-exercises.json"
-    path = options.against or beside
     if not options.against and (others or not beside.exists()):
         raise MinimazeError(
             "say which exercises these answers are to: --against NAME-exercises.json, "
             "or the --seed and flags that set them."
         )
-    return exercises.load_exercises(read_text(path, answers.MAX_ANSWER_BYTES), str(path))
+    return load_set(options.against or beside)
 
 
-def _check_all(paths: list[Path], problems: list[Problem]) -> int:
+def _check_all(paths: list[Path], chosen: ExerciseSet) -> int:
     """One student's unreadable file does not stop the others from being checked."""
-    stories = [Story(picture) for picture in _pictures(problems, blank=False)]
     if len(paths) == 1:
-        return _check(paths[0], problems, stories)
+        return _check(paths[0], chosen)
     status = 0
     for path in paths:
         say(f"{path}:")
         try:
-            status = max(status, _check(path, problems, stories))
+            status = max(status, _check(path, chosen))
         except MinimazeError as error:
             status = UNREADABLE
             say(f"error: {error}")
@@ -166,16 +216,18 @@ def _check_all(paths: list[Path], problems: list[Problem]) -> int:
     return status
 
 
-def _check(path: Path, problems: list[Problem], stories: list[Story]) -> int:
-    source = Source(read_text(path, answers.MAX_ANSWER_BYTES), str(path))
-    given = answers.read_answers(source, problems)
-    right = 0
-    for place, story in enumerate(stories):
-        mistake = first_mistake(story, given[place])
-        right += not mistake
-        verdict = f"first mistake at {mistake}" if mistake else "correct."
-        if given[place] == answers.Answer():
-            verdict = "not answered."
-        say(f"Exercise {place + 1}: {verdict}")
-    say(f"{right} of {len(problems)} correct.")
-    return 0 if right == len(problems) else WRONG
+def _check(path: Path, chosen: ExerciseSet) -> int:
+    source, exercises = Source(read_text(path, MAX_ANSWER_BYTES), str(path)), chosen.exercises
+    if chosen.students:
+        code = code_of(source.text)
+        student = next((s for s in chosen.students if set_code(s.exercises) == code), None)
+        if not student:
+            raise MinimazeError(
+                f"{path} has no line '# set ...' of a student in this set. "
+                "Check the whole download, with --roster."
+            )
+        say(f"The form of {printable(str(student))}.")
+        exercises = student.exercises
+    verdicts = mark_form(source, exercises)
+    say("\n".join(verdicts.lines))
+    return 0 if verdicts.right == verdicts.out_of else WRONG

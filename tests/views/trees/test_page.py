@@ -173,6 +173,13 @@ def test_a_key_on_a_phone(page, tmp_path, accessible):
     accessible(page)
 
 
+def test_a_blank_sheet_has_a_title_and_is_accessible(page, tmp_path, accessible):
+    assert main(["exercise", "--title", "Quiz <1>", "-o", str(tmp_path / "quiz.html")]) == 0
+    page.goto((tmp_path / "quiz.html").as_uri())
+    assert page.title() == page.inner_text("h1") == "Quiz <1>"
+    accessible(page)
+
+
 def test_a_key_prints_worked_whatever_step_is_shown(tree):
     for _ in range(4):
         tree.keyboard.press("ArrowRight")

@@ -8,7 +8,7 @@ from typing import Literal
 from minimaze.games.answers import Answer, Entry
 from minimaze.search import Bound, Node
 from minimaze.views.trees.figure import Figure, number
-from minimaze.views.trees.rounding import accepted_numbers, payoffs, roundings
+from minimaze.views.trees.rounding import accepted_for_edge, accepted_numbers, payoffs
 from minimaze.views.trees.steps import Story
 
 EDGES = {"alpha": "α", "beta": "β"}
@@ -66,12 +66,6 @@ def histories(figure: Figure, edge: str) -> list[list[float]]:
     return rights
 
 
-def accepted_for_edge(story: Story, value: float) -> set[float]:
-    """α or β may be rounded as the value that it came from may."""
-    sources = [node for node in story.picture.trace.walk() if node.value == value]
-    return set().union(*(accepted_numbers(node)[0] for node in sources)) or roundings(value)
-
-
 def is_accepted(value: float | tuple[float, ...], node: Node) -> bool:
     written, accepted = payoffs(value), accepted_numbers(node)
     return len(written) == len(accepted) and all(map(contains, accepted, written))
@@ -121,7 +115,7 @@ def _window_fault(story: Story, figure: Figure, entry: Entry, entering: bool) ->
     def ends_with(right: list[float], written: list[float]) -> bool:
         pairs = zip(reversed(written), reversed(right), strict=False)
         return len(written) <= len(right) and all(
-            given in accepted_for_edge(story, value) for given, value in pairs
+            given in accepted_for_edge(story.picture.trace, value) for given, value in pairs
         )
 
     for edge, written in entry.windows.items():

@@ -11,7 +11,7 @@ from minimaze.search import CHANCE
 from minimaze.views.trees import marking, paper
 from minimaze.views.trees.figure import Figure, Picture, number, side, who_moves
 from minimaze.views.trees.layout import LETTER, LINE, RING
-from minimaze.views.trees.rounding import accepted_numbers
+from minimaze.views.trees.rounding import accepted_for_edge, accepted_numbers
 from minimaze.views.trees.scene import Scene
 from minimaze.views.trees.svg import canvas, draw, markup
 
@@ -55,7 +55,7 @@ def _section(picture: Picture, printed: paper.Printed) -> dict[str, Any]:
         "scale": printed.scale,
         "parts": [(part.layout, _svg(part)) for part in printed.parts if is_split],
         "index": index,
-        "fields": [] if picture.blank else list(_fields(scene)),
+        "fields": list(_fields(scene)) if picture.has_practice and not picture.blank else [],
         "data": None if picture.blank else _data(scene, index),
     }
 
@@ -146,7 +146,7 @@ def _data(scene: Scene, index: dict[Figure, int]) -> dict[str, Any]:
         "steps": [{"text": step.text, "node": index[step.at]} for step in scene.story.steps],
         "questions": [
             {"kind": each.kind, "node": index[each.figure], "step": each.step, "why": each.why}
-            for each in marking.questions(scene.story)
+            for each in (marking.questions(scene.story) if scene.picture.has_practice else ())
         ],
     }
     # A browser keeps a student's answers under this id.
@@ -161,14 +161,14 @@ def _node(scene: Scene, figure: Figure, index: dict[Figure, int]) -> dict[str, A
         "children": [index[c] for c in figure.children],
         "box": box,
     }
-    if not figure.node or not figure.children:
+    if not (figure.node and figure.children and scene.picture.has_practice):
         return facts
     for edge in marking.EDGES if place.window else ():
         rights = marking.histories(figure, edge)
         facts[edge] = {
             "shown": " → ".join(map(number, rights[0])),
             "histories": [
-                [_numbers(marking.accepted_for_edge(scene.story, value)) for value in right]
+                [_numbers(accepted_for_edge(scene.picture.trace, value)) for value in right]
                 for right in rights
             ],
         }

@@ -1,6 +1,7 @@
 """The numbers that a student may write for a value. Only an average may be rounded."""
 
 from fractions import Fraction
+from functools import lru_cache
 from math import ceil, floor, inf
 from typing import Any
 
@@ -23,10 +24,23 @@ def accepted_numbers(node: Node) -> list[set[float]]:
     accepted = []
     for seat, value in enumerate(payoffs(node.value)):
         if is_average or _as_drawn(value) != float(value):
-            carried = {float(_carried(node, seat, places)) for places in CARRIED_PLACES}
-            accepted.append(roundings(value) | (carried - {0}))
+            carried = {_carried(node, seat, places) for places in CARRIED_PLACES} - {0}
+            accepted.append(set().union(*map(roundings, {value} | carried)))
         else:
             accepted.append({float(value)})
+    return accepted
+
+
+def accepted_for_edge(trace: Node, value: float) -> set[float]:
+    """α or β may be rounded as the value that it came from may."""
+    return _accepted_by_value(trace).get(value) or roundings(value)
+
+
+@lru_cache(maxsize=1)  # one tree is marked at a time
+def _accepted_by_value(trace: Node) -> dict[float, set[float]]:
+    accepted: dict[float, set[float]] = {}
+    for node in trace.walk():
+        accepted.setdefault(node.value, set()).update(accepted_numbers(node)[0])
     return accepted
 
 
@@ -54,16 +68,18 @@ def _is_average(node: Node) -> bool:
 
 
 def _carried(node: Node, seat: int, places: int) -> Any:
-    """What comes of rounding each average, and going on with the rounded number."""
+    """The value that comes of rounding the averages below, and going on with those numbers."""
     value = payoffs(node.value)[seat]
     if not node.children or abs(value) == inf:
         return value
     if node.player is not CHANCE or node.pruned:
         kept = [child for child in node.children if child.value == node.value]
         return _carried(kept[0], seat, places) if kept else value
-    mean = sum(
-        Fraction(str(chance)) * Fraction(str(_carried(child, seat, places)))
-        for chance, child in zip(node.chances, node.children, strict=True)
-    )
-    rounded = Fraction(floor(abs(mean) * 10**places + HALF), 10**places)
-    return rounded if mean >= 0 else -rounded
+    mean = Fraction(0)
+    for chance, child in zip(node.chances, node.children, strict=True):
+        passed = Fraction(str(_carried(child, seat, places)))
+        if _is_average(child):
+            size = Fraction(floor(abs(passed) * 10**places + HALF), 10**places)
+            passed = size if passed >= 0 else -size
+        mean += Fraction(str(chance)) * passed
+    return mean

@@ -45,7 +45,7 @@ function start(section) {
     show(step);
     find(".count").textContent = `Step ${step} of ${steps.length}`;
     if (step) say(steps[step - 1].text, steps[step - 1].node);
-    else say("Press → to step through the search, or Practice to work it yourself.");
+    else say(`Press → to step through the search${fields.size ? ", or Practice to work it yourself" : ""}.`);
   }
 
   function invite() {
@@ -72,6 +72,7 @@ function start(section) {
   }
 
   function practice(on) {
+    if (!fields.size) return go(step);
     toggle("practice", on);
     chooseFit();
     if (!practising()) return go(step);
