@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from minimaze.grading.grader import Listener, grade
 from minimaze.grading.options import DEFAULT_LEVEL, GradeOptions
 from minimaze.grading.pages import report_page
 from minimaze.grading.process import Limits
+from minimaze.grading.results import Report
 from minimaze.pacman.courses import COURSES
 
 
@@ -44,7 +46,12 @@ def read_options(flags: argparse.Namespace, limits: Limits | None = None) -> Gra
 
 
 def grade_and_print(
-    path: Path, suite: Suite, limits: Limits, flags: argparse.Namespace, *others: Listener
+    path: Path,
+    suite: Suite,
+    limits: Limits,
+    flags: argparse.Namespace,
+    *others: Listener,
+    grader: Callable[..., Report] = grade,
 ) -> None:
     listeners = list(others)
     printer = Printer(flags.print_tests, flags.mute, show_points=not flags.test)
@@ -56,7 +63,7 @@ def grade_and_print(
     if (flags.graphics or usual) and not flags.no_graphics:
         listeners.append(Projector())
     with printer.bar:
-        report = grade(path, suite, limits, *listeners)
+        report = grader(path, suite, limits, *listeners)
     if flags.json:
         print(json.dumps(report.as_json(), indent=1))
     elif not flags.test:
