@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.pacman.courses import COURSES
+from minimaze.play.loader import install_modules
 
 Outcome = dict[str, Any]  # as protocol.ts has it
 
@@ -28,6 +29,8 @@ class Session:
         self.files: dict[str, str] = {}
         self._tell = tell
         self.folder.mkdir(exist_ok=True)
+        os.chdir(self.folder)
+        install_modules()  # with the edition's names, before any run that would undo them
 
     def tell(self, **news: Any) -> None:
         self._tell(json.dumps(news))
