@@ -18,25 +18,29 @@ from minimaze.grading.cases.mixed import mixed_suite
 from minimaze.grading.cases.suite import Suite
 from minimaze.pacman.catalogue import mazes_in
 from minimaze.pacman.courses import Course
+from minimaze.pacman.edition import EDITION_FILE, read_edition
 from minimaze.play.loader import ENGINE_MODULES
 
 KIT = Bundle(Format("kit", 1), "minimaze/kit.json")
-EDITION_FILE = "minimaze-edition.json"
 _STOCK_GHOSTS = {"GhostAgent", "RandomGhost", "DirectionalGhost"}
 
 
 def kit_files(
     course: Course, tests: Path | None, level: int | None = None, tree_tools: bool = True
 ) -> Files:
-    """Mazes, ghosts and settings come from beside the tests, or else from the current folder."""
-    texts = starter.kit(course, with_engine=True, level=level)
+    texts = starter.kit(course, read_edition(home_of(tests)), with_engine=True, level=level)
     files = {name: text.encode() for name, text in texts.items()}
     return files | course_files(tests) | engine_files(tree_tools)
 
 
+def home_of(tests: Path | None) -> Path:
+    """Mazes, ghosts and settings come from beside the tests, or else from the current folder."""
+    return tests.resolve().parent if tests else Path()
+
+
 def course_files(tests: Path | None) -> Files:
     """The instructor's own files. Each is chosen for what it is, so no solution comes along."""
-    home = tests.resolve().parent if tests else Path()
+    home = home_of(tests)
     visible = visible_files(tests) if tests else {}
     files = {f"test_cases/{name}": content for name, content in visible.items()}
     for path in [*mazes_in(home).values(), *mazes_in(home / "layouts").values()]:
@@ -133,4 +137,5 @@ def _imports(module: ast.Module) -> list[str]:
 
 
 def _is_helper(home: Path, module: str) -> bool:
-    return module not in ENGINE_MODULES and (home / f"{module}.py").is_file()
+    engine = map(read_edition(home).spell, ENGINE_MODULES)
+    return module not in engine and (home / f"{module}.py").is_file()

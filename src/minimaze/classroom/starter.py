@@ -8,14 +8,14 @@ from minimaze.classroom.pages import render
 from minimaze.common.files import write_file
 from minimaze.common.folders import make_folder
 from minimaze.grading.cases.folder import TIE_RULES, Folder
-from minimaze.grading.grader import STUDENT_FILE
+from minimaze.pacman.edition import Edition, read_edition
 from minimaze.pacman.courses import BERKELEY, COURSES, Course
 from minimaze.play.loader import ENGINE_MODULES
 
 SIGNATURE = b"Written by `minimaze init`."
 
 
-def kit(course: Course, *, with_engine: bool = False, level: int | None = None) -> dict[str, str]:
+def kit(course: Course, edition: Edition, *, with_engine: bool = False, level: int | None = None) -> dict[str, str]:
     """Each file's name and text. `with_engine` is for a folder that holds minimaze itself."""
     berkeley = course == BERKELEY
     facts = {
@@ -27,11 +27,15 @@ def kit(course: Course, *, with_engine: bool = False, level: int | None = None) 
         "with_engine": with_engine,
         "level": level,
     }
-    files = {name: render(f"starter/{name}.jinja", **facts) for name in (STUDENT_FILE, "README.md")}
+    files = {
+        edition.student_files[0]: edition.reword(render("starter/multiAgents.py.jinja", **facts)),
+        "README.md": edition.reword(render("starter/README.md.jinja", **facts)),
+    }
     for name, command in (("pacman.py", "play"), ("autograder.py", "grade")):
         files[name] = render("starter/launcher.py.jinja", command=command, **facts)
     for module in ENGINE_MODULES:
-        files.setdefault(f"{module}.py", render("starter/module.py.jinja", module=module))
+        text = render("starter/module.py.jinja", module=module, respelt=bool(edition.names))
+        files.setdefault(f"{edition.spell(module)}.py", text)
     return files
 
 
@@ -50,10 +54,11 @@ def course_of(folder: Path) -> Course | None:
 def write_kit(folder: Path, course: Course) -> Iterator[str]:
     """Write the files that are not there yet, and yield lines for the user."""
     make_folder(folder)
-    files = kit(course)
+    edition = read_edition(folder)
+    files, student_file = kit(course, edition), edition.student_files[0]
     present = {path.name.lower(): path.name for path in folder.iterdir()}
-    if any(name.endswith(f"_{STUDENT_FILE}".lower()) for name in present):
-        del files[STUDENT_FILE]  # a blank one would be graded in its place
+    if any(name.endswith(f"_{student_file}".lower()) for name in present):
+        del files[student_file]  # a blank one would be graded in its place
     kept = [present[name.lower()] for name in files if name.lower() in present]
     new = [name for name in files if name.lower() not in present]
     for name in new:

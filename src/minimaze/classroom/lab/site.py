@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from minimaze import __version__
 from minimaze.classroom import starter
 from minimaze.classroom.bundle import Bundle, Files
-from minimaze.classroom.kit import course_files, ghost_classes, ghost_files
+from minimaze.classroom.kit import course_files, ghost_classes, ghost_files, home_of
 from minimaze.classroom.lab.runtime import PYODIDE, build_runtime
 from minimaze.classroom.wheel import zip_of
 from minimaze.common.stored import Format
@@ -38,7 +38,7 @@ class Lab(NamedTuple):
 def site_files(lab: Lab, suite: Suite) -> Files:
     """`suite` has the tests that students see."""
     own = course_files(lab.tests)
-    starters = starter.kit(lab.course)
+    starters = starter.kit(lab.course, suite.edition)
     students = {name: starters.get(name, "") for name in suite.edition.student_files}
     main_file = suite.edition.student_files[0]
     choices = {"course": lab.course.name, "level": lab.level, "question": lab.question}
@@ -94,9 +94,8 @@ def _page(
     lab: Lab, suite: Suite, own: Files, settings: dict[str, Any], paths: dict[str, str]
 ) -> str:
     mazes = [PurePosixPath(name).stem for name in own if name.startswith("layouts/")]
-    home = lab.tests.resolve().parent if lab.tests else Path()
     ghosts = ["RandomGhost", *ghostAgents.__all__]
-    ghosts += [name for path in ghost_files(home) for name in ghost_classes(path)]
+    ghosts += [name for path in ghost_files(home_of(lab.tests)) for name in ghost_classes(path)]
     return render(
         "minimaze.classroom.lab",
         "index.html",
