@@ -85,7 +85,9 @@ def time_the_lab(page, folder):
     page.wait_for_selector("#output:has-text('rate')")
     (folder / "multiAgents.py").write_text(COUNTER)
     native = measure("play", "-p", "CountAgent", "-q", "-c", "-s", 1, folder=folder).output
-    lab, here = (float(re.search(r"rate (\S+)", s)[1]) for s in (page.inner_text("#output"), native))
+    lab, here = (
+        float(re.search(r"rate (\S+)", s)[1]) for s in (page.inner_text("#output"), native)
+    )
     print(f"successors a second: {lab:,.0f} in the lab, {here:,.0f} natively ({lab / here:.2f})")
 
 
@@ -100,7 +102,9 @@ def take_screenshot(page, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--screenshot", metavar="FILE.png", help="make the manual's picture instead")
+    parser.add_argument(
+        "--screenshot", metavar="FILE.png", help="make the manual's picture instead"
+    )
     picture = parser.parse_args().screenshot
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)

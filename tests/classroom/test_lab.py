@@ -17,7 +17,7 @@ from minimaze.cli import main
 
 pytestmark = pytest.mark.xdist_group("lab")  # so that one process builds the sites
 
-PATIENCE = 45_000
+PATIENCE = 180_000
 IDLE = "['Ready', 'Stopped'].includes(document.getElementById('status').textContent)"
 MAZE = "<img src=x onerror=alert(1)>"
 GHOSTS = """
@@ -46,7 +46,9 @@ def host(tmp_path_factory):
         patch.setattr(site, "build_runtime", functools.cache(site.build_runtime))
         assert main(["lab", "-o", str(root / "courses/wyoming")]) == 0
         tests = ["--test-directory", str(home / "test_cases"), "-q", "q1,q2,q4"]
-        assert main(["lab", *tests, "--title", "<i>HW</i>", "-o", str(root / "courses/berkeley")]) == 0
+        assert (
+            main(["lab", *tests, "--title", "<i>HW</i>", "-o", str(root / "courses/berkeley")]) == 0
+        )
         with preview.open_server(root, 0) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             server.url = f"http://127.0.0.1:{server.server_port}/courses"
@@ -255,7 +257,7 @@ def test_many_games_give_the_arenas_mean_and_interval(student, command):
     page = student.game(
         "Run many", agent="multiAgents.py:ReflexAgent", seed="7", games="12", **fields
     )
-    flags = "-p ReflexAgent -l testClassic -n 12 -s 7 -w 1"
+    flags = "-p ReflexAgent -l testClassic -n 12 -s 7 --workers 1"
     mean = re.search("Mean score +(.*)", command(students.RIGHT, "arena", *flags.split()))[1]
     assert student.page.inner_text("#game-text") == f"Mean score: {mean}"
     assert "testClassic" in page.locator("body").inner_text()

@@ -10,8 +10,8 @@ from typing import Any
 
 from minimaze.browser.session import Outcome, Session
 from minimaze.cli import main
-from minimaze.games import exercises
-from minimaze.search import State
+from minimaze.games.exercises import as_typed
+from minimaze.games.recipes import Recipe, generate
 
 Form = dict[str, Any]  # the fields of trees.html
 RULES = ("algorithm", "order", "ties")
@@ -37,19 +37,13 @@ def work_tree(session: Session, form: Form) -> Outcome:
 
 def fresh_tree(session: Session, form: Form) -> Outcome:
     """An exercise, on a page that checks the student's answer."""
-    recipe = exercises.Recipe(
+    recipe = Recipe(
         tuple(int(children) for children in form["shape"].split("x")),
         algorithm=form["algorithm"],
         orders=(form["order"],),
         ties=form["ties"],
         min_cuts=1 if form["algorithm"] == "alphabeta" else 0,
     )
-    [problem] = exercises.generate(recipe, random.SystemRandom().randrange(1_000_000), 1)
-    page = work_tree(session, {**form, "tree": _as_lists(problem.tree)})["page"]
+    [exercise] = generate(recipe, random.Random(), 1, used=set())
+    page = work_tree(session, {**form, "tree": as_typed(exercise.problem.tree)})["page"]
     return {"page": page.replace("</body>", _OPEN_IN_PRACTICE)}
-
-
-def _as_lists(tree: State) -> str:
-    if tree.is_terminal():
-        return f"{tree.utility():g}"
-    return f"[{', '.join(_as_lists(tree.result(action)) for action in tree.actions())}]"

@@ -17,13 +17,21 @@ INSTRUCTORS = (
     "envs/",
     "solutions/",
     "cli/analyze.py",
+    "cli/_exercise_class.py",
     "cli/gradescope.py",
     "cli/init.py",
     "cli/kit.py",
     "cli/lab.py",
     "cli/train.py",
 )
-TREE_TOOLS = ("cli/_game", "cli/_tree", "cli/exercise.py", "cli/solve.py", "cli/tree.py")
+TREE_TOOLS = (
+    "cli/_exercise",
+    "cli/_game",
+    "cli/_tree",
+    "cli/exercise.py",
+    "cli/solve.py",
+    "cli/tree.py",
+)
 _FIND_LIBRARIES = b"""
 import os as _os
 import sys as _sys

@@ -8,14 +8,16 @@ from minimaze.classroom.pages import render
 from minimaze.common.files import write_file
 from minimaze.common.folders import make_folder
 from minimaze.grading.cases.folder import TIE_RULES, Folder
-from minimaze.pacman.edition import Edition, read_edition
 from minimaze.pacman.courses import BERKELEY, COURSES, Course
+from minimaze.pacman.edition import Edition, read_edition
 from minimaze.play.loader import ENGINE_MODULES
 
 SIGNATURE = b"Written by `minimaze init`."
 
 
-def kit(course: Course, edition: Edition, *, with_engine: bool = False, level: int | None = None) -> dict[str, str]:
+def kit(
+    course: Course, edition: Edition, *, with_engine: bool = False, level: int | None = None
+) -> dict[str, str]:
     """Each file's name and text. `with_engine` is for a folder that holds minimaze itself."""
     berkeley = course == BERKELEY
     facts = {
