@@ -1,4 +1,4 @@
-"""The lab in Chromium: how soon it is ready, how soon it grades, and its speed beside native Python.
+"""The lab in Chromium: how soon it is ready, how soon it grades, and the engine's speed there.
 
 python benchmarks/lab.py [--screenshot docs/lab.png]
 """
