@@ -86,6 +86,7 @@ def run_program() -> NoReturn:
 
     owner, status = Owner(heard=True), 0
     sys.argv = json.loads(owner.receive())
+    owner.send(b"started")
     try:
         if sys.argv[0] == "-m":
             del sys.argv[0]

@@ -22,6 +22,7 @@ from minimaze.processes.limits import Limits, Stopwatch
 from minimaze.processes.supervised import read_messages, write_message
 
 MAX_OUTPUT_BYTES = 2_000_000
+START_SECONDS = 120
 # The child takes this very package. The folder that holds it goes last, as it may be a student's,
 # with a random.py.
 _START = (
@@ -168,6 +169,7 @@ def run_python(
     try:
         child.send(json.dumps(list(arguments)).encode())
         with suppress(EOFError):
+            child.receive(START_SECONDS)  # our own start is not the program's time
             while not overrun:
                 child.receive()
                 stopwatch.read(usage := child.family.usage())
