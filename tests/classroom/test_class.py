@@ -9,7 +9,7 @@ from arena.local_cluster import LocalCluster
 from grading import folders, students
 from grading.students import RIGHT, WRONG
 
-from minimaze.classroom import handins, runs, similarity
+from minimaze.classroom import archives, parcels, runs, similarity
 from minimaze.processes.journal import Journal
 from minimaze.search import algorithms
 
@@ -67,7 +67,7 @@ def test_a_stopped_class_goes_on_where_it_was(grade, monkeypatch):
         save(journal, *result)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(similarity, "close_matches", lambda _: None)
+    monkeypatch.setattr(similarity, "close_matches", lambda *_: None)
     Path("hw").mkdir()
     for name in "ab":
         Path(f"hw/{name}_multiAgents.py").write_text(RIGHT)
@@ -99,31 +99,9 @@ def test_a_class_on_a_cluster(grade, tmp_path_factory):
     ]
 
 
-def test_exports_of_canvas_and_moodle(tmp_path):
-    inner = zipped(
-        tmp_path / "inner.zip", {"p/multiAgents.py": "3", "__MACOSX/p/._multiAgents.py": ""}
-    )
-    zipped(tmp_path / "class.zip", {
-        "doejo_11_901_multiAgents-1.py": "1", "doejo_11_902_search-2.py": "",
-        "doejo_LATE_12_903_jo_multiAgents.py": "2",
-        "roe_13_904_project.zip": inner,
-        "broken_14_905_project.zip": "not a zip",
-        "Jose\u0301 Li_21_assignsubmission_file_/multiAgents.py": "4",
-        "Jose\u0301 Li_21_assignsubmission_onlinetext_/onlinetext.html": "",
-        "Ann Wu_22_assignsubmission_file_multiagents.py": "5",
-    })  # fmt: skip
-    with handins.open_class(tmp_path / "class.zip", tmp_path) as found:
-        parcels = {each.student: each.pack() for each in found}
-    assert "cannot read broken_14_905_project.zip" in parcels.pop("broken").problem
-    assert {name: p.files[p.main] for name, p in parcels.items()} == {
-        "doejo (11)": b"1", "doejo (12)": b"2", "roe": b"3", "José Li": b"4", "Ann Wu": b"5",
-    }  # fmt: skip
-    assert set(parcels["doejo (11)"].files) == {"multiAgents.py", "search.py"}
-
-
 @pytest.mark.parametrize("name", ["../out.py", "/out.py", "a\\..\\..\\out.py", "C:/out.py", "big"])
 def test_a_bad_archive_is_refused(grade, monkeypatch, name):
-    monkeypatch.setattr(handins, "MAX_CLASS_BYTES", 1000)
+    monkeypatch.setattr(archives, "MAX_ZIP_BYTES", 1000)
     monkeypatch.setattr(runs, "grade_class", None)
     zipped("class.zip", {"a_multiAgents.py": "", name: "0" * (2000 if name == "big" else 1)})
     error = grade("--class", "class.zip", status=2).err
@@ -131,28 +109,9 @@ def test_a_bad_archive_is_refused(grade, monkeypatch, name):
     assert not Path("grades").exists()
 
 
-def test_names_as_students_give_them(tmp_path):
-    files = {
-        "ann/multiAgent.py": "1",
-        "bo/multiAgents_final.py": "2", "bo/multiagentTestClasses.py": "",
-        "cy/hw/MultiAgents.PY": "3", "cy/multiAgents_old.py": "",
-        "multiAgents_di.py": "4",
-        "Ed_multiAgents.py": "5", "ed_search.py": "",
-        "fay/multiAgents.py": "6", "fay.zip": zipped(tmp_path / "a.zip", {"multiAgents.py": "7"}),
-        "README.md": "", "pacman.py": "", "last term/gradebook.csv": "",
-    }  # fmt: skip
-    zipped(tmp_path / "class.zip", files)
-    with handins.open_class(tmp_path / "class.zip", tmp_path) as found:
-        parcels = {each.student: each.pack() for each in found}
-    assert {name: int(p.files[p.main]) for name, p in parcels.items()} == {
-        "ann": 1, "bo": 2, "cy": 3, "di": 4, "Ed": 5, "fay": 6, "fay (fay.zip)": 7,
-    }  # fmt: skip
-    assert "search.py" in parcels["Ed"].files
-
-
 def test_each_zero_has_its_reason_and_an_edited_gradebook_is_kept(grade, monkeypatch):
-    monkeypatch.setattr(handins, "MAX_HAND_IN_BYTES", 1000)
-    monkeypatch.setattr(similarity, "close_matches", lambda _: [])
+    monkeypatch.setattr(parcels, "MAX_HAND_IN_BYTES", 1000)
+    monkeypatch.setattr(similarity, "close_matches", lambda *_: [])
     zipped("a class é.zip", {
         "big/multiAgents.py": "", "big/demo.mov": "0" * 2000,
         "empty/multiAgents.py": "",

@@ -1,27 +1,22 @@
-"""What an instructor gets for a class: spreadsheets, an overview, and a page for each student."""
+"""A class's results together: the gradebook's rows, the leaderboard and the commonest mistakes."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from minimaze.classroom.pages import render
 from minimaze.classroom.runs import Graded
 from minimaze.classroom.similarity import MISSING, Match
-from minimaze.common.files import write_file
-from minimaze.common.folders import make_folder, move_aside
-from minimaze.common.progress import notice
-from minimaze.common.spreadsheet import csv_text
-from minimaze.common.stored import Format
+from minimaze.classroom.upload import named
+from minimaze.common.stored import Format, FormatError, read_field
 from minimaze.common.words import counted, printable
 from minimaze.grading.cases.suite import Suite
 from minimaze.grading.diagnosis.mistakes import MISTAKES
 
-WRITTEN = ("gradebook.csv", "leaderboard.csv", "index.html", "feedback")
-FORMAT = Format("class", 1)
+FORMAT = Format("class", 1, "Grade the whole class first.")
 MOST_MISTAKES = 5
 
 
@@ -40,11 +35,13 @@ class Mistake(NamedTuple):
 
 @dataclass
 class Gradebook:
-    """`matches` is None where similarity was not checked."""
+    """`matches` is None where similarity was not checked. `notices` concern the whole class."""
 
     suite: Suite
     results: list[Graded]
     matches: list[Match] | None
+    pages: dict[str, str]
+    notices: list[str] = field(default_factory=list)
 
     @cached_property
     def leaderboard(self) -> list[Place]:
@@ -54,10 +51,11 @@ class Gradebook:
             scores = {
                 g.student: g.report["questions"][number]["average_score"] for g in self.results
             }
-            ranked = [(-score, name) for name, score in scores.items() if score is not None]
-            ranked.sort(key=lambda entry: entry[0])
-            order = [score for score, _ in ranked]
-            places += [Place(question.name, order.index(s) + 1, name, -s) for s, name in ranked]
+            ranked = [(name, score) for name, score in scores.items() if score is not None]
+            ranked.sort(key=lambda entry: -entry[1])
+            ranks: dict[float, int] = {}
+            for rank, (name, score) in enumerate(ranked, start=1):
+                places.append(Place(question.name, ranks.setdefault(score, rank), name, score))
         return places
 
     @cached_property
@@ -66,72 +64,124 @@ class Gradebook:
         return [Mistake(id, count, MISTAKES[id][0]) for id, count in counts.most_common()]
 
     @cached_property
-    def pages(self) -> dict[str, str]:
-        """Each student's page, under a name that any file system takes."""
-        pages: dict[str, str] = {}
-        taken = {"aux", "con", "nul", "prn"}  # devices on Windows
-        for graded in self.results:
-            stem = name = re.sub(r"[^\w-]+", "_", graded.student)[:60].strip("_-") or "student"
-            while name.casefold() in taken:
-                name = f"{stem}-{len(taken)}" if name == stem else f"{name}-2"
-            taken.add(name.casefold())
-            pages[graded.student] = f"feedback/{name}.html"
-        return pages
+    def pairs(self) -> list[Match]:
+        """The matches, with each two students once."""
+        return list(
+            {frozenset(match[:2]): match for match in reversed(self.matches or ())}.values()
+        )[::-1]
 
-    def write(self, folder: Path) -> None:
-        """An earlier run's files are kept, since the instructor may have edited them."""
-        if earlier := [folder / name for name in WRITTEN if (folder / name).exists()]:
-            notice(f"The earlier results are now in {move_aside(earlier, folder / 'earlier')}")
-        make_folder(folder / "feedback")
-        for graded in self.results:
-            write_file(folder / self.pages[graded.student], graded.page)
-        write_file(folder / "gradebook.csv", csv_text(self._rows()))
-        write_file(folder / "leaderboard.csv", csv_text([Place._fields, *self.leaderboard]))
-        page = render("class.html", title="The class's results", book=self, unchecked=MISSING)
-        write_file(folder / "index.html", page)
+    @property
+    def max_points(self) -> float:
+        return sum(question.max_points for question in self.suite.questions)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """Those after `feedback` are there only when some row needs them."""
+        names = [question.name for question in self.suite.questions]
+        usual = ["total", "maximum", "diagnoses", "problem", "similar_to", "feedback"]
+        late = ["days_late", "late_penalty"] if any(g.days_late for g in self.results) else []
+        remarks = ["remarks"] if any(graded.remarks for graded in self.results) else []
+        return ["student", *names, *usual, *late, *remarks]
+
+    def row(self, graded: Graded) -> list[object]:
+        """A cell is empty where 0 would not be the student's own."""
+        similar = (f"{m.other} ({m.share:.0%})" for m in self._similar.get(graded.student, ()))
+        cells = [graded.student, *self.points(graded), graded.total, graded.report["max_points"]]
+        cells += [" ".join(graded.report["diagnoses"]), graded.problem, ", ".join(similar)]
+        cells.append(self.pages[graded.student])
+        if "days_late" in self.columns[len(cells) :]:
+            lost = (
+                None if graded.total is None else round(graded.report["points"] - graded.total, 4)
+            )
+            cells += [graded.days_late, lost]
+        return cells + [" ".join(graded.remarks)][: len(self.columns) - len(cells)]
+
+    @staticmethod
+    def points(graded: Graded) -> list[float | None]:
+        questions = graded.report["questions"]
+        was_run = graded.is_marked or any(each.get("problem") for each in questions)
+        return [q["points"] if was_run and not q.get("problem") else None for q in questions]
+
+    def page(self) -> str:
+        return render("class.html", title="The class's results", book=self, unchecked=MISSING)
 
     def summary(self) -> Iterator[str]:
         """Lines for the terminal."""
-        reports = [graded.report for graded in self.results]
-        most = reports[0]["max_points"]
-        mean = sum(report["points"] for report in reports) / len(reports)
-        yield f"{counted(len(reports), 'hand-in')}, with a mean of {mean:.1f}/{most:g}."
+        totals = [graded.total for graded in self.results if graded.total is not None]
+        mean = (
+            f", with a mean of {sum(totals) / len(totals):.1f}/{self.max_points:g}"
+            if totals
+            else ""
+        )
+        yield f"{counted(len(self.results), 'hand-in')}{mean}."
         for graded in self.results:
             if graded.problem:
                 yield printable(f"Problem with {graded.student}: {graded.problem}")
+            if remarks := [remark for remark in graded.remarks if remark != graded.problem]:
+                yield printable(f"{graded.student}: {' '.join(remarks)}")
         if self.mistakes:
             yield "Commonest mistakes:"
         for each in self.mistakes[:MOST_MISTAKES]:
             yield f"{each.students:5}  {each.id}: {each.mistake}"
-        if count := len({match.student for match in self.matches or ()}):
+        if count := len(self._similar):
             yield f"Close matches, which change no points: {counted(count, 'hand-in')}."
+        yield from named("Late", [graded.student for graded in self.results if graded.days_late])
+        yield from self.notices
 
     def as_json(self) -> dict[str, Any]:
+        students = []
+        for graded in self.results:
+            own = {key: value for key, value in asdict(graded).items() if key != "report"}
+            extra = {"total": graded.total, "page": self.pages[graded.student]}
+            students.append(own | extra | graded.report)
         return {
             **FORMAT.header,
-            "students": [
-                {"student": g.student, "problem": g.problem} | g.report for g in self.results
-            ],
+            "students": students,
             "leaderboard": [place._asdict() for place in self.leaderboard],
             "mistakes": [mistake._asdict() for mistake in self.mistakes],
             "similar": self.matches and [match._asdict() for match in self.matches],
+            **({"notices": self.notices} if self.notices else {}),
         }
 
-    def _rows(self) -> Iterator[list[object]]:
-        names = [question.name for question in self.suite.questions]
-        similar: dict[str, list[str]] = {}
+    @cached_property
+    def _similar(self) -> dict[str, list[Match]]:
+        similar: dict[str, list[Match]] = {}
         for match in self.matches or ():
-            similar.setdefault(match.student, []).append(f"{match.other} ({match.share:.0%})")
-        remarks = "diagnoses", "problem", "similar_to", "feedback"
-        yield ["student", *names, "total", "maximum", *remarks]
-        for graded in self.results:
-            yield [
-                graded.student,
-                *(question["points"] for question in graded.report["questions"]),
-                graded.report["points"],
-                graded.report["max_points"],
-                " ".join(graded.report["diagnoses"]),
-                graded.problem,
-                ", ".join(similar.get(graded.student, ())),
-                self.pages[graded.student],
-            ]
+            similar.setdefault(match.student, []).append(match)
+        return similar
+
+
+def from_json(stored: Any, suite: Suite) -> Gradebook:
+    """What `as_json` gave, for the same questions."""
+    FORMAT.check(stored)
+    results, pages = [], {}
+    questions = [(question.name, question.max_points) for question in suite.questions]
+    try:
+        for each in read_field(stored, "students", list):
+            own = {f.name: each.pop(f.name) for f in fields(Graded) if f.name != "report"}
+            pages[own["student"]], _ = each.pop("page"), each.pop("total")
+            if [(q["name"], q["max_points"]) for q in each["questions"]] != questions:
+                raise FormatError("its questions are not these. Give the same -q and tests.")
+            results.append(Graded(**own, report=each))
+        matches = stored["similar"] and [Match(**match) for match in stored["similar"]]
+    except (KeyError, TypeError, AttributeError):
+        raise FormatError(f"it is damaged. {FORMAT.mend}") from None
+    return Gradebook(suite, results, matches, pages)
+
+
+def page_names(students: Iterable[str], known: dict[str, str]) -> dict[str, str]:
+    """Each student's page, under a name that any file system takes. Those `known` keep theirs."""
+    pages = dict(known)
+    taken = {"aux", "con", "nul", "prn"}  # devices on Windows
+    taken |= {f"{device}{number}" for device in ("com", "lpt") for number in range(10)}
+    taken |= {
+        page.removeprefix("feedback/").removesuffix(".html").casefold() for page in known.values()
+    }
+    for student in students:
+        if student not in pages:
+            stem = name = re.sub(r"[^\w-]+", "_", student)[:55].strip("_-") or "student"
+            while name.casefold() in taken:
+                name = f"{stem}-{len(taken)}" if name == stem else f"{name}-2"
+            taken.add(name.casefold())
+            pages[student] = f"feedback/{name}.html"
+    return pages

@@ -4,68 +4,106 @@ import fnmatch
 import json
 import shlex
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from minimaze.classroom.handins import main_file
+from minimaze.classroom.archives import on_disk
+from minimaze.classroom.handins import HandIn, Person, Upload
+from minimaze.classroom.hidden import Stages
 from minimaze.classroom.pages import render
+from minimaze.classroom.parcels import Parcel, pack
 from minimaze.classroom.wheel import WHEEL_NAME, build_wheel, zip_of
 from minimaze.common.files import write_file
 from minimaze.grading import text
-from minimaze.grading.grader import Listener
-from minimaze.grading.results import QuestionResult, Report
+from minimaze.grading.cases.suite import VISIBLE, Suite
+from minimaze.grading.results import QuestionResult
 
 MEGABYTES = 550  # for the student's code, of the 768 that the default box has
+USER = "nobody"  # who runs the student's code
+NO_MARK = "This 0 is not your mark. Submit again, and if it stays, tell your instructor."
 
 
-class ResultsFile(Listener):
-    """Writes the file again after each question, so that a crash costs only the unfinished ones."""
+class ResultsFile:
+    """Written again after each question, so that a crash costs only the unfinished ones."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, suite: Suite) -> None:
         self.path = path
+        self.stages = Stages(suite, on_result=self.write)
 
-    def question_finished(self, result: QuestionResult, report: Report) -> None:
-        self.write(report)
+    def write(self, reason: str = "", is_ours: bool = False) -> None:
+        """`reason` is why the unfinished questions will stay so, perhaps by a failure of ours."""
+        report = self.stages.report("")
+        unmarked = []
+        for number, question in enumerate(report.questions):
+            is_finished = self.stages.marked_at(question.name) in self.stages.results[question.name]
+            if reason and not is_finished:
+                question = replace(question, notes=[f"Not graded: {reason}"])
+            if question.problem or (is_ours and not is_finished):
+                question = replace(question, notes=[*question.notes, NO_MARK])
+                unmarked.append(question.name)
+            report.questions[number] = question
+        shown = [q for q in report.questions if self.stages.marked_at(q.name) == VISIBLE]
+        closing = list(text.closing_lines(report))
+        if shown != report.questions:
+            closing = [*map(text.points_line, shown), "The other points rest on hidden tests."]
+        if unmarked:
+            closing.append(f"Grading failed for {', '.join(unmarked)}. {NO_MARK}")
+        results = {
+            "score": report.points,
+            "output": "\n".join([*report.notes, *([reason] if reason else []), *closing]),
+            "output_format": "text",
+            "test_output_format": "text",
+            "tests": [
+                entry
+                for number, question in enumerate(report.questions, start=1)
+                for entry in self._entries(number, question)
+            ],
+            "leaderboard": [
+                {"name": f"{name} average score", "value": results[VISIBLE].average_score}
+                for name, results in self.stages.results.items()
+                if VISIBLE in results and results[VISIBLE].average_score is not None
+            ],
+            "extra_data": {"not_marked": unmarked},
+        }
+        write_file(self.path, json.dumps(results, indent=1))
 
-    def write(self, report: Report) -> None:
-        write_file(self.path, json.dumps(results(report), indent=1))
+    def _entries(self, number: int, whole: QuestionResult) -> Iterator[dict[str, Any]]:
+        """The tests that show before the points do have entries with no score."""
+        last = self.stages.marked_at(whole.name)
+        earlier = [each for each in self.stages.results[whole.name].items() if each[0] != last]
+        for part, (visibility, result) in enumerate(earlier, start=1):
+            name = f"Question {whole.name}: the tests shown so far"
+            yield {"name": name, "number": f"{number}.{part}"} | _entry(result, visibility)
+        yield {
+            "name": f"Question {whole.name}",
+            "number": str(number),
+            "score": whole.points,
+            "max_score": whole.max_points,
+        } | _entry(whole, last)
 
 
-def results(report: Report) -> dict[str, Any]:
+def _entry(result: QuestionResult, visibility: str) -> dict[str, Any]:
+    passed = all(test.passed for test in result.tests)
+    if not result.tests:  # the course's own grader gives only points
+        passed = result.points >= result.max_points > 0
     return {
-        "score": report.points,
-        "output": "\n".join([*report.notes, *text.closing_lines(report)]),
-        "output_format": "text",
-        "test_output_format": "text",
-        "tests": [
-            {
-                "name": f"Question {question.name}",
-                "number": str(number),
-                "score": question.points,
-                "max_score": question.max_points,
-                "status": "passed" if _passed(question) else "failed",
-                "output": text.question_text(question),
-                "visibility": "visible",
-            }
-            for number, question in enumerate(report.questions, start=1)
-        ],
-        "leaderboard": [
-            {"name": f"{question.name} average score", "value": question.average_score}
-            for question in report.questions
-            if question.average_score is not None
-        ],
+        "status": "passed" if passed else "failed",
+        "output": text.question_text(result),
+        "visibility": visibility,
     }
 
 
-def _passed(question: QuestionResult) -> bool:
-    return bool(question.tests) and all(test.passed for test in question.tests)
-
-
-def submitted_file(folder: Path) -> Path:
+def submission(folder: Path, suite: Suite) -> Parcel:
     """Students upload a file, a folder, or a zip that Gradescope unpacks."""
-    files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return folder / main_file(PurePosixPath(path.as_posix()) for path in files)
+    people = []
+    with suppress(OSError, ValueError, LookupError, TypeError):  # only Gradescope has this file
+        metadata = json.loads((folder / ".." / "submission_metadata.json").read_bytes())
+        people = [Person(str(user["name"])) for user in metadata["users"]]
+    hand_in = HandIn(folder.resolve().name, [Upload([("", on_disk(folder))])], people=people)
+    return pack(hand_in, suite.edition.student_files)
 
 
 def is_our_zip(path: Path) -> bool:
@@ -74,19 +112,22 @@ def is_our_zip(path: Path) -> bool:
     return False
 
 
-def autograder_zip(tests: Path | None, home: Path, flags: list[str]) -> bytes:
-    """`flags` are for `minimaze grade`. Mazes come from `home` and its layouts/."""
-    which = ["--test-directory", "test_cases"] if tests else ["--built-in-tests"]
-    options = shlex.join([*which, *flags, "--memory", str(MEGABYTES)])
-    files = {
-        name: render(f"gradescope/{name}.jinja", wheel=WHEEL_NAME, options=options).encode()
-        for name in ("setup.sh", "run_autograder")
-    }
-    files[WHEEL_NAME] = build_wheel()
+def autograder_zip(suite: Suite, tests: Path | None, home: Path, flags: list[str]) -> bytes:
+    """`flags` are for `minimaze grade`. Mazes and the course's own files come from `home`."""
+    files = dict(suite.course_files)
     for pattern in ("*.[lL][aA][yY]", "layouts/*.[lL][aA][yY]"):
         files |= {f"layouts/{path.name}": path.read_bytes() for path in sorted(home.glob(pattern))}
     if tests:
         for path in filter(Path.is_file, sorted([*tests.glob("*"), *tests.glob("*/*")])):
-            if path.name.lower().endswith(("config", ".test", ".solution")):
+            if path.name.lower().endswith(("config", ".test", ".solution", ".py")):
                 files[f"test_cases/{path.relative_to(tests).as_posix()}"] = path.read_bytes()
-    return zip_of(files)
+    which = ["--test-directory", "test_cases"] if tests else ["--built-in-tests"]
+    facts = {
+        "wheel": WHEEL_NAME,
+        "user": USER,
+        "options": shlex.join([*which, *flags, "--memory", str(MEGABYTES)]),
+        "private": shlex.join(sorted({WHEEL_NAME, *(name.split("/")[0] for name in files)})),
+    }
+    for name in ("setup.sh", "run_autograder"):
+        files[name] = render(f"gradescope/{name}.jinja", **facts).encode()
+    return zip_of(files | {WHEEL_NAME: build_wheel()})

@@ -5,19 +5,24 @@ A kit has no `classroom`, and a student should not wait for it, so it is importe
 
 import argparse
 import json
+import os
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 from minimaze.cli._grading import grade_and_print
 from minimaze.cli._long_runs import add_long_run_flags
-from minimaze.common.folders import make_folder
+from minimaze.common.flagtypes import decimal
 from minimaze.common.progress import notice
-from minimaze.common.words import counted
+from minimaze.common.words import listed
 from minimaze.errors import MinimazeError
-from minimaze.grading.grader import blank_report
 from minimaze.grading.options import GradeOptions
+from minimaze.grading.process import GraderError, Limits
 from minimaze.grading.student_file import find_student_file
 
-CLASS_ONLY = ("output", "workers", "scheduler", "journal", "resume")
+CLASS_ONLY: tuple[str, ...] = ("output", "workers", "scheduler", "journal", "resume")
+CLASS_ONLY += ("roster", "column", "late", "due", "extensions", "regrade")
+_NEEDS = {"column": "roster", "due": "late", "extensions": "late"}
 
 
 def add_class_flags(parser: argparse.ArgumentParser) -> None:
@@ -25,47 +30,99 @@ def add_class_flags(parser: argparse.ArgumentParser) -> None:
     # fmt: off
     flag("--class", dest="hand_ins", type=Path, metavar="FOLDER|ZIP", help="grade a whole class")
     flag("-o", "--output", type=Path, metavar="FOLDER", help="where a class's results go (grades)")
+    flag("--roster", type=Path, metavar="SHEET",
+         help="the sheet that your platform exported, to fill in as upload.csv")
+    flag("--column", metavar="NAME", help="its column for the marks, if it has several")
+    flag("--late", type=_percents, metavar="PERCENT",
+         help="the share lost for each day late: 10; or in all, day by day: 10,25,100")
+    flag("--due", metavar="TIME", help="when the work was due, as '2026-10-01 23:59'")
+    flag("--extensions", type=Path, metavar="FILE.csv",
+         help="students with a later `due` or more `days`")
+    flag("--regrade", action="append", metavar="STUDENT",
+         help="grade this student again, by name or id, and leave the others' results alone")
+    flag("--run-as", metavar="USER",
+         help="as root, run a class's or Gradescope's code as this user")
     # fmt: on
     add_long_run_flags(parser)
 
 
 def grade_submission(options: GradeOptions, flags: argparse.Namespace) -> None:
     """Tests that come with a submission are not used, and there is a result whatever happens."""
-    from minimaze.classroom import gradescope
+    from minimaze.classroom import gradescope, runs
 
-    suite = options.suite()
-    results = gradescope.ResultsFile(flags.gradescope_output)
-    results.write(blank_report("", suite))
+    suite, limits, folder = options.suite(), _limits(options, flags), options.code_directory
+    results = gradescope.ResultsFile(flags.gradescope_output, suite)
+    results.write()
     try:
         if options.student_code:
-            path, _ = find_student_file(options.code_directory, options.student_code)
-        else:
-            path = gradescope.submitted_file(options.code_directory)
+            path, _ = find_student_file(folder, options.student_code, suite.edition.student_files)
+            grade_and_print(path, suite, limits, flags, grader=results.stages.grade)
+            return
+        if (parcel := gradescope.submission(folder, suite)).problem:
+            raise MinimazeError(parcel.problem)
+        suite = replace(suite, notes=(*parcel.notes, *suite.notes))
+        with runs.unpacked(parcel, limits.user) as path:
+            grade_and_print(path, suite, limits, flags, grader=results.stages.grade)
+    except GraderError as error:
+        results.write(str(error), is_ours=True)
+        raise
     except MinimazeError as error:
-        results.write(blank_report("", suite, f"Not graded: {error}"))
-        notice(f"Nothing to grade in {options.code_directory.resolve()}: {error}")
-    else:
-        grade_and_print(path, suite, options.limits, flags, results)
+        if any(results.stages.results.values()):
+            raise
+        results.write(str(error))
+        notice(f"Nothing to grade in {folder.resolve()}: {error}")
 
 
 def grade_class(options: GradeOptions, flags: argparse.Namespace) -> None:
-    from minimaze.classroom import gradebook, handins, runs, similarity
+    from minimaze.classroom import class_run, late, runs, similarity, times
 
-    suite, folder = options.suite(flags.hand_ins), flags.output or Path("grades")
-    with handins.open_class(flags.hand_ins, skip=folder) as hand_ins:
-        notice(
-            "\n".join([*suite.instructors_notes, f"Grading {counted(len(hand_ins), 'hand-in')}."])
-        )
-        make_folder(folder)  # a folder that cannot be made shows now, not at the end
-        long_run = flags.workers, flags.scheduler, flags.journal, flags.resume
-        results = runs.grade_class(hand_ins, suite, options.limits, *long_run)
-        matches = similarity.close_matches(each.pack() for each in hand_ins)
-    book = gradebook.Gradebook(suite, results, matches)
-    book.write(folder)
-    if matches is None:
+    for flag, needed in _NEEDS.items():
+        if getattr(flags, flag) and not getattr(flags, needed):
+            raise MinimazeError(f"--{flag} needs --{needed}.")
+    due = times.read_time(flags.due or "")
+    if flags.due and not due:
+        raise MinimazeError(f"--due {flags.due} is not a time with one reading. {late.TIME_FORM}.")
+    tests = options.tests_folder(flags.hand_ins)
+    run = class_run.ClassRun(
+        source=flags.hand_ins,
+        output=flags.output or Path("grades"),
+        home=tests / ".." if tests else Path(),
+        suite=options.suite(flags.hand_ins),
+        limits=_limits(options, flags),
+        where=runs.Where(flags.workers, flags.scheduler, flags.journal, flags.resume),
+        roster=flags.roster,
+        column=flags.column,
+        late=flags.late or (),
+        due=due,
+        extensions=flags.extensions,
+        regrade=tuple(flags.regrade or ()),
+    )
+    book, written = class_run.run_class(run)
+    if book.matches is None:
         notice(similarity.MISSING)
     if flags.json:
-        print(json.dumps(book.as_json(), indent=1))
+        json.dump(book.as_json(), sys.stdout, indent=1)
+        print()
     else:
         print(*book.summary(), sep="\n")
-        print(f"Wrote index.html, gradebook.csv, leaderboard.csv and feedback/ in {folder}")
+        print(f"Wrote {listed(written, 'and')} in {run.output}")
+
+
+def _percents(text: str) -> tuple[float, ...]:
+    percents = tuple(decimal(0, 100)(each.strip().removesuffix("%")) for each in text.split(","))
+    if list(percents) != sorted(percents):
+        raise argparse.ArgumentTypeError(f"needs shares that rise day by day, not {text!r}")
+    return percents
+
+
+def _limits(options: GradeOptions, flags: argparse.Namespace) -> Limits:
+    if flags.run_as and not flags.scheduler:
+        if sys.platform == "win32" or os.geteuid():
+            raise MinimazeError("--run-as needs root, on Linux or macOS.")
+        import pwd
+
+        try:
+            pwd.getpwnam(flags.run_as)
+        except KeyError:
+            raise MinimazeError(f"there is no user {flags.run_as}. Try nobody.") from None
+    return replace(options.limits, user=flags.run_as)

@@ -36,7 +36,9 @@ def run(options: argparse.Namespace) -> int:
     suite = grading.suite()  # a broken test shows here, and not to the students
     names = ("question", "course", "level", "minutes")
     flags = [f"--{name}={getattr(options, name)}" for name in names if getattr(options, name)]
-    write_file(options.output, autograder_zip(tests, tests / ".." if tests else Path(), flags))
+    write_file(
+        options.output, autograder_zip(suite, tests, tests / ".." if tests else Path(), flags)
+    )
     points = sum(question.max_points for question in suite.questions)
     print(*suite.instructors_notes, sep="\n")
     print(f"Wrote {options.output}. In Gradescope, set {points:g} autograder points and a time-out")

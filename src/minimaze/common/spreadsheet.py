@@ -10,11 +10,11 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """For `write_file`. Accents survive, numbers stay numbers, and no string becomes a formula."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    csv.writer(text).writerows(map(safe_cell, row) for row in rows)
     return "\N{BYTE ORDER MARK}" + text.getvalue()
 
 
-def _cell(value: object) -> object:
+def safe_cell(value: object) -> object:
     if isinstance(value, str):
         value = value.encode(errors="replace").decode()  # a file's name may not be valid Unicode
         if value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r")):

@@ -30,7 +30,11 @@ class NoFileError(MinimazeError):
 
 
 class SeveralFilesError(MinimazeError):
-    """Two files have an equal claim."""
+    """The two `paths` have an equal claim."""
+
+    def __init__(self, *paths: PurePosixPath) -> None:
+        super().__init__(f"cannot tell whether to grade {paths[0]} or {paths[1]}. Keep one.")
+        self.paths = paths
 
 
 class Claim(IntEnum):
@@ -71,7 +75,7 @@ def choose_file(
         raise NoFileError(f"no {wanted} was handed in. Found: {found}.")
     best, *others = sorted(ranks, key=ranks.__getitem__)
     if others and ranks[others[0]] == ranks[best]:
-        raise SeveralFilesError(f"cannot tell whether to grade {best} or {others[0]}. Keep one.")
+        raise SeveralFilesError(best, others[0])
     return Choice(best, others)
 
 
@@ -116,7 +120,7 @@ def find_student_file(
             name = f"{name or wanted[0]} or NAME_{name or wanted[0]}"
         except SeveralFilesError as error:
             raise MinimazeError(
-                f"{folder.resolve()} has several hand-ins: {str(error).removesuffix(' Keep one.')} "
+                f"{folder.resolve()} has several hand-ins: {error.paths[0]} and {error.paths[1]}. "
                 "Choose one with --student-code FILE, or grade them all with --class."
             ) from None
         else:
@@ -160,8 +164,11 @@ def claim(path: PurePosixPath, wanted: str, student: str = "") -> Claim:
 
 
 def is_backup(label: str, student: str = "") -> bool:
-    words = set(re.findall(r"[a-z]+", " ".join(name_words(label)))) - set(name_words(student))
-    return any(map(_BACKUP_WORDS.fullmatch, words))
+    """Such a word marks none within the student's own name, as in test_student_multiAgents.py."""
+    words = set(re.findall(r"[a-z]+", " ".join(name_words(label))))
+    marks = set(filter(_BACKUP_WORDS.fullmatch, words))
+    own = words & set(name_words(student))
+    return bool(marks - own if own - marks else marks)
 
 
 def without_copy_number(stem: str) -> tuple[str, int]:
@@ -180,12 +187,12 @@ def _rank(path: PurePosixPath, wanted: str, student: str) -> tuple[int, ...]:
     """The lowest is graded. Of numbered copies, the latest is."""
     before, after = labels(path.name, wanted) or ("", "")
     after, number = without_copy_number(after)
-    in_copied_folder = any(without_copy_number(part)[1] for part in path.parent.parts)
+    in_copied_folder = re.search(r"\(\d+\)", str(path.parent)) is not None
     return (
         claim(path, wanted, student),
         len(path.parts),
-        in_copied_folder,
         not (before or after),
+        in_copied_folder,
         number > 0,
         -number,
         wanted not in path.name,

@@ -1,0 +1,224 @@
+"""Telling whose files are whose in a class's folder or zip, from all of its names together.
+
+Where two readings remain, the hand-ins stay apart and say so: a row too many can be mended by
+hand, but a lost student is not noticed.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from minimaze.classroom import platforms
+from minimaze.classroom.adoption import BACKUP
+from minimaze.classroom.archives import Entry, File, Folder, on_disk, open_zip
+from minimaze.classroom.canvas import canvas
+from minimaze.classroom.handins import HandIn, Platform
+from minimaze.classroom.plain_names import is_course_file, is_work, plain_hand_ins
+from minimaze.errors import MinimazeError
+from minimaze.grading.student_file import Claim, claim, is_backup
+from minimaze.pacman.edition import STUDENT_FILE
+
+RESULTS: tuple[str, ...] = ("gradebook.csv", "leaderboard.csv", "index.html", "feedback")
+RESULTS += ("results.json", "upload.csv", "feedback.zip")
+MAX_WRAPPERS = 5
+_NOBODYS = {"index.html", "layouts", "readme.md", "test_cases", BACKUP, platforms.METADATA}
+_NOBODYS |= {"minimaze-edition.json", "autograder.zip"}
+_CLASS_LIST = re.compile(r"(?i).*\.(csv|tsv|xlsx?|ods)|(class.?list|roster|students)\b.*\.\w{3,4}")
+
+
+@dataclass
+class Download:
+    """`strays` are the files that were taken as nobody's."""
+
+    hand_ins: list[HandIn] = field(default_factory=list)
+    strays: list[str] = field(default_factory=list)
+
+
+@contextmanager
+def open_class(
+    source: Path,
+    wanted: Sequence[str] = (STUDENT_FILE,),
+    skip: Collection[Path] = (),
+    known_ids: Collection[str] = (),
+) -> Iterator[Download]:
+    """Every hand-in in a folder or zip, in the order of the names. `skip` are nobody's.
+
+    With no `wanted` names, any file is a student's work. `known_ids`, from a roster and in lower
+    case, settle where an id ends in a file's name.
+    """
+    if not source.exists():
+        raise MinimazeError(f"there is no folder or zip {source}. Check the path.")
+    with ExitStack() as stack:
+        top = on_disk(source, tuple(path.resolve() for path in skip))
+        folder = top if isinstance(top, Folder) else open_zip(top, stack)
+        download = _Reader(wanted, known_ids).read(folder, stack, MAX_WRAPPERS)
+        if not download.hand_ins:
+            files = f"NAME_{wanted[0]} files" if wanted else "a file"
+            raise MinimazeError(f"{source} has no hand-ins: {files}, or a folder per student.")
+        _tell_apart(download.hand_ins)
+        download.hand_ins.sort(key=lambda each: name_order(each.student))
+        yield download
+
+
+def name_order(student: str) -> tuple[str, str]:
+    return unicodedata.normalize("NFD", student.casefold()), student
+
+
+@dataclass
+class _Reader:
+    wanted: Sequence[str]
+    known_ids: Collection[str]
+
+    def read(self, folder: Folder, stack: ExitStack, wrappers: int) -> Download:
+        """`wrappers` is how many more folders or zips may lie around a class."""
+        entries = sorted(folder.entries(), key=lambda entry: (len(entry.name), entry.name))
+        found = platforms.gradescope(entries) + platforms.moodle(entries)
+        found += platforms.blackboard(_left(entries, found), self.known_ids)
+        found += platforms.brightspace(_left(entries, found))
+        entries = self._without_the_instructors(_left(entries, found))
+        from_canvas, not_from_canvas = canvas(entries, self.known_ids)
+        download = Download(found + from_canvas)
+        entries = _left(entries, from_canvas)
+        for entry, inner in self._classes_inside(entries, download, stack, wrappers).items():
+            entries.remove(entry)
+            download.hand_ins += inner.hand_ins
+            download.strays += inner.strays
+        is_settled = bool(download.hand_ins)
+        for hand_in in plain_hand_ins(entries, self.wanted):
+            own = [entry for _, entry in hand_in.uploads[0].entries]
+            if all(self._is_stray(entry, is_settled) for entry in own):
+                download.strays += dict.fromkeys(entry.name for entry in own)
+                continue
+            if any(entry.name in not_from_canvas for entry in own):
+                hand_in.doubts.append("It is named as if by Canvas, but the names do not fit that.")
+            download.hand_ins.append(hand_in)
+        return download
+
+    def _without_the_instructors(self, entries: list[Entry]) -> list[Entry]:
+        has_results = any(entry.name == RESULTS[0] for entry in entries)
+        return [
+            entry
+            for entry in entries
+            if entry.name.lower() not in _NOBODYS
+            and not is_course_file(entry.name)
+            and not (has_results and entry.name in RESULTS)
+            and not self._is_results_folder(entry)
+        ]
+
+    def _is_results_folder(self, entry: Entry) -> bool:
+        if isinstance(entry, File) or not any(e.name == RESULTS[0] for e in _entries(entry)):
+            return False
+        files = (file for path, file in entry.walk() if not set(path.parts) & set(RESULTS))
+        return not any(file.is_zip or is_work(file.name, self.wanted) for file in files)
+
+    def _is_stray(self, entry: Entry, is_settled: bool) -> bool:
+        """Beside a platform's files or a class's folder, a document is the instructor's."""
+        if _is_container(entry) or entry.name.lower().endswith(".py"):
+            return False
+        if not self.wanted:
+            return is_settled
+        return not is_work(entry.name, self.wanted) and (
+            is_settled or bool(_CLASS_LIST.fullmatch(entry.name))
+        )
+
+    def _classes_inside(
+        self, entries: list[Entry], beside: Download, stack: ExitStack, wrappers: int
+    ) -> dict[Entry, Download]:
+        """The folders and zips that hold a class, or a section of one, and not a student."""
+        containers = list(filter(_is_container, entries)) if wrappers else []
+        files = [entry.name for entry in entries if not _is_container(entry)]
+        loose = [f for f in files if is_work(f, self.wanted) and not _CLASS_LIST.fullmatch(f)]
+        is_alone = len(containers) == 1 and not beside.hand_ins and not loose
+        classes, sections = {}, {}
+        for entry in containers:
+            with ExitStack() as own:
+                try:
+                    folder = entry if isinstance(entry, Folder) else open_zip(entry, own)
+                    inner = self.read(folder, own, wrappers - 1)
+                except MinimazeError:
+                    if is_alone and isinstance(entry, Folder):
+                        raise
+                    continue  # the student's row will say what is wrong
+                working = [each for each in inner.hand_ins if self._has_work(each)]
+                if not is_alone or self._holds_plain_work(folder):
+                    working = [each for each in working if each.id or not is_backup(each.student)]
+                is_export = any(each.platform != Platform.NONE for each in working)
+                is_students = self._holds_plain_work(folder) and not (is_alone and working[1:])
+                if is_export and (is_alone or working[1:]):
+                    classes[entry] = inner
+                elif is_students:
+                    continue
+                elif is_alone and (working[1:] or (working and isinstance(entry, Folder))):
+                    classes[entry] = inner
+                elif working[1:] and self.wanted:
+                    sections[entry] = inner
+                else:
+                    continue
+                stack.push(own.pop_all())
+        if len(classes) + len(sections) < len(containers) or loose:
+            return classes  # among students' folders, it is one that holds several versions
+        for entry, inner in sections.items():
+            for hand_in in inner.hand_ins:
+                hand_in.doubts.append(
+                    f"{entry.name} was taken as a section, and not one student's."
+                )
+        return classes | sections
+
+    def _has_work(self, hand_in: HandIn) -> bool:
+        """Whether it could be a student's own, and not the starter file beside a class."""
+        entries = [entry for upload in hand_in.uploads for _, entry in upload.entries]
+        if not hand_in.id and self._holds_plain_work(Folder("", entries.copy)):
+            return False
+        files = [entry for entry in entries if isinstance(entry, File)]
+        files += [file for entry in entries if isinstance(entry, Folder) for file in _files(entry)]
+        return any(file.is_zip or is_work(file.name, self.wanted) for file in files)
+
+    def _holds_plain_work(self, folder: Folder) -> bool:
+        student = folder.name.removesuffix(".zip")
+        return any(
+            is_work(entry.name, [name])
+            and claim(PurePosixPath(entry.name), name, student) <= Claim.NUMBERED
+            for entry in folder.entries()
+            for name in self.wanted
+        )
+
+
+def _left(entries: list[Entry], hand_ins: list[HandIn]) -> list[Entry]:
+    taken = {entry for each in hand_ins for upload in each.uploads for _, entry in upload.entries}
+    return [entry for entry in entries if entry not in taken]
+
+
+def _is_container(entry: Entry) -> bool:
+    return isinstance(entry, Folder) or entry.is_zip
+
+
+def _entries(folder: Folder) -> list[Entry]:
+    """Nothing, for a folder that cannot be read. That shows in its student's row."""
+    try:
+        return folder.entries()
+    except MinimazeError:
+        return []
+
+
+def _files(folder: Folder) -> Iterator[File]:
+    for entry in _entries(folder):
+        yield from [entry] if isinstance(entry, File) else _files(entry)
+
+
+def _tell_apart(hand_ins: list[HandIn]) -> None:
+    """Namesakes get their id, or else their file's name, or else a number."""
+    for round in range(3):
+        uses = Counter(each.student for each in hand_ins)
+        seen: Counter[str] = Counter()
+        for each in [each for each in hand_ins if uses[each.student] > 1]:
+            seen[each.student] += 1
+            if round == 0 and each.id:
+                each.student += f" ({each.id})"
+            elif round == 1 and seen[each.student] > 1:
+                each.student += f" ({each.uploads[0].entries[0][1].name})"
+            elif round == 2 and seen[each.student] > 1:
+                each.student += f" #{seen[each.student]}"

@@ -1,0 +1,157 @@
+"""Which rows of a roster a hand-in belongs to: by id, and by name only where there is no id."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from minimaze.classroom.handins import HandIn, Person, Platform
+from minimaze.classroom.roster import Roster, Student, id_key
+from minimaze.grading.student_file import name_words
+
+
+@dataclass
+class Matching:
+    """`rows` is by each hand-in's `student`. A group has several rows, and a stranger none."""
+
+    rows: dict[str, list[Student]] = field(default_factory=dict)
+    by_name: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def match_rows(roster: Roster, hand_ins: list[HandIn]) -> Matching:
+    finder, matching = _Finder(roster, hand_ins), Matching()
+    for hand_in in hand_ins:
+        rows = finder.by_platform_id(hand_in)
+        if rows is None:
+            rows = []
+            for person in hand_in.people:
+                found = finder.by_id(hand_in, person)
+                if found is None:
+                    found = finder.by_name(person)
+                    matching.by_name += [hand_in.student] if len(found) == 1 else []
+                if len(found) > 1:
+                    lines = " and ".join(str(each.row.line) for each in found)
+                    matching.warnings.append(
+                        f"{person.name} fits lines {lines}, so none is filled."
+                    )
+                else:
+                    rows += found
+        elif len(rows) == 1 and finder.is_another_name(hand_in, rows[0]):
+            matching.warnings.append(f"{hand_in.student} has the id of {rows[0]}. Check that row.")
+        matching.rows[hand_in.student] = list(dict.fromkeys(rows))
+    return matching
+
+
+def find_hand_ins(hand_ins: list[HandIn], matching: Matching) -> Callable[[str], list[str]]:
+    """A look-up of hand-ins by any id, or else any name, that the download or the roster has."""
+    ids: dict[str, set[str]] = defaultdict(set)
+    names: dict[str, set[str]] = defaultdict(set)
+    for each in hand_ins:
+        rows = matching.rows.get(each.student, [])
+        people = each.people + [Person(row.name, (row.id, *row.ids)) for row in rows]
+        for id in filter(None, [each.id, *(id for person in people for id in person.ids)]):
+            ids[id_key(id)].add(each.student)
+        for turn in (turn for person in people for turn in _turns(person.name)):
+            names[turn].add(each.student)
+    labels = {each.student for each in hand_ins}
+
+    def find(text: str) -> list[str]:
+        if text in labels:
+            return [text]
+        by_name = {student for turn in _turns(text) for student in names.get(turn, ())}
+        return sorted(ids.get(id_key(text.removeprefix("#")), by_name))
+
+    return find
+
+
+class _Finder:
+    """Each `by_` method returns None if the hand-in or the sheet lacks what it goes by."""
+
+    def __init__(self, roster: Roster, hand_ins: list[HandIn]) -> None:
+        self.roster = roster
+        self.own_ids = {id_key(each.id): each for each in roster.students}
+        self.ids = _index((id, each) for each in roster.students for id in map(id_key, each.ids))
+        self.names = _index((_spelling(each.name), each) for each in roster.students)
+        self.turned = _index((key, each) for each in roster.students for key in _turns(each.name))
+        self.groups = self._moodle_groups()
+        self.has_groups = any(self._group(each) for each in hand_ins)
+        # Brightspace names folders by a number of its own, which is seldom the one in the sheet.
+        numbered = [each for each in hand_ins if each.platform == Platform.BRIGHTSPACE]
+        shared = sum(id_key(each.id) in self.ids for each in numbered)
+        self.has_brightspace_ids = shared > 0 and 2 * shared >= len(numbered)
+
+    def by_platform_id(self, hand_in: HandIn) -> list[Student] | None:
+        if hand_in.platform == Platform.BRIGHTSPACE and self.has_brightspace_ids:
+            found = self.ids.get(id_key(hand_in.id), [])
+            named = self.by_name(hand_in.people[0])
+            if (
+                found
+                and named
+                and found[0] not in named
+                and self.is_another_name(hand_in, found[0])
+            ):
+                return None  # the numbers meet by chance
+            return found[:1]
+        if hand_in.platform != self.roster.platform or hand_in.platform not in (
+            Platform.CANVAS,
+            Platform.MOODLE,
+        ):
+            return None
+        if members := self._group(hand_in):
+            return members
+        student = self.own_ids.get(id_key(hand_in.id))
+        if not student or (self.has_groups and _spelling(student.name) != _spelling(hand_in.names)):
+            return []  # a group's id may be some student's too
+        return [student]
+
+    def by_id(self, hand_in: HandIn, person: Person) -> list[Student] | None:
+        if hand_in.platform == Platform.NONE:  # the file's name may be an id
+            key = id_key(person.name)
+            return [self.own_ids[key]] if key in self.own_ids else self.ids.get(key)
+        for id in map(id_key, person.ids):
+            if id in self.ids:
+                return self.ids[id]
+        has_ids = any(each.ids and each.ids != (each.name,) for each in self.roster.students)
+        return [] if person.ids and has_ids else None
+
+    def by_name(self, person: Person) -> list[Student]:
+        return self.turned.get(_spelling(person.name), [])
+
+    def is_another_name(self, hand_in: HandIn, student: Student) -> bool:
+        """Blind marking and a group's name differ from the row's by design."""
+        letters, words = _spelling(hand_in.names), name_words(student.name)
+        is_nameless = not words or any(map(str.isdecimal, letters)) or letters == "participant"
+        return not is_nameless and not any(word in letters for word in words)
+
+    def _moodle_groups(self) -> dict[str, list[Student]]:
+        """In any language, the group is in a column between the name and the grade."""
+        roster = self.roster
+        if roster.platform != Platform.MOODLE:
+            return {}
+        group = roster.table.column("Group")
+        columns = [group] if group else range(2, min(roster.columns, default=0))
+        return _index((_spelling(each.row[n]), each) for each in roster.students for n in columns)
+
+    def _group(self, hand_in: HandIn) -> list[Student]:
+        name = _spelling(hand_in.names)
+        if hand_in.platform != Platform.MOODLE or name in self.names:
+            return []
+        return self.groups.get(name, [])
+
+
+def _spelling(name: str) -> str:
+    return "".join(name_words(name))
+
+
+def _turns(name: str) -> set[str]:
+    """`Example, Ada B` is also `Ada B Example`, and Canvas's `exampleadab`."""
+    words = name_words(name)[:20]
+    return {"".join(words[n:] + words[:n]) for n in range(len(words))}
+
+
+def _index(pairs: Iterable[tuple[str, Student]]) -> dict[str, list[Student]]:
+    index: dict[str, list[Student]] = defaultdict(list)
+    for key, student in pairs:
+        if key and student not in index[key][-1:]:
+            index[key].append(student)
+    return dict(index)
