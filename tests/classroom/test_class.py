@@ -121,7 +121,12 @@ def test_each_zero_has_its_reason_and_an_edited_gradebook_is_kept(grade, monkeyp
     Path("grades").mkdir()
     Path("grades/gradebook.csv").write_text("my corrections")
     book = json.loads(grade("--class", "a class é.zip", "-q", "q1", "--workers", "1", "--json").out)
-    reasons = ["Left out: demo.mov", "has no class AlphaBetaAgent", "sys.exit()", "leaves the folder"]
+    reasons = [
+        "Left out: demo.mov",
+        "has no class AlphaBetaAgent",
+        "sys.exit()",
+        "leaves the folder",
+    ]
     for student, reason in zip(book["students"], reasons, strict=True):
         assert reason in student["problem"]
     assert Path("grades/earlier/gradebook.csv").read_text() == "my corrections"

@@ -84,7 +84,9 @@ def roster(tmp_path):
 
 
 @pytest.mark.parametrize("sheet", SHEETS, ids=range(len(SHEETS)))
-@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-16", "\r\n"), ("cp1252", "\r")])
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8", "\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]
+)
 def test_only_the_marks_change(sheet, encoding, end, tmp_path):
     def saved(text):
         text = text if encoding == "utf-8" else text.removeprefix("\ufeff")
@@ -105,7 +107,9 @@ def test_only_the_marks_change(sheet, encoding, end, tmp_path):
     st.sampled_from(",;\t"),
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
-def test_any_text_in_other_cells_is_read_as_the_csv_module_does(tmp_path_factory, names, delimiter, quoting):
+def test_any_text_in_other_cells_is_read_as_the_csv_module_does(
+    tmp_path_factory, names, delimiter, quoting
+):
     rows = [["Student", "ID", "Section", "HW (1)"], ["Points Possible", "", "", "4"]]
     rows += [[name, str(id), name, ""] for id, name in enumerate(names)]
     path, text = Path(tmp_path_factory.getbasetemp(), "any.csv"), io.StringIO()
@@ -123,12 +127,17 @@ def rows_of(roster, *hand_ins):
 
 
 def test_an_id_decides_where_there_is_one(roster):
-    swapped, gone = HandIn("samplebo", [], Platform.CANVAS, "11"), HandIn("absentcy", [], Platform.CANVAS, "99")
+    swapped, gone = (
+        HandIn("samplebo", [], Platform.CANVAS, "11"),
+        HandIn("absentcy", [], Platform.CANVAS, "99"),
+    )
     assert rows_of(roster(CANVAS), swapped, gone) == [["11"], []]
     assert "samplebo has the id of Example" in match_rows(roster(CANVAS), [swapped]).warnings[0]
     team = [Person("Bo Sample", ("71",)), Person("Cy Absent", ("5", "c@example.org"))]
     assert rows_of(roster(CANVAS), HandIn("team", [], Platform.GRADESCOPE, "12", team)) == [["11"]]
-    login = HandIn("BSample", [], Platform.BLACKBOARD, "BSample", [Person("Cy Absent", ("BSample",))])
+    login = HandIn(
+        "BSample", [], Platform.BLACKBOARD, "BSample", [Person("Cy Absent", ("BSample",))]
+    )
     assert rows_of(roster(BLACKBOARD), login) == [["bsample"]]
 
 
@@ -148,12 +157,19 @@ def test_brightspace_s_own_numbers_are_not_taken_for_the_sheet_s(roster):
         return [HandIn(n, [], Platform.BRIGHTSPACE, id) for n, id in zip(names, ids, strict=True)]
 
     assert rows_of(roster(BRIGHTSPACE), *hand_ins("72", "5", "6")) == [["0071"], ["0072"], []]
-    assert rows_of(roster(BRIGHTSPACE), *hand_ins("71", "72", "73")) == [["0071"], ["0072"], ["0073"]]
+    assert rows_of(roster(BRIGHTSPACE), *hand_ins("71", "72", "73")) == [
+        ["0071"],
+        ["0072"],
+        ["0073"],
+    ]
 
 
 def test_a_moodle_group_s_id_is_not_a_student_s(roster):
     sheet = roster(MOODLE.replace("Status", "Group").replace("Submitted", "Team 1"))
-    groups = HandIn("Team 1", [], Platform.MOODLE, "13"), HandIn("Team 2", [], Platform.MOODLE, "11")
+    groups = (
+        HandIn("Team 1", [], Platform.MOODLE, "13"),
+        HandIn("Team 2", [], Platform.MOODLE, "11"),
+    )
     assert rows_of(sheet, *groups) == [["11", "12"], []]
 
 
@@ -173,19 +189,37 @@ def test_excused_earlier_and_extra_marks_are_listed(roster):
 @pytest.mark.parametrize(
     ("sheet", "old", "new", "name", "words"),
     [
-        (CANVAS, "Current Score", "HW 3 (502)", None, 'has 2 columns for marks: "HW 2 (501)" and "HW 3'),
+        (
+            CANVAS,
+            "Current Score",
+            "HW 3 (502)",
+            None,
+            'has 2 columns for marks: "HW 2 (501)" and "HW 3',
+        ),
         (CANVAS, "Current Score", "HW 2 (502)", "hw 2", "has 2 columns that fit 'hw 2'"),
         (CANVAS, "", "", "HW 3", 'has no columns that fit \'HW 3\'. It has "Student", "ID"'),
         (CANVAS, "", "", "ID", "has no columns that fit"),
         (CANVAS, ",12,", ",11,", None, "line 5: 11 is on line 4 too"),
         (CANVAS, ",12,", ",,", None, "line 5: the row of Sample, Bo has no ID"),
-        (CANVAS, ",11,", ",1.1E+01,", None, "line 4: the row of Example, Zoë has '1.1E+01' as its ID"),
+        (
+            CANVAS,
+            ",11,",
+            ",1.1E+01,",
+            None,
+            "line 4: the row of Example, Zoë has '1.1E+01' as its ID",
+        ),
         (CANVAS, '"Absent, Cy"', "Absent, Cy", None, "line 6: the row of Absent has 8 cells"),
         (CANVAS, "cabsent,A,9.00,", "", None, "line 6: the row of Absent, Cy has 4 cells"),
         (CANVAS, 'Bo",12', "Bo,12", None, "line 5: the quotes"),
         (CANVAS, "10.00", '"1,000"', None, "line 3: cannot scale marks to the maximum '1,000'"),
         (MOODLE, "100.00,Yes,-", "50,Yes,-", None, "line 5: its maximum is '50'"),
-        ("a,b\n1,2\n", "", "", None, "a column named ID, Username or Name. Its columns are a and b."),
+        (
+            "a,b\n1,2\n",
+            "",
+            "",
+            None,
+            "a column named ID, Username or Name. Its columns are a and b.",
+        ),
         ("Name,Mark\n", "", "", None, "lists no students"),
         ("PK\3\4", "", "", None, "Save the sheet as CSV"),
     ],
@@ -206,5 +240,7 @@ def test_a_bad_sheet_is_named(roster, sheet, old, new, name, words):
         (MOODLE, "Yes,-", "No,-", None, "locked grades (1): Cy Absent (13)"),
     ],
 )
-def test_a_column_that_would_not_take_the_marks_gets_a_warning(roster, sheet, old, new, name, words):
+def test_a_column_that_would_not_take_the_marks_gets_a_warning(
+    roster, sheet, old, new, name, words
+):
     assert words in mark_column(roster(sheet, old, new), name).warnings[0]
