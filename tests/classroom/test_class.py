@@ -131,7 +131,7 @@ def test_each_zero_has_its_reason_and_an_edited_gradebook_is_kept(grade, monkeyp
         assert reason in student["problem"]
     assert Path("grades/earlier/gradebook.csv").read_text() == "my corrections"
     assert (book["version"], list(book)) == (
-        1, ["format", "version", "students", "leaderboard", "mistakes", "similar"],
+        1, ["format", "version", "students", "leaderboard", "mistakes", "similar", "notices"],
     )  # fmt: skip
     assert (
         Path("grades/gradebook.csv")

@@ -140,7 +140,7 @@ class Gradebook:
             "leaderboard": [place._asdict() for place in self.leaderboard],
             "mistakes": [mistake._asdict() for mistake in self.mistakes],
             "similar": self.matches and [match._asdict() for match in self.matches],
-            **({"notices": self.notices} if self.notices else {}),
+            "notices": self.notices,
         }
 
     @cached_property
