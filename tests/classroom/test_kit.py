@@ -78,7 +78,7 @@ def home(tmp_path, monkeypatch):
 
 
 def test_the_stub_earns_nothing_a_right_file_all_and_a_wrong_one_is_diagnosed(kit):
-    assert json.loads(bare(kit, "autograder.py -q q2,q3,q4,q5 --json"))["points"] == 0
+    assert json.loads(bare(kit, "autograder.py --json"))["points"] == 0
     (kit / "multiAgents.py").write_text(students.right(course="berkeley"))
     assert "Question q3: 5/5" in bare(kit, "autograder.py -q q3")
     (kit / "multiAgents.py").write_text(students.WRONG)
@@ -173,6 +173,21 @@ def test_ghosts_that_come_with_more_are_refused(home, capsys, extra, named):
     assert main(["kit"]) == 2
     assert named in capsys.readouterr().err
     assert not (home / "kit.zip").exists()
+
+
+def test_an_instructors_starter_is_taken_only_if_it_is_unsolved(home, capsys):
+    stubs = students.HEAD + "def betterEvaluationFunction(state):\n    util.raiseNotDefined()\n"
+    for text, said in [
+        (students.RIGHT, "MinimaxAgent in stubs.py is more than a stub"),
+        (stubs.replace("util.raiseNotDefined()", "return 1"), "more than a stub"),
+        (students.HEAD + students.PLAYERS.replace("better", "rate").split("class Ult")[0], "in q2"),
+        (stubs, "Wrote kit"),
+    ]:
+        (home / "stubs.py").write_text(text)
+        main(["kit", "-o", "kit", "--starter", "stubs.py"])
+        assert said in "".join(capsys.readouterr())
+        assert (home / "kit").exists() == (text == stubs)
+    assert (home / "kit/multiAgents.py").read_text() == stubs
 
 
 def test_only_an_unedited_kit_is_overwritten(home, capsys):

@@ -220,7 +220,7 @@ def test_the_editor_indents_searches_undoes_and_shows_syntax_errors(student):
     student.page.locator(".cm-content").focus()
     keys.press("Escape")
     keys.press("Tab")
-    assert not student.page.locator(".cm-focused").count()
+    assert student.page.evaluate("document.activeElement.id") == "divider"
 
 
 def test_a_helper_is_imported_afresh_and_prints_are_shown_as_text(student):
@@ -264,7 +264,7 @@ def test_many_games_give_the_arenas_mean_and_interval(student, command):
 
 
 def test_a_student_plays_by_keyboard_and_names_stay_text(berkeley, accessible):
-    berkeley.game("Play it yourself", maze=MAZE, ghost="LazyGhost")
+    berkeley.game("Play yourself", maze=MAZE, ghost="LazyGhost")
     accessible(berkeley.page)
     berkeley.page.keyboard.press("ArrowRight")
     berkeley.sees("#score", "Pacman emerges victorious! Score: 527")

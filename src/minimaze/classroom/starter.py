@@ -16,9 +16,14 @@ SIGNATURE = b"Written by `minimaze init`."
 
 
 def kit(
-    course: Course, edition: Edition, *, with_engine: bool = False, level: int | None = None
+    course: Course,
+    edition: Edition | None = None,
+    *,
+    with_engine: bool = False,
+    level: int | None = None,
 ) -> dict[str, str]:
     """Each file's name and text. `with_engine` is for a folder that holds minimaze itself."""
+    edition = edition or Edition()
     berkeley = course == BERKELEY
     facts = {
         "course": course.name,

@@ -8,13 +8,11 @@ import argparse
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from minimaze.classroom.kit import visible_suite
 from minimaze.classroom.lab.preview import open_server
-from minimaze.classroom.lab.site import LAB, Lab, site_files
+from minimaze.classroom.lab.site import LAB, site_files
 from minimaze.cli.kit import add_assignment_flags, describe, read_assignment
 from minimaze.common.flagtypes import CommaList, whole
 from minimaze.errors import MinimazeError
-from minimaze.grading.options import DEFAULT_LEVEL
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,16 +34,12 @@ def run(options: argparse.Namespace) -> int:
     if options.serve is not None and folder.suffix.lower() == ".zip":
         raise MinimazeError("--serve shows a folder. Name one with -o.")
     LAB.check(folder)
-    course, tests = read_assignment(options)
-    level = options.level or DEFAULT_LEVEL
-    lab = Lab(options.title, course, tests, level, options.question, options.tree_tools)
-    suite = visible_suite(course, tests, level, options.question)
+    assignment = read_assignment(options, options.question)
     with nullcontext() if options.serve is None else open_server(folder, options.serve) as server:
-        files = site_files(lab, suite)
+        files = site_files(assignment, options.title)
         LAB.write(files, folder)
-        megabytes = sum(map(len, files.values())) / 1e6
-        print(*describe(tests), sep="\n")
-        print(f"Wrote {folder}: the lab for the {course.name} course, {megabytes:.0f} MB.")
+        print(*describe(assignment), sep="\n")
+        print(f"Wrote {folder}: the lab for the {assignment.course.name} course.")
         if server:
             print(f"Open http://127.0.0.1:{server.server_port}/ (Ctrl-C stops it).", flush=True)
             with suppress(KeyboardInterrupt):

@@ -4,56 +4,44 @@ import hashlib
 import json
 import sys
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 
 from minimaze import __version__
-from minimaze.classroom import starter
+from minimaze.classroom.assignment import Assignment
 from minimaze.classroom.bundle import Bundle, Files
-from minimaze.classroom.kit import course_files, ghost_classes, ghost_files, home_of
 from minimaze.classroom.lab.runtime import PYODIDE, build_runtime
 from minimaze.classroom.wheel import zip_of
 from minimaze.common.stored import Format
 from minimaze.common.templating import render
 from minimaze.common.words import counted
 from minimaze.course import ghostAgents
-from minimaze.grading.cases.suite import GameCase, PlayCase, Question, Suite, TreeCase
+from minimaze.grading.cases.suite import GameCase, PlayCase, Question, TreeCase
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in
-from minimaze.pacman.courses import Course
 from minimaze.play.loader import ENGINE_MODULES
 
 LAB = Bundle(Format("lab", 1), "lab.json")
 
 
-class Lab(NamedTuple):
-    """What the instructor chose. `question` lists the questions, as `grade -q` does."""
-
-    title: str
-    course: Course
-    tests: Path | None
-    level: int
-    question: str | None
-    tree_tools: bool
-
-
-def site_files(lab: Lab, suite: Suite) -> Files:
-    """`suite` has the tests that students see."""
-    own = course_files(lab.tests)
-    starters = starter.kit(lab.course, suite.edition)
-    students = {name: starters.get(name, "") for name in suite.edition.student_files}
-    main_file = suite.edition.student_files[0]
-    choices = {"course": lab.course.name, "level": lab.level, "question": lab.question}
+def site_files(assignment: Assignment, title: str) -> Files:
+    own, edition = assignment.course_files, assignment.suite.edition
+    main_file = edition.student_files[0]
+    choices = {
+        "course": assignment.course.name,
+        "level": assignment.level,
+        "question": assignment.question,
+    }
     archive = {f"course/{name}": content for name, content in own.items()}
     archive["settings.json"] = json.dumps({**choices, "main_file": main_file}).encode()
 
-    built = build_runtime(lab.tree_tools) | {"course.zip": zip_of(archive)}
+    built = build_runtime(assignment.tree_tools) | {"course.zip": zip_of(archive)}
     offline_script = built.pop("offline.js")
     paths = _addresses(built)
     downloads = ["pyodide.asm.wasm", "pyodide-lock.json", "library.zip", "engine.zip", "course.zip"]
-    modules = {*sys.stdlib_module_names, *map(suite.edition.spell, ENGINE_MODULES), "minimaze"}
+    modules = {*sys.stdlib_module_names, *map(edition.spell, ENGINE_MODULES), "minimaze"}
     settings = {
-        "key": lab.course.name,
+        "key": assignment.course.name,
         "mainFile": main_file,
-        "starter": students,
+        "starter": assignment.starters,
         "reserved": sorted(
             name.lower() for name in {*own, *(f"{m}.py" for m in modules)} if "/" not in name
         ),
@@ -65,7 +53,7 @@ def site_files(lab: Lab, suite: Suite) -> Files:
             "bytes": sum(len(built[name]) for name in downloads),
         },
     }
-    page = _page(lab, suite, own, settings, paths).encode()
+    page = _page(assignment, title, settings, paths).encode()
     site = {"edition": _digest(page), "files": sorted(paths.values())}
     return {
         "index.html": page,
@@ -91,18 +79,21 @@ def _digest(content: bytes) -> str:
 
 
 def _page(
-    lab: Lab, suite: Suite, own: Files, settings: dict[str, Any], paths: dict[str, str]
+    assignment: Assignment, title: str, settings: dict[str, Any], paths: dict[str, str]
 ) -> str:
-    mazes = [PurePosixPath(name).stem for name in own if name.startswith("layouts/")]
-    ghosts = ["RandomGhost", *ghostAgents.__all__]
-    ghosts += [name for path in ghost_files(home_of(lab.tests)) for name in ghost_classes(path)]
+    questions = assignment.suite.questions
+    mazes = [Path(name).stem for name in assignment.course_files if name.startswith("layouts/")]
+    ghosts = ["RandomGhost", *ghostAgents.__all__, *assignment.own_ghosts]
     return render(
         "minimaze.classroom.lab",
         "index.html",
-        title=lab.title,
-        lab=lab,
-        questions=[(each, _targets(each), _contents(each)) for each in suite.questions],
-        total=sum(question.max_points for question in suite.questions),
+        title=title,
+        assignment=assignment,
+        questions=[
+            (each, map(assignment.suite.edition.spell, _targets(each)), _contents(each))
+            for each in questions
+        ],
+        total=sum(question.max_points for question in questions),
         mazes=sorted({*mazes, *mazes_in(BUILT_IN)}, key=str.lower),
         ghosts=[name for name in dict.fromkeys(ghosts) if name != "GhostAgent"],
         settings=settings,

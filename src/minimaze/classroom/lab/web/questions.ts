@@ -56,7 +56,7 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
         {},
         tests.length > 1 ? `${count}; ${told[0]?.name}` : "Result",
       );
-      const open = !result.diagnoses.length;
+      const open = !result.diagnoses.length || lines.some((line) => line.includes("Traceback"));
       details.append(make("details", { open }, summary, make("pre", {}, lines.join("\n"))));
     }
     details.append(...result.notes.map((note) => make("p", { className: "quiet" }, note)));
