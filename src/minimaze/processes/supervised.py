@@ -34,6 +34,8 @@ class Owner:
 
     def __init__(self, heard: bool = False) -> None:
         self.scratch = os.environ.pop("MINIMAZE_SCRATCH", "")
+        if self.scratch:
+            os.chdir(self.scratch)
         self.errors = os.dup(2)
         self.family = Family(os.getpid())
         self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

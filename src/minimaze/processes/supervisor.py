@@ -61,7 +61,8 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            cwd=folder or self._scratch,
+            # Not the scratch folder: a venv's launcher on Windows would keep it in use.
+            cwd=folder or Path(self._scratch).parent,
             env={
                 **os.environ,
                 **_ENVIRONMENT,
