@@ -96,13 +96,23 @@ def _can_still_pass(case: PlayCase, games: list[Game]) -> bool:
     )
 
 
+def play_points(case: PlayCase, average: float, in_time: int, wins: int) -> float:
+    measures = ((average, case.score), (in_time, case.in_time), (wins, case.wins))
+    if any(scale.minimum is not None and value < scale.minimum for value, scale in measures):
+        return 0
+    if isinstance(case, HandoutCase):
+        return max(row for lowest, row in case.table if average >= lowest)
+    return sum(value >= threshold for value, scale in measures for threshold in scale.thresholds)
+
+
 def _score(case: PlayCase, games: list[Game]) -> Verdict:
     scores = [game.state.score for game in games]
     average = sum(scores) / max(1, len(scores))
     wins = sum(game.state.is_win() for game in games)
+    in_time = sum(game.ending not in TIMED_OUT for game in games)
     measures = [
         ("average score", average, case.score),
-        ("games not timed out", sum(game.ending not in TIMED_OUT for game in games), case.in_time),
+        ("games not timed out", in_time, case.in_time),
         ("wins", wins, case.wins),
     ]
     messages = [
@@ -111,15 +121,13 @@ def _score(case: PlayCase, games: list[Game]) -> Verdict:
         f"Win Rate:      {wins}/{len(games)} ({wins / max(1, len(games)):.2f})",
         *(_describe(*measure) for measure in measures if measure[2] != Scale()),
     ]
-    points: float = sum(value >= t for _, value, scale in measures for t in scale.thresholds)
+    points = play_points(case, average, in_time, wins)
     most: float = sum(len(scale.thresholds) for _, _, scale in measures)
     if isinstance(case, HandoutCase):
-        points = max(row for lowest, row in case.table if average >= lowest)
         most = case.full_points
         rows = ", ".join(f"{row:g} from {lowest:g}" for lowest, row in case.table[1:])
         messages.append(f"Points by average score: {case.table[0][1]:g}, then {rows}.")
     reached = all(scale.minimum is None or value >= scale.minimum for _, value, scale in measures)
-    points = points if reached else 0
     return Verdict(
         case.name,
         reached and points >= most,

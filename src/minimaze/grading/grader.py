@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from minimaze.grading.verdicts import judge_game, judge_tree
 from minimaze.pacman import Game, PacmanState
 
 STUDENT_FILE = "multiAgents.py"
+OUR_WORDS = ("stub", "no-action", "early-evaluation", "pacman-only-method")  # faults that we word
 MAX_OVERRUNS = 3  # tests in a row that hit a limit, before a lost question's others are skipped
 USABLE = 0.93  # of the minutes allowed; the rest is for starting up and writing the results
 UNFINISHED = "Not graded: grading stopped before it finished this question."
@@ -68,13 +70,49 @@ def grade(
             result.notes.append("Not graded: the time for grading ran out.")
         else:
             student = runner(path, limits, deadline, QUESTION_SECONDS + GRACE_SECONDS)
-            _grade_question(student, question, suite, result, listeners)
+            student.edition = suite.edition
+            if not question.course_grader:
+                _grade_question(student, question, suite, result, listeners)
+            if suite.course_commands:
+                result = _ask_the_course(student, question, suite, result)
             if result.points >= result.max_points:
                 complete.add(question.name.lower())
         report.questions[number] = result
         for listener in listeners:
             listener.question_finished(result, report)
     return report
+
+
+def _ask_the_course(
+    student: Student, question: Question, suite: Suite, ours: QuestionResult
+) -> QuestionResult:
+    """The mark of the course's own grader, where ours cannot stand. Our diagnosis may still."""
+    if not question.course_grader and not any(test.fault for test in ours.tests):
+        return ours
+    from minimaze.grading.editions import course_grader  # most runs never need it
+
+    reason = question.course_grader or course_grader.lacking_part(ours, suite)
+    if not reason or question.name not in suite.course_commands:
+        return ours
+    theirs = course_grader.grade_question(
+        student.path,
+        replace(question, course_grader=reason),
+        suite,
+        student.limits,
+        student.deadline,
+    )
+    if not question.course_grader:
+        return theirs if theirs.points > ours.points else ours
+    if (
+        question.cases
+        and not theirs.problem
+        and (theirs.points < theirs.max_points or not theirs.tests)
+    ):
+        _grade_question(student, question, suite, ours, ())
+        if ours.diagnoses and all(test.fault in (None, "stub") for test in ours.tests):
+            theirs.notes.append("The diagnosis is from minimaze's own run, and alters no mark.")
+            theirs.diagnoses = ours.diagnoses
+    return theirs
 
 
 def _grade_question(
@@ -94,6 +132,8 @@ def _grade_question(
                 student.take_output()
                 verdict = _judge(case, student, suite, listeners)
             verdict.output = student.take_output()
+            if not verdict.fault or verdict.fault in OUR_WORDS:
+                verdict.messages = [suite.edition.reword(line) for line in verdict.messages]
             if isinstance(case, PlayCase) and case.note:
                 result.notes.append(case.note)
             result.tests.append(verdict)
@@ -111,6 +151,11 @@ def _grade_question(
             result.notes += diagnosis.warnings(question, student)
         # The verdicts are in, and the next question gets a new process: this can alter none.
         result.diagnoses = diagnosis.diagnose(question, result.tests, suite, student)
+    reword = suite.edition.reword
+    result.notes = [reword(note) for note in result.notes]
+    for each in result.diagnoses:
+        each.mistake, each.hint = reword(each.mistake), reword(each.hint)
+        each.difference = reword(each.difference)
 
 
 def _judge(case: Case, student: Any, suite: Suite, listeners: tuple[Listener, ...]) -> Verdict:

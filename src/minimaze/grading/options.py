@@ -8,9 +8,11 @@ from minimaze.grading.cases.builtin import built_in_suite
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.mixed import mixed_suite
 from minimaze.grading.cases.suite import Question, Suite
+from minimaze.grading.editions.folder import CourseFolder, is_course_folder
 from minimaze.grading.process import Limits
 from minimaze.grading.student_file import find_student_file
 from minimaze.pacman.courses import WYOMING, Course
+from minimaze.pacman.edition import EDITION_FILE
 
 DEFAULT_LEVEL = 5550
 
@@ -27,6 +29,7 @@ class GradeOptions:
     level: int = DEFAULT_LEVEL
     student_code: str | None = None
     code_directory: Path = Path()
+    test_case_code: str | None = None
     limits: Limits = field(default_factory=Limits)
 
     def student_file_and_suite(self) -> tuple[Path, Suite]:
@@ -41,8 +44,11 @@ class GradeOptions:
         """The instructor's tests, in one of `places` or here, or None for our own."""
         if self.built_in_tests:
             return None
-        beside = (place / "test_cases" for place in (*places, Path()))
-        return self.test_directory or next(filter(Path.is_dir, beside), None)
+        if self.test_directory:
+            return self.test_directory
+        # A course's own folder outranks tests that lie beside a hand-in.
+        homes = (Path(), *places) if is_course_folder(Path()) else (*places, Path())
+        return next(filter(Path.is_dir, (home / "test_cases" for home in homes)), None)
 
     def test_file(self) -> Path:
         assert self.test
@@ -50,16 +56,41 @@ class GradeOptions:
 
     def suite(self, *places: Path) -> Suite:
         tests = self.tests_folder(*places)
+        test = self._existing_test(tests) if self.test else None
+        tests = test.resolve().parents[1] if test else tests
+        home = tests / ".." if tests else Path()
+        if is_course_folder(home) and (test or not self.test):
+            if self.test_directory or test or home.resolve() == Path.cwd().resolve():
+                return self._course_suite(home, tests, test)
+            if not (home / EDITION_FILE).is_file():
+                raise MinimazeError(
+                    f"{home.resolve()} has a course's own engine, which is run only from an "
+                    f"instructor's folder. If it is yours, add --test-directory {tests}."
+                )
+        elif tests and self.test_directory and is_course_folder(Path()):
+            return self._course_suite(Path(), tests, test)
+        if test and tests:
+            return Folder(tests).single(self.course, test)
         if self.test:
-            return self._single_test(tests)
+            return self._built_in_test(tests)
         if tests:
             return mixed_suite(Folder(tests), self.course, self.level, self.question)
         return built_in_suite(self.course or WYOMING, self.level, Path(), self.question)
 
-    def _single_test(self, tests: Path | None) -> Suite:
+    def _course_suite(self, home: Path, tests: Path | None, test: Path | None) -> Suite:
+        from minimaze.grading.editions.suites import course_suite  # few runs need it
+
+        folder = CourseFolder(home.resolve(), tests, self.test_case_code)
+        return course_suite(
+            folder, self.course, self.level, self.question, test, self.built_in_tests
+        )
+
+    def _existing_test(self, tests: Path | None) -> Path | None:
         path = self.test_file()
-        for found in filter(Path.is_file, [path, *([tests / path] if tests else [])]):
-            return Folder(found.resolve().parents[1]).single(self.course, found)
+        return next(filter(Path.is_file, [path, *([tests / path] if tests else [])]), None)
+
+    def _built_in_test(self, tests: Path | None) -> Suite:
+        path = self.test_file()
         if tests or len(path.parts) != 2:
             raise MinimazeError(
                 f"there is no test {path}. Give its path, such as test_cases/q1/NAME."

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from minimaze import __version__
 from minimaze.common.files import claim_file, read_text, write_file
 from minimaze.common.stored import Format, FormatError, read_choice, read_field, reading
 from minimaze.common.words import printable
@@ -51,6 +52,7 @@ class Recording:
     course: Course = WYOMING
     seed: int | str | None = None
     number: int = 1
+    release: str = __version__  # of minimaze, since our agents change between releases
 
     def title(self) -> str:
         """Who played where, as in `AlphaBetaAgent (depth=3) on smallClassic`."""
@@ -109,6 +111,7 @@ def _to_json(recording: Recording) -> str:
     game, maze = recording.game, recording.game.start.maze
     head = {
         **FORMAT.header,
+        "release": recording.release,
         "course": recording.course.name,
         "seed": recording.seed,
         "game": recording.number,
@@ -188,6 +191,7 @@ def _from_json(data: Any) -> Recording:
         read_choice(data, "course", COURSES),
         seed if seed is None or isinstance(seed, str) else read_field(data, "seed", int),
         read_field(data, "game", int),
+        read_field(data, "release", str) if "release" in data else "1.0.0",
     )
 
 

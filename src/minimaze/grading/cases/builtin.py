@@ -30,8 +30,10 @@ from minimaze.grading.cases.trees import Tree, random_shape, sketch
 from minimaze.pacman import Maze, PacmanState
 from minimaze.pacman.courses import WYOMING, Course
 from minimaze.pacman.directions import STOP
+from minimaze.pacman.edition import Edition, read_edition
+from minimaze.pacman.rules import Rules
 from minimaze.pacman.state import DEFAULT_GHOSTS
-from minimaze.search.algorithms import Algorithm, Ties
+from minimaze.search.algorithms import TIES, Algorithm, Ties
 
 LEVELS = (4550, 5550)
 GAME_SECONDS = 20
@@ -85,20 +87,39 @@ MAZE = """
 GAMES = [(1, 3, 12), (2, 2, 20), (3, 2, 10), (4, 1, 20)]
 
 
-def built_in_suite(course: Course, level: int, home: Path, question: str | None = None) -> Suite:
-    """Mazes that tests name are looked for in `home`/layouts."""
-    builders = _wyoming(level, home) if course == WYOMING else _berkeley(course, home)
+def built_in_suite(
+    course: Course,
+    level: int,
+    home: Path,
+    question: str | None = None,
+    edition: Edition | None = None,
+) -> Suite:
+    """Mazes that tests name are looked for in `home`/layouts, and the edition is that of `home`."""
+    edition = edition or read_edition(home)
+    builders = (
+        _wyoming(level, home, edition) if course == WYOMING else _berkeley(course, home, edition)
+    )
     names = chosen_questions(question, builders) if question else list(builders)
     title = f"Tests: minimaze's own, for the {course.name} course"
     title += f" at level {level}" if course == WYOMING else ""
     notes = (title, *rules_note(course.ties, course).splitlines())
     questions = tuple(builders[name](name) for name in names)
-    return Suite(questions, course.ties, course, notes, built_in=True, level=level)
+    return Suite(questions, course.ties, course, notes, built_in=True, level=level, edition=edition)
 
 
-def _wyoming(level: int, home: Path) -> dict[str, Callable[[str], Question]]:
+def advice_cases(algorithm: Algorithm) -> tuple[Case, ...]:
+    """Trees on which every right search agrees, whatever its tie rule and its value for a win."""
+    twins = (
+        [_tree_case(title, tree, depth, algorithm, ties) for ties in TIES]
+        for title, tree, depth in _trees()
+        if not tree.supplied
+    )
+    return tuple(one for one, other in twins if one == other)
+
+
+def _wyoming(level: int, home: Path, edition: Edition) -> dict[str, Callable[[str], Question]]:
     def command(name: str, points: int, maze_name: str, ghost: str, **rest: Any) -> Question:
-        maze, note = named_maze(maze_name, home)
+        maze, note = named_maze(maze_name, home, edition.rules)
         options = ",".join(f"{key}={value}" for key, value in rest["options"].items())
         line = f"python pacman.py -l {maze_name} -p {rest['agent']}"
         line += f" -a {options}" if options else f" -g {ghost}"
@@ -117,11 +138,11 @@ def _wyoming(level: int, home: Path) -> dict[str, Callable[[str], Question]]:
         return Question(name, points, (case,), all_or_nothing=False)
 
     return {
-        "q1": lambda name: _search_question(name, 8, "minimax", WYOMING),
-        "q2": lambda name: _search_question(name, 6, "alphabeta", WYOMING),
+        "q1": lambda name: _search_question(name, 8, "minimax", WYOMING, edition.rules),
+        "q2": lambda name: _search_question(name, 6, "alphabeta", WYOMING, edition.rules),
         "q3": lambda name: command(
             name, 6, "smallClassic", "RandomGhost", agent="AlphaBetaAgent", games=50,
-            options={"evalFn": "better", "depth": "2"}, wins=Scale(minimum=26),
+            options={edition.spell("evalFn"): "better", "depth": "2"}, wins=Scale(minimum=26),
             table=EVALUATION_POINTS[level],
         ),
         "q4": lambda name: command(
@@ -131,9 +152,9 @@ def _wyoming(level: int, home: Path) -> dict[str, Callable[[str], Question]]:
     }  # fmt: skip
 
 
-def _berkeley(course: Course, home: Path) -> dict[str, Callable[[str], Question]]:
+def _berkeley(course: Course, home: Path, edition: Edition) -> dict[str, Callable[[str], Question]]:
     def ten_games(name: str, points: int, maze_name: str, **rest: Any) -> Question:
-        maze, note = named_maze(maze_name, home)
+        maze, note = named_maze(maze_name, home, edition.rules)
         case = PlayCase(
             name=f"{name}/{maze_name}",
             source=f"{rest['agent']} plays 10 games on {maze_name} against one RandomGhost.\n",
@@ -153,22 +174,25 @@ def _berkeley(course: Course, home: Path) -> dict[str, Callable[[str], Question]
             name, 4, "openClassic", agent="ReflexAgent", options={},
             wins=Scale(1, (5, 10)), in_time=Scale(10),
         ),
-        "q2": lambda name: _search_question(name, 5, "minimax", course),
-        "q3": lambda name: _search_question(name, 5, "alphabeta", course),
-        "q4": lambda name: _search_question(name, 5, "expectimax", course),
+        "q2": lambda name: _search_question(name, 5, "minimax", course, edition.rules),
+        "q3": lambda name: _search_question(name, 5, "alphabeta", course, edition.rules),
+        "q4": lambda name: _search_question(name, 5, "expectimax", course, edition.rules),
         "q5": lambda name: ten_games(
-            name, 6, "smallClassic", agent="ExpectimaxAgent", options={"evalFn": "better"},
+            name, 6, "smallClassic", agent="ExpectimaxAgent",
+            options={edition.spell("evalFn"): "better"},
             wins=Scale(1, (1, 5, 10)), in_time=Scale(None, (10,)),
         ),
     }  # fmt: skip
 
 
-def _search_question(name: str, points: int, algorithm: Algorithm, course: Course) -> Question:
+def _search_question(
+    name: str, points: int, algorithm: Algorithm, course: Course, rules: Rules
+) -> Question:
     cases: list[Case] = [
         _tree_case(f"{name}/{title}", tree, depth, algorithm, course.ties)
         for title, tree, depth in _trees()
     ]
-    cases += [_game_case(name, *game, algorithm, course) for game in GAMES]
+    cases += [_game_case(name, *game, algorithm, course, rules) for game in GAMES]
     return Question(name, points, tuple(cases))
 
 
@@ -214,7 +238,13 @@ def _tree_case(name: str, tree: Tree, depth: int, algorithm: Algorithm, ties: Ti
 
 
 def _game_case(
-    question: str, ghosts: int, depth: int, moves: int, algorithm: Algorithm, course: Course
+    question: str,
+    ghosts: int,
+    depth: int,
+    moves: int,
+    algorithm: Algorithm,
+    course: Course,
+    rules: Rules,
 ) -> GameCase:
     rows = MAZE.strip().splitlines()
     source = {"alg": SEARCH_AGENTS[algorithm], "depth": depth, "ghosts": ghosts, "layout": rows}
@@ -222,7 +252,7 @@ def _game_case(
         name=f"{question}/game-ghosts-{ghosts}",
         agent=SEARCH_AGENTS[algorithm],
         source=format_fields(source),
-        maze=Maze(MAZE, "the test's maze"),
+        maze=Maze(MAZE, "the test's maze", rules=rules),
         ghosts=ghosts,
         depth=depth,
         seed=ghosts,

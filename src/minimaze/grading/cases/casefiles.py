@@ -1,6 +1,5 @@
 """Reading one `.test` file, and its `.solution`, in the courses' three formats."""
 
-import ast
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -10,11 +9,13 @@ from minimaze.common.options import OptionError, parse_options
 from minimaze.errors import LimitError, UnknownNameError
 from minimaze.grading.cases import reference
 from minimaze.grading.cases.fields import Fields
-from minimaze.grading.cases.suite import Answer, Case, GameCase, Ghost, PlayCase, Scale, TreeCase
+from minimaze.grading.cases.ghost_lists import read_ghosts
+from minimaze.grading.cases.suite import Answer, Case, GameCase, PlayCase, Scale, TreeCase
 from minimaze.grading.cases.trees import Tree
-from minimaze.pacman import Maze, load_maze
-from minimaze.pacman.catalogue import BUILT_IN, find_maze
+from minimaze.pacman import Maze
+from minimaze.pacman.catalogue import BUILT_IN, find_maze, read_maze
 from minimaze.pacman.courses import COURSES, Course
+from minimaze.pacman.rules import STANDARD_RULES, Rules
 from minimaze.search import Node
 from minimaze.search.algorithms import TIES, Algorithm, Ties
 
@@ -26,19 +27,14 @@ SEARCH_AGENTS: dict[Algorithm, str] = {
     "expectimax": "ExpectimaxAgent",
 }
 COURSE_AGENTS = (*SEARCH_AGENTS.values(), "ReflexAgent", "ContestAgent", "UltimateAgent")
-GHOST_PARAMETERS = {
-    "RandomGhost": ("index",),
-    "DeterministicGhost": ("index",),
-    "DirectionalGhost": ("index", "prob_attack", "prob_scaredFlee"),
-}
 
 
-def read_case(fields: Fields, name: str, home: Path) -> Case:
+def read_case(fields: Fields, name: str, home: Path, rules: Rules = STANDARD_RULES) -> Case:
     """The test without its solution. Mazes are looked for in `home`/layouts."""
     common: dict[str, Any] = {"name": name, "source": fields.source}
     kind = fields.text("class").lower()
     if kind == "evalagenttest":
-        return _play_case(fields, home, common)
+        return _play_case(fields, home, rules, common)
     if kind not in ("graphgametreetest", "pacmangametreetest"):
         raise fields.error(
             "class",
@@ -48,7 +44,7 @@ def read_case(fields: Fields, name: str, home: Path) -> Case:
     common |= {"agent": _class_name(fields, "alg"), "depth": fields.whole("depth", 1, MAX_DEPTH)}
     if kind == "graphgametreetest":
         return TreeCase(tree=_tree(fields), **common)
-    maze = Maze(fields.raw("layout"), str(fields.path), fields.line("layout"))
+    maze = Maze(fields.raw("layout"), str(fields.path), fields.line("layout"), rules)
     return GameCase(maze=maze, ghosts=2, seed=fields.whole("seed", -MAX_SEED, MAX_SEED), **common)
 
 
@@ -129,11 +125,11 @@ def _reproduces(case: TreeCase | GameCase, ties: Ties) -> bool:
     return True
 
 
-def named_maze(name: str, home: Path) -> tuple[Maze, str]:
+def named_maze(name: str, home: Path, rules: Rules) -> tuple[Maze, str]:
     """The maze, and a note if the drawing is ours and not the course's."""
     note = f"layouts/ has no {name}.lay, so this is minimaze's drawing of it. Scores will differ"
-    ours = find_maze(name, home).parent == BUILT_IN
-    return load_maze(name, home), f"{note} from those on a course's own maze." if ours else ""
+    ours = (path := find_maze(name, home)).parent == BUILT_IN
+    return read_maze(path, rules), f"{note} from those on a course's own maze." if ours else ""
 
 
 def _answers(solution: Fields, line: int, text: str) -> tuple[Answer, ...]:
@@ -156,7 +152,7 @@ def _class_name(fields: Fields, key: str) -> str:
 
 
 def _tree(fields: Fields) -> Tree:
-    key = "children" if "children" in fields and "successors" not in fields else "successors"
+    key = fields.spelling("successors", "children", "nextStates")
     branches: dict[str, dict[str, str]] = {}
     for line, text in fields.rows(key):
         if len(words := text.split()) != 3:
@@ -167,33 +163,36 @@ def _tree(fields: Fields) -> Tree:
         if len(words := text.split()) != 2:
             raise fields.error_at(line, f"cannot read {text!r}. Write: state value.")
         scores[words[0]] = fields.number(words[1], line)
-    start = fields.text("start_state")
+    start = fields.text(start_key := fields.spelling("start_state", "initial_state"))
     wins, losses = fields.text("win_states").split(), fields.text("lose_states").split()
     if start not in branches or start in wins + losses:
-        raise fields.error("start_state", f"there is no move to make at {start!r}. Name the root.")
+        raise fields.error(start_key, f"there is no move to make at {start!r}. Name the root.")
     return Tree(fields.whole("num_agents", 1, MAX_AGENTS), start, branches, wins, losses, scores)
 
 
-def _play_case(fields: Fields, home: Path, common: dict[str, Any]) -> PlayCase:
+def _play_case(fields: Fields, home: Path, rules: Rules, common: dict[str, Any]) -> PlayCase:
     try:
         options = parse_options(fields.text("agentArgs", ""))
-        maze, note = named_maze(fields.text("layoutName"), home)
+        maze, note = named_maze(fields.text("layoutName"), home, rules)
     except OptionError as error:
         raise fields.error("agentArgs", str(error)) from None
     except UnknownNameError as error:
         raise fields.error("layoutName", str(error)) from None
+    games, in_time = fields.whole("numGames", 1, MAX_GAMES), _scale(fields, "nonTimeout")
+    # Courses switch this point off by asking for more games than are played.
+    in_time = in_time._replace(thresholds=tuple(t for t in in_time.thresholds if t <= games))
     return PlayCase(
         agent=_class_name(fields, "agentName"),
         options=options,
         maze=maze,
         note=note,
-        ghosts=_ghosts(fields),
-        games=fields.whole("numGames", 1, MAX_GAMES),
+        ghosts=read_ghosts(fields, home),
+        games=games,
         seed=fields.whole("randomSeed", -MAX_SEED, MAX_SEED),
         seconds=fields.whole("maxTime", 1, 86_400),
         score=_scale(fields, "score"),
         wins=_scale(fields, "wins"),
-        in_time=_scale(fields, "nonTimeout"),
+        in_time=in_time,
         **common,
     )
 
@@ -202,30 +201,3 @@ def _scale(fields: Fields, measure: str) -> Scale:
     key = f"{measure}Minimum"
     minimum = fields.number(fields.text(key), fields.line(key)) if key in fields else None
     return Scale(minimum, fields.numbers(f"{measure}Thresholds"))
-
-
-def _ghosts(fields: Fields) -> tuple[Ghost, ...]:
-    try:
-        listing = ast.parse(fields.text("ghosts"), mode="eval").body
-        if isinstance(listing, ast.List):
-            return tuple(_ghost(call, index) for index, call in enumerate(listing.elts, start=1))
-    except (SyntaxError, ValueError, TypeError, LookupError, RecursionError, MemoryError):
-        pass
-    raise fields.error(
-        "ghosts",
-        "write the ghosts like [RandomGhost(1), DirectionalGhost(2)], numbered from 1. "
-        f"The classes are {', '.join(GHOST_PARAMETERS)}.",
-    )
-
-
-def _ghost(call: ast.expr, index: int) -> Ghost:
-    if not isinstance(call, ast.Call):
-        raise ValueError
-    kind = ast.unparse(call.func).removeprefix("ghostAgents.")
-    names = GHOST_PARAMETERS[kind]
-    given = {names[place]: value for place, value in enumerate(call.args)}
-    given |= {names[names.index(keyword.arg)]: keyword.value for keyword in call.keywords}
-    arguments = {name: float(ast.literal_eval(value)) for name, value in given.items()}
-    if arguments.pop("index") != index or not all(0 <= p <= 1 for p in arguments.values()):
-        raise ValueError
-    return Ghost(kind, arguments)

@@ -17,7 +17,7 @@ class BrokenTestError(MinimazeError):
 
 
 class Fields:
-    """A file's `key: "value"` pairs. Keys are found in any letter case."""
+    """A file's `key: "value"` pairs. Keys are found in any letter case, with `_` or without."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -32,7 +32,7 @@ class Fields:
                 raise self.error_at(
                     number, f'cannot read {line[:60]!r}. Write key: "value", in straight quotes.'
                 )
-            key = match[1].strip().lower()
+            key = plain(match[1])
             self._values[key] = (
                 self._block(number, lines) if match[3] else match[2] or match[4] or ""
             )
@@ -49,13 +49,17 @@ class Fields:
         raise self.error_at(start, 'this block never ends. Close it with """ on a line of its own.')
 
     def __contains__(self, key: str) -> bool:
-        return key.lower() in self._values
+        return plain(key) in self._values
+
+    def spelling(self, *keys: str) -> str:
+        """The one of a key's names that the file uses, or else the first."""
+        return next((key for key in keys if key in self), keys[0])
 
     def raw(self, key: str) -> str:
         if key not in self:
             last = self.source.rstrip().count("\n") + 1
             raise self.error_at(last, f'the file ends with no {key}. Add {key}: "...".')
-        return self._values[key.lower()]
+        return self._values[plain(key)]
 
     def text(self, key: str, default: str | None = None) -> str:
         return default if default is not None and key not in self else self.raw(key).strip()
@@ -91,7 +95,7 @@ class Fields:
         return [(number, line.strip()) for number, line in lines if line.strip()]
 
     def line(self, key: str) -> int:
-        return self._lines.get(key.lower(), 1)
+        return self._lines.get(plain(key), 1)
 
     def error(self, key: str, problem: str) -> BrokenTestError:
         return self.error_at(self.line(key), problem)

@@ -1,10 +1,13 @@
 """An instructor's `test_cases` folder: its questions, and the rules that its solutions follow."""
 
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from minimaze.errors import MinimazeError, UnknownNameError
 from minimaze.grading.cases import casefiles
@@ -21,7 +24,8 @@ from minimaze.grading.cases.suite import (
     chosen_questions,
 )
 from minimaze.pacman.courses import COURSES, WYOMING, Course
-from minimaze.search.algorithms import Ties
+from minimaze.pacman.edition import Edition, read_edition
+from minimaze.search.algorithms import ALGORITHMS, Ties
 
 ALL_OR_NOTHING = {"passalltestsquestion": True, "partialcreditquestion": False}
 TIE_RULES = {"cut": "v >= beta, v <= alpha", "keep": "v > beta, v < alpha"}
@@ -44,31 +48,47 @@ def entry(folder: Path, name: str) -> Path:
 
 def visibility(path: Path) -> str:
     """That which a test or a CONFIG states, or else its question's."""
-    stated = VISIBLE
-    for each in (entry(path.parent, "CONFIG"), path):
-        if each.exists():
-            stated = Fields(each).choice("visibility", VISIBILITIES, stated)
-    return stated
+    return _stated(
+        path, Fields(path) if path.exists() else None, "visibility", VISIBILITIES, VISIBLE
+    )
 
 
-@dataclass
+def _stated(path: Path, own: Fields | None, key: str, choices: Collection[str], usual: str) -> str:
+    config = entry(path.parent, "CONFIG")
+    for fields in (Fields(config) if config.exists() else None, own):
+        if fields and fields.text(key, ""):
+            usual = fields.choice(key, choices, usual)
+    return usual
+
+
 class Folder:
-    path: Path
+    """`edition` is that of the folder beside it, unless given.
 
-    def __post_init__(self) -> None:
-        if not self.path.is_dir():
-            raise MinimazeError(f"there is no folder {self.path}. Check --test-directory.")
+    With `has_grader`, a question that we cannot read is left to the course's own grader.
+    """
+
+    def __init__(
+        self, path: Path, edition: Edition | None = None, has_grader: bool = False
+    ) -> None:
+        if not path.is_dir():
+            raise MinimazeError(f"there is no folder {path}. Check --test-directory.")
+        self.path, self.has_grader = path, has_grader
+        self.edition = edition or read_edition(path / "..")
         self._read: dict[Path, dict[Course, Case]] = {}
 
     def suite(self, course: Course | None, question: str | None = None) -> Suite:
         """The questions in order, each after those that it depends on."""
         names = (each for name in self.names(question) for each in self._with_needs(name, ()))
-        return self._suite(course, [self._question(name) for name in dict.fromkeys(names)])
+        return self._suite(course, [self.question(name) for name in dict.fromkeys(names)])
 
     def single(self, course: Course | None, test: Path) -> Suite:
         """One test, worth nothing but its own points."""
-        cases = (self._solved(test),)
-        return self._suite(course, [Question(test.resolve().parent.name, 0, cases, False)])
+        question = Question(test.resolve().parent.name, 0, (), False)
+        return self._suite(course, [self._with_cases(question, lambda: (self._solved(test),))])
+
+    @property
+    def all_names(self) -> list[str]:
+        return list(self._known.values())
 
     def names(self, questions: str | None) -> list[str]:
         """Those that `-q` lists, or else those of the folder's `order`."""
@@ -100,12 +120,16 @@ class Folder:
         """A test without its solution."""
         name = f"{self.path.resolve().name}/{path.resolve().parent.name}/{path.name}"
         fields = Fields(path)
-        case = casefiles.read_case(fields, name, self.path.absolute() / "..")
-        return replace(case, visibility=visibility(path)), fields
+        case = casefiles.read_case(fields, name, self.path.absolute() / "..", self.edition.rules)
+        algorithm: Any = _stated(path, fields, "algorithm", ALGORITHMS, "") or None
+        seen = _stated(path, fields, "visibility", VISIBILITIES, VISIBLE)
+        return replace(case, visibility=seen, stated_algorithm=algorithm), fields
 
     @cached_property
     def ghost_order(self) -> Course | None:
         """The one order that reproduces the folder's games, if there is one."""
+        if self.edition.course or self.edition.rules.draw_order is not None:
+            return COURSES.get(self.edition.course, WYOMING)  # the edition's own order outranks it
         told = {next(iter(fits)) for fits in self._readable() if len(fits) == 1}
         return told.pop() if len(told) == 1 else None
 
@@ -127,17 +151,20 @@ class Folder:
     def _suite(self, course: Course | None, questions: list[Question]) -> Suite:
         ties, order = self.ties or (course.ties if course else None), self.ghost_order or course
         plays = any(isinstance(case, PlayCase) for each in questions for case in each.cases)
+        own_order = self.edition.rules.draw_order is not None
         if plays and not order:
             raise MinimazeError(
                 f"the solutions in {self.path} do not tell in which order its ghosts draw their "
                 f"moves. {ASK_FOR_COURSE}"
             )
-        notes = [f"Tests: {self.path}", *rules_note(ties, order).splitlines()]
-        if course and (ties, order) != (course.ties, course):
+        notes = [f"Tests: {self.path}"]
+        if not all(question.course_grader for question in questions):
+            notes += rules_note(ties, order).splitlines()[: 1 if own_order else 2]
+        if course and len(notes) > 2 and (ties, order) != (course.ties, course):
             notes.append(
                 f"These come from the solution files, which outrank --course {course.name}."
             )
-        return Suite(tuple(questions), ties, order or WYOMING, tuple(notes))
+        return Suite(tuple(questions), ties, order or WYOMING, tuple(notes), edition=self.edition)
 
     @cached_property
     def _known(self) -> dict[str, str]:
@@ -151,9 +178,9 @@ class Folder:
 
     def _listed(self, fields: Fields, key: str) -> list[str]:
         for name in (names := fields.text(key, "").split()):
-            if name.lower() not in self._known:
+            if name.lower() not in self._known and not self.has_grader:  # which passes over it
                 raise fields.error(key, f"there is no question folder {self.path / name}.")
-        return [self._known[name.lower()] for name in names]
+        return [self._known[name.lower()] for name in names if name.lower() in self._known]
 
     def _with_needs(self, name: str, path: tuple[str, ...]) -> Iterator[str]:
         config = self._config(name)
@@ -163,14 +190,54 @@ class Folder:
             yield from self._with_needs(need, (*path, name))
         yield name
 
-    def _question(self, name: str) -> Question:
+    def question(self, name: str) -> Question:
         config = self._config(name)
-        if (kind := config.text("class").lower()) not in ALL_OR_NOTHING:
-            raise config.error("class", "use PassAllTestsQuestion or PartialCreditQuestion.")
-        cases = tuple(map(self._solved, self.tests(name)))
-        depends = tuple(config.text("depends", "").lower().split())
-        points = config.whole("max_points", 0, 1_000_000)
-        return Question(name, points, cases, ALL_OR_NOTHING[kind], depends, visibility(config.path))
+        kind = config.text("class").lower()
+
+        def read_cases() -> tuple[Case, ...]:
+            if kind not in ALL_OR_NOTHING:
+                raise config.error(
+                    "class",
+                    f"unknown class {config.text('class')!r}. "
+                    "Use PassAllTestsQuestion or PartialCreditQuestion.",
+                )
+            config.whole("max_points", 0, 1_000_000)
+            return tuple(map(self._solved, self.tests(name)))
+
+        points = config.number(config.text("max_points"), config.line("max_points"))
+        question = Question(
+            name,
+            int(points) if points.is_integer() else points,
+            (),
+            ALL_OR_NOTHING.get(kind, True),
+            tuple(config.text("depends", "").lower().split()),
+            visibility(config.path),
+        )
+        return self._with_cases(question, read_cases)
+
+    def _with_cases(self, question: Question, read: Callable[[], tuple[Case, ...]]) -> Question:
+        reason = self.edition.course_grader.get(question.name, "")
+        if reason and not self.has_grader:
+            raise MinimazeError(
+                f"{question.name} needs the course's own grader, as {reason}, and that is not "
+                f"beside {self.path}. Grade it in the instructor's folder."
+            )
+        try:
+            cases = read()
+        except MinimazeError as error:
+            if not self.has_grader:
+                raise
+            cases, reason = (), _why_unread(error, self.path)
+        if not reason:
+            return replace(question, cases=cases)
+        # What that grader prints tells of all the tests, so it is as hidden as any of them.
+        seen = [question.visibility]
+        for path in (self.path / question.name).glob("[!#~.]*.test"):
+            if b"visibility" in path.read_bytes().lower():
+                seen.append(visibility(path))
+        trees = tuple(case for case in cases if isinstance(case, TreeCase))
+        seen.sort(key=VISIBILITIES.index)
+        return replace(question, cases=trees, visibility=seen[-1], course_grader=reason)
 
     def _solved(self, path: Path) -> Case:
         fits = self._fits(path)
@@ -193,6 +260,13 @@ class Folder:
         for path in sorted(self.path.glob("*/[!#~.]*.[tT][eE][sS][tT]")):
             with suppress(MinimazeError):
                 yield self._fits(path)
+
+
+def _why_unread(error: MinimazeError, tests: Path) -> str:
+    if unknown := re.search(r"unknown class '(.*?)'", str(error)):
+        return f"minimaze does not know its {unknown[1]}"
+    problem = str(error).partition("\n")[0].replace(f"{tests}{os.sep}", "")
+    return f"minimaze cannot read it ({problem.partition('. ')[0]})"
 
 
 def _solution(test: Path) -> Fields:

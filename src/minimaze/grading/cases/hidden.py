@@ -1,19 +1,27 @@
 """The tests that students may not have: those whose `visibility` is anything but `visible`."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from minimaze.common.files import read_text
 from minimaze.grading.cases.fields import MAX_FILE_BYTES
 from minimaze.grading.cases.folder import entry, visibility
 from minimaze.grading.cases.suite import VISIBLE
+from minimaze.grading.student_file import labels
+from minimaze.pacman.edition import STUDENT_FILE
+
+_STUDENTS_NEED = ("config", ".test", ".solution", "gents.py")  # the last hold ghosts
 
 
-def hidden_files(tests: Path) -> list[Path]:
+def hidden_files(tests: Path, without: Collection[str] = ()) -> list[Path]:
     """Hidden tests with their solutions and backups, and all of a question that has no others."""
     hidden: list[Path] = []
     for question in sorted(path for path in tests.glob("[!.]*") if path.is_dir()):
         files = sorted(path for path in question.rglob("*") if path.is_file())
+        if question.name in without:
+            hidden += files
+            continue
         cases = list(question.glob("[!#~.]*.[tT][eE][sS][tT]"))
         secret = {case.stem.lower() for case in cases if visibility(case) != VISIBLE}
         stated = visibility(entry(question, "CONFIG"))
@@ -24,9 +32,12 @@ def hidden_files(tests: Path) -> list[Path]:
     return hidden
 
 
-def visible_files(tests: Path) -> dict[str, bytes]:
-    """The folder as students get it, by path. Its CONFIGs name no question that was left out."""
-    hidden = set(hidden_files(tests))
+def visible_files(tests: Path, without: Collection[str] = ()) -> dict[str, bytes]:
+    """The folder as students get it, by path. Its CONFIGs name no question that was left out.
+
+    The questions in `without` are left out as hidden ones are.
+    """
+    hidden = set(hidden_files(tests, without))
     gone = {path.parent.name.lower() for path in hidden if path.name.upper() == "CONFIG"}
 
     def without_gone(listing: re.Match[str]) -> str:
@@ -35,7 +46,9 @@ def visible_files(tests: Path) -> dict[str, bytes]:
 
     files = {}
     for path in sorted([*tests.glob("[!.]*"), *tests.glob("[!.]*/[!.]*")]):
-        if path in hidden or not path.name.lower().endswith(("config", ".test", ".solution")):
+        if path in hidden or not path.name.lower().endswith(_STUDENTS_NEED):
+            continue
+        if path.suffix == ".py" and labels(path.name, STUDENT_FILE):
             continue
         content = path.read_bytes()
         if gone and path.name.upper() == "CONFIG":

@@ -18,7 +18,7 @@ def mixed_suite(folder: Folder, course: Course | None, level: int, listing: str 
     suite = folder.suite(course, ",".join(theirs))
     lacking = ",".join(name for name in names if name not in theirs)
     try:
-        ours = built_in_suite(suite.ghost_order, level, folder.path / "..", lacking)
+        ours = built_in_suite(suite.ghost_order, level, folder.path / "..", lacking, folder.edition)
     except UnknownNameError:
         return folder.suite(course, listing)  # which names the unknown question
     notes = (*suite.notes, f"The folder has no {lacking}. {ours.notes[0]}")

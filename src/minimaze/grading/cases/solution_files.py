@@ -44,7 +44,11 @@ def _solve(case: Case, fields: Fields, ties: Ties, order: Course) -> Mapping[str
     if not isinstance(case, TreeCase | GameCase):
         return {}
     if not case.algorithm:
-        raise fields.error("alg", "use MinimaxAgent, AlphaBetaAgent or ExpectimaxAgent.")
+        raise fields.error(
+            "alg",
+            "use MinimaxAgent, AlphaBetaAgent or ExpectimaxAgent, or add a line such as "
+            'algorithm: "alphabeta".',
+        )
     if isinstance(case, GameCase):
         return _solve_game(case, case.algorithm, fields, ties, order)
     trace = casefiles.trace_tree(case, fields, case.algorithm, ties)

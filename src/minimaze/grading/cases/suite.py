@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from minimaze.errors import unknown_name
 from minimaze.grading.cases.trees import Tree
@@ -24,11 +24,13 @@ class Case:
     agent: str  # the student's class
     source: str  # what --print-tests shows
     visibility: str = VISIBLE
+    stated_algorithm: Algorithm | None = None
 
     @property
     def algorithm(self) -> Algorithm | None:
-        """The search that the class's name promises."""
-        return next((each for each in ALGORITHMS if each in self.agent.lower()), None)
+        """The search that the test states, or else that the class's name promises."""
+        name = self.agent.lower().replace("_", "")
+        return self.stated_algorithm or next((each for each in ALGORITHMS if each in name), None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +77,7 @@ class Scale(NamedTuple):
 
 class Ghost(NamedTuple):
     kind: str
-    arguments: dict[str, float]
+    arguments: dict[str, Any]
     source: str = ""  # the text of the file that defines an instructor's own ghost
 
 
@@ -111,7 +113,8 @@ class HandoutCase(PlayCase):
 class Question:
     """`visibility` is its CONFIG's, which each of its tests has unless it states its own.
 
-    With `course_grader`, the reason why minimaze cannot grade it, it has no cases.
+    With `course_grader`, the reason why minimaze cannot grade it, its cases earn nothing:
+    they only serve to name a mistake.
     """
 
     name: str
@@ -127,7 +130,8 @@ class Question:
 class Suite:
     """`ties` is None where either rule passes. The ghosts draw in the order of `ghost_order`.
 
-    `course_files` are the instructor's files by their paths, if a question needs their grader.
+    Where the course has a grader of its own, `course_files` are its files by their paths,
+    `course_commands` run it on each question, and it wants the work at `course_student_paths`.
     """
 
     questions: tuple[Question, ...]
@@ -138,6 +142,8 @@ class Suite:
     level: int | None = None
     edition: Edition = field(default_factory=Edition)
     course_files: dict[str, bytes] = field(default_factory=dict)
+    course_commands: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    course_student_paths: tuple[str, ...] = ()
 
     @property
     def instructors_notes(self) -> list[str]:

@@ -1,0 +1,190 @@
+"""Playing a course's engine beside ours, move for move."""
+
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from minimaze.course import ghostAgents
+from minimaze.course.state import GameState
+from minimaze.errors import MinimazeError
+from minimaze.grading.editions.their_engine import QUESTIONS, DifferenceError, TheirEngine
+from minimaze.pacman import Maze, PacmanState
+from minimaze.pacman.catalogue import mazes_in, read_maze
+from minimaze.pacman.courses import COURSES, WYOMING, Course
+from minimaze.pacman.directions import STOP
+from minimaze.pacman.rules import Rules
+from minimaze.play.match import Match
+
+# Small and crowded, so that a few games meet every rule: frights that end between two cells, a
+# second capsule, ghosts eaten at home and together, dead ends, and the last dot under a ghost.
+CROWDED = (
+    "%%%%%%%%%\n%Po.o  G%\n% % %%% %\n%.  G  .%\n%%%%%%%%%",
+    "%%%%%%%\n%oP.GG%\n%%%%%%%",
+    "%%%%%%%%%%%\n%oP %2   1%\n%%% % %%% %\n%.% %  3  %\n%%%%%%%%%%%",
+    "%%%%%%\n%oP  %\n%o . %\n%  4G%\n%%%%%%",
+)
+WALKS, WALK_ROUNDS = 8, 70  # on each of those
+GAME_ROUNDS, MOST_MAZES = 20, 20  # the folder's own mazes are large, and its engine slow
+
+
+def learn_and_compare(engine: TheirEngine) -> tuple[Rules, str]:
+    """The settings under which the engines agree, and the course whose ghosts draw alike."""
+    rules = engine.learn_rules()
+    crowded = [Maze(text, "a small maze of minimaze's", rules=rules) for text in CROWDED]
+    for maze in crowded:
+        for seed in range(WALKS):
+            _walk_together(engine, maze, random.Random(seed))
+    _compare_counts(engine, crowded[0])
+    order = engine.learn_draw_order()
+    course = next((each for each in COURSES.values() if each.draw_order == order), None)
+    first = None
+    for draw_order in (None if course else order, ()):
+        rules = replace(rules, draw_order=draw_order)
+        try:
+            for seed, (maze, ghost, rounds) in enumerate(_games(rules)):
+                _play_together(engine, maze, ghost, course or WYOMING, seed, rounds)
+        except DifferenceError as difference:
+            first = first or difference
+        else:
+            return rules, course.name if course and draw_order is None else ""
+    assert first
+    raise first
+
+
+def _games(rules: Rules) -> Iterator[tuple[Maze, str, int]]:
+    kinds = ("RandomGhost", "DirectionalGhost")
+    for text in CROWDED:
+        for ghost in kinds * 2:
+            yield Maze(text, "a small maze of minimaze's", rules=rules), ghost, WALK_ROUNDS
+    for number, path in enumerate(list(mazes_in(Path("layouts")).values())[:MOST_MAZES]):
+        with suppress(MinimazeError):  # a test on a maze that we cannot read is left to the course
+            yield read_maze(path, rules), kinds[number % 2], GAME_ROUNDS
+
+
+def _walk_together(engine: TheirEngine, maze: Maze, dice: random.Random) -> None:
+    """Every agent moves at random, and each move that it could have made is compared too."""
+    ours, theirs = PacmanState(maze).copy_as(GameState), engine.start(maze)
+    _compare(engine, ours, theirs, f"at the start of {maze.name}")
+    for move in range(WALK_ROUNDS * ours.num_agents):
+        agent, children = move % ours.num_agents, []
+        for action in ours.legal_actions(agent):
+            their_child = engine.get(theirs, "generateSuccessor")(agent, action)
+            children.append((ours.successor(agent, action), their_child))
+            mover = f"ghost {agent}" if agent else "Pacman"
+            _compare(engine, *children[-1], f"after {mover} moves {action}", ours)
+        if not (going_on := [pair for pair in children if not pair[0].is_over()]):
+            return
+        ours, theirs = dice.choice(going_on)
+
+
+def _answers(engine: TheirEngine, state: Any, brief: bool) -> dict[str, Any]:
+    is_ours = isinstance(state, GameState)
+    get = getattr if is_ours else engine.get
+    agents = get(state, "getNumAgents")()
+    asked = [("getLegalActions", (agent,)) for agent in range(agents)]
+    asked += [(name, given) for name, given in QUESTIONS.items() if not (brief and given)]
+    answers = {}
+    for name, given in asked:
+        fits = (name, agents) not in (("getGhostState", 1), ("getGhostPosition", 1))
+        fits &= given != (1,) or agents > 1
+        if fits and name != "hasFood" and engine.has(engine.pacman.GameState, name):
+            call = f"{engine.names.get(name, name)}({', '.join(map(str, given))})"
+            answers[call] = engine.shown(get(state, name)(*given))
+    return answers
+
+
+def _compare(
+    engine: TheirEngine, ours: GameState, theirs: Any, when: str, before: GameState | None = None
+) -> None:
+    mine, others = _answers(engine, ours, bool(before)), _answers(engine, theirs, bool(before))
+    _report(mine, others, when, before or ours)
+
+
+def _report(ours: dict[str, Any], theirs: dict[str, Any], when: str, board: GameState) -> None:
+    for call in [*ours, *theirs]:
+        if ours.get(call) != theirs.get(call):
+            values = (f"{answers.get(call)!s:.200}" for answers in (theirs, ours))
+            raise DifferenceError(
+                f"{when}, {call} is {' in its engine, and '.join(values)} in ours. "
+                f"The board was:\n{str(board).rstrip()}"
+            )
+
+
+def _compare_counts(engine: TheirEngine, maze: Maze) -> None:
+    """Tests count the distinct states that a search has generated."""
+    if not engine.has(engine.pacman.GameState, "getAndResetExplored"):
+        return
+
+    def search(state: Any, get: Any, ply: int) -> None:
+        agent = ply % get(state, "getNumAgents")()
+        for action in get(state, "getLegalActions")(agent) if ply < 9 else ():
+            search(get(state, "generateSuccessor")(agent, action), get, ply + 1)
+
+    counts = []
+    for state, get in (
+        (engine.start(maze), engine.get),
+        (PacmanState(maze).copy_as(GameState), getattr),
+    ):
+        get(state, "getAndResetExplored")()
+        search(state, get, 0)
+        counts.append(len(get(state, "getAndResetExplored")()))
+    if counts[0] != counts[1]:
+        raise DifferenceError(
+            f"it counts {counts[0]} distinct states in a search in which ours counts {counts[1]}"
+        )
+
+
+class _EnoughError(BaseException):
+    """Ends a game from within either engine."""
+
+
+def _play_together(
+    engine: TheirEngine, maze: Maze, ghost: str, course: Course, seed: int, rounds: int
+) -> None:
+    """A seeded game, in each engine's own loop and with its own ghosts."""
+    their_ghosts = engine.module("ghostAgents")
+    if not hasattr(their_ghosts, ghost):
+        return
+    indexes = range(1, len(maze.ghost_starts) + 1)
+    ours, theirs = _Wanderer(engine, seed, rounds), _Wanderer(engine, seed, rounds)
+    enemies = [getattr(ghostAgents, ghost)(index) for index in indexes]
+    with suppress(_EnoughError):
+        Match(maze, ours, enemies, course, generator=random.Random(seed)).play()  # type: ignore[arg-type]
+    random.seed(seed)
+    with suppress(_EnoughError):
+        engine.get(engine.pacman, "runGames")(
+            engine.layout.Layout(list(maze.rows)),
+            theirs,
+            [getattr(their_ghosts, ghost)(index) for index in indexes],
+            engine.module("textDisplay").NullGraphics(),
+            1,
+            False,
+        )
+    game = f"of a game on {maze.name} against {ghost}, with seed {seed}"
+    for move, (_, answers) in enumerate(ours.seen):
+        others = theirs.seen[move][1] if move < len(theirs.seen) else {}
+        _report(answers, others, f"at move {move + 1} {game}", ours.seen[max(0, move - 1)][0])
+
+
+class _Wanderer:
+    """A Pacman for either engine, who keeps what he sees and draws on dice of his own."""
+
+    index = 0
+
+    def __init__(self, engine: TheirEngine, seed: int, rounds: int) -> None:
+        self.engine, self.dice, self.rounds = engine, random.Random(seed), rounds
+        self.seen: list[tuple[Any, dict[str, Any]]] = []
+        setattr(self, engine.names.get("getAction", "getAction"), self.getAction)
+
+    def final(self, state: Any) -> None:
+        self.seen.append((state, _answers(self.engine, state, brief=True)))
+
+    def getAction(self, state: Any) -> str:  # noqa: N802
+        self.final(state)
+        if len(self.seen) > self.rounds:
+            raise _EnoughError
+        legal: list[str] = next(iter(self.seen[-1][1].values()))
+        return self.dice.choice(sorted(action for action in legal if action != STOP) or legal)

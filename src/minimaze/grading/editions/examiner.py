@@ -1,0 +1,79 @@
+"""The process that examines a copy of a course's folder, in which it is started.
+
+It reads what is asked from a file, and writes its findings there after each step.
+"""
+
+import json
+import re
+import sys
+import traceback
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from minimaze.errors import MinimazeError
+from minimaze.grading.cases.fields import plain
+from minimaze.grading.cases.folder import Folder
+from minimaze.grading.editions import engine_check, grader_check
+from minimaze.grading.editions.course_grader import last_error
+from minimaze.grading.editions.folder import TESTS, source, write_files
+from minimaze.grading.editions.old_python import supply_what_python_dropped
+from minimaze.grading.editions.spelling import learn_names
+from minimaze.grading.editions.their_engine import DifferenceError, TheirEngine
+from minimaze.pacman.edition import Edition
+from minimaze.play.loader import ENGINE_MODULES
+
+
+def examine(request: dict[str, Any], findings: Path) -> None:
+    def save(edition: Edition, **more: str) -> None:
+        findings.write_text(json.dumps({"edition": edition.as_json(), **more}), encoding="utf-8")
+
+    modules = {plain(path.stem): path for path in Path().glob("*.py")}
+    files = [modules[plain(name)] for name in ENGINE_MODULES if plain(name) in modules]
+    names = learn_names([*map(source, files), *(path.stem for path in files)])
+    edition = Edition(names=names, student_files=tuple(request["student_files"]))
+    write_files(dict.fromkeys(request["student_paths"], grader_check.STAND_IN.encode()), Path())
+    try:
+        engine = TheirEngine(names)
+        rules, course = engine_check.learn_and_compare(engine)
+    except DifferenceError as difference:
+        return save(edition, difference=str(difference))
+    except (SyntaxError, ModuleNotFoundError) as error:
+        needed = "pacman" not in modules or getattr(error, "name", "") in ENGINE_MODULES
+        if needed:
+            return save(edition, difference="it is not the courses' Pacman: it lacks their modules")
+        return save(edition, not_run=f"its engine does not run on this Python{_error()}")
+    except (Exception, SystemExit):
+        return save(edition, difference=f"its engine fails when it is used as ours is{_error()}")
+    seed = engine.learn_fixed_seed()
+    edition = replace(edition, rules=rules, course=course)
+    edition = edition if seed is None else replace(edition, fixed_seed=seed)
+
+    reasons = dict.fromkeys(request["commands"], "minimaze could not compare its grader with ours")
+    save(edition := replace(edition, course_grader=reasons))
+    tests = Folder(Path(TESTS), edition) if reasons else None
+    for config in Path(TESTS).glob("*/CONFIG"):  # each question is tried by itself
+        config.write_text(re.sub(r"(?m)^\s*depends\s*:.*", "", source(config)), encoding="utf-8")
+    for name, command in request["commands"].items():
+        assert tests
+        reasons[name] = ""  # a question that we cannot read has a better reason
+        with suppress(MinimazeError):
+            reasons[name] = grader_check.first_difference(engine, tests.question(name), command)
+        if not reasons[name]:
+            del reasons[name]
+        save(edition)
+    return None
+
+
+def _error() -> str:
+    return last_error(traceback.format_exc())
+
+
+if __name__ == "__main__":
+    supply_what_python_dropped()
+    sys.path.insert(0, str(Path.cwd()))
+    sys.dont_write_bytecode = True
+    from minimaze.grading.editions import examiner  # so that the stand-in shares its modules
+
+    examiner.examine(json.loads(sys.argv[1]), Path(sys.argv[2]))

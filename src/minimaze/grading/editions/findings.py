@@ -1,0 +1,97 @@
+"""How a course's folder differs from minimaze, found by running it in a child process."""
+
+import hashlib
+import json
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from minimaze import __version__
+from minimaze.common.files import write_file
+from minimaze.errors import MinimazeError
+from minimaze.grading.cases.folder import Folder
+from minimaze.grading.editions.course_grader import OLD_PYTHON, copy_of, last_error
+from minimaze.grading.editions.folder import PARTS_GRADER, CourseFolder, source
+from minimaze.grading.process import GraderError, Limits
+from minimaze.pacman.edition import Edition, edition_from_json
+from minimaze.processes.supervisor import run_python
+
+SECONDS = 120
+_FINDINGS = "minimaze-findings.json"
+
+
+class Findings(NamedTuple):
+    """`difference` is the first that no setting removes. `not_run` says why none could be seen."""
+
+    edition: Edition
+    difference: str = ""
+    not_run: str = ""
+
+
+def examine(course: CourseFolder, remember: bool = False) -> Findings:
+    """With `remember`, the findings are kept in __pycache__ until one of the files changes."""
+    request = json.dumps(
+        {
+            "student_files": course.student_files,
+            "student_paths": course.student_paths,
+            "commands": question_commands(course),
+        }
+    )
+    needed = (item for item in course.files.items() if "/" in item[0] or item[0].endswith(".py"))
+    digest = hashlib.sha256(repr((__version__, sys.version, request, *needed)).encode()).hexdigest()
+    memory = course.home / "__pycache__" / _FINDINGS
+    with suppress(OSError, ValueError, LookupError, TypeError, MinimazeError):
+        if remember and (found := json.loads(memory.read_bytes())).pop("digest") == digest:
+            return Findings(edition_from_json(found.pop("edition")), **found)
+
+    with copy_of(course.files) as folder:
+        arguments = ["-m", "minimaze.grading.editions.examiner", request, _FINDINGS]
+        run = run_python(arguments, folder, SECONDS, Limits())
+        if not (folder / _FINDINGS).exists():
+            how = f", as {run.overrun}" if run.overrun else last_error(run.output)
+            edition = Edition(student_files=course.student_files)
+            return Findings(edition, difference=f"its engine had to be stopped{how}")
+        found = json.loads((folder / _FINDINGS).read_bytes())
+    if remember and not (run.status or sys.dont_write_bytecode):
+        with suppress(OSError, MinimazeError):
+            memory.parent.mkdir(exist_ok=True)
+            write_file(memory, json.dumps({"digest": digest, **found}))
+    return Findings(edition_from_json(found.pop("edition")), **found)
+
+
+def question_commands(course: CourseFolder) -> dict[str, tuple[str, ...]]:
+    """How the course's grader is told to grade each question of its tests."""
+    if not course.tests or course.grader in (None, PARTS_GRADER):
+        return {}
+    names = Folder(course.tests, Edition()).all_names
+    return {name: grader_command(course, "-q", name) for name in names}
+
+
+def grader_command(course: CourseFolder, *flags: str) -> tuple[str, ...]:
+    assert course.grader
+    text = source(course.modules["autograder"])
+    quiet = [flag for flag in ("--no-graphics", "--no_graphics") if flag in text][:1]
+    code = ["--test-case-code", Path(course.test_code).name] if course.test_code else []
+    return (course.grader, *flags, *quiet, *code)
+
+
+def listed_parts(course: CourseFolder) -> dict[str, tuple[float, str]]:
+    """The parts to which a grader.py gives points by itself, with their points and descriptions."""
+    blank = dict.fromkeys(course.student_paths, b"")
+    with copy_of(course.files | blank) as folder:
+        arguments = ["-m", OLD_PYTHON, "", PARTS_GRADER, "--summary", "--json"]
+        run = run_python(arguments, folder, SECONDS, Limits())
+        try:
+            parts = json.loads(next(folder.glob("grader-*.json")).read_bytes())["tests"]
+            # Hidden parts earn nothing without the staff's solution to compare with.
+            counted = [part for part in parts if part["basic"] or "solution.py" in course.files]
+            return {
+                p["number"]: (p.get("maxPoints", p.get("max_points", 0)), p["name"])
+                for p in counted
+            }
+        except (StopIteration, ValueError, LookupError, TypeError):
+            raise GraderError(
+                f"{course.home / PARTS_GRADER} did not list its parts{last_error(run.output)}\n"
+                "For minimaze's own questions, add --built-in-tests."
+            ) from None

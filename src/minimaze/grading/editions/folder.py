@@ -1,0 +1,178 @@
+"""What an instructor's folder holds. Its Python files are read here, and never run."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.grading.cases.fields import plain
+from minimaze.grading.student_file import labels
+from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE, Edition, read_edition
+
+SIGNATURE = b"Written by `minimaze init`."
+TESTS = "test_cases"
+PARTS_GRADER = "grader.py"  # has parts, which it lists itself, in place of a folder of tests
+MAX_BYTES = 100_000_000
+_NEVER_NEEDED = (".zip", ".pyc", ".pdf", ".html", ".jsonl", ".gif", ".xlsx")
+
+
+@dataclass
+class CourseFolder:
+    """`tests` is its folder of tests, if it has one. `test_code` is `--test-case-code`."""
+
+    home: Path
+    tests: Path | None = None
+    test_code: str | None = None
+
+    @cached_property
+    def edition(self) -> Edition:
+        """What adoption found, if it has been adopted."""
+        return read_edition(self.home)
+
+    @property
+    def is_adopted(self) -> bool:
+        return (self.home / EDITION_FILE).is_file()
+
+    @cached_property
+    def modules(self) -> dict[str, Path]:
+        """The course's own Python files by their `plain` names, wherever adoption has put them."""
+        folders = [self.home, *filter(self.home.__ne__, [self.home / self.edition.old_engine])]
+        paths = (path for folder in folders for path in sorted(folder.glob("[!.]*.py")))
+        return {plain(path.stem): path for path in paths if path.is_file() and not is_ours(path)}
+
+    @property
+    def has_engine(self) -> bool:
+        return "pacman" in self.modules or "game" in self.modules
+
+    @cached_property
+    def grader(self) -> str | None:
+        """The name of the file that grades."""
+        if "autograder" in self.modules and self.tests:
+            return self.modules["autograder"].name
+        return PARTS_GRADER if {"grader", "graderutil"} <= self.modules.keys() else None
+
+    @cached_property
+    def test_classes(self) -> str:
+        return self.test_code or self._parameter("PROJECT_TEST_CLASSES")
+
+    @cached_property
+    def student_paths(self) -> tuple[str, ...]:
+        """Where the grader looks for the student's files, the one with the agents first."""
+        if self.is_adopted and not self.edition.old_engine:
+            return self.edition.student_files
+        listed = [name.strip() for name in self._parameter("STUDENT_CODE_DEFAULT").split(",")]
+        if not any(listed) and "grader" in self.modules:
+            loaded = re.findall(r"""\.load\(\s*['"](\w+)['"]""", source(self.modules["grader"]))
+            listed = [f"{name}.py" for name in loaded if name != "solution"]
+        if not any(listed):  # an engine looks for agents in files that it names
+            engine = source(self.modules["pacman"]) if "pacman" in self.modules else ""
+            named = [name for name in ("submission.py",) if name in engine]
+            listed = named or ["multi_agents.py" if "def get_score" in engine else STUDENT_FILE]
+        paths = [PurePosixPath(name) for name in listed if name]
+        if any(path.is_absolute() or ".." in path.parts for path in paths):
+            raise MinimazeError(f"{self.home} lists a student's file outside itself. Mend that.")
+        return tuple(sorted(map(str, paths), key=lambda name: not labels(name, STUDENT_FILE)))
+
+    @cached_property
+    def student_files(self) -> tuple[str, ...]:
+        return tuple(PurePosixPath(path).name for path in self.student_paths)
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """All that its engine and grader may need, as it was before adoption, less students' work.
+
+        The instructor's own copies of the students' files may be solutions, so they are left out.
+        """
+        paths = {path.name: path for path in self._loose(self.home)}
+        if self.edition.old_engine:
+            paths |= {path.name: path for path in self._loose(self.home / self.edition.old_engine)}
+        code = "".join(source(path) for path in paths.values() if path.suffix == ".py")
+        for folder in sorted(self.home.glob("[!._]*")):
+            named = re.search(rf"""(['"]|import |from ){re.escape(folder.name)}['"/. \n]""", code)
+            is_hand_ins = (
+                any(map(self._is_students, folder.glob("*/*.py")))
+                or (folder / "gradebook.csv").is_file()
+            )
+            if folder.name not in (TESTS, self.edition.old_engine) and named and not is_hand_ins:
+                paths |= dict(self._within(folder, folder.name))
+        paths |= dict(self._within(self.home / "layouts", "layouts"))
+        if self.tests:
+            paths |= dict(self._within(self.tests, TESTS))
+        if self.test_code:
+            paths[Path(self.test_code).name] = self._test_code_file()
+        if sum(path.stat().st_size for path in paths.values()) > MAX_BYTES:
+            largest = max(paths.values(), key=lambda path: path.stat().st_size)
+            raise LimitError(
+                f"the course's files in {self.home} are over the limit of {MAX_BYTES:,} bytes. "
+                f"Move away those that its grader does not need, such as {largest}."
+            )
+        return {name: path.read_bytes() for name, path in paths.items()}
+
+    def _test_code_file(self) -> Path:
+        assert self.test_code
+        for path in (self.home / self.test_code, self.modules.get(plain(self.test_code[:-3]))):
+            if path and path.is_file():
+                return path
+        raise MinimazeError(f"there is no file {self.test_code}. Check --test-case-code.")
+
+    def _loose(self, folder: Path) -> Iterator[Path]:
+        for path in sorted(folder.glob("[!.]*")):
+            ours = path.name.startswith("minimaze-") or (path.suffix == ".py" and is_ours(path))
+            if self._is_needed(path) and not ours:
+                yield path
+
+    def _within(self, folder: Path, name: str) -> Iterator[tuple[str, Path]]:
+        for path in sorted(folder.rglob("[!.]*")):
+            if self._is_needed(path):
+                yield f"{name}/{path.relative_to(folder).as_posix()}", path
+
+    def _is_needed(self, path: Path) -> bool:
+        return path.is_file() and path.suffix not in _NEVER_NEEDED and not self._is_students(path)
+
+    def _is_students(self, path: Path) -> bool:
+        """search.py and ada_search.py are, unless the course's own code imports the second."""
+        name = path.name.lower()
+        wanted = (each.lower() for each in self.student_files)
+        return any(name == each or name.endswith((f"_{each}", f" {each}")) for each in wanted) and (
+            name in map(str.lower, self.student_files) or path.stem not in self._imported
+        )
+
+    @cached_property
+    def _imported(self) -> set[str]:
+        code = "\n".join(map(source, self.modules.values()))
+        return set(re.findall(r"(?m)^\s*(?:from|import)\s+(\w+)", code))
+
+    def _parameter(self, name: str) -> str:
+        """A text that projectParams.py assigns."""
+        if "projectparams" in self.modules:
+            with suppress(SyntaxError, ValueError):
+                for line in reversed(ast.parse(source(self.modules["projectparams"])).body):
+                    if isinstance(line, ast.Assign) and ast.unparse(line.targets[0]) == name:
+                        return str(ast.literal_eval(line.value))
+        return ""
+
+
+def is_course_folder(home: Path) -> bool:
+    """Whether it has a course's own engine or grader, in place or moved aside by adoption."""
+    if (home / EDITION_FILE).is_file():
+        return True
+    telling = ("game.py", "projectParams.py", "project_params.py", "graderUtil.py")
+    return any((home / name).is_file() and not is_ours(home / name) for name in telling)
+
+
+def is_ours(path: Path) -> bool:
+    return path.is_file() and SIGNATURE in path.read_bytes()
+
+
+def source(path: Path) -> str:
+    return path.read_bytes().decode("utf-8-sig", errors="replace")
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)

@@ -1,0 +1,218 @@
+"""Putting scripted work before a course's grader, to see that it gives the marks that ours would.
+
+A test class may keep its name and change its meaning. So each question is graded with a right
+answer, with wrong ones, and with games that end on each side of every threshold.
+"""
+
+import io
+import itertools
+import random
+import runpy
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+from minimaze.grading.cases import reference
+from minimaze.grading.cases.suite import Case, GameCase, PlayCase, Question, TreeCase
+from minimaze.grading.editions.course_grader import printed_points
+from minimaze.grading.editions.their_engine import TheirEngine
+from minimaze.grading.games import play_points
+from minimaze.pacman.state import PacmanState
+
+BEST_SCORE = 100_000
+STAND_IN = f"from {__name__} import scripted_class as __getattr__\n"
+
+
+class Script(NamedTuple):
+    """The work is right in every test but `case`, where it has a mistake or these results."""
+
+    case: Case | None = None
+    mistake: str = ""
+    average: float = BEST_SCORE
+    in_time: int | None = None
+    wins: int | None = None
+
+    def results(self, case: PlayCase) -> tuple[float, int, int]:
+        """The average score, the games not timed out, and the wins."""
+        script = self if case is self.case else Script()
+        in_time = case.games if script.in_time is None else script.in_time
+        return script.average, in_time, in_time if script.wins is None else script.wins
+
+
+def first_difference(engine: TheirEngine, question: Question, command: Sequence[str]) -> str:
+    """Why the course's grader must have this question, or nothing."""
+    for script in _scripts(question):
+        run = _Run(engine, question, script)
+        theirs, ours = run.points(command), _our_points(question, script)
+        if run.surprise:
+            return f"its tests are run otherwise than ours ({run.surprise})"
+        if theirs is None:
+            return "its grader gave no mark to the work with which minimaze tried it"
+        if theirs != ours:
+            return f"it gives {theirs:g} points for {_in_words(script)}, where ours gives {ours:g}"
+    return ""
+
+
+def _scripts(question: Question) -> Iterator[Script]:
+    yield Script()
+    for kind in (TreeCase, GameCase):
+        for case in [each for each in question.cases if isinstance(each, kind)][-1:]:
+            yield Script(case, "a wrong action")
+            yield Script(case, "too few states")
+    for case in question.cases:
+        if isinstance(case, PlayCase):
+            for measure in ("average", "in_time", "wins"):
+                scale = getattr(case, measure, case.score)
+                marks = {*scale.thresholds, *([] if scale.minimum is None else [scale.minimum])}
+                for value in sorted({int(mark) - short for mark in marks for short in (0, 1)}):
+                    if measure == "average" or 0 <= value <= case.games:
+                        yield Script(case)._replace(**{measure: value})
+            yield Script(case, average=-BEST_SCORE, wins=0)
+
+
+def _our_points(question: Question, script: Script) -> float:
+    if script.mistake:
+        return 0
+    if question.all_or_nothing:
+        return question.max_points
+    plays = (case for case in question.cases if isinstance(case, PlayCase))
+    return sum(play_points(case, *script.results(case)) for case in plays)
+
+
+def _in_words(script: Script) -> str:
+    if isinstance(script.case, PlayCase):
+        average, in_time, wins = script.results(script.case)
+        score = "a high score" if average == BEST_SCORE else f"an average of {average:g}"
+        return f"{score}, {wins} wins and {in_time} games not timed out"
+    return f"{script.mistake} in {Path(script.case.name).name}" if script.case else "right work"
+
+
+class _Run:
+    """One run of the grader. It makes an agent for each test, in the order of our cases."""
+
+    current: "_Run"
+
+    def __init__(self, engine: TheirEngine, question: Question, script: Script) -> None:
+        self.engine, self.question, self.script = engine, question, script
+        self.waiting = list(question.cases)
+        self.case: Case | None = None
+        self.surprise = ""
+        self.explored = 0
+
+    def expect(self, holds: object, otherwise: str) -> None:
+        if not holds and not self.surprise:
+            self.surprise = (
+                f"{otherwise} in {Path(self.case.name).name}" if self.case else otherwise
+            )
+
+    def points(self, command: Sequence[str]) -> float | None:
+        _Run.current, engine, printed = self, self.engine, io.StringIO()
+        self._run_games = engine.get(engine.pacman, "runGames")
+        replaced = [
+            (engine.pacman, "runGames", self.run_games),
+            (engine.pacman.GameState, "getAndResetExplored", staticmethod(self.take_explored)),
+            # Their loop copies the whole maze at every move, and nothing here alters it.
+            (engine.layout.Layout, "deepCopy", lambda layout: layout),
+        ]
+        with ExitStack() as patches:
+            for owner, name, stand_in in replaced:
+                spelt = engine.names.get(name, name)
+                patches.enter_context(patch.object(owner, spelt, stand_in, create=True))
+            patches.enter_context(patch.object(sys, "argv", list(command)))
+            try:
+                with redirect_stdout(printed):
+                    runpy.run_path(command[0], run_name="__main__")
+            except SystemExit:
+                pass
+            except Exception:
+                return None
+        self.case = None
+        self.expect(not self.waiting or self.script.mistake, "some tests made no agent")
+        return printed_points(printed.getvalue(), self.question.name)
+
+    def take_explored(self) -> range:
+        explored, self.explored = self.explored, 0
+        return range(explored)
+
+    def run_games(self, *given: Any, **named: Any) -> Any:
+        """The games of a test of play are not played: they end as the script says."""
+        case, engine = self.case, self.engine
+        if not isinstance(case, PlayCase):
+            return self._run_games(*given, **named)
+        layout, _, ghosts, _, games = given[:5]
+        start = engine.pacman.GameState()
+        start.initialize(layout, len(ghosts))
+        self.expect(start == engine.start(case.maze, len(case.ghosts)), "another maze")
+        kinds = [type(ghost).__name__ for ghost in ghosts]
+        self.expect(kinds == [ghost.kind for ghost in case.ghosts], "other ghosts")
+        self.expect(games == case.games, f"{games} games")
+        self.expect(named.get("timeout") == case.seconds, "another time limit")
+        self.expect(random.getstate() == random.Random(case.seed).getstate(), "another seed")
+        average, in_time, wins = self.script.results(case)
+        return [self._game(average, number < in_time, number < wins) for number in range(games)]
+
+    def _game(self, score: float, in_time: bool, won: bool) -> Any:
+        def spelt(**members: Any) -> Any:
+            return SimpleNamespace(**{self.engine.names.get(k, k): v for k, v in members.items()})
+
+        state = spelt(getScore=lambda: score, isWin=lambda: won, isLose=lambda: not won)
+        return spelt(state=state, agentTimeout=not in_time, agentCrashed=False)
+
+
+def scripted_class(name: str) -> Any:
+    """Whatever class the grader asks the student's file for."""
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return lambda *given, **options: _Scripted(_Run.current, name, options)
+
+
+class _Scripted:
+    def __init__(self, run: _Run, name: str, options: dict[str, Any]) -> None:
+        self.run, self.step = run, 0
+        run.expect(run.waiting, "an agent too many")
+        self.case = run.case = case = run.waiting.pop(0)
+        self.mistake = run.script.mistake if case is run.script.case else ""
+        wanted = case.options if isinstance(case, PlayCase) else {"depth": vars(case)["depth"]}
+        run.expect((name, options) == (case.agent, wanted), f"{name}({options}) is asked for")
+        self.turns = reference.pacman_turns(case) if isinstance(case, GameCase) else iter(())
+        setattr(self, run.engine.names.get("getAction", "getAction"), self._act)
+
+    def _act(self, state: Any) -> str:
+        if isinstance(self.case, TreeCase):
+            action = self._search(self.case, state)
+        elif isinstance(self.case, GameCase):
+            action = self._turn(self.case, state, next(self.turns, None))
+        else:
+            self.run.expect(False, "games are played in another way")
+            raise SystemExit
+        return "Nowhere" if self.mistake == "a wrong action" else action
+
+    def _search(self, case: TreeCase, root: Any) -> str:
+        """Generate just the states that the solution lists."""
+        get, found = self.run.engine.get, [(case.tree.start, root, 0)]
+        left = set() if self.mistake == "too few states" else set(case.generated)
+        for name, state, ply in found:
+            moves = case.tree.moves(name)
+            legal = get(state, "getLegalActions")(ply % case.tree.agents)
+            self.run.expect(list(legal) == list(moves), "other actions")
+            for action, child in moves.items():
+                if child in left:
+                    left.remove(child)
+                    after = get(state, "generateSuccessor")(ply % case.tree.agents, action)
+                    found.append((child, after, ply + 1))
+        return case.actions[0]
+
+    def _turn(self, case: GameCase, state: Any, ours: PacmanState | None) -> str:
+        get = self.run.engine.get
+        places = [get(state, "getPacmanPosition")(), *get(state, "getGhostPositions")()]
+        pieces = itertools.chain([ours.pacman], ours.ghosts) if ours else ()
+        self.run.expect(places == [piece.position for piece in pieces], "another game")
+        if self.run.surprise:
+            raise SystemExit
+        answer, self.step = case.answers[self.step][0], self.step + 1
+        self.run.explored = 0 if self.mistake == "too few states" else answer.states
+        return answer.actions[0]

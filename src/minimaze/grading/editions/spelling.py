@@ -1,0 +1,49 @@
+"""Learning an edition's names for the course API from the names in its files."""
+
+import inspect
+import re
+from collections.abc import Iterable, Iterator
+
+from minimaze.course import game, ghostAgents, layout, pacman, pacmanAgents, util
+from minimaze.grading.cases.fields import plain
+from minimaze.play.loader import ENGINE_MODULES
+
+# Those of the student's file and of scripts, which no class of ours shows.
+_MORE_NAMES = """
+    multiAgents registerInitialState evaluationFunction evalFn scoreEvaluationFunction
+    betterEvaluationFunction gameState currentGameState runGames readCommand runGrader numGames
+    numTraining catchExceptions frameTime moveHistory agentTimeout agentCrashed gameOver
+"""
+
+
+def learn_names(sources: Iterable[str]) -> dict[str, str]:
+    """Each name of ours that the sources never define or use, and their spelling of it."""
+    code = re.sub(r'(?s)""".*?"""|#[^\n]*', "", "\n".join(sources))
+    theirs = set(re.findall(r"[A-Za-z_]\w*", code))
+    by_plain = {plain(name): name for name in sorted(theirs) if name[0].islower()}
+    missing = [name for name in sorted(set(_our_names())) if name not in theirs]
+    is_snake_case = "get_action" in theirs and "getAction" not in theirs
+    names = {name: _snake_case(name) for name in missing if is_snake_case}
+    return names | {name: by_plain[plain(name)] for name in missing if _respelt(name, by_plain)}
+
+
+def _respelt(name: str, by_plain: dict[str, str]) -> bool:
+    return "get_action" in by_plain.values() and plain(name) in by_plain
+
+
+def _snake_case(name: str) -> str:
+    return re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", name)
+
+
+def _our_names() -> Iterator[str]:
+    """The names in camelCase, as the others have but one spelling."""
+    names = [*ENGINE_MODULES, *_MORE_NAMES.split()]
+    for module in (game, ghostAgents, layout, pacman, pacmanAgents, util):
+        names += module.__all__
+        members = [vars(module).get(name) for name in module.__all__]
+        for each in [member for member in members if inspect.isclass(member)]:
+            names += [*vars(each), *inspect.get_annotations(each)]
+            members += [getattr(each, name) for name in vars(each)]
+        for function in filter(inspect.isfunction, members):
+            names += inspect.signature(function).parameters
+    return (name for name in names if re.fullmatch(r"[a-z]\w*[A-Z]\w*", name))

@@ -1,0 +1,110 @@
+"""The suite of a course's own folder, in which each question is ours or its grader's."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from minimaze.errors import MinimazeError
+from minimaze.grading.cases.builtin import advice_cases, built_in_suite
+from minimaze.grading.cases.fields import plain
+from minimaze.grading.cases.folder import Folder
+from minimaze.grading.cases.mixed import mixed_suite
+from minimaze.grading.cases.suite import Question, Suite, chosen_questions
+from minimaze.grading.editions import findings
+from minimaze.grading.editions.findings import Findings
+from minimaze.grading.editions.folder import PARTS_GRADER, TESTS, CourseFolder
+from minimaze.pacman.courses import BERKELEY, COURSES, WYOMING, Course
+from minimaze.pacman.edition import Edition
+from minimaze.search.algorithms import ALGORITHMS
+
+
+def course_suite(
+    folder: CourseFolder,
+    course: Course | None,
+    level: int,
+    listing: str | None,
+    test: Path | None = None,
+    built_in: bool = False,
+) -> Suite:
+    found = _findings(folder)
+    edition = found.edition
+    if built_in or not (folder.tests or folder.grader):
+        if found.difference:
+            raise MinimazeError(
+                f"minimaze's own tests do not fit the game in {folder.home.resolve()}: "
+                f"{found.difference}"
+            )
+        course = course or COURSES.get(edition.course, WYOMING)
+        return _noted(built_in_suite(course, level, folder.home, listing, edition), found)
+    if not folder.tests:
+        return _noted(_parts_suite(folder, found, listing), found)
+
+    commands = findings.question_commands(folder)
+    if found.difference:
+        if not commands:
+            raise MinimazeError(
+                f"the game in {folder.home.resolve()} is not minimaze's, and it has no "
+                f"autograder.py to grade it instead: {found.difference}"
+            )
+        reasons = dict.fromkeys(commands, "its engine is not minimaze's")
+        edition = replace(edition, course_grader=reasons)
+    tests = Folder(folder.tests, edition, has_grader=bool(commands))
+    if test:
+        suite = tests.single(course, test)
+        inside = test.resolve().relative_to(folder.tests.resolve()).with_suffix("").as_posix()
+        if commands:
+            command = findings.grader_command(folder, "-t", f"{TESTS}/{inside}")
+            commands = {suite.questions[0].name: command}
+    else:
+        suite = mixed_suite(tests, course, level, listing)
+    return _noted(_with_grader(suite, folder, commands) if commands else suite, found)
+
+
+def _findings(folder: CourseFolder) -> Findings:
+    if folder.is_adopted and not folder.test_code:
+        return Findings(folder.edition)
+    if folder.has_engine or folder.grader:
+        return findings.examine(folder, remember=True)
+    return Findings(Edition(student_files=folder.student_files))
+
+
+def _parts_suite(folder: CourseFolder, found: Findings, listing: str | None) -> Suite:
+    parts = findings.listed_parts(folder)
+    names = chosen_questions(listing, parts) if listing else list(parts)
+    reason = f"it is a part of {PARTS_GRADER}"
+    questions, advised = [], set()
+    for name in names:
+        points, description = parts[name]
+        # Such parts seldom check the search itself, so our trees do, for advice alone.
+        named = [each for each in ALGORITHMS if each in plain(description) and each not in advised]
+        advised.update(named[:1])
+        cases = advice_cases(named[0]) if named and not found.difference else ()
+        questions.append(Question(name, points, cases, course_grader=reason))
+    notes = (f"Tests: {folder.home / PARTS_GRADER}",)
+    suite = Suite(tuple(questions), None, BERKELEY, notes, edition=found.edition)
+    return _with_grader(suite, folder, {name: (PARTS_GRADER, name) for name in names})
+
+
+def _with_grader(suite: Suite, folder: CourseFolder, commands: dict[str, tuple[str, ...]]) -> Suite:
+    """Also for our own questions, in case a student uses a part of that engine that ours lacks."""
+    theirs = [question.name for question in suite.questions if question.course_grader]
+    ours = [question.name for question in suite.questions if not question.course_grader]
+    places = (("minimaze's engine", ours), ("the course's own grader", theirs))
+    notes = [f"On {place}: {' '.join(names)}." for place, names in places if names]
+    return replace(
+        suite,
+        notes=(*suite.notes, *notes),
+        course_files=folder.files,
+        course_commands=commands,
+        course_student_paths=folder.student_paths,
+    )
+
+
+def _noted(suite: Suite, found: Findings) -> Suite:
+    notes = []
+    if differences := found.edition.rules.differences():
+        notes.append(f"This edition's rules: {'; '.join(differences)}.")
+    if found.difference:
+        notes.append(f"This folder's engine is not minimaze's: {found.difference}")
+    if found.not_run:
+        notes.append(f"This folder's rules were not checked, as {found.not_run}")
+    return replace(suite, notes=(*suite.notes, *notes))

@@ -1,0 +1,170 @@
+"""A course's engine, loaded in this process, and the settings that it can be seen to have."""
+
+import importlib
+import inspect
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+from unittest.mock import patch
+
+from minimaze.course.state import GameState
+from minimaze.pacman import Maze, PacmanState
+from minimaze.pacman.directions import ACTIONS, EAST, STOP
+from minimaze.pacman.rules import MAX_SCARED_TIME, Rules
+
+# Walking east, Pacman meets one thing at each step.
+MEALS = Maze("%%%%%%%%\n%P .o .%\n%%%%%%%%\n%G     %\n%%%%%%%%")
+CHASE = Maze("%%%%%%%\n%Po G.%\n%%%%%%%")
+AMBUSH = Maze("%%%%%\n%PG.%\n%%%%%")
+CROSSROADS = Maze("%%%%%%%%%\n%.  %   %\n% P % G %\n%   %   %\n%%%%%%%%%")
+# What students ask of a state, each with arguments that fit a game with one ghost.
+QUESTIONS: dict[str, tuple[int, ...]] = {
+    "getLegalActions": (1,),
+    "getScore": (),
+    "isWin": (),
+    "isLose": (),
+    "getNumAgents": (),
+    "getPacmanPosition": (),
+    "getPacmanState": (),
+    "getGhostStates": (),
+    "getGhostPositions": (),
+    "getGhostPosition": (1,),
+    "getGhostState": (1,),
+    "getCapsules": (),
+    "getNumFood": (),
+    "getFood": (),
+    "getWalls": (),
+    "hasFood": (3, 3),
+    "hasWall": (0, 0),
+    "getLegalPacmanActions": (),
+}
+
+
+class DifferenceError(Exception):
+    """The first thing seen in which their engine is not ours, whatever our settings."""
+
+
+class TheirEngine:
+    """`names` grows as methods that have been given wholly new names are recognised."""
+
+    def __init__(self, names: dict[str, str]) -> None:
+        self.names = names
+        self.pacman, self.layout = self.module("pacman"), self.module("layout")
+        self._recognise_methods()
+
+    def module(self, name: str) -> Any:
+        return importlib.import_module(self.names.get(name, name))
+
+    def get(self, owner: Any, name: str) -> Any:
+        return getattr(owner, self.names.get(name, name))
+
+    def has(self, owner: Any, name: str) -> bool:
+        return hasattr(owner, self.names.get(name, name))
+
+    def start(self, maze: Maze, ghosts: int = 4) -> Any:
+        state = self.pacman.GameState()
+        state.initialize(self.layout.Layout(list(maze.rows)), ghosts)
+        return state
+
+    def shown(self, value: Any) -> Any:
+        """An answer of either engine as plain data, which compares equal if the answers are."""
+        if isinstance(value, (list, tuple)):
+            return [self.shown(each) for each in value]
+        if hasattr(value, "width"):
+            return [list(column) for column in value.data]
+        if hasattr(value, "configuration"):
+            timer = getattr(value, "scaredTimer", None)
+            timer = self.get(value, "scaredTimer") if timer is None else timer
+            return [list(value.configuration.pos), value.configuration.direction, timer]
+        return value
+
+    def learn_rules(self) -> Rules:
+        legal = self.get(self.start(CROSSROADS), "getLegalActions")(0)
+        order = tuple(dict.fromkeys([*legal, STOP]))
+        if sorted(order) != sorted(ACTIONS):
+            raise DifferenceError(f"in the open, its Pacman's actions are {legal}")
+        meals = list(self._walk(MEALS, 5))
+        step, dot, capsule, _, last_dot = self._gains(meals)
+        timer = self.shown(self.get(meals[3], "getGhostStates")()[0])[2]
+        if timer not in range(MAX_SCARED_TIME + 1):
+            raise DifferenceError(
+                f"its ghosts are scared for {timer} moves, and ours for {MAX_SCARED_TIME} at most"
+            )
+        rules = Rules(order, STOP in legal, -step, dot - step, capsule - step)
+        return replace(
+            rules,
+            win_points=last_dot - dot,
+            ghost_points=self._gains(list(self._walk(CHASE, 3)))[-1] - step,
+            death_cost=step - self._gains(list(self._walk(AMBUSH, 1)))[-1],
+            scared_time=int(timer),
+        )
+
+    def learn_draw_order(self) -> tuple[str, ...]:
+        """Where a random ghost goes from a crossroads, for draws from low to high."""
+        ghost, moves = self.module("ghostAgents").RandomGhost(1), []
+        for draw in (0.1, 0.4, 0.6, 0.9):
+            with patch.object(random, "random", return_value=draw):
+                moves.append(self.get(ghost, "getAction")(self.start(CROSSROADS)))
+        if len(set(moves)) < len(moves):
+            raise DifferenceError("its ghosts do not choose by one draw of random.random()")
+        return tuple(moves)
+
+    def learn_fixed_seed(self) -> int | str | None:
+        """`-f` seeds first, so it does not matter whether the rest of the command then works."""
+        with patch.object(random, "seed") as seed, suppress(Exception, SystemExit):
+            self.get(self.pacman, "readCommand")(["-f", "-q", "-p", "NoSuchAgent"])
+        given = seed.call_args[0][:1] if seed.called else ()
+        return next((each for each in given if type(each) in (int, str)), None)
+
+    def _walk(self, maze: Maze, steps: int) -> Iterator[Any]:
+        yield (state := self.start(maze))
+        for _ in range(steps):
+            yield (state := self.get(state, "generateSuccessor")(0, EAST))
+
+    def _gains(self, states: list[Any]) -> list[float]:
+        scores = [self.get(state, "getScore")() for state in states]
+        gains = (after - before for before, after in pairwise(scores))
+        return [int(gain) if gain == int(gain) else gain for gain in gains]
+
+    def _recognise_methods(self) -> None:
+        """Courses rename methods so that old solutions fail. Each is known by its answers."""
+        kind = self.pacman.GameState
+        known = {self.names.get(name, name) for name in [*QUESTIONS, "generateSuccessor"]}
+        strange = [n for n, each in vars(kind).items() if inspect.isfunction(each) and n[0] != "_"]
+        strange = [name for name in strange if name not in known]
+        for ours, arguments in (
+            ("generateSuccessor", (0, EAST)),
+            ("generatePacmanSuccessor", [EAST]),
+        ):
+            for name in strange if not self.has(kind, ours) else ():
+                if isinstance(_answer(self.start(MEALS), name, arguments), kind):
+                    self.names[ours] = name
+        pairs = []
+        for maze, steps in ((MEALS, 5), (AMBUSH, 1)):
+            mine = PacmanState(maze).copy_as(GameState)
+            for theirs in self._walk(maze, steps):
+                pairs.append((mine, theirs))
+                mine = mine if mine.is_over() else mine.generateSuccessor(0, EAST)
+        for ours, given in QUESTIONS.items():
+            for name in strange if not self.has(kind, ours) else ():
+                answers = ((_answer(a, ours, given), _answer(b, name, given)) for a, b in pairs)
+                if name not in self.names.values() and all(self._alike(*two) for two in answers):
+                    self.names[ours] = name
+                    break
+
+    def _alike(self, ours: Any, theirs: Any) -> bool:
+        """The order of actions, and Stop, are settings that have not been learnt yet."""
+        if all(type(each) is list and set(map(type, each)) == {str} for each in (ours, theirs)):
+            return {*ours, STOP} == {*theirs, STOP}
+        same_kind = isinstance(ours, bool) == isinstance(theirs, bool)
+        return ours is Exception or (same_kind and bool(self.shown(ours) == self.shown(theirs)))
+
+
+def _answer(state: Any, method: str, arguments: Any) -> Any:
+    try:
+        return getattr(state, method)(*arguments)
+    except Exception:
+        return Exception
