@@ -60,9 +60,9 @@ def first_difference(engine: TheirEngine, question: Question, command: Sequence[
 def _scripts(question: Question) -> Iterator[Script]:
     yield Script()
     for kind in (TreeCase, GameCase):
-        for case in [each for each in question.cases if isinstance(each, kind)][-1:]:
-            yield Script(case, "a wrong action")
-            yield Script(case, "too few states")
+        for last in [each for each in question.cases if isinstance(each, kind)][-1:]:
+            yield Script(last, "a wrong action")
+            yield Script(last, "too few states")
     for case in question.cases:
         if isinstance(case, PlayCase):
             for measure in ("average", "in_time", "wins"):
@@ -70,7 +70,8 @@ def _scripts(question: Question) -> Iterator[Script]:
                 marks = {*scale.thresholds, *([] if scale.minimum is None else [scale.minimum])}
                 for value in sorted({int(mark) - short for mark in marks for short in (0, 1)}):
                     if measure == "average" or 0 <= value <= case.games:
-                        yield Script(case)._replace(**{measure: value})
+                        result: dict[str, Any] = {measure: value}
+                        yield Script(case, **result)
             yield Script(case, average=-BEST_SCORE, wins=0)
 
 

@@ -21,7 +21,7 @@ def supply_what_python_dropped() -> None:
     imp = sys.modules["imp"] = ModuleType("imp")
     vars(imp).update(
         new_module=ModuleType,
-        load_module=lambda name, file, path, details: _load(name, getattr(file, "name", path)),
+        load_module=lambda name, file, path, details: _load(name, file.name if file else path),
         load_source=lambda name, path, file=None: _load(name, path),
         reload=importlib.reload,
         PY_SOURCE=1,
