@@ -84,7 +84,9 @@ def _answers(engine: TheirEngine, state: Any, brief: bool) -> dict[str, Any]:
     is_ours = isinstance(state, GameState)
     get = getattr if is_ours else engine.get
     agents = get(state, "getNumAgents")()
-    asked: list[tuple[str, tuple[int, ...]]] = [("getLegalActions", (agent,)) for agent in range(agents)]
+    asked: list[tuple[str, tuple[int, ...]]] = [
+        ("getLegalActions", (agent,)) for agent in range(agents)
+    ]
     asked += [(name, given) for name, given in QUESTIONS.items() if not (brief and given)]
     answers = {}
     for name, given in asked:
