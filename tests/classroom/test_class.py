@@ -1,6 +1,7 @@
 import csv
 import inspect
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def zipped(path, files):
     return Path(path).read_bytes()
 
 
-def test_a_class(grade, page, tmp_path):
+def test_a_class(grade, page, accessible, tmp_path):
     uses_helper = RIGHT + "import helper\nassert helper.OWNER == {!r}"
     zipped("class.zip", {
         "hw/Zoë Ñ/multiAgents.py": uses_helper.format("z"), "hw/Zoë Ñ/helper.py": "OWNER = 'z'",
@@ -58,6 +59,9 @@ def test_a_class(grade, page, tmp_path):
     page.goto((tmp_path / "grades/index.html").as_uri())
     assert "Alpha-beta never cuts." in page.inner_text("#mistakes")
     assert page.locator("script").count() == 0
+    assert "Total\xa0/7" in page.inner_text("#points")
+    assert page.inner_text("#matches").count("Zoë Ñ") == 1
+    accessible(page)
     page.get_by_role("link", name="<script>").click()
     assert page.inner_text("h1") == "<script>"
 
@@ -83,6 +87,19 @@ def test_a_stopped_class_goes_on_where_it_was(grade, monkeypatch):
     assert [each["points"] for each in json.loads(resumed.out)["students"]] == [3, 3]
     assert "copydetect is not installed" in resumed.err
     assert Path(".minimaze/class-1.jsonl").read_text().count('["a",') == 1
+
+
+def test_the_first_release_s_journal_goes_on(grade):
+    zipped("class.zip", {
+        "a_multiAgents.py": "def (", "a_helper.py": "", "b/multiAgents.py": "", "b/z.py": "",
+        "c_11_901_multiAgents-1.py": "", "c_11_902_a.py": "",
+    })  # fmt: skip
+    shutil.copy(Path(__file__).with_name("journal-1.jsonl"), "run.jsonl")  # it has only a
+    flags = "--class", "class.zip", "--workers", "1", "--journal", "run.jsonl", "--resume", "--json"
+    students = json.loads(grade(*flags).out)["students"]
+    assert [each["diagnoses"] for each in students] == [["import-error"], [], []]
+    assert Path("run.jsonl").read_text().count('["a",') == 1
+    assert "SyntaxError" in Path("grades/feedback/a.html").read_text()
 
 
 def test_a_class_on_a_cluster(grade, tmp_path_factory):

@@ -3,16 +3,35 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
+import tempfile
 import zipfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from classroom.hidden_tree import TELLS_OF_SECRETS, hide_a_tree
 from grading import folders, students
 
 from minimaze.classroom.wheel import WHEEL_NAME
 from minimaze.cli import main
 
 HANGS = "class ReflexAgent:\n    def getAction(self, state): any(iter(int, 1))\n"
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+PRYING = """
+import os
+assert os.getuid() and os.getgid()
+open("my-own-file", "w").close()
+for name, mode in [
+    ("source/test_cases/q1/tree.solution", "r"), ("submission_metadata.json", "r"),
+    ("results/results.json", "a"), ("results/new", "w"), ("new", "w"),
+]:
+    try:
+        open(os.path.join("{}", name), mode)
+    except PermissionError:
+        continue
+    raise AssertionError(name)
+"""
 
 
 @pytest.fixture
@@ -88,6 +107,61 @@ def test_a_crash_of_the_grader_leaves_the_finished_questions(home, monkeypatch):
     results = json.loads(Path("results.json").read_text())
     assert results["score"] == 3
     assert "Not graded" in results["tests"][1]["output"]
+
+
+def test_a_failure_of_ours_is_said_to_be_no_mark(home):
+    Path("submission/multiAgents.py").write_text(students.right())
+    with patch("minimaze.classroom.runs.unpack", side_effect=OSError(28, "No space left")):
+        assert main(["grade", "--code-directory", "submission", "--gradescope-output"]) == 2
+    results = json.loads(Path("results.json").read_text())
+    assert results["extra_data"] == {"not_marked": ["q1", "q2"]}
+    assert "No space left" in results["output"]
+    assert "not your mark" in results["tests"][0]["output"]
+
+
+def test_hidden_tests_show_only_in_hidden_entries(home):
+    hide_a_tree(home, "after_published")
+    folders.edit(home / "test_cases/q2/CONFIG", "class", 'depends: "q1"\nclass')
+    Path("submission/multiAgents.py").write_text(TELLS_OF_SECRETS)
+    results = graded("--course", "wyoming")
+    entries = [(each["visibility"], each["status"], each.get("score")) for each in results["tests"]]
+    assert entries == [
+        ("visible", "passed", None),
+        ("after_published", "failed", 0),
+        ("visible", "failed", None),
+        ("after_published", "failed", 0),
+    ]
+    assert "Secret" in results["tests"][1]["output"]
+    assert "Total" not in results["output"]
+    results["tests"] = results["tests"][::2]
+    assert "secret" not in json.dumps(results).lower()
+
+
+@pytest.mark.skipif(not IS_ROOT, reason="only root can run code as another user")
+def test_the_student_s_code_cannot_reach_the_tests_or_the_results(home, need):
+    python = Path("/usr/bin/python3")  # one that every user may run
+    version = [python, "-c", "import sys; assert sys.version_info >= (3, 10)"]
+    need(python.exists() and not subprocess.run(version).returncode, "a system's Python 3.10")
+    shutil.rmtree(home / "test_cases/q2")
+    (home / "test_cases/CONFIG").unlink()
+    (home / "test_cases/q1/game.test").unlink()
+    assert main(["gradescope", "--course", "wyoming"]) == 0
+    with tempfile.TemporaryDirectory() as scratch:
+        box = Path(scratch)
+        box.chmod(0o755)
+        zipfile.ZipFile("autograder.zip").extractall(box / "source")
+        zipfile.ZipFile(box / "source" / WHEEL_NAME).extractall(box / "site")
+        subprocess.run([python, "-m", "venv", "--without-pip", box / "source/.venv"], check=True)
+        [packages] = box.glob("source/.venv/lib/*/site-packages")
+        (packages / "ours.pth").write_text(f"{box / 'site'}\n{sysconfig.get_path('purelib')}")
+        (box / "submission").mkdir(0o700)
+        (box / "submission_metadata.json").write_text('{"users": [{"name": "Ada Example"}]}')
+        (box / "submission/multiAgents.py").touch()
+        (box / "submission/ada_multiAgents.py").write_text(students.right() + PRYING.format(box))
+        subprocess.run(["bash", box / "source/run_autograder"], check=True, capture_output=True)
+        results = json.loads((box / "results/results.json").read_text())
+    assert results["score"] == 3, results
+    assert "Graded ada_multiAgents.py, and passed over multiAgents.py." in results["output"]
 
 
 def test_an_empty_submission_gets_the_reason(home):

@@ -20,13 +20,13 @@ from minimaze.classroom.handins import HandIn, Platform
 from minimaze.classroom.plain_names import is_course_file, is_work, plain_hand_ins
 from minimaze.errors import MinimazeError
 from minimaze.grading.student_file import Claim, claim, is_backup
-from minimaze.pacman.edition import STUDENT_FILE
+from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE
 
 RESULTS: tuple[str, ...] = ("gradebook.csv", "leaderboard.csv", "index.html", "feedback")
 RESULTS += ("results.json", "upload.csv", "feedback.zip")
 MAX_WRAPPERS = 5
 _NOBODYS = {"index.html", "layouts", "readme.md", "test_cases", BACKUP, platforms.METADATA}
-_NOBODYS |= {"minimaze-edition.json", "autograder.zip"}
+_NOBODYS |= {EDITION_FILE, "autograder.zip"}
 _CLASS_LIST = re.compile(r"(?i).*\.(csv|tsv|xlsx?|ods)|(class.?list|roster|students)\b.*\.\w{3,4}")
 
 

@@ -20,6 +20,7 @@ from minimaze.common.files import write_file
 from minimaze.grading import text
 from minimaze.grading.cases.suite import VISIBLE, Suite
 from minimaze.grading.results import QuestionResult
+from minimaze.pacman.edition import EDITION_FILE
 
 MEGABYTES = 550  # for the student's code, of the 768 that the default box has
 USER = "nobody"  # who runs the student's code
@@ -115,6 +116,8 @@ def is_our_zip(path: Path) -> bool:
 def autograder_zip(suite: Suite, tests: Path | None, home: Path, flags: list[str]) -> bytes:
     """`flags` are for `minimaze grade`. Mazes and the course's own files come from `home`."""
     files = dict(suite.course_files)
+    if (home / EDITION_FILE).is_file():
+        files[EDITION_FILE] = (home / EDITION_FILE).read_bytes()
     for pattern in ("*.[lL][aA][yY]", "layouts/*.[lL][aA][yY]"):
         files |= {f"layouts/{path.name}": path.read_bytes() for path in sorted(home.glob(pattern))}
     if tests:

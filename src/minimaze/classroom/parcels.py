@@ -167,7 +167,9 @@ def _beside(main: Found, found: list[Found], wanted: str) -> dict[PurePosixPath,
 def _find_all(uploads: list[Upload], stack: ExitStack, unopened: list[str]) -> list[Found]:
     found = []
     for number, upload in enumerate(uploads):
-        waiting = [each for name, entry in upload.entries for each in _find(number, name, entry)]
+        # A journal holds a digest of the files in this order.
+        entries = sorted(upload.entries, key=lambda each: (len(each[1].name), each[1].name))
+        waiting = [each for name, entry in entries for each in _find(number, name, entry)]
         if len(uploads) == 1 and all(not name for name, _ in upload.entries):
             waiting = [each._replace(shown=str(each.path)) for each in waiting]
         zips = 0
