@@ -23,16 +23,20 @@ def test_what_every_student_was_given_is_no_match():
     prose = "".join(
         f'def f():\n    """{made_up(n)}"""\n    "*** YOUR CODE HERE ***"\n' for n in (1, 2)
     )
-    starter, engine = made_up(3) + "raise_not_defined()\n", made_up(4)
+    starter, engine = made_up(3), made_up(4)
     parcels = [
         parcel(
             name, prose + starter + made_up(name, lines), eightpuzzle=engine, ghost_agents=engine
         )
         for name, lines in (("a", 6), ("b", 6), ("c", 0))
     ]
-    course = {"multiAgents.py": starter.encode(), "eightpuzzle.py": engine.encode()}
-    assert close_matches(parcels, course) == []
+    assert close_matches(parcels, [starter.encode()], {"eightpuzzle.py"}) == []
     assert close_matches(parcels)
+
+
+def test_the_instructor_s_solution_is_no_starter():
+    parcels = [parcel(f"s{number}", made_up(max(number, 1))) for number in range(5)]
+    assert close_matches(parcels, [made_up(1).encode()]) == [("s0", "s1", 1), ("s1", "s0", 1)]
 
 
 def test_copies_are_found_in_a_crowd_and_in_our_source():

@@ -12,7 +12,8 @@ from minimaze.classroom.gradebook import Gradebook, from_json, page_names
 from minimaze.classroom.handins import HandIn
 from minimaze.classroom.late import LatePolicy, read_extensions, roster_times
 from minimaze.classroom.matching import Matching, find_hand_ins, match_rows
-from minimaze.classroom.parcels import pack
+from minimaze.classroom.parcels import MAX_HAND_IN_BYTES, pack
+from minimaze.classroom.plain_names import is_work
 from minimaze.classroom.results_folder import ResultsFolder, open_results, set_row
 from minimaze.classroom.returns import Returns
 from minimaze.classroom.roster import read_roster
@@ -29,7 +30,7 @@ from minimaze.grading.cases.suite import Suite
 from minimaze.grading.process import Limits
 from minimaze.processes.journal import fingerprint
 
-MAX_COURSE_FILE_BYTES = 1_000_000
+SAVED = "The marks are saved: add --resume."
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def run_class(run: ClassRun) -> tuple[Gradebook, list[str]]:
             try:
                 return book, _write(run, folder, book, results, returns, flags)
             except MinimazeError as error:
-                raise MinimazeError(f"{error} The marks are saved: add --resume.") from None
+                raise MinimazeError(f"{error} {SAVED}") from None
 
 
 def _chosen(names: tuple[str, ...], everyone: list[HandIn], matching: Matching) -> list[HandIn]:
@@ -165,15 +166,19 @@ def _similar(
     run: ClassRun, everyone: list[HandIn], earlier: list[Match] | None
 ) -> list[Match] | None:
     """Earlier matches stand for the students whose hand-ins are not at hand."""
-    paths = (path for path in run.home.glob("*.py") if path.is_file())
-    course = {
-        path.name: read_bytes(path, MAX_COURSE_FILE_BYTES)
-        for path in paths
-        if run.home.resolve() != run.source.resolve()
-        and path.stat().st_size <= MAX_COURSE_FILE_BYTES
-    }
-    parcels = (pack(each, run.suite.edition.student_files) for each in everyone)
-    if (matches := similarity.close_matches(parcels, course)) is None:
+    wanted = run.suite.edition.student_files
+    starters = [
+        read_bytes(run.home / n, MAX_HAND_IN_BYTES) for n in wanted if (run.home / n).is_file()
+    ]
+    given = {path.name for path in run.home.glob("*.py") if not is_work(path.name, wanted)}
+    if run.home.resolve() == run.source.resolve():
+        given = set()  # they are the students'
+    parcels = (pack(each, wanted) for each in everyone)
+    try:
+        matches = similarity.close_matches(parcels, starters, given)
+    except OSError as error:
+        raise MinimazeError(f"cannot compare the hand-ins: {error.strerror}. {SAVED}") from None
+    if matches is None:
         return None
     here = {each.student for each in everyone}
     return matches + [match for match in earlier or () if match.student not in here]

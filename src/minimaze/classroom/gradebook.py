@@ -117,8 +117,8 @@ class Gradebook:
         for graded in self.results:
             if graded.problem:
                 yield printable(f"Problem with {graded.student}: {graded.problem}")
-            if remarks := [remark for remark in graded.remarks if remark != graded.problem]:
-                yield printable(f"{graded.student}: {' '.join(remarks)}")
+            if graded.remarks:
+                yield printable(f"{graded.student}: {' '.join(graded.remarks)}")
         if self.mistakes:
             yield "Commonest mistakes:"
         for each in self.mistakes[:MOST_MISTAKES]:

@@ -174,7 +174,7 @@ def _graded(
     graded.graded, graded.passed_over, graded.remarks = (
         parcel.graded,
         parcel.passed_over,
-        parcel.notes,
+        [note for note in parcel.notes if note != problem],
     )
     graded.days_late, graded.late_percent = lateness
     return graded, report_page(shown, parcel.student)

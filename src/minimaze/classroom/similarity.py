@@ -8,7 +8,7 @@ import importlib.util
 import re
 import tempfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
@@ -34,9 +34,6 @@ MAX_SOURCE = 200_000  # characters of a hand-in that are compared
 SAMPLE = 8  # one fingerprint in so many is indexed
 MOST_COMPARED = 12  # other hand-ins, in full
 _DOCSTRING = re.compile(r"""(?ms)^[ \t]*[rRuU]?(?:("{3}|'{3}).*?\1|"[^"\n]*"|'[^'\n]*')[ \t]*$""")
-_UNWRITTEN = re.compile(
-    rb"(?i)^\s*(util\.)?raise_?not_?defined\(|Not implemented yet", re.MULTILINE
-)
 
 Prints = NDArray[np.uint32]  # sorted, each once
 
@@ -48,80 +45,77 @@ class Match(NamedTuple):
 
 
 def close_matches(
-    parcels: Iterable[Parcel], course: Mapping[str, bytes] | None = None
+    parcels: Iterable[Parcel], starters: Iterable[bytes] = (), given_files: Collection[str] = ()
 ) -> list[Match] | None:
     """Each student's closest matches, the closest first. None if the library is missing.
 
-    `course` is the instructor's Python files, by name. Students were given those that they do not
-    write, and the others if they are still unwritten.
+    Files with the names in `given_files` are the course's. `starters` are the instructor's own
+    copies of the files that students write.
     """
     if not importlib.util.find_spec("copydetect"):
         return None
-    course = course or {}
-    starters = [kit(each)[STUDENT_FILE] for each in COURSES.values()]
-    starters += [
-        _text(content)
-        for name, content in course.items()
-        if not is_course_file(name) and _UNWRITTEN.search(content)
-    ]
-    given = np.unique(np.concatenate([_prints(code) for code in starters]))
-    ours = {name: np.setdiff1d(prints, given) for name, prints in _our_prints()}
-    found: dict[str, list[Match]] = {}
     with tempfile.TemporaryFile() as scratch:
-        index = _Index(scratch)
+        store = _Store(scratch)
         for parcel in parcels:
-            prints = np.setdiff1d(_prints(_own_code(parcel, course)), given)
-            if len(prints) >= FEWEST_SHARED:
-                index.add(parcel.student, prints)
-                matches = (Match(parcel.student, name, _share(prints, ours[name])) for name in ours)
-                found[parcel.student] = _closest(m for m in matches if m.share >= CLOSE_TO_OURS)
-        for student, others in index.matches():
-            found[student] = (found[student] + others)[:MOST_LISTED]
-    return sorted(
-        (match for matches in found.values() for match in matches), key=lambda m: -m.share
-    )
+            store.add(parcel.student, _prints(_own_code(parcel, given_files)))
+        store.given = _given(store, starters)
+        ours = {name: np.setdiff1d(prints, store.given) for name, prints in _our_prints()}
+        found = []
+        for student, prints, likeliest in _likeliest(store):
+            sources = _closest(student, prints, ours.items(), CLOSE_TO_OURS)
+            others = ((store.students[other], store.read(other)) for other in likeliest)
+            found += (sources + _closest(student, prints, others, CLOSE))[:MOST_LISTED]
+    return sorted(found, key=lambda match: -match.share)
 
 
-class _Index:
+class _Store:
+    """Each student's fingerprints. They are read without those that all were `given`."""
+
     def __init__(self, scratch: IO[bytes]) -> None:
         self.scratch = scratch
         self.students: list[str] = []
         self.ends = [0]  # of each student's bytes in the file
-        self.samples: list[Prints] = []
+        self.given: Prints = np.array([], np.uint32)
 
     def add(self, student: str, prints: Prints) -> None:
         self.students.append(student)
         self.ends.append(self.ends[-1] + self.scratch.write(prints.tobytes()))
-        self.samples.append(prints[prints % SAMPLE == 0])
 
-    def matches(self) -> Iterable[tuple[str, list[Match]]]:
-        if not self.students:
-            return
-        sizes = np.array([len(sample) for sample in self.samples])
-        sampled = np.concatenate(self.samples)
-        order = sampled.argsort(kind="stable")
-        sampled, owners = sampled[order], np.repeat(np.arange(len(sizes), dtype="i4"), sizes)[order]
-        for number, (student, sample) in enumerate(zip(self.students, self.samples, strict=True)):
-            spans = zip(
-                sampled.searchsorted(sample), sampled.searchsorted(sample, "right"), strict=True
-            )
-            sharers = np.concatenate([owners[:0], *(owners[start:end] for start, end in spans)])
-            shared = np.bincount(sharers, minlength=len(sizes))
-            likely = shared / np.maximum(1, np.minimum(sizes, len(sample)))
-            likely[number] = 0
-            prints = self._read(number)
-            matches = (
-                Match(student, self.students[other], _share(prints, self._read(other)))
-                for other in np.lexsort((-shared, -likely))[:MOST_COMPARED]
-                if likely[other] >= CLOSE / 2
-            )
-            yield student, _closest(match for match in matches if match.share >= CLOSE)
-
-    def _read(self, number: int) -> Prints:
+    def read(self, number: int) -> Prints:
         self.scratch.seek(self.ends[number])
-        return np.frombuffer(
-            self.scratch.read(self.ends[number + 1] - self.ends[number]), np.uint32
-        )
+        saved = self.scratch.read(self.ends[number + 1] - self.ends[number])
+        return np.setdiff1d(np.frombuffer(saved, np.uint32), self.given, assume_unique=True)
+
+    def __iter__(self) -> Iterator[Prints]:
+        return map(self.read, range(len(self.students)))
+
+
+def _given(store: _Store, starters: Iterable[bytes]) -> Prints:
+    """The instructor's copy may be solved, so only what most of the class has of it counts."""
+    instructors = _prints("\n".join(map(_text, starters)))
+    holders = np.zeros(len(instructors), int)
+    for prints in store:
+        holders += np.isin(instructors, prints)
+    ours = _prints("".join(kit(course)[STUDENT_FILE] for course in COURSES.values()))
+    return np.union1d(ours, instructors[2 * holders > len(store.students)])
+
+
+def _likeliest(store: _Store) -> Iterator[tuple[str, Prints, list[int]]]:
+    """Each student, with the numbers of those who share most of the sampled fingerprints."""
+    samples = [each[(each % SAMPLE == 0) & (len(each) >= FEWEST_SHARED)] for each in store]
+    if not samples:
+        return
+    sizes, sampled = np.array([len(sample) for sample in samples]), np.concatenate(samples)
+    order = sampled.argsort(kind="stable")
+    sampled, owners = sampled[order], np.repeat(np.arange(len(sizes), dtype="i4"), sizes)[order]
+    for number, sample in enumerate(samples):
+        starts, ends = sampled.searchsorted(sample), sampled.searchsorted(sample, "right")
+        sharers = [owners[start:end] for start, end in zip(starts, ends, strict=True)]
+        shared = np.bincount(np.concatenate([owners[:0], *sharers]), minlength=len(sizes))
+        share = shared / np.maximum(1, np.minimum(sizes, len(sample)))
+        share[number] = 0
+        best = np.lexsort((-shared, -share))[:MOST_COMPARED]
+        yield store.students[number], store.read(number), [n for n in best if share[n] > CLOSE / 2]
 
 
 def _our_prints() -> Iterable[tuple[str, Prints]]:
@@ -132,7 +126,7 @@ def _our_prints() -> Iterable[tuple[str, Prints]]:
             yield name, _prints(path.read_text("utf-8"))
 
 
-def _own_code(parcel: Parcel, course: Mapping[str, bytes]) -> str:
+def _own_code(parcel: Parcel, given_files: Collection[str]) -> str:
     """The graded file first. The course's files and copies of a file do not count."""
     main = parcel.files.get(parcel.main, b"")
     helpers = (
@@ -140,7 +134,7 @@ def _own_code(parcel: Parcel, course: Mapping[str, bytes]) -> str:
         for name, content in sorted(parcel.files.items())
         if (path := PurePosixPath(name)).suffix.lower() == ".py"
         and not is_course_file(path.name)
-        and (path.name not in course or _UNWRITTEN.search(course[path.name]))
+        and path.name not in given_files
     )
     return "\n".join(map(_text, dict.fromkeys([main, *helpers])))[:MAX_SOURCE]
 
@@ -164,5 +158,8 @@ def _share(first: Prints, second: Prints) -> float:
     return shared / min(len(first), len(second)) if shared >= FEWEST_SHARED else 0
 
 
-def _closest(matches: Iterable[Match]) -> list[Match]:
-    return sorted(matches, key=lambda match: -match.share)[:MOST_LISTED]
+def _closest(
+    student: str, prints: Prints, others: Iterable[tuple[str, Prints]], least: float
+) -> list[Match]:
+    matches = (Match(student, name, _share(prints, other)) for name, other in others)
+    return sorted((match for match in matches if match.share >= least), key=lambda m: -m.share)
