@@ -22,6 +22,7 @@ LONGEST_LINE = 1_000
 BULLET = re.compile(r"[-*•+]\s+")
 MOVE = re.compile(r"(.+?) ?(?::| ->|→)(?![^(]*\)) ?(?=\S)")
 BRACKETED = re.compile(r"[(\[{<] ?([^\W\d][\w ,'-]*?) ?[)\]}>]")
+FIRST_OF_SEVERAL = re.compile(r"([(\[])(\w+)[,;] ?")  # as in (min, p=0.5)
 SHAPE = re.compile("[▲△▼▽●○◯]")
 BARE_KIND = r"max|min|chance|m(?:ax|in)imi[sz]er|expect(?:ation|imax)?"
 AT_AN_END = re.compile(rf"(?i)(?<!\S)({BARE_KIND})(?: node)?$|^({BARE_KIND})(?: node)?(?!\S)")
@@ -115,6 +116,8 @@ def _read_line(source: Source, row: re.Match[str], bulleted: bool) -> _Line:
 
 def _take_marks(source: Source, line: _Line, text: str) -> str:
     """Take out a kind such as `(min)` or `▼`, and a static value such as `[h=9]`."""
+    if (first := FIRST_OF_SEVERAL.search(text)) and kind_named(first[2]) is not None:
+        text = text.replace(first[0], f"({first[2]}) {first[1]}", 1)
     for found in (*BRACKETED.finditer(text), *SHAPE.finditer(text)):
         if (kind := kind_named(found[found.lastindex or 0])) is None:
             continue
@@ -177,13 +180,14 @@ def _settle_inner(source: Source, line: _Line, top: Draft) -> None:
     if node.unknown or (isinstance(node.value, tuple) and not node.name):  # a name, such as (1, 2)
         node.name = f"{node.name} = {line.written}" if node.name else line.written
         node.unknown, node.value, node.has_value = None, 0, False
-    if node.has_value and not (node.name or node.move):
+    is_named_by_number = node.kind is not None and "=" not in source.text[node.at : line.end]
+    if node.has_value and not node.name and (is_named_by_number or not node.move):
         is_ordinary = top.name or top.move or not top.has_value
-        if is_ordinary and _is_probability(line.written):
+        if is_ordinary and not node.move and _is_probability(line.written):
             node.move, node.value, node.has_value = line.written, 0, False
-        elif node.kind is not None:
+        elif is_named_by_number:
             node.name, node.value, node.has_value = line.written, 0, False
-        elif is_ordinary:
+        elif is_ordinary and node.kind is None:
             raise source.error(
                 node.drafts[0].at,
                 "expected no indent: the line above is only a value, which makes it a leaf. "

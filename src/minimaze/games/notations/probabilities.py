@@ -35,7 +35,8 @@ def read_figure(figure: str) -> Fraction:
 def settle_probabilities(source: Source, node: Draft) -> None:
     """Give a node's branches the probabilities in their labels, which may make it a chance node."""
     children = node.drafts
-    if not any(child.move or child.name or child.chance is not None for child in children):
+    is_labelled = any(child.move or child.name or child.chance is not None for child in children)
+    if not is_labelled and node.kind is not CHANCE:
         return
     found = [_stated(source, child, node.kind is CHANCE) for child in children]
     stated = [each for each in found if each is not None]
@@ -118,12 +119,29 @@ def _is_weight(found: re.Match[str]) -> bool:
 
 
 def _check_equally_likely(source: Source, node: Draft) -> None:
-    for child in node.drafts:
+    """Refuse numbers below a chance node that look like probabilities in some other layout."""
+    children = node.drafts
+    layouts = [[_leading_number(child) for child in children]]
+    if node.bracket and len(children) % 2 == 0:  # chance(0.3, 5, 0.7, 9)
+        layouts += [children[::2], children[1::2]]
+    if node.bracket and len(children) == 2 and len(children[0].children) == len(children[1].children):
+        layouts += [child.drafts for child in children if child.kind is None]  # two lists
+    if any(len(each) > 1 and _add_up(_column(each)) for each in layouts):
+        message = f"are some of the numbers below probabilities? Give each branch one, {EXAMPLE}."
+        raise source.error(node.at, message)
+    for child in children:
         if SYMBOL.search(child.move) or SYMBOL.search(child.name):
             raise source.error(child.at, f"expected a number as the probability, {EXAMPLE}.")
     if all(any(map(_stands_alone, IN_LABEL.finditer(child.name))) for child in node.children):
         message = f"its branches are equally likely, since none has a probability {EXAMPLE}."
         source.notice(node.at, message, once="equally likely")
+
+
+def _leading_number(node: Draft) -> Draft:
+    """An inner node's static value, or the first item of its list."""
+    if node.children and node.has_value:
+        return Draft(value=node.value, has_value=True)
+    return node.drafts[0] if node.children and node.bracket and node.kind is None else Draft()
 
 
 def _show_on_branch(child: Draft, chance: Fraction) -> None:
@@ -141,8 +159,6 @@ def _show_on_branch(child: Draft, chance: Fraction) -> None:
 def take_pairs(source: Source, node: Draft) -> None:
     """Read children such as (0.5, 7) or (7, 0.5) as a probability and where it leads."""
     children = node.drafts
-    if node.kind is CHANCE and len(children) % 2 == 0 and _add_up(_column(children[::2])):
-        raise source.error(node.at, f"expected each probability in a pair, {EXAMPLE}.")
     if not all(len(c.children) == 2 and c.bracket and c.kind is None for c in children):
         return
     columns = [_column([child.drafts[side] for child in children]) for side in (0, 1)]
