@@ -1,6 +1,8 @@
 """What `tree` has to say of each way of working a tree: pictures, a summary, and facts for JSON."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any, Literal
 
 from minimaze.cli._trees import json_number, some_of
@@ -48,7 +50,7 @@ class Reporter:
         return Report(_pictures(problem, problem.work(trace=True)[0], blank=True))
 
     def plain(self, problem: Problem, title: str = "", rules: str = "") -> Report:
-        result, pruned = problem.work(trace=_size(problem.tree) <= MAX_DRAWN)
+        result, pruned = problem.work(trace=_fits(problem.tree))
         rules = rules or self._rules(problem)
         line, other = _best_line(problem, result.line), _by_other_ties(problem, pruned)
         facts = {
@@ -155,7 +157,7 @@ class Reporter:
         return report
 
     def rounds(self, problem: Problem, rounds: int, seed: int, exploration: float | None) -> Report:
-        tree, draws = problem.tree, _size(problem.tree) <= MAX_DRAWN
+        tree, draws = problem.tree, _fits(problem.tree)
         result = mcts(
             tree, rounds, seed=seed, exploration=exploration, record=draws and rounds <= MAX_TOLD
         )
@@ -211,6 +213,10 @@ def _size(tree: Any) -> int:
     return sum(1 for _ in tree.walk())
 
 
+def _fits(tree: Tree) -> bool:
+    return next(islice(tree.walk(), MAX_DRAWN, None), None) is None
+
+
 def _check_room(nodes: int) -> None:
     if nodes > MAX_DRAWN_IN_ALL:
         raise LimitError(f"the passes have over {MAX_DRAWN_IN_ALL:,} nodes. Give a lower --depth.")
@@ -245,7 +251,8 @@ def _by_other_ties(problem: Problem, pruned: list[int]) -> tuple[Problem, list[i
     """The problem under the other tie rule, and its cuts, if they differ."""
     if problem.algorithm != "alphabeta":
         return None
-    other = replace(problem, ties="keep" if problem.ties == "cut" else "cut")
+    other = copy(problem)  # with its list of leaves, which `replace` would make again
+    other.ties = "keep" if problem.ties == "cut" else "cut"
     theirs = other.work()[1]
     return (other, theirs) if theirs != pruned else None
 

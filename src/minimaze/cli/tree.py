@@ -176,7 +176,7 @@ def _work(tree: Tree, options: argparse.Namespace) -> Report:
     problem = _problem(tree, options)
     if options.depth is not None and not options.deepen:
         problem = replace(problem, tree=to_depth(tree, options.depth))
-    has_unknowns = bool(letters_of(problem.tree))
+    has_unknowns = any(leaf.unknown for leaf in problem.leaves)
     reporter = _tree_reports.Reporter(tree, options.algorithm, options.depth)
     if has_unknowns and (
         options.deepen or options.order not in ORDERS or options.algorithm == "mcts"

@@ -21,6 +21,8 @@ class Linear:
         return Linear(self.number + other.number, tuple(sorted(t for t in terms.items() if t[1])))
 
     def times(self, factor: Fraction | int) -> "Linear":
+        if factor == 1:
+            return self
         terms = tuple((letter, times * factor) for letter, times in self.terms) if factor else ()
         return Linear(self.number * factor, terms)
 
@@ -73,9 +75,14 @@ def tightest(region: Iterable[Inequality]) -> list[Inequality]:
         if side.terms and abs(side.terms[0][1]) != 1:
             side = side.times(1 / abs(side.terms[0][1]))
         old = kept.get(side.terms)
-        if not old or (side.number, not is_strict) < (old.side.number, not old.is_strict):
+        if not old or _is_tighter(Inequality(side, is_strict), old):
             kept[side.terms] = Inequality(side, is_strict)
     return list(kept.values())
+
+
+def _is_tighter(one: Inequality, other: Inequality) -> bool:
+    """Of two with the same terms."""
+    return (one.side.number, not one.is_strict) < (other.side.number, not other.is_strict)
 
 
 def example(region: Region) -> dict[str, Fraction] | None:
@@ -121,6 +128,10 @@ def _between(low: Fraction | None, high: Fraction | None) -> Fraction:
 
 
 def implies(region: Region, inequality: Inequality) -> bool:
+    (wanted,) = tightest([inequality])
+    for each in region:  # the commonest reason, and far quicker to see
+        if each.side.terms == wanted.side.terms and not _is_tighter(wanted, each):
+            return True
     return example([*region, inequality.opposite()]) is None
 
 

@@ -4,11 +4,8 @@ import re
 
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.games.notations.draft import Draft
-from minimaze.games.notations.drawing import BRANCH
 from minimaze.games.notations.finish import finish
 from minimaze.games.notations.nested import COMMENT, read_nested
-from minimaze.games.notations.outline import read_outline
-from minimaze.games.notations.tables import read_python
 from minimaze.games.source import LINE, Source
 from minimaze.games.tree import Tree
 from minimaze.search import Player
@@ -65,18 +62,39 @@ def _read(source: Source) -> Draft:
         raise source.error(0, "expected a tree, such as [[3, 12, 8], [2, 4, 6]].")
     start, line = first.start(2), first[2].partition(" # ")[0].strip()
     is_one_line = not LINE.search(text, first.end())
-    if not is_one_line and (MARKED_ROOT.fullmatch(line) or BRANCH.search(text)):
-        return read_outline(source)
+    if not is_one_line and (MARKED_ROOT.fullmatch(line) or _is_drawing(text)):
+        return _read_outline(source)
     if wrapping := WRAPPING.match(text, start):
         return _read_lists(source, wrapping)
     if is_one_line:
         is_call = re.match(r"[^\W\d]\w* *[(\[]", line) or CODE_START.match(line)
-        return read_python(source) if is_call else read_nested(source, start, len(text))
+        return _read_python(source) if is_call else read_nested(source, start, len(text))
     is_open = line.count("(") + line.count("[") > line.count(")") + line.count("]")
     is_call = re.fullmatch(r"[\w.]+[(\[].*", line)
     if (CODE_START.match(text, start) and (is_open or not is_call)) or ASSIGNMENT.search(text):
-        return read_python(source)
+        return _read_python(source)
+    return _read_outline(source)
+
+
+# These readers load when they are needed, which keeps the start of every command quick.
+
+
+def _is_drawing(text: str) -> bool:
+    from minimaze.games.notations.drawing import BRANCH
+
+    return bool(BRANCH.search(text))
+
+
+def _read_outline(source: Source) -> Draft:
+    from minimaze.games.notations.outline import read_outline
+
     return read_outline(source)
+
+
+def _read_python(source: Source) -> Draft:
+    from minimaze.games.notations.tables import read_python
+
+    return read_python(source)
 
 
 def _read_lists(source: Source, wrapping: re.Match[str]) -> Draft:
@@ -90,7 +108,7 @@ def _read_lists(source: Source, wrapping: re.Match[str]) -> Draft:
     if not CODE_INSIDE.search(inside) and "None" not in inside:
         return read_nested(source, start, end)
     try:
-        return read_python(source)
+        return _read_python(source)
     except LimitError:
         raise
     except MinimazeError:

@@ -52,6 +52,7 @@ class _Planner:
         ranks = {v: rank for rank, v in enumerate(sorted({node.value for node in trace.walk()}))}
         ranks |= {-inf: -inf, inf: inf}  # type: ignore[dict-item]
         self.values = {node.state: ranks[node.value] for node in trace.walk()}
+        self.sizes = {node: len(node.leaves()) for node in problem.tree.walk()}
         self.plans: dict[tuple[Tree, Window], Plan] = {}
 
     def arrange(self, node: Tree, window: Window | None) -> Tree:
@@ -101,11 +102,21 @@ class _Planner:
                     break
         return min(plans, key=lambda plan: plan[0])
 
+    def _in_turn(self, node: Tree, children: list[Tree], window: Window | None) -> Plan:
+        tried = []
+        for child in children:
+            if window:
+                tried.append((child, window))
+                window = self._after(node, child, window)
+        return self._planned(tried)
+
     def _most(self, node: Tree, window: Window) -> Plan:
         """Try every child that leaves the window alone, and then choose which narrows it next."""
         children = self._sorted(node)
         afters = [self._after(node, child, window) for child in children]
         still = [(c, window) for c, after in zip(children, afters, strict=True) if after == window]
+        if (plan := self._in_turn(node, children, window))[0] == self.sizes[node]:
+            return plan  # simply worst first leaves nothing out
         plans = []
         # From the narrowest window out, so that each plan finds the ones that it builds on.
         for first, after in zip(children[::-1], afters[::-1], strict=True):

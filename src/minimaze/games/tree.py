@@ -143,7 +143,10 @@ class Problem:
 
     @cached_property
     def has_chance(self) -> bool:
-        return any(node.player is CHANCE and node.children for node in self.tree.walk())
+        inner = [self.tree] if self.tree.children else []
+        for node in inner:
+            inner += [child for child in node.children if child.children]
+        return any(node.player is CHANCE for node in inner)
 
     @property
     def min_is_random(self) -> bool:

@@ -24,7 +24,8 @@ def preorder(root: Branching) -> Iterator[Branching]:
     while stack:
         node = stack.pop()
         yield node
-        stack.extend(reversed(node.children))
+        if node.children:
+            stack.extend(reversed(node.children))
 
 
 class Bound(Enum):

@@ -40,7 +40,7 @@ class Draft(Tree):
 
     @property
     def drafts(self) -> list["Draft"]:
-        return cast(list[Draft], self.children)
+        return self.children  # type: ignore[return-value]
 
     def all_drafts(self) -> Iterator["Draft"]:
         return cast(Iterator[Draft], self.walk())
@@ -73,6 +73,8 @@ def unknown_kind(source: Source, at: int, word: str) -> Exception:
 
 def quantity(source: Source, word: str, at: int) -> float:
     """The value of a word that matches QUANTITY."""
+    if len(word) < 10 and word.isascii() and word.isdigit():  # most leaves; this is quicker
+        return int(word)
     top, _, bottom = word.partition("/")
     value = source.number(top, at)
     return divided(source, value, int(bottom), at) if bottom else value

@@ -14,8 +14,7 @@ SIDES = MAX, MIN
 
 
 def finish(source: Source, top: Draft, root: Player | None, payoffs: bool) -> Tree:
-    inner = _inner_nodes(source, top)
-    for node in inner:
+    for node in _inner_nodes(source, top):
         if node.kind is CHANCE or not payoffs:
             take_pairs(source, node)
     if payoffs:
@@ -27,26 +26,20 @@ def finish(source: Source, top: Draft, root: Player | None, payoffs: bool) -> Tr
     first = SIDES.index(root or MAX)
     if root and top.kind not in (None, CHANCE, root, first):
         raise source.error(top.at, f"this root is not {root.name}. Change it, or drop --root.")
-    turns = [(top, first)]
-    for node, seat in turns:
-        if max(len(node.name), len(node.move)) > LONGEST_NAME:
-            raise source.error(node.at, f"expected a name of at most {LONGEST_NAME} characters.")
-        if node.children:
-            settle_probabilities(source, node)
-            node.is_static = node.has_value
-            if node.unknown:
-                raise source.error(node.at, "expected a number: only a leaf may be an unknown.")
-        elif not node.has_value:
-            raise source.error(node.at, "expected a value for this leaf, or children below it.")
-        if node.kind is CHANCE:
-            node.player = CHANCE
-        else:
-            seat = seat if node.kind is None else _seat(source, node, players, node is top)
-            node.player, node.seat = (MAX, seat) if payoffs else (SIDES[seat], None)
-            seat = (seat + 1) % players
-        if node.children:
-            _notice_misleading_name(source, node)
-            turns.extend((child, seat) for child in node.drafts)
+    families = [([top], first)]  # siblings, and whose turn it is at those that do not say
+    for siblings, turn in families:
+        for node in siblings:
+            _check(source, node)
+            seat = turn
+            if node.kind is CHANCE:
+                node.player = CHANCE
+            else:
+                seat = turn if node.kind is None else _seat(source, node, players, node is top)
+                node.player, node.seat = (MAX, seat) if payoffs else (SIDES[seat], None)
+                seat = (seat + 1) % players
+            if node.children:
+                _notice_misleading_name(source, node)
+                families.append((node.drafts, seat))
 
     if top.move:  # no move leads to a root, so these lines are NAME: KIND and NAME: VALUE
         for each in top.walk():
@@ -56,11 +49,23 @@ def finish(source: Source, top: Draft, root: Player | None, payoffs: bool) -> Tr
     return name_nodes(top)
 
 
+def _check(source: Source, node: Draft) -> None:
+    if len(node.name) > LONGEST_NAME or len(node.move) > LONGEST_NAME:
+        raise source.error(node.at, f"expected a name of at most {LONGEST_NAME} characters.")
+    if node.children:
+        settle_probabilities(source, node)
+        node.is_static = node.has_value
+        if node.unknown:
+            raise source.error(node.at, "expected a number: only a leaf may be an unknown.")
+    elif not node.has_value:
+        raise source.error(node.at, "expected a value for this leaf, or children below it.")
+
+
 def _inner_nodes(source: Source, top: Draft) -> list[Draft]:
-    inner, row = [], [top]
-    for _ in range(MAX_DEPTH + 1):
-        inner += [node for node in row if node.children]
-        row = [child for node in row for child in node.drafts]
+    inner, row = [], [top] if top.children else []
+    for _ in range(MAX_DEPTH):
+        inner += row
+        row = [child for node in row for child in node.drafts if child.children]
     if row:
         raise source.too_deep()
     return inner

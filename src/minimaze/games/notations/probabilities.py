@@ -124,7 +124,11 @@ def _check_equally_likely(source: Source, node: Draft) -> None:
     layouts = [[_leading_number(child) for child in children]]
     if node.bracket and len(children) % 2 == 0:  # chance(0.3, 5, 0.7, 9)
         layouts += [children[::2], children[1::2]]
-    if node.bracket and len(children) == 2 and len(children[0].children) == len(children[1].children):
+    if (
+        node.bracket
+        and len(children) == 2
+        and len(children[0].children) == len(children[1].children)
+    ):
         layouts += [child.drafts for child in children if child.kind is None]  # two lists
     if any(len(each) > 1 and _add_up(_column(each)) for each in layouts):
         message = f"are some of the numbers below probabilities? Give each branch one, {EXAMPLE}."
