@@ -1,0 +1,86 @@
+"""What a learner sees of a state: planes of the maze, a mask of legal actions, and pictures."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from minimaze.pacman import Maze, PacmanState
+from minimaze.pacman.directions import ACTIONS, STOP
+from minimaze.pacman.state import nearest_cell
+
+PLANES = (
+    "walls",
+    "dots",
+    "capsules",
+    "pacman",
+    "hunting",
+    "scared",
+    "West",
+    "East",
+    "North",
+    "South",
+)
+WALLS, DOTS, CAPSULES, PACMAN, HUNTING, SCARED = range(6)
+CELL_PIXELS = 16
+
+
+def observe(state: PacmanState, agent: int = 0) -> tuple[NDArray[np.uint8], NDArray[np.int8]]:
+    """The planes, by plane, row from the top and column, and the mask of an agent's actions.
+
+    >>> planes, mask = observe(PacmanState(Maze("%%%%%\\n%P.G%\\n%%%%%")))
+    >>> planes[PLANES.index("dots"), 1].tolist(), mask.tolist()
+    ([0, 0, 1, 0, 0], [0, 1, 1, 0, 0])
+    """
+    state = state.copy_as(PacmanState)
+    planes = _walls(state.maze).copy()
+    at = planes[:, ::-1].transpose(0, 2, 1)  # the same memory, by plane, x and y
+    for x, y in state.dots:
+        at[DOTS, x, y] = 1
+    for x, y in state.capsules:
+        at[CAPSULES, x, y] = 1
+    at[PACMAN][nearest_cell(state.pacman.position)] = 1
+    for position, heading, timer in state.ghosts:
+        x, y = nearest_cell(position)
+        if timer:
+            at[SCARED, x, y] = max(at[SCARED, x, y], timer)
+        else:
+            at[HUNTING, x, y] = 1
+        if heading != STOP:
+            at[PLANES.index(heading), x, y] = 1
+    legal = state.legal_actions(agent)
+    return planes, np.array([action in legal for action in ACTIONS], np.int8)
+
+
+@lru_cache(maxsize=8)
+def _walls(maze: Maze) -> NDArray[np.uint8]:
+    planes = np.zeros((len(PLANES), maze.height, maze.width), np.uint8)
+    planes[WALLS] = [[symbol == "%" for symbol in row] for row in maze.rows]
+    return planes
+
+
+def planes_space(maze: Maze, extra_planes: int = 0) -> spaces.Box:
+    high = np.ones((len(PLANES) + extra_planes, maze.height, maze.width), np.uint8)
+    high[SCARED] = maze.rules.scared_time
+    return spaces.Box(np.zeros_like(high), high, dtype=np.uint8)
+
+
+def render(state: PacmanState, mode: str | None) -> Any:
+    """Text for "ansi", an array of pixels for "rgb_array", and nothing for None."""
+    if mode != "rgb_array":
+        return str(state) if mode else None
+    from minimaze.views.board import raster
+    from minimaze.views.board.scene import food, scene
+
+    image = _backdrop(state.maze).copy()
+    raster.paste(image, [*food(state), *scene([state], 0).actors], CELL_PIXELS)
+    return np.array(image)
+
+
+@lru_cache(maxsize=8)
+def _backdrop(maze: Maze) -> Any:
+    from minimaze.views.board import raster
+
+    return raster.backdrop(maze, CELL_PIXELS)
