@@ -273,7 +273,7 @@ MISTAKES = [
     ("early-evaluation", "separate", [("v = INF", "v = INF + state.getScore()")]),
     ("pacman-only-method", "separate", [("v = INF", "v = INF; state.getPacmanPosition()")]),
     ("pacman-only-method", "nested", [("moves(gameState, 0)", "gameState.getLegalPacmanActions()")]),
-    ("root-alpha", "separate", [("alpha, top, choice = ", "beta, alpha, top, choice = INF, "), ("0, alpha, INF", "0, alpha, beta"), ("alpha = max(alpha, top)", "beta = min(beta, top)")]),
+    (None, "separate", [("alpha, top, choice = ", "beta, alpha, top, choice = INF, "), ("0, alpha, INF", "0, alpha, beta"), ("alpha = max(alpha, top)", "beta = min(beta, top)")]),
     ("root-alpha", "separate", [
         ("alpha = max(alpha, top)", "pass"),
         ("        alpha, top,", "        if len(only := gameState.getLegalActions()) == 1: return only[0]\n        alpha, top,"),
@@ -290,5 +290,5 @@ MISTAKES = [
     ("fixed-actions", "nested", [("a != Directions.STOP", "a in ('North', 'South', 'East', 'West')")]),
     ("fixed-actions", "single", [("            child =", "            if action not in Directions.REVERSE: continue\n            child =")]),
     ("stub", "single", [("return self.value(gameState", "util.raiseNotDefined(); (gameState")]),
-    ("stub", "nested", [("agents = gameState.getNumAgents()", "return")]),
+    ("unfinished", "nested", [("agents = gameState.getNumAgents()", "return")]),
 ]  # fmt: skip

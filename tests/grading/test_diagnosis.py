@@ -1,4 +1,6 @@
+import re
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 import pytest
 from grading import students
@@ -7,9 +9,22 @@ from minimaze.grading import text
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.suite import TreeCase
 from minimaze.grading.diagnosis.mistakes import MISTAKES
-from minimaze.grading.pages import report_page
+from minimaze.grading.grader import grade
+from minimaze.grading.in_process import StudentInProcess
+from minimaze.grading.process import Limits
 
 INDENT = " " * 16
+
+
+@pytest.fixture
+def graded(tmp_path):
+    """In this process, which is quicker."""
+
+    def run(code, suite):
+        (tmp_path / "multiAgents.py").write_text(code, encoding="utf-8")
+        return grade(tmp_path / "multiAgents.py", suite, Limits(), runner=StudentInProcess)
+
+    return run
 
 
 def trees_only(suite):
@@ -18,12 +33,64 @@ def trees_only(suite):
     return replace(suite, questions=(replace(question, cases=cases),))
 
 
+def changed_lines(right, wrong):
+    changes = SequenceMatcher(None, right.splitlines(), wrong.splitlines()).get_opcodes()
+    spans = [(start, end) for kind, _, _, start, end in changes if kind != "equal"]
+    return {line for start, end in spans for line in range(start + 1, max(end, start + 1) + 1)}
+
+
 @pytest.mark.parametrize(("mistake", "style", "changes"), students.MISTAKES)
-def test_our_q2_catches_each_mistake_and_names_it_first(graded, ours, mistake, style, changes):
+def test_our_q2_catches_each_mistake_and_names_it_with_its_line(
+    graded, ours, mistake, style, changes
+):
     suite = ours("q2") if mistake == "agent-index" else trees_only(ours("q2"))
-    report = graded(students.wrong(style, *changes), suite)
-    assert report.points == 0
-    assert report.diagnoses[0] == mistake
+    code = students.wrong(style, *changes)
+    report = graded(code, suite)
+    diagnoses = report.questions[0].diagnoses
+    assert (report.points, diagnoses[0].id) == (0, mistake)
+    changed = changed_lines(students.wrong(style), code)
+    for each in diagnoses:
+        assert changed & {each.line - 1, each.line, each.line + 1}
+        assert each.source == code.splitlines()[each.line - 1].strip()
+
+
+# Each file's mistakes, and a piece of the line of each.
+INPUTS = {
+    "average-inside-loop": [("no-average", "total = (total")],
+    "bounds-as-values-swapped": [(None, "got < low")],
+    "child-action-overwrites": [(None, "move is not None")],
+    "cut-after-loop": [("one-sided-pruning", "top <= low")],
+    "default-evaluation-changed": [("evaluation-ignored", "def __init__")],
+    "delegates-to-other-agent": [("other-agent", "return AlphaBetaAgent")],
+    "helper-never-called": [("unfinished", "return min(found)")],
+    "helper-returns-action": [("crash", "low, INF)[1]")],
+    "last-ghost-never-cuts": [(None, "i==1")],
+    "missing-import": [("crash", "math.inf")],
+    "missing-method": [("crash", "self.worth")],
+    "no-base-case": [("no-depth-limit", "follower =")],
+    "outer-state-evaluated": [("wrong-state", "evaluationFunction(start)")],
+    "outer-state-searched": [("wrong-state", "start.getLegalActions(mover)")],
+    "own-evaluation-hard-coded": [("evaluation-ignored", "betterEvaluationFunction(node)")],
+    "right-q2": [],
+    "right-q3": [],
+    "search-result-ignored": [("best-action-lost", "moves[0]")],
+    "second-mistake-hidden": [("agent-index", "(follower, move)"), ("no-pruning", "pass")],
+    "swapped-arguments": [("agent-index", "left, follower")],
+    "terminal-test-always-true": [("end-test-always-true", "isWin(), node")],
+    "unfinished": [("unfinished", "return start")],
+    "unguarded-stop-removal": [("fixed-actions", "remove"), ("depth-per-agent", "0 in (")],
+}
+
+
+@pytest.mark.parametrize("name", INPUTS)
+def test_mistakes_after_real_students(graded, ours, shared, name):
+    code = (shared / "inputs/mistakes" / f"{name}.py").read_text(encoding="utf-8")
+    question = re.search(r"-q (q\d)", code)[1]
+    suite = ours(question, "wyoming" if "wyoming" in code else "berkeley")
+    diagnoses = graded(code, trees_only(suite)).questions[0].diagnoses
+    assert [each.id for each in diagnoses] == [id for id, _ in INPUTS[name]]
+    for diagnosis, (_, piece) in zip(diagnoses, INPUTS[name], strict=True):
+        assert piece in diagnosis.source
 
 
 def test_two_mistakes_are_both_named(graded, ours):
@@ -36,19 +103,12 @@ def test_a_bound_that_ties_at_the_root_is_not_a_best_move(graded, ours):
     assert graded(code, trees_only(ours("q2"))).diagnoses == ["tied-bound"]
 
 
-def test_an_unknown_mistake_is_shown_and_not_guessed_at(graded, ours):
-    code = students.wrong("separate", ("v LE alpha", "v LE alpha + 3"))
+def test_a_mistake_with_no_name_still_has_its_line(graded, ours):
+    code = students.wrong("separate", ("beta = min(beta, v)", "beta = min(alpha, v)"))
     report = graded(code, trees_only(ours("q2")))
     [diagnosis] = report.questions[0].diagnoses
-    assert report.diagnoses == ["unnamed"]
-    assert diagnosis.mistake == "No known mistake fits."
-    assert "a right search generates" in diagnosis.difference
-
-
-def test_wrong_values_of_an_unknown_kind_are_not_guessed_at(graded, ours):
-    code = students.right().replace("sum(values) / len(values)", "random.choice(values)")
-    report = graded(code, trees_only(ours("q4", "berkeley")))
-    assert (report.points, report.diagnoses) == (0, ["unnamed"])
+    assert (report.diagnoses, diagnosis.id) == (["unnamed"], None)
+    assert diagnosis.source == "beta = min(alpha, v)"
 
 
 def test_an_order_by_the_compass_shows_though_our_trees_pass(graded, ours):
@@ -72,28 +132,15 @@ def test_a_crash_everywhere_is_not_put_down_to_finished_games(graded, ours):
     assert graded(code, trees_only(ours("q2"))).diagnoses == ["crash"]
 
 
-def test_mistakes_that_behave_alike_are_both_mentioned(graded, ours):
-    code = students.wrong("single", ("if v > best if maximizing else v < best", "if v > best"))
-    [diagnosis] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
-    assert "behaves just alike: A ghost maximizes." in diagnosis.mistake
-
-
-def test_the_explanation_is_short_and_on_the_smallest_tree(graded, ours, page, tmp_path):
-    code = students.wrong("separate", ("alpha = max(alpha, top)", "print('<script>x</script>')"))
+def test_the_explanation_is_short_and_on_the_smallest_tree(graded, ours):
+    code = students.wrong("separate", ("alpha = max(alpha, top)", "pass"))
     report = graded(code, trees_only(ours("q2")))
     lines = "\n".join(text.advice_lines(report.questions[0])).strip().splitlines()
-    assert len(lines) <= 12
-    assert "After evaluating c2, yours generates c3" in lines[2]
+    assert len(lines) <= 14
+    assert lines[1] == "  multiAgents.py:26: pass"
+    assert "alpha should be 5" in lines[2]
     assert "c3" in lines[-1]
     assert "<-- here" in lines[-1]
-
-    (tmp_path / "report.html").write_text(report_page(report, "<b>me</b>"), encoding="utf-8")
-    page.goto((tmp_path / "report.html").as_uri())
-    theirs, right = page.locator("figure").all()
-    assert theirs.bounding_box()["y"] == right.bounding_box()["y"]
-    assert (theirs.locator(".cross").count(), right.locator(".cross").count()) == (0, 2)
-    assert page.locator("h1").inner_text() == "<b>me</b>"
-    assert page.locator("script").count() == 0
 
 
 @pytest.mark.parametrize(
@@ -140,5 +187,5 @@ def test_an_ignored_evaluation_function_passes_a_course_with_a_note(graded, shar
 
 
 def test_the_manual_lists_every_mistake(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs/grading.md").read_text(encoding="utf-8")
-    assert [id for id in MISTAKES if f"`{id}`" not in manual] == ["unnamed"]
+    manual = (pytestconfig.rootpath / "docs/diagnosis.md").read_text(encoding="utf-8")
+    assert [id for id in MISTAKES if f"`{id}`" not in manual] == []

@@ -146,17 +146,20 @@ class Jobs:
             sys.modules["multiAgents"] = self.module  # for helpers of a name_multiAgents.py
         sys.modules.setdefault(Path(self.edition.student_files[0]).stem, self.module)
 
-    def tree(self, agent: str, depth: int, tree: dict[str, Any], again: bool = False) -> None:
-        """With `again`, the agent of the last tree is asked, as it would be at its next move."""
+    def tree(self, agent: str, depth: int, tree: dict[str, Any]) -> None:
         log = treestate.Log(Tree(**tree))
         random.seed(0)
         try:
-            if not again:
-                self.agent = self._searcher(agent, depth, supply=bool(log.tree.supplied))
-            action = self.agent.getAction(treestate.MultiagentTreeState(log, log.tree.start))
+            searcher = self._searcher(agent, depth, supply=bool(log.tree.supplied))
+            action = searcher.getAction(treestate.MultiagentTreeState(log, log.tree.start))
             self.result |= _returned(action)
         finally:
-            self.result |= {"events": list(log.events), "generated": list(log.generated)}
+            self.result |= log.as_json()
+
+    def watch(self, **details: Any) -> None:
+        from minimaze.grading.watching.watcher import watch  # only a failure needs it
+
+        self.result |= watch(self.module, **details)
 
     def turns(
         self,
@@ -228,16 +231,9 @@ class Jobs:
     def _searcher(self, name: str, depth: int, supply: bool) -> Any:
         if not supply:
             return self._build(name, depth=depth)
-        # A constructor may keep the function under a name of its own, so it must find ours too.
-        members, usual = vars(self.module), self.edition.spell("scoreEvaluationFunction")
-        own = {key: members[key] for key in [usual] if key in members}
-        members.update(dict.fromkeys(own, treestate.supplied_evaluation))
-        try:
-            agent = self._build(name, depth=depth)
-        finally:
-            members.update(own)
-        agent.evaluationFunction = treestate.supplied_evaluation
-        return agent
+        return treestate.with_supplied_evaluation(
+            self.module, lambda: self._build(name, depth=depth), self.edition.spell
+        )
 
 
 def _returned(action: object) -> dict[str, Any]:

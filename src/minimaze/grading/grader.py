@@ -32,6 +32,8 @@ UNFINISHED = "Not graded: grading stopped before it finished this question."
 class Listener:
     """Something that follows the grading as it goes."""
 
+    wants_replay = False  # of each search, for the report page, even where it passes
+
     def question_started(self, question: Question) -> None: ...
 
     def test_started(self, case: Case) -> None: ...
@@ -151,11 +153,12 @@ def _grade_question(
             result.notes += diagnosis.warnings(question, student)
         # The verdicts are in, and the next question gets a new process: this can alter none.
         result.diagnoses = diagnosis.diagnose(question, result.tests, suite, student)
+        if any(listener.wants_replay for listener in listeners):
+            diagnosis.add_replay(result, question, suite, student)
     reword = suite.edition.reword
     result.notes = [reword(note) for note in result.notes]
     for each in result.diagnoses:
         each.mistake, each.hint = reword(each.mistake), reword(each.hint)
-        each.difference = reword(each.difference)
 
 
 def _judge(case: Case, student: Any, suite: Suite, listeners: tuple[Listener, ...]) -> Verdict:

@@ -22,6 +22,7 @@ class Verdict:
     max_points: float | None = None
     average_score: float | None = None
     output: str = ""
+    picture: dict[str, Any] | None = None  # of a failed test's tree, for the page
 
     @property
     def fails_question(self) -> bool:
@@ -30,7 +31,7 @@ class Verdict:
 
 @dataclass
 class Diagnosis:
-    """`id` is None when no known mistake fits. `pictures` are SVG: theirs, and the right one."""
+    """`id` is None when no known mistake fits. `replay` is for the page to step through."""
 
     id: str | None
     mistake: str
@@ -38,11 +39,11 @@ class Diagnosis:
     difference: str = ""
     setting: str = ""
     drawing: str = ""
-    pictures: list[str] = field(default_factory=list)
     file: str = ""  # relative to the folder of the graded file
     line: int | None = None  # counted from 1
     source: str = ""  # the text of that line
     observed: str = ""  # what the code did there, in its own names
+    replay: dict[str, Any] | None = None
 
     @property
     def place(self) -> str:
@@ -60,6 +61,7 @@ class QuestionResult:
     graded_by: str = "minimaze"  # or "course", when it ran on the course's own grader
     output: str = ""  # what the course's grader printed
     problem: str = ""  # why that grader gave no mark, so that the 0 is not earned
+    replay: dict[str, Any] | None = None  # of a search that has no diagnosis, if one is asked for
 
     @property
     def average_score(self) -> float | None:
@@ -82,6 +84,15 @@ class Report:
         return sum(question.max_points for question in self.questions)
 
     @property
+    def has_points(self) -> bool:
+        """A single test has none."""
+        return any(question.max_points or question.points for question in self.questions)
+
+    @property
+    def has_replay(self) -> bool:
+        return any(q.replay or any(each.replay for each in q.diagnoses) for q in self.questions)
+
+    @property
     def diagnoses(self) -> list[str]:
         """The likeliest first. Work that is not yet begun comes after real mistakes."""
         ids = (each.id or UNNAMED for question in self.questions for each in question.diagnoses)
@@ -91,8 +102,10 @@ class Report:
         questions = [asdict(question) for question in self.questions]
         for question, result in zip(questions, self.questions, strict=True):
             question["average_score"] = result.average_score
-            for diagnosis in question["diagnoses"]:
-                del diagnosis["pictures"]
+            for part in question, *question["diagnoses"]:
+                del part["replay"]
+            for test in question["tests"]:
+                del test["picture"]
         return {
             **FORMAT.header,
             "file": self.file,

@@ -7,7 +7,7 @@ from minimaze.grading.results import Diagnosis, QuestionResult, Report, Verdict
 
 WIDTH = 100
 MOST_DETAILED = 3  # failures in a question; the others get a line each
-MOST_DRAWN = 2
+MOST_DRAWN = 1
 
 
 def heading(name: str) -> str:
@@ -50,10 +50,10 @@ def _diagnosis_lines(diagnosis: Diagnosis, drawn: bool) -> Iterator[str]:
     if diagnosis.line:
         yield f"  {diagnosis.place}: {diagnosis.source}"
     if diagnosis.observed:
-        yield _wrap(f"  {diagnosis.observed}")
-    yield _wrap(f"  Hint: {diagnosis.hint}")
-    if diagnosis.difference and drawn:
+        yield _wrap(f"  Seen: {diagnosis.observed}")
+    elif diagnosis.difference:
         yield _wrap(f"  First difference: {diagnosis.difference}")
+    yield _wrap(f"  Hint: {diagnosis.hint}")
     if diagnosis.drawing and drawn:
         yield f"  The right search, at {diagnosis.setting}:"
         yield textwrap.indent(diagnosis.drawing, "    ")

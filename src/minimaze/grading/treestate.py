@@ -1,10 +1,11 @@
 """A tree's states as the student's code meets them. They keep a log of what it does."""
 
+from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 from minimaze.grading.cases.trees import Tree
 
-MAX_EVENTS = 20_000
 METHODS = "getLegalActions, generateSuccessor, isWin, isLose, getNumAgents and getScore"
 
 
@@ -17,16 +18,32 @@ class PacmanOnlyError(AttributeError):
 
 
 class Log:
-    """Each distinct call, in the order first made: its kind, its state and the agent named."""
+    """The states that were generated, and those whose value was asked for in either way."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self.events: dict[tuple[str, str, int | None], None] = {}
         self.generated = {tree.start}
+        self.valued: dict[str, set[str]] = {"score": set(), "evaluate": set()}
 
     def add(self, kind: str, state: str, agent: object = None) -> None:
-        if len(self.events) < MAX_EVENTS:
-            self.events[kind, state, agent if isinstance(agent, int) else None] = None
+        """`kind` is "actions", "generate" (which gave `state`), "score" or "evaluate"."""
+        if kind == "generate":
+            self.generated.add(state)
+        elif kind in self.valued:
+            self.valued[kind].add(state)
+
+    @property
+    def only_scored(self) -> list[str]:
+        """The leaves that got `getScore` alone. A look at the score beside it is fine."""
+        states = self.valued["score"] - self.valued["evaluate"]
+        return sorted(s for s in states if self.generated.isdisjoint(self.tree.moves(s).values()))
+
+    def as_json(self) -> dict[str, list[str]]:
+        return {
+            "generated": list(self.generated),
+            "evaluated": list(self.valued["score"] | self.valued["evaluate"]),
+            "only_scored": self.only_scored,
+        }
 
     def __deepcopy__(self, memo: object) -> "Log":
         return self  # what is done to a copy of a state counts too
@@ -37,8 +54,8 @@ class MultiagentTreeState:
 
     # ruff: noqa: N802, N803, N815
 
-    def __init__(self, log: Log, state: str) -> None:
-        self._log = log
+    def __init__(self, log: Log, state: str, ply: int = 0) -> None:
+        self._log, self._ply = log, ply
         self._name = self.state = state
 
     def getLegalActions(self, agentIndex: int = 0) -> list[str]:
@@ -51,8 +68,7 @@ class MultiagentTreeState:
             legal = ", ".join(moves) or "none, as the game is over"
             raise KeyError(f"{action!r} is not legal in state {self._name}. Legal: {legal}.")
         self._log.add("generate", moves[action], agentIndex)
-        self._log.generated.add(moves[action])
-        return MultiagentTreeState(self._log, moves[action])
+        return MultiagentTreeState(self._log, moves[action], self._ply + 1)
 
     def getNextState(self, agentIndex: int, action: str) -> "MultiagentTreeState":
         return self.generateSuccessor(agentIndex, action)
@@ -82,6 +98,22 @@ class MultiagentTreeState:
 
 def supplied_evaluation(currentGameState: MultiagentTreeState) -> float:
     return _look_up(currentGameState, "evaluate")
+
+
+def with_supplied_evaluation(
+    module: ModuleType, build: Callable[[], Any], spell: Callable[[str], str] = str
+) -> Any:
+    """Build an agent that has the test's evaluation function. `spell` gives an edition's names."""
+    # A constructor may keep the function under a name of its own, so it must find ours too.
+    names = vars(module)
+    own = {key: names[key] for key in [spell("scoreEvaluationFunction")] if key in names}
+    names.update(dict.fromkeys(own, supplied_evaluation))
+    try:
+        agent = build()
+    finally:
+        names.update(own)
+    setattr(agent, spell("evaluationFunction"), supplied_evaluation)
+    return agent
 
 
 def _look_up(state: MultiagentTreeState, kind: str) -> float:

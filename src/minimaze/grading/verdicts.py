@@ -2,33 +2,32 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from minimaze.errors import LimitError
 from minimaze.grading.cases import reference
-from minimaze.grading.cases.suite import TREE_SECONDS, Case, GameCase, TreeCase
+from minimaze.grading.cases.suite import TREE_SECONDS, VISIBLE, Case, GameCase, TreeCase
 from minimaze.grading.cases.trees import Tree
-from minimaze.grading.process import Fault, Reply, StudentProcess
+from minimaze.grading.process import Fault, Reply, Student
 from minimaze.grading.results import Verdict
 
 MOST_NAMED = 8
 
 
-def ask_tree(
-    student: StudentProcess, agent: str, tree: Tree, depth: int, again: bool = False
-) -> Reply:
-    return student.ask("tree", TREE_SECONDS, agent=agent, depth=depth, tree=vars(tree), again=again)
+def ask_tree(student: Student, agent: str, tree: Tree, depth: int) -> Reply:
+    return student.ask("tree", TREE_SECONDS, agent=agent, depth=depth, tree=vars(tree))
 
 
 def faulty(case: Case, fault: Fault) -> Verdict:
     return Verdict(case.name, False, fault.message.splitlines(), fault.kind)
 
 
-def judge_tree(case: TreeCase, student: StudentProcess) -> Verdict:
+def judge_tree(case: TreeCase, student: Student) -> Verdict:
     reply = ask_tree(student, case.agent, case.tree, case.depth)
     if reply.fault:
-        return faulty(case, reply.fault)
+        return replace(faulty(case, reply.fault), picture=_picture(case, reply))
     action, generated = reply.result["action"], set(reply.result["generated"])
     problems = []
     if action not in case.actions:
@@ -40,6 +39,8 @@ def judge_tree(case: TreeCase, student: StudentProcess) -> Verdict:
     if missing := case.generated - generated:
         problems.append(f"Never generated: {_some(missing)}.")
     verdict = Verdict(case.name, not problems, problems)
+    if problems:
+        verdict.picture = _picture(case, reply)
     if problems and not (extra or missing) and action in _best_actions(case):
         verdict.equally_good = True
         problems.append(
@@ -49,7 +50,18 @@ def judge_tree(case: TreeCase, student: StudentProcess) -> Verdict:
     return verdict
 
 
-def judge_game(case: GameCase, student: StudentProcess) -> Verdict:
+def _picture(case: TreeCase, reply: Reply) -> dict[str, Any] | None:
+    """A test that students may not see is never drawn."""
+    generated = set(reply.result.get("generated", ()))
+    if case.visibility != VISIBLE or len(generated) < 2:
+        return None
+    from minimaze.grading.pictures import tree_picture
+
+    right = dict.fromkeys(case.generated)
+    return tree_picture(case.tree, right, generated, set(reply.result.get("evaluated", ())))
+
+
+def judge_game(case: GameCase, student: Student) -> Verdict:
     reply = student.ask(
         "turns",
         case.seconds,

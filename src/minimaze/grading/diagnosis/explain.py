@@ -1,124 +1,189 @@
-"""Where a student's search first parts from a right one, in words and pictures."""
+"""Turning what the watcher saw, and the faults that the tests met, into diagnoses."""
 
 import re
-from collections.abc import Iterator
-from itertools import zip_longest
-from math import inf
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
-from minimaze.grading.cases import reference
-from minimaze.grading.cases.trees import Position
-from minimaze.grading.diagnosis.evidence import misnamed_agent
-from minimaze.grading.diagnosis.probes import Run
-from minimaze.search import CHANCE, MAX, MIN, Node
-from minimaze.search.algorithms import Algorithm, Ties
-from minimaze.search.trace import Update
-from minimaze.views.trees import to_svg, to_text
+from minimaze.common.files import read_text
+from minimaze.common.words import counted
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.grading.cases.folder import TIE_RULES
+from minimaze.grading.cases.suite import VISIBLE, Case, PlayCase, Question, Suite, TreeCase
+from minimaze.grading.cases.trees import sketch
+from minimaze.grading.diagnosis.mistakes import CRASH_HINTS, MISTAKES, UNKNOWN
+from minimaze.grading.diagnosis.probes import Probe, all_probes, probe
+from minimaze.grading.pictures import tree_picture
+from minimaze.grading.process import Student
+from minimaze.grading.results import Diagnosis, Verdict
+from minimaze.search.algorithms import TIES, Ties
+from minimaze.views.trees import to_text
 
-MAX_DRAWN = 60
-Step = tuple[str, str]  # "generates" or "evaluates", and a state
+WATCH_SECONDS = 20
+WALK = [[[[4]], [[7], [9]]], [[[2, 8], [3]], [[6]]]]  # with a cut on either side
+MAX_OWN_TREES = 6  # of the failed tests, tried after ours
+MAX_DRAWN = 40
+MAX_SOURCE_LINE = 200
+MAX_FILE_BYTES = 5_000_000
+# After one of these, the watcher would only meet it again.
+CONCLUSIVE = {"borrowed-code", "budget", "changed-engine", "missing", "out-of-memory"}
+ENDLESS = {"runaway-recursion", "too-slow"}
+Failures = list[tuple[Case, Verdict]]
 
 
-class Comparison:
-    def __init__(self, run: Run, algorithm: Algorithm, ties: Ties) -> None:
-        self.run, self.algorithm, self.ties = run, algorithm, ties
-        self.trace = reference.search_tree(run.tree, run.probe.depth, algorithm, ties)
+def explain(failed: Failures, suite: Suite, student: Student) -> list[Diagnosis]:
+    faults: dict[str, tuple[Case, Verdict]] = {}
+    for case, verdict in failed:
+        if verdict.fault in MISTAKES:
+            faults.setdefault(verdict.fault, (case, verdict))
+    searches = [(c, v) for c, v in failed if c.algorithm and not isinstance(c, PlayCase)]
+    found: list[Diagnosis] = []
+    accounted: set[int | None] = set()  # the lines of crashes that follow from what was found
+    can_run = not student.import_fault and CONCLUSIVE.isdisjoint(v.fault for _, v in failed)
+    for agent in dict.fromkeys(case.agent for case, _ in searches if can_run):
+        own = [(case, verdict) for case, verdict in searches if case.agent == agent]
+        seen, probes = _watch(own, suite, student)
+        mistakes = [m for m in seen["mistakes"] if m["id"] not in ENDLESS or ENDLESS & set(faults)]
+        found += [_diagnosis(each, probes[each["probe"]]) for each in mistakes]
+        accounted.update(seen["crash_lines"] if mistakes else [])
+    for kind, (case, verdict) in faults.items():
+        fault = _fault(kind, case, verdict, student.path)
+        is_told = any(each.line == fault.line or each.id == kind for each in found)
+        is_symptom = kind in ("early-evaluation", *ENDLESS) or fault.line in accounted
+        if not is_told and not (found and is_symptom):
+            found.append(fault)
+    if searches and not found and not any(verdict.fault for _, verdict in failed):
+        case, verdict = searches[0]
+        shown = f"{verdict.name}: {verdict.messages[0]}" if case.visibility == VISIBLE else ""
+        found.append(Diagnosis(None, *UNKNOWN, difference=shown, file=student.path.name))
+    return found
 
-    def difference(self, id: str | None) -> tuple[str, str] | None:
-        """The first difference that bears on a mistake, and the state at which it is."""
-        run = self.run
-        if id in ("agent-index", "first-ghost-only") and (slip := misnamed_agent(run)):
-            state, agent = slip
-            mover = run.ply(state) % run.tree.agents
-            return f"In {state}, agent {mover} is to move, and yours names agent {agent}.", state
-        if id == "evaluation-ignored":
-            state = next(s for s in run.states("score") if s not in run.states("evaluate"))
-            return f"Yours calls getScore on {state}; a right one, the evaluation function.", state
-        if id in ("no-action", "inner-action", "tied-bound"):
-            return self._other_action()
-        return self._other_step() or self._other_action()
 
-    def drawing(self, here: str) -> str:
-        """The right search as an outline, with a mark at one state."""
-        if not self._is_small():
-            return ""
-        outline = to_text(self.trace, ties=self.ties, evaluate=_value)
-        line = rf"^(.*[▲▼●] {re.escape(here)} .*)$"
-        return re.sub(line, r"\1   <-- here", outline, count=1, flags=re.MULTILINE).rstrip()
-
-    def pictures(self) -> list[str]:
-        if not self._is_small() or len(self.run.generated) > MAX_DRAWN:
-            return []
-        start = Position(self.run.tree, self.run.tree.start)
-        return [
-            to_svg(self._rebuild(start, None, set()), evaluate=_value),
-            to_svg(self.trace, ties=self.ties, evaluate=_value),
-        ]
-
-    def _is_small(self) -> bool:
-        return len(self.run.tree.branches) + len(self.run.tree.scores) <= 2 * MAX_DRAWN
-
-    def _other_step(self) -> tuple[str, str] | None:
-        run = self.run
-        verbs = {"generate": "generates", "evaluate": "evaluates", "score": "evaluates"}
-        theirs = list(dict.fromkeys((verbs[k], s) for k, s, _ in run.events if k in verbs))
-        right = list(dict.fromkeys(_steps(self.trace)))
-        if self.algorithm != "alphabeta":  # with no cuts, any order is right
-            theirs.sort(key=lambda step: right.index(step) if step in right else len(right))
-            extra = next((step for step in theirs if step not in right), None)
-            missed = next((step for step in right if step not in theirs), None)
-            clauses = [f"{extra[0]} {extra[1]}, which a right search does not"] if extra else []
-            clauses += [f"never {missed[0]} {missed[1]}"] if missed else []
-            first = missed or extra
-            return first and (f"Yours {', and '.join(clauses)}.", first[1])
-        for number, (mine, wanted) in enumerate(zip_longest(theirs, right)):
-            if mine != wanted:
-                after = "At the start"
-                if number:
-                    after = f"After {right[number - 1][0][:-2]}ing {right[number - 1][1]}"
-                does = " ".join(mine) if mine else "fails" if run.fault else "stops"
-                should = " ".join(wanted) if wanted else "is done"
-                here = mine if mine and "+" not in mine[1] else wanted or right[-1]
-                return f"{after}, yours {does}; a right search {should}.", here[1]
+def walk_through(question: Question, suite: Suite, student: Student) -> dict[str, Any] | None:
+    """A replay of the question's agent on a small tree, whether it is right or not."""
+    case = next((c for c in question.cases if c.algorithm and not isinstance(c, PlayCase)), None)
+    if not case or not case.algorithm:
         return None
-
-    def _other_action(self) -> tuple[str, str] | None:
-        run = self.run
-        try:
-            best = reference.best_actions(run.tree, run.probe.depth, self.algorithm)
-        except KeyError:  # a course's tree need not value the states that are cut off
-            best = reference.tied_actions(self.trace)
-        if run.action in best or run.fault:
-            return None
-        shown = run.reply.result["shown"]
-        here = run.tree.moves(run.tree.start).get(run.action or "", run.tree.start)
-        return f"Yours returns {shown}; a right search returns {' or '.join(best)}.", here
-
-    def _rebuild(self, state: Position, action: str | None, seen: set[str]) -> Node:
-        """The states that the student generated. Only the leaves' values are known to be theirs."""
-        player = state.to_move()
-        is_chance = player is MIN and self.algorithm == "expectimax"
-        node = Node(state, action, CHANCE if is_chance else player)
-        moves = {} if state.name in seen else self.run.tree.moves(state.name)
-        seen.add(state.name)
-        made = [move for move, child in moves.items() if child in self.run.generated]
-        node.children = [self._rebuild(state.result(move), move, seen) for move in made]
-        values = [child.value for child in node.children]
-        node.updates = [Update(value, -inf, inf) for value in values]
-        value = (max if player is MAX else min)(values, default=_value(state))
-        node.close(value, tuple(move for move in moves if made and move not in made))
-        return node
+    shown = probe("VALUES", sketch(2, WALK), 2, case.algorithm, suite.ties or "cut")
+    reply = student.ask("watch", WATCH_SECONDS, task=_task(case, suite), walk=shown.as_json())
+    replay = reply.result.get("replay")
+    return _with_tree(replay, shown, "") if replay else None
 
 
-def _steps(node: Node) -> Iterator[Step]:
-    if not node.children:
-        yield "evaluates", str(node.state)
-    for child in node.children:
-        yield "generates", str(child.state)
-        yield from _steps(child)
+def _task(case: Case, suite: Suite) -> dict[str, Any]:
+    return {"agent": case.agent, "algorithm": case.algorithm, "names": suite.edition.names}
 
 
-def _value(state: Position) -> float:
-    try:
-        return state.utility()
-    except KeyError:
-        return 0
+def _watch(failed: Failures, suite: Suite, student: Student) -> tuple[dict[str, Any], list[Probe]]:
+    """What the watcher saw, and the probes of the tie rule that it went by."""
+    case = failed[0][0]
+    rules = (
+        [suite.ties] if suite.ties else list(TIES if case.algorithm == "alphabeta" else TIES[:1])
+    )
+    sets = [_probes(failed, suite, ties) for ties in rules]
+    first_only = any(verdict.equally_good and isinstance(c, TreeCase) for c, verdict in failed)
+    probes = [[each.as_json(first_only) for each in probes] for probes in sets]
+    reply = student.ask("watch", WATCH_SECONDS, task=_task(case, suite), probes=probes)
+    seen: dict[str, Any] = {"rule": 0, "mistakes": [], "crash_lines": []} | (
+        {} if reply.fault else reply.result
+    )
+    return seen, sets[seen["rule"]]
+
+
+def _probes(failed: Failures, suite: Suite, ties: Ties) -> list[Probe]:
+    algorithm = failed[0][0].algorithm
+    assert algorithm
+    # Our tests take Stop left out anywhere. A course's do not, and do not mind getScore.
+    needless = "STOP" if suite.built_in else "EVALUATION"
+    probes = [each for each in all_probes(algorithm, ties) if each.aspect != needless]
+    cases = [c for c, _ in failed if isinstance(c, TreeCase) and c.visibility == VISIBLE]
+    for case in sorted(cases, key=lambda each: len(each.generated))[:MAX_OWN_TREES]:
+        children = [child for moves in case.tree.branches.values() for child in moves.values()]
+        is_tree = len({case.tree.start, *children}) == len(children) + 1
+        # A course's tree may lack the value of a state that is cut off.
+        with suppress(KeyError, LimitError):
+            if is_tree and len(case.generated) < 200 and not case.tree.supplied:
+                probes.append(probe("TEST", case.tree, case.depth, algorithm, ties))
+    return probes
+
+
+def _diagnosis(seen: dict[str, Any], shown: Probe) -> Diagnosis:
+    id = seen["id"]
+    mistake, hint = MISTAKES[id] if id else UNKNOWN
+    if id == "tie-rule":
+        mistake += f" The rule is to cut when {TIE_RULES[shown.ties].replace(',', ' or')}."
+    mended = " and ".join(f"line {line}" for line in dict.fromkeys(seen["after"]))
+    after = f"This shows with {mended} put right. " if mended else ""
+    return Diagnosis(
+        id,
+        mistake,
+        _crash_hint(seen["difference"], hint) if id == "crash" else hint,
+        difference=seen["difference"],
+        setting=_setting(shown),
+        drawing=_drawing(shown, seen["state"]) if seen["has_search"] else "",
+        file=seen["file"],
+        line=seen["line"],
+        source=_tidy(seen["source"]),
+        observed=f"{after}{seen['difference']} {seen['remark']}".strip(),
+        replay=_with_tree(
+            seen["replay"] | {"file": seen["file"], "line": seen["line"]}, shown, seen["state"]
+        ),
+    )
+
+
+def _with_tree(replay: dict[str, Any], shown: Probe, difference: str) -> dict[str, Any] | None:
+    """A replay as the page takes it."""
+    if len(replay["moments"]) < 2:
+        return None
+    generated = {state for _, kind, state in replay["events"] if kind == "generate"}
+    evaluated = {state for _, kind, state in replay["events"] if kind != "generate"}
+    right = {str(node.state): node for node in shown.trace.walk()}
+    picture = tree_picture(shown.tree, right, generated, evaluated, difference)
+    return replay | {"picture": picture, "setting": _setting(shown), "difference": difference}
+
+
+def _setting(shown: Probe) -> str:
+    return f"depth {shown.depth} with {counted(shown.tree.agents - 1, 'ghost')}"
+
+
+def _drawing(shown: Probe, here: str) -> str:
+    """The right search as an outline, with a mark at one state."""
+    if len(shown.tree.scores) > MAX_DRAWN:
+        return ""
+    outline = to_text(shown.trace, ties=shown.ties)
+    line = rf"^(.*[▲▼●] {re.escape(here)} .*)$"
+    return re.sub(line, r"\1   <-- here", outline, count=1, flags=re.MULTILINE).rstrip()
+
+
+def _fault(kind: str, case: Case, verdict: Verdict, path: Path) -> Diagnosis:
+    """A fault that a test met, at the innermost line of its traceback that is the student's."""
+    mistake, hint = MISTAKES[kind]
+    trace = "\n".join(verdict.messages)
+    hint = _crash_hint(trace, hint) if kind in ("crash", "import-error") else hint
+    diagnosis = Diagnosis(kind, mistake, hint, file=path.name)
+    places = re.findall(r'(?m)^ *File "(.+)", line (\d+)| in \S+ \((.+), line (\d+)\)', trace)
+    for place in places:
+        name, line = filter(None, place)
+        file = (path.parent / name).resolve()
+        if file.is_file() and file.is_relative_to(path.parent.resolve()):
+            diagnosis.file = file.relative_to(path.parent.resolve()).as_posix()
+            diagnosis.line, diagnosis.source = int(line), _source_line(file, int(line))
+    errors = re.findall(r"(?m)^\w*(?:Error|Exception)\b.*(?:\n\S.*)*", trace)
+    if errors and (case.visibility == VISIBLE or kind == "import-error"):
+        diagnosis.observed = errors[-1].replace("\n", " ")[:500]
+    return diagnosis
+
+
+def _crash_hint(trace: str, otherwise: str) -> str:
+    return next((hint for sign, hint in CRASH_HINTS.items() if re.search(sign, trace)), otherwise)
+
+
+def _source_line(file: Path, line: int) -> str:
+    with suppress(MinimazeError, IndexError):
+        return _tidy(re.split(r"\r\n?|\n", read_text(file, MAX_FILE_BYTES))[line - 1])
+    return ""
+
+
+def _tidy(source: str) -> str:
+    text = "".join(letter if letter.isprintable() else " " for letter in source.strip())
+    return text if len(text) <= MAX_SOURCE_LINE else f"{text[:MAX_SOURCE_LINE]}..."

@@ -1,7 +1,7 @@
 """Each known mistake's id, what it is, and where to look. A hint is never the solution's code."""
 
 UNKNOWN = (
-    "No known mistake fits.",
+    "Your search parts from a right one, in a way that has no name here.",
     "Work the search by hand up to the first difference, and compare it with what your code does.",
 )
 MISTAKES = {
@@ -21,6 +21,38 @@ MISTAKES = {
     "depth-shared": (
         "The first branch has the right depth, and later ones do not.",
         "Look for a count that changes inside the loop over actions, or that is kept on self.",
+    ),
+    "no-depth-limit": (
+        "Nothing ends a branch at the depth limit.",
+        "Before a state's actions are searched, something must ask whether it is a leaf.",
+    ),
+    "end-test-always-true": (
+        "The test that ends a branch is always true.",
+        "Look at what each part of the test gives. It should be True or False.",
+    ),
+    "wrong-state": (
+        "The search works on the wrong state.",
+        "Each call should ask only the state that it was given, and hand on only its successors.",
+    ),
+    "no-value": (
+        "A state passes up no value.",
+        "Follow each way through the function. Every one must return the state's value.",
+    ),
+    "equal-actions": (
+        "Of equal actions, a later one is kept.",
+        "This course's tests accept only the first. Look at the root's comparison.",
+    ),
+    "other-agent": (
+        "The move is handed to an agent that makes another kind of search.",
+        "Each question needs a search of its own.",
+    ),
+    "unfinished": (
+        "The search is not finished.",
+        "The root must search its actions' successors, and return the best of those actions.",
+    ),
+    "changed-engine": (
+        "The code replaces a part of the game, which earns nothing.",
+        "Leave the ghosts and the rules as they are.",
     ),
     "root-alpha": (
         "Alpha is not carried between the root's moves.",
@@ -93,7 +125,7 @@ MISTAKES = {
         "Look at the root's loop: the best value and the best action must change together.",
     ),
     "evaluation-ignored": (
-        "Leaves are valued by getScore, not by self.evaluationFunction.",
+        "Leaves are not valued by the evaluation function that the agent is given.",
         "Every leaf needs the function that the agent was given, finished games included.",
     ),
     "first-ghost-only": (
@@ -177,7 +209,7 @@ MISTAKES = {
         "Write it yourself, with the modules game, util and pacman.",
     ),
     "import-error": ("The file does not load.", "Mend the line that the error names."),
-    "crash": ("The code raises an exception.", "Start from the last line of the traceback."),
+    "crash": ("The code raises an exception.", "Look at each value that the line uses."),
 }
 # What the last line of a common crash says, and the likely cause.
 CRASH_HINTS = {

@@ -1,154 +1,153 @@
-"""Small trees that are put to a failing agent, and what it did on each."""
+"""The small trees that are put to a failing agent, each with what the right search does on it."""
 
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from itertools import product
-from string import ascii_lowercase
-from typing import Any, Literal, NamedTuple
+from functools import cache
+from typing import Any
 
+from minimaze.grading.cases import reference
 from minimaze.grading.cases.trees import ROOT_ACTIONS, Tree, random_shape, sketch
-from minimaze.grading.process import Reply
+from minimaze.search import Node
+from minimaze.search.algorithms import Algorithm, Ties
 
-Purpose = Literal["depth", "ending", "compass", "values", "test"]
+# Agents, depth and shape. In the first few, a state's highest, lowest, first and last values all
+# differ, so that a wrong value tells how it was picked.
+DESIGNED: list[tuple[int, int, Any]] = [
+    (2, 1, [[5], [8], [2], [4]]),
+    (2, 1, [[-5], [-2], [-8], [-4]]),
+    (2, 1, [[4, 9, 2, 6], [3]]),
+    (2, 1, [[4, 9, 2, 6], [1]]),
+    (2, 1, [[4, 9, 2, 7], [5.25]]),
+    (2, 1, [[4, 9, 2, 7], [5.75]]),
+    (2, 2, [[[[4], [9], [2], [6]]], [[[8]]]]),
+    (2, 2, [[[[-4], [-2], [-9], [-6]]], [[[-1]]]]),
+    (3, 1, [[[4], [9], [2], [6]], [[3]]]),
+    (3, 1, [[[4, 9, 2, 6]], [[3]]]),
+    (2, 1, [[5], [3, 9]]),
+    (2, 1, [[5], [7, 8]]),
+    (2, 1, [[5], [1], [3, 9]]),
+    (2, 1, [[3], [7], [5, 9]]),
+    (2, 2, [[[[4]], [[7], [9]]], [[[8]]]]),
+    (2, 2, [[[[4]], [[8]], [[6], [9]]], [[[7]]]]),
+    (2, 2, [[[[6], [3, 9]]], [[[7]]]]),
+    (2, 2, [[[[6], [1], [3, 9]]], [[[7]]]]),
+    (2, 2, [[[[6]]], [[[2, 9], [8]]]]),
+    (3, 1, [[[5]], [[3, 9]]]),
+    (3, 1, [[[5]], [[3], [9]]]),
+    (3, 2, [[[[[[4]]]], [[[[7]], [[9]]]]], [[[[[8]]]]]]),
+    (3, 2, [[[[[[4]]], [[[7]], [[9]]]]], [[[[[8]]]]]]),
+    (2, 2, [[[[6]]], [[[1], [3, 9]]]]),
+    (3, 2, [[[[[[4]]]], [[[[8]]], [[[6]], [[9]]]]], [[[[[7]]]]]]),
+    (2, 1, [[5], [5, 1]]),
+    (3, 1, [[[5]], [[5, 1]]]),
+    (2, 2, [[[[4]], [[4], [9]]], [[[8]]]]),
+    (2, 1, [[6], [6]]),
+    (2, 1, [[5], [5, 1], [2]]),
+]
 # Agents, depth, how many actions a state may have, and how many such trees.
 DRAWN = [
-    (2, 1, (1, 2), 16),
-    (2, 1, (2, 3), 8),
-    (3, 1, (1, 2), 16),
-    (2, 2, (1, 1, 2), 40),
-    (2, 2, (2, 2, 3), 10),
-    (3, 2, (1, 2, 2), 10),
-    (4, 1, (1, 2), 8),
-    (4, 2, (1, 1, 2), 4),
-    (2, 3, (1, 2, 2), 6),
+    (2, 1, (2, 3), 4),
+    (3, 1, (1, 2), 6),
+    (2, 2, (1, 2, 2), 10),
+    (4, 1, (1, 2), 4),
+    (3, 2, (1, 1, 2), 6),
+    (2, 3, (1, 1, 2), 4),
+    (2, 2, (2, 3), 2),
+    (3, 2, (1, 2, 2), 2),
 ]
-SMALLEST = [
-    (2, 1, [[5], [3, 9]]),
-    (2, 1, [[5], [5, 1]]),
-    (2, 1, [[1, 9], [4]]),
-    (2, 1, [[-5], [-2]]),
-    (2, 2, [[[[4]], [[4], [9]]]]),
-    (2, 2, [[[[4]], [[7], [9]]]]),
-]
+ENDED = 19  # how many designed trees are also given with the game over at each leaf
 
 
-class Probe(NamedTuple):
-    purpose: Purpose
+@dataclass(frozen=True)
+class Probe:
+    """`aspect` names what it is there to show: one of `watching.runs.Aspect`."""
+
+    aspect: str
     tree: Tree
     depth: int
+    trace: Node
+    best: list[str]
+    ties: Ties
 
-    def with_choice(self) -> "Probe":
-        """The same, with its only first move offered twice."""
-        [child] = self.tree.moves(self.tree.start).values()
-        root = {self.tree.start: dict.fromkeys(ROOT_ACTIONS[:2], child)}
-        return self._replace(tree=replace(self.tree, branches=self.tree.branches | root))
+    def as_json(self, first_only: bool = False) -> dict[str, Any]:
+        """With `first_only`, only the first of equal actions passes."""
+        return {
+            "aspect": self.aspect,
+            "tree": vars(self.tree),
+            "depth": self.depth,
+            "ties": self.ties,
+            "right": {str(n.state): (n.alpha, n.beta, n.value) for n in self.trace.walk()},
+            "best": self.best[:1] if first_only else self.best,
+        }
+
+
+def probe(aspect: str, tree: Tree, depth: int, algorithm: Algorithm, ties: Ties) -> Probe:
+    """With no `aspect`, it is whichever the right search of the tree has to do with."""
+    trace = reference.search_tree(tree, depth, algorithm, ties)
+    best = reference.best_actions(tree, depth, algorithm)
+    if not aspect:
+        aspect = "CUTS" if any(node.pruned for node in trace.walk()) else "VALUES"
+        has_ties = len({abs(score) for score in tree.scores.values()}) < len(tree.scores)
+        aspect = "TIES" if has_ties or len(best) > 1 else aspect
+    return Probe(aspect, tree, depth, trace, best, ties)
 
 
 @cache
-def all_probes() -> list[Probe]:
-    """The agent is given an evaluation function that agrees with `getScore`, on every state."""
+def all_probes(algorithm: Algorithm, ties: Ties) -> list[Probe]:
     probes = []
-    for purpose, agents, depth, shape in _shapes():
+    for aspect, agents, depth, shape in _shapes():
         tree = sketch(agents, shape)
-        dice = random.Random(len(tree.scores))
-        tree.scores.update({name: float(dice.randrange(-9, 10)) for name in tree.branches})
-        tree.supplied.update(tree.scores)
-        probes.append(Probe(purpose, tree, depth))
+        # A search that stops too soon must find a value there, or it would only crash.
+        tree.scores.update({name: 100.0 + number for number, name in enumerate(tree.branches)})
+        if aspect == "EVALUATION":
+            tree = replace(tree, supplied=tree.scores)
+        probes.append(probe(aspect, tree, depth, algorithm, ties))
     return probes
 
 
-def _shapes() -> Iterator[tuple[Purpose, int, int, Any]]:
-    chain: Any = 1
-    for _ in ascii_lowercase[1:]:
-        chain = [chain]
-    for depth, agents in product(range(1, 6), range(2, 5)):
-        yield "depth", agents, depth, chain
-    for (agents, depth), outcome in product([(2, 2), (3, 3)], ("win", "lose")):
-        ending: Any = f"{outcome} 3"
-        for _ in range(agents + 2):
-            yield "ending", agents, depth, [ending]
-            ending = [ending]
-    rising = [{"West": [n + 1], "Stop": [n + 2], "East": [n + 3]} for n in (0, 10, 20)]
-    yield "compass", 2, 2, {"West": [rising[0]], "Stop": [rising[1]], "East": [rising[2]]}
-    # Every choice improves on the one before, so a right search makes no cut.
-    ghost = dict(zip(ROOT_ACTIONS, (8, 7, 6, 5), strict=True))
-    yield "compass", 2, 1, {"West": {"West": 1}, "East": ghost}
-    pacman = {action: {"West": value} for value, action in enumerate(ROOT_ACTIONS, start=2)}
-    yield "compass", 2, 2, {"West": {"West": {"West": {"West": 1}}}, "East": {"West": pacman}}
-    for agents, depth, shape in SMALLEST:
-        yield "values", agents, depth, shape
+def _shapes() -> Iterator[tuple[str, int, int, Any]]:
+    for agents, depth in (2, 1), (3, 1), (2, 2), (3, 2), (2, 3), (4, 2), (3, 3), (2, 4):
+        moves = agents * depth - 1
+        yield "CHAINS", agents, depth, [_chain(moves, 3), _chain(moves, 7)]
+    for agents in 2, 3:
+        for moves in range(agents + 2):
+            yield "ENDINGS", agents, 2, [_chain(moves, "win 3"), _chain(2 * agents - 1, 7)]
+            yield "ENDINGS", agents, 2, [_chain(moves, "lose 7"), _chain(2 * agents - 1, 3)]
+    for agents, depth, shape in DESIGNED:
+        yield "", agents, depth, shape
+    # These show a second mistake in a search whose count of depth is wrong.
+    for agents, depth, shape in DESIGNED[:ENDED] + DESIGNED[-5:-2]:
+        yield "", agents, depth + 3, _ended(shape)
     dice = random.Random(1)
     for agents, depth, widths, count in DRAWN:
         for number in range(count):
-            values = range(-2, 3) if number % 2 else range(-20, 21)  # with many ties, and with few
-            yield "values", agents, depth, random_shape(dice, agents * depth, widths, values)
+            shape = random_shape(dice, agents * depth, widths, range(-3, 4))
+            sizes = dice.sample(range(1, 99), 98)
+            yield "", agents, depth, _renumbered(shape, dice, sizes) if number % 3 else shape
+    # Every choice improves on the one before, so a right search makes no cut.
+    ghost = dict(zip(ROOT_ACTIONS, (8, 7, 6, 5), strict=True))
+    yield "ORDER", 2, 1, {"West": {"West": 1}, "East": ghost}
+    pacman = {action: {"West": value} for value, action in enumerate(ROOT_ACTIONS, start=2)}
+    yield "ORDER", 2, 2, {"West": {"West": {"West": {"West": 1}}}, "East": {"West": pacman}}
+    rising = [{"West": [n + 1], "Stop": [n + 2], "East": [n + 3]} for n in (0, 10, 20)]
+    yield "STOP", 2, 2, {"West": [rising[0]], "Stop": [rising[1]], "East": [rising[2]]}
+    yield "AGAIN", 2, 1, [[3, 2], [9, 5, 7]]
+    yield "AGAIN", 2, 2, [[[[4]], [[1], [2]]], [[[3], [5, 8]]]]
+    yield "EVALUATION", 2, 2, [_chain(3, 3), "win 4", ["lose 5"]]
+    yield "EVALUATION", 3, 1, [_chain(2, 3), "lose 4", ["win 5"]]
 
 
-@dataclass(eq=False)
-class Run:
-    """The student's search of one tree."""
+def _chain(moves: int, leaf: Any) -> Any:
+    return [_chain(moves - 1, leaf)] if moves else leaf
 
-    probe: Probe
-    reply: Reply
 
-    def __post_init__(self) -> None:
-        self.tree, self.fault = self.probe.tree, self.reply.fault
-        self.action = self.reply.result.get("action")
-        self.events: list[tuple[str, str, int | None]] = self.reply.result.get("events", [])
-        self.plies = self.probe.depth * self.tree.agents  # of a right search
-        self.generated = self.states("generate")
-        self.evaluated = self.states("evaluate", "score")
-        self._parents = {c: p for p, moves in self.tree.branches.items() for c in moves.values()}
+def _ended(shape: Any) -> Any:
+    return [_ended(part) for part in shape] if isinstance(shape, list) else f"win {shape}"
 
-    def states(self, *kinds: str) -> list[str]:
-        return list(dict.fromkeys(state for kind, state, _ in self.events if kind in kinds))
 
-    def parent(self, state: str) -> str:
-        leaf, _, below = state.partition("+")
-        if not below:
-            return self._parents[state]
-        return leaf if below == "1" else f"{leaf}+{int(below) - 1}"
-
-    def ply(self, state: str) -> int:
-        """How many moves lead to a state of a sketched tree, which its name tells."""
-        return ord(state[0]) - ord("a") + int(state.partition("+")[2] or 0)
-
-    @cached_property
-    def horizon(self) -> int:
-        """How many moves ahead it looked."""
-        return max(map(self.ply, self.evaluated), default=0)
-
-    @cached_property
-    def leaves(self) -> list[str]:
-        return [state for state in self.evaluated if self.ply(state) == self.horizon]
-
-    @cached_property
-    def searched(self) -> dict[str, list[str]]:
-        """For each state, the children from which a leaf was reached, in that order."""
-        searched: dict[str, list[str]] = {}
-        for state in self.leaves:
-            while state != self.tree.start:
-                siblings = searched.setdefault(self.parent(state), [])
-                if state in siblings:
-                    break
-                siblings.append(state)
-                state = self.parent(state)
-        return searched
-
-    @cached_property
-    def wasted(self) -> set[str]:
-        """States that were generated, and led to no evaluation."""
-        used = {child for children in self.searched.values() for child in children}
-        return set(self.generated) - used - set(self.evaluated)
-
-    @property
-    def has_action(self) -> bool:
-        return self.action in self.tree.moves(self.tree.start)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        if self.probe.purpose == "depth":  # the rest of the chain is never drawn
-            return self.plies, self.tree.agents
-        return len(self._parents), self.tree.agents
+def _renumbered(shape: Any, dice: random.Random, sizes: list[int]) -> Any:
+    """With no two values of the same size, so that each can be followed even if it is negated."""
+    if isinstance(shape, list):
+        return [_renumbered(part, dice, sizes) for part in shape]
+    return sizes.pop() * dice.choice((-1, 1))

@@ -1,0 +1,108 @@
+"""A student's files as syntax trees, which can be run afresh: as they are, or rewritten."""
+
+import ast
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib.util import decode_source
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+FUNCTIONS = (ast.FunctionDef, ast.Lambda)
+LOOPS = (ast.For, ast.While)
+Rewrite = Callable[[ast.stmt], list[ast.stmt]]
+
+
+@dataclass
+class Source:
+    module: ModuleType
+    name: str  # relative to the folder of the graded file
+    text: str
+    tree: ast.Module
+
+
+class Program:
+    """The graded module, and those that it imported from its own folder."""
+
+    def __init__(self, module: ModuleType) -> None:
+        folder = Path(str(module.__file__)).parent
+        helpers = [each for each in list(sys.modules.values()) if _is_helper(each, folder)]
+        self.sources = [_read(each, folder) for each in helpers if each is not module]
+        self.sources.append(_read(module, folder))
+        self.paths = {source.module.__file__ for source in self.sources}
+        self.parents: dict[ast.AST, ast.AST] = {}
+        for source in self.sources:
+            self._link(source.tree)
+        self._compiled: dict[tuple[ast.stmt, Rewrite | None], CodeType] = {}
+
+    def load(self, rewrite: Rewrite | None = None, /, **names: Any) -> ModuleType:
+        """Run the files in new modules that start with `names`, and give the graded one."""
+        before = {s.module.__name__: sys.modules.get(s.module.__name__) for s in self.sources}
+        try:
+            for source in self.sources:
+                module = ModuleType(source.module.__name__)
+                vars(module).update(names, __file__=source.module.__file__)
+                module.__package__ = source.module.__package__
+                sys.modules[module.__name__] = module
+                for statement in source.tree.body:
+                    exec(self._compile(statement, source, rewrite), vars(module))
+        finally:
+            sys.modules.update({name: old for name, old in before.items() if old})
+        return module
+
+    def replace(self, old: ast.AST, new: ast.AST) -> None:
+        """Put one node in the place of another, somewhere inside a class or a function."""
+        parent = self.parents[old]
+        outermost = [parent, *self.around(parent)][-2]
+        for name, value in ast.iter_fields(parent):
+            if value is old:
+                setattr(parent, name, new)
+            elif isinstance(value, list) and old in value:
+                setattr(parent, name, [new if each is old else each for each in value])
+        self._link(new)
+        self.parents[new] = parent
+        for key in [key for key in self._compiled if key[0] is outermost]:
+            del self._compiled[key]
+
+    def around(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The nodes that enclose one, from the inside out."""
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def source_of(self, node: ast.AST) -> Source:
+        outermost = [node, *self.around(node)][-1]
+        return next((each for each in self.sources if each.tree is outermost), self.sources[-1])
+
+    def _link(self, top: ast.AST) -> None:
+        for parent in ast.walk(top):
+            for child in ast.iter_child_nodes(parent):
+                self.parents[child] = parent
+
+    def _compile(self, statement: ast.stmt, source: Source, rewrite: Rewrite | None) -> CodeType:
+        """Each statement is compiled alone, so that a change costs only its own class."""
+        if (statement, rewrite) not in self._compiled:
+            futures = [s for s in source.tree.body if getattr(s, "module", "") == "__future__"]
+            body = [] if statement in futures else rewrite(statement) if rewrite else [statement]
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                code = compile(ast.Module(futures + body, []), str(source.module.__file__), "exec")
+            self._compiled[statement, rewrite] = code
+        return self._compiled[statement, rewrite]
+
+
+def _is_helper(module: object, folder: Path) -> bool:
+    """A kit keeps our own package beside the student's file, so a package is never a helper."""
+    file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+    is_running = getattr(module, "__name__", "") == "__main__"
+    return bool(file and file.endswith(".py") and Path(file).parent == folder and not is_running)
+
+
+def _read(module: ModuleType, folder: Path) -> Source:
+    path = Path(str(module.__file__))
+    text = decode_source(path.read_bytes())
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return Source(module, path.relative_to(folder).as_posix(), text, ast.parse(text))

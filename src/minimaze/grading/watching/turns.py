@@ -1,0 +1,185 @@
+"""A search that works on the wrong state, or moves the wrong agent."""
+
+import ast
+from collections.abc import Iterable
+
+from minimaze.grading.watching.flow import (
+    Finding,
+    Recording,
+    first,
+    history,
+    inside,
+    name_of,
+    trail,
+    uses,
+)
+from minimaze.grading.watching.recording import Call, Step, is_state
+from minimaze.grading.watching.runs import Event
+from minimaze.grading.watching.words import agent_name, code, is_number, members, show
+
+
+def wrong_state(recording: Recording, step: Step) -> Finding | None:
+    """Whether what a step worked on was some other state than the one that it had come to."""
+    for call in step.call.stack():
+        if found := _never_moved(recording, call):
+            return found
+    sites = [call.site for call in step.call.stack() if call.site]
+    for each in [*reversed(sites), step]:
+        nearby = [source for source in history(each) if source.call is each.call]
+        if found := outer_state(recording, nearby) or _overwritten(recording, nearby):
+            return found
+    return None
+
+
+def outer_state(recording: Recording, steps: Iterable[Step]) -> Finding | None:
+    """The first of some steps to use a state from further up than its own call's."""
+    for step in sorted(steps, key=lambda each: each.time):
+        call = step.call
+        is_above = is_state(step.value) and step.value._name in recording.probe.above(call.state)
+        is_named = isinstance(step.node, ast.Name | ast.Attribute) and step.outer
+        if not (is_above and is_named and step.outer):
+            continue
+        is_given = any(step.value is each for each in members(list(call.arguments.values())))
+        if is_given or name_of(step.outer.node) == "getnumagents" or _is_handed_on(step):
+            continue
+        seen = f"This call of `{call.name}` is at state {call.state}, but it uses an earlier state."
+        return Finding("wrong-state", seen, call.state, step.time, [step], is_sure=True)
+    return None
+
+
+def _is_handed_on(step: Step) -> bool:
+    """A helper may be given the first state as well as the present one."""
+    callee = step.outer and step.outer.callee
+    return bool(callee and callee.state != step.value._name and callee.state == step.call.state)
+
+
+def _never_moved(recording: Recording, call: Call) -> Finding | None:
+    """A call, in the loop over actions, that gets the loop's own state and not a successor."""
+    site, values = call.site, list(members(list(call.arguments.values())))
+    if not (site and call.caller and call.state == call.caller.state and site.call.state):
+        return None
+    actions = recording.probe.tree.moves(call.state)
+    if any(isinstance(each, str) and each in actions for each in values):
+        return None
+    given = first(part for part in site.parts if is_state(part.value))
+    comprehensions = ast.ListComp, ast.GeneratorExp, ast.DictComp
+    loops = [
+        outer.iter if isinstance(outer, ast.For) else outer.generators[-1].iter
+        for outer, _ in recording.within(site.node)
+        if isinstance(outer, (ast.For, *comprehensions))
+    ]
+    if not given or not any(
+        s.node in loops and uses(s, "getlegalactions") for s in site.call.steps
+    ):
+        return None
+    seen = f"In its loop over the actions of {call.state}, `{call.caller.name}` hands "
+    seen += f"`{call.name}` that same state, and not one that an action leads to."
+    return Finding("wrong-state", seen, call.state, site.time, [given], is_sure=True)
+
+
+def _overwritten(recording: Recording, steps: list[Step]) -> Finding | None:
+    """A parameter that held the state, and was given a successor in a loop."""
+    for step in steps:
+        name, call = getattr(step.node, "id", ""), step.call
+        if not (is_state(step.value) and is_state(call.arguments.get(name)) and step.sources):
+            continue
+        [source] = step.sources
+        is_below = call.state in recording.probe.above(step.value._name)
+        is_asked = step.outer and name_of(step.outer.node).startswith(("generate", "getnext"))
+        if is_below and is_asked and source.call is call and recording.loop_of(source):
+            seen = f"`{name}` was state {call.state}, but the loop put a successor in its place, "
+            seen += f"so the next action is tried on {step.value._name}."
+            return Finding("wrong-state", seen, call.state, step.time, [source], is_sure=True)
+    return None
+
+
+def wrong_agent(recording: Recording, event: Event, step: Step) -> Finding:
+    probe = recording.probe
+    state = probe.parent(event.state) if event.kind == "generate" else event.state
+    mover = probe.mover(state)
+    method = code(step.node.func) if isinstance(step.node, ast.Call) else "the call"
+    given = first(part for part in step.parts[1:] if part.value is event.agent)
+    seen = f"In state {state} it is {agent_name(mover)}'s turn (agent {mover}), but {method} on "
+    seen += f"line {step.line} is given {f'agent {show(event.agent)}' if given else 'no agent'}."
+    suspects = _suspects(recording, given, state) if given else [step]
+    skips_ghosts = mover == 2 and event.agent in (0, 1) and not _counts_agents(recording)
+    id = "first-ghost-only" if skips_ghosts else "agent-index"
+    return Finding(id, seen, state, step.time, [*suspects, step])
+
+
+def _counts_agents(recording: Recording) -> bool:
+    """Whether the number of agents is ever compared with anything, or divided by."""
+    return any(
+        isinstance(step.node, ast.Compare) or isinstance(getattr(step.node, "op", 0), ast.Mod)
+        for step in recording.steps
+        if step.parts and step.value is not None and uses(step, "getnumagents")
+    )
+
+
+def _is_passed(step: Step) -> bool:
+    """Whether a value goes into a call or comes out of one, and is not merely in reach of it."""
+    return bool(step.outer and (step.outer.callee or isinstance(step.outer.node, ast.Call))) or (
+        step is step.call.returned or step.outer is step.call.returned
+    )
+
+
+def _suspects(recording: Recording, given: Step, state: str) -> list[Step | None]:
+    """Follow the agent's number back to where it was made, or was last right."""
+    probe, agent = recording.probe, given.value
+    path: list[Step] = []
+    for step in trail(given):
+        was_right = [
+            s for s in path if s.call.state != state and probe.mover(s.call.state) == agent
+        ]
+        is_far = path and step.call.state not in (state, probe.parent(state))
+        is_far = is_far or (path and step.call is not path[-1].call and not _is_passed(step))
+        if is_far or (was_right and step.call is not was_right[0].call):
+            break
+        path.append(step)
+    origin = path[-1]
+    made = recording.generation(state)
+    loop = made and recording.loop_of(made)
+    since = loop[0].steps[0].time if loop else made.call.steps[0].time if made else 0
+    tests = [
+        test
+        for test in recording.tests(since, given.time)
+        if test.call.state in (state, probe.parent(state)) and not recording.ends_branch(test)
+    ]
+    own = {name_of(step.node) for step in path + origin.parts}
+    counting = [
+        test
+        for test in tests
+        if any(
+            uses(step, "getnumagents") and name_of(step.node) not in own
+            for step in inside(test)
+            if isinstance(step.node, ast.Name | ast.Call)
+        )
+    ]
+    entry = first(c.site for c in given.call.stack() if c.caller and c.caller.state != state)
+    others: list[Step | None] = [*reversed(path), *counting, entry, *tests]
+    if not is_number(agent):
+        return others
+    is_fixed = isinstance(origin.node, ast.Constant) or name_of(origin.node) == "index"
+    is_fixed = is_fixed or name_of(origin.node).upper() == getattr(origin.node, "id", None)
+    is_reset = isinstance(recording.program.parents[origin.node], ast.Assign | ast.IfExp)
+    if is_fixed and is_reset and (guards := recording.guards(origin)):
+        return [guards[0], *others]
+    if is_fixed and origin.call.state in (state, ""):
+        # This code is for one agent alone. Either it should not be, or it should not have run.
+        has_mover = any(
+            type(value) is int and value == probe.mover(state) and "depth" not in name.lower()
+            for name, value in given.call.arguments.items()
+        )
+        ran_before = any(s.node is given.node and s.time < given.time for s in recording.steps)
+        is_pacmans = ran_before or "max" in given.call.name.lower().replace("minimax", "")
+        if agent == 0 and is_pacmans and not has_mover:
+            return [*counting, entry, *others]
+        if agent and probe.mover(state) == 0:
+            return [*counting, entry, *others]
+        return [given, *others]
+    guards = [test for test in recording.guards(origin) if test in counting]
+    if is_fixed:
+        return [*guards, origin, *others]
+    if agent >= probe.tree.agents and not isinstance(getattr(origin.node, "op", 0), ast.Mod):
+        return [*guards, *counting, origin, *others]
+    return [origin, *others]
