@@ -85,6 +85,7 @@ def test_named_trees(text):
         "'((1/2 inf) (3 -inf))",
         "(define tree '((1/2 ∞) (3 -∞)))",
         "'[[1/2, inf], [3, -inf]]'",
+        "```python\n[[1/2, inf], [3, -inf]]\n```\n",
         "[[1 / 2, float('inf')], [3, -float(\"inf\")]]",
         "from math import inf\ntree = [[Fraction(1, 2), math.inf], [3, float('-inf')]]",
         "max(min(1/2, ∞),\n    min(3, -inf))",

@@ -67,7 +67,8 @@ class Reporter:
         if other:
             rule = "α ≥ β" if other[0].ties == "cut" else "α > β only"
             verb = "prunes" if other[0].ties == "cut" else "examines"
-            leaves = _names(problem, sorted({*pruned} ^ {*other[1]}))
+            fewer, more = sorted((pruned, other[1]), key=len)
+            leaves = _names(problem, sorted(set(more).difference(fewer)))
             summary.append(
                 f"The tie rule matters here. A course that cuts at {rule} (--ties {other[0].ties}) "
                 f"gets the same value, but also {verb} {leaves}."

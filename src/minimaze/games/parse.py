@@ -12,6 +12,7 @@ from minimaze.search import Player
 from minimaze.search.solver import MAX_NODES
 
 MAX_TREE_BYTES = 20_000_000
+FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # round a tree that was pasted from Markdown
 # What may stand round nested lists: `tree = `, Lisp's `(define tree '`, or quotes.
 WRAPPING = re.compile(
     r"(?:(?:(?:const|let|var) +)?\w+\s*=\s*|(?P<lisp>\((?:def\w+|set[qf])\s+\S+\s+))?"
@@ -51,7 +52,8 @@ def read_tree(
     text: str, root: Player | None, *, name: str, max_nodes: int, payoffs: bool
 ) -> tuple[Tree, list[str]]:
     """`parse_tree`, and the notices that tell how anything doubtful was read."""
-    source = Source(re.sub("\r\n?", "\n", text.removeprefix("\ufeff")), name, max_nodes)
+    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    source = Source(FENCE.sub("", text), name, max_nodes)
     return finish(source, _read(source), root, payoffs), list(source.notices.values())
 
 
