@@ -164,6 +164,19 @@ def test_the_student_s_code_cannot_reach_the_tests_or_the_results(home, need):
     assert "Graded ada_multiAgents.py, and passed over multiAgents.py." in results["output"]
 
 
+def test_an_instructor_s_own_ghost_travels_and_a_solution_does_not(home):
+    ghost = "from ghostAgents import RandomGhost\nclass ShyGhost(RandomGhost): pass\n"
+    (home / "myGhostAgents.py").write_text(ghost)
+    (home / "multiAgents.py").write_text(students.RIGHT)
+    folders.edit(home / "test_cases/q2/play.test", "RandomGhost", "ShyGhost")
+    assert main(["gradescope", "-q", "q2"]) == 0
+    with zipfile.ZipFile("autograder.zip") as archive:
+        archive.extractall("box")
+    assert [path.name for path in Path("box").rglob("*.py")] == ["myGhostAgents.py"]
+    Path("multiAgents.py").rename("submission/multiAgents.py")
+    assert graded("-q", "q2", "--test-directory", "box/test_cases")["score"] == 3
+
+
 def test_an_empty_submission_gets_the_reason(home):
     assert "no multiAgents.py was handed in" in graded()["tests"][0]["output"]
 

@@ -15,10 +15,15 @@ from grading import folders
 from grading.students import RIGHT, WRONG
 
 from minimaze.classroom import hidden, runs, similarity
+from minimaze.classroom.gradebook import Gradebook
 from minimaze.classroom.handins import HandIn, Platform, Upload
 from minimaze.classroom.late import Extension, LatePolicy
 from minimaze.classroom.times import read_time
 from minimaze.errors import MinimazeError
+from minimaze.grading.cases.suite import Question
+from minimaze.grading.options import GradeOptions
+from minimaze.grading.process import Limits
+from minimaze.pacman.courses import WYOMING
 from minimaze.processes.pool import Lost
 
 SHEET = """\
@@ -231,3 +236,31 @@ def test_nothing_that_a_student_gets_tells_of_a_hidden_test(grade):
         assert "secret" not in path.read_text("utf-8").lower()
     assert "hidden tests" in Path("grades/feedback/A.html").read_text("utf-8")
     assert "never cuts" in Path("grades/feedback/B.html").read_text("utf-8")
+
+
+def test_a_course_s_grader_is_not_given_the_tests_of_a_later_stage(monkeypatch):
+    def note_the_files(path, part, *_):
+        given.append(sorted(name.removeprefix("test_cases/") for name in part.course_files))
+
+    Path("test_cases/q1/game.test").touch()
+    hide_a_tree(Path(), "hidden")
+    suite = GradeOptions(question="q1", course=WYOMING).suite()
+    theirs = Question("q9", 1, (), visibility="hidden", course_grader="another project")
+    names = ["q1/a-secret.solution", "q1/a-secret.test", "q1/tree.test", "q9/CONFIG", "q9/x.test"]
+    files, given = {f"test_cases/{name}": b"" for name in names}, []
+    suite = replace(suite, questions=(*suite.questions, theirs), course_files=files)
+    monkeypatch.setattr(hidden, "grade", note_the_files)
+    hidden.Stages(suite).grade(Path("multiAgents.py"), suite, Limits())
+    assert given == [["q1/tree.test", "q9/CONFIG"], names]
+
+
+def test_the_leaderboard_ranks_on_unrounded_means():
+    suite = GradeOptions(question="q2", course=WYOMING).suite()
+    scores = {"a": 500.001, "b": 500.004, "c": 500.004, "d": None}
+    results = [runs.Graded(s, "", {"questions": [{"average_score": scores[s]}]}) for s in scores]
+    places = Gradebook(suite, results, None, {}).leaderboard
+    assert [place[1:] for place in places] == [
+        (1, "b", 500.004),
+        (1, "c", 500.004),
+        (3, "a", 500.001),
+    ]

@@ -66,9 +66,10 @@ class Gradebook:
     @cached_property
     def pairs(self) -> list[Match]:
         """The matches, with each two students once."""
-        return list(
-            {frozenset(match[:2]): match for match in reversed(self.matches or ())}.values()
-        )[::-1]
+        pairs: dict[frozenset[str], Match] = {}
+        for match in self.matches or ():
+            pairs.setdefault(frozenset((match.student, match.other)), match)
+        return list(pairs.values())
 
     @property
     def max_points(self) -> float:
@@ -86,7 +87,12 @@ class Gradebook:
     def row(self, graded: Graded) -> list[object]:
         """A cell is empty where 0 would not be the student's own."""
         similar = (f"{m.other} ({m.share:.0%})" for m in self._similar.get(graded.student, ()))
-        cells = [graded.student, *self.points(graded), graded.total, graded.report["max_points"]]
+        cells: list[object] = [
+            graded.student,
+            *self.points(graded),
+            graded.total,
+            graded.report["max_points"],
+        ]
         cells += [" ".join(graded.report["diagnoses"]), graded.problem, ", ".join(similar)]
         cells.append(self.pages[graded.student])
         if "days_late" in self.columns[len(cells) :]:
@@ -94,7 +100,9 @@ class Gradebook:
                 None if graded.total is None else round(graded.report["points"] - graded.total, 4)
             )
             cells += [graded.days_late, lost]
-        return cells + [" ".join(graded.remarks)][: len(self.columns) - len(cells)]
+        if len(cells) < len(self.columns):
+            cells.append(" ".join(graded.remarks))
+        return [int(c) if isinstance(c, float) and c.is_integer() else c for c in cells]
 
     @staticmethod
     def points(graded: Graded) -> list[float | None]:

@@ -16,11 +16,12 @@ from minimaze.classroom.hidden import Stages
 from minimaze.classroom.pages import render
 from minimaze.classroom.parcels import Parcel, pack
 from minimaze.classroom.wheel import WHEEL_NAME, build_wheel, zip_of
-from minimaze.common.files import write_file
+from minimaze.common.files import read_text, write_file
 from minimaze.grading import text
-from minimaze.grading.cases.suite import VISIBLE, Suite
+from minimaze.grading.cases.fields import MAX_FILE_BYTES
+from minimaze.grading.cases.suite import VISIBLE, PlayCase, Suite
 from minimaze.grading.results import QuestionResult
-from minimaze.pacman.edition import EDITION_FILE
+from minimaze.pacman.edition import EDITION_FILE, Edition
 
 MEGABYTES = 550  # for the student's code, of the 768 that the default box has
 USER = "nobody"  # who runs the student's code
@@ -116,15 +117,20 @@ def is_our_zip(path: Path) -> bool:
 def autograder_zip(suite: Suite, tests: Path | None, home: Path, flags: list[str]) -> bytes:
     """`flags` are for `minimaze grade`. Mazes and the course's own files come from `home`."""
     files = dict(suite.course_files)
-    if (home / EDITION_FILE).is_file():
-        files[EDITION_FILE] = (home / EDITION_FILE).read_bytes()
+    if suite.edition != Edition():  # so that the course's engine is not examined for each student
+        files[EDITION_FILE] = suite.edition.as_text().encode()
     for pattern in ("*.[lL][aA][yY]", "layouts/*.[lL][aA][yY]"):
         files |= {f"layouts/{path.name}": path.read_bytes() for path in sorted(home.glob(pattern))}
     if tests:
         for path in filter(Path.is_file, sorted([*tests.glob("*"), *tests.glob("*/*")])):
-            if path.name.lower().endswith(("config", ".test", ".solution", ".py")):
+            if path.name.lower().endswith(("config", ".test", ".solution")):
                 files[f"test_cases/{path.relative_to(tests).as_posix()}"] = path.read_bytes()
-    which = ["--test-directory", "test_cases"] if tests else ["--built-in-tests"]
+        files |= {
+            f"test_cases/{path.name}": path.read_bytes() for path in _ghost_files(suite, tests)
+        }
+        which = ["--test-directory", "test_cases"]
+    else:
+        which = ["--built-in-tests"] if suite.built_in else []
     facts = {
         "wheel": WHEEL_NAME,
         "user": USER,
@@ -134,3 +140,13 @@ def autograder_zip(suite: Suite, tests: Path | None, home: Path, flags: list[str
     for name in ("setup.sh", "run_autograder"):
         files[name] = render(f"gradescope/{name}.jinja", **facts).encode()
     return zip_of(files | {WHEEL_NAME: build_wheel()})
+
+
+def _ghost_files(suite: Suite, tests: Path) -> Iterator[Path]:
+    """The files of the instructor's own ghosts. One in the tests' folder comes last, and wins."""
+    cases = (case for question in suite.questions for case in question.cases)
+    sources = {g.source for case in cases if isinstance(case, PlayCase) for g in case.ghosts} - {""}
+    folders = (tests / ".." / suite.edition.old_engine, tests / "..", tests) if sources else ()
+    for path in (path for folder in folders for path in folder.glob("[!.]*gents.py")):
+        if read_text(path, MAX_FILE_BYTES) in sources:
+            yield path

@@ -93,14 +93,26 @@ class Stages(Listener):
                     if name not in complete and self._shows(self._marked_at.get(name, VISIBLE))
                 )
                 questions.append(replace(question, cases=cases, depends=depends))
-        # A course's own grader runs in the student's process, which could read its other tests.
-        unseen = {q.name for q in self.suite.questions if not self._shows(q.visibility)}
-        files = {
-            path: content
-            for path, content in self.suite.course_files.items()
-            if PurePosixPath(path).parent.name not in unseen or path.endswith("CONFIG")
+        return replace(self.suite, questions=tuple(questions), course_files=self._course_files())
+
+    def _course_files(self) -> dict[str, bytes]:
+        """A course's own grader runs the student's code, which could read every test beside it."""
+        unseen = set()  # each question's folder, with a test's name or "" for all of them
+        for question in self.suite.questions:
+            names = {
+                PurePosixPath(c.name).name.removesuffix(".test")
+                for c in question.cases
+                if not self._shows(c.visibility)
+            }
+            unseen |= {(question.name, name) for name in names}
+            if not question.cases and not self._shows(question.visibility):
+                unseen.add((question.name, ""))
+        return {
+            name: content
+            for name, content in self.suite.course_files.items()
+            if (path := PurePosixPath(name)).name == "CONFIG"
+            or not unseen & {(path.parent.name, path.stem), (path.parent.name, "")}
         }
-        return replace(self.suite, questions=tuple(questions), course_files=files)
 
     def _is_past(self, result: QuestionResult) -> bool:
         return self.marked_at(result.name) in self.results[result.name]

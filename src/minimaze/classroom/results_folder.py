@@ -88,7 +88,7 @@ class ResultsFolder:
             notice(f"The earlier results are now in {move_aside(earlier, self.path / 'earlier')}")
         for each, place in zip(new, places, strict=True):
             each.rename(place)
-        return names
+        return [f"{name}/" if name == "feedback" else name for name in names]
 
 
 @contextmanager

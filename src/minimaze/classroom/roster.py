@@ -69,8 +69,7 @@ def read_roster(path: Path) -> Roster:
     keys, others, names = _identity(table, platform)
     seen: dict[str, Row] = {}
     for row in table.rows:
-        given = [row[column].removeprefix("#") for column in keys]
-        id = next(filter(None, given), "")
+        id = next(filter(None, (_id(row[column]) for column in keys)), "")
         if platform == Platform.CANVAS and not id and _is_about_columns(row, roster):
             continue
         if platform == Platform.MOODLE:
@@ -81,7 +80,7 @@ def read_roster(path: Path) -> Roster:
             raise table.error(row, f"the row of {who} has {what}. Mend or delete the row.")
         if (first := seen.setdefault(id_key(id), row)) is not row:
             raise table.error(row, f"{id[:40]} is on line {first.line} too. Delete one of the two.")
-        ids = tuple(row[column].removeprefix("#") for column in others if row[column])
+        ids = tuple(_id(row[column]) for column in others if row[column])
         name = " ".join(filter(None, (row[column] for column in names)))
         roster.students.append(Student(id, name, ids, row))
     if not roster.students:
@@ -100,6 +99,11 @@ def item(title: str) -> re.Match[str] | None:
     if match := _BLACKBOARD_ITEM.fullmatch(title) or _BRIGHTSPACE_ITEM.fullmatch(title):
         return match
     return _CANVAS_ITEM.fullmatch(title)
+
+
+def _id(cell: str) -> str:
+    """Brightspace writes #123, and a data frame 123.0."""
+    return re.sub(r"^(\d+)[.,]0$", r"\1", cell.removeprefix("#"))
 
 
 def _platform(rows: Sequence[Row]) -> Platform | None:

@@ -21,6 +21,7 @@ from minimaze.grading.grader import blank_report
 from minimaze.grading.pages import report_page
 from minimaze.grading.process import NOT_LOADED, GraderError, Limits
 from minimaze.grading.results import Report
+from minimaze.pacman.edition import Edition
 from minimaze.processes.journal import fingerprint, open_journal
 from minimaze.processes.pool import Lost, open_pool
 
@@ -199,9 +200,11 @@ def _settings(suite: Suite, limits: Limits) -> dict[str, Any]:
         "the ghost order": suite.ghost_order.name,
         **{f"question {each.name}": _digest(each) for each in suite.questions},
     }
-    if edition := _plain(suite.edition):
-        settings["the edition"] = _digest(edition)
-    return settings | {name: fingerprint(content) for name, content in suite.course_files.items()}
+    if suite.edition.rules != Edition().rules:
+        settings["the edition's rules"] = _digest(suite.edition.rules)
+    if any(question.course_grader for question in suite.questions):
+        settings |= {name: fingerprint(content) for name, content in suite.course_files.items()}
+    return settings
 
 
 def _task_digest(task: Task) -> str:

@@ -41,6 +41,8 @@ def run(options: argparse.Namespace) -> int:
     )
     points = sum(question.max_points for question in suite.questions)
     print(*suite.instructors_notes, sep="\n")
+    if any("hidden" in {q.visibility, *(c.visibility for c in q.cases)} for q in suite.questions):
+        print("Students will see a total that counts `hidden` tests. `after_published` hides it.")
     print(f"Wrote {options.output}. In Gradescope, set {points:g} autograder points and a time-out")
     print(f"of at least {options.minutes:g} minutes, and upload it under Configure Autograder.")
     return 0
