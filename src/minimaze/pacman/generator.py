@@ -9,7 +9,7 @@ from collections import defaultdict
 from itertools import pairwise, product
 
 from minimaze.errors import MinimazeError, unknown_name
-from minimaze.pacman.directions import Cell, manhattan
+from minimaze.pacman.directions import Cell, manhattan, neighbours
 from minimaze.pacman.maze import MAX_SIDE, Maze
 
 STYLES = ("classic", "varied")
@@ -107,7 +107,7 @@ def _varied(
 
     rng.shuffle(free)
     if rng.random() < 0.5:  # boxed in, where there is a dead end
-        free.sort(key=lambda cell: len(floor.intersection(_beside(cell))) > 1)
+        free.sort(key=lambda cell: len(floor.intersection(neighbours(cell))) > 1)
     symbols.update(dict.fromkeys(free[:capsules], "o"))
     dots = free[capsules:]
     for _ in range(rng.choice((0, 0, 1, 2, 4))):  # stretches with no dots
@@ -156,16 +156,11 @@ def _hall(rng: random.Random, width: int, height: int, mirrored: bool) -> set[Ce
 def _steps_from(start: Cell, floor: set[Cell]) -> dict[Cell, int]:
     steps, queue = {start: 0}, [start]
     for cell in queue:
-        for other in _beside(cell):
+        for other in neighbours(cell):
             if other in floor and other not in steps:
                 steps[other] = steps[cell] + 1
                 queue.append(other)
     return steps
-
-
-def _beside(cell: Cell) -> list[Cell]:
-    x, y = cell
-    return [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]
 
 
 def _check_room(floor: list[Cell], ghosts: int, capsules: int) -> None:
