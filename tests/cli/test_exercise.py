@@ -115,6 +115,11 @@ def test_a_deep_cut_needs_a_bound_from_above_the_parent(text, deep):
         ("--shape 9x9x9", "at most 8 levels and 256 leaves"),
         ("--shape 2 --values 1 1 -n 2", "no other tree"),
         ("--values 5 1", "above the highest"),
+        ("--unknown --order best", "different kinds"),
+        ("--depth 2", "reaches the leaves"),
+        ("--bounds 0 9", "no chance nodes"),
+        ("--chance 3", "a level from 1 to 2"),
+        ("--roster class.csv", "needs -o FILE"),
         ("--check mine.txt", "--against NAME-exercises.json"),
     ],
 )
@@ -240,3 +245,21 @@ def test_any_text_is_an_answer_or_a_clear_error(text):
         assert str(error).endswith("^")
     else:
         assert all(name in text.lower() for name in (*answer.entries, *answer.cuts))
+
+
+def test_setting_again_loses_nothing_and_the_seed_is_recorded(exercise, tmp_path):
+    def files(folder):
+        return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+    exercise("--min-cuts 1 -o week.svg")
+    stored = json.loads((tmp_path / "week-exercises.json").read_text(encoding="utf-8"))
+    assert stored["flags"] == f"--seed {stored['seed']} --min-cuts 1" and stored["version"] == 1
+    exercise(f"{stored['flags']} -o week.tex")
+    first = files(tmp_path)
+    assert len(first) == 6 and not (tmp_path / "week-earlier").exists()
+    assert b"(seed " in first["week-key.svg"] and b"seed" not in first["week.svg"]
+
+    exercise("--seed 1 --shape 2x2 -o week.svg")
+    assert files(tmp_path / "week-earlier") == first and len(files(tmp_path)) == 4
+    flags = "--check week-earlier/week-answers.txt --against week-exercises.json"
+    assert "this form is for other exercises" in exercise(flags, status=2)

@@ -1,0 +1,153 @@
+"""Exercises for a class: different trees for each student, and their answers marked."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from minimaze.classroom.archives import disk_name
+from minimaze.classroom.downloads import open_class
+from minimaze.classroom.handins import HandIn
+from minimaze.classroom.matching import match_rows
+from minimaze.classroom.parcels import read_files
+from minimaze.classroom.roster import Roster, Student, id_key
+from minimaze.classroom.upload import Mark, named
+from minimaze.common.files import decode
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.games.answers import MAX_ANSWER_BYTES, code_of, is_blank
+from minimaze.games.exercise_files import MAX_IN_CLASS, ExerciseSet, StudentExercises
+from minimaze.games.exercises import Exercise, as_typed, set_code
+from minimaze.games.recipes import Recipe, generate
+from minimaze.games.source import Source
+from minimaze.views.trees.verdicts import mark_form
+
+LONGEST_FOLDER = 60
+TEXT_ENDINGS = ("", ".txt", ".text", ".md")
+
+
+def set_for_each(
+    roster: Roster, recipe: Recipe, seed: int, count: int, earlier: Sequence[StudentExercises]
+) -> list[StudentExercises]:
+    """No two students share a tree. Those in `earlier` keep theirs, even if they have left."""
+    if len(roster.students) * count * len(recipe.orders) > MAX_IN_CLASS:
+        raise LimitError(f"a class has at most {MAX_IN_CLASS:,} exercises. Give a lower --count.")
+    students, owners = list(earlier), _Owners(earlier)
+    used = {as_typed(each.problem.tree) for student in earlier for each in student.exercises}
+    newcomers = [each for each in roster.students if not owners.find(each)]
+    # In the order of the ids, so that sorting the sheet another way changes nothing.
+    drawn = {}
+    for each in sorted(newcomers, key=lambda student: id_key(student.id)):
+        drawn[each] = generate(recipe, random.Random(f"{seed} {id_key(each.id)}"), count, used)
+    return students + [StudentExercises(s.id, s.ids, s.name, drawn[s]) for s in newcomers]
+
+
+def folder_names(students: Sequence[StudentExercises]) -> list[str]:
+    """One for each, which every disk can hold and tell from the others."""
+    names = []
+    uses: Counter[str] = Counter()
+    for student in students:
+        words = re.findall(r"\w+", str(student))
+        name = disk_name("_".join(words)[-LONGEST_FOLDER:] or "student")
+        uses[name.casefold()] += 1
+        names.append(name if uses[name.casefold()] == 1 else f"{name}-{uses[name.casefold()]}")
+    return names
+
+
+class _Owners:
+    """Finds a row's exercises. Moodle's own id differs between assignments, so it comes last."""
+
+    def __init__(self, students: Sequence[StudentExercises]) -> None:
+        self.by_own_id = {id_key(each.id): each for each in students}
+        self.by_other_id: dict[str, list[StudentExercises]] = {}
+        for each in students:
+            for key in set(map(id_key, each.ids)):
+                self.by_other_id.setdefault(key, []).append(each)
+
+    def find(self, student: Student) -> StudentExercises | None:
+        own = self.by_own_id.get(id_key(student.id))
+        if own and own.name == student.name:
+            return own
+        for key in map(id_key, student.ids):
+            if len(found := self.by_other_id.get(key, [])) == 1:
+                return found[0]
+        return own
+
+
+@dataclass
+class ClassMarks:
+    """A student in `unmarked` handed something in, which the instructor must look at."""
+
+    marks: dict[Student, Mark] = field(default_factory=dict)
+    unmarked: dict[Student, str] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+
+
+def mark_class(
+    downloads: Sequence[Path], roster: Roster, chosen: ExerciseSet, skip: Sequence[Path]
+) -> ClassMarks:
+    """A point for each right exercise. Work that cannot be read gets no mark, and not 0."""
+    marked, owners = ClassMarks(), _Owners(chosen.students)
+    for student, hand_in in _hand_ins(downloads, roster, skip, marked.remarks):
+        if student in marked.marks or student in marked.unmarked:
+            marked.marks.pop(student, None)
+            marked.unmarked[student] = "there are two hand-ins. Delete one."
+            continue
+        own = owners.find(student)
+        exercises = own.exercises if own else chosen.exercises
+        try:
+            if not exercises:
+                raise MinimazeError("no exercises were set for this student.")
+            form = _choose_form(hand_in, exercises, chosen.students)
+            verdicts = mark_form(form, exercises)
+            feedback = " ".join(verdicts.lines)
+            marked.marks[student] = Mark(verdicts.right, verdicts.out_of, feedback)
+        except MinimazeError as error:
+            marked.unmarked[student] = str(error)
+    absent = [s for s in roster.students if s not in marked.marks and s not in marked.unmarked]
+    marked.remarks += named("No hand-in, so left as they were", absent)
+    return marked
+
+
+def _hand_ins(
+    downloads: Sequence[Path], roster: Roster, skip: Sequence[Path], remarks: list[str]
+) -> Iterator[tuple[Student, HandIn]]:
+    for path in downloads:
+        with open_class(path, (), skip, roster.known_ids) as download:
+            matching = match_rows(roster, download.hand_ins)
+            strangers = [name for name, rows in matching.rows.items() if not rows]
+            remarks += matching.warnings
+            remarks += named("Hand-ins with no row", strangers)
+            remarks += named("Matched by name", matching.by_name)
+            remarks += named("Files taken as nobody's", download.strays)
+            for hand_in in download.hand_ins:
+                remarks += [f"{hand_in.student}: {doubt}" for doubt in hand_in.doubts]
+                for student in matching.rows[hand_in.student]:
+                    yield student, hand_in
+
+
+def _choose_form(
+    hand_in: HandIn, exercises: Sequence[Exercise], classmates: Sequence[StudentExercises]
+) -> Source:
+    """The latest text that has answers in it. One with the set's code outranks one without."""
+    files = read_files(hand_in)
+    forms = []
+    for name, content in files.items():
+        if Path(name).suffix.lower() in TEXT_ENDINGS and len(content) <= MAX_ANSWER_BYTES:
+            text = re.sub("\r\n?", "\n", decode(content, name).text)
+            if not is_blank(text):
+                forms.append(Source(text, name))
+    if not forms:
+        raise MinimazeError(
+            f"found no filled-in form as text, in: {', '.join(files) or 'nothing'}."
+        )
+    code = set_code(exercises)
+    forms = [form for form in forms if code_of(form.text) == code] or forms
+    if len(hand_in.uploads) == 1 and len({form.text for form in forms}) > 1:
+        raise MinimazeError(f"{forms[0].name} and {forms[-1].name} could both be the answers.")
+    if (theirs := code_of(forms[-1].text)) not in ("", code):
+        for classmate in classmates:
+            if set_code(classmate.exercises) == theirs:
+                raise MinimazeError(f"{forms[-1].name} is the form of {classmate}.")
+    return forms[-1]

@@ -1,0 +1,49 @@
+"""`exercise --roster`. A student's kit has no `classroom`, so this is imported only when used."""
+
+import argparse
+from pathlib import Path
+
+from minimaze.classroom.exercises import folder_names, mark_class, set_for_each
+from minimaze.classroom.roster import read_roster
+from minimaze.classroom.upload import mark_column
+from minimaze.cli._exercise_sets import earlier_set, write_keeping_the_old, write_set
+from minimaze.cli._trees import say
+from minimaze.common.outputs import protect_inputs
+from minimaze.common.progress import notice
+from minimaze.common.words import counted, printable
+from minimaze.games.exercise_files import ExerciseSet
+from minimaze.games.recipes import Recipe
+
+UPLOAD = Path("upload.csv")
+
+
+def set_all(options: argparse.Namespace, recipe: Recipe, chosen: ExerciseSet) -> None:
+    protect_inputs([options.output], [options.roster])
+    roster, earlier = read_roster(options.roster), earlier_set(options.output)
+    kept = earlier.students if earlier.flags == chosen.flags else []
+    chosen.students = set_for_each(roster, recipe, options.seed, options.count, kept)
+    write_set(options.output, options.title, chosen, folder_names(chosen.students))
+    keeping = f" The {counted(len(kept), 'student')} set before keep their trees." if kept else ""
+    say(f"Set exercises for {counted(len(chosen.students) - len(kept), 'student')}.{keeping}")
+
+
+def mark_all(options: argparse.Namespace, chosen: ExerciseSet) -> int:
+    """The exit status is 2 if someone's work could not be marked."""
+    name = options.against.stem.removesuffix("-exercises")
+    folder = options.output or options.against.with_name(f"{name}-marks")
+    protect_inputs([folder / UPLOAD], [options.roster])
+    roster = read_roster(options.roster)
+    column = mark_column(roster, options.column)
+    for warning in column.warnings:
+        notice(warning)
+    marked = mark_class(options.check, roster, chosen, [options.roster, options.against, folder])
+    remarks = column.fill(marked.marks)
+    write_keeping_the_old(folder, {UPLOAD: roster.table.as_bytes()}, "earlier")
+    for student, mark in marked.marks.items():
+        say(printable(f"{student}: {mark.feedback}"))
+    for student, why in marked.unmarked.items():
+        say("\n".join(map(printable, f"{student} is NOT marked: {why}".split("\n"))))
+    for remark in (*marked.remarks, *remarks):
+        say(printable(remark))
+    say(printable(f"Marked {len(marked.marks):,} of {len(roster.students):,} in {column.title}."))
+    return 2 if marked.unmarked else 0
