@@ -14,7 +14,6 @@ import pytest
 from arena.local_cluster import LocalCluster, wait_until
 from arena.players import MAZE, TROUBLE, write, write_wanderer
 
-from minimaze import __version__
 from minimaze.cli import main
 
 SAMPLES = Path(__file__).parents[1] / "arena" / "samples"
@@ -169,7 +168,7 @@ def resume_sample(arena):
     Path("multiAgents.py").unlink()
 
     def resume(old="", new="", status=0):
-        saved = (SAMPLES / "journal-v1.jsonl").read_text().replace('"1.0.0"', f'"{__version__}"')
+        saved = (SAMPLES / "journal-v1.jsonl").read_text()
         assert old in saved
         Path("run.jsonl").write_text(saved.replace(old, new, 1))
         flags = "-p LeftTurnAgent -p ReflexAgent -l ring -n 3 --json --journal run.jsonl --resume"

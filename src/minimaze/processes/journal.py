@@ -48,6 +48,11 @@ class Journal:
         self.has_results = False
         self._file = path.open("ab", buffering=0) if path else None
 
+    @property
+    def release(self) -> str:
+        """The version of minimaze that began the run."""
+        return str(self.settings.get(_VERSION, __version__))
+
     def saved(self) -> Iterator[tuple[Any, Any]]:
         """Each key and result in the file, as JSON gives them back: tuples have become lists."""
         if self.path is None:
@@ -144,16 +149,16 @@ def _resume(kind: str, wanted: Settings, defaults: Settings, paths: list[Path]) 
     for path in filter(Path.exists, paths):
         try:
             saved = _read_settings(path, kind)
-            if saved.get(_VERSION) in RESUMABLE_VERSIONS:
-                saved[_VERSION] = __version__
+            is_older = saved.get(_VERSION) in RESUMABLE_VERSIONS
+            settings = wanted | {_VERSION: saved[_VERSION]} if is_older else wanted
             with reading(path):
                 left_open = {key: read_field(saved, key, type(defaults[key])) for key in defaults}
-            _check_same(path, saved, left_open | wanted)
+            _check_same(path, saved, left_open | settings)
         except MinimazeError as refusal:
             refusals.append(refusal)
             continue
         _mend_end(path)
-        return Journal(left_open | wanted, path)
+        return Journal(left_open | settings, path)
     if refusals:
         raise refusals[0]
     raise MinimazeError(
