@@ -301,3 +301,9 @@ def test_a_table_that_doubles_at_each_level_is_refused():
     rows = {f"n{level}": [f"n{level + 1}"] * 2 for level in range(60)} | {"n60": 1}
     with pytest.raises(LimitError, match="limit of 1,000 nodes"):
         parse_tree(repr(rows), max_nodes=1000)
+
+
+def test_a_name_stands_for_what_it_was_given_and_never_for_itself():
+    assert lists(parse_tree("x = 3\ny = x\ntree = [y, z]")) == [3, "z"]
+    with pytest.raises(LimitError, match="deeper than the limit"):
+        parse_tree("a = Node(a)\ntree = [a]")

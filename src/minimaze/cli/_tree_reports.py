@@ -21,7 +21,7 @@ Facts = dict[str, Any]
 
 
 @dataclass
-class Report:
+class TreeReport:
     """Where there are several pictures, `parts` has the facts of each."""
 
     pictures: list[Picture]
@@ -39,17 +39,17 @@ class Report:
         return self.facts | {"steps": lines}
 
 
-class Reporter:
+class TreeReporter:
     """Works copies of the `typed` tree, and counts moves and leaves as they were typed."""
 
     def __init__(self, typed: Tree, algorithm: str, depth: int | None) -> None:
         self.typed, self.algorithm, self.depth = typed, algorithm, depth
 
-    def blank(self, problem: Problem) -> Report:
+    def blank(self, problem: Problem) -> TreeReport:
         problem = replace(problem, unknowns=some_values(problem))
-        return Report(_pictures(problem, problem.work(trace=True)[0], blank=True))
+        return TreeReport(_pictures(problem, problem.work(trace=True)[0], blank=True))
 
-    def plain(self, problem: Problem, title: str = "", rules: str = "") -> Report:
+    def plain(self, problem: Problem, title: str = "", rules: str = "") -> TreeReport:
         result, pruned = problem.work(trace=_fits(problem.tree))
         rules = rules or self._rules(problem)
         line, other = _best_line(problem, result.line), _by_other_ties(problem, pruned)
@@ -75,9 +75,9 @@ class Reporter:
             )
         if problem.algorithm == "maxn":
             summary += _maxn_ties(problem, result)
-        return Report(_pictures(problem, result, title=title, rules=rules), summary, facts)
+        return TreeReport(_pictures(problem, result, title=title, rules=rules), summary, facts)
 
-    def reordered(self, problem: Problem, order: Literal["best", "worst"]) -> Report:
+    def reordered(self, problem: Problem, order: Literal["best", "worst"]) -> TreeReport:
         problem = replace(problem, tree=reordered(problem, order))
         most = "most" if order == "best" else "least"
         rules = self._rules(problem).replace("left to right", f"in the order that prunes {most}")
@@ -87,8 +87,8 @@ class Reporter:
         report.facts |= {"order": order, "reordered": _as_lists(problem.tree)}
         return report
 
-    def passes(self, problem: Problem) -> Report:
-        report = Report([])
+    def passes(self, problem: Problem) -> TreeReport:
+        report = TreeReport([])
         for depth, each in enumerate(deepen(problem, self.depth), start=1):
             title = f"Depth {depth}" + (f", reordered by depth {depth - 1}" if depth > 1 else "")
             last = self.plain(each, title, f"{each.rules()}, deepened to {counted(depth, 'move')}")
@@ -109,8 +109,8 @@ class Reporter:
         report.facts = last.facts | {"depth": len(report.parts), "passes": report.parts}
         return report
 
-    def cases(self, problem: Problem, draws: bool) -> Report:
-        found, letters, report = cases(problem), letters_of(problem.tree), Report([])
+    def cases(self, problem: Problem, draws: bool) -> TreeReport:
+        found, letters, report = cases(problem), letters_of(problem.tree), TreeReport([])
         draws = draws and len(found) * _size(problem.tree) <= MAX_DRAWN_IN_ALL
         lines = []
         for case in found:
@@ -157,7 +157,7 @@ class Reporter:
             report.summary.append(f"  {case.when}: {'; '.join(parts)}")
         return report
 
-    def rounds(self, problem: Problem, rounds: int, seed: int, exploration: float | None) -> Report:
+    def rounds(self, problem: Problem, rounds: int, seed: int, exploration: float | None) -> TreeReport:
         tree, draws = problem.tree, _fits(problem.tree)
         result = mcts(
             tree, rounds, seed=seed, exploration=exploration, record=draws and rounds <= MAX_TOLD
@@ -181,7 +181,7 @@ class Reporter:
         }
         summary = [f"Value: about {number(result.value)} ({rules})"]
         summary += [f"Best move: {_to(node)}, the most visited" for node in line[:1]]
-        return Report([RoundsPicture(result, rules=rules)] if draws else [], summary, facts)
+        return TreeReport([RoundsPicture(result, rules=rules)] if draws else [], summary, facts)
 
     def _rules(self, problem: Problem) -> str:
         depth = "" if self.depth is None else f", to depth {self.depth}"

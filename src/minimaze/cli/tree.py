@@ -18,7 +18,7 @@ from math import inf
 from pathlib import Path
 
 from minimaze.cli import _tree_reports, _trees
-from minimaze.cli._tree_reports import Report
+from minimaze.cli._tree_reports import TreeReport
 from minimaze.cli._trees import say
 from minimaze.common.files import decode, read_text
 from minimaze.common.flagtypes import decimal, whole
@@ -172,12 +172,12 @@ def _typed(argument: str) -> str:
     return decode(typed, "the tree").text
 
 
-def _work(tree: Tree, options: argparse.Namespace) -> Report:
+def _work(tree: Tree, options: argparse.Namespace) -> TreeReport:
     problem = _problem(tree, options)
     if options.depth is not None and not options.deepen:
         problem = replace(problem, tree=to_depth(tree, options.depth))
     has_unknowns = any(leaf.unknown for leaf in problem.leaves)
-    reporter = _tree_reports.Reporter(tree, options.algorithm, options.depth)
+    reporter = _tree_reports.TreeReporter(tree, options.algorithm, options.depth)
     if has_unknowns and (
         options.deepen or options.order not in ORDERS or options.algorithm == "mcts"
     ):

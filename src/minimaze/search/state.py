@@ -22,7 +22,8 @@ class State(Protocol):
     """An immutable position that knows whose turn it is.
 
     Turns need not alternate, so a game may have any number of minimizers. A CHANCE state may
-    also have `probability(action)`; without it, its actions are equally likely.
+    also have `probability(action)`; without it, its actions are equally likely. For `maxn`,
+    `utility()` is a payoff for each player, and `mover()` says which of them moves, from 0.
     """
 
     def to_move(self) -> Player: ...

@@ -3,6 +3,9 @@
 import re
 from itertools import pairwise
 
+from minimaze.games.source import Source
+
+LONGEST_LINE = 2_000  # with its branches
 BRANCH = re.compile(
     r"^(?:[^\S\n]|[│┃║|])*(?:[├└╰┣┗╠╚][─━═┬-]*|[|+`\\'](?:--+|-(?= )|_+))>?", re.MULTILINE
 )
@@ -16,14 +19,17 @@ WORKING = re.compile(
 CROSS = re.compile(r"^( +)[✗X] (.*)(?=  never examined)", re.MULTILINE)
 RESULT = re.compile(r"  \((?:[≤≥<>=]+ )?[^()\n]*\) *$")
 SHAPE = re.compile("[▲▼●]")
-SPELT_SHAPE = re.compile(r"(?:^|(?<=  )|(?<=: ))(MAX|MIN|CHANCE)(?= .* \(.*\))", re.MULTILINE)
+SPELT_SHAPE = re.compile(r"(?:^|(?<=  )|(?<=: ))(MAX|MIN|CHANCE)(?= .*  \()", re.MULTILINE)
 SHAPES = {"MAX": "▲", "MIN": "▼", "CHANCE": "●"}
 
 
-def as_outline(text: str) -> str:
+def as_outline(source: Source) -> str:
     """The text with its branches and our working blanked out, so that offsets still hold."""
+    text = source.text
     if not BRANCH.search(text):
         return text
+    if long := re.search(f"(?m)^.{{{LONGEST_LINE + 1}}}", text):
+        raise source.error(long.start(), f"expected a line of at most {LONGEST_LINE:,} characters.")
     text = STEM.sub(_blank, BRANCH.sub(_blank, text))
     text = SPELT_SHAPE.sub(
         lambda word: SHAPES[word[0]].ljust(len(word[0])), CROSS.sub(r"\1\2  ", text)

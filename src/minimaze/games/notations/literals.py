@@ -81,8 +81,9 @@ class Literals:
 
     def _fill(self, node: Draft, expression: ast.expr, depth: int) -> None:
         if isinstance(expression, ast.Name) and expression.id in self.variables:
-            node.name, expression = node.name or expression.id, self.variables[expression.id]
-        if (elements := items(expression)) is not None:
+            node.name = node.name or expression.id
+            self._fill(node, self.variables[expression.id], depth)
+        elif (elements := items(expression)) is not None:
             node.bracket = BRACKETS[type(expression)]
             self._list(node, elements, depth)
         elif (pairs := entries(expression)) is not None:

@@ -48,7 +48,7 @@ class _Line:
 def read_outline(source: Source) -> Draft:
     if next(islice(LINE.finditer(source.text), 2 * source.max_nodes, None), None):
         raise source.too_large()
-    rows = list(islice(LINE.finditer(as_outline(source.text)), source.max_nodes + 1))
+    rows = list(islice(LINE.finditer(as_outline(source)), source.max_nodes + 1))
     if len(rows) > source.max_nodes:
         raise source.too_large()
     if not rows:

@@ -3,11 +3,13 @@
 import ast
 import re
 import warnings
+from bisect import bisect_right
+from itertools import accumulate
 from math import inf
 
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.games.notations.draft import divided
-from minimaze.games.source import LARGEST_NUMBER, MINUS, Source
+from minimaze.games.source import LARGEST_NUMBER, LINE, MINUS, Source
 
 MAX_CHARACTERS = 2_000_000
 # Each stand-in is one character, so that columns stay true. Python takes ꝏ for a letter.
@@ -30,8 +32,10 @@ class Syntax:
         text = re.sub(r"(?m)^([ \t]*)(?:const|let|var) +(\w+)", _without_keyword, text)
         text = re.sub(r"(?m)(?:^|(?<=\s))//", "# ", text)
         # Under `if 1:` the whole text may be indented.
-        self._shift = 1 if re.search(r"(?m)^([ \t]*)[^\s#]", text + "\n.")[1] else 0  # type: ignore[index]
+        first = LINE.search(text)
+        self._shift = 1 if first and first[1] else 0
         self._lines = text.split("\n")
+        self._bytes: dict[int, list[int]] = {}  # where each letter of a line ends
         self._starts = [0, *(found.end() for found in re.finditer("\n", text))]
         try:
             with warnings.catch_warnings():
@@ -57,7 +61,9 @@ class Syntax:
     def at(self, node: ast.expr | ast.stmt) -> int:
         row, column = node.lineno - 1 - self._shift, node.col_offset
         if not self._lines[row].isascii():  # Python counts bytes
-            column = len(self._lines[row][:column].encode()[:column].decode(errors="ignore"))
+            if row not in self._bytes:
+                self._bytes[row] = list(accumulate(len(each.encode()) for each in self._lines[row]))
+            column = bisect_right(self._bytes[row], column)
         return self._starts[row] + column
 
     def error(self, node: ast.expr | ast.stmt, message: str) -> MinimazeError:
@@ -90,7 +96,8 @@ class Syntax:
     def typed(self, node: ast.expr) -> str:
         """The start of an expression, as it was typed."""
         length = (node.end_col_offset or 0) - node.col_offset
-        return self.source.text[self.at(node) :][: min(length, 80) if length > 0 else 20]
+        start = self.at(node)
+        return self.source.text[start : start + (min(length, 80) if length > 0 else 20)]
 
 
 def _without_keyword(found: re.Match[str]) -> str:

@@ -14,19 +14,29 @@ from minimaze.games.notations.syntax import EXAMPLE, Syntax, entries, items, str
 from minimaze.games.source import Source
 
 TABLES = "Tables look like succs = {'A': ['B', 'C']} and utils = {'B': 3, 'C': 5}."
+MAX_TABLES = 20  # with more, each is a node that has a name of its own
 ROOT = re.compile(r"(?i)initial(_?state)?|root|start(_?state)?")
 SUCCESSORS = re.compile(r"(?i)succs|successors|edges|graph|tree")
 
 
 def read_python(source: Source) -> Draft:
-    syntax = Syntax(source)
+    try:
+        return _read(Syntax(source))
+    except RecursionError:  # as when a name stands for itself
+        raise source.too_deep() from None
+
+
+def _read(syntax: Syntax) -> Draft:
     given = _assignments(syntax, syntax.statements)
     if not given:
-        raise source.error(0, f"expected a tree. {EXAMPLE}")
+        raise syntax.source.error(0, f"expected a tree. {EXAMPLE}")
     pairs = (entries(*given.values()) if len(given) == 1 else None) or []
     if any(SUCCESSORS.fullmatch(key) and _links(value) for key, value in pairs):
         given = dict(pairs)  # JSON has its tables in one object
-    if any(_links(each, _keys_beside(each, given)) for each in given.values()):
+    tables = [each for each in given.values() if entries(each)]
+    if len(tables) <= MAX_TABLES and any(
+        _links(each, _keys_beside(each, given)) for each in tables
+    ):
         return _Tables(syntax, given).tree()
     used = {n.id for each in given.values() for n in ast.walk(each) if isinstance(n, ast.Name)}
     tops = [each for name, each in given.items() if name not in used]

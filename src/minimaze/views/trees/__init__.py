@@ -36,22 +36,48 @@ WRITERS = {
 
 
 def to_text(trace: Node, **options: Any) -> str:
-    """An outline for a terminal."""
+    """An outline for a terminal.
+
+    >>> from minimaze.games import parse_tree
+    >>> from minimaze.search import minimax
+    >>> print(to_text(minimax(parse_tree("[3, 5]"), trace=True).trace), end="")
+    ▲ A  (5)
+    ├─ ▼ A1  (3) ↑
+    └─ ▼ A2  (5) ↑  best move
+    """
     return text_document([_picture(trace, options)])
 
 
 def to_svg(trace: Node, **options: Any) -> str:
-    """An `<svg>` element, which is also a whole file. Labels are escaped."""
+    """An `<svg>` element, which is also a whole file. Labels are escaped.
+
+    >>> from minimaze.games import Seven
+    >>> from minimaze.search import solve
+    >>> to_svg(solve(Seven()).trace(), depth=1)[:4]
+    '<svg'
+    """
     return svg_document([_picture(trace, options)])
 
 
 def to_tikz(trace: Node, **options: Any) -> str:
-    """A LaTeX document."""
+    """A LaTeX document.
+
+    >>> from minimaze.games import Seven
+    >>> from minimaze.search import solve
+    >>> to_tikz(solve(Seven()).trace(), depth=1).splitlines()[-1]
+    '\\\\end{document}'
+    """
     return tikz_document([_picture(trace, options)])
 
 
 def to_html(trace: Node, **options: Any) -> str:
-    """A self-contained page that steps through the search, and has a practice mode."""
+    """A self-contained page that steps through the search, and has a practice mode.
+
+    >>> from minimaze.games import Seven
+    >>> from minimaze.search import solve
+    >>> to_html(solve(Seven()).trace(), depth=1)[:15]
+    '<!doctype html>'
+    """
     return html_document([_picture(trace, options)])
 
 
