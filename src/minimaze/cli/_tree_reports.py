@@ -157,7 +157,9 @@ class TreeReporter:
             report.summary.append(f"  {case.when}: {'; '.join(parts)}")
         return report
 
-    def rounds(self, problem: Problem, rounds: int, seed: int, exploration: float | None) -> TreeReport:
+    def rounds(
+        self, problem: Problem, rounds: int, seed: int, exploration: float | None
+    ) -> TreeReport:
         tree, draws = problem.tree, _fits(problem.tree)
         result = mcts(
             tree, rounds, seed=seed, exploration=exploration, record=draws and rounds <= MAX_TOLD

@@ -13,7 +13,7 @@ WRITING_ROOM = 7 * LETTER
 
 
 @dataclass
-class Place:
+class NodePlace:
     """A shape's top centre is `x`, `top`. Its branch ends at `stem`, above the move's name."""
 
     x: float = 0
@@ -48,7 +48,7 @@ class Layout:
     def __init__(self, picture: Picture, part: Sequence[Figure] = ()) -> None:
         """`part` has the only nodes to place, with their top first, where a tree is split."""
         self.picture = picture
-        self.places = {figure: Place() for figure in part or picture.root.walk()}
+        self.places = {figure: NodePlace() for figure in part or picture.root.walk()}
         top = part[0] if part else picture.root
         rows = [[top]]
         while below := [child for figure in rows[-1] for child in self.children(figure)]:

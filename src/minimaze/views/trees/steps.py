@@ -11,7 +11,7 @@ from minimaze.views.trees.figure import Figure, Picture, number, side, who_moves
 
 
 @dataclass(frozen=True)
-class Step:
+class StoryStep:
     text: str
     at: Figure
 
@@ -27,7 +27,7 @@ class Story:
 
     def __init__(self, picture: Picture) -> None:
         self.picture = picture
-        self.steps: list[Step] = []
+        self.steps: list[StoryStep] = []
         self.entered: dict[Figure, int] = {}
         self.closed: dict[Figure, int] = {}
         self.passed: dict[Figure, int] = {}
@@ -61,7 +61,7 @@ class Story:
         return [Shown(text, *span) for text, span in zip(texts, pairwise(times), strict=True)]
 
     def _say(self, text: str, at: Figure) -> int:
-        self.steps.append(Step(text, at))
+        self.steps.append(StoryStep(text, at))
         return len(self.steps)
 
     def _tell(self, figure: Figure, reasons: dict[str, str]) -> None:
