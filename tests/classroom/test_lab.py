@@ -17,7 +17,7 @@ from minimaze.cli import main
 
 pytestmark = pytest.mark.xdist_group("lab")  # so that one process builds the sites
 
-PATIENCE = 180_000
+PATIENCE = 90_000
 IDLE = "['Ready', 'Stopped'].includes(document.getElementById('status').textContent)"
 MAZE = "<img src=x onerror=alert(1)>"
 GHOSTS = """
@@ -265,9 +265,9 @@ def test_many_games_give_the_arenas_mean_and_interval(student, command):
 
 def test_a_student_plays_by_keyboard_and_names_stay_text(berkeley, accessible):
     berkeley.game("Play yourself", maze=MAZE, ghost="LazyGhost")
-    accessible(berkeley.page)
     berkeley.page.keyboard.press("ArrowRight")
     berkeley.sees("#score", "Pacman emerges victorious! Score: 527")
+    accessible(berkeley.page)
     assert MAZE in berkeley.game("Watch", agent="GreedyAgent").locator("h1").inner_text()
     assert berkeley.page.inner_text("h1") == "<i>HW</i>"
 

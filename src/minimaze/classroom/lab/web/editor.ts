@@ -13,6 +13,7 @@ import { currentLine, type Mark, marksField, setMarks } from "./marks";
 import type { Files, Place, SyntaxFault } from "./protocol";
 
 const { EditorView } = view;
+const ESCAPE_MS = 5000;
 
 const colours = language.HighlightStyle.define([
   { tag: tags.keyword, color: "var(--keyword)" },
@@ -105,6 +106,12 @@ export class Editor {
       [history(), search({ top: true }), highlightSelectionMatches(), autocompletion()],
       [python(), language.syntaxHighlighting(colours), language.bracketMatching(), closeBrackets()],
       [language.indentUnit.of("    "), language.indentOnInput(), marksField],
+      // Escape lets Tab out, even when it also closes something.
+      EditorView.domEventObservers({
+        keydown: ({ key }, editor) => {
+          if (key === "Escape") editor.setTabFocusMode(ESCAPE_MS);
+        },
+      }),
       linter((editor) => this.lint(editor.state.doc), { delay: 600 }),
       view.keymap.of([...keys.filter(({ key }) => key !== "Mod-Enter"), indentWithTab]),
       EditorView.contentAttributes.of({ "aria-label": name, tabindex: "0" }),

@@ -72,6 +72,8 @@ export function setUpLayout(): void {
   });
   byId("toggle-code").onclick = () => showCode(document.body.classList.contains("tools-only"));
   showCode(!narrow.matches);
+  narrow.onchange = () =>
+    showCode(!narrow.matches || byId("code").contains(document.activeElement));
   setUpDivider(byId("divider"));
   // A browser cannot point at a field that is folded away.
   const unfold = ({ target }: Event) =>

@@ -56,14 +56,15 @@ export class Work {
     addEventListener("storage", (event) => event.key === `${key}:files` && this.catchUp());
   }
 
-  /** The stored files, or else the starter's. Saving them shows at once whether saving works. */
+  /** The starter is stored only once it is edited, so that a corrected one still gets through. */
   open(starter: Files): Files {
-    this.attempt(() => {
+    const works = this.attempt(() => {
       this.known = this.storedFiles() ?? {};
+      this.store("trial", starter);
+      localStorage.removeItem(`${this.key}:trial`);
     });
-    const files = { ...starter, ...this.known };
-    this.write(files);
-    return files;
+    if (works) this.events.cannotSave("");
+    return { ...starter, ...this.known };
   }
 
   save(files: Files): void {
@@ -108,10 +109,23 @@ export class Work {
         this.keep(stored, "From another tab");
         this.events.collided();
       }
-      this.store("files", files);
+      this.storeFiles(files);
       this.known = files;
     });
     if (isSaved) this.events.cannotSave("");
+  }
+
+  /** In a full store, earlier versions make way for the present one. */
+  private storeFiles(files: Files): void {
+    try {
+      this.store("files", files);
+    } catch (error) {
+      const versions = (this.read("versions", Array.isArray) ?? []) as Version[];
+      if (!versions.length) throw error;
+      thin(versions);
+      this.store("versions", versions);
+      this.storeFiles(files);
+    }
   }
 
   private catchUp(): void {
