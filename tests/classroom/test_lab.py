@@ -156,7 +156,7 @@ def assert_same_marks(student, printed):
         assert float(card.locator(".points").inner_text()) == question["points"]
         diagnoses = question["diagnoses"]
         assert card.locator(".finding strong").all_inner_texts() == [
-            d["mistake"] for d in diagnoses
+            d["mistake"].replace("`", "") for d in diagnoses
         ]
         lines = [f"multiAgents.py, line {d['line']}" for d in diagnoses if d["line"]]
         assert card.locator(".finding button").all_inner_texts() == lines
@@ -404,6 +404,7 @@ def test_firefox_grades_and_stops(firefox, host):
     code = students.RIGHT + stub("while True: pass").removeprefix(students.HEAD)
     path = host.root / "multiAgents.py"
     path.write_text(code)
+    firefox.execute_script("document.getElementById('picker').hidden = false")
     element("#picker").send_keys(str(path))
     until(".cm-content", "INF")
     element('[aria-label="Grade q1"]').click()

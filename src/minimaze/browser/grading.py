@@ -14,6 +14,8 @@ from minimaze.processes.limits import Limits
 
 
 class _Progress(grader.Listener):
+    wants_replay = True
+
     def __init__(self, session: Session, suite: Suite) -> None:
         self._session = session
         self._steps = sum(_steps(case) for each in suite.questions for case in each.cases)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from minimaze.course.multiAgents import SOLVED
 from minimaze.errors import MinimazeError
-from minimaze.pacman.edition import read_edition
+from minimaze.pacman.edition import Edition
 from minimaze.play.loader import ENGINE_MODULES
 
 _STOCK_GHOSTS = {"GhostAgent", "RandomGhost", "DirectionalGhost"}
@@ -32,7 +32,7 @@ def ghost_classes(path: Path) -> list[str]:
     return sorted(_ghost_names(classes))
 
 
-def ghost_files(home: Path) -> list[Path]:
+def ghost_files(home: Path, edition: Edition) -> list[Path]:
     """The files of agents that add ghosts. One that holds or needs anything else is refused."""
     found = []
     for path in sorted(home.glob("[!.]*gents.py")):
@@ -51,7 +51,7 @@ def ghost_files(home: Path) -> list[Path]:
                 f"{path} has ghosts, which students get, and {answers[0]}, which may be an answer. "
                 "Move the ghosts into a file of their own, such as courseGhostAgents.py."
             )
-        if helpers := [name for name in _imports(module) if _is_helper(home, name)]:
+        if helpers := [name for name in _imports(module) if _is_helper(home, edition, name)]:
             raise MinimazeError(
                 f"the ghosts in {path} import {helpers[0]}, which students do not get. "
                 f"Copy what they need into {path.name}."
@@ -96,6 +96,6 @@ def _imports(module: ast.Module) -> list[str]:
     return names
 
 
-def _is_helper(home: Path, module: str) -> bool:
-    engine = map(read_edition(home).spell, ENGINE_MODULES)
+def _is_helper(home: Path, edition: Edition, module: str) -> bool:
+    engine = map(edition.spell, ENGINE_MODULES)
     return module not in engine and (home / f"{module}.py").is_file()

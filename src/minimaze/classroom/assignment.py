@@ -1,5 +1,6 @@
 """The assignment as students get it, in a kit or a lab: with no answer and no hidden test."""
 
+import os
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,17 +10,17 @@ from minimaze.classroom.bundle import Files
 from minimaze.common.files import read_text
 from minimaze.common.words import counted
 from minimaze.errors import MinimazeError
-from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.hidden import hidden_files, visible_files
 from minimaze.grading.cases.suite import Suite
 from minimaze.grading.grader import grade
 from minimaze.grading.options import GradeOptions
 from minimaze.pacman.catalogue import mazes_in
-from minimaze.pacman.courses import COURSES, WYOMING, Course
-from minimaze.pacman.edition import EDITION_FILE, read_edition
+from minimaze.pacman.courses import COURSES, Course
+from minimaze.pacman.edition import EDITION_FILE, Edition
 from minimaze.processes.limits import Limits
 
 MAX_STARTER_BYTES = 500_000
+_OURS = "To hand out minimaze's own tests, add --built-in-tests."
 
 
 @dataclass(frozen=True)
@@ -44,57 +45,79 @@ def prepare(choice: GradeOptions, own_starter: Path | None, tree_tools: bool) ->
     """Mazes, ghosts and settings come from beside the tests, or else from the current folder."""
     tests = choice.tests_folder()
     home = tests.resolve().parent if tests else Path()
-    choice.suite()  # a broken test is named here, by the instructor's own path
-    course = _course(choice.course or COURSES.get(read_edition(home).course), tests)
-    ghost_files = answers.ghost_files(home)
+    whole = choice.suite()  # a broken test is named here, by the instructor's own path
+    course = _course(whole, choice.course)
+    foreign = [question.name for question in whole.questions if question.course_grader]
+    if len(foreign) == len(whole.questions):
+        raise MinimazeError(f"every question here needs the course's own grader. {_OURS}")
+
     # Each file is chosen for what it is, so that no solution comes along.
-    files = {f"test_cases/{n}": text for n, text in (visible_files(tests) if tests else {}).items()}
-    if tests and not any(name.lower().endswith(".test") for name in files):
-        raise MinimazeError(
-            f"every test in {tests} is hidden. To hand out ours, add --built-in-tests."
-        )
+    files = _test_files(tests, foreign) if tests else {}
     for path in [*mazes_in(home).values(), *mazes_in(home / "layouts").values()]:
         files[f"layouts/{path.name}"] = path.read_bytes()
-    for path in [*home.glob(EDITION_FILE), *ghost_files]:
-        files[path.name] = path.read_bytes()
+    ghost_files = answers.ghost_files(home, whole.edition)
+    if whole.edition.old_engine:
+        ghost_files += answers.ghost_files(home / whole.edition.old_engine, whole.edition)
+    files |= {path.name: path.read_bytes() for path in reversed(ghost_files)}
+    main_file = whole.edition.student_files[0]
+    edition = replace(whole.edition, student_files=(main_file,), course_grader={}, old_engine="")
+    if edition != Edition():
+        files[EDITION_FILE] = edition.as_text().encode()
 
+    listed = [each.name for each in whole.questions if each.name not in foreign]
+    question = ",".join(listed) if choice.question else None
     with tempfile.TemporaryDirectory() as name:
-        suite = _visible_suite(replace(choice, course=course), files, Path(name))
-        texts = starter.kit(course, suite.edition)
-        starters = {each: texts.get(each, "") for each in suite.edition.student_files}
+        as_students_grade = GradeOptions(question, course=course, level=choice.level)
+        suite = _suite_from(files, Path(name), as_students_grade)
+        stubs = starter.kit(course, edition)[main_file]
         if own_starter:
-            main_file = suite.edition.student_files[0]
-            starters[main_file] = _unsolved(own_starter, suite, Path(name, main_file))
+            stubs = _unsolved(own_starter, suite, Path(name, main_file))
     hidden = [path for path in (hidden_files(tests) if tests else []) if path.suffix == ".test"]
+    left_out = [counted(len(hidden), "hidden test")] if hidden else []
+    left_out += [f"{name}, which needs the course's own grader" for name in foreign]
+    ghosts = [name for path in ghost_files for name in answers.ghost_classes(path)]
     return Assignment(
         course,
         choice.level,
-        choice.question,
+        question,
         suite,
         files,
-        starters,
-        [name for path in ghost_files for name in answers.ghost_classes(path)],
-        [counted(len(hidden), "hidden test")] if hidden else [],
+        {main_file: stubs},
+        ghosts,
+        left_out,
         tree_tools,
     )
 
 
-def _course(named: Course | None, tests: Path | None) -> Course:
+def _course(suite: Suite, named: Course | None) -> Course:
     """The starter states a tie rule, so the tests' own outranks the course that was named."""
-    if not tests:
-        return named or WYOMING
-    folder = Folder(tests)
-    by_ties = (each for each in COURSES.values() if each.ties == folder.ties)
-    return next(by_ties, named or folder.ghost_order or WYOMING)
+    by_ties = (each for each in COURSES.values() if each.ties == suite.ties)
+    return next(by_ties, named or suite.ghost_order)
 
 
-def _visible_suite(choice: GradeOptions, files: Files, folder: Path) -> Suite:
+def _test_files(tests: Path, without: list[str]) -> Files:
+    files = visible_files(tests, without)
+    if not any(name.lower().endswith(".test") for name in files):
+        raise MinimazeError(f"every test in {tests} is hidden. {_OURS}")
+    ghosts = [path.name for path in answers.ghost_files(tests, Edition())]
+    return {
+        f"test_cases/{name}": content
+        for name, content in files.items()
+        if name in ghosts or not name.lower().endswith(".py")
+    }
+
+
+def _suite_from(files: Files, folder: Path, choice: GradeOptions) -> Suite:
     """The tests as students will read them, so that what would fail there fails here."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    has_tests = (folder / "test_cases").is_dir()
-    return replace(choice, test_directory=folder / "test_cases" if has_tests else None).suite()
+    before = Path.cwd()
+    os.chdir(folder)
+    try:
+        return choice.suite()
+    finally:
+        os.chdir(before)
 
 
 def _unsolved(path: Path, suite: Suite, copy: Path) -> str:

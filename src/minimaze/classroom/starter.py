@@ -8,11 +8,10 @@ from minimaze.classroom.pages import render
 from minimaze.common.files import write_file
 from minimaze.common.folders import make_folder
 from minimaze.grading.cases.folder import TIE_RULES, Folder
+from minimaze.grading.editions.folder import is_ours as is_ours
 from minimaze.pacman.courses import BERKELEY, COURSES, Course
 from minimaze.pacman.edition import Edition, read_edition
 from minimaze.play.loader import ENGINE_MODULES
-
-SIGNATURE = b"Written by `minimaze init`."
 
 
 def kit(
@@ -74,7 +73,3 @@ def write_kit(folder: Path, course: Course) -> Iterator[str]:
         yield f"Wrote, for the {course.name} course: {', '.join(new)}"
     if kept:
         yield f"Kept as they are: {', '.join(kept)}"
-
-
-def is_ours(path: Path) -> bool:
-    return path.is_file() and SIGNATURE in path.read_bytes()

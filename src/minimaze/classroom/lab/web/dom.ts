@@ -16,6 +16,11 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+/** A diagnosis sets code in backticks. */
+export function withCode(words: string): (Node | string)[] {
+  return words.split("`").map((piece, index) => (index % 2 ? make("code", {}, piece) : piece));
+}
+
 export function formValues(form: HTMLFormElement): Record<string, string> {
   return Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, `${value}`]));
 }

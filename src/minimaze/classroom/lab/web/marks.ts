@@ -2,7 +2,7 @@
 
 import { StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
-import { make } from "./dom";
+import { make, withCode } from "./dom";
 import type { Place } from "./protocol";
 
 export interface Mark extends Place {
@@ -15,7 +15,7 @@ class Note extends WidgetType {
   }
 
   toDOM(): HTMLElement {
-    return make("div", { className: "fault-note" }, this.words);
+    return make("div", { className: "fault-note" }, ...withCode(this.words));
   }
 }
 

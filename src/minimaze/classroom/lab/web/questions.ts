@@ -1,6 +1,6 @@
 /** The questions: grading them, and showing each one's points and what is wrong. */
 
-import { byId, make } from "./dom";
+import { byId, make, withCode } from "./dom";
 import { showCode, showPage, showTab } from "./layout";
 import type { Mark } from "./marks";
 import type { Diagnosis, Place, QuestionResult } from "./protocol";
@@ -28,14 +28,14 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
   }
 
   function describe(diagnosis: Diagnosis): HTMLElement {
-    const box = make("div", { className: "finding" }, make("strong", {}, diagnosis.mistake));
+    const box = make("div", { className: "finding" }, make("strong", {}, ...withCode(diagnosis.mistake)));
     const mark = markOf(diagnosis);
     if (mark) {
       const place = `${mark.file}, line ${mark.line}`;
       box.append(make("button", { className: "link", onclick: () => goTo(mark) }, place));
     }
     const sentences = [diagnosis.observed || diagnosis.difference, diagnosis.hint];
-    box.append(...sentences.filter(Boolean).map((words) => make("p", {}, words)));
+    box.append(...sentences.filter(Boolean).map((words) => make("p", {}, ...withCode(words))));
     return box;
   }
 
@@ -56,7 +56,7 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
         {},
         tests.length > 1 ? `${count}; ${told[0]?.name}` : "Result",
       );
-      const open = !result.diagnoses.length || lines.some((line) => line.includes("Traceback"));
+      const open = !result.diagnoses.some(({ line }) => line);
       details.append(make("details", { open }, summary, make("pre", {}, lines.join("\n"))));
     }
     details.append(...result.notes.map((note) => make("p", { className: "quiet" }, note)));
