@@ -1,6 +1,6 @@
-"""The time and memory of grading: one student's q1 and q2, and a small and a large class's.
+"""The time and memory of grading: one student's q1 and q2. classes.py has a whole class's.
 
-python benchmarks/grading.py [HAND-INS]
+python benchmarks/grading.py
 """
 
 import json
@@ -29,7 +29,7 @@ def hand_in(number):
     return students.HEAD + "".join(students.agent(style, "wyoming", n, changes) for n in names)
 
 
-def main(count):
+def main():
     with tempfile.TemporaryDirectory() as folder:
         for title, code in (("right", hand_in(0)), ("wrong", hand_in(1))):
             Path(folder, "multiAgents.py").write_text(code)
@@ -38,17 +38,7 @@ def main(count):
                 f"one {title} student, q1 and q2: {run}, "
                 f"{report['points']} of 14 points (target: under 3 s and 100 MB)"
             )
-        Path(folder, "class").mkdir()
-        for size in (count // 10, count):
-            for number in range(size):
-                Path(folder, "class", f"s{number}_multiAgents.py").write_text(hand_in(number))
-            run, book = grade(folder, "--class", "class", "--workers", "2")
-            full = sum(student["points"] == 14 for student in book["students"])
-            print(
-                f"{size} hand-ins on two workers: {run}, "
-                f"{full} with full marks (target: 200 in under 240 s)"
-            )
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+    main()

@@ -1,4 +1,4 @@
-"""Time and memory at a usual size and at ten times that. grading.py does the same for a class.
+"""Time and memory at a usual size and at ten times that. classes.py does the same for a class.
 
 python benchmarks/scale.py
 """

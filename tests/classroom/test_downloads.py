@@ -174,6 +174,15 @@ def test_every_student_has_one_row_from_the_right_file(export, people, wrapper):
             {"li_@.py": "1", "li_wei.zip": zip_bytes({"multiAgents.py": "2"})},
             {"li": "1", "li_wei": "2"},
         ),
+        (
+            {
+                "a_11_901_@.py": "1",
+                "a_11_901_@ (1).py": "1",
+                "b_12_902_@.py": "2",
+                "b_12_903_@ (1).py": "0",
+            },
+            {"a": "1", "b": "2"},
+        ),
         ({"hw_2_1001_@.py": "1", "hw_2_1002_@.py": "2"}, {"hw_2_1001": "1", "hw_2_1002": "2"}),
         (
             {"ada_2026_10_@.py": "1", "bo_2026_10_@.py": "2"},

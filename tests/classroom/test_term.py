@@ -105,6 +105,17 @@ def test_a_canvas_class_goes_back_and_one_student_is_graded_again(grade):
         assert sorted(name.split("_")[2] for name in archive.namelist()) == ["901", "903", "904"]
 
 
+def test_a_namesake_who_hands_in_later_gets_a_row_of_their_own(grade):
+    hand_in({"exampleada_11_901_essay.pdf": ""}, instead=True)
+    grade(*CLASS)
+    hand_in({"exampleada_15_905_multiAgents.py": RIGHT}, instead=True)
+    assert "New rows (1): exampleada (15)" in grade(*CLASS, "--regrade", "15").out
+    assert {name: row["total"] for name, row in gradebook().items()} == {
+        "exampleada": "0",
+        "exampleada (15)": "3",
+    }
+
+
 def test_a_moodle_class_with_an_extension(grade):
     start = "_assignsubmission_file_multiAgents.py"
     crashes = RIGHT + "AlphaBetaAgent.getAction = lambda *_: 1 < None\n"
@@ -139,6 +150,9 @@ def test_a_moodle_class_with_an_extension(grade):
         ((10,), "2026-10-06", Extension(due=datetime(2026, 10, 7)), (0, 0)),
         ((10,), "2026-10-02 06:59:00.5 Z", Extension(), (0, 0)),
         ((10,), "2026-10-02T07:00:00Z", Extension(), (1, 10)),
+        ((1,), "10/13/2026 9:00", Extension(), (12, 12)),
+        ((1,), "13/10/2026", Extension(), (12, 12)),
+        ((1,), "2.10.2026", Extension(), (1, 1)),
         ((10,), "", Extension(), (1, 10)),
         ((10,), "", Extension(days=1), (0, 0)),
         ((10,), "", Extension(handed_in=datetime(2026, 10, 4, 12)), (3, 30)),

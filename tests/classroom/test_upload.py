@@ -220,6 +220,7 @@ def test_excused_earlier_and_extra_marks_are_listed(roster):
             None,
             "a column named ID, Username or Name. Its columns are a and b.",
         ),
+        (BRIGHTSPACE, "Cy,,#", "Cy,,", None, "line 4: the row of 0073 needs #"),
         ("Name,Mark\n", "", "", None, "lists no students"),
         ("PK\3\4", "", "", None, "Save the sheet as CSV"),
     ],

@@ -16,6 +16,7 @@ _ANONYMOUS = re.compile(
 _TEXT = re.compile(r"(?P<name>.*?)_(?P<late>(?i:late)_)?(?P<user>[0-9]{1,20})_(?:text|link)\.html")
 _IDS = re.compile(r"(?=_([0-9]{1,20})_([0-9]{1,20})_(.+))")
 _AGAIN = re.compile(r"-(\d{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.\w+)?$)")
+_COPY = re.compile(r" ?\(\d+\)(?=\.\w+$)")
 
 
 class Reading(NamedTuple):
@@ -100,8 +101,13 @@ def _best_readings(entries: list[Entry], known_ids: Collection[str]) -> dict[Ent
 
 def _is_possible(files: list[Reading]) -> bool:
     """A user has one name, and Canvas never gives two of their files the same id or name."""
-    names, ids = {each.name for each in files}, {each.file for each in files}
-    return len(names) == 1 and len(ids) == len({each.original for each in files}) == len(files)
+    given = {(each.file, each.original) for each in files}
+    unzipped_again = {(id, name) for id, name in given if _COPY.search(name)}
+    pairs = given - {(id, n) for id, n in unzipped_again if (id, _COPY.sub("", n)) in given}
+    ids, originals = zip(*pairs, strict=True)
+    return len({each.name for each in files}) == 1 and len({*ids}) == len({*originals}) == len(
+        pairs
+    )
 
 
 def _hand_in(files: list[tuple[Reading, Entry]]) -> HandIn:

@@ -1,5 +1,6 @@
 """A class from the download to the upload."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,7 +15,13 @@ from minimaze.classroom.late import LatePolicy, read_extensions, roster_times
 from minimaze.classroom.matching import Matching, find_hand_ins, match_rows
 from minimaze.classroom.parcels import MAX_HAND_IN_BYTES, pack
 from minimaze.classroom.plain_names import is_work
-from minimaze.classroom.results_folder import ResultsFolder, open_results, set_row
+from minimaze.classroom.results_folder import (
+    ResultsFolder,
+    earlier_gradebook,
+    earlier_results,
+    open_results,
+    set_row,
+)
 from minimaze.classroom.returns import Returns
 from minimaze.classroom.roster import read_roster
 from minimaze.classroom.runs import Graded, Where
@@ -29,8 +36,6 @@ from minimaze.errors import MinimazeError, unknown_name
 from minimaze.grading.cases.suite import Suite
 from minimaze.grading.process import Limits
 from minimaze.processes.journal import fingerprint
-
-SAVED = "The marks are saved: add --resume."
 
 
 @dataclass(frozen=True)
@@ -56,37 +61,51 @@ def run_class(run: ClassRun) -> tuple[Gradebook, list[str]]:
     column = mark_column(read_roster(run.roster), run.column) if run.roster else None
     wanted, known_ids = run.suite.edition.student_files, column.roster.known_ids if column else ()
     skip = list(filter(None, [run.output, run.roster, run.extensions, run.where.journal]))
+    flags, book = _flags(run, column), Gradebook(run.suite, [], None, {})
+    if run.regrade:
+        book, column = _earlier(run, flags, column)
     with open_class(run.source, wanted, skip, known_ids) as download:
         everyone = download.hand_ins
+        _keep_labels(everyone, book.results)
         matching = match_rows(column.roster, everyone) if column else Matching()
         chosen = _chosen(run.regrade, everyone, matching) if run.regrade else everyone
-        notices = list(named("Taken as nobody's", download.strays))
         policy = _late_policy(run, column, everyone, matching)
-        if policy:
-            notices += policy.check(chosen)
+        returns = Returns(column, chosen, matching) if column else None
+        notices = list(named("Taken as nobody's", download.strays))
+        notices += policy.check(chosen) if policy else []
+        notices += returns.warnings(not run.regrade) if returns else []
+        if run.regrade:
+            notices += named("New rows", [h.student for h in chosen if h.student not in book.pages])
         with open_results(run.output) as folder:
-            book = Gradebook(run.suite, [], None, {})
-            flags = _flags(run, column)
-            if run.regrade:
-                book, column = _earlier(run, folder, flags, column)
-                matching = match_rows(column.roster, everyone) if column else matching
-            returns = Returns(column, chosen, matching) if column else None
-            notices += returns.warnings(not run.regrade) if returns else []
             starting = f"Grading {counted(len(chosen), 'hand-in')}."
             notice("\n".join([*run.suite.instructors_notes, *notices, starting]))
-
             pages = page_names((each.student for each in chosen), book.pages)
             results = list(_grade(run, chosen, policy, folder, pages))
-            matches = _similar(run, everyone, book.matches)
             by_name = {graded.student: graded for graded in book.results + results}
             in_order = [by_name[name] for name in sorted(by_name, key=name_order)]
             unmarked = [graded.student for graded in in_order if not graded.is_marked]
             notices += named("No mark, so look at these yourself", unmarked)
-            book = Gradebook(run.suite, in_order, matches, pages, notices)
             try:
+                matches = _similar(run, everyone, book.matches)
+                book = Gradebook(run.suite, in_order, matches, pages, notices)
                 return book, _write(run, folder, book, results, returns, flags)
+            except OSError as error:
+                problem = f"cannot write the results: {error.strerror}."
             except MinimazeError as error:
-                raise MinimazeError(f"{error} {SAVED}") from None
+                problem = str(error)
+            raise MinimazeError(f"{problem} The marks are saved: add --resume.")
+
+
+def _keep_labels(hand_ins: list[HandIn], earlier: list[Graded]) -> None:
+    """A later download may lack the namesake who gave a row its id, or may bring a new one."""
+    ids = {graded.student: graded.id for graded in earlier}
+    labels = {graded.id: graded.student for graded in earlier if graded.id}
+    uses = Counter(each.id for each in hand_ins)
+    for each in hand_ins:
+        if each.id in labels and uses[each.id] == 1:
+            each.student = labels[each.id]
+        elif each.id and ids.get(each.student, "") not in ("", each.id):
+            each.student += f" ({each.id})"
 
 
 def _chosen(names: tuple[str, ...], everyone: list[HandIn], matching: Matching) -> list[HandIn]:
@@ -123,13 +142,13 @@ def _flags(run: ClassRun, column: MarkColumn | None) -> dict[str, Any]:
 
 
 def _earlier(
-    run: ClassRun, folder: ResultsFolder, flags: dict[str, Any], column: MarkColumn | None
+    run: ClassRun, flags: dict[str, Any], column: MarkColumn | None
 ) -> tuple[Gradebook, MarkColumn | None]:
     """The results to add to. With the same sheet, so is the upload: it has the others' marks."""
-    stored, upload = folder.earlier_results(), folder.path / "upload.csv"
-    with reading(folder.path / "results.json"):
+    stored, upload = earlier_results(run.output), run.output / "upload.csv"
+    with reading(run.output / "results.json"):
         book = from_json(stored, run.suite)
-    folder.earlier_gradebook()
+    earlier_gradebook(run.output)
     before = stored["flags"] if isinstance(stored.get("flags"), dict) else {}
     for flag in ("--late", "--extensions", "--roster"):
         if before.get(flag) and not flags[flag]:
@@ -155,10 +174,11 @@ def _grade(
     pages: dict[str, str],
 ) -> Iterator[Graded]:
     """Pages go to the disk as they come, so that a large class takes little memory."""
-    doubts = {each.student: each.doubts for each in hand_ins}
+    by_name = {each.student: each for each in hand_ins}
     for graded, page in runs.grade_class(hand_ins, run.suite, run.limits, policy, run.where):
         folder.write(pages[graded.student], page)
-        graded.remarks = doubts[graded.student] + graded.remarks
+        graded.id = by_name[graded.student].id
+        graded.remarks = by_name[graded.student].doubts + graded.remarks
         yield graded
 
 
@@ -174,11 +194,7 @@ def _similar(
     if run.home.resolve() == run.source.resolve():
         given = set()  # they are the students'
     parcels = (pack(each, wanted) for each in everyone)
-    try:
-        matches = similarity.close_matches(parcels, starters, given)
-    except OSError as error:
-        raise MinimazeError(f"cannot compare the hand-ins: {error.strerror}. {SAVED}") from None
-    if matches is None:
+    if (matches := similarity.close_matches(parcels, starters, given)) is None:
         return None
     here = {each.student for each in everyone}
     return matches + [match for match in earlier or () if match.student not in here]
@@ -199,7 +215,7 @@ def _write(
         pages = {name: book.pages[student] for name, student in names.items()}
         folder.write_feedback_zip(pages, keep_others=bool(run.regrade))
     if run.regrade:
-        table = folder.earlier_gradebook()
+        table = earlier_gradebook(run.output)
         for graded in results:
             set_row(table, book, graded)
         folder.write("gradebook.csv", table.as_bytes())

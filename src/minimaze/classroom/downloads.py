@@ -138,7 +138,9 @@ class _Reader:
             with ExitStack() as own:
                 try:
                     folder = entry if isinstance(entry, Folder) else open_zip(entry, own)
-                    inner = self.read(folder, own, wrappers - 1)
+                    inner = self.read(
+                        folder, own, wrappers - 1 if is_alone else min(wrappers - 1, 1)
+                    )
                 except MinimazeError:
                     if is_alone and isinstance(entry, Folder):
                         raise

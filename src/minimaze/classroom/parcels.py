@@ -133,7 +133,7 @@ def _choose(candidates: list[Found], name: str, student: str) -> Found:
     """A later upload outranks any name, unless its file is a backup."""
     in_earnest = [each for each in candidates if claim(each.path, name, student) < Claim.BACKUP]
     latest = max(each.upload for each in in_earnest or candidates)
-    by_path = {each.path: each for each in candidates if each.upload == latest}
+    by_path = {each.path: each for each in reversed(candidates) if each.upload == latest}
     try:
         return by_path[choose_file(by_path, name, student).file]
     except SeveralFilesError as error:
@@ -170,7 +170,8 @@ def _find_all(uploads: list[Upload], stack: ExitStack, unopened: list[str]) -> l
         # A journal holds a digest of the files in this order.
         entries = sorted(upload.entries, key=lambda each: (len(each[1].name), each[1].name))
         waiting = [each for name, entry in entries for each in _find(number, name, entry)]
-        if len(uploads) == 1 and all(not name for name, _ in upload.entries):
+        is_all_folders = len(uploads) == 1 and not any(name for name, _ in entries)
+        if is_all_folders and len({each.path for each in waiting}) == len(waiting):
             waiting = [each._replace(shown=str(each.path)) for each in waiting]
         zips = 0
         for each in waiting:  # it grows as zips are opened

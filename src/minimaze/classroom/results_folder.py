@@ -58,22 +58,6 @@ class ResultsFolder:
                         if recipient(name) not in replaced:
                             archive.writestr(name, others.read(name))
 
-    def earlier_results(self) -> Any:
-        path = self.path / "results.json"
-        if not path.is_file():
-            raise MinimazeError(f"there is no {path}. Grade the whole class first, or give its -o.")
-        try:
-            return json.loads(read_text(path, MAX_RESULTS_BYTES))
-        except (ValueError, RecursionError):
-            raise MinimazeError(f"{path} is damaged. Grade the whole class again.") from None
-
-    def earlier_gradebook(self) -> Table:
-        return read_table(
-            self.path / "gradebook.csv",
-            lambda rows: {"student", "total"} <= set(rows[0].cells),
-            "the columns student and total",
-        )
-
     def publish(self, replace_all: bool) -> list[str]:
         """Returns the names written. What they replace is kept: it may hold corrections."""
         names = [name for name in RESULTS if (self.draft / name).exists()]
@@ -114,6 +98,24 @@ def open_results(folder: Path) -> Iterator[ResultsFolder]:
     finally:
         if draft:
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def earlier_results(folder: Path) -> Any:
+    path = folder / "results.json"
+    if not path.is_file():
+        raise MinimazeError(f"there is no {path}. Grade the whole class first, or give its -o.")
+    try:
+        return json.loads(read_text(path, MAX_RESULTS_BYTES))
+    except (ValueError, RecursionError):
+        raise MinimazeError(f"{path} is damaged. Grade the whole class again.") from None
+
+
+def earlier_gradebook(folder: Path) -> Table:
+    return read_table(
+        folder / "gradebook.csv",
+        lambda rows: {"student", "total"} <= set(rows[0].cells),
+        "the columns student and total",
+    )
 
 
 def set_row(table: Table, book: Gradebook, graded: Graded) -> None:

@@ -67,6 +67,7 @@ def read_roster(path: Path) -> Roster:
     assert platform is not None
     roster = Roster(table, platform, [], [])
     keys, others, names = _identity(table, platform)
+    end = table.column("End-of-Line Indicator")
     seen: dict[str, Row] = {}
     for row in table.rows:
         id = next(filter(None, (_id(row[column]) for column in keys)), "")
@@ -78,6 +79,8 @@ def read_roster(path: Path) -> Roster:
             title, who = table.header[keys[0]], next(filter(None, row.cells))[:40]
             what = f"{id[:40]!r} as its {title}, which is no id" if id else f"no {title}"
             raise table.error(row, f"the row of {who} has {what}. Mend or delete the row.")
+        if end is not None and row[end] != "#":
+            raise table.error(row, f"the row of {id[:40]} needs # as its {table.header[end]}.")
         if (first := seen.setdefault(id_key(id), row)) is not row:
             raise table.error(row, f"{id[:40]} is on line {first.line} too. Delete one of the two.")
         ids = tuple(_id(row[column]) for column in others if row[column])
@@ -167,7 +170,7 @@ def _is_about_columns(row: Row, roster: Roster) -> bool:
     if title_key(row[0]) == "pointspossible" or (is_above and has_numbers and not roster.maxima):
         roster.maxima = row
         return True
-    return is_above and (not row[0] or title_key(row[0]) in ("manualposting", "muted"))
+    return is_above and (bool(section) or title_key(row[0]) in ("", "manualposting", "muted"))
 
 
 def _mark_columns(roster: Roster, identity: set[int]) -> list[int]:

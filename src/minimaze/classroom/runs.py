@@ -1,6 +1,7 @@
 """Grading every hand-in of a class, each in a folder and processes of its own."""
 
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -51,6 +52,7 @@ class Graded:
     remarks: list[str] = field(default_factory=list)
     days_late: int = 0
     late_percent: float = 0
+    id: str = ""  # the platform's
 
     @property
     def total(self) -> float | None:
@@ -131,6 +133,8 @@ def unpacked(parcel: Parcel, user: str | None) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             path = unpack(parcel, Path(folder))
             if user:
+                if scratch := os.environ.get("MINIMAZE_SCRATCH"):  # a worker's, which is around it
+                    Path(scratch).chmod(0o711)
                 for each in [*Path(folder).rglob("*"), Path(folder)]:
                     shutil.chown(each, user)
             yield path

@@ -6,6 +6,10 @@ from datetime import datetime, timedelta, timezone
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATES = (
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+    r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",
+    # A spreadsheet may save a date either way round. Only a day past the 12th tells which.
+    r"(?P<day>1[3-9]|[23]\d)[-/](?P<month>\d\d?)[-/](?P<year>\d{4})",
+    r"(?P<month>\d\d?)[-/](?P<day>1[3-9]|[23]\d)[-/](?P<year>\d{4})",
     r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?),? (?P<year>\d{4})",
     r"(?P<day>\d\d?)\.?[ -](?P<month>[a-z]{3,9})\.?,?[ -](?P<year>\d{4})",
 )

@@ -115,7 +115,7 @@ def _find(roster: Roster, name: str | None) -> int:
     fitting = roster.columns
     if name is not None:
         key = title_key(name)
-        taken = {title_key(each) for each in ("ID", "Identifier", "Username", "OrgDefinedId")}
+        taken = {"", "id", "identifier", "username", "orgdefinedid", "endoflineindicator"}
         first = min(roster.columns, default=0)
         others = [n for n in range(first, len(titles)) if title_key(titles[n]) not in taken]
         parts = {n: found.groupdict() for n in fitting if (found := item(titles[n]))}
