@@ -18,7 +18,7 @@ from pathlib import Path
 from types import ModuleType
 
 from minimaze.cli._exercise_sets import titled_text, write_set
-from minimaze.cli._trees import plain_word, say
+from minimaze.cli._trees import add_rules, say
 from minimaze.common.files import read_text
 from minimaze.common.flagtypes import whole
 from minimaze.common.outputs import check_outputs
@@ -31,7 +31,7 @@ from minimaze.games.exercises import set_code
 from minimaze.games.recipes import MAX_LEVELS, MAX_PLAYERS, Recipe, generate
 from minimaze.games.source import Source
 from minimaze.search import Player
-from minimaze.search.algorithms import ALGORITHMS, ORDERS, TIES
+from minimaze.search.algorithms import ALGORITHMS, ORDERS
 from minimaze.views.trees import WRITERS
 from minimaze.views.trees.sheets import blank_pictures, key_pictures
 from minimaze.views.trees.verdicts import mark_form
@@ -51,14 +51,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--title", help="the sheet's heading (default: its file's name)")
     add("--key", action="store_true", help="print the key instead of the blank sheet")
 
-    add = parser.add_argument_group("how the tree is worked").add_argument
-    for flag, choices, default, summary in (
-        ("--algorithm", (*ALGORITHMS, "maxn"), "alphabeta", "default: alphabeta"),
-        ("--order", (*ORDERS, "both", "best", "worst"), "ltr", "best and worst ask for that order"),
-        ("--ties", TIES, "cut", "cut when alpha >= beta (default), or only when alpha > beta"),
-        ("--root", ("max", "min"), "max", "who moves first (default: max)"),
-    ):
-        add(flag, type=plain_word, choices=choices, default=default, help=summary)
+    add_rules(parser, (*ORDERS, "both", "best", "worst"), (*ALGORITHMS, "maxn"))
+    add = parser.add_argument_group(
+        "other kinds of question", "--order best or worst asks for that order"
+    ).add_argument
     add("--players", type=whole(2, MAX_PLAYERS), metavar="N", help="under maxn (default: 3)")
     level = whole(1, MAX_LEVELS)
     add(
@@ -152,7 +148,7 @@ def _recipe(options: argparse.Namespace) -> Recipe:
         options.shape,
         low,
         high,
-        root=Player(options.root),
+        root=Player(options.root or "max"),
         algorithm=options.algorithm,
         orders=orders,
         ties=options.ties,
@@ -174,9 +170,9 @@ def _flags(options: argparse.Namespace) -> str:
     parser = argparse.ArgumentParser()
     add_arguments(parser)
     words = []
-    for name, default in vars(parser.parse_args([])).items():
+    for name, default in vars(parser.parse_args(["--root", "max"])).items():
         value = getattr(options, name)
-        if name in NOT_OF_THE_TREES or value == default:
+        if name in NOT_OF_THE_TREES or value in (None, default):
             continue
         words.append("--" + name.replace("_", "-"))
         if name == "shape":

@@ -37,7 +37,7 @@ class Entry:
 
 
 @dataclass
-class Answer:
+class TreeAnswer:
     """Nodes are known by their names in lower case, and claims by their words."""
 
     entries: dict[str, Entry] = field(default_factory=dict)
@@ -91,12 +91,12 @@ def code_of(text: str) -> str:
     return found[1].lower() if found else ""
 
 
-def read_answers(source: Source, exercises: Sequence[Exercise]) -> list[Answer]:
+def read_answers(source: Source, exercises: Sequence[Exercise]) -> list[TreeAnswer]:
     """An answer for each exercise. Lines before any `exercise N` belong to the first."""
     if (code := SET_CODE.search(source.text)) and code[1].lower() != set_code(exercises):
         message = "this form is for other exercises. Check it against the set that it came with."
         raise source.error(code.start(1), message)
-    readers = [_Reader(source, exercise) for exercise in exercises]
+    readers = [_AnswerReader(source, exercise) for exercise in exercises]
     current = readers[0]
     for row in LINE.finditer(source.text):
         text = row[2].partition("#")[0].rstrip()
@@ -115,11 +115,11 @@ def read_answers(source: Source, exercises: Sequence[Exercise]) -> list[Answer]:
     return [reader.answer for reader in readers]
 
 
-class _Reader:
+class _AnswerReader:
     """Gathers the lines that answer one exercise."""
 
     def __init__(self, source: Source, exercise: Exercise) -> None:
-        self.source, self.exercise, self.answer = source, exercise, Answer()
+        self.source, self.exercise, self.answer = source, exercise, TreeAnswer()
         self.names = {node.name.lower() for node in exercise.problem.tree.walk()}
 
     def read_line(self, start: int, end: int) -> None:

@@ -17,7 +17,7 @@ from minimaze.search import CHANCE
 Reorder = Literal["best", "worst"]
 
 
-class Claim(NamedTuple):
+class ClaimOnUnknown(NamedTuple):
     """Something that is true for some values of an unknown leaf. A student says for which."""
 
     kind: Literal["value", "best", "cut"]
@@ -52,17 +52,19 @@ class Exercise:
         return cases(self.problem)
 
     @cached_property
-    def claims(self) -> list[Claim]:
+    def claims(self) -> list[ClaimOnUnknown]:
         """What is asked about the unknown: each thing that depends on it."""
         root, claims = self.problem.tree, []
         if any(str(case.value) == self.unknown for case in self.cases):
-            claims.append(Claim("value", root, f"the value is {self.unknown}"))
+            claims.append(ClaimOnUnknown("value", root, f"the value is {self.unknown}"))
         moves = {case.action for case in self.cases if case.action is not None}
         for move in sorted(moves) if len(moves) > 1 else ():
-            claims.append(Claim("best", root.children[move], f"{root.children[move]} is best"))
+            claims.append(
+                ClaimOnUnknown("best", root.children[move], f"{root.children[move]} is best")
+            )
         return claims + list(self._cuts_that_vary())
 
-    def _cuts_that_vary(self) -> Iterator[Claim]:
+    def _cuts_that_vary(self) -> Iterator[ClaimOnUnknown]:
         """A branch whose leaves are always cut together is asked about once."""
         pruned = [{self.problem.leaves[index] for index in case.pruned} for case in self.cases]
         waiting = [self.problem.tree]
@@ -71,7 +73,7 @@ class Exercise:
             if len(fates) > 1:
                 waiting += node.children
             elif len(set(fates.pop())) > 1:
-                yield Claim("cut", node, f"{node} is cut")
+                yield ClaimOnUnknown("cut", node, f"{node} is cut")
 
     @cached_property
     def borders(self) -> set[Fraction]:
@@ -84,7 +86,7 @@ class Exercise:
     def with_unknown(self, value: Fraction) -> Problem:
         return replace(self.problem, unknowns={self.unknown: value})
 
-    def is_true(self, claim: Claim, value: Fraction) -> bool:
+    def is_true(self, claim: ClaimOnUnknown, value: Fraction) -> bool:
         result, pruned = self.with_unknown(value).work()
         if claim.kind == "value":
             return result.value == value
@@ -92,7 +94,7 @@ class Exercise:
             return self.problem.tree.children[result.action] is claim.node
         return set(claim.node.leaves()) <= {self.problem.leaves[index] for index in pruned}
 
-    def when_true(self, claim: Claim) -> str:
+    def when_true(self, claim: ClaimOnUnknown) -> str:
         """The right answer, such as `y ≤ 4 or y > 6`."""
         return range_in_words(self.unknown, self.borders, partial(self.is_true, claim))
 

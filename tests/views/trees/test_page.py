@@ -1,3 +1,5 @@
+import random
+import re
 import shutil
 import subprocess
 from math import prod
@@ -7,8 +9,13 @@ import pytest
 
 from minimaze.cli import main
 from minimaze.games import parse_tree
+from minimaze.games.exercise_files import load_set
+from minimaze.games.source import Source
 from minimaze.search import alphabeta
 from minimaze.views.trees import to_html
+from minimaze.views.trees.figure import number
+from minimaze.views.trees.sheets import picture_of
+from minimaze.views.trees.verdicts import mark_form
 
 TREE = "[[[3,5],[6,9]],[[1,2],[0,-1]]]"
 VALUES = {"D": "5", "E": ">= 6", "B": "5", "F": "2", "C": "≤2", "A": "5"}
@@ -232,3 +239,49 @@ def test_stepping_and_practice_in_firefox(firefox, tmp_path):
     firefox.refresh()
     find('[name="check"]').click()
     assert find(".message").text == "All correct."
+
+
+MARK_EACH = """answers => {
+  const data = JSON.parse(document.querySelector(".tree script").textContent);
+  const verdict = (typed) =>
+    markAnswer(data, (kind, node) => typed[`${data.nodes[node].name} ${kind}`]);
+  return answers.map((typed) => verdict(typed).text);
+}"""
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--min-cuts 2 --order rtl",
+        "--chance 2 --bounds 0 9",
+        "--algorithm expectimax",
+        "--algorithm maxn",
+    ],
+)
+def test_the_page_and_the_checker_find_the_same_first_mistake(page, tmp_path, flags):
+    open_key(page, tmp_path, f"--seed 2 --shape 2x3x2 {flags}")
+    exercises = load_set(tmp_path / "set-exercises.json").exercises
+    key, right, generator = picture_of(exercises[0].worked), {}, random.Random(1)
+    for figure in key.root.walk():
+        right |= {f"{child.name} cut": True for child in figure.pruned if figure.node}
+        if figure.searched:
+            right[f"{figure.name} value"] = figure.value
+            for edge in ("alpha", "beta") if key.shows_window(figure) else ():
+                right[f"{figure.name} {edge}"] = " ".join(
+                    number(v) for _, v in figure.history(edge)
+                )
+    answers = [right]
+    for field in generator.choices(list(right), k=25):
+        alike = [right[each] for each in right if ("value" in each) == ("value" in field)]
+        texts = [each for each in alike if each is not True]
+        answers.append(right | {field: False if "cut" in field else generator.choice(texts)})
+    said = page.evaluate(MARK_EACH, answers)
+    assert said[0] == "All correct." and len(set(said)) > 5
+    for typed, text in zip(answers, said, strict=True):
+        lines = {}
+        for field in filter(typed.get, typed):
+            name, kind = field.split()
+            words = {"cut": "cut", "value": typed[field]}.get(kind, f"{kind} = {typed[field]}")
+            lines[name] = f"{lines.get(name, name)} {words}"
+        checked = mark_form(Source("\n".join(lines.values()), "mine"), exercises).lines[0]
+        assert re.findall(r"at step \d+", text) == re.findall(r"at step \d+", checked)

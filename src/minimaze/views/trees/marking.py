@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import contains
 from typing import Literal
 
-from minimaze.games.answers import Answer, Entry
+from minimaze.games.answers import Entry, TreeAnswer
 from minimaze.search import Bound, Node
 from minimaze.views.trees.figure import Figure, number
 from minimaze.views.trees.rounding import accepted_for_edge, accepted_numbers, payoffs
@@ -15,7 +15,7 @@ EDGES = {"alpha": "α", "beta": "β"}
 
 
 @dataclass(frozen=True)
-class Question:
+class TreeQuestion:
     """One thing that an answer must get right, and the step of the story that explains it."""
 
     kind: Literal["enter", "examined", "cut", "value"]
@@ -24,23 +24,23 @@ class Question:
     why: str
 
 
-def questions(story: Story, figure: Figure | None = None) -> Iterator[Question]:
+def questions(story: Story, figure: Figure | None = None) -> Iterator[TreeQuestion]:
     figure = figure or story.picture.root
     if not figure.searched:
         return
     before = story.entered[figure]
-    yield Question("enter", figure, before, story.text(before))
+    yield TreeQuestion("enter", figure, before, story.text(before))
     for child in figure.searched:
         why = story.text(before)
         if child is figure.searched[0]:
             why = f"Once {figure.name} is entered, its first child is always examined."
-        yield Question("examined", child, before, why)
+        yield TreeQuestion("examined", child, before, why)
         yield from questions(story, child)
         before = story.passed[child]
     for child in figure.pruned:
-        yield Question("cut", child, story.crossed[child], story.text(story.crossed[child]))
+        yield TreeQuestion("cut", child, story.crossed[child], story.text(story.crossed[child]))
     closed = story.closed[figure]
-    yield Question("value", figure, closed, story.text(closed))
+    yield TreeQuestion("value", figure, closed, story.text(closed))
 
 
 def true_bounds(node: Node) -> list[Bound]:
@@ -71,7 +71,7 @@ def is_accepted(value: float | tuple[float, ...], node: Node) -> bool:
     return len(written) == len(accepted) and all(map(contains, accepted, written))
 
 
-def first_mistake(story: Story, answer: Answer) -> str | None:
+def first_mistake(story: Story, answer: TreeAnswer) -> str | None:
     """The first wrong step and why it is wrong, or None if the answer is right."""
     for question in questions(story):
         if fault := _fault(story, question, answer):
@@ -79,7 +79,7 @@ def first_mistake(story: Story, answer: Answer) -> str | None:
     return None
 
 
-def _fault(story: Story, question: Question, answer: Answer) -> str | None:
+def _fault(story: Story, question: TreeQuestion, answer: TreeAnswer) -> str | None:
     figure, name = question.figure, question.figure.name
     entry = answer.entries.get(figure.label.lower(), Entry())
     if not figure.node:
@@ -102,7 +102,7 @@ def _fault(story: Story, question: Question, answer: Answer) -> str | None:
     return _window_fault(story, figure, entry, entering=False)
 
 
-def _is_crossed(figure: Figure, answer: Answer) -> bool:
+def _is_crossed(figure: Figure, answer: TreeAnswer) -> bool:
     """Crossing out all of a node's children crosses it out too."""
     if figure.label.lower() in answer.cuts:
         return True

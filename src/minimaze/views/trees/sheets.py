@@ -54,7 +54,7 @@ def _instructions(exercise: Exercise) -> Iterator[str]:
         yield f"{letter} may be any number, whole or not. Of equal moves, the first tried is best."
         yield f"For which values of {letter} is each of these true?"
         for place, claim in enumerate(exercise.claims, start=1):
-            yield f"({place}) {claim.words}."
+            yield f"({place}) {claim.words} when: {'_' * 24}"
         return
     if problem.algorithm == "maxn":
         yield "Each player (P1, P2, ...) takes the move with the highest payoff of their own."

@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from minimaze.common.words import listed
-from minimaze.games.answers import Answer, read_answers
+from minimaze.games.answers import TreeAnswer, read_answers
 from minimaze.games.conditions import samples
-from minimaze.games.exercises import Claim, Exercise
+from minimaze.games.exercises import ClaimOnUnknown, Exercise
 from minimaze.games.inequalities import spell
 from minimaze.games.source import Source
 from minimaze.games.tree import Tree
@@ -29,13 +29,13 @@ class Verdicts(NamedTuple):
 def mark_form(source: Source, exercises: Sequence[Exercise]) -> Verdicts:
     right, lines = 0, []
     for place, answer in enumerate(read_answers(source, exercises)):
-        mistake = "not answered." if answer == Answer() else _mistake(exercises[place], answer)
+        mistake = "not answered." if answer == TreeAnswer() else _mistake(exercises[place], answer)
         right += not mistake
         lines.append(f"Exercise {place + 1}: {mistake or 'correct.'}")
     return Verdicts(right, len(exercises), [*lines, f"{right} of {len(exercises)} correct."])
 
 
-def _mistake(exercise: Exercise, answer: Answer) -> str | None:
+def _mistake(exercise: Exercise, answer: TreeAnswer) -> str | None:
     if exercise.reorder:
         return _order_mistake(exercise, answer.order)
     if exercise.unknown:
@@ -72,7 +72,7 @@ def _order_mistake(exercise: Exercise, order: list[str]) -> str | None:
     )
 
 
-def _range_mistake(exercise: Exercise, claim: Claim, answer: Answer) -> str | None:
+def _range_mistake(exercise: Exercise, claim: ClaimOnUnknown, answer: TreeAnswer) -> str | None:
     """Put in a number at, between and beyond every border, the student's and the true ones."""
     condition, letter = answer.conditions.get(claim.words), exercise.unknown
     if condition is None:
@@ -85,7 +85,7 @@ def _range_mistake(exercise: Exercise, claim: Claim, answer: Answer) -> str | No
     return None
 
 
-def _why(exercise: Exercise, claim: Claim, value: Fraction) -> str:
+def _why(exercise: Exercise, claim: ClaimOnUnknown, value: Fraction) -> str:
     """The step that settles the claim, with that value of the unknown."""
     story = Story(picture_of(exercise.with_unknown(value)))
     if claim.kind != "cut":

@@ -90,7 +90,7 @@ function markAnswer({ nodes, questions }, typed) {
       const { kind, node, step, why } = question;
       if (kind === "value" && !typed(kind, node)) {
         const begun = questions.slice(0, place).some((each) => each.kind === "value");
-        const text = `${begun ? "Right so far. Next," : "First,"} give ${nodes[node].name} a number.`;
+        const text = `${begun ? "Right so far. Next," : "First,"} give ${nodes[node].name} ${players > 1 ? "its payoffs" : "a number"}.`;
         return { text, tone: "", kind, node };
       }
       const found = fault(question);
