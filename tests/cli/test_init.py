@@ -51,7 +51,7 @@ def test_adopting_moves_only_the_engine(tmp_path):
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     for _ in range(2):
         assert main(["init", str(tmp_path), "--adopt"]) == 0
-    moved = {path.name: path for path in tmp_path.glob("old_engine*/*")}
+    moved = {path.name: path for path in tmp_path.glob("old_engine*/*.py")}
     assert set(moved) == {"pacman.py", "game.py", "testParser.py"}
     assert all(moved.get(path.name, path).read_bytes() == text for path, text in before.items())
     assert '"--course", "berkeley"' in (tmp_path / "autograder.py").read_text()

@@ -6,17 +6,22 @@ minimaze grade --class hand-ins.zip     a whole class: gradebook, feedback pages
 """
 
 import argparse
+from collections.abc import Sequence
 from math import inf
 from pathlib import Path
 
 from minimaze.cli._class_run import CLASS_ONLY, add_class_flags, grade_class, grade_submission
 from minimaze.cli._grading import add_test_flags, grade_and_print, read_options
+from minimaze.common.files import write_file
 from minimaze.common.flagtypes import decimal, whole
 from minimaze.common.outputs import check_outputs
+from minimaze.course.util import Counter
 from minimaze.errors import MinimazeError
 from minimaze.grading.cases.folder import Folder
+from minimaze.grading.grader import Listener
 from minimaze.grading.options import GradeOptions
 from minimaze.grading.process import DEFAULT_MEGABYTES, Limits
+from minimaze.grading.results import QuestionResult, Report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("--mute", action="store_true", help="hide what the student's code prints")
     flag("--student-code", metavar="FILE", help="the file to grade (multiAgents.py)")
     flag("--code-directory", type=Path, default=Path(), metavar="FOLDER", help="where that file is")
+    flag("--test-case-code", metavar="FILE",
+         help="the test classes for the course's own grader (those that projectParams.py names)")
+    flag("--edx-output", action="store_true", help="also write edx_response.html and edx_grade")
     flag("--generate-solutions", action="store_true",
          help="write the tests' .solution files with our search, and grade nothing")
     flag("--json", action="store_true", help="print one JSON object, and nothing else")
@@ -47,7 +55,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_class_flags(parser)
 
 
+class _Points(Listener):
+    """Keeps each question's points, and with `edx` writes edX's two files."""
+
+    def __init__(self, edx: bool) -> None:
+        self.edx = edx
+        self.points = Counter()
+
+    def question_finished(self, result: QuestionResult, report: Report) -> None:
+        self.points[result.name] = result.points
+        if self.edx:
+            from minimaze.grading.pages import report_page
+
+            write_file(Path("edx_response.html"), report_page(report, report.file))
+            write_file(Path("edx_grade"), f"{report.points:g}")
+
+
+def runGrader(argv: Sequence[str]) -> Counter:  # noqa: N802 - the courses' name
+    """Grade as `autograder.py` does with these flags, and return each question's points."""
+    parser = argparse.ArgumentParser(prog="autograder.py")
+    add_arguments(parser)
+    has_program = argv and not argv[0].startswith("-")
+    return _run(parser.parse_args(argv[1:] if has_program else argv))
+
+
 def run(flags: argparse.Namespace) -> int:
+    _run(flags)
+    return 0
+
+
+def _run(flags: argparse.Namespace) -> Counter:
+    earned = _Points(flags.edx_output)
     _check_flags(flags)
     options = read_options(flags, Limits(flags.timeout, flags.memory, flags.minutes))
     if flags.generate_solutions:
@@ -58,8 +96,8 @@ def run(flags: argparse.Namespace) -> int:
         grade_submission(options, flags)
     else:
         path, suite = options.student_file_and_suite()
-        grade_and_print(path, suite, options.limits, flags)
-    return 0
+        grade_and_print(path, suite, options.limits, flags, earned)
+    return earned.points
 
 
 def _check_flags(flags: argparse.Namespace) -> None:
@@ -68,6 +106,8 @@ def _check_flags(flags: argparse.Namespace) -> None:
         if getattr(flags, name):
             fit = "does not go with" if flags.hand_ins else "needs"
             raise MinimazeError(f"--{name.replace('_', '-')} {fit} --class.")
+    if flags.edx_output and (flags.hand_ins or flags.gradescope_output):
+        raise MinimazeError("--edx-output does not go with --class or --gradescope-output.")
     check_outputs(filter(None, [flags.report]), (".html", ".htm"))
     check_outputs(filter(None, [flags.gradescope_output]), (".json",))
 

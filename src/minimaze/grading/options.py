@@ -8,7 +8,7 @@ from minimaze.grading.cases.builtin import built_in_suite
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.mixed import mixed_suite
 from minimaze.grading.cases.suite import Question, Suite
-from minimaze.grading.editions.folder import CourseFolder, is_course_folder
+from minimaze.grading.editions.folder import CourseFolder, is_course_folder, is_unfinished
 from minimaze.grading.process import Limits
 from minimaze.grading.student_file import find_student_file
 from minimaze.pacman.courses import WYOMING, Course
@@ -59,6 +59,11 @@ class GradeOptions:
         test = self._existing_test(tests) if self.test else None
         tests = test.resolve().parents[1] if test else tests
         home = tests / ".." if tests else Path()
+        if is_unfinished(home):
+            raise MinimazeError(
+                f"{home.resolve()} is half adopted, or has lost its {EDITION_FILE}. "
+                "Run minimaze init --adopt or minimaze init --undo in it."
+            )
         if is_course_folder(home) and (test or not self.test):
             if self.test_directory or test or home.resolve() == Path.cwd().resolve():
                 return self._course_suite(home, tests, test)

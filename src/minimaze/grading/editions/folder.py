@@ -15,6 +15,8 @@ from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE, Edition, read_ed
 
 SIGNATURE = b"Written by `minimaze init`."
 TESTS = "test_cases"
+BACKUP = "old_engine"
+SWAP_FILE = "minimaze-adoption.json"  # in the backup: what adoption moved and wrote
 PARTS_GRADER = "grader.py"  # has parts, which it lists itself, in place of a folder of tests
 MAX_BYTES = 100_000_000
 _NEVER_NEEDED = (".zip", ".pyc", ".pdf", ".html", ".jsonl", ".gif", ".xlsx")
@@ -62,7 +64,7 @@ class CourseFolder:
     @cached_property
     def student_paths(self) -> tuple[str, ...]:
         """Where the grader looks for the student's files, the one with the agents first."""
-        if self.is_adopted and not self.edition.old_engine:
+        if self.is_adopted and "projectparams" not in self.modules:
             return self.edition.student_files
         listed = [name.strip() for name in self._parameter("STUDENT_CODE_DEFAULT").split(",")]
         if not any(listed) and "grader" in self.modules:
@@ -162,6 +164,11 @@ def is_course_folder(home: Path) -> bool:
         return True
     telling = ("game.py", "projectParams.py", "project_params.py", "graderUtil.py")
     return any((home / name).is_file() and not is_ours(home / name) for name in telling)
+
+
+def is_unfinished(home: Path) -> bool:
+    """Whether an adoption, or its undoing, was cut short."""
+    return any(home.glob(f"{BACKUP}*/{SWAP_FILE}")) and not (home / EDITION_FILE).exists()
 
 
 def is_ours(path: Path) -> bool:
