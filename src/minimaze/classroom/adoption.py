@@ -9,11 +9,13 @@ from itertools import count
 from pathlib import Path
 
 from minimaze.classroom import starter, swap
+from minimaze.course.state import GameState
 from minimaze.errors import MinimazeError
 from minimaze.grading.cases.fields import plain
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.editions.findings import Findings, examine
 from minimaze.grading.editions.folder import BACKUP, TESTS, CourseFolder, is_ours, source
+from minimaze.grading.editions.suites import is_another_project
 from minimaze.grading.student_file import labels
 from minimaze.pacman.courses import COURSES, WYOMING, Course
 from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE, Edition
@@ -55,11 +57,13 @@ def adopt(folder: Path, course: Course | None) -> Iterator[str]:
             )
         return
     theirs = CourseFolder(folder, folder / TESTS if (folder / TESTS).is_dir() else None)
-    if not (old := old_engine(folder, theirs.test_classes)):
+    old = old_engine(folder, theirs.test_classes)
+    if not old and is_ours(folder / "pacman.py"):
         return
-    found = (
-        examine(theirs) if theirs.has_engine else Findings(Edition(), not_run="it has no engine")
-    )
+    if is_another_project(theirs):
+        raise _refusal(theirs, "none of its tests is of the multi-agent project.")
+    unchecked = Findings(Edition(), not_run="it has no engine of its own")
+    found = examine(theirs) if theirs.has_engine else unchecked
     _check(theirs, found, old)
 
     names = (BACKUP if number == 1 else f"{BACKUP}_{number}" for number in count(1))
@@ -67,10 +71,17 @@ def adopt(folder: Path, course: Course | None) -> Iterator[str]:
     course = course or _course(theirs, found.edition)
     edition = replace(found.edition, old_engine="" if found.not_run else backup)
     new = _new_files(theirs, course, edition, old) | {EDITION_FILE: edition.as_text()}
+    lacking = [] if found.not_run else _extra_methods(theirs, edition)
     swap.swap(folder, backup, [path.name for path in old], new)
 
     yield from _evidence(theirs, found)
-    yield f"Moved to {folder / backup}: {', '.join(path.name for path in old)}"
+    if lacking:
+        yield (
+            f"minimaze's GameState lacks {', '.join(lacking)}. Code that needs that is graded "
+            "on the course's own grader, and cannot be played."
+        )
+    if old:
+        yield f"Moved to {folder / backup}: {', '.join(path.name for path in old)}"
     for path in old:
         if added := ", ".join(added_classes(moved := folder / backup / path.name)):
             yield f"To go on using {added}, copy from {moved} into myAgents.py."
@@ -81,7 +92,7 @@ def adopt(folder: Path, course: Course | None) -> Iterator[str]:
 def _check(theirs: CourseFolder, found: Findings, old: list[Path]) -> None:
     if found.difference:
         raise _refusal(theirs, f"its game is not minimaze's: {found.difference}")
-    if found.not_run and theirs.tests:
+    if found.not_run and theirs.tests and old:
         try:  # its grader will not run either, so every question must be ours
             Folder(theirs.tests, found.edition).suite(WYOMING)
         except MinimazeError as error:
@@ -127,6 +138,14 @@ def _lacking(path: Path, moved: set[str], edition: Edition) -> Iterator[tuple[in
             for module, name in uses:
                 if module in moved and name not in offered.get(module, ()):
                     yield getattr(node, "lineno", 1), f"{module}.{name}".removesuffix(".*")
+
+
+def _extra_methods(theirs: CourseFolder, edition: Edition) -> list[str]:
+    ours = {*dir(GameState), *map(edition.spell, dir(GameState))}
+    classes = ast.parse(source(theirs.modules["pacman"])).body
+    states = [c for c in classes if isinstance(c, ast.ClassDef) and c.name == "GameState"]
+    methods = (m.name for state in states for m in state.body if isinstance(m, ast.FunctionDef))
+    return [name for name in methods if name not in ours and not name.startswith("_")]
 
 
 def _course(theirs: CourseFolder, edition: Edition) -> Course:

@@ -17,7 +17,6 @@ from minimaze.common.flagtypes import decimal, whole
 from minimaze.common.outputs import check_outputs
 from minimaze.course.util import Counter
 from minimaze.errors import MinimazeError
-from minimaze.grading.cases.folder import Folder
 from minimaze.grading.grader import Listener
 from minimaze.grading.options import GradeOptions
 from minimaze.grading.process import DEFAULT_MEGABYTES, Limits
@@ -117,9 +116,9 @@ def _generate(options: GradeOptions) -> None:
 
     if options.test:
         paths = [options.test_file()]
-        folder = Folder(paths[0].resolve().parents[1])
+        folder = options.folder_to_solve(paths[0].resolve().parents[1])
     elif tests := options.tests_folder(options.code_directory):
-        folder = Folder(tests)
+        folder = options.folder_to_solve(tests)
         names = folder.names(options.question)
         paths = [path for name in names for path in folder.tests(name)]
     else:

@@ -82,6 +82,17 @@ class GradeOptions:
             return mixed_suite(Folder(tests), self.course, self.level, self.question)
         return built_in_suite(self.course or WYOMING, self.level, Path(), self.question)
 
+    def folder_to_solve(self, tests: Path) -> Folder:
+        """The tests under their edition's rules, for writing their solutions."""
+        if not (tests.is_dir() and is_course_folder(tests / "..")):
+            return Folder(tests)
+        from minimaze.grading.editions.suites import findings_of
+
+        found = findings_of(CourseFolder(tests.resolve().parent, tests))
+        if found.difference:
+            raise MinimazeError(f"minimaze cannot solve another game's tests: {found.difference}")
+        return Folder(tests, found.edition)
+
     def _course_suite(self, home: Path, tests: Path | None, test: Path | None) -> Suite:
         from minimaze.grading.editions.suites import course_suite  # few runs need it
 

@@ -30,7 +30,8 @@ def write_solutions(folder: Folder, tests: list[Path], course: Course | None) ->
         case, fields = folder.read(path)
         rules = [ties] if ties else TIES if case.algorithm == "alphabeta" else TIES[:1]
         orders = [order] if order else COURSES.values()
-        forms = {format_fields(_solve(case, fields, t, o)) for t in rules for o in orders}
+        solutions = (_solve(case, fields, t, o).items() for t in rules for o in orders)
+        forms = {format_fields({folder.edition.spell(k): v for k, v in each}) for each in solutions}
         if len(forms) > 1:
             raise MinimazeError(f"the solution of {path} depends on the course. {ASK_FOR_COURSE}")
         heading = f"# The solution of {case.name}, from minimaze's search.\n"

@@ -4,13 +4,14 @@ import re
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import inf
 from pathlib import Path, PurePosixPath
 
 from minimaze.grading.cases.suite import QUESTION_SECONDS, Question, Suite
-from minimaze.grading.editions.folder import is_ours, write_files
+from minimaze.grading.editions.folder import is_ours, source, write_files
 from minimaze.grading.editions.old_python import STUDENTS_MARK
 from minimaze.grading.process import GraderError, Limits
 from minimaze.grading.results import QuestionResult, Verdict
@@ -34,11 +35,12 @@ def grade_question(
     work = _students_files(path, suite)
     command = suite.course_commands[question.name]
     arguments = ["-m", OLD_PYTHON, "/".join(PurePosixPath(name).name for name in work), *command]
+    if question.name != suite.questions[-1].name:  # if it hangs, the others must still have time
+        deadline = (time.monotonic() + deadline) / 2
     with copy_of({**work, **suite.course_files}, limits.user) as folder:
         seconds = min(QUESTION_SECONDS, limits.seconds * max(1, _count_tests(question, suite)))
         run = run_python(arguments, folder, seconds, limits, deadline)
     output = run.output.replace(f"{folder}/", "").replace(f"{folder}\\", "")
-    # The tests that it depends on come first.
     own = re.split(rf"(?m)^Question {re.escape(question.name)}\n=+$", output)[-1]
     result.output = _shortened(own.strip())
     result.tests = list(_verdicts(own))
@@ -47,6 +49,8 @@ def grade_question(
         result.points = points
     elif run.overrun or run.status or "-t" not in command:  # a single test has no total
         result.problem = _problem(run._replace(output=output))
+    if result.points < result.max_points and (unused := _edited_course_files(path.parent, suite)):
+        result.notes.append(f"The course's own {unused} ran, and not the edited one handed in.")
     return result
 
 
@@ -65,13 +69,19 @@ def lacking_part(ours: QuestionResult, suite: Suite) -> str:
 
 @contextmanager
 def copy_of(files: Mapping[str, bytes], user: str | None = None) -> Iterator[Path]:
-    """A scratch folder with these files, which `user` may write in."""
+    """A scratch folder with these files, which `user` may write in.
+
+    Questions lose their `depends` there, as we see to those, and run each question by itself.
+    """
+    configs = {name: text for name, text in files.items() if name.endswith("/CONFIG")}
+    alone = {name: re.sub(rb"(?m)^\s*depends\s*:.*", b"", text) for name, text in configs.items()}
     with tempfile.TemporaryDirectory(prefix="minimaze-", ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         try:
-            write_files(files, folder)
+            write_files({**files, **alone}, folder)
             if user and sys.platform != "win32":
-                shutil.chown(folder, user)
+                for each in [folder, *folder.rglob("*")]:  # graders write beside their tests
+                    shutil.chown(each, user)
         except OSError as error:
             raise GraderError(f"cannot copy the course's files: {error.strerror}.") from None
         yield folder
@@ -100,17 +110,32 @@ def _students_files(path: Path, suite: Suite) -> dict[str, bytes]:
     if len(wanted) > 1 and others:
         found = choose_files(others, wanted, folder.resolve().name)
         chosen = {name: loose[choice.file] for name, choice in found.items()} | chosen
+    # An engine takes its agents from any *gents.py, so other copies of the work must stay out.
+    code = "".join(map(source, chosen.values()))
+    for name in others:
+        if not re.search(rf"(import|from) {re.escape(name.stem)}\b", code):
+            work.pop(str(name), None)
     for place in suite.course_student_paths:
         if file := chosen.get(PurePosixPath(place).name):
             work[place] = file
     return {name: file.read_bytes() for name, file in work.items()}
 
 
+def _edited_course_files(folder: Path, suite: Suite) -> str:
+    edited = [
+        path.name
+        for path in sorted(folder.glob("*.py"))
+        if path.name in suite.course_files and path.is_file() and not is_ours(path)
+        if path.read_bytes().split() != suite.course_files[path.name].split()
+    ]
+    return ", ".join(edited)
+
+
 def _count_tests(question: Question, suite: Suite) -> int:
-    """`--timeout` is for each test. The grader also runs the questions that this depends on."""
-    folders = [f"/{name}/".lower() for name in (question.name, *question.depends)]
-    tests = (name.lower() for name in suite.course_files if name.endswith(".test"))
-    return sum(any(folder in name for folder in folders) for name in tests)
+    """`--timeout` is for each test."""
+    return sum(
+        f"/{question.name}/" in name and name.endswith(".test") for name in suite.course_files
+    )
 
 
 def printed_points(output: str, name: str) -> float | None:

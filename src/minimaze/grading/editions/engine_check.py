@@ -7,14 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from minimaze.course import ghostAgents
+from minimaze.course import game, ghostAgents, names, util
 from minimaze.course.state import GameState
 from minimaze.errors import MinimazeError
+from minimaze.grading.cases.fields import plain
 from minimaze.grading.editions.their_engine import QUESTIONS, DifferenceError, TheirEngine
 from minimaze.pacman import Maze, PacmanState
 from minimaze.pacman.catalogue import mazes_in, read_maze
 from minimaze.pacman.courses import COURSES, WYOMING, Course
-from minimaze.pacman.directions import STOP
+from minimaze.pacman.directions import ACTIONS, STOP
+from minimaze.pacman.edition import Edition
 from minimaze.pacman.rules import Rules
 from minimaze.play.match import Match
 
@@ -26,6 +28,9 @@ CROWDED = (
     "%%%%%%%%%%%\n%oP %2   1%\n%%% % %%% %\n%.% %  3  %\n%%%%%%%%%%%",
     "%%%%%%\n%oP  %\n%o . %\n%  4G%\n%%%%%%",
 )
+ENDLESS = "%%%%%%%%\n%P o%.G%\n%%%%%  %\n%%%%%%%%"  # for rules that only a long game meets
+ENDLESS_ROUNDS = 1000
+GHOSTS = ("RandomGhost", "DirectionalGhost")
 WALKS, WALK_ROUNDS = 8, 70  # on each of those
 GAME_ROUNDS, MOST_MAZES = 20, 20  # the folder's own mazes are large, and its engine slow
 
@@ -33,11 +38,14 @@ GAME_ROUNDS, MOST_MAZES = 20, 20  # the folder's own mazes are large, and its en
 def learn_and_compare(engine: TheirEngine) -> tuple[Rules, str]:
     """The settings under which the engines agree, and the course whose ghosts draw alike."""
     rules = engine.learn_rules()
+    names.choose(Edition(rules))
     crowded = [Maze(text, "a small maze of minimaze's", rules=rules) for text in CROWDED]
     for maze in crowded:
         for seed in range(WALKS):
             _walk_together(engine, maze, random.Random(seed))
     _compare_counts(engine, crowded[0])
+    _compare_helpers(engine, crowded[0])
+    _compare_clocks(engine)
     order = engine.learn_draw_order()
     course = next((each for each in COURSES.values() if each.draw_order == order), None)
     first = None
@@ -55,13 +63,13 @@ def learn_and_compare(engine: TheirEngine) -> tuple[Rules, str]:
 
 
 def _games(rules: Rules) -> Iterator[tuple[Maze, str, int]]:
-    kinds = ("RandomGhost", "DirectionalGhost")
     for text in CROWDED:
-        for ghost in kinds * 2:
+        for ghost in GHOSTS * 2:
             yield Maze(text, "a small maze of minimaze's", rules=rules), ghost, WALK_ROUNDS
     for number, path in enumerate(list(mazes_in(Path("layouts")).values())[:MOST_MAZES]):
         with suppress(MinimazeError):  # a test on a maze that we cannot read is left to the course
-            yield read_maze(path, rules), kinds[number % 2], GAME_ROUNDS
+            yield read_maze(path, rules), GHOSTS[number % 2], GAME_ROUNDS
+    yield Maze(ENDLESS, "a maze with no end", rules=rules), GHOSTS[0], ENDLESS_ROUNDS
 
 
 def _walk_together(engine: TheirEngine, maze: Maze, dice: random.Random) -> None:
@@ -70,6 +78,8 @@ def _walk_together(engine: TheirEngine, maze: Maze, dice: random.Random) -> None
     _compare(engine, ours, theirs, f"at the start of {maze.name}")
     for move in range(WALK_ROUNDS * ours.num_agents):
         agent, children = move % ours.num_agents, []
+        if agent:
+            _compare_chances(engine, ours, theirs, agent)
         for action in ours.legal_actions(agent):
             their_child = engine.get(theirs, "generateSuccessor")(agent, action)
             children.append((ours.successor(agent, action), their_child))
@@ -112,6 +122,60 @@ def _report(ours: dict[str, Any], theirs: dict[str, Any], when: str, board: Game
             raise DifferenceError(
                 f"{when}, {call} is {' in its engine, and '.join(values)} in ours. "
                 f"The board was:\n{str(board).rstrip()}"
+            )
+
+
+def _compare_chances(engine: TheirEngine, ours: GameState, theirs: Any, ghost: int) -> None:
+    """Seeded games would seldom show a small change in these."""
+    their_ghosts, both = engine.module("ghostAgents"), []
+    for module, state, get in ((ghostAgents, ours, getattr), (their_ghosts, theirs, engine.get)):
+        kinds = [kind for kind in GHOSTS if hasattr(their_ghosts, kind)]
+        chances = {k: get(getattr(module, k)(ghost), "getDistribution")(state) for k in kinds}
+        both.append(
+            {
+                f"{kind}'s distribution": {a: round(p, 9) for a, p in each.items() if p}
+                for kind, each in chances.items()
+            }
+        )
+    _report(both[0], both[1], f"at the turn of ghost {ghost}", ours)
+
+
+def _compare_helpers(engine: TheirEngine, maze: Maze) -> None:
+    """What evaluation functions use besides the state's own methods."""
+
+    def answers(state: Any, game: Any, util: Any, get: Any) -> dict[str, Any]:
+        food, walls = get(state, "getFood")(), get(state, "getWalls")()
+        calls = [
+            (food, "asList", ()),
+            (food, "count", ()),
+            (util, "manhattanDistance", ((1, 7), (4.5, 2))),
+            (game.Actions, "getLegalNeighbors", ((3, 1), walls)),
+            *((game.Actions, "directionToVector", (action,)) for action in ACTIONS),
+            *((game.Actions, "reverseDirection", (action,)) for action in ACTIONS),
+        ]
+        found = {}
+        for owner, name, given in calls:
+            with suppress(AttributeError):  # code for their engine cannot be using it
+                call = f"{engine.names.get(name, name)}({', '.join(map(repr, given[:1]))})"
+                found[call] = engine.shown(get(owner, name)(*given))
+        return found
+
+    state = PacmanState(maze).copy_as(GameState)
+    theirs = answers(engine.start(maze), engine.module("game"), engine.module("util"), engine.get)
+    ours = answers(state, game, util, getattr)
+    _report({call: ours[call] for call in theirs}, theirs, f"in {maze.name}", state)
+
+
+def _compare_clocks(engine: TheirEngine) -> None:
+    """Ours has one limit for a game, which a single move may use up."""
+    seconds = 120
+    rules = getattr(engine.pacman, "ClassicGameRules", lambda _: None)(seconds)
+    limits = ("getmaxtotaltime", "getmovetimeout", "getmovewarningtime")
+    for name in (name for name in dir(rules) if plain(name) in limits):
+        if (limit := getattr(rules, name)(0)) != seconds:
+            raise DifferenceError(
+                f"with a timeout of {seconds}, {name}(0) is {limit} in its engine, "
+                f"and {seconds} in ours"
             )
 
 

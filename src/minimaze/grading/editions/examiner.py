@@ -4,7 +4,6 @@ It reads what is asked from a file, and writes its findings there after each ste
 """
 
 import json
-import re
 import sys
 import traceback
 from contextlib import suppress
@@ -52,14 +51,16 @@ def examine(request: dict[str, Any], findings: Path) -> None:
 
     reasons = dict.fromkeys(request["commands"], "minimaze could not compare its grader with ours")
     save(edition := replace(edition, course_grader=reasons))
-    tests = Folder(Path(TESTS), edition) if reasons else None
-    for config in Path(TESTS).glob("*/CONFIG"):  # each question is tried by itself
-        config.write_text(re.sub(r"(?m)^\s*depends\s*:.*", "", source(config)), encoding="utf-8")
+    for test in Path(TESTS).glob("*/*.test"):
+        if "EvalAgentTest" in source(test):  # we need no solution for it, but their grader does
+            test.with_suffix(".solution").touch()
+    tests = Folder(Path(TESTS), replace(edition, course_grader={}), True) if reasons else None
     for name, command in request["commands"].items():
         assert tests
-        reasons[name] = ""  # a question that we cannot read has a better reason
         with suppress(MinimazeError):
-            reasons[name] = grader_check.first_difference(engine, tests.question(name), command)
+            question = tests.question(name)
+            reason = question.course_grader
+            reasons[name] = reason or grader_check.first_difference(engine, question, command)
         if not reasons[name]:
             del reasons[name]
         save(edition)

@@ -17,7 +17,7 @@ from minimaze.grading.process import GraderError, Limits
 from minimaze.pacman.edition import Edition, edition_from_json
 from minimaze.processes.supervisor import run_python
 
-SECONDS = 120
+SECONDS = 40
 _FINDINGS = "minimaze-findings.json"
 
 

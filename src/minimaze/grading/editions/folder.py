@@ -93,6 +93,13 @@ class CourseFolder:
         if self.edition.old_engine:
             paths |= {path.name: path for path in self._loose(self.home / self.edition.old_engine)}
         code = "".join(source(path) for path in paths.values() if path.suffix == ".py")
+        tests = dict(self._within(self.tests, TESTS)) if self.tests else {}
+        if data := [name for name, path in paths.items() if path.suffix != ".py"]:
+            # A roster that lies here must not be put before students' code.
+            text = code + "".join(source(path) for path in tests.values() if path.suffix == ".test")
+            for name in data:
+                if not re.search(rf"""['"/]{re.escape(Path(name).stem)}['".]""", text):
+                    del paths[name]
         for folder in sorted(self.home.glob("[!._]*")):
             named = re.search(rf"""(['"]|import |from ){re.escape(folder.name)}['"/. \n]""", code)
             is_hand_ins = (
@@ -101,9 +108,7 @@ class CourseFolder:
             )
             if folder.name not in (TESTS, self.edition.old_engine) and named and not is_hand_ins:
                 paths |= dict(self._within(folder, folder.name))
-        paths |= dict(self._within(self.home / "layouts", "layouts"))
-        if self.tests:
-            paths |= dict(self._within(self.tests, TESTS))
+        paths |= dict(self._within(self.home / "layouts", "layouts")) | tests
         if self.test_code:
             paths[Path(self.test_code).name] = self._test_code_file()
         if sum(path.stat().st_size for path in paths.values()) > MAX_BYTES:
@@ -137,11 +142,10 @@ class CourseFolder:
 
     def _is_students(self, path: Path) -> bool:
         """search.py and ada_search.py are, unless the course's own code imports the second."""
-        name = path.name.lower()
-        wanted = (each.lower() for each in self.student_files)
-        return any(name == each or name.endswith((f"_{each}", f" {each}")) for each in wanted) and (
-            name in map(str.lower, self.student_files) or path.stem not in self._imported
-        )
+        if path.suffix != ".py" or not any(labels(path.name, each) for each in self.student_files):
+            return path.name in self.student_files
+        is_listed = path.name.lower() in map(str.lower, self.student_files)
+        return is_listed or not (path.stem in self._imported or path.name == self.test_classes)
 
     @cached_property
     def _imported(self) -> set[str]:

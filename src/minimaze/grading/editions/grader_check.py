@@ -53,7 +53,7 @@ def first_difference(engine: TheirEngine, question: Question, command: Sequence[
         if theirs is None:
             return "its grader gave no mark to the work with which minimaze tried it"
         if theirs != ours:
-            return f"it gives {theirs:g} points for {_in_words(script)}, where ours gives {ours:g}"
+            return f"its mark for {_in_words(script)} is {theirs:g}, and ours is {ours:g}"
     return ""
 
 

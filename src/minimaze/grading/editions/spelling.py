@@ -8,27 +8,29 @@ from minimaze.course import game, ghostAgents, layout, pacman, pacmanAgents, uti
 from minimaze.grading.cases.fields import plain
 from minimaze.play.loader import ENGINE_MODULES
 
-# Those of the student's file and of scripts, which no class of ours shows.
+# Those of the student's file, of scripts and of solutions, which no class of ours shows.
 _MORE_NAMES = """
     multiAgents registerInitialState evaluationFunction evalFn scoreEvaluationFunction
     betterEvaluationFunction gameState currentGameState runGames readCommand runGrader numGames
     numTraining catchExceptions frameTime moveHistory agentTimeout agentCrashed gameOver
+    optimalActions altDepthActions partialPlyBugActions
 """
 
 
 def learn_names(sources: Iterable[str]) -> dict[str, str]:
-    """Each name of ours that the sources never define or use, and their spelling of it."""
+    """Each name of ours that the sources spell otherwise, and their spelling of it."""
     code = re.sub(r'(?s)""".*?"""|#[^\n]*', "", "\n".join(sources))
     theirs = set(re.findall(r"[A-Za-z_]\w*", code))
-    by_plain = {plain(name): name for name in sorted(theirs) if name[0].islower()}
-    missing = [name for name in sorted(set(_our_names())) if name not in theirs]
-    is_snake_case = "get_action" in theirs and "getAction" not in theirs
-    names = {name: _snake_case(name) for name in missing if is_snake_case}
-    return names | {name: by_plain[plain(name)] for name in missing if _respelt(name, by_plain)}
-
-
-def _respelt(name: str, by_plain: dict[str, str]) -> bool:
-    return "get_action" in by_plain.values() and plain(name) in by_plain
+    if "get_action" not in theirs:
+        return {}
+    snakes = {plain(name): name for name in sorted(theirs) if re.fullmatch(r"[a-z][a-z_]*", name)}
+    # An engine that looks for "registerInitialState" in an agent never calls another spelling.
+    sought = set(re.findall(r"""['"](\w+)['"] in dir\(""", code))
+    return {
+        name: snakes.get(plain(name), _snake_case(name))
+        for name in sorted(set(_our_names()) - sought)
+        if name not in theirs or _snake_case(name) in theirs
+    }
 
 
 def _snake_case(name: str) -> str:

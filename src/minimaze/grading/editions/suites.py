@@ -1,5 +1,6 @@
 """The suite of a course's own folder, in which each question is ours or its grader's."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def course_suite(
     test: Path | None = None,
     built_in: bool = False,
 ) -> Suite:
-    found = _findings(folder)
+    found = findings_of(folder)
     edition = found.edition
     if built_in or not (folder.tests or folder.grader):
         if found.difference:
@@ -56,15 +57,29 @@ def course_suite(
             commands = {suite.questions[0].name: command}
     else:
         suite = mixed_suite(tests, course, level, listing)
+        if listing and commands:  # with -q, a course's grader lets no question block another
+            suite = replace(suite, questions=tuple(replace(q, depends=()) for q in suite.questions))
     return _noted(_with_grader(suite, folder, commands) if commands else suite, found)
 
 
-def _findings(folder: CourseFolder) -> Findings:
+def findings_of(folder: CourseFolder) -> Findings:
     if folder.is_adopted and not folder.test_code:
         return Findings(folder.edition)
-    if folder.has_engine or folder.grader:
+    if (folder.has_engine or folder.grader) and not is_another_project(folder):
         return findings.examine(folder, remember=True)
     return Findings(Edition(student_files=folder.student_files))
+
+
+def is_another_project(folder: CourseFolder) -> bool:
+    """Whether it has a grader and tests, and none that we can read, as the search project has."""
+    if not (folder.tests and folder.grader):
+        return False
+    tests = Folder(folder.tests, Edition())
+    for path in sorted(folder.tests.glob("*/*.[tT][eE][sS][tT]")):
+        with suppress(MinimazeError):
+            tests.read(path)
+            return False
+    return True
 
 
 def _parts_suite(folder: CourseFolder, found: Findings, listing: str | None) -> Suite:
