@@ -225,3 +225,28 @@ def test_the_students_folder_cannot_shadow_what_the_grader_needs(graded, three, 
     (tmp_path / "helper.py").write_text("READY = True")
     assert graded("from helper import READY\n" + students.right(), three).points == 6
     assert not (tmp_path / "__pycache__").exists()
+
+
+@pytest.mark.parametrize(
+    ("leftover", "processes"),
+    [
+        ("", 1),
+        ("import threading; threading.Thread(target=threading.Event().wait).start()", 2),
+        ("import builtins; builtins.hoard = b'x' * 80_000_000", 2),
+    ],
+)
+def test_each_question_finds_the_file_and_the_engine_afresh(
+    graded, three, tmp_path, leftover, processes
+):
+    (tmp_path / "notes.py").write_text("loads = []")
+    code = f"""import notes, os, util
+assert not notes.loads and not hasattr(util, "mine")
+notes.loads.append(1)
+util.mine = True
+print(os.getpid())
+{leftover}
+"""
+    twice = replace(three, questions=three.questions * 2)
+    report = graded(code + doing("pass"), twice)
+    assert report.points == 12
+    assert len({question.tests[0].output for question in report.questions}) == processes

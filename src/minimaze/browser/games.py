@@ -12,9 +12,9 @@ from minimaze.arena.report import Report, figures
 from minimaze.browser import board
 from minimaze.browser.session import Outcome, Session
 from minimaze.common.options import parse_options
-from minimaze.grading.in_process import clean_slate
 from minimaze.pacman import Ending, Game, load_maze
 from minimaze.pacman.game import Watcher
+from minimaze.play.clean_slate import clean_slate
 from minimaze.play.lineup import Lineup, build_pacman
 from minimaze.play.reasons import Reasons
 from minimaze.views.board.card import Card

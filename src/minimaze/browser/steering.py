@@ -7,9 +7,9 @@ from minimaze.browser.games import Form, read_lineup, read_seed
 from minimaze.browser.session import Outcome, Session
 from minimaze.course.game import Agent
 from minimaze.course.state import GameState
-from minimaze.grading.in_process import clean_slate
 from minimaze.pacman import Game
 from minimaze.pacman.directions import STOP
+from minimaze.play.clean_slate import clean_slate
 from minimaze.play.match import Match
 
 _playing: dict[Session, tuple["Person", Match, Game]] = {}

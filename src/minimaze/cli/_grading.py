@@ -12,7 +12,7 @@ from minimaze.common.outputs import save_output
 from minimaze.grading import text
 from minimaze.grading.cases.builtin import LEVELS
 from minimaze.grading.cases.suite import Suite
-from minimaze.grading.console import Printer, Projector
+from minimaze.grading.console import Printer
 from minimaze.grading.grader import Listener, grade
 from minimaze.grading.options import DEFAULT_LEVEL, GradeOptions
 from minimaze.grading.pages import report_page
@@ -61,6 +61,8 @@ def grade_and_print(
     # As in the courses, a single question or test of theirs is shown unless that is declined.
     usual = (flags.question or flags.test) and not suite.built_in and sys.stdout.isatty()
     if (flags.graphics or usual) and not flags.no_graphics:
+        from minimaze.grading.projector import Projector  # most runs never need the window
+
         listeners.append(Projector())
     with printer.bar:
         report = grader(path, suite, limits, *listeners)

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.common.outputs import save_output
+from minimaze.common.symbols import for_console
 from minimaze.search.algorithms import ALGORITHMS, TIES
 from minimaze.views.trees import WRITERS
 from minimaze.views.trees.figure import Picture
-from minimaze.views.trees.text import for_console
 
 SYNONYMS = {"lefttoright": "ltr", "righttoleft": "rtl", "max^n": "maxn", "uct": "mcts"}
 

@@ -197,3 +197,10 @@ class _Books:
 
 
 _books = _Books()
+
+
+def close_books() -> None:
+    """Stop counting states, which would slow the next user's games."""
+    _books.explored = None
+    if _books.enter in move_observers:
+        move_observers.remove(_books.enter)

@@ -11,8 +11,10 @@ import random
 import re
 import reprlib
 import sys
+import threading
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn, TextIO, cast
 
@@ -26,11 +28,14 @@ from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.pacman.courses import COURSES
 from minimaze.pacman.edition import Edition, edition_from_json
 from minimaze.pacman.game import Watcher
+from minimaze.pacman.maze import shared_maze
 from minimaze.play import loader, tracebacks
+from minimaze.play.clean_slate import clean_slate
 from minimaze.play.match import Match
 
 MAX_FAULT = 3_000
 NEWS_SECONDS = 0.2
+NOT_GIVEN = Edition()
 
 
 class InputError(EOFError):
@@ -119,6 +124,8 @@ class Jobs:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.result: dict[str, Any] = {}
+        self.edition: Edition = NOT_GIVEN
+        self.loaded = ExitStack()
 
     def run(self, job: dict[str, Any]) -> dict[str, Any]:
         """Do a job, and give its last message."""
@@ -134,17 +141,27 @@ class Jobs:
 
     def greet(self) -> None:
         """The reply shows that our own code has started."""
+        self.result["threads"] = threading.active_count()
 
     def load(self, path: str, edition: dict[str, Any] | None = None) -> None:
         """The edition is the grader's to give: a file of it in a hand-in counts for nothing."""
-        self.edition = edition_from_json(edition) if edition else Edition()
-        loader.use_edition(self.edition)
-        names.respell(treestate.MultiagentTreeState)
+        if self.edition is NOT_GIVEN:
+            self.edition = edition_from_json(edition) if edition else Edition()
+            loader.use_edition(self.edition)
+            names.respell(treestate.MultiagentTreeState)
         self.path = Path(path)
+        self.loaded.enter_context(clean_slate(self.path.parent))
         self.module = loader.import_file(self.path)
         if sys.modules.get("multiAgents") is sys.modules.get("minimaze.course.multiAgents"):
             sys.modules["multiAgents"] = self.module  # for helpers of a name_multiAgents.py
         sys.modules.setdefault(Path(self.edition.student_files[0]).stem, self.module)
+
+    def unload(self) -> None:
+        """Forget the file. What cannot be forgotten, such as a thread, needs a new process."""
+        self.loaded.close()
+        sys.stdout = sys.stderr = self.channel.as_text()
+        os.chdir(self.path.parent)
+        self.result["threads"] = threading.active_count()
 
     def tree(self, agent: str, depth: int, tree: dict[str, Any]) -> None:
         log = treestate.Log(Tree(**tree))
@@ -174,7 +191,7 @@ class Jobs:
         """Ask for an action at Pacman's turns in a fixed game, until one has surely failed."""
         steps = self.result["steps"] = []
         player = self._build(agent, depth=depth)
-        state = PacmanState(Maze(maze, rules=self.edition.rules), ghosts)
+        state = PacmanState(shared_maze(Maze(maze, rules=self.edition.rules)), ghosts)
         random.seed(seed)
         if hasattr(player, "registerInitialState"):
             player.registerInitialState(state.copy_as(GameState))
@@ -209,7 +226,7 @@ class Jobs:
             random.seed(seed)
         self.ghosts = GhostTeam(ghosts)
         self.match = Match(
-            Maze(maze, rules=self.edition.rules),
+            shared_maze(Maze(maze, rules=self.edition.rules)),
             player,
             self.ghosts.agents,
             COURSES[order],

@@ -1,21 +1,16 @@
-"""Following the grading in a terminal, and its games in a window."""
+"""Following the grading in a terminal."""
 
 import sys
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from minimaze.common.progress import progress
+from minimaze.common.symbols import for_console
 from minimaze.grading import text
 from minimaze.grading.cases.suite import Case, PlayCase, Question
 from minimaze.grading.grader import Listener
 from minimaze.grading.results import QuestionResult, Report, Verdict
 from minimaze.pacman import Game
-from minimaze.pacman.recording import Recording, Source
-from minimaze.views.trees.text import for_console
-from minimaze.views.window import NoDisplayError, Window
-
-FRAME_SECONDS = 0.05
 
 
 @dataclass
@@ -55,32 +50,3 @@ class Printer(Listener):
         self.say(*text.advice_lines(result))
         if self.show_points:
             self.say("", f"### {text.points_line(result)} ###")
-
-
-class Projector(Listener):
-    """Shows each test's first game once the test is over, so that it costs the agent no time.
-
-    With no display, or once the window has been closed, the grading goes on without it.
-    """
-
-    def __init__(self) -> None:
-        self.first: Game | None = None
-
-    @cached_property
-    def window(self) -> Window | None:
-        try:
-            return Window(frame_time=FRAME_SECONDS)
-        except NoDisplayError:
-            return None
-
-    def game_played(self, game: Game) -> None:
-        self.first = self.first or game
-
-    def test_finished(self, verdict: Verdict) -> None:
-        game, self.first = self.first, None
-        if game and self.window and not self.window.closed:
-            try:
-                Recording(game, Source(verdict.name), ()).replay(self.window)
-            except KeyboardInterrupt:
-                if not self.window.closed:
-                    raise

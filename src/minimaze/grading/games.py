@@ -27,7 +27,7 @@ GAME_FAULTS = {
 def judge_play(
     case: PlayCase, student: Student, order: Course, on_game: Callable[[Game], None]
 ) -> Verdict:
-    student.stop()  # a search test leaves the engine counting states, which slows games
+    student.unload()  # a search test leaves the engine counting states, which slows games
     games: list[Game] = []
     first_fault = None
     strict = isinstance(case, HandoutCase)

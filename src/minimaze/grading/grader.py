@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from minimaze.grading import diagnosis
 from minimaze.grading.cases.suite import (
@@ -22,7 +21,6 @@ from minimaze.grading.results import QuestionResult, Report, Verdict
 from minimaze.grading.verdicts import judge_game, judge_tree
 from minimaze.pacman import Game, PacmanState
 
-STUDENT_FILE = "multiAgents.py"
 OUR_WORDS = ("stub", "no-action", "early-evaluation", "pacman-only-method")  # faults that we word
 MAX_OVERRUNS = 3  # tests in a row that hit a limit, before a lost question's others are skipped
 USABLE = 0.93  # of the minutes allowed; the rest is for starting up and writing the results
@@ -58,30 +56,30 @@ def grade(
     *listeners: Listener,
     runner: Callable[[Path, Limits, float, float], Student] = StudentProcess,
 ) -> Report:
-    """Each question gets a new `runner`. A failure of ours raises GraderError, and is no mark."""
+    """The file is loaded afresh for each question. A failure of ours raises GraderError."""
     report = blank_report(path.name, suite)
     complete = set()
     deadline = time.monotonic() + 60 * limits.minutes * USABLE
-    for number, question in enumerate(suite.questions):
-        for listener in listeners:
-            listener.question_started(question)
-        result = QuestionResult(question.name, question.max_points)
-        if unmet := [name for name in question.depends if name not in complete]:
-            result.notes.append(f"Not graded: it needs full points in {' and '.join(unmet)} first.")
-        elif time.monotonic() > deadline:
-            result.notes.append("Not graded: the time for grading ran out.")
-        else:
-            student = runner(path, limits, deadline, QUESTION_SECONDS + GRACE_SECONDS)
-            student.edition = suite.edition
-            if not question.course_grader:
-                _grade_question(student, question, suite, result, listeners)
-            if suite.course_commands:
-                result = _ask_the_course(student, question, suite, result)
-            if result.points >= result.max_points:
-                complete.add(question.name.lower())
-        report.questions[number] = result
-        for listener in listeners:
-            listener.question_finished(result, report)
+    with runner(path, limits, deadline, QUESTION_SECONDS + GRACE_SECONDS) as student:
+        student.edition = suite.edition
+        for number, question in enumerate(suite.questions):
+            for listener in listeners:
+                listener.question_started(question)
+            result = QuestionResult(question.name, question.max_points)
+            if unmet := " and ".join(name for name in question.depends if name not in complete):
+                result.notes.append(f"Not graded: it needs full points in {unmet} first.")
+            elif time.monotonic() > deadline:
+                result.notes.append("Not graded: the time for grading ran out.")
+            else:
+                if not question.course_grader:
+                    _grade_question(student, question, suite, result, listeners)
+                if suite.course_commands:
+                    result = _ask_the_course(student, question, suite, result)
+                if result.points >= result.max_points:
+                    complete.add(question.name.lower())
+            report.questions[number] = result
+            for listener in listeners:
+                listener.question_finished(result, report)
     return report
 
 
@@ -118,50 +116,50 @@ def _ask_the_course(
 
 
 def _grade_question(
-    student: Any,
+    student: Student,
     question: Question,
     suite: Suite,
     result: QuestionResult,
     listeners: tuple[Listener, ...],
 ) -> None:
-    with student:
-        for case in question.cases:
-            for listener in listeners:
-                listener.test_started(case)
+    student.next_question()
+    for case in question.cases:
+        for listener in listeners:
+            listener.test_started(case)
+        verdict = _judge(case, student, suite, listeners)
+        if student.was_killed:  # if that happens twice, it is the code's own doing
+            student.was_killed, student.import_fault = False, None
+            student.take_output()
             verdict = _judge(case, student, suite, listeners)
-            if student.was_killed:  # if that happens twice, it is the code's own doing
-                student.was_killed, student.import_fault = False, None
-                student.take_output()
-                verdict = _judge(case, student, suite, listeners)
-            verdict.output = student.take_output()
-            if not verdict.fault or verdict.fault in OUR_WORDS:
-                verdict.messages = [suite.edition.reword(line) for line in verdict.messages]
-            if isinstance(case, PlayCase) and case.note:
-                result.notes.append(case.note)
-            result.tests.append(verdict)
-            for listener in listeners:
-                listener.test_finished(verdict)
-            if case is not question.cases[-1] and (
-                reason := _reason_to_stop(result.tests, student)
-            ):
-                result.notes.append(f"The other tests were not run: {reason}.")
-                break
-        if not any(verdict.fails_question for verdict in result.tests):
-            earned = sum(verdict.points for verdict in result.tests)
-            result.points = question.max_points if question.all_or_nothing else earned
-        if not suite.built_in and all(verdict.passed for verdict in result.tests):
-            result.notes += diagnosis.warnings(question, student)
-        # The verdicts are in, and the next question gets a new process: this can alter none.
-        result.diagnoses = diagnosis.diagnose(question, result.tests, suite, student)
-        if any(listener.wants_replay for listener in listeners):
-            diagnosis.add_replay(result, question, suite, student)
+        verdict.output = student.take_output()
+        if not verdict.fault or verdict.fault in OUR_WORDS:
+            verdict.messages = [suite.edition.reword(line) for line in verdict.messages]
+        if isinstance(case, PlayCase) and case.note:
+            result.notes.append(case.note)
+        result.tests.append(verdict)
+        for listener in listeners:
+            listener.test_finished(verdict)
+        if case is not question.cases[-1] and (reason := _reason_to_stop(result.tests, student)):
+            result.notes.append(f"The other tests were not run: {reason}.")
+            break
+    if not any(verdict.fails_question for verdict in result.tests):
+        earned = sum(verdict.points for verdict in result.tests)
+        result.points = question.max_points if question.all_or_nothing else earned
+    if not suite.built_in and all(verdict.passed for verdict in result.tests):
+        result.notes += diagnosis.warnings(question, student)
+    # The verdicts are in, and the next question then gets a new process: this can alter none.
+    result.diagnoses = diagnosis.diagnose(question, result.tests, suite, student)
+    if wants_replay := any(listener.wants_replay for listener in listeners):
+        diagnosis.add_replay(result, question, suite, student)
+    if wants_replay or not all(verdict.passed for verdict in result.tests):
+        student.stop()
     reword = suite.edition.reword
     result.notes = [reword(note) for note in result.notes]
     for each in result.diagnoses:
         each.mistake, each.hint = reword(each.mistake), reword(each.hint)
 
 
-def _judge(case: Case, student: Any, suite: Suite, listeners: tuple[Listener, ...]) -> Verdict:
+def _judge(case: Case, student: Student, suite: Suite, listeners: tuple[Listener, ...]) -> Verdict:
     def on_game(game: Game) -> None:
         for listener in listeners:
             listener.game_played(game)

@@ -13,49 +13,10 @@ from typing import Any
 from minimaze.grading import borrowing
 from minimaze.grading.child import Channel, Jobs, Keyboard, TimeIsUp
 from minimaze.grading.process import Fault, Reply, Student
-from minimaze.play.loader import install_modules
+from minimaze.play.clean_slate import clean_slate
 from minimaze.processes.limits import Limits
 
-__all__ = ["StudentInProcess", "TimeIsUp", "clean_slate"]
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-_PATCHABLE = ("minimaze.course.", "minimaze.pacman.", "random")
-
-
-@contextmanager
-def clean_slate(folder: Path) -> Iterator[None]:
-    """Afterwards the modules of `folder` are forgotten, and their changes to the engine undone."""
-    install_modules()
-    modules, search_path, recursion_limit = dict(sys.modules), sys.path[:], sys.getrecursionlimit()
-    engine = [module for name, module in modules.items() if name.startswith(_PATCHABLE)]
-    classes = {
-        each
-        for module in engine
-        for each in vars(module).values()
-        if isinstance(each, type) and each.__module__ == module.__name__
-    }
-    before = [(owner, dict(vars(owner))) for owner in [*engine, *classes]]
-    try:
-        yield
-    finally:
-        sys.path[:] = search_path
-        sys.setrecursionlimit(recursion_limit)
-        for name in [name for name, each in sys.modules.items() if modules.get(name) is not each]:
-            if _is_in(folder, getattr(sys.modules[name], "__dict__", {}).get("__file__")):
-                del sys.modules[name]
-        sys.modules.update({name: each for name, each in modules.items() if name in sys.modules})
-        for owner, members in before:
-            for name in vars(owner).keys() - members.keys():
-                if not name.startswith("__"):
-                    delattr(owner, name)
-            for name, member in members.items():
-                if vars(owner).get(name) is not member:
-                    setattr(owner, name, member)
-
-
-def _is_in(folder: Path, file: str | None) -> bool:
-    places = Path(file).resolve().parents if file else ()
-    return folder.resolve() in places and _PACKAGE not in places
+__all__ = ["StudentInProcess", "TimeIsUp"]
 
 
 class StudentInProcess(Student):
@@ -82,9 +43,10 @@ class StudentInProcess(Student):
         self._cleanup.close()
 
     def _start(self) -> None:
-        self._cleanup.enter_context(clean_slate(self.path.parent))
+        self._cleanup.enter_context(clean_slate(self.path.parent))  # to forget the edition too
         channel = Channel(self._hear)
         self._jobs, self._printer = Jobs(channel), channel.as_text()
+        self._cleanup.callback(self._jobs.loaded.close)
 
     def _exchange(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
         started = time.monotonic()

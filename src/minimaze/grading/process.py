@@ -17,6 +17,7 @@ __all__ = ["DEFAULT_MEGABYTES", "NOT_LOADED", "Fault", "Limits", "Reply", "Stude
 MAX_OUTPUT = 10_000  # characters a test
 MAX_MESSAGE_BYTES = 20_000_000
 START_SECONDS, IMPORT_SECONDS = 120, 30
+KEPT_MEGABYTES = 60
 NOT_LOADED = "did not load."
 _ENTRY = "minimaze.grading.child:main"
 _KILL_SIGNALS = (-1, -9, -15)  # SIGHUP, SIGKILL and SIGTERM
@@ -81,6 +82,15 @@ class Student:
         text, self._printed, self._dropped = self._printed + note, "", False
         return text.encode(errors="replace").decode()
 
+    def next_question(self) -> None:
+        self.unload()
+        self.seconds_used, self.was_killed, self.import_fault = 0.0, False, None
+        self.take_output()
+
+    def unload(self) -> None:
+        """The next job finds the file newly loaded."""
+        self.stop()
+
     def stop(self) -> None:
         self.running = False
 
@@ -125,14 +135,28 @@ class Student:
 class StudentProcess(Student):
     """The student's code in a process of its own."""
 
-    def stop(self) -> None:
+    _is_alive = False
+
+    def unload(self) -> None:
+        """Starting Python takes longer than most questions, so a spotless process is kept."""
         if self.running:
+            reply = self._run({"job": "unload"}, IMPORT_SECONDS, inf)
             self.running = False
+            is_small = self._child.family.usage().megabytes < KEPT_MEGABYTES
+            if reply.fault or reply.result["threads"] != self._threads or not is_small:
+                self.stop()
+
+    def stop(self) -> None:
+        self.running = False
+        if self._is_alive:
+            self._is_alive = False
             self._child.stop()
 
     def _start(self) -> Fault | None:
         from minimaze.processes.supervisor import Child
 
+        if self._is_alive:
+            return None
         try:
             self._child = Child(
                 _ENTRY, self.path.parent, user=self.limits.user, most_bytes=MAX_MESSAGE_BYTES
@@ -140,7 +164,9 @@ class StudentProcess(Student):
         except OSError as error:
             self.running = False
             raise _not_started(str(error)) from None
-        fault = self._run({"job": "greet"}, START_SECONDS, inf).fault
+        self._is_alive = True
+        reply = self._run({"job": "greet"}, START_SECONDS, inf)
+        self._threads, fault = reply.result.get("threads"), reply.fault
         if fault and fault.kind != "budget" and not self.was_killed:
             raise _not_started(self._child.output().strip().rpartition("\n")[2] or fault.message)
         return fault

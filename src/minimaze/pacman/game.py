@@ -38,7 +38,7 @@ class Game:
 
     def __init__(self, start: PacmanState, max_moves: int = DEFAULT_MAX_MOVES) -> None:
         self.start = self.state = start
-        self.max_moves = max_moves
+        self.max_moves, self._agents = max_moves, start.num_agents
         self.moves: list[str] = []
         self.ending: Ending | None = None
         self.error = ""  # what went wrong, after a crash or a time-out
@@ -47,7 +47,7 @@ class Game:
     @property
     def turn(self) -> int:
         """The agent to move."""
-        return len(self.moves) % self.start.num_agents
+        return len(self.moves) % self._agents
 
     @property
     def pacman_moves(self) -> int:
@@ -59,7 +59,7 @@ class Game:
         self.moves.append(action)
         if self.state.is_over():
             self.ending = Ending.WON if self.state.is_win() else Ending.DIED
-        elif len(self.moves) == self.max_moves * self.start.num_agents:
+        elif len(self.moves) == self.max_moves * self._agents:
             self.ending = Ending.MOVE_LIMIT
 
     def states(self) -> Iterator[PacmanState]:

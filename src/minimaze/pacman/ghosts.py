@@ -56,6 +56,8 @@ def pick(
 ) -> str:
     """The first action, in the course's order, at which the running sum reaches `draw`."""
     possible = [action for action, weight in distribution.items() if weight > 0]
+    if len(possible) == 1:  # as in every corridor
+        return possible[0]
     order = course.draw_order if rules.draw_order is None else rules.draw_order
     ordered = [action for action in order if action in possible]
     ordered += [action for action in possible if action not in ordered]  # as they were listed

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from minimaze.common.forwarding import picture
 from minimaze.errors import LimitError, MinimazeError
@@ -145,3 +145,9 @@ class Maze:
         line = self._lines[row]
         column = len(line) - len(line.lstrip()) + x + 1
         return MazeError(f"{self.name}, line {self._first_line + row}, column {column}: {problem}")
+
+
+@lru_cache(maxsize=4)
+def shared_maze(maze: Maze) -> Maze:
+    """A recent maze that equals this one, so that tests on one drawing fill its tables once."""
+    return maze

@@ -116,8 +116,9 @@ class Tables:
 
     def unpack(self, pose: int) -> tuple[Point, str, int]:
         """Position, heading and timer. Coordinates are ints wherever they are whole."""
-        x, y = (n / 2 if n % 2 else n // 2 for n in divmod(pose >> SPOT_SHIFT, self.column))
-        return (x, y), ACTIONS[pose >> HEADING_SHIFT & HEADING_MASK], pose & TIMER_MASK
+        x, y = divmod(pose >> SPOT_SHIFT, self.column)
+        position = x / 2 if x % 2 else x // 2, y / 2 if y % 2 else y // 2
+        return position, ACTIONS[pose >> HEADING_SHIFT & HEADING_MASK], pose & TIMER_MASK
 
     def exits(self, position: Point) -> dict[str, Cell]:
         """Where each action that meets no wall leads from a cell, Stop included."""

@@ -15,6 +15,7 @@ from minimaze.grading.cases.trees import Tree
 from minimaze.pacman import Maze
 from minimaze.pacman.catalogue import BUILT_IN, find_maze, read_maze
 from minimaze.pacman.courses import COURSES, Course
+from minimaze.pacman.maze import shared_maze
 from minimaze.pacman.rules import STANDARD_RULES, Rules
 from minimaze.search import Node
 from minimaze.search.algorithms import TIES, Algorithm, Ties
@@ -44,7 +45,7 @@ def read_case(fields: Fields, name: str, home: Path, rules: Rules = STANDARD_RUL
     common |= {"agent": _class_name(fields, "alg"), "depth": fields.whole("depth", 1, MAX_DEPTH)}
     if kind == "graphgametreetest":
         return TreeCase(tree=_tree(fields), **common)
-    maze = Maze(fields.raw("layout"), str(fields.path), fields.line("layout"), rules)
+    maze = shared_maze(Maze(fields.raw("layout"), str(fields.path), fields.line("layout"), rules))
     return GameCase(maze=maze, ghosts=2, seed=fields.whole("seed", -MAX_SEED, MAX_SEED), **common)
 
 
@@ -184,7 +185,7 @@ def _play_case(fields: Fields, home: Path, rules: Rules, common: dict[str, Any])
     return PlayCase(
         agent=_class_name(fields, "agentName"),
         options=options,
-        maze=maze,
+        maze=shared_maze(maze),
         note=note,
         ghosts=read_ghosts(fields, home),
         games=games,

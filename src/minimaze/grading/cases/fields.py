@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from minimaze.common.files import read_text
@@ -105,6 +106,7 @@ class Fields:
         return BrokenTestError(f"{self.path}, line {line}: {problem}")
 
 
+@lru_cache(maxsize=1024)
 def plain(word: str) -> str:
     """What `optimalActions`, `optimal_actions` and `Optimal Actions` have in common."""
     return re.sub(r"[\s_-]", "", word.lower())

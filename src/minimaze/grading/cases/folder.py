@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -48,15 +48,14 @@ def entry(folder: Path, name: str) -> Path:
 
 def visibility(path: Path) -> str:
     """That which a test or a CONFIG states, or else its question's."""
-    return _stated(
-        path, Fields(path) if path.exists() else None, "visibility", VISIBILITIES, VISIBLE
-    )
+    files = [Fields(each) for each in (entry(path.parent, "CONFIG"), path) if each.exists()]
+    return _stated(files, "visibility", VISIBILITIES, VISIBLE)
 
 
-def _stated(path: Path, own: Fields | None, key: str, choices: Collection[str], usual: str) -> str:
-    config = entry(path.parent, "CONFIG")
-    for fields in (Fields(config) if config.exists() else None, own):
-        if fields and fields.text(key, ""):
+def _stated(files: list[Fields], key: str, choices: Collection[str], usual: str) -> str:
+    """The last of the files to state it decides."""
+    for fields in files:
+        if fields.text(key, ""):
             usual = fields.choice(key, choices, usual)
     return usual
 
@@ -75,6 +74,8 @@ class Folder:
         self.path, self.has_grader = path, has_grader
         self.edition = edition or read_edition(path / "..")
         self._read: dict[Path, dict[Course, Case]] = {}
+        self._fields = cache(Fields)
+        self._folder_name = cache(lambda folder: folder.resolve().name)
 
     def suite(self, course: Course | None, question: str | None = None) -> Suite:
         """The questions in order, each after those that it depends on."""
@@ -114,15 +115,16 @@ class Folder:
         paths = sorted(
             (self.path / question).glob("[!#~.]*.[tT][eE][sS][tT]"), key=lambda p: p.name
         )
-        return [path for path in paths if Fields(path).text("disabled", "").lower() != "true"]
+        return [path for path in paths if self._fields(path).text("disabled", "").lower() != "true"]
 
     def read(self, path: Path) -> tuple[Case, Fields]:
         """A test without its solution."""
-        name = f"{self.path.resolve().name}/{path.resolve().parent.name}/{path.name}"
-        fields = Fields(path)
+        name = f"{self._folder_name(self.path)}/{self._folder_name(path.parent)}/{path.name}"
+        fields, config = self._fields(path), entry(path.parent, "CONFIG")
+        files = [self._fields(config), fields] if config.exists() else [fields]
         case = casefiles.read_case(fields, name, self.path.absolute() / "..", self.edition.rules)
-        algorithm: Any = _stated(path, fields, "algorithm", ALGORITHMS, "") or None
-        seen = _stated(path, fields, "visibility", VISIBILITIES, VISIBLE)
+        algorithm: Any = _stated(files, "algorithm", ALGORITHMS, "") or None
+        seen = _stated(files, "visibility", VISIBILITIES, VISIBLE)
         return replace(case, visibility=seen, stated_algorithm=algorithm), fields
 
     @cached_property
@@ -174,7 +176,7 @@ class Folder:
         return {path.name.lower(): path.name for path in folders}
 
     def _config(self, question: str) -> Fields:
-        return Fields(entry(self.path / question, "CONFIG"))
+        return self._fields(entry(self.path / question, "CONFIG"))
 
     def _listed(self, fields: Fields, key: str) -> list[str]:
         for name in (names := fields.text(key, "").split()):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from minimaze.grading.cases.suite import Question, Suite, TreeCase
+from minimaze.grading.cases.suite import PlayCase, Question, Suite, TreeCase
 from minimaze.grading.cases.trees import sketch
 from minimaze.grading.process import Student
 from minimaze.grading.results import Diagnosis, QuestionResult, Verdict
@@ -14,7 +14,8 @@ def diagnose(
 ) -> list[Diagnosis]:
     """The mistakes behind a question's failures, in the order in which to mend them."""
     failed = [pair for pair in zip(question.cases, verdicts, strict=False) if not pair[1].passed]
-    if not failed:
+    # Games that only scored too little show no mistake.
+    if all(isinstance(case, PlayCase) and not verdict.fault for case, verdict in failed):
         return []
     from minimaze.grading.diagnosis.explain import explain
 

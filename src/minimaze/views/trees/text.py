@@ -6,24 +6,10 @@ from minimaze.search import CHANCE, MAX, MIN
 from minimaze.views.trees.figure import Figure, Picture, number, one_line
 
 SHAPES = {MAX: "▲", MIN: "▼", CHANCE: "●"}
-PLAIN = {
-    "▲": "MAX", "▼": "MIN", "●": "CHANCE", "├": "+", "└": "`", "│": "|", "─": "-", "↑": "^",
-    "→": "->", "✗": "X", "≤": "<=", "≥": ">=", "∞": "inf", "α": "alpha", "β": "beta",
-    "≠": "!=", "√": "sqrt", "×": "x",
-}  # fmt: skip
 
 
 def text_document(pictures: Sequence[Picture]) -> str:
     return "\n".join("".join(f"{line}\n" for line in _lines(each)) for each in pictures)
-
-
-def for_console(text: str, encoding: str | None) -> str:
-    """Spell our symbols in ASCII if the console lacks any of them."""
-    try:
-        "".join(PLAIN).encode(encoding or "utf-8")
-    except UnicodeEncodeError:
-        return text.translate(str.maketrans(PLAIN))
-    return text
 
 
 def _lines(picture: Picture) -> Iterator[str]:
