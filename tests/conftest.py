@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 LOCAL = ("file:", "data:", "blob:", "about:", "http://127.0.0.1:", "http://localhost:")
+LONGEST = ("test_lab.py", "test_docs.py", "test_train.py", "test_conformance.py", "test_page.py")
 PHONE = {"width": 360, "height": 640}
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the tests fill every core already
 
@@ -24,6 +25,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """A process takes a file at a time, so the longest go first, lest one end the run alone."""
+    items.sort(key=lambda item: item.path.name not in LONGEST)
 
 
 def _need(present, what):

@@ -41,7 +41,17 @@ SAMPLES = {
         load_recording(TESTS / "pacman/samples/recording-v1.json"),
     )
 }
-MADE_BY_US = {"Analysis", "Duel", "Node", "Recording", "Result", "Results", "Solution", "State"}
+MADE_BY_US = {
+    "Analysis",
+    "Duel",
+    "MonteCarloResult",
+    "Node",
+    "Recording",
+    "Result",
+    "Results",
+    "Solution",
+    "State",
+}
 
 
 def listed_names():

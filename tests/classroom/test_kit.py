@@ -126,7 +126,13 @@ def test_no_code_in_a_kit_is_an_answer(kit):
             is_call = isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
             if is_call and node.func.attr in ("generateSuccessor", "generatePacmanSuccessor"):
                 searchers.add(ast.unparse(node.func.value))
-    assert agents == {"Agent", "GhostAgent", "GreedyAgent", "KeyboardAgent", "LeftTurnAgent"}
+    assert agents - {"_Wanderer"} == {  # which moves at random, to compare two engines
+        "Agent",
+        "GhostAgent",
+        "GreedyAgent",
+        "KeyboardAgent",
+        "LeftTurnAgent",
+    }
     assert searchers <= {"self"}
     assert [path.name for path in (kit / "minimaze").rglob("*.json")] == ["kit.json"]
 

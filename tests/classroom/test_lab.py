@@ -15,8 +15,6 @@ from grading import folders, students
 from minimaze.classroom.lab import preview, site
 from minimaze.cli import main
 
-pytestmark = pytest.mark.xdist_group("lab")  # so that one process builds the sites
-
 PATIENCE = 90_000
 IDLE = "['Ready', 'Stopped'].includes(document.getElementById('status').textContent)"
 MAZE = "<img src=x onerror=alert(1)>"

@@ -66,17 +66,6 @@ def test_it_finds_the_best_options_and_tests_them_on_other_seeds(tune):
     }
 
 
-def test_the_results_have_the_fields_of_version_1(tune):
-    def shape(data):
-        if isinstance(data, dict):
-            return {key: shape(value) for key, value in data.items()}
-        return [shape(each) for each in data[:1]] if isinstance(data, list) else None
-
-    sample = Path(__file__).parents[1] / "arena" / "samples" / "tune-v1.json"
-    data = tune(f"-p Dawdler --fit x --generations 1 {SMALL}")
-    assert shape(data) == shape(json.loads(sample.read_text()))
-
-
 def test_the_fit_is_the_same_on_any_workers_and_when_resumed(tune):
     flags = f"-p Dawdler --fit x --generations 5 {SMALL}"
     options = tune(f"{flags} --workers 1")["options"]

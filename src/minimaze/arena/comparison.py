@@ -38,7 +38,15 @@ class Comparison(NamedTuple):
 
 
 def compare(challenger: Results, baseline: Results) -> Comparison:
-    """The challenger's score less the baseline's, paired game by game."""
+    """The challenger's score less the baseline's, paired game by game.
+
+    >>> from minimaze.arena import Lineup, play_arena
+    >>> from minimaze.pacman import Maze
+    >>> maze = Maze("%%%%%%\\n% P..%\\n%%%%%%")
+    >>> lineups = [Lineup(maze, "GreedyAgent"), Lineup(maze, "LeftTurnAgent")]
+    >>> compare(*play_arena(lineups, games=5, workers=1)).difference.value
+    2.0
+    """
     return judge(differences(challenger, baseline))
 
 

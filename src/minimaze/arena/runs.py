@@ -53,6 +53,11 @@ def play_arena(
 
     The games run on `workers` processes (all cores by default), or on a Dask `scheduler`.
     `timeout` is an agent's seconds for one game.
+
+    >>> from minimaze.pacman import Maze
+    >>> lineup = Lineup(Maze("%%%%%\\n%P..%\\n%%%%%"), "GreedyAgent")
+    >>> play_arena([lineup], games=2, workers=1)[0].scores
+    [518.0, 518.0]
     """
     if is_worker():  # it would start workers that import the same file, and so on without end
         raise MinimazeError(

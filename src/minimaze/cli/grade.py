@@ -71,7 +71,14 @@ class _Points(Listener):
 
 
 def runGrader(argv: Sequence[str]) -> Counter:  # noqa: N802 - the courses' name
-    """Grade as `autograder.py` does with these flags, and return each question's points."""
+    """Grade as `autograder.py` does with these flags, and return each question's points.
+
+    >>> _ = Path("multiAgents.py").write_text("")
+    >>> runGrader(["-q", "q1"])
+    Grading multiAgents.py
+    ...
+    {'q1': 0}
+    """
     parser = argparse.ArgumentParser(prog="autograder.py")
     add_arguments(parser)
     has_program = argv and not argv[0].startswith("-")

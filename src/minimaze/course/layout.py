@@ -57,6 +57,9 @@ def getLayout(name: str, back: int = 2) -> Layout | None:
     """The maze of that name or path, or None if there is none.
 
     As in the courses, it is also looked for `back` + 1 folders up. Ours come last.
+
+    >>> getLayout("smallClassic").width, getLayout("nowhere")
+    (20, None)
     """
     found = []
     for folder in [Path(), *Path.cwd().parents][: max(back, -1) + 2]:

@@ -12,7 +12,11 @@ __getattr__ = forward(_SCRIPTS, "minimaze.play.scripts")
 
 
 def main(argstring: str) -> None:
-    """Play a command line, such as `python pacman.py -p ReflexAgent -q`, from a script."""
+    """Play a command line, such as `python pacman.py -p ReflexAgent -q`, from a script.
+
+    >>> main("python pacman.py -p GreedyAgent -l testClassic -k 0 -q -s 1")
+    Pacman emerges victorious! ...
+    """
     flags = argstring.split()
     while flags and not flags[0].startswith("-"):
         del flags[0]

@@ -12,6 +12,13 @@ __all__ = ["GreedyAgent", "LeftTurnAgent", "scoreEvaluation"]
 
 
 def scoreEvaluation(state: GameState) -> float:
+    """The score that the game shows.
+
+    >>> from minimaze.pacman import PacmanState, load_maze
+    >>> start = PacmanState(load_maze("testClassic")).copy_as(GameState)
+    >>> scoreEvaluation(start.generatePacmanSuccessor("Stop"))
+    -1.0
+    """
     return state.getScore()
 
 

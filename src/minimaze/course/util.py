@@ -133,20 +133,38 @@ class Counter(dict[Any, Any]):
 
 
 def manhattanDistance(xy1: Point, xy2: Point) -> float:
+    """The steps between two points, walls aside.
+
+    >>> manhattanDistance((1, 1), (4, 3))
+    5
+    """
     return abs(xy1[0] - xy2[0]) + abs(xy1[1] - xy2[1])
 
 
 def sign(x: float) -> int:
-    """1 for zero and above, otherwise -1."""
+    """1 for zero and above, otherwise -1.
+
+    >>> sign(0), sign(-3)
+    (1, -1)
+    """
     return 1 if x >= 0 else -1
 
 
 def flipCoin(p: float) -> bool:
+    """True, with probability `p`.
+
+    >>> flipCoin(1), flipCoin(0)
+    (True, False)
+    """
     return random.random() < p
 
 
 def normalize(vectorOrCounter: Any) -> Any:
-    """A copy of a list or Counter, scaled so that it sums to 1."""
+    """A copy of a list or Counter, scaled so that it sums to 1.
+
+    >>> normalize([1, 3])
+    [0.25, 0.75]
+    """
     if isinstance(vectorOrCounter, Mapping):
         shares = Counter(vectorOrCounter)
         shares.normalize()
@@ -156,7 +174,11 @@ def normalize(vectorOrCounter: Any) -> Any:
 
 
 def sample(distribution: Any, values: Sequence[Any] = ()) -> Any:
-    """Draw a key of a Counter, or one of `values` by a list of their weights."""
+    """Draw a key of a Counter, or one of `values` by a list of their weights.
+
+    >>> sample([0, 1], ["never", "always"])
+    'always'
+    """
     if isinstance(distribution, Mapping):
         values = sorted(distribution)
         distribution = [distribution[key] for key in values]
@@ -164,14 +186,22 @@ def sample(distribution: Any, values: Sequence[Any] = ()) -> Any:
 
 
 def chooseFromDistribution(distribution: Any) -> Any:
-    """Draw from a Counter, or from a list of (probability, value) pairs."""
+    """Draw from a Counter, or from a list of (probability, value) pairs.
+
+    >>> chooseFromDistribution([(1, "always"), (0, "never")])
+    'always'
+    """
     if isinstance(distribution, Mapping):
         return sample(distribution)
     return sample(*zip(*distribution, strict=True))
 
 
 def lookup(name: str, namespace: Mapping[str, Any]) -> Any:
-    """What `name`, or `module.name`, stands for in a namespace such as `globals()`."""
+    """What `name`, or `module.name`, stands for in a namespace such as `globals()`.
+
+    >>> lookup("math.sqrt", {})(9)
+    3.0
+    """
     owner, _, member = name.rpartition(".")
     scopes: list[Mapping[str, Any]]
     if owner:
@@ -193,6 +223,12 @@ def lookup(name: str, namespace: Mapping[str, Any]) -> Any:
 
 
 def raiseNotDefined() -> Any:
-    """Stands in the body of a function that is still to be written."""
+    """Stands in the body of a function that is still to be written.
+
+    >>> def getAction(state): raiseNotDefined()
+    >>> getAction(None)
+    Traceback (most recent call last):
+    NotImplementedError: getAction is still a stub: replace util.raiseNotDefined().
+    """
     caller = inspect.stack(0)[1].function
     raise NotImplementedError(f"{caller} is still a stub: replace util.raiseNotDefined().")

@@ -102,7 +102,14 @@ def save_recording(recording: Recording, folder: Path = Path()) -> Path:
 
 
 def load_recording(path: str | Path) -> Recording:
-    """Read a recording, and check every move against the rules."""
+    """Read a recording, and check every move against the rules.
+
+    >>> from minimaze.course.pacman import main
+    >>> main("-p GreedyAgent -l testClassic -k 0 -q -s 1 -r")
+    Recorded in recorded-game-1.json...
+    >>> load_recording("recorded-game-1.json").game.ending
+    <Ending.WON: 'won'>
+    """
     with reading(path):
         return _from_json(_parse(Path(path)))
 

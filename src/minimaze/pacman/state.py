@@ -249,6 +249,11 @@ def _piece(pose: Pose) -> Piece:
 
 
 def nearest_cell(position: Point) -> Cell:
+    """The cell of a point, with halves rounded upward.
+
+    >>> nearest_cell((2.5, 1))
+    (3, 1)
+    """
     return int(position[0] + 0.5), int(position[1] + 0.5)
 
 

@@ -27,7 +27,13 @@ if TYPE_CHECKING:
 
 
 def scoreEvaluationFunction(currentGameState: GameState) -> float:
-    """The score that the game shows."""
+    """The score that the game shows.
+
+    >>> from minimaze.pacman import PacmanState, load_maze
+    >>> start = PacmanState(load_maze("testClassic")).copy_as(GameState)
+    >>> scoreEvaluationFunction(start.generatePacmanSuccessor("Stop"))
+    -1.0
+    """
     return currentGameState.getScore()
 
 

@@ -50,6 +50,10 @@ def analyze(
 
     With no `algorithm`, every value is the exact minimax value. Under "alphabeta", an action
     that does not beat those before it may have only an upper bound.
+
+    >>> from minimaze.pacman import load_maze
+    >>> analyze(PacmanState(load_maze("minimaxClassic")), rounds=2).value
+    8.0
     """
     deepest = rounds or min(MAX_ROUNDS, MAX_PLIES // state.num_agents)
     check_depth(state, deepest)
