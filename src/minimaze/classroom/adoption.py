@@ -13,8 +13,8 @@ from minimaze.course.state import GameState
 from minimaze.errors import MinimazeError
 from minimaze.grading.cases.fields import plain
 from minimaze.grading.cases.folder import Folder
-from minimaze.grading.editions.findings import Findings, examine
-from minimaze.grading.editions.folder import BACKUP, TESTS, CourseFolder, is_ours, source
+from minimaze.grading.editions.findings import examine
+from minimaze.grading.editions.folder import BACKUP, TESTS, CourseFolder, Findings, is_ours, source
 from minimaze.grading.editions.suites import is_another_project
 from minimaze.grading.student_file import labels
 from minimaze.pacman.courses import COURSES, WYOMING, Course

@@ -1,6 +1,6 @@
 """A set of tests, as plain data that can be sent to another machine."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -141,7 +141,7 @@ class Suite:
     built_in: bool = False
     level: int | None = None
     edition: Edition = field(default_factory=Edition)
-    course_files: dict[str, bytes] = field(default_factory=dict)
+    course_files: Mapping[str, bytes] = field(default_factory=dict)
     course_commands: dict[str, tuple[str, ...]] = field(default_factory=dict)
     course_student_paths: tuple[str, ...] = ()
 

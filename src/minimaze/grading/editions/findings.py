@@ -4,15 +4,12 @@ import hashlib
 import json
 import sys
 from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
 
 from minimaze import __version__
 from minimaze.common.files import write_file
 from minimaze.errors import MinimazeError
-from minimaze.grading.cases.folder import Folder
 from minimaze.grading.editions.course_grader import OLD_PYTHON, copy_of, last_error
-from minimaze.grading.editions.folder import PARTS_GRADER, CourseFolder, source
+from minimaze.grading.editions.folder import PARTS_GRADER, CourseFolder, Findings
 from minimaze.grading.process import GraderError, Limits
 from minimaze.pacman.edition import Edition, edition_from_json
 from minimaze.processes.supervisor import run_python
@@ -21,21 +18,13 @@ SECONDS = 40
 _FINDINGS = "minimaze-findings.json"
 
 
-class Findings(NamedTuple):
-    """`difference` is the first that no setting removes. `not_run` says why none could be seen."""
-
-    edition: Edition
-    difference: str = ""
-    not_run: str = ""
-
-
 def examine(course: CourseFolder, remember: bool = False) -> Findings:
     """With `remember`, the findings are kept in __pycache__ until one of the files changes."""
     request = json.dumps(
         {
             "student_files": course.student_files,
             "student_paths": course.student_paths,
-            "commands": question_commands(course),
+            "commands": course.commands,
         }
     )
     needed = (item for item in course.files.items() if "/" in item[0] or item[0].endswith(".py"))
@@ -58,22 +47,6 @@ def examine(course: CourseFolder, remember: bool = False) -> Findings:
             memory.parent.mkdir(exist_ok=True)
             write_file(memory, json.dumps({"digest": digest, **found}))
     return Findings(edition_from_json(found.pop("edition")), **found)
-
-
-def question_commands(course: CourseFolder) -> dict[str, tuple[str, ...]]:
-    """How the course's grader is told to grade each question of its tests."""
-    if not course.tests or course.grader in (None, PARTS_GRADER):
-        return {}
-    names = Folder(course.tests, Edition()).all_names
-    return {name: grader_command(course, "-q", name) for name in names}
-
-
-def grader_command(course: CourseFolder, *flags: str) -> tuple[str, ...]:
-    assert course.grader
-    text = source(course.modules["autograder"])
-    quiet = [flag for flag in ("--no-graphics", "--no_graphics") if flag in text][:1]
-    code = ["--test-case-code", Path(course.test_code).name] if course.test_code else []
-    return (course.grader, *flags, *quiet, *code)
 
 
 def listed_parts(course: CourseFolder) -> dict[str, tuple[float, str]]:

@@ -7,9 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.grading.cases.fields import plain
+from minimaze.grading.cases.folder import Folder
 from minimaze.grading.student_file import labels
 from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE, Edition, read_edition
 
@@ -20,6 +22,14 @@ SWAP_FILE = "minimaze-adoption.json"  # in the backup: what adoption moved and w
 PARTS_GRADER = "grader.py"  # has parts, which it lists itself, in place of a folder of tests
 MAX_BYTES = 100_000_000
 _NEVER_NEEDED = (".zip", ".pyc", ".pdf", ".html", ".jsonl", ".gif", ".xlsx")
+
+
+class Findings(NamedTuple):
+    """`difference` is the first that no setting removes. `not_run` says why none could be seen."""
+
+    edition: Edition
+    difference: str = ""
+    not_run: str = ""
 
 
 @dataclass
@@ -56,6 +66,20 @@ class CourseFolder:
         if "autograder" in self.modules and self.tests:
             return self.modules["autograder"].name
         return PARTS_GRADER if {"grader", "graderutil"} <= self.modules.keys() else None
+
+    @cached_property
+    def commands(self) -> dict[str, tuple[str, ...]]:
+        """How its grader is told to grade each question of its tests."""
+        if not self.tests or self.grader in (None, PARTS_GRADER):
+            return {}
+        return {name: self.command("-q", name) for name in Folder(self.tests, Edition()).all_names}
+
+    def command(self, *flags: str) -> tuple[str, ...]:
+        assert self.grader
+        text = source(self.modules["autograder"])
+        quiet = [flag for flag in ("--no-graphics", "--no_graphics") if flag in text][:1]
+        code = ["--test-case-code", Path(self.test_code).name] if self.test_code else []
+        return (self.grader, *flags, *quiet, *code)
 
     @cached_property
     def test_classes(self) -> str:

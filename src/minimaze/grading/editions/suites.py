@@ -1,7 +1,9 @@
 """The suite of a course's own folder, in which each question is ours or its grader's."""
 
+from collections import UserDict
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from minimaze.errors import MinimazeError
@@ -10,12 +12,24 @@ from minimaze.grading.cases.fields import plain
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.mixed import mixed_suite
 from minimaze.grading.cases.suite import Question, Suite, chosen_questions
-from minimaze.grading.editions import findings
-from minimaze.grading.editions.findings import Findings
-from minimaze.grading.editions.folder import PARTS_GRADER, TESTS, CourseFolder
+from minimaze.grading.editions.folder import PARTS_GRADER, TESTS, CourseFolder, Findings
 from minimaze.pacman.courses import BERKELEY, COURSES, WYOMING, Course
 from minimaze.pacman.edition import Edition
 from minimaze.search.algorithms import ALGORITHMS
+
+
+class _Unread(UserDict[str, bytes]):
+    """A folder's files, read when they are first used, which in most runs is never."""
+
+    def __init__(self, folder: CourseFolder) -> None:
+        self._folder = folder
+
+    @cached_property
+    def data(self) -> dict[str, bytes]:  # type: ignore[override]
+        return self._folder.files
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, bytes]]]:
+        return dict, (self.data,)  # a worker may be on another machine
 
 
 def course_suite(
@@ -39,7 +53,7 @@ def course_suite(
     if not folder.tests:
         return _noted(_parts_suite(folder, found, listing), found)
 
-    commands = findings.question_commands(folder)
+    commands = folder.commands
     if found.difference:
         if not commands:
             raise MinimazeError(
@@ -53,7 +67,7 @@ def course_suite(
         suite = tests.single(course, test)
         inside = test.resolve().relative_to(folder.tests.resolve()).with_suffix("").as_posix()
         if commands:
-            command = findings.grader_command(folder, "-t", f"{TESTS}/{inside}")
+            command = folder.command("-t", f"{TESTS}/{inside}")
             commands = {suite.questions[0].name: command}
     else:
         suite = mixed_suite(tests, course, level, listing)
@@ -66,7 +80,9 @@ def findings_of(folder: CourseFolder) -> Findings:
     if folder.is_adopted and not folder.test_code:
         return Findings(folder.edition)
     if (folder.has_engine or folder.grader) and not is_another_project(folder):
-        return findings.examine(folder, remember=True)
+        from minimaze.grading.editions.findings import examine  # an adopted folder never needs it
+
+        return examine(folder, remember=True)
     return Findings(Edition(student_files=folder.student_files))
 
 
@@ -83,7 +99,9 @@ def is_another_project(folder: CourseFolder) -> bool:
 
 
 def _parts_suite(folder: CourseFolder, found: Findings, listing: str | None) -> Suite:
-    parts = findings.listed_parts(folder)
+    from minimaze.grading.editions.findings import listed_parts
+
+    parts = listed_parts(folder)
     names = chosen_questions(listing, parts) if listing else list(parts)
     reason = f"it is a part of {PARTS_GRADER}"
     questions, advised = [], set()
@@ -108,7 +126,7 @@ def _with_grader(suite: Suite, folder: CourseFolder, commands: dict[str, tuple[s
     return replace(
         suite,
         notes=(*suite.notes, *notes),
-        course_files=folder.files,
+        course_files=_Unread(folder),
         course_commands=commands,
         course_student_paths=folder.student_paths,
     )
