@@ -5,13 +5,14 @@ from math import inf
 
 import pytest
 
+from minimaze.common.symbols import for_console
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.games import parse_tree
 from minimaze.games.parse import read_tree
 from minimaze.games.tree import Problem, to_depth
 from minimaze.search import CHANCE, MAX, MIN
 from minimaze.views.trees.figure import Picture
-from minimaze.views.trees.text import for_console, text_document
+from minimaze.views.trees.text import text_document
 
 
 def lists(tree):

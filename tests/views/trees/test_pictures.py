@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from minimaze.common.symbols import for_console
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.games import Seven, TicTacToe, parse_tree
 from minimaze.search import alphabeta, minimax
 from minimaze.views.trees import to_html, to_svg, to_text, to_tikz
-from minimaze.views.trees.text import for_console
 
 BOOK = "[[3,12,8],[2,4,6],[14,5,2]]"
 LABELS = ["<b>", "a&b", "x_1", "50%", r"\end{x}$#~^", "</script>"]
