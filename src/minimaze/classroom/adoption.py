@@ -67,7 +67,7 @@ def adopt(folder: Path, course: Course | None) -> Iterator[str]:
     _check(theirs, found, old)
 
     names = (BACKUP if number == 1 else f"{BACKUP}_{number}" for number in count(1))
-    backup = next(name for name in names if not (folder / name).exists())
+    backup = next(name for name in names if swap.is_free(folder / name))
     course = course or _course(theirs, found.edition)
     edition = replace(found.edition, old_engine="" if found.not_run else backup)
     new = _new_files(theirs, course, edition, old) | {EDITION_FILE: edition.as_text()}

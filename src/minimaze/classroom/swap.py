@@ -6,6 +6,7 @@ from the disk to have been made or not, so `undo` works from any point of a swap
 
 import hashlib
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -17,15 +18,23 @@ from minimaze.errors import MinimazeError
 from minimaze.grading.editions.folder import BACKUP, SWAP_FILE, is_ours, is_unfinished
 from minimaze.pacman.edition import EDITION_FILE
 
-__all__ = ["is_unfinished", "swap", "undo"]
+__all__ = ["is_free", "is_unfinished", "swap", "undo"]
 
 FORMAT = Format("adoption", 1, "Move the old files back by hand.")
 MAX_FILE_BYTES = 1_000_000
 
 
+def is_free(backup: Path) -> bool:
+    """A kill before the list was written leaves at most a folder, with the list's draft in it."""
+    if not backup.is_dir():
+        return not backup.exists()
+    return all(path.match(_draft_of(SWAP_FILE)) for path in backup.iterdir())
+
+
 def swap(folder: Path, backup: str, old: list[str], new: dict[str, str]) -> None:
     """`new` is written in order, so the edition's file, which marks the end, must be last."""
     make_folder(folder / backup)
+    _drop_drafts(folder / backup, [SWAP_FILE])
     written = {name: _digest(text.encode()) for name, text in new.items()}
     listing = {**FORMAT.header, "moved": old, "written": written}
     try:
@@ -45,7 +54,7 @@ def undo(folder: Path) -> list[str]:
     listed = [path for path in backups if (path / SWAP_FILE).is_file()]
     if listed:
         backup, (moved, written) = listed[-1], _read(listed[-1] / SWAP_FILE)
-    elif backups and (is_ours(folder / "pacman.py") or not any(backups[-1].glob("[!.]*"))):
+    elif backups and (is_ours(folder / "pacman.py") or is_free(backups[-1])):
         backup, written = backups[-1], {}  # version 1.0 kept no list
         moved = sorted(path.name for path in backup.glob("[!.]*") if path.is_file())
     else:
@@ -70,9 +79,8 @@ def undo(folder: Path) -> list[str]:
             _move(backup / name, path)
         elif name in moved and not path.exists():
             lines.append(f"{name} could not be put back, as it is no longer in {backup}.")
-    for name in (*written, f"{backup.name}/{SWAP_FILE}"):  # drafts that a kill left behind
-        for draft in (folder / name).parent.glob(f".{Path(name).name}.*.part"):
-            draft.unlink()
+    _drop_drafts(folder, written)
+    _drop_drafts(backup, [SWAP_FILE])
     (backup / SWAP_FILE).unlink(missing_ok=True)
     with suppress(OSError):
         backup.rmdir()
@@ -93,6 +101,17 @@ def _read(path: Path) -> tuple[list[str], dict[str, str]]:
             if not isinstance(name, str) or Path(name).name != name or name in ("", ".."):
                 raise FormatError(f"{name!r} is not the name of a file here. {FORMAT.mend}")
     return moved, written
+
+
+def _draft_of(name: str) -> str:
+    return f".{name}.*.part"
+
+
+def _drop_drafts(folder: Path, names: Iterable[str]) -> None:
+    """Those that a kill in `write_file` left behind."""
+    for name in names:
+        for draft in folder.glob(_draft_of(name)):
+            draft.unlink()
 
 
 def _move(path: Path, place: Path) -> None:

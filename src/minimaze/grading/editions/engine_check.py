@@ -40,12 +40,12 @@ def learn_and_compare(engine: TheirEngine) -> tuple[Rules, str]:
     rules = engine.learn_rules()
     names.choose(Edition(rules))
     crowded = [Maze(text, "a small maze of minimaze's", rules=rules) for text in CROWDED]
+    _compare_helpers(engine, crowded[0])
+    _compare_clocks(engine)
     for maze in crowded:
         for seed in range(WALKS):
             _walk_together(engine, maze, random.Random(seed))
     _compare_counts(engine, crowded[0])
-    _compare_helpers(engine, crowded[0])
-    _compare_clocks(engine)
     order = engine.learn_draw_order()
     course = next((each for each in COURSES.values() if each.draw_order == order), None)
     first = None
@@ -158,6 +158,8 @@ def _compare_helpers(engine: TheirEngine, maze: Maze) -> None:
             with suppress(AttributeError):  # code for their engine cannot be using it
                 call = f"{engine.names.get(name, name)}({', '.join(map(repr, given[:1]))})"
                 found[call] = engine.shown(get(owner, name)(*given))
+                if name == "getLegalNeighbors":  # their order need not be that of the actions
+                    found[call].sort()
         return found
 
     state = PacmanState(maze).copy_as(GameState)

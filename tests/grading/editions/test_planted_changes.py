@@ -1,0 +1,80 @@
+"""Changes to a copy of a course's engine or grader. Each must be matched or refused."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from grading import folders
+from grading.editions import courses
+from grading.editions.courses import RIGHT, contents, marks, report, their_marks
+
+from minimaze.cli import main
+from minimaze.pacman.edition import read_edition
+from minimaze.pacman.rules import Rules
+
+TURN = "self.rules.process(self.state, self)"
+LATE_BONUS = f"{TURN}; self.state.data.score += len(self.moveHistory) == 1500"
+
+
+@pytest.fixture(autouse=True)
+def folder(shared, tmp_path, monkeypatch):
+    folder = courses.short_copy(shared / "course/editions/berkeley", tmp_path / "course")
+    monkeypatch.chdir(folder)
+    for name in ("extra", "q1", "q2", "q4"):
+        shutil.rmtree(f"test_cases/{name}")
+    Path("test_cases/CONFIG").write_text('order: "q3 q5"\n')
+    Path("multiAgents.py").write_text(RIGHT)
+    return folder
+
+
+def test_settings_and_names_are_matched(capsys):
+    for file, old, new in [
+        ("pacman.py", "SCARED_TIME = 40", "SCARED_TIME = 25"),
+        ("pacman.py", "TIME_PENALTY = 1", "TIME_PENALTY = 2"),
+        ("pacman.py", "scoreChange += 10\n", "scoreChange += 15\n"),
+        ("pacman.py", "scoreChange += 200", "scoreChange += 300"),
+        ("pacman.py", "scoreChange += 500", "scoreChange += 400"),
+        ("pacman.py", "scoreChange -= 500", "scoreChange -= 900"),
+        ("game.py", "        return possible\n", "        return possible[::-1]\n"),
+        ("multiagentTestClasses.py", "if action != goldAction", "if False"),
+    ]:
+        folders.edit(Path(file), old, new)
+    for path in Path().glob("*.py"):
+        path.write_text(path.read_text().replace("generateSuccessor", "stateAfter"))
+    theirs = their_marks()
+
+    assert main(["init", "--adopt"]) == 0
+    order = ("South", "North", "East", "Stop", "West")
+    assert read_edition().rules == Rules(order, True, 2, 15, 0, 300, 400, 900, 25)
+    ours = report(capsys)
+    assert marks(ours) == theirs
+    assert [question["graded_by"] for question in ours["questions"]] == ["course", "minimaze"]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "difference"),
+    [
+        ("pacman.py", "GHOST_SPEED = 1.0", "GHOST_SPEED = 0.5", "after ghost 1 moves"),
+        ("pacman.py", "speed /= 2.0", "speed /= 1.0", "after ghost 1 moves"),
+        ("pacman.py", "SCARED_TIME = 40", "SCARED_TIME = 100", "scared for 100 moves"),
+        ("pacman.py", "TOLERANCE = 0.7", "TOLERANCE = 0.4", "after ghost"),
+        ("ghostAgents.py", "prob_attack=0.8", "prob_attack=0.801", "DirectionalGhost's"),
+        ("game.py", "        return list\n", "        return list[::-1]\n", "asList()"),
+        ("pacman.py", "return self.timeout", "return 1", "with a timeout"),
+        ("game.py", TURN, LATE_BONUS, "a maze with no end"),
+    ],
+)
+def test_other_rules_are_refused(folder, capsys, file, old, new, difference):
+    folders.edit(Path(file), old, new)
+    before = contents(folder)
+    assert main(["init", "--adopt"]) == 2
+    assert difference in capsys.readouterr().err
+    assert contents(folder) == before
+
+
+def test_another_game_is_graded_by_its_own_grader(capsys):
+    folders.edit(Path("pacman.py"), "GHOST_SPEED = 1.0", "GHOST_SPEED = 0.5")
+    ours = report(capsys)
+    assert marks(ours)[0] == their_marks()[0]
+    assert {question["graded_by"] for question in ours["questions"]} == {"course"}
+    assert main(["grade", "--generate-solutions"]) == 2
