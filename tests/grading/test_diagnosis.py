@@ -104,11 +104,15 @@ def test_a_bound_that_ties_at_the_root_is_not_a_best_move(graded, ours):
 
 
 def test_a_mistake_with_no_name_still_has_its_line(graded, ours):
-    code = students.wrong("separate", ("beta = min(beta, v)", "beta = min(alpha, v)"))
+    code = students.wrong(
+        "separate",
+        ("max(v, self.minValue", "sum((1, self.minValue"),
+        ("depth, alpha, beta))\n            if v GE", "depth, alpha, beta)))\n            if v GE"),
+    )
     report = graded(code, trees_only(ours("q2")))
     [diagnosis] = report.questions[0].diagnoses
     assert (report.diagnoses, diagnosis.id) == (["unnamed"], None)
-    assert diagnosis.source == "beta = min(alpha, v)"
+    assert diagnosis.source.startswith("v = sum(")
 
 
 def test_an_order_by_the_compass_shows_though_our_trees_pass(graded, ours):

@@ -113,6 +113,7 @@ def with_supplied_evaluation(
     finally:
         names.update(own)
     setattr(agent, spell("evaluationFunction"), supplied_evaluation)
+    names[supplied_evaluation.__name__] = supplied_evaluation  # for an agent that builds another
     return agent
 
 

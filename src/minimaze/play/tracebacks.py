@@ -2,12 +2,14 @@
 
 import os
 import re
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from minimaze.common.options import OptionError
+from minimaze.common.packages import OPTIONAL, how_to_install
 from minimaze.errors import MinimazeError, UnknownNameError
 
 MAX_FRAMES = 12
@@ -88,11 +90,27 @@ def describe(error: BaseException) -> str:
     if form := python3_form(error):
         line = error.lineno if isinstance(error, SyntaxError) else frames and frames[-1].lineno
         summary += f"Line {line} reads as Python 2, and minimaze runs Python 3: {form}."
+    elif isinstance(error, ModuleNotFoundError) and frames:
+        summary += _missing_package(error)
     if re.search("'[<>]=?' not supported .*'NoneType'", str(error)):
         summary += _NONE_COMPARED
     if isinstance(error, SyntaxError) and re.search("utf-8|null bytes", str(error), re.IGNORECASE):
         summary += "Save the file as UTF-8."
     return summary.rstrip()
+
+
+def _missing_package(error: ModuleNotFoundError) -> str:
+    name = (error.name or "").partition(".")[0]
+    if name == "minimaze" or name in sys.stdlib_module_names:
+        return ""
+    if sys.platform == "emscripten":
+        return f"The package {name} is missing. The lab has only Python's standard library."
+    if name not in OPTIONAL:
+        return f"There is no {name}.py beside your file, and no package {name}. Check the name."
+    return (
+        f"The package {name} is not installed. Do without it, or get it with: "
+        f"{how_to_install(name)}"
+    )
 
 
 def python3_form(error: BaseException) -> str | None:

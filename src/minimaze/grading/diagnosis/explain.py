@@ -28,6 +28,8 @@ MAX_FILE_BYTES = 5_000_000
 # After one of these, the watcher would only meet it again.
 CONCLUSIVE = {"borrowed-code", "budget", "changed-engine", "missing", "out-of-memory"}
 ENDLESS = {"runaway-recursion", "too-slow"}
+WRONG_MOVES = {"agent-index", "first-ghost-only", "wrong-state"}
+MAY_FOLLOW = " It may only follow from a mistake above, so mend that first."
 Failures = list[tuple[Case, Verdict]]
 
 
@@ -44,13 +46,18 @@ def explain(failed: Failures, suite: Suite, student: Student) -> list[Diagnosis]
         own = [(case, verdict) for case, verdict in searches if case.agent == agent]
         seen, probes = _watch(own, suite, student)
         mistakes = [m for m in seen["mistakes"] if m["id"] not in ENDLESS or ENDLESS & set(faults)]
-        found += [_diagnosis(each, probes[each["probe"]]) for each in mistakes]
+        for number, each in enumerate(mistakes):
+            is_doubtful = not all(earlier["is_confirmed"] for earlier in mistakes[:number])
+            found.append(_diagnosis(each, probes[each["probe"]], is_doubtful))
         accounted.update(seen["crash_lines"] if mistakes else [])
     for kind, (case, verdict) in faults.items():
         fault = _fault(kind, case, verdict, student.path)
         is_told = any(each.line == fault.line or each.id == kind for each in found)
-        is_symptom = kind in ("early-evaluation", *ENDLESS) or fault.line in accounted
+        is_symptom = kind in ("early-evaluation", *ENDLESS) or fault.line in (None, *accounted)
+        if "IllegalMoveError" in fault.observed:
+            is_symptom |= any(each.id in WRONG_MOVES for each in found)
         if not is_told and not (found and is_symptom):
+            fault.hint += MAY_FOLLOW if found else ""
             found.append(fault)
     if searches and not found and not any(verdict.fault for _, verdict in failed):
         case, verdict = searches[0]
@@ -94,8 +101,9 @@ def _probes(failed: Failures, suite: Suite, ties: Ties) -> list[Probe]:
     algorithm = failed[0][0].algorithm
     assert algorithm
     # Our tests take Stop left out anywhere. A course's do not, and do not mind getScore.
-    needless = "STOP" if suite.built_in else "EVALUATION"
-    probes = [each for each in all_probes(algorithm, ties) if each.aspect != needless]
+    needless = {"STOP" if suite.built_in else "EVALUATION"}
+    needless |= set() if algorithm == "alphabeta" else {"ORDER"}
+    probes = [each for each in all_probes(algorithm, ties) if each.aspect not in needless]
     cases = [c for c, _ in failed if isinstance(c, TreeCase) and c.visibility == VISIBLE]
     for case in sorted(cases, key=lambda each: len(each.generated))[:MAX_OWN_TREES]:
         children = [child for moves in case.tree.branches.values() for child in moves.values()]
@@ -107,17 +115,18 @@ def _probes(failed: Failures, suite: Suite, ties: Ties) -> list[Probe]:
     return probes
 
 
-def _diagnosis(seen: dict[str, Any], shown: Probe) -> Diagnosis:
+def _diagnosis(seen: dict[str, Any], shown: Probe, is_doubtful: bool) -> Diagnosis:
     id = seen["id"]
     mistake, hint = MISTAKES[id] if id else UNKNOWN
     if id == "tie-rule":
         mistake += f" The rule is to cut when {TIE_RULES[shown.ties].replace(',', ' or')}."
+    hint = _crash_hint(seen["difference"], hint) if id == "crash" else hint
     mended = " and ".join(f"line {line}" for line in dict.fromkeys(seen["after"]))
     after = f"This shows with {mended} put right. " if mended else ""
     return Diagnosis(
         id,
         mistake,
-        _crash_hint(seen["difference"], hint) if id == "crash" else hint,
+        hint + MAY_FOLLOW if is_doubtful else hint,
         difference=seen["difference"],
         setting=_setting(shown),
         drawing=_drawing(shown, seen["state"]) if seen["has_search"] else "",

@@ -1,13 +1,13 @@
 """Each known mistake's id, what it is, and where to look. A hint is never the solution's code."""
 
 UNKNOWN = (
-    "Your search parts from a right one, in a way that has no name here.",
+    "The search does something that a right one does not.",
     "Work the search by hand up to the first difference, and compare it with what your code does.",
 )
 MISTAKES = {
     "unnamed": UNKNOWN,
     "depth-per-agent": (
-        "Depth counts each agent's move, not rounds.",
+        "Depth counts moves, and not whole rounds.",
         "Look at where your depth changes. One unit is a move by Pacman and by every ghost.",
     ),
     "depth-off-by-one": (
@@ -15,11 +15,11 @@ MISTAKES = {
         "Compare the depth that you start with, where it changes, and the test that ends a branch.",
     ),
     "depth-ignored": (
-        "The search goes equally far, whatever depth is asked for.",
+        "The test that ends a branch does not go by the depth that was asked for.",
         "Check that you read self.depth, and that your count moves on as the search goes down.",
     ),
     "depth-shared": (
-        "The first branch has the right depth, and later ones do not.",
+        "One branch uses up the depth of the next.",
         "Look for a count that changes inside the loop over actions, or that is kept on self.",
     ),
     "no-depth-limit": (
@@ -113,7 +113,7 @@ MISTAKES = {
         "This course's test accepts a search that always has Stop, or one that never has.",
     ),
     "no-action": (
-        "getAction returns a value or None, not an action.",
+        "getAction does not return a legal action.",
         "The states below need only values. The root must remember which action led to the best.",
     ),
     "inner-action": (
@@ -121,7 +121,7 @@ MISTAKES = {
         "Look for a best action that deeper calls overwrite, or that they pass up as the root's.",
     ),
     "best-action-lost": (
-        "The action returned does not depend on the values.",
+        "The best of the root's actions is not the one returned.",
         "Look at the root's loop: the best value and the best action must change together.",
     ),
     "evaluation-ignored": (
@@ -129,7 +129,7 @@ MISTAKES = {
         "Every leaf needs the function that the agent was given, finished games included.",
     ),
     "first-ghost-only": (
-        "Only the first ghost moves.",
+        "The second ghost does not get its turn.",
         "There may be any number of ghosts; see getNumAgents. Look at how you pick the next agent.",
     ),
     "agent-index": (
@@ -150,7 +150,7 @@ MISTAKES = {
         "Look at what happens when the turn comes to agent 0, at the root and below it.",
     ),
     "no-average": (
-        "The ghosts' states do not take the average.",
+        "A ghost's state does not pass up the average of its children.",
         "Each of a ghost's legal actions is equally likely. Look at how you combine their values.",
     ),
     "start-value": (
@@ -162,7 +162,7 @@ MISTAKES = {
         "Look at your loop over actions: each value must be compared with the best so far.",
     ),
     "return-in-loop": (
-        "A loop over actions ends after the first one.",
+        "A loop over actions ends too soon.",
         "Look at how far your return or break is indented.",
     ),
     "no-terminal-test": (
@@ -213,6 +213,13 @@ MISTAKES = {
 }
 # What the last line of a common crash says, and the likely cause.
 CRASH_HINTS = {
+    "ModuleNotFoundError": "The file imports something that is not there.",
+    "NameError": "Check the spelling, any import that it needs, and whether self. is lacking.",
+    "UnboundLocalError": "Look for a way through the function that never gives the name a value.",
+    r"positional argument": "Count the arguments in the call, and the parameters in the def.",
+    r"Agent' object has no attribute '(?!evaluationFunction'|depth')": (
+        "A method is defined in the class itself. A function inside another has no self."
+    ),
     r"(min|max)\(\) .* empty": "A list can be empty: no dots after a win, no capsules, no actions.",
     r"\d is not legal in state|no agent '": "generateSuccessor takes the agent, then the action.",
     "ZeroDivisionError": "A distance or a count can be 0, as when a ghost is on Pacman's cell.",

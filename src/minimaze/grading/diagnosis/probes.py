@@ -132,6 +132,9 @@ def _shapes() -> Iterator[tuple[str, int, int, Any]]:
     yield "ORDER", 2, 2, {"West": {"West": {"West": {"West": 1}}}, "East": {"West": pacman}}
     rising = [{"West": [n + 1], "Stop": [n + 2], "East": [n + 3]} for n in (0, 10, 20)]
     yield "STOP", 2, 2, {"West": [rising[0]], "Stop": [rising[1]], "East": [rising[2]]}
+    for score in -900, 900:  # as low and as high as a game's, for a search that starts from -100
+        yield "TEST", 2, 2, [[[[score + 4], [score + 2]]], [[[score + 3], [score + 6]]]]
+        yield "TEST", 2, 2, [[[[score + 7], [score + 2]]], [[[score + 3], [score + 6]]]]
     yield "AGAIN", 2, 1, [[3, 2], [9, 5, 7]]
     yield "AGAIN", 2, 2, [[[[4]], [[1], [2]]], [[[3], [5, 8]]]]
     yield "EVALUATION", 2, 2, [_chain(3, 3), "win 4", ["lose 5"]]

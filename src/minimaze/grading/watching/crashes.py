@@ -20,7 +20,8 @@ from minimaze.grading.watching.flow import (
 )
 from minimaze.grading.watching.program import FUNCTIONS, LOOPS
 from minimaze.grading.watching.recording import NO_VALUE, Call, Endless, Step, is_docstring
-from minimaze.grading.watching.words import code, is_number, members, shortened, show
+from minimaze.grading.watching.words import code, is_number, members, plain, shortened, show
+from minimaze.play.tracebacks import python3_form
 
 MAX_MESSAGE = 300
 
@@ -41,7 +42,14 @@ def crash(recording: Recording, step: Step) -> Finding:
         finding.id = "fixed-actions" if is_action else "crash"
         finding.is_sure = is_action
     elif isinstance(error, TypeError | IndexError):
-        _odd_operand(recording, finding, step)
+        _odd_operand(finding, step)
+    elif isinstance(error, AttributeError) and hasattr(
+        treestate.MultiagentTreeState, str(error.name)
+    ):
+        # What should have been a state was most likely handed in as some other argument.
+        path = trail(step.parts[0]) if step.parts else []
+        passed = first(each for each in path if each in step.call.given.values())
+        finding.suspects = [passed, *finding.suspects, *path]
     elif isinstance(error, SystemExit):
         finding.id = "exit-called"
     elif isinstance(error, EOFError):
@@ -56,17 +64,18 @@ def _message(error: BaseException | None) -> str:
     lines = traceback.format_exception_only(type(error), error)
     text = lines[-1].strip().replace("PacmanOnlyError", "AttributeError")
     text = text.removeprefix(f"{type(error).__module__}.")[:MAX_MESSAGE]
-    return text if text.endswith((".", "?", '."')) else f"{text}."
+    text = text if text.endswith((".", "?", '."')) else f"{text}."
+    form = error and python3_form(error)
+    return f"{text} That reads as Python 2, and minimaze runs Python 3: {form}." if form else text
 
 
 def _other_evaluation(finding: Finding, step: Step) -> None:
     """The fault is in calling an evaluation function for Pacman's states, and not inside it."""
     calls = [call for call in step.call.stack() if "eval" in call.name.lower() and call.site]
-    is_given = calls and calls[-1].name.lower().startswith("score")
-    if not calls or not calls[-1].site or (is_given and len(calls) == 1):
+    calls = [call for call in calls if not call.name.lower().startswith("score")]
+    call = first([call for call in calls if "better" in call.name.lower()] + calls[::-1])
+    if not call or (mentions(call.function, *GENERATORS) and "better" not in call.name.lower()):
         return
-    call = calls[-2] if is_given else calls[-1]
-    assert call.site
     path = trail(call.site.parts[0], in_search=False) if call.site.parts else [call.site]
     looked_up = [part for step in path for part in step.parts[1:] if isinstance(part.value, str)]
     origin = trail(looked_up[0], in_search=False)[-1] if looked_up else path[-1]
@@ -80,7 +89,7 @@ def seen_after(text: str) -> str:
     return f"Then l{text[1:]}"
 
 
-def _odd_operand(recording: Recording, finding: Finding, step: Step) -> None:
+def _odd_operand(finding: Finding, step: Step) -> None:
     """A value of the wrong kind may have been made far from where it was used."""
     operands = [part for part in step.parts if part.value is not NO_VALUE]
     if isinstance(step.node, ast.Call):
@@ -101,7 +110,10 @@ def _odd_operand(recording: Recording, finding: Finding, step: Step) -> None:
         if picked := first(s for s in received if isinstance(s.node, ast.Subscript)):
             finding.suspects = [picked, *finding.suspects, *path]
         elif handed and (maker := handed[0].callee):
-            finding.suspects = _odd_return(recording, finding, innermost(maker), handed[0]) + path
+            # A `max` or `min` of one thing hands it on, and did not make it.
+            makers = [s for s in handed if s.value is value or s.value == value] or handed
+            maker = makers[-1].callee if not is_number(value) and makers[-1].callee else maker
+            finding.suspects = _odd_return(finding, innermost(maker), handed[0]) + path
         else:
             is_start = value is None and isinstance(path[-1].node, ast.Constant)
             finding.suspects = [path[-1] if is_start else None, *finding.suspects, *path]
@@ -109,7 +121,7 @@ def _odd_operand(recording: Recording, finding: Finding, step: Step) -> None:
         return
 
 
-def _odd_return(recording: Recording, finding: Finding, maker: Call, used: Step) -> list[Any]:
+def _odd_return(finding: Finding, maker: Call, used: Step) -> list[Any]:
     """Blame the return, unless all of the function's returns agree."""
     ending = last_statement(maker)
     if not maker.returned:
@@ -117,11 +129,18 @@ def _odd_return(recording: Recording, finding: Finding, maker: Call, used: Step)
         return [ending.node, *finding.suspects]
     finding.seen += f" `{maker.name}` had returned {show(maker.result)} on line {ending.line}."
     returns = [n.value for n in ast.walk(maker.function or ast.Pass()) if isinstance(n, ast.Return)]
-    pairs = [isinstance(each, ast.Tuple | ast.List) for each in returns]
+    pairs = [_is_pair(each, maker) for each in returns]
     has_number = any(map(is_number, members(maker.result)))
     if has_number and (all(pairs) or not any(pairs)):
         return [used.node, *finding.suspects, ending.node]
     return [ending.node, *finding.suspects, used.node]
+
+
+def _is_pair(node: ast.expr | None, call: Call) -> bool:
+    """Whether it is a tuple or a list, or a name that is given one."""
+    stores = (n for n in ast.walk(call.function or ast.Pass()) if isinstance(n, ast.Assign))
+    given = [n.value for n in stores if node and name_of(node) == name_of(n.targets[0]) != ""]
+    return any(isinstance(each, ast.Tuple | ast.List) for each in [node, *given])
 
 
 def _endless(recording: Recording, step: Step) -> Finding:
@@ -164,6 +183,20 @@ def unfinished(recording: Recording, top: Call) -> Finding:
         ending = max((n for n in ast.walk(ending) if isinstance(n, ast.stmt)), key=_line)
     seen = f"{seen} {_never_called(recording)}".strip()
     return Finding("unfinished", seen, top.state, recording.end - 1, [ending], is_sure=True)
+
+
+def no_method(recording: Recording) -> Finding | None:
+    """The agent's class has no `getAction`, so none of the student's code ran."""
+    agent, method = recording.task.agent, recording.task.spell("getAction")
+    for node in reversed(recording.program.sources[-1].tree.body):
+        if isinstance(node, ast.ClassDef) and node.name == agent:
+            defined = [n for n in ast.walk(node) if isinstance(n, ast.FunctionDef)]
+            meant = first(n for n in defined if plain(n.name) == plain(method))
+            if meant in node.body and meant.name == method:
+                return None
+            seen = f"The class `{agent}` has no method `{method}` of its own."
+            return Finding("unfinished", seen, "", 0, [meant or node], is_sure=True)
+    return None
 
 
 def _line(node: ast.stmt) -> int:

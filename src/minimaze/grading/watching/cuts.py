@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from minimaze.grading.watching.depth import filter_of, stopped_by
+from minimaze.grading.watching.depth import dropping_id, filter_of, stopped_by
 from minimaze.grading.watching.flow import (
     Finding,
     Recording,
@@ -15,6 +15,7 @@ from minimaze.grading.watching.flow import (
     last_statement,
     mentions,
     name_of,
+    remark,
     same,
     statement_of,
     trail,
@@ -116,7 +117,7 @@ def missed_cut(recording: Recording, state: str, extra: str, step: Step) -> Find
             given = first(s for s in reads if s.sources[0].call is not call)
             finding.suspects.insert(0, given and _misnamed(given, greek))
     else:
-        _lost_bound(recording, finding, state, bound)
+        _lost_bound(recording, finding, state, bound, greek)
         finding.suspects += [*cutting, *tests]
     return finding
 
@@ -181,11 +182,16 @@ def _untested(
     ]
     passed = [call.bindings.get(name) for name in names]
     others = [step.sources[0] for step in reads if step.sources and step.sources[0].call is call]
+    outside = [test for test in unreached if test not in set(ast.walk(loop))]
+    lacking = [] if cutting else [*outside, _end_of_lap(call, loop, until), *unreached]
+    return [*overwrites, *cutting, *lacking, *passed, *others]
+
+
+def _end_of_lap(call: Call, loop: ast.For | ast.While, until: Step) -> ast.stmt:
+    """Where the loop's previous round ended, which is where what it lacks belongs."""
     ran = [s.node for s in call.steps if isinstance(s.node, ast.stmt) and s.time < until.time]
     lap = ran[: len(ran) - ran[::-1].index(loop.body[0]) - 1] if loop.body[0] in ran else ran
-    outside = [test for test in unreached if test not in set(ast.walk(loop))]
-    lacking = [] if cutting else [*outside, *lap[-1:], *unreached]
-    return [*overwrites, *cutting, *lacking, *passed, *others]
+    return _last_line(lap[-1] if lap else loop)
 
 
 def _last_line(node: ast.stmt) -> ast.stmt:
@@ -193,7 +199,9 @@ def _last_line(node: ast.stmt) -> ast.stmt:
     return _last_line(body[-1]) if body else node
 
 
-def _lost_bound(recording: Recording, finding: Finding, state: str, bound: float) -> None:
+def _lost_bound(
+    recording: Recording, finding: Finding, state: str, bound: float, greek: str
+) -> None:
     """Go up to the state that had the bound, and blame what it did with it."""
     probe, below = recording.probe, state
     for above in probe.above(state):
@@ -210,51 +218,68 @@ def _lost_bound(recording: Recording, finding: Finding, state: str, bound: float
             return
         is_owner = not holds(probe.right[above][:2], bound)
         if is_owner or _holders(call, bound):
-            finding.seen += (
-                f" That {show(bound)} comes from state {above} or above, and the call on line "
-            )
+            finding.seen += f" That {show(bound)} is known at state {above}, and the call on line "
             finding.seen += f"{site.line} does not pass it down."
             if above == probe.tree.start:
                 finding.id = "root-alpha" if finding.id != "no-pruning" else finding.id
             elif not is_owner:
                 finding.id = "bounds-not-passed"
-            finding.suspects = _not_passed(call, loop, site, is_owner, bound)
-            finding.is_sure = finding.nodes[0] is _last_line(loop)
+            _not_passed(finding, call, loop, site, is_owner, bound, greek)
             return
         below = above
     finding.id = None
 
 
 def _not_passed(
-    call: Call, loop: ast.For | ast.While, site: Step, is_owner: bool, bound: float
-) -> list[Any]:
+    finding: Finding,
+    call: Call,
+    loop: ast.For | ast.While,
+    site: Step,
+    is_owner: bool,
+    bound: float,
+    greek: str,
+) -> None:
     bounds = [s for part in site.parts[1:] for s in inside(part) if _may_be_bound(s.value)]
     variables = [s for s in bounds if isinstance(s.node, ast.Name) and not s.node.id.isupper()]
-    names = {step.node.id for step in variables}
+    handed = {step.node.id for step in variables}
+    # The variable that should hold it has its name, or else its infinite start.
+    names = {step.node.id for step in variables if _greek(step) == greek}
+    is_named = any(_greek(step) for step in variables)
+    starts = [s for s in variables if is_huge(s.value) and (s.value > 0) == (greek == "beta")]
+    names = names if is_named else {step.node.id for step in starts} or handed
     updates = [
         node
         for node in ast.walk(call.function or loop)
         if isinstance(node, ast.Assign)
         and node.lineno > loop.lineno
-        and any(name.id in names for name in _targets(node))
+        and any(name.id in handed for name in _targets(node))
     ]
-    in_loop = set(ast.walk(loop))
     ran = [step for step in call.steps[::-1] if step.node in updates and step.time < site.time]
     wrong = [step.parts[0] for step in ran if step.parts]
-    skipped = sorted(updates, key=lambda node: node not in in_loop)
-    if not is_owner:
-        given = set(_holders(call, bound))
-        return [*wrong, site] if given & names else [site, *wrong]
-    is_kept = any(holds(step.value, bound) for step in wrong[:1])
-    if is_kept or len(variables) < 1:
-        return [site.node, *wrong, _last_line(loop)]
-    return [
-        *wrong,
-        *skipped,
-        _last_line(loop),
-        site.node,
-        *(s.sources[0] for s in variables if s.sources),
-    ]
+    in_loop, end = set(ast.walk(loop)), _end_of_lap(call, loop, site)
+    own = [node for node in updates if any(name.id in names for name in _targets(node))]
+    # One in a branch that this state never takes is there for another agent.
+    after = [n for n in own if n not in in_loop and n.col_offset <= loop.col_offset]
+    skipped = [node for node in own if _is_choice(call, node)] + after
+    if not is_owner and not set(_holders(call, bound)) & handed:
+        finding.suspects = [site, *wrong]
+    elif not is_owner:
+        finding.suspects = [*wrong, site]
+    elif not names or any(holds(step.value, bound) for step in wrong[:1] if ran[0].node in own):
+        finding.suspects = [site.node, *wrong, end]
+    else:
+        sources = [step.sources[0] for step in variables if step.sources]
+        finding.suspects = [*wrong, *skipped, end, site.node, *own, *sources]
+        finding.is_sure = finding.is_lacking = not wrong and not skipped
+        if not wrong and len(names) == 1:
+            finding.seen += f" `{min(names)}` did not change in the loop on line {loop.lineno}"
+            finding.seen += f", which went as far as line {end.lineno}." if not skipped else "."
+
+
+def _is_choice(call: Call, node: ast.stmt) -> bool:
+    """Whether the `if` around a statement weighs values, and does not ask whose turn it is."""
+    tests = (s.parts[0] for s in call.steps if isinstance(s.node, ast.If) and node in s.node.body)
+    return any(_weighs(each) for test in tests for each in _compared(test))
 
 
 def _targets(node: ast.Assign) -> list[ast.Name]:
@@ -287,7 +312,7 @@ def stopped_early(recording: Recording, state: str, missing: str) -> Finding:
     loops = [s.parts[0] for s in call.steps if isinstance(s.node, ast.For) and s.parts]
     skips = [step for step in call.steps if isinstance(step.node, ast.Continue)]
     if dropping := first(filter(None, (filter_of(recording, each) for each in loops))):
-        finding.id, finding.suspects = "fixed-actions", [dropping]
+        finding.id, finding.suspects = dropping_id(dropping), [dropping]
     elif skips and (guard := first(recording.guards(skips[-1]))) and _is_about_actions(guard):
         finding.id, finding.suspects = "fixed-actions", [guard]
     elif not found:
@@ -358,6 +383,7 @@ def _wrong_cut(recording: Recording, finding: Finding, state: str, last: str, cu
         finding.id = "wrong-bound" if swap else "start-value" if start else None
         suspects = [swap, *stores[:1], start, *suspects]
     finding.suspects = [*suspects, *path, *finding.suspects]
+    finding.seen += f" {remark(cut)}"
 
 
 def skips_stop(recording: Recording) -> Finding:

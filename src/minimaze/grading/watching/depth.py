@@ -2,6 +2,7 @@
 
 import ast
 from itertools import pairwise
+from numbers import Real
 
 from minimaze.common.words import counted
 from minimaze.grading.watching.flow import (
@@ -32,7 +33,7 @@ def too_soon(recording: Recording, event: Event, step: Step) -> Finding:
     seen = f"State {state} is evaluated on line {step.line}, {_progress(recording, state)}."
     guards = [guard for each in way_in(step) for guard in recording.guards(each)]
     earlier = [t for t in recording.tests(0, step.time) if t.call.state == step.call.state]
-    test = first(guards + earlier)
+    test = first(t for t in guards + earlier if recording.ends_branch(t) or uses(t, "depth"))
     goes_on = recording.run.generated.intersection(recording.probe.children(state))
     sorting = [
         s
@@ -58,7 +59,7 @@ def stopped_by(recording: Recording, test: Step, finding: Finding) -> Finding:
     elif _compares_numbers(part) and not uses(part, "getlegalactions"):
         _blame_count(recording, part, finding)
     elif uses(part, "getlegalactions") and (dropping := filter_of(recording, part)):
-        finding.id, finding.suspects = "fixed-actions", [dropping, part]
+        finding.id, finding.suspects = dropping_id(dropping), [dropping, part]
     else:
         finding.id, finding.suspects = "early-evaluation", [part, test, *finding.suspects]
     return finding
@@ -74,6 +75,12 @@ def filter_of(recording: Recording, step: Step) -> Step | None:
         if type(each.value) is list and len(each.value) < len(legal) and each.parts
     )
     return found
+
+
+def dropping_id(step: Step) -> str | None:
+    """Whether actions were left out for their names."""
+    is_by_name = any(isinstance(each.node, ast.Compare) for each in inside(step))
+    return "fixed-actions" if is_by_name or step.callee else None
 
 
 def too_deep(recording: Recording, event: Event, step: Step) -> Finding:
@@ -204,9 +211,7 @@ def _changes(counter: list[Step]) -> list[Step]:
     """Where a count was added to or taken from, the earliest first."""
     sums = (s for s in counter[::-1] if isinstance(getattr(s.node, "op", 0), ast.Add | ast.Sub))
     return [
-        step
-        for step in sums
-        if step.parts and is_number(step.parts[-1].value) and step.parts[-1].value
+        s for s in sums if s.parts and isinstance(s.parts[-1].value, Real) and s.parts[-1].value
     ]
 
 
@@ -216,10 +221,19 @@ def _blame_count(recording: Recording, test: Step, finding: Finding) -> None:
     counter = _counter(test)
     other = [step for part in test.parts if part is not counter[0] for step in _lineage(part)]
     start = first(step for step in reversed(counter) if step.call.state) or counter[-1]
-    changes = [step for step in _changes(counter) if step.call is not recording.top or (
-        recording.loop_of(step) or _is_recursive(recording)
-    )]  # fmt: skip
-    changes = [step for step in changes if step not in inside(test)]
+    is_default = isinstance(recording.program.parents[counter[-1].node], ast.arguments)
+    start = counter[-1] if is_default and type(counter[-1].value) is int else start
+    changes = [step for step in _changes(counter) if step not in inside(test)]
+    at_pacman = [step for step in changes if not probe.mover(step.call.state)]
+    # What the root alone adds is a part of the count's start.
+    is_repeated = _is_recursive(recording) or any(s.call is not recording.top for s in at_pacman)
+    changes = [
+        step
+        for step in changes
+        if step.call is not recording.top
+        or (recording.loop_of(step) and isinstance(step.node, ast.AugAssign))
+        or (is_repeated and (recording.loop_of(step) or _is_recursive(recording)))
+    ]
     products = [s for s in counter + other if isinstance(getattr(s.node, "op", 0), ast.Mult)]
     plies = [probe.ply(step.call.state) for step in changes]
     path = [finding.state, *probe.above(finding.state)]
@@ -234,33 +248,32 @@ def _blame_count(recording: Recording, test: Step, finding: Finding) -> None:
         finding.seen += f" {name} still has the change that line {repeated.line} made for another"
         finding.seen += " branch."
     elif not uses(test, "depth"):
-        finding.id, suspects = (
-            "depth-ignored",
-            [start if start.value and not other[0].value else test],
-        )
-        finding.seen += " `self.depth` has no part in the test."
+        finding.id, suspects = "depth-ignored", [test if other and other[0].value else start]
+        finding.seen += f" `self.depth` has no part in the test {code(test.node)}."
     elif products or uses(test, "getnumagents") or _tells_turn(recording, counter):
         # The count is of moves, and not of rounds.
         fixed = [step for step in products if not uses(step, "getnumagents")]
-        finding.id = "depth-per-agent" if fixed else finding.id
         skips = len(changes) < probe.ply(finding.state) - 1
+        finding.id = "depth-per-agent" if fixed and not skips else finding.id
         suspects = [*fixed, *(_handing_on(counter, changes) if skips else []), test]
     elif any(later - earlier < agents for earlier, later in pairwise(plies)):
         extra = max(changes, key=lambda s: (0 < probe.mover(s.call.state) < agents - 1, -s.time))
         pacmans = [step for step in changes if probe.mover(step.call.state) == 0]
         extra = extra if probe.mover(extra.call.state) < agents - 1 else first(pacmans) or extra
         finding.id, suspects = "depth-per-agent", [extra]
-        finding.seen += (
-            f" {name} changed more than once in a round. It went {_listed(recording, changes)}."
-        )
+        finding.seen += f" {name} changed more than once in a round: "
+        finding.seen += f"{_listed(recording, counter, changes)}."
     elif not changes and probe.ply(finding.state):
         copies = [s for s in counter if _is_stored(recording, s) and s.call is not recording.top]
-        suspects = [*copies, _turn_reset(recording), *_handing_on(counter, changes)]
-        finding.is_sure = probe.ply(finding.state) > agents
-        finding.seen += f" {name} has not changed since the start."
+        handing = _handing_on(counter, changes)
+        handing.sort(key=lambda step: probe.mover(step.call.state) != agents - 1)
+        suspects = [*copies, _turn_reset(recording), *handing]
+        if start.value == counter[0].value:
+            finding.is_sure = probe.ply(finding.state) > agents
+            finding.seen += f" {name} is still {show(start.value)}, as it was at the start."
     elif probe.mover(finding.state):
         suspects = [changes[-1], test]
-        finding.seen += f" {name} went {_listed(recording, changes)}."
+        finding.seen += f" {name} went {_listed(recording, counter, changes)}."
     else:
         initial = first(step for step in _changes(counter) if step not in changes)
         is_usual = start.value in (0, probe.depth) and not initial
@@ -281,7 +294,7 @@ def _is_stored(recording: Recording, step: Step) -> bool:
 
 def _turn_reset(recording: Recording) -> ast.AST | None:
     """The statement that gives the turn back to Pacman, which is where a round ends."""
-    zeros = (s for s in recording.steps if isinstance(s.node, ast.Constant) and s.value == 0)
+    zeros = (s for s in recording.steps if type(s.value) is int and s.value == 0)
     found: ast.AST | None = first(
         step.node
         for step in zeros
@@ -296,16 +309,18 @@ def _is_recursive(recording: Recording) -> bool:
     return bool(top and sum(call.function is top.function for call in recording.calls) > 1)
 
 
-def _handing_on(counter: list[Step], changes: list[Step]) -> list[Step | ast.AST | None]:
+def _handing_on(counter: list[Step], changes: list[Step]) -> list[Step]:
     """The arguments that took a count to the next state unchanged, the latest first."""
     return [b for a, b in pairwise(counter) if a.call.state != b.call.state and b not in changes]
 
 
-def _listed(recording: Recording, changes: list[Step]) -> str:
+def _listed(recording: Recording, counter: list[Step], changes: list[Step]) -> str:
     texts = []
     for step in changes[:3]:
-        amount = step.parts[-1].value
-        way = "up" if isinstance(step.node.op, ast.Add) == (amount > 0) else "down"
-        place = f"on line {step.line}, in {recording.turn(step.call.state)}"
-        texts.append(f"{way} by {show(abs(amount))} {place}")
+        at = counter.index(step)
+        before = first(show(s.value) for s in counter[at + 1 :] if is_number(s.value))
+        after = first(show(s.value) for s in counter[at::-1] if is_number(s.value))
+        turn = agent_name(recording.probe.mover(step.call.state))
+        way = f"from {before} to {after}" if before else f"to {after}"
+        texts.append(f"{way} on line {step.line} ({turn}'s turn)")
     return ", then ".join(texts)

@@ -16,6 +16,7 @@ from minimaze.grading.watching.flow import (
     own_call,
     uses,
 )
+from minimaze.grading.watching.recording import Step
 from minimaze.grading.watching.runs import Aspect
 from minimaze.grading.watching.words import code, show
 
@@ -26,13 +27,26 @@ def first_finding(recording: Recording) -> Finding | None:
         return _own_evaluation(recording)
     if recording.probe.aspect is Aspect.STOP:
         return cuts.skips_stop(recording)
+    if not top and not recording.failed:
+        return crashes.no_method(recording)
     if top and not run.error and len(run.generated) == 1 and not _was_stopped(recording):
         return crashes.unfinished(recording, top)
     finding = _slip(recording) or _crash(recording) or _below(recording, run.tree.start)
     finding = finding or values.wrong_action(recording)
     if finding and recording.probe.aspect is Aspect.AGAIN:
         return _kept(recording, finding)
+    if finding:
+        finding.suspects = [each for step in finding.suspects for each in (_flag(step), step)]
     return finding and (_other_agent(recording, finding) or finding)
+
+
+def _flag(suspect: object) -> Step | None:
+    """Where the answer was worked out, for a test that only reads it from a variable."""
+    if not (isinstance(suspect, Step) and isinstance(suspect.node, ast.Name) and suspect.sources):
+        return None
+    source = suspect.sources[0]
+    is_test = isinstance(source.node, ast.Compare | ast.BoolOp)
+    return source if is_test and source.call is suspect.call else None
 
 
 def _was_stopped(recording: Recording) -> bool:
@@ -128,7 +142,8 @@ def _after_bound(recording: Recording, finding: Finding) -> Finding:
 
 
 def _own_evaluation(recording: Recording) -> Finding | None:
-    event = first(recording.run.own_evaluations)
+    events = recording.run.own_evaluations
+    event = first(each for each in events[::-1] if each.state == events[0].state)
     if not event or not event.step:
         return None
     step = own_call(event.step)

@@ -36,6 +36,7 @@ class Finding:
     time: int
     suspects: list[Any] = field(default_factory=list)  # steps or nodes; None is passed over
     is_sure: bool = False  # of the first suspect, whatever else might be changed in its place
+    is_lacking: bool = False  # the first suspect is only where something is missing
 
     @property
     def nodes(self) -> list[Any]:
@@ -128,7 +129,9 @@ def way_in(step: Step) -> Iterator[Step]:
 
 def own_call(step: Step) -> Step:
     """The search's call of an evaluation function, and not the `getScore` inside that."""
-    while step.call.site and "evaluationfunction" in plain(step.call.name):
+    while step.call.site and step.call.function and "eval" in step.call.name.lower():
+        if mentions(step.call.function, *GENERATORS):
+            break
         step = step.call.site
     return step
 
@@ -205,7 +208,8 @@ def same(one: Any, other: Any) -> bool:
     """Whether two values are alike. A search may turn the sign of its numbers at each level."""
     if is_number(one) and is_number(other):
         return bool(abs(one) == abs(other) or (abs(one) < 1e9 and isclose(abs(one), abs(other))))
-    return one is other or (type(one) is type(other) is str and one == other)
+    is_copied = type(one) is type(other) and type(one) in (str, list, dict)
+    return one is other or (is_copied and show(one) == show(other))
 
 
 def holds(container: Any, value: Any) -> bool:
@@ -257,7 +261,7 @@ def deciding_part(test: Step) -> Step:
 def remark(step: Step) -> str:
     """What an expression was, and the variables in it."""
     if isinstance(step.node, ast.Constant):
-        return f"That {show(step.value)} is written on line {step.line}."
+        return f"Line {step.line} gives the {show(step.value)}{_taken(step)}."
     if callable(step.value):
         return ""
     if step.callee and isinstance(step.node, ast.Call) and "eval" not in step.callee.name.lower():
@@ -266,15 +270,31 @@ def remark(step: Step) -> str:
         return (
             f"On line {step.line}, `{step.callee.name}` is given {', '.join(held)}." if held else ""
         )
-    named = [
-        each
-        for each in inside(step)
-        if each is not step
-        and isinstance(each.node, ast.Name | ast.Attribute)
-        and (is_number(each.value) or each.value is None)
-    ]
+    named = (each for part in step.parts for each in _variables(part))
     held = list(dict.fromkeys(f"{code(each.node)} = {show(each.value)}" for each in named))[:4]
     values = f" with {', '.join(held)}" if held else ""
     if step.value is NO_VALUE:
         return f"Line {step.line} ran{values}." if held else ""
-    return f"On line {step.line}, {code(step.node)} was {show(step.value)}{values and ','}{values}."
+    value = bool(step.value) if isinstance(step.node, ast.BoolOp) and not step.value else step.value
+    text = f"On line {step.line}, {code(step.node)} was {show(value)}{values and ','}{values}"
+    return f"{text}{_taken(step)}."
+
+
+def _taken(step: Step) -> str:
+    """The parameter that an argument went to."""
+    for call in step.call.called:
+        for name, given in call.given.items():
+            if given is step:
+                return f", and `{call.name}` takes it as `{name}`"
+    return ""
+
+
+def _variables(step: Step) -> Iterator[Step]:
+    """Those that hold a number or None, short of what is handed to a function of the student's."""
+    is_plain = is_number(step.value) or step.value is None
+    is_named = isinstance(step.node, ast.Name | ast.Attribute | ast.Subscript)
+    if is_plain and is_named and not any(each.callee for each in inside(step)):
+        yield step
+    elif not step.callee:
+        for part in step.parts:
+            yield from _variables(part)

@@ -40,7 +40,9 @@ class Call:
     arguments: dict[str, Any] = field(default_factory=dict)
     state: str = ""  # the deepest state among its arguments, or else its caller's
     steps: list["Step"] = field(default_factory=list)
+    given: dict[str, "Step"] = field(default_factory=dict)  # what each parameter came from
     bindings: dict[str, "Step"] = field(default_factory=dict)
+    called: list["Call"] = field(default_factory=list)
     returned: "Step | None" = None
     finished: bool = False
 
@@ -142,6 +144,7 @@ class Recorder:
         call.state = max(states, key=lambda s: s._ply)._name if states else caller.state
         self._pass_arguments(call)
         self.calls.append(call)
+        caller.called.append(call)
         self.call, self.current = call, None
         try:
             yield
@@ -237,7 +240,7 @@ class Recorder:
         for name, node in nodes.items():
             earlier = (step for step in reversed(self.steps) if step.node is node)
             if name in call.arguments and (step := given.get(node) or next(earlier, None)):
-                call.bindings[name] = step
+                call.bindings[name] = call.given[name] = step
 
     def _rewritten(self, node: Any) -> Any:
         if isinstance(node, list):

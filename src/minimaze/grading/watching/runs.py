@@ -145,6 +145,8 @@ class Run(treestate.Log):
 
         tracer = sys.gettrace()
         random.seed(0)
+        if self.recorder:
+            self.recorder.current = None  # no line of the student's makes the first call
         try:
             if not self.recorder:  # which has a limit of its own
                 sys.settrace(lambda f, *_: count_lines if f.f_code.co_filename in paths else None)
@@ -190,6 +192,9 @@ class Run(treestate.Log):
         if self.slip or self.error or self.generated != probe.right.keys():
             return probe.aspect
         if not self.evaluated.issuperset(probe.leaves):
+            return probe.aspect
+        valued = (e.state for e in self.history if e.kind in ("score", "evaluate"))
+        if probe.aspect is Aspect.ORDER and list(dict.fromkeys(valued)) != probe.leaves:
             return probe.aspect
         is_best = isinstance(self.action, str) and self.action in probe.best
         return Aspect.NOTHING if is_best else max(probe.aspect, Aspect.VALUES)

@@ -8,7 +8,7 @@ import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations, product
 from math import inf
 from typing import Any
 
@@ -81,6 +81,16 @@ class Changes:
                 if isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
                     yield from (Change(node, _placed(new, node), node) for new in kind(node))
 
+    def additions(self, node: Any) -> Iterator[Change]:
+        """A bound that is moved, after a statement or after the `if` that it ends."""
+        values = [name for name, value in self._known(node).items() if _kind(value) == "value"]
+        parent = self.program.parents[node]
+        for before in [parent, node] if isinstance(parent, ast.If) else [node]:
+            for (bound, value), pick in product(permutations(values, 2), OPPOSITES):
+                [line] = ast.parse(f"{bound} = {pick}({bound}, {value})").body
+                ast.increment_lineno(line, node.lineno - 1)
+                yield Change(before, _placed(_block([copy.copy(before), line]), before), node)
+
     def _known(self, node: ast.AST) -> dict[str, Any]:
         functions = [each for each in self.program.around(node) if each in self.variables]
         return self.variables[functions[0]] if functions else {}
@@ -138,6 +148,10 @@ class Changes:
             yield ast.BoolOp(ast.Or(), node.elts)
         elif isinstance(node, ast.Attribute | ast.Name) and _is_own_evaluation(node):
             yield ast.Attribute(_name("self"), self.task.spell("evaluationFunction"), ast.Load())
+        elif isinstance(node, ast.Tuple | ast.List) and len(node.elts) == 2:
+            yield _with(node, elts=node.elts[::-1])
+        elif isinstance(node, ast.Subscript) and isinstance(node.value, ast.Call):
+            yield node.value
         elif isinstance(node, ast.UnaryOp):
             yield node.operand
         elif isinstance(node, ast.Name) and node.id in OPPOSITES:

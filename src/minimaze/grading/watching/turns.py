@@ -1,6 +1,7 @@
 """A search that works on the wrong state, or moves the wrong agent."""
 
 import ast
+import re
 from collections.abc import Iterable
 
 from minimaze.grading.watching.flow import (
@@ -8,6 +9,7 @@ from minimaze.grading.watching.flow import (
     Recording,
     first,
     history,
+    holds,
     inside,
     name_of,
     trail,
@@ -16,6 +18,9 @@ from minimaze.grading.watching.flow import (
 from minimaze.grading.watching.recording import Call, Step, is_state
 from minimaze.grading.watching.runs import Event
 from minimaze.grading.watching.words import agent_name, code, is_number, members, show
+
+AGENT_NAME = re.compile("(?i)agent|ghost|ind|idx|mover|player|turn|^i$|^id$")
+PACMANS_NAME = re.compile("(?i)(?<!mini)(?<!min)(?<!expecti)max|pac")
 
 
 def wrong_state(recording: Recording, step: Step) -> Finding | None:
@@ -123,9 +128,16 @@ def _is_passed(step: Step) -> bool:
     )
 
 
+def _knows_mover(call: Call, mover: int) -> bool:
+    return any(
+        type(value) is int and value == mover and AGENT_NAME.search(name)
+        for name, value in call.arguments.items()
+    )
+
+
 def _suspects(recording: Recording, given: Step, state: str) -> list[Step | None]:
     """Follow the agent's number back to where it was made, or was last right."""
-    probe, agent = recording.probe, given.value
+    probe, agent, mover = recording.probe, given.value, recording.probe.mover(state)
     path: list[Step] = []
     for step in trail(given):
         was_right = [
@@ -159,22 +171,30 @@ def _suspects(recording: Recording, given: Step, state: str) -> list[Step | None
     others: list[Step | None] = [*reversed(path), *counting, entry, *tests]
     if not is_number(agent):
         return others
-    is_fixed = isinstance(origin.node, ast.Constant) or name_of(origin.node) == "index"
+    if origin.call.state == state and agent in (mover + 1, (mover + 1) % probe.tree.agents):
+        # The next agent is worked out rightly, and used where the present one is due.
+        if any(event.agent == mover for event in recording.events(state, "actions")):
+            return [given, *others]
+        is_sum = isinstance(origin.node, ast.BinOp)
+        using = first(s for s in path[:-1] if s.call is origin.call)
+        if (
+            using
+            and is_sum
+            and any(holds(each.value, mover) for each in origin.call.given.values())
+        ):
+            return [using, *others]
+    is_fixed = isinstance(origin.node, ast.Constant | ast.Attribute)
     is_fixed = is_fixed or name_of(origin.node).upper() == getattr(origin.node, "id", None)
     is_reset = isinstance(recording.program.parents[origin.node], ast.Assign | ast.IfExp)
     if is_fixed and is_reset and (guards := recording.guards(origin)):
         return [guards[0], *others]
     if is_fixed and origin.call.state in (state, ""):
         # This code is for one agent alone. Either it should not be, or it should not have run.
-        has_mover = any(
-            type(value) is int and value == probe.mover(state) and "depth" not in name.lower()
-            for name, value in given.call.arguments.items()
-        )
         ran_before = any(s.node is given.node and s.time < given.time for s in recording.steps)
-        is_pacmans = ran_before or "max" in given.call.name.lower().replace("minimax", "")
-        if agent == 0 and is_pacmans and not has_mover:
+        is_pacmans = ran_before or PACMANS_NAME.search(given.call.name)
+        if agent == 0 and is_pacmans and not _knows_mover(given.call, mover):
             return [*counting, entry, *others]
-        if agent and probe.mover(state) == 0:
+        if agent and not mover:
             return [*counting, entry, *others]
         return [given, *others]
     guards = [test for test in recording.guards(origin) if test in counting]

@@ -10,6 +10,7 @@ from minimaze.grading.watching.flow import (
     history,
     holds,
     innermost,
+    inside,
     is_huge,
     last_statement,
     name_of,
@@ -26,7 +27,10 @@ def visit(recording: Recording, state: str) -> Call | None:
     """The call that was given a state, searched it, and should return its value."""
     children = filter(None, map(recording.generation, recording.probe.children(state)))
     step = first(children) or recording.evaluation(state)
-    return list(way_in(step))[-1].call if step and step.call.state == state else None
+    if not step or step.call.state != state:
+        return None
+    calls = [each.call for each in way_in(step)]
+    return first(c for c in calls[::-1] if not isinstance(c.function, ast.Lambda)) or calls[-1]
 
 
 def numbers(value: Any) -> list[Any]:
@@ -133,7 +137,15 @@ def _cause(
     stores = [s for s in path if isinstance(recording.program.parents[s.node], ast.Assign)]
     stores = [s for s in path if isinstance(s.node, ast.Subscript) and not chooser][:1] + stores
     is_last = len(values) > 2 and value == values[-1]
+    right = probe.right[state].value
+    if weighing and not chooser and any(holds(s.value, right) for s in _kept(path[0].call)):
+        stores.insert(0, path[0])  # the right value was found, and another is returned
     return "last-value" if is_last else None, [*role, chooser, *stores[:1]]
+
+
+def _kept(call: Call) -> list[Step]:
+    """What a call's own variables held in the end."""
+    return [step for name, step in call.bindings.items() if name not in call.arguments]
 
 
 def _sums(recording: Recording, state: str, origin: Step, values: list[float]) -> list[Any]:
@@ -154,8 +166,8 @@ def _sums(recording: Recording, state: str, origin: Step, values: list[float]) -
         step.node
         for step in call.steps
         if isinstance(step.node, ast.Assign) and recording.loop_of(step) and step.parts
-        and step.parts[0] in history(origin) and step.parts[0].callee
-        and not any(isinstance(each.node, ast.AugAssign) for each in call.steps)
+        and step.parts[0] in history(origin) and any(s.callee for s in inside(step))
+        and not any(isinstance(each.node, ast.AugAssign) for each in history(origin))
         and len([s for s in history(origin) if s.callee and s.call is call]) < len(values)
     ]  # fmt: skip
     return [*starts, *restarts, *divides[:1], call.returned if not divides else None, origin]
@@ -214,16 +226,24 @@ def wrong_action(recording: Recording) -> Finding | None:
         below = [step for step in path if step.call.state != root]
         finding.id = "inner-action"
         finding.seen += f" That is an action of state {below[-1].call.state}." if below else ""
-        suspects = [step for step in path[1:] if step.call.state == root][::-1] + below
+        here = [step for step in path[1:] if step.call.state == root][::-1]
+        copies = [s for s in here if isinstance(s.node, ast.Name) and _is_copied(recording, s)]
+        suspects = copies + here + below
     elif is_default and weighing and not isinstance(action, tuple | list):
         suspects = [*weighing, *path] if path[-1].call.state in (root, "") else path[1:]
     elif top.returned:
-        picks = [s for s in path if isinstance(s.node, ast.Subscript) and s.call.state == root]
+        picks = [s for s in path if isinstance(s.node, ast.Subscript) and s.call is top]
         suspects = [*picks, *suspects]
     if starts and not any(v > starts[0].value for v in worth.values()):
         finding.id, suspects = "start-value", [starts[0], *suspects]
     finding.suspects = [each for each in suspects + path + weighing if each]
     return finding
+
+
+def _is_copied(recording: Recording, step: Step) -> bool:
+    """Whether a child's whole result is kept in a loop, with the child's own action in it."""
+    is_stored = isinstance(recording.program.parents[step.node], ast.Assign)
+    return is_stored and not isinstance(step.value, str) and bool(recording.loop_of(step))
 
 
 def _wrong_choice(

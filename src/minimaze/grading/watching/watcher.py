@@ -23,6 +23,11 @@ DIRECT = {
     "action-order", "eager-successors", "evaluation-ignored", "fixed-ending", "no-terminal-test",
     "tie-rule", "wrong-state",
 }  # fmt: skip
+# These tell what was seen, and so hold whichever line is the cause.
+ANY_CAUSE = {
+    "agent-index", "best-action-lost", "crash", "depth-off-by-one", "no-action", "no-average",
+    "no-pruning", "one-sided-pruning", "runaway-recursion",
+}  # fmt: skip
 Faults = dict[Probe, Aspect]
 
 
@@ -34,10 +39,19 @@ class Trial:
     left: Faults
     cures: bool  # nothing is left of the aspect that it was tried for
 
+    def is_better(self, other: "Trial") -> bool:
+        """On one line, the change that gets furthest is the least likely to be a new mistake."""
+        if self.change.place.lineno != other.change.place.lineno or self.cures != other.cures:
+            return self.cures and not other.cures
+        return sorted([*self.left.values(), Aspect.NOTHING]) > sorted(
+            [*other.left.values(), Aspect.NOTHING]
+        )
+
 
 class Watcher:
     def __init__(self, module: ModuleType, task: Task, probes: list[Probe]) -> None:
         self.program, self.task, self.probes = Program(module), task, probes
+        self.recorder = Recorder(self.program)  # one, so that the code is rewritten once
         self.work_left, self.recordings_left = WORK, MAX_RECORDINGS
         self.reach: dict[Probe, int] = {}  # how many states came before a wrong turn
         self.found: list[tuple[Finding, Aspect]] = []
@@ -72,7 +86,8 @@ class Watcher:
         return faults
 
     def record(self, probe: Probe) -> Recording:
-        recorder = Recorder(self.program)
+        recorder = self.recorder
+        recorder.restart()
         module = self.program.load(recorder.rewrite, **{RECORDER: recorder})
         run = Run(probe, recorder).search(module, self.task, self.program.paths)
         return Recording(self.program, self.task, run, recorder)
@@ -116,6 +131,12 @@ class Watcher:
         for earlier, earlier_aspect in self.found:
             same_line = earlier.nodes[:1] and earlier.nodes[0].lineno == finding.nodes[0].lineno
             is_near = (earlier_aspect >= Aspect.CHAINS) and finding.id not in DIRECT
+            # A count of rounds goes wrong with the turns.
+            if earlier_aspect is Aspect.TURNS and finding.id in (
+                "depth-off-by-one",
+                "no-depth-limit",
+            ):
+                return False
             if earlier.id == finding.id or same_line or (is_near and earlier.id not in DIRECT):
                 return False
         return True
@@ -132,15 +153,17 @@ class Watcher:
         for line in dict.fromkeys(lines):
             if best and (self.work_left < enough or (best.cures and line not in suspected)):
                 break
-            for change in changes.on_line(line):
+            is_lacking = finding.is_lacking and line == suspected[0]
+            for change in (
+                changes.additions(finding.nodes[0]) if is_lacking else changes.on_line(line)
+            ):
                 if self.work_left < 0 or time.monotonic() > self.deadline:
                     return best
                 may_be_partial = not best and suspected[:1] == [line]
                 trial = self._try(change, order, faults, may_be_partial)
                 if trial and not trial.left:
                     return trial
-                is_better = trial and (not best or (trial.cures and not best.cures))
-                if is_better and line in suspected:
+                if trial and line in suspected and (not best or trial.is_better(best)):
                     best = trial
         return best
 
@@ -161,7 +184,13 @@ class Watcher:
                 fault = run.fault
                 stays = fault == aspect and (probe is order[0] or not may_be_partial)
                 stops_short = run.slip and len(run.generated) < self.reach.get(probe, 0)
-                if stays or stops_short or fault < faults.get(probe, Aspect.NOTHING):
+                # Where it used to crash, it may now get far enough to show another mistake.
+                # And two mistakes can cancel out, until the first is mended.
+                is_revealed = fault > aspect and (
+                    may_be_partial or (probe in faults and not aspect)
+                )
+                is_worse = fault < faults.get(probe, Aspect.NOTHING) and not is_revealed
+                if stays or stops_short or is_worse:
                     if probe is not order[0]:  # it will likely rule out the next change too
                         order.insert(1, order.pop(order.index(probe)))
                     return None
@@ -180,22 +209,24 @@ class Watcher:
         suspect, id = first(filter(None, finding.suspects)), finding.id
         place = trial.change.place if trial and not finding.is_sure else None
         if place and (not suspect or place.lineno != finding.nodes[0].lineno):
-            id = id if any(node.lineno == place.lineno for node in finding.nodes) else None
+            is_suspected = any(node.lineno == place.lineno for node in finding.nodes)
+            id = id if is_suspected or id in ANY_CAUSE else None
             steps = [s for s in recording.steps if s.time <= finding.time and s.node is place]
             suspect = steps[-1] if steps else place
         node = suspect.node if isinstance(suspect, Step) else suspect
         source = self.program.source_of(node) if node else self.program.sources[-1]
         is_theirs = isinstance(suspect, Step) and suspect.line not in mended
+        said = remark(suspect) if is_theirs else ""
         return {
             "id": id,
             "file": source.name,
             "line": node.lineno if node else None,
             "source": source.text.split("\n")[node.lineno - 1] if node else "",
             "difference": finding.seen,
-            "remark": remark(suspect) if is_theirs else "",
+            "remark": "" if said in finding.seen else said,
             "has_search": len(recording.run.generated) > 1 and not recording.run.error,
             "after": mended,
-            "confirmed": bool(trial),
+            "is_confirmed": bool(trial),
             "probe": self.probes.index(recording.probe),
             "state": finding.state,
             "replay": replay(recording, finding.time),
