@@ -64,6 +64,12 @@ def test_the_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
+def test_the_site_builds_with_every_page_and_link(tmp_path):
+    done = run([sys.executable, "-m", "mkdocs", "build", "--strict", "-d", tmp_path], ROOT)
+    assert done.returncode == 0, done.stderr
+    assert "Gradescope" in (tmp_path / "search/search_index.json").read_text("utf-8")
+
+
 @pytest.mark.parametrize(("command", "value"), HANDOUT_COMMANDS)
 def test_the_handouts_commands(command, value, tmp_path, minimaze):
     program, *words = shlex.split(command)
