@@ -8,11 +8,11 @@ import subprocess
 import sys
 import tempfile
 import threading
-import tomllib
 import xml.etree.ElementTree as ET
 from contextlib import contextmanager
 from pathlib import Path
 
+import tomllib
 from playwright.sync_api import sync_playwright
 
 from minimaze.classroom.engine import INSTRUCTORS
