@@ -1,9 +1,15 @@
 """Minimax, alpha-beta and expectimax, as the textbook writes them.
 
-Each `value` function returns a state's value `v` and the line of play that gets it. Two things
-differ from the book. Turns need not alternate (Pacman has many ghosts), so MAX-VALUE and MIN-VALUE
-are two branches of one function. And `or not line` takes the first action even if it is worth
--inf, so that a lost game still has a move.
+Read each `value` function beside the book's pseudocode. It differs in these ways:
+
+- Turns need not alternate (Pacman has many ghosts), so MAX-VALUE and MIN-VALUE are two branches
+  of one function, and the state says who moves.
+- Where the book returns `v` and a move, it returns `v` and a `line`: that move and all that follow.
+  `or not line` takes the first action even if it is worth -inf, so a lost game still has a move.
+- `depth` counts down the moves left to look ahead. At 0, `evaluate` guesses the state's value.
+
+`game` puts actions in order, counts nodes and keeps the trace. `@game.watch` only looks on, and
+`game.run` makes the first call of `value`. `options` are `trace` and `max_nodes`: see `search`.
 """
 
 from collections.abc import Callable
@@ -80,7 +86,9 @@ def alphabeta(
 ) -> Result:
     """The value and line of `minimax`, from fewer nodes. `search` explains the arguments.
 
-    On the way to a state, MAX could already get `alpha` elsewhere, and MIN `beta`.
+    On the way to a state, MAX could already get `alpha` elsewhere, and MIN `beta`. After a cut,
+    `v` is only a bound, but one that shows that the state will not be chosen. With the option
+    `bounds=(low, high)`, the range of the leaves, it also cuts at chance states.
 
     >>> from minimaze.games import parse_tree
     >>> alphabeta(parse_tree("[[3, 12, 8], [2, 4, 6], [14, 5, 2]]"))
@@ -88,7 +96,7 @@ def alphabeta(
     """
     if ties not in TIES:
         raise unknown_name("tie rule", ties, TIES)
-    cut_ties = ties == "cut"
+    cut_ties = ties == "cut"  # as the book does; some courses search on when v equals the bound
     game = WatchedGame(evaluate, order, **options)
 
     @game.watch
@@ -105,8 +113,8 @@ def alphabeta(
                 if v2 > v or not line:
                     v, line = v2, (action, *rest)
                     alpha = max(alpha, v)
-                if v >= beta if cut_ties else v > beta:
-                    break  # MIN will not let play come here
+                if (cut_ties and v >= beta) or v > beta:
+                    break  # MIN can already get beta, so will not let play come here
             return v, line
 
         if player is MIN:
@@ -116,13 +124,13 @@ def alphabeta(
                 if v2 < v or not line:
                     v, line = v2, (action, *rest)
                     beta = min(beta, v)
-                if v <= alpha if cut_ties else v < alpha:
-                    break  # MAX will not let play come here
+                if (cut_ties and v <= alpha) or v < alpha:
+                    break  # MAX can already get alpha, so will not let play come here
             return v, line
 
         return average_within(game, value, state, depth, alpha, beta, cut_ties)  # CHANCE
 
-    return game.run(value, state, depth, -inf, inf)
+    return game.run(value, state, depth, -inf, inf)  # alpha and beta at the root
 
 
 def expectimax(

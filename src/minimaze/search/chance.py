@@ -65,8 +65,8 @@ def average_within(
         total, least, most = total + chance * v, least + chance * v, most + chance * v
         if weight > likeliest:
             likeliest, line = weight, (action, *rest)
-        if most <= alpha if cut_ties else most < alpha:
+        if (cut_ties and most <= alpha) or most < alpha:
             return most, line
-        if least >= beta if cut_ties else least > beta:
+        if (cut_ties and least >= beta) or least > beta:
             return least, line
     return total, line
