@@ -42,6 +42,12 @@ def notices(text, payoffs=False):
         "  ('R', [('S', [('U', 7), ('V', -4)]),\n  ('T', [('W', 3), ('X', 11)])])\n",
         "('R', 'max', [('S', 'min', [('U', 7, []), ('V', -4, [])]), ('T', ('W', 3), ('X', 11))])",
         "(R (S (U 7) (V -4)) (T (W 3) (X 11)))",
+        "; homework\n(define tree '(R (S (U 7) (V -4)) ; left\n (T (W 3) (X 11))))",
+        "[R [S [U 7] [V -4]] [T [W 3] [X 11]]]",
+        """depth = 2
+succs = Dict(R=['S', 'T'], S=['U', 'V'], T=['W', 'X'], U=None)
+utils = {'R': None, 'U': 7, 'V': -4, 'W': 3, 'X': 11}
+value, move = minimax(succs, utils, 'R')""",
         "R(S(U(7), V(-4)), T(W(3), X(11)))",
         "{'R': {'S': {'U': 7, 'V': -4}, 'T': {'W': 3, 'X': 11}}}",
         '{"R": [{"S": [{"U": 7}, {"V": -4}]}, {"T": [{"W": 3}, {"X": 11}]}]}',
@@ -92,6 +98,12 @@ def test_named_trees(text):
         "max(min(1/2, ∞),\n    min(3, -inf))",
         "MAX (MIN ([1/2, inf]), MIN ([3, -inf]))",
         "Max[Min[1/2, Infinity], Min[3, -Infinity]]",
+        "max{min{1/2, ∞}, min{3, -∞}}",
+        "[A [B [1/2] [inf]] [C [3] [-inf]]]",
+        '{"tree": [[0.5, Infinity], [3, -Infinity]], "depth": 2}',
+        "tree = [[1/2, inf], [3, -inf]]\npruned = []\nalpha = -inf\nbest = minimax(tree)",
+        "Node(0, [Node(0, [Node(1/2, []), Node(inf)]), Node(0, [3, -inf])])",
+        "Node(0, Node(0, Node(1/2, None, None), Node(inf)), Node([3, -inf]))",
         "(max (min 1/2 inf) (min 3 -inf))",
         "(max(min 1/2 inf)(min 3 -inf))",
         '["max", ["min", "1/2", "inf"], ["min", [3, -Infinity]]]',
@@ -108,6 +120,15 @@ def test_other_notations_and_leaves(text):
 def test_calls_say_who_moves():
     assert value("min(max(3, 4), min(5, 6), max(max(1, 9), 2))") == 4
     assert value("max(avg(1, 4), 2)") == 2.5
+    assert value("Node(7, Node(4, 5))") == 7
+
+
+@pytest.mark.parametrize(
+    "kind", ['"isMaxPlayer": false', '"max": false', '"is_min": true', '"side": "MIN"']
+)
+def test_an_object_says_who_moves_under_any_key(kind):
+    assert value(f'{{{kind}, "children": [[3, 4], [2, 9]]}}') == 4
+    assert value(f'{{{kind}, "tree": [[3, 4], [2, 9]]}}') == 4
 
 
 @pytest.mark.parametrize("kind", [" (chance)", " (expect)", " [Random]", "(AVG)", ""])
@@ -123,6 +144,8 @@ def test_calls_say_who_moves():
         ("0,9 -> 6", "1 / 10 -> 2"),
         ("D (p: 0.9): 6", "E (p: 0.1) = 2"),
         ("D (max, p=0.9)\n   6", "E [min; 0.1]\n   2"),
+        ("D = 6 w.p. 0.9", "E = 2 @ 0.1"),
+        ("D (90 percent) = 6", "E = 2 with probability 0.1"),
         ("90% D 6", "E 0.1 2"),
         ("0.9\n   6", "0.1:\n   2"),
     ],
@@ -148,6 +171,7 @@ def test_probabilities_are_used_wherever_they_stand(kind, branches):
         "succs = {'A': [(0.9, 'B'), ('C', 0.1)]}\nutils = {'B': 6, 'C': 2}",
         "succs = {'A': {'B': 0.9, 'C': 0.1}}\nutils = {'B': 6, 'C': 2}",
         "succs = {'A': ['B', 'C']}\nutils = {'B': 6, 'C': 2}\nprobs = {'B': 0.9, 'C': 0.1}",
+        "Node('chance', children=[6, 2], prob=[0.9, 0.1])",
         "chance\n 0.9 6\n 0.1 2",
     ],
 )
@@ -186,6 +210,10 @@ def test_probabilities_in_every_notation(text):
         ("['é', ('ü', 1), ^__import__('os')]", "is not a kind"),
         ("['A', ^1 + 2]", "expected a number, not '1 + 2'"),
         ("['A', ^['B', 1, 2", "never closed"),
+        ("^A (chance)\n B (weight 1) = 1\n C (weight 4) = 2", "add up to 1, not 5"),
+        ("((3,4)^B,(2,9)C)A", "not 'B'"),
+        ("t = [1, 2]\n^t = shuffled(t)", "t is set again"),
+        ("t = [1, 2]\n^t[0] = best(t)", "code is not run"),
         ("[^1/0]", "no 0 below"),
         ("    A\n   ^/ \\\n  3   4", "Or type lists"),
     ],
@@ -207,6 +235,13 @@ def test_what_is_not_plain_is_refused_at_its_place(marked, expected):
         ("A\n Chance1\n  1\n  3", "Chance1 is worked as MIN"),
         ("A (chance)\n Roll 1 = 3\n Roll 2 = 5", "equally likely"),
         ("A (max)\n bet 0.5: 3\n fold: 5", "part of a name"),
+        ("{'A': ['B', 'C'], 'B': (4, 1), 'C': (2, 6)}", "--algorithm maxn"),
+        ("A\n p0.2 = 1\n p0.8 = 9", "read as names"),
+        ("A (chance)\n 1  # p = 0.2\n 9  # p = 0.8", "equally likely"),
+        ("[[1,000, 2,000], [500, 3]]", "parting two leaves"),
+        ("[1,5, 2,5]", "parting two leaves"),
+        ("[0, [9, [2], [7]], [4, [5], [6]]]", "read as a leaf"),
+        ("tree = [1, 2]\nmaximizing = False", "is left out"),
         ('{"value": 3, "colour": "red"}', "'colour' is not known"),
     ],
 )
@@ -228,6 +263,8 @@ def test_a_plain_tree_gets_none(text):
         "R = 0\n S = 9\n  U = 2\n  V = 7\n T = 4\n  W = 5\n  X = 6",
         "R\n S (min) [h=9]\n  2\n  7\n T (min) = 4\n  5\n  6",
         "R 0\n S 9\n  U 2\n  V 7\n T 4\n  W 5\n  X 6",
+        "R (0)\n S (9)\n  U (2)\n  V (7)\n T [4]\n  W (5)\n  X (6)",
+        "Node(0, [Node(9, [Node(2), Node(7)]), Node(4, Node(5), Node(6))])",
         "0\n 9\n  2\n  7\n 4\n  5\n  6",
         "('R', None, ('S', 9, ('U', 2), ('V', 7)), ('T', 4, ('W', 5), ('X', 6)))",
         "('R', 0, ('S', 9, ('U', 2), ('V', 7)), ('T', 4, [('W', 5), ('X', 6)]))",

@@ -18,6 +18,7 @@ WRAPPING = re.compile(
     r"(?:(?:(?:const|let|var) +)?\w+\s*=\s*|(?P<lisp>\((?:def\w+|set[qf])\s+\S+\s+))?"
     r"(?P<quote>['\"`‘’“])?(?=[\[({])"
 )
+LISP = re.compile(r"^(?:'\([^,\n]*$|\((?:def\w+|set[qf]) )", re.MULTILINE)  # `;` starts a comment
 MARKED_ROOT = re.compile(r"(?:\w+ ?)?[(\[{] ?[^\W\d][\w ]*[)\]}][^,(\[]*")  # as in `Root (max)`
 CODE_START = re.compile(
     r"(?:(?:const|let|var) +)?\w+(?:: [^=\n]+)?\s*=\s*(?:['\"]|[\w.]+[(\[])|[\w.]+[(\[]"
@@ -53,6 +54,8 @@ def read_tree(
 ) -> tuple[Tree, list[str]]:
     """`parse_tree`, and the notices that tell how anything doubtful was read."""
     text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    if LISP.search(text):
+        text = text.replace(";", "#")
     source = Source(FENCE.sub("", text), name, max_nodes)
     return finish(source, _read(source), root, payoffs), list(source.notices.values())
 
@@ -69,7 +72,7 @@ def _read(source: Source) -> Draft:
     if wrapping := WRAPPING.match(text, start):
         return _read_lists(source, wrapping)
     if is_one_line:
-        is_call = re.match(r"[^\W\d]\w* *[(\[]", line) or CODE_START.match(line)
+        is_call = re.match(r"[^\W\d]\w* *[(\[{]", line) or CODE_START.match(line)
         return _read_python(source) if is_call else read_nested(source, start, len(text))
     is_open = line.count("(") + line.count("[") > line.count(")") + line.count("]")
     is_call = re.fullmatch(r"[\w.]+[(\[].*", line)

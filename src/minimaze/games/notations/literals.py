@@ -17,23 +17,23 @@ from minimaze.games.notations.payoffs import as_payoffs
 from minimaze.games.notations.probabilities import FIGURE, read_figure
 from minimaze.games.notations.syntax import EXAMPLE, Syntax, constant, entries, items, string
 from minimaze.games.tree import exact
-from minimaze.search import MAX, MIN, Player
+from minimaze.search import CHANCE, MAX, MIN, Player
 from minimaze.search.solver import MAX_DEPTH
 
 _FIELDS = {
     "name": "name id label title state key",
     "kind": "type kind player turn nodetype role agent tomove",
-    "is_max": "ismax maximizing ismaximizing ismaximizer maximizer",
     "value": "value val utility score payoff payoffs utilities eval static staticvalue heuristic h",
     "children": "children kids successors branches moves outcomes",
     "child": "left middle right",
-    "target": "node child to next",
+    "target": "node child to next tree gametree root",
     "move": "move action edge",
     "chance": "p prob probability chance weight",
     "chances": "probs probabilities weights",
 }
 FIELDS = {key: field for field, keys in _FIELDS.items() for key in keys.split()}
 CONSTRUCTOR = re.compile(r"(?i)(?:make_?|game_?)?(?:tree_?)?(?:node|tree|leaf|terminal)|list|tuple")
+WRAPPERS = "tree", "game_tree", "gameTree", "root"  # keys that hold the tree, beside its settings
 BRACKETS = {ast.List: "[", ast.Tuple: "(", ast.Set: "{"}
 
 
@@ -46,11 +46,35 @@ def is_object(pairs: list[tuple[str, ast.expr]]) -> bool:
     return any(
         (field_named(key) in ("children", "value", "chance") and len(key) > 1 and key != "chance")
         or (field_named(key) in ("name", "kind") and string(value) is not None)
+        or (key in WRAPPERS and len(pairs) > 1 and bool(items(value) or entries(value)))
         or (
             field_named(key) == "target" and len(key) > 3 and len(pairs) == 2 and "p" in dict(pairs)
         )
         for key, value in pairs
     )
+
+
+def is_maker(function: ast.expr) -> bool:
+    """Whether a call builds a node, as `max(...)`, `Node("A", ...)` and `B(...)` do."""
+    word = _called(function)
+    return isinstance(kind_named(word), Player) or bool(
+        re.fullmatch("[A-Z][0-9]*|array", word) or CONSTRUCTOR.fullmatch(word)
+    )
+
+
+def _called(function: ast.expr) -> str:
+    return getattr(function, "id", "") or getattr(function, "attr", "")
+
+
+def _kind_in(key: str, expression: ast.expr) -> Player | None:
+    """The kind in `"isMaxPlayer": false`, or in `"side": "MIN"` whatever its key."""
+    flag = constant(expression)
+    if not isinstance(flag, bool):
+        return {"max": MAX, "min": MIN, "chance": CHANCE}.get((string(expression) or "").lower())
+    kind = kind_named(re.sub("(?i)^is[ _]?", "", key))
+    if kind in (MAX, MIN):
+        return MAX if flag == (kind is MAX) else MIN
+    return CHANCE if kind is CHANCE and flag else None
 
 
 class Literals:
@@ -113,19 +137,37 @@ class Literals:
         node.has_value = True
 
     def _call(self, node: Draft, function: ast.expr, arguments: list[ast.expr], depth: int) -> None:
-        """`max(...)`, `Node("A", ...)`, or `B(...)` for a node called B."""
-        word = getattr(function, "id", "") or getattr(function, "attr", "")
+        if not is_maker(function):
+            raise unknown_kind(self.source, self.syntax.at(function), self.syntax.typed(function))
+        word = _called(function)
         if isinstance(kind := kind_named(word), Player):
             node.kind = kind
         elif re.fullmatch("[A-Z][0-9]*", word):
             node.name = word
-        elif not CONSTRUCTOR.fullmatch(word) and word != "array":
-            raise unknown_kind(self.source, self.syntax.at(function), self.syntax.typed(function))
+        elif word not in ("list", "tuple") and self._starts_with_value(arguments):
+            self.leaf(node, arguments[0])
+            children = items(arguments[1]) if len(arguments) == 2 else None
+            for each in arguments[1:] if children is None else children:
+                if constant(each) is not None:
+                    node.children.append(self.node(each, depth + 1))
+            return
         node.bracket = "call"
         if node.kind is None and not node.name and len(arguments) == 1 and not string(arguments[0]):
             self._fill(node, arguments[0], depth)
         else:
             self._list(node, arguments, depth)
+
+    def _starts_with_value(self, arguments: list[ast.expr]) -> bool:
+        """As in `Node(0, [...])` and `Node(0, left, right)`, but not `Node(3, Node(4, 5))`."""
+
+        def is_leaf(each: ast.expr) -> bool:
+            name = getattr(each, "id", "")
+            is_unknown = name not in self.variables and unknown_named(name)
+            return bool(is_unknown) or self.syntax.number(each) is not None
+
+        below = [part for each in arguments for part in getattr(each, "args", [])[1:]]
+        others = [*arguments[1:], *below]
+        return len(arguments) > 1 and is_leaf(arguments[0]) and not any(map(is_leaf, others))
 
     def _list(self, node: Draft, elements: list[ast.expr], depth: int) -> None:
         """Any name and kind, then None or a value, then the children or one list of them."""
@@ -206,8 +248,8 @@ class Literals:
                 node.move = self._word(expression)
             elif field == "kind":
                 self.kind(node, expression)
-            elif field == "is_max" and isinstance(constant(expression), bool):
-                node.kind = node.kind or (MAX if constant(expression) else MIN)
+            elif kind := _kind_in(key, expression):
+                node.kind = kind if node.kind is None or kind is CHANCE else node.kind
             elif field == "value":
                 self.value(node, expression, depth)
             elif field == "children" and entries(expression) is not None:
@@ -221,9 +263,9 @@ class Literals:
                 node.children.append(self.node(expression, depth + 1))
             elif field == "target" and word is None:
                 self._fill(node, expression, depth)
-            elif field == "chance":
+            elif field == "chance" and not items(expression):
                 node.chance = self.chance(expression)
-            elif field == "chances":
+            elif field in ("chance", "chances"):
                 chances = expression
             else:
                 self._ignore(key, expression)

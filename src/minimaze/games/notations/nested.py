@@ -23,6 +23,8 @@ DECIMAL_COMMA = re.compile(
 GROUP_GAP = re.compile(
     rf"[0-9](?:[, \t]+{_PART}+\s*(;)|\s*(;)\s*{_PART}+[, \t]|, ?{_PART}+(\s)\s*{_PART}+,)\s*{_PART}"
 )
+# In `[1,000, 2,500]` the close commas may be inside numbers.
+CLOSE_COMMA = re.compile(r"[0-9](,)(?:[0-9]+, +-?[0-9]+,[0-9]|0[0-9]{2})")
 _SPACES = str.maketrans(dict.fromkeys(",;()[]{}", " "))
 
 
@@ -52,7 +54,7 @@ def read_nested(source: Source, start: int, end: int) -> Draft:
             unknown, is_head = unknown_named(word), bool(closer and not parent.children)
             if is_head and NAME.fullmatch(word):
                 heads[parent] = word
-            elif not unknown:
+            elif not unknown or source.text[at - 1 : at] == ")":  # (3,4)B would be a name
                 raise _unexpected(source, at, word, closer if parent.children else "")
             parent.children.append(Draft(unknown=unknown, at=at, has_value=True))
         after_item = word not in (",", ";", *CLOSERS)
@@ -71,7 +73,21 @@ def read_nested(source: Source, start: int, end: int) -> Draft:
             raise source.too_large()
     if heads:
         _read_heads(source, top, heads)
+    elif _may_have_static_values(top):
+        message = "each list's first number is read as a leaf. Type static values as in 'B = 9'."
+        source.notice(top.drafts[0].at, message)
     return top
+
+
+def _may_have_static_values(top: Draft) -> bool:
+    """As in [0, [9, [2], [7]], [4, [5], [6]]], where each list is a value and then its children."""
+    lists = [top]
+    for node in lists:
+        below = node.drafts[1:]
+        if not node.children or node.drafts[0].children or not all(c.children for c in below):
+            return False
+        lists += below
+    return len(lists) > 2
 
 
 def _unexpected(source: Source, at: int, word: str, closer: str) -> MinimazeError:
@@ -95,6 +111,8 @@ def _check_commas(source: Source, start: int) -> None:
             "is this comma a decimal point? Write decimals as 1.5, "
             "and part all the numbers of a list in the same way.",
         )
+    if found := CLOSE_COMMA.search(text, start):
+        source.notice(found.start(1), "this comma is read as parting two leaves.")
     if found := GROUP_GAP.search(text, start):
         raise source.error(
             found.start(found.lastindex or 0),
@@ -105,7 +123,7 @@ def _check_commas(source: Source, start: int) -> None:
 
 def _read_heads(source: Source, top: Draft, heads: dict[Draft, str]) -> None:
     """A word that starts a list is a kind, a name or an unknown leaf."""
-    lists = [node for node in top.all_drafts() if node.bracket]
+    lists = [node for node in top.all_drafts() if node.bracket and not _is_lone_number(node)]
     words = {node: word for node, word in heads.items() if not _is_kind(word)}
     are_names = len(heads) == len(lists) > 1
     if are_names and words and all(unknown_named(word) for word in words.values()):
@@ -123,7 +141,14 @@ def _read_heads(source: Source, top: Draft, heads: dict[Draft, str]) -> None:
             del node.children[0]
         elif not node.children[0].unknown:
             raise _unexpected(source, node.drafts[0].at, word, CLOSERS.get(node.bracket, ""))
+    for node in filter(_is_lone_number, list(top.all_drafts()) if are_names and words else ()):
+        node.take_value(node.drafts.pop())
     settle_named_lists(source, top)
+
+
+def _is_lone_number(node: Draft) -> bool:
+    """A leaf as LaTeX's forest writes it: [B [3] [4]]."""
+    return len(node.children) == 1 and node.drafts[0].is_bare and not node.children[0].unknown
 
 
 def _is_kind(word: str) -> bool:

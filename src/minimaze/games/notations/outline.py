@@ -25,7 +25,9 @@ BRACKETED = re.compile(r"[(\[{<] ?([^\W\d][\w ,'-]*?) ?[)\]}>]")
 FIRST_OF_SEVERAL = re.compile(r"([(\[])(\w+)[,;] ?")  # as in (min, p=0.5)
 SHAPE = re.compile("[▲△▼▽●○◯]")
 BARE_KIND = r"max|min|chance|m(?:ax|in)imi[sz]er|expect(?:ation|imax)?"
-AT_AN_END = re.compile(rf"(?i)(?<!\S)({BARE_KIND})(?: node)?$|^({BARE_KIND})(?: node)?(?!\S)")
+AT_AN_END = re.compile(
+    rf"(?i)(?<!\S)(?:type ?= ?)?({BARE_KIND})(?: node)?$|^({BARE_KIND})(?: node)?(?!\S)"
+)
 STATIC = re.compile(r" ?[(\[](?:h|static|eval|value) ?[=:] ?(\([^()]*\)|[^()\[\]]*)[)\]]")
 PAYOFFS = re.compile(rf"[(\[<] ?{QUANTITY}(?:(?: ?[,;] ?| ){QUANTITY})+ ?[)\]>]")
 INFINITY = re.compile(r"""(?a)(-?)(?:float\(['"]([-+]?inf)(?:inity)?['"]\)|(?:math|np)\.(inf))""")
@@ -206,7 +208,7 @@ def _settle_leaf(source: Source, line: _Line, uses_equals: bool) -> None:
     if re.fullmatch(rf"{QUANTITY}([\s,;]+{QUANTITY})+", text):
         first, *rest = text.replace(",", " ").split()
         if not (below_chance and len(rest) == 1 and _is_probability(first)):
-            raise source.error(line.end, "expected one leaf a line, or brackets round each row.")
+            raise source.error(line.end, "expected one leaf a line, indented below its parent.")
     if (text.islower() or text == "?" or node.move) and _take_value(source, line, text):
         node.name = ""
         return
@@ -231,9 +233,13 @@ def _settle_leaf(source: Source, line: _Line, uses_equals: bool) -> None:
     raise source.error(line.end, "expected '= NUMBER' here, as in 'D = 3', or children below.")
 
 
+def _unbracketed(name: str) -> str:
+    return re.sub(r" ?[(\[](\S+)[)\]]$", r" \1", name)
+
+
 def _take_last_numbers(source: Source, inner: list[_Line]) -> None:
     """Where leaves are typed as `U 2`, an inner `S 9` has a static value, but `Node 9` has not."""
-    split = [(line, *line.node.name.rpartition(" ")[::2]) for line in inner]
+    split = [(line, *_unbracketed(line.node.name).rpartition(" ")[::2]) for line in inner]
     valued = [each for each in split if each[1] and re.fullmatch(QUANTITY, each[2])]
     if len({name for _, name, _ in valued}) >= max(2, len(inner) - 1, len(valued)):
         for line, name, word in valued:

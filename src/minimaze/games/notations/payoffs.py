@@ -68,7 +68,8 @@ def count_players(source: Source, top: Draft, payoffs: bool) -> int:
             message = (
                 "expected a payoff for each player, as in [[(4, 1), (2, 6)], [(3, 5), (7, 2)]]."
                 if payoffs
-                else "this leaf has a payoff for each player. Add --algorithm maxn."
+                else "if this leaf has a payoff for each player, add --algorithm maxn. "
+                "If these are leaves, type them as [[3, 12], [2, 4]], or one a line."
             )
             raise source.error(node.at, message)
         if payoffs:

@@ -12,14 +12,16 @@ from minimaze.search import CHANCE
 
 ROUNDING = Fraction(1, 100)  # so that three branches of 0.33 are thirds
 FIGURE = (
-    r"(?:[0-9]{1,9} ?/ ?0*[1-9][0-9]{0,8}|[0-9]{1,3}(?:[.,][0-9]{1,20})? ?%|0,[0-9]{1,20}"
-    r"|[0-9]{0,9}\.?[0-9]{1,20}(?:[eE]-[0-9]{1,2})?|[¼-¾⅐-⅞])"
+    r"(?:[0-9]{1,9} ?/ ?0*[1-9][0-9]{0,8}|[0-9]{1,3}(?:[.,][0-9]{1,20})? ?(?:%|percent)"
+    r"|0,[0-9]{1,20}|[0-9]{0,9}\.?[0-9]{1,20}(?:[eE]-[0-9]{1,2})?|[¼-¾⅐-⅞])"
 )
-P_EQUALS = r"(?<!\w)(?:(?:p|P|[Pp]r|[Pp]rob|[Pp]robability|weight)(?:\(\w+\))? ?[=:] ?|[Pp]rob )"
+_P_WORDS = r"(?:with )?[Pp]rob(?:ability)? |weight |w\.p\. ?|@ ?"
+P_EQUALS = rf"(?<!\w)(?:(?:p|P|[Pp]r|[Pp]rob|[Pp]robability|weight)(?:\(\w+\))? ?[=:] ?|{_P_WORDS})"
 IN_LABEL = re.compile(
     rf"(?P<open>[(\[] ?)?(?P<p>{P_EQUALS})?(?<![0-9./])(?P<sign>(?<![\w)])-)?(?P<figure>{FIGURE})"
     r"(?![0-9/]|[.,][0-9])(?(open) ?[)\]])"
 )
+IN_COMMENT = re.compile(r"[^\n#]{0,200}#.{0,200}?[0-9](?:[./][0-9]|%)")
 SYMBOL = re.compile(r"(?:^|[ (\[])1 ?[-−] ?[a-z](?:$|[ )\]])")  # as in 1-p
 EXAMPLE = "as in '0.5: 7' or chance((0.5, 7), (0.5, 3))"
 
@@ -28,7 +30,7 @@ def read_figure(figure: str) -> Fraction:
     """The value of a text that matches FIGURE."""
     if not figure.isascii():
         return Fraction(unicodedata.numeric(figure)).limit_denominator(10)
-    figure = figure.replace(" ", "").replace(",", ".")
+    figure = figure.replace(" ", "").replace(",", ".").replace("percent", "%")
     return Fraction(figure.rstrip("%")) / (100 if "%" in figure else 1)
 
 
@@ -43,6 +45,8 @@ def settle_probabilities(source: Source, node: Draft) -> None:
     if not stated:
         if node.kind is CHANCE:
             _check_equally_likely(source, node)
+        elif node.kind is None:
+            _notice_joined_figures(source, node)
         return
     first = next(child for child, each in zip(children, found, strict=True) if each is not None)
     is_lone = len(children) == 1 and node.kind is not CHANCE  # it changes no value either way
@@ -69,6 +73,14 @@ def settle_probabilities(source: Source, node: Draft) -> None:
     for child, chance in zip(children, stated, strict=True):
         _show_on_branch(child, chance)
         child.chance = chance / total_chance
+
+
+def _notice_joined_figures(source: Source, node: Draft) -> None:
+    """As in `p0.2` and `p0.8`, which are names by the rule but add up as probabilities do."""
+    found = [_figures(f"{child.move} {child.name}", True) for child in node.children]
+    if all(found) and _add_up([_value(each[-1]) for each in found]):
+        message = "the numbers below are read as names. If they are probabilities, add '(chance)'."
+        source.notice(node.at, message, once="joined")
 
 
 def _add_up(chances: Sequence[Fraction]) -> bool:
@@ -136,7 +148,11 @@ def _check_equally_likely(source: Source, node: Draft) -> None:
     for child in children:
         if SYMBOL.search(child.move) or SYMBOL.search(child.name):
             raise source.error(child.at, f"expected a number as the probability, {EXAMPLE}.")
-    if all(any(map(_stands_alone, IN_LABEL.finditer(child.name))) for child in node.children):
+    if all(
+        any(map(_stands_alone, IN_LABEL.finditer(child.name)))
+        or IN_COMMENT.match(source.text, child.at)
+        for child in children
+    ):
         message = f"its branches are equally likely, since none has a probability {EXAMPLE}."
         source.notice(node.at, message, once="equally likely")
 

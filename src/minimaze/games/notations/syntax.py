@@ -31,6 +31,8 @@ class Syntax:
         text = re.sub(rf"[{re.escape(MINUS)}](?=[0-9∞])", "-", source.text).translate(STAND_INS)
         text = re.sub(r"(?m)^([ \t]*)(?:const|let|var) +(\w+)", _without_keyword, text)
         text = re.sub(r"(?m)(?:^|(?<=\s))//", "# ", text)
+        if re.match(r"(?i)\s*m(ax|in) *\{", text):  # as mathematics writes it
+            text = text.replace("{", "(").replace("}", ")")
         # Under `if 1:` the whole text may be indented.
         first = LINE.search(text)
         self._shift = 1 if first and first[1] else 0
@@ -56,7 +58,8 @@ class Syntax:
             return LimitError(f"{self.source.name} is past Python's limit of 200 open brackets.")
         row = min(max((error.lineno or 1) - 1 - self._shift, 0), len(self._lines) - 1)
         column = min(max((error.offset or 1) - 1, 0), len(self._lines[row]))
-        return self.source.error(self._starts[row] + column, f"{error.msg.rstrip('.')}. {EXAMPLE}")
+        said = error.msg.partition(". ")[0].rstrip(".")  # without Python's guesses
+        return self.source.error(self._starts[row] + column, f"{said}. {EXAMPLE}")
 
     def at(self, node: ast.expr | ast.stmt) -> int:
         row, column = node.lineno - 1 - self._shift, node.col_offset
@@ -132,7 +135,9 @@ def entries(node: ast.expr) -> list[tuple[str, ast.expr]] | None:
             words = [_key(key) for key in keys]
             if None not in words:
                 return [(word or "", value) for word, value in zip(words, values, strict=True)]
-        case ast.Call(func=ast.Name(id="dict"), args=[], keywords=keywords):
+        case ast.Call(
+            func=ast.Name(id="dict" | "Dict" | "OrderedDict"), args=[], keywords=keywords
+        ):
             return [(each.arg or "**", each.value) for each in keywords]
     return None
 

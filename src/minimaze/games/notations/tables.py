@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable
 
 from minimaze.games.notations.draft import Draft, kind_named
-from minimaze.games.notations.literals import Literals, is_object
-from minimaze.games.notations.syntax import EXAMPLE, Syntax, entries, items, string
+from minimaze.games.notations.literals import BRACKETS, Literals, is_maker, is_object
+from minimaze.games.notations.syntax import EXAMPLE, Syntax, constant, entries, items, string
 from minimaze.games.source import Source
 
 TABLES = "Tables look like succs = {'A': ['B', 'C']} and utils = {'B': 3, 'C': 5}."
@@ -40,6 +40,8 @@ def _read(syntax: Syntax) -> Draft:
         return _Tables(syntax, given).tree()
     used = {n.id for each in given.values() for n in ast.walk(each) if isinstance(n, ast.Name)}
     tops = [each for name, each in given.items() if name not in used]
+    if len(tops) > 1 and not all(_is_setting(syntax, each) for each in tops):
+        tops = [each for each in tops if not _leave_out_setting(syntax, each)]
     if len(tops) != 1:
         raise syntax.error([*(tops or given.values())][-1], f"expected one tree. {EXAMPLE}")
     return Literals(syntax, given).tree(tops[0])
@@ -50,6 +52,8 @@ def _assignments(syntax: Syntax, statements: list[ast.stmt]) -> dict[str, ast.ex
     given: dict[str, ast.expr] = {}
     for statement in statements:
         match statement:
+            case ast.Assign() if given and _is_new_result(syntax, statement, given):
+                syntax.source.notice(syntax.at(statement), "code is not run, only read.", "code")
             case (
                 ast.Assign(targets=[ast.Name(id=name)], value=value)
                 | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
@@ -68,6 +72,29 @@ def _assignments(syntax: Syntax, statements: list[ast.stmt]) -> dict[str, ast.ex
             case _:
                 raise syntax.error(statement, f"expected a tree, as code is not run. {EXAMPLE}")
     return given
+
+
+def _is_new_result(syntax: Syntax, statement: ast.Assign, given: dict[str, ast.expr]) -> bool:
+    """As in `value, move = minimax(tree)`, which is about the tree and sets no part of it."""
+
+    def names_a_part(code: ast.expr) -> bool:
+        return any(isinstance(each, ast.Name) and each.id in given for each in ast.walk(code))
+
+    call = statement.value
+    if not isinstance(call, ast.Call) or is_maker(call.func) or entries(call):
+        return False
+    return syntax.number(call) is None and not any(map(names_a_part, statement.targets))
+
+
+def _is_setting(syntax: Syntax, value: ast.expr) -> bool:
+    """As in `depth = 3` or `pruned = []`, in the script round a tree."""
+    return isinstance(value, ast.Constant) or syntax.number(value) is not None or items(value) == []
+
+
+def _leave_out_setting(syntax: Syntax, value: ast.expr) -> bool:
+    if is_setting := _is_setting(syntax, value):
+        syntax.source.notice(syntax.at(value), "this is no part of the tree, and is left out.")
+    return is_setting
 
 
 def _keys_beside(table: ast.expr, given: dict[str, ast.expr]) -> set[str]:
@@ -119,11 +146,13 @@ class _Tables:
                 self._sort(name, pairs, _links(expression, _keys_beside(expression, given)))
             elif ROOT.fullmatch(name):
                 self.root = expression
-            else:
+            elif not _leave_out_setting(syntax, expression):
                 raise syntax.error(expression, f"expected a table. {TABLES}")
 
     def _sort(self, name: str, pairs: list[tuple[str, ast.expr]], links: bool) -> None:
         for key, cell in pairs:
+            if constant(cell) is None:
+                continue
             if name.lower().startswith(("prob", "weight", "chance")):
                 table = self.chances
             elif entries(cell) is not None or (links and items(cell) is not None):
@@ -189,7 +218,7 @@ class _Tables:
             raise self.syntax.error(cell, f"expected successors or a value for it. {TABLES}")
         self.reached.add(name)
         node = self.literals.new(self.rows.get(name, cell), len(above))
-        node.name = name
+        node.name, node.bracket = name, BRACKETS.get(type(self.rows.get(name, cell)), "")
         if name in self.values:
             self.literals.value(node, self.values[name], len(above))
         if name in self.kinds:
