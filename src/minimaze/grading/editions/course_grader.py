@@ -42,7 +42,8 @@ def grade_question(
         run = run_python(arguments, folder, seconds, limits, deadline)
     output = run.output.replace(f"{folder}/", "").replace(f"{folder}\\", "")
     own = re.split(rf"(?m)^Question {re.escape(question.name)}\n=+$", output)[-1]
-    result.output = _shortened(own.strip())
+    before_totals = own.rpartition(f"\n### Question {question.name}: ")[0] or own
+    result.output = _shortened(before_totals.strip())
     result.tests = list(_verdicts(own))
     points = printed_points(output, question.name)
     if points is not None and not run.overrun:
@@ -55,7 +56,9 @@ def grade_question(
 
 
 def lacking_part(ours: QuestionResult, suite: Suite) -> str:
-    """Why our run was unfair, if the code failed for want of a name in the course's engine."""
+    """Why our run was unfair, if the code failed for want of what the course's engine may have."""
+    if any(test.fault in ("pacman-only-method", "early-evaluation") for test in ours.tests):
+        return "your code asks more of a test's tree than minimaze's trees offer"
     crashes = (test for test in ours.tests if test.fault in ("crash", "import-error"))
     errors = [line for test in crashes for line in test.messages if _LACKING.match(line)]
     engine = {name: text for name, text in suite.course_files.items() if name.endswith(".py")}

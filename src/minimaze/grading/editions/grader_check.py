@@ -10,7 +10,7 @@ import random
 import runpy
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -22,8 +22,12 @@ from minimaze.grading.editions.course_grader import printed_points
 from minimaze.grading.editions.their_engine import TheirEngine
 from minimaze.grading.games import play_points
 from minimaze.pacman.state import PacmanState
+from minimaze.search.algorithms import Algorithm
 
 BEST_SCORE = 100_000
+SPREAD = 7  # of the games' scores, so that no other figure can pass for their average
+WRONG_ACTION, TIED_ACTION = "a wrong action", "another action of the same value"
+TOO_FEW, TOO_MANY = "too few states", "too many states"
 STAND_IN = f"from {__name__} import scripted_class as __getattr__\n"
 
 
@@ -35,6 +39,7 @@ class Script(NamedTuple):
     average: float = BEST_SCORE
     in_time: int | None = None
     wins: int | None = None
+    crashes: bool = False  # in the games that are lost
 
     def results(self, case: PlayCase) -> tuple[float, int, int]:
         """The average score, the games not timed out, and the wins."""
@@ -61,8 +66,12 @@ def _scripts(question: Question) -> Iterator[Script]:
     yield Script()
     for kind in (TreeCase, GameCase):
         for last in [each for each in question.cases if isinstance(each, kind)][-1:]:
-            yield Script(last, "a wrong action")
-            yield Script(last, "too few states")
+            yield from (Script(last, mistake) for mistake in (WRONG_ACTION, TOO_FEW))
+            if kind is GameCase:
+                yield Script(last, TOO_MANY)
+    trees = [each for each in question.cases if isinstance(each, TreeCase)]
+    for mistake, room_for in ((TOO_MANY, _ungenerated), (TIED_ACTION, _other_best_actions)):
+        yield from [Script(each, mistake) for each in trees if room_for(each)][:1]
     for case in question.cases:
         if isinstance(case, PlayCase):
             for measure in ("average", "in_time", "wins"):
@@ -73,6 +82,21 @@ def _scripts(question: Question) -> Iterator[Script]:
                         result: dict[str, Any] = {measure: value}
                         yield Script(case, **result)
             yield Script(case, average=-BEST_SCORE, wins=0)
+            just_short = int(max(case.score.thresholds, default=BEST_SCORE)) - 1
+            yield Script(case, average=just_short, wins=case.games - 1, crashes=True)
+
+
+def _ungenerated(case: TreeCase) -> set[str]:
+    children = {child for name in case.generated for child in case.tree.moves(name).values()}
+    return children - case.generated
+
+
+def _other_best_actions(case: TreeCase) -> list[str]:
+    with suppress(KeyError):  # a tree for alpha-beta need have no values where it is cut
+        algorithm: Algorithm = "expectimax" if case.algorithm == "expectimax" else "minimax"
+        trace = reference.search_tree(case.tree, case.depth, algorithm, "keep")
+        return [each for each in reference.tied_actions(trace) if each not in case.actions]
+    return []
 
 
 def _our_points(question: Question, script: Script) -> float:
@@ -154,14 +178,16 @@ class _Run:
         self.expect(named.get("timeout") == case.seconds, "another time limit")
         self.expect(random.getstate() == random.Random(case.seed).getstate(), "another seed")
         average, in_time, wins = self.script.results(case)
-        return [self._game(average, number < in_time, number < wins) for number in range(games)]
+        scores = [average + SPREAD] * (games - 1) + [average - SPREAD * (games - 1)]
+        return [self._game(score, n < in_time, n < wins) for n, score in enumerate(scores)]
 
     def _game(self, score: float, in_time: bool, won: bool) -> Any:
         def spelt(**members: Any) -> Any:
             return SimpleNamespace(**{self.engine.names.get(k, k): v for k, v in members.items()})
 
         state = spelt(getScore=lambda: score, isWin=lambda: won, isLose=lambda: not won)
-        return spelt(state=state, agentTimeout=not in_time, agentCrashed=False)
+        crashed = self.script.crashes and not won
+        return spelt(state=state, agentTimeout=not in_time, agentCrashed=crashed)
 
 
 def scripted_class(name: str) -> Any:
@@ -190,12 +216,13 @@ class _Scripted:
         else:
             self.run.expect(False, "games are played in another way")
             raise SystemExit
-        return "Nowhere" if self.mistake == "a wrong action" else action
+        return "Nowhere" if self.mistake == WRONG_ACTION else action
 
     def _search(self, case: TreeCase, root: Any) -> str:
         """Generate just the states that the solution lists."""
         get, found = self.run.engine.get, [(case.tree.start, root, 0)]
-        left = set() if self.mistake == "too few states" else set(case.generated)
+        left = set() if self.mistake == TOO_FEW else set(case.generated)
+        left |= _ungenerated(case) if self.mistake == TOO_MANY else set()
         for name, state, ply in found:
             moves = case.tree.moves(name)
             legal = get(state, "getLegalActions")(ply % case.tree.agents)
@@ -205,7 +232,7 @@ class _Scripted:
                     left.remove(child)
                     after = get(state, "generateSuccessor")(ply % case.tree.agents, action)
                     found.append((child, after, ply + 1))
-        return case.actions[0]
+        return (_other_best_actions(case) if self.mistake == TIED_ACTION else case.actions)[0]
 
     def _turn(self, case: GameCase, state: Any, ours: PacmanState | None) -> str:
         get = self.run.engine.get
@@ -214,6 +241,7 @@ class _Scripted:
         self.run.expect(places == [piece.position for piece in pieces], "another game")
         if self.run.surprise:
             raise SystemExit
-        answer, self.step = case.answers[self.step][0], self.step + 1
-        self.run.explored = 0 if self.mistake == "too few states" else answer.states
+        row, self.step = case.answers[self.step], self.step + 1
+        answer, most = row[0], max(each.states for each in row)
+        self.run.explored = {TOO_FEW: 1, TOO_MANY: most + 1}.get(self.mistake, answer.states)
         return answer.actions[0]

@@ -6,6 +6,7 @@ import importlib.util
 import re
 import runpy
 import sys
+import warnings
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TextIO
@@ -59,6 +60,7 @@ class _Labelled:
 def main() -> None:
     _, students, *sys.argv = sys.argv
     supply_what_python_dropped()
+    warnings.simplefilter("ignore", SyntaxWarning)  # of the escapes in old regular expressions
     sys.path.insert(0, str(Path.cwd()))
     sys.dont_write_bytecode = True
     sys.stdout = _Labelled(sys.stdout, students.split("/"))

@@ -126,7 +126,7 @@ class TheirEngine:
 
     def _gains(self, states: list[Any]) -> list[float]:
         scores = [self.get(state, "getScore")() for state in states]
-        gains = (after - before for before, after in pairwise(scores))
+        gains = (round(after - before, 9) for before, after in pairwise(scores))
         return [int(gain) if gain == int(gain) else gain for gain in gains]
 
     def _recognise_methods(self) -> None:
