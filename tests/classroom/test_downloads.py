@@ -52,14 +52,14 @@ def beside(parcel, name):
 
 
 NAMES = ["Li", "Li Wei", "Zoë O'Test", "Ann-Marie de la Sample", "Late Example", "名 前", "Team 2"]
-NAMES += ["Old Sample", "Test Student"]
+NAMES += ["Old Sample", "Test Student", ". Ravi"]
 SPARES = [
     "old_multiAgents.py",
     "Copy of multiAgents.py",
     "multiAgents_backup.py",
     "notes: why?.txt",
 ]
-SPARES += ["x" * 300 + ".txt", "2024_10_report.pdf", "gradebook.csv"]
+SPARES += ["x" * 300 + ".txt", "2024_10_report.pdf", "gradebook.csv", "._multiAgents.py"]
 
 
 @st.composite
@@ -75,10 +75,11 @@ def students(draw):
         if draw(st.booleans()):
             uploads.insert(0, {main: "earlier", "helper.py": "earlier"})
         if draw(st.booleans()):
-            folder = draw(st.sampled_from(["", "hw/", "a b/c/"]))
+            folder = draw(st.sampled_from(["", "hw/", "a b/c/", "starter code/"]))
             litter = {".git/multiAgents.py": "", "env/pyvenv.cfg": "", "env/multiAgents.py": ""}
+            archive = draw(st.sampled_from(["project.zip", "Archive.zip", "test.zip"]))
             uploads = [
-                {"project.zip": zip_bytes({folder + n: c for n, c in (each | litter).items()})}
+                {archive: zip_bytes({folder + n: c for n, c in (each | litter).items()})}
                 for each in uploads
             ]
         people.append((draw(st.sampled_from(NAMES)), id, uploads))
@@ -145,7 +146,7 @@ PLATFORMS = {
     moodle: str,
     blackboard: lambda id: f"s_{id}",
     brightspace: str,
-    gradescope: str,
+    gradescope: lambda id: f"0{id}",
     folders: lambda id: "",
 }
 
@@ -221,6 +222,36 @@ def test_every_student_has_one_row_from_the_right_file(export, people, wrapper):
             {"a.zip": zip_bytes({"in.zip": zip_bytes({"p/multiAgents.py": "1"})}), "b_@.py": "2"},
             {"a": "1", "b": "2"},
         ),
+        ({"team_2_11_901_@.py": "1", "team_3_12_902_@.py": "2"}, {"team_2": "1", "team_3": "2"}),
+        (
+            {"cs_188_1001_a_@.py": "1", "cs_188_1002_b_@.py": "2"},
+            {"cs_188_1001_a": "1", "cs_188_1002_b": "2"},
+        ),
+        (
+            {"hw_2_1001_@.py": "1", "hw_2_1002_p/@.py": "2"},
+            {"hw_2_1001": "1", "hw_2_1002_p": "2"},
+        ),
+        ({"ada_11_901_@.py": "0", "ada_11_902_ada_@.py": "1"}, {"ada": "1"}),
+        (
+            {"a_11_901_p.rar": "", "a_11_901_p/@.py": "1", "late/b_12_902_@Final.py": "2"},
+            {"a": "1", "b": "2"},
+        ),
+        (
+            {"a_11_901_@.py": "1", "a_11_902_log_2026-10-01-12-00-00.txt": ""},
+            {"a": "1"},
+        ),
+        (
+            {"hw/a/@.py": "1", "hw/b/@.py": "2", "@.py": "0", "list.csv": ""},
+            {"a": "1", "b": "2", "multiAgents": "0"},
+        ),
+        (
+            {"a/@.py": "1", "late/b/@.py": "2", "late/c/@.py": "3", "late/d_@.py": "4"},
+            dict(zip("abcd", "1234", strict=True)),
+        ),
+        (
+            {"a/v1/@.py": "1", "a/v2/@.py": "1", "a/v3/@.py": "1", "b/@.py": "2"},
+            {"a": "1", "b": "2"},
+        ),
         (
             {"team_2_1001_90001_@.py": "1", "team_3_1002_90002_@.py": "2"},
             {"team_2": "1", "team_3": "2"},
@@ -263,6 +294,12 @@ def test_two_readings_are_said():
     rows = read({"hw_2_1001_@.py": "", "hw_2_1002_@.py": "", "li_@.py": "", "li_wei.pdf": ""})
     assert "Canvas" in rows["hw_2_1002"][0].doubts[0]
     assert "li_wei.pdf was taken as theirs" in rows["li"][0].doubts[0]
+
+
+def test_a_roster_settles_whether_names_are_canvas_s():
+    files = {"a_11_901_@.py": "0", "a_11_902_@.py": "1"}
+    assert graded(files, known_ids={"11"}) == {"a": "1"}
+    assert graded(files, known_ids={"11", "901"}) == {"a_11_901": "0", "a_11_902": "1"}
 
 
 def test_helpers_import_under_their_own_names():
@@ -330,6 +367,10 @@ def test_only_a_hand_in_that_was_seen_whole_earns_0(monkeypatch):
     rows = read({
         "essay_11_901_essay.pdf": "", "text_12_text.html": "",
         "broken_14_905_project.zip": "not a zip", "rar_15_906_project.rar": "",
+        "old_19_911_old_@.py": "", "old_19_912_new.7z": "",
+        "HW_again_attempt_2026-10-01-12-00-00_@.py": "",
+        "HW_again_attempt_2026-10-02-12-00-00_p.zip": "cut short",
+        "inner_20_913_p.zip": zip_bytes({"hw/p.tar.gz": ""}),
         "tie_16_907_a_@.py": "a", "tie_16_908_b_@.py": "b", "huge_17_909_@.py": "#" * 2000,
         "tools_18_910_p.zip": zip_bytes({"multiAgents.py": "", ".venv/big": "0" * 2000}),
     })  # fmt: skip
@@ -339,5 +380,8 @@ def test_only_a_hand_in_that_was_seen_whole_earns_0(monkeypatch):
         "text": (True, "no multiAgents.py was "),
         "broken": (False, "cannot read broken_14_"),
         "rar": (False, "rar_15_906_project.rar"),
+        "old": (False, "old_19_912_new.7z is n"),
+        "again": (False, "cannot read HW_again_a"),
+        "inner": (False, "inner_20_913_p.zip/hw/"),
         "tie": (False, "cannot tell whether to"),
     }

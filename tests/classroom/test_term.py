@@ -17,7 +17,9 @@ from grading.students import RIGHT, WRONG
 from minimaze.classroom import hidden, runs, similarity
 from minimaze.classroom.gradebook import Gradebook
 from minimaze.classroom.handins import HandIn, Platform, Upload
-from minimaze.classroom.late import Extension, LatePolicy
+from minimaze.classroom.late import Extension, LatePolicy, roster_extensions
+from minimaze.classroom.matching import match_rows
+from minimaze.classroom.roster import read_roster
 from minimaze.classroom.times import read_time
 from minimaze.errors import MinimazeError
 from minimaze.grading.cases.suite import Question
@@ -53,14 +55,10 @@ def grade(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(runs, "open_pool", lambda *_: nullcontext(SimpleNamespace(map=in_turn)))
     monkeypatch.setattr(similarity, "close_matches", lambda *_: [])
     Path("test_cases/q1/game.solution").unlink()
-    Path("sheet.csv").write_text(SHEET.format("", ""))
-    return command
-
-
-@pytest.fixture(autouse=True)
-def canvas(grade):
     Path("test_cases/q1/game.test").unlink()
+    Path("sheet.csv").write_text(SHEET.format("", ""))
     hand_in({"exampleada_11_901_multiAgents.py": RIGHT, "samplebo_LATE_12_902_multiAgents.py": ""})
+    return command
 
 
 def hand_in(files, instead=False):
@@ -163,6 +161,24 @@ def test_days_late(percents, handed_in, extension, lateness):
     assert policy.lateness(HandIn("ada", [], is_late=True), read_time(handed_in)) == lateness
 
 
+def test_moodle_s_own_extensions_count(tmp_path):
+    (tmp_path / "sheet.csv").write_text(
+        "Identifier,Full name,Year (of study),Status,Due date,Grade,Maximum grade,"
+        "Last modified (submission),Last modified (grade)\n"
+        'Participant 1,A,2,"Submitted - Extension granted until: Friday, 2 October 2026, 5:00 PM",'
+        '-,,10,"3 October 2026, 9:00 AM",-\n'
+        'Participant 2,B,2,Submitted,"4 October 2026, 5:00 PM",,10,"3 October 2026, 9:00 AM",-\n'
+        'Participant 3,C,2,Submitted,-,,10,"3 October 2026, 9:00 AM",-\n'
+        'Participant 4,D,2,Submitted,-,,10,"1 October 2026, 5:00 PM",-\n'
+    )
+    roster = read_roster(tmp_path / "sheet.csv")
+    work = [HandIn(each.name, [Upload([])], Platform.MOODLE, each.id) for each in roster.students]
+    policy = LatePolicy((10,), read_time("2026-10-01 17:00:00"))
+    policy.in_roster = roster_extensions(roster, match_rows(roster, work))
+    assert policy.check(work) == ["Given until the later date that Moodle's sheet has (2): A; B"]
+    assert [policy.lateness(each, None).days for each in work] == [1, 0, 2, 0]
+
+
 def test_this_machine_s_time_zone_is_never_assumed():
     work = HandIn("ada", [Upload([], read_time("2026-10-02 05:00 Z"))], Platform.GRADESCOPE)
     with pytest.raises(MinimazeError, match="end --due with yours"):
@@ -252,7 +268,7 @@ def test_nothing_that_a_student_gets_tells_of_a_hidden_test(grade):
     assert "never cuts" in Path("grades/feedback/B.html").read_text("utf-8")
 
 
-def test_a_course_s_grader_is_not_given_the_tests_of_a_later_stage(monkeypatch):
+def test_a_course_s_grader_is_not_given_the_tests_of_a_later_stage(grade, monkeypatch):
     def note_the_files(path, part, *_):
         given.append(sorted(name.removeprefix("test_cases/") for name in part.course_files))
 

@@ -141,6 +141,15 @@ def test_an_id_decides_where_there_is_one(roster):
     assert rows_of(roster(BLACKBOARD), login) == [["bsample"]]
 
 
+def test_ids_in_a_plain_sheet_or_a_plain_name(roster):
+    plain = roster("Name,ID,Mark\nAda,1001,\nAda,2026,\nBo,12345,")
+    canvas = [HandIn("ada", [], Platform.CANVAS, "2026"), HandIn("bo", [], Platform.CANVAS, "7")]
+    assert rows_of(plain, *canvas) == [["2026"], []]
+    named = [HandIn(name, []) for name in ("hw_2026_1001", "hw_2026_1002")]
+    assert rows_of(plain, *named) == [["1001"], []]
+    assert rows_of(roster(CANVAS), HandIn("anon_00011", [], Platform.CANVAS, "00011")) == [[]]
+
+
 def test_a_name_serves_only_where_it_fits_one_row(roster):
     named = [HandIn(name, []) for name in ("zoe_example", "samplebo", "cabsent", "Bo")]
     assert rows_of(roster(CANVAS), *named) == [["11"], ["12"], ["13"], []]
@@ -171,6 +180,8 @@ def test_a_moodle_group_s_id_is_not_a_student_s(roster):
         HandIn("Team 2", [], Platform.MOODLE, "11"),
     )
     assert rows_of(sheet, *groups) == [["11", "12"], []]
+    sheet = roster(MOODLE.replace("Status", "Group").replace("Submitted", "Bo Sample"))
+    assert rows_of(sheet, HandIn("Bo Sample", [], Platform.MOODLE, "13")) == [["11", "12"]]
 
 
 def test_excused_earlier_and_extra_marks_are_listed(roster):
@@ -238,6 +249,7 @@ def test_a_bad_sheet_is_named(roster, sheet, old, new, name, words):
         (CANVAS, "HW 2", "Final Points", "501", "its title holds 'Final Points'"),
         (CANVAS, "10.00", "0.00", None, "states no maximum"),
         (BLACKBOARD, "", "", "Total", "it is calculated"),
+        (BLACKBOARD, "Pts: 20 Score", "Pts: 20 Percentage", None, "the marks are points"),
         (MOODLE, "Yes,-", "No,-", None, "locked grades (1): Cy Absent (13)"),
     ],
 )

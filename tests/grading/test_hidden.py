@@ -24,6 +24,14 @@ def test_a_test_has_its_questions_visibility_unless_it_states_its_own(tests):
     assert [path.name for path in hidden_files(tests)] == ["game.solution", "game.test"]
 
 
+def test_the_folder_s_own_config_hides_every_question_that_does_not_say(tests):
+    add(tests / "CONFIG", 'visibility: "after_published"')
+    add(tests / "q2/CONFIG", 'visibility: "visible"')
+    questions = Folder(tests).suite(None).questions
+    assert [each.cases[0].visibility for each in questions] == ["after_published", "visible"]
+    assert {path.parent.name for path in hidden_files(tests)} == {"q1"}
+
+
 def test_a_question_with_only_hidden_tests_is_left_out_whole(tests, tmp_path):
     add(tests / "q1/tree.test", 'visibility: "hidden"')
     add(tests / "q1/game.test", 'visibility: "after_published"')

@@ -140,7 +140,8 @@ def _from_tree(name: str, tree: dict[str, Any]) -> Folder:
 
 
 def _is_clutter(name: str, holds: Callable[[str], bool]) -> bool:
-    if name.startswith((".", "~$")) or name.lower() in _CLUTTER:
+    # Not ". Ada": registries give a full stop to a student who has only one name.
+    if re.match(r"\.(?! )|~\$", name) or name.lower() in _CLUTTER:
         return True
     return name == "venv" or holds("pyvenv.cfg") or (name == "minimaze" and holds("__init__.py"))
 

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from statistics import median
 from typing import NamedTuple
 
 from minimaze.classroom.archives import Entry, File
 from minimaze.classroom.handins import HandIn, Platform, Upload
+from minimaze.grading.student_file import Claim, claim, is_backup, labels
 
 _ANONYMOUS = re.compile(
     r"(?P<late>LATE_)?(?P<name>anon_(?P<user>[a-zA-Z0-9]{5}))_"
@@ -16,7 +17,7 @@ _ANONYMOUS = re.compile(
 _TEXT = re.compile(r"(?P<name>.*?)_(?P<late>(?i:late)_)?(?P<user>[0-9]{1,20})_(?:text|link)\.html")
 _IDS = re.compile(r"(?=_([0-9]{1,20})_([0-9]{1,20})_(.+))")
 _AGAIN = re.compile(r"-(\d{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.\w+)?$)")
-_COPY = re.compile(r" ?\(\d+\)(?=\.\w+$)")
+_COPY_AND_ENDING = re.compile(r"(?i)( ?\(\d+\)| \d|( -)? copy)*(\.\w+)*$")
 
 
 class Reading(NamedTuple):
@@ -29,18 +30,22 @@ class Reading(NamedTuple):
     original: str
 
 
-def canvas(entries: list[Entry], known_ids: Collection[str]) -> tuple[list[HandIn], list[str]]:
-    """The hand-ins, and the names that look like Canvas's but cannot be."""
+def canvas(
+    entries: list[Entry], wanted: Sequence[str], known_ids: Collection[str]
+) -> tuple[list[HandIn], list[str]]:
+    """The hand-ins, and the names that look like Canvas's but may well not be."""
     readings = _best_readings(entries, known_ids)
     by_user: dict[str, list[tuple[Reading, Entry]]] = defaultdict(list)
     for entry, reading in readings.items():
         by_user[reading.user].append((reading, entry))
-    false = {
-        reading.name
-        for files in by_user.values()
-        if not _is_possible([reading for reading, _ in files])
-        for reading, _ in files
-    }
+    has_one_name = len({each.name for each in readings.values()}) == 1
+    false = set()
+    for user, files in by_user.items():
+        names, ids = {each.name for each, _ in files}, {each.file for each, _ in files}
+        is_enrolled = len(user) > 1 and user in known_ids and not any(n in known_ids for n in ids)
+        is_doubtful = not _is_possible(files) or (has_one_name and _has_rivals(files, wanted))
+        if len(names) > 1 or (is_doubtful and not is_enrolled):
+            false |= names
     if 2 * len(readings) < len(entries):  # among other names, small numbers are dates or the like
         false |= {each.name for each in readings.values() if 0 < len(each.file) < 3}
     hand_ins = [_hand_in(files) for files in by_user.values() if files[0][0].name not in false]
@@ -50,7 +55,7 @@ def canvas(entries: list[Entry], known_ids: Collection[str]) -> tuple[list[HandI
 def feedback_name(hand_in: HandIn) -> str:
     """Canvas takes the first two parts that are numbers for the ids, so the name has none."""
     name = hand_in.people[0].name
-    if name == f"anon_{hand_in.id}":
+    if hand_in.is_anonymous:
         return f"{name}_{hand_in.file_id}_feedback.html"
     letters = re.sub(r"[\W_]", "", name)
     start = letters if letters.strip("0123456789") else "student"
@@ -85,7 +90,7 @@ def _best_readings(entries: list[Entry], known_ids: Collection[str]) -> dict[Ent
     fewest_digits = min([3, *(len(each.user) for each in sure)])
     uses = Counter((each.user, each.file) for found in options.values() for each in found)
 
-    def oddities(reading: Reading) -> tuple[bool, ...]:
+    def oddities(reading: Reading) -> tuple[float, ...]:
         is_compared = bool(reading.file and usual_file_id)  # files of one week have close ids
         return (
             not reading.is_late,
@@ -93,21 +98,37 @@ def _best_readings(entries: list[Entry], known_ids: Collection[str]) -> dict[Ent
             reading.user not in known_ids,
             uses[reading.user, reading.file] > 1,
             is_compared and not usual_file_id / 5 < int(reading.file) < usual_file_id * 5,
-            len(reading.user) < fewest_digits,
+            max(0, fewest_digits - len(reading.user)),
+            is_compared and abs(int(reading.file) - usual_file_id),
         )
 
     return {entry: min(found, key=oddities) for entry, found in options.items()}
 
 
-def _is_possible(files: list[Reading]) -> bool:
-    """A user has one name, and Canvas never gives two of their files the same id or name."""
-    given = {(each.file, each.original) for each in files}
-    unzipped_again = {(id, name) for id, name in given if _COPY.search(name)}
-    pairs = given - {(id, n) for id, n in unzipped_again if (id, _COPY.sub("", n)) in given}
-    ids, originals = zip(*pairs, strict=True)
-    return len({each.name for each in files}) == 1 and len({*ids}) == len({*originals}) == len(
-        pairs
-    )
+def _is_possible(files: list[tuple[Reading, Entry]]) -> bool:
+    """No two of a user's files have one name, or one id unless it was copied or unpacked since."""
+    ids = {each.file for each, _ in files}
+    sources = {(each.file, _COPY_AND_ENDING.sub("", each.original)) for each, _ in files}
+    return len(sources) == len(ids) and len({each.original for each, _ in files}) == len(files)
+
+
+def _has_rivals(files: list[tuple[Reading, Entry]], wanted: Sequence[str]) -> bool:
+    """Whether two could each be a student's, as cs_188_1001_ada.zip and cs_188_1002_bo.zip."""
+    rivals: dict[object, set[str]] = defaultdict(set)
+    for each, entry in files:
+        name = _AGAIN.sub("", each.original)
+        kind: object
+        if work := next((one for one in wanted if labels(name, one)), None):
+            if (strength := claim(name, work, each.name)) == Claim.BACKUP:
+                continue
+            kind = work, strength, labels(name, work) == ("", "")
+        elif (isinstance(entry, File) and not entry.is_zip) or is_backup(name):
+            continue
+        else:
+            kind = "archive"
+        # A user with one digit is more likely the number of the homework.
+        rivals[kind if each.user[1:] else "any"].add(_COPY_AND_ENDING.sub("", name))
+    return any(len(names) > 1 for names in rivals.values())
 
 
 def _hand_in(files: list[tuple[Reading, Entry]]) -> HandIn:

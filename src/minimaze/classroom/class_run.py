@@ -11,7 +11,7 @@ from minimaze.classroom import runs, similarity
 from minimaze.classroom.downloads import name_order, open_class
 from minimaze.classroom.gradebook import Gradebook, from_json, page_names
 from minimaze.classroom.handins import HandIn
-from minimaze.classroom.late import LatePolicy, read_extensions, roster_times
+from minimaze.classroom.late import LatePolicy, read_extensions, roster_extensions
 from minimaze.classroom.matching import Matching, find_hand_ins, match_rows
 from minimaze.classroom.parcels import MAX_HAND_IN_BYTES, pack
 from minimaze.classroom.plain_names import is_work
@@ -126,7 +126,7 @@ def _late_policy(
         return None
     policy = LatePolicy(run.late, run.due)
     if column:
-        policy.times = roster_times(column.roster, matching)
+        policy.in_roster = roster_extensions(column.roster, matching)
     if run.extensions:
         policy.extensions, policy.warnings = read_extensions(run.extensions, everyone, matching)
     return policy

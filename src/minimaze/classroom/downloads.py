@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from minimaze.classroom import platforms
 from minimaze.classroom.adoption import BACKUP
@@ -27,6 +27,7 @@ RESULTS += ("results.json", "upload.csv", "feedback.zip")
 MAX_WRAPPERS = 5
 _NOBODYS = {"index.html", "layouts", "readme.md", "test_cases", BACKUP, platforms.METADATA}
 _NOBODYS |= {EDITION_FILE, "autograder.zip"}
+_VERSION = re.compile(r"(?<!\d)\d(?!\d)| \(.*")
 _CLASS_LIST = re.compile(r"(?i).*\.(csv|tsv|xlsx?|ods)|(class.?list|roster|students)\b.*\.\w{3,4}")
 
 
@@ -80,7 +81,7 @@ class _Reader:
         found += platforms.blackboard(_left(entries, found), self.known_ids)
         found += platforms.brightspace(_left(entries, found))
         entries = self._without_the_instructors(_left(entries, found))
-        from_canvas, not_from_canvas = canvas(entries, self.known_ids)
+        from_canvas, not_from_canvas = canvas(entries, self.wanted, self.known_ids)
         download = Download(found + from_canvas)
         entries = _left(entries, from_canvas)
         for entry, inner in self._classes_inside(entries, download, stack, wrappers).items():
@@ -130,10 +131,16 @@ class _Reader:
     ) -> dict[Entry, Download]:
         """The folders and zips that hold a class, or a section of one, and not a student."""
         containers = list(filter(_is_container, entries)) if wrappers else []
-        files = [entry.name for entry in entries if not _is_container(entry)]
-        loose = [f for f in files if is_work(f, self.wanted) and not _CLASS_LIST.fullmatch(f)]
-        is_alone = len(containers) == 1 and not beside.hand_ins and not loose
-        classes, sections = {}, {}
+        files = [entry for entry in entries if not _is_container(entry)]
+        has_loose_work = any(
+            is_work(file.name, self.wanted)
+            and not _CLASS_LIST.fullmatch(file.name)
+            and file.name not in self.wanted  # the starter
+            for file in files
+        )
+        is_alone = len(containers) == 1 and not beside.hand_ins and not has_loose_work
+        outer_platforms = {each.platform for each in beside.hand_ins} - {Platform.NONE}
+        classes, sections, has_students = {}, {}, has_loose_work
         for entry in containers:
             with ExitStack() as own:
                 try:
@@ -144,31 +151,34 @@ class _Reader:
                 except MinimazeError:
                     if is_alone and isinstance(entry, Folder):
                         raise
-                    continue  # the student's row will say what is wrong
-                working = [each for each in inner.hand_ins if self._has_work(each)]
-                if not is_alone or self._holds_plain_work(folder):
-                    working = [each for each in working if each.id or not is_backup(each.student)]
-                is_export = any(each.platform != Platform.NONE for each in working)
-                is_students = self._holds_plain_work(folder) and not (is_alone and working[1:])
-                if is_export and (is_alone or working[1:]):
-                    classes[entry] = inner
-                elif is_students:
+                    has_students = True  # whose row will say what is wrong
                     continue
-                elif is_alone and (working[1:] or (working and isinstance(entry, Folder))):
+                working = [each for each in inner.hand_ins if self._has_work(each)]
+                has_plain_work = self._holds_plain_work(folder)
+                has_work = bool(working) or has_plain_work
+                is_one_student = has_plain_work or any(map(self._is_helper, inner.hand_ins))
+                if not is_alone or is_one_student:
+                    working = [each for each in working if each.id or not is_backup(each.student)]
+                exports = {each.platform for each in working} - {Platform.NONE}
+                is_export = exports and (is_alone or working[1:] or exports <= outer_platforms)
+                wraps_one = working and isinstance(entry, Folder) and not is_one_student
+                if is_export or (is_alone and (working[1:] or wraps_one)):
                     classes[entry] = inner
-                elif working[1:] and self.wanted:
-                    sections[entry] = inner
+                elif working[1:] and self.wanted and not has_plain_work:
+                    sections[entry] = inner, {_VERSION.sub("", each.student) for each in working}
                 else:
+                    has_students |= has_work
                     continue
                 stack.push(own.pop_all())
-        if len(classes) + len(sections) < len(containers) or loose:
-            return classes  # among students' folders, it is one that holds several versions
-        for entry, inner in sections.items():
-            for hand_in in inner.hand_ins:
-                hand_in.doubts.append(
-                    f"{entry.name} was taken as a section, and not one student's."
-                )
-        return classes | sections
+        for entry, (inner, names) in sections.items():
+            # Among students' folders, two names, or v1 to v3, are one student's versions.
+            if len(names) > 2 or not has_students:
+                classes[entry] = inner
+                for hand_in in inner.hand_ins:
+                    hand_in.doubts.append(
+                        f"{entry.name} was taken as a section, and not one student's."
+                    )
+        return classes
 
     def _has_work(self, hand_in: HandIn) -> bool:
         """Whether it could be a student's own, and not the starter file beside a class."""
@@ -179,11 +189,14 @@ class _Reader:
         files += [file for entry in entries if isinstance(entry, Folder) for file in _files(entry)]
         return any(file.is_zip or is_work(file.name, self.wanted) for file in files)
 
+    def _is_helper(self, hand_in: HandIn) -> bool:
+        name = hand_in.uploads[0].entries[0][1].name
+        return name.endswith(".py") and not is_work(name, self.wanted)
+
     def _holds_plain_work(self, folder: Folder) -> bool:
         student = folder.name.removesuffix(".zip")
         return any(
-            is_work(entry.name, [name])
-            and claim(PurePosixPath(entry.name), name, student) <= Claim.NUMBERED
+            is_work(entry.name, [name]) and claim(entry.name, name, student) <= Claim.NUMBERED
             for entry in folder.entries()
             for name in self.wanted
         )

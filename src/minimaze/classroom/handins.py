@@ -56,5 +56,10 @@ class HandIn:
         self.people = self.people or [Person(self.student)]
 
     @property
+    def is_anonymous(self) -> bool:
+        """Canvas's id is then no user's."""
+        return self.people[0].name == f"anon_{self.id}"
+
+    @property
     def names(self) -> str:
         return " ".join(person.name for person in self.people)

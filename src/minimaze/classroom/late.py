@@ -28,7 +28,7 @@ class Lateness(NamedTuple):
 
 
 class Extension(NamedTuple):
-    """One student's row of the extensions."""
+    """One student's row of the extensions, or of Moodle's sheet."""
 
     due: datetime | None = None
     days: float = 0
@@ -42,17 +42,19 @@ class LatePolicy:
     percents: Sequence[float]
     due: datetime | None
     extensions: dict[str, Extension] = field(default_factory=dict)
-    times: dict[str, datetime] = field(default_factory=dict)  # from the roster
+    in_roster: dict[str, Extension] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
     def lateness(self, hand_in: HandIn, time: datetime | None) -> Lateness:
         """`time` is when the download says that the code came."""
         extension = self.extensions.get(hand_in.student, Extension())
-        time = extension.handed_in or time or self.times.get(hand_in.student)
+        in_roster = self.in_roster.get(hand_in.student, Extension())
+        time = extension.handed_in or time or in_roster.handed_in
         if due := extension.due or self.due:
             due += timedelta(days=extension.days)
         if time and due:
-            days = max(0, math.ceil(self._after(time, due) / timedelta(days=1)))
+            after = min(self._after(time, each) for each in (due, in_roster.due or due))
+            days = max(0, math.ceil(after / timedelta(days=1)))
         else:  # Canvas does not say how late, so this is the least that it can be
             days = int(hand_in.is_late and not (extension.due or extension.days))
         if not days or len(self.percents) == 1:
@@ -64,8 +66,8 @@ class LatePolicy:
         untimed = []
         for each in hand_ins:
             self.lateness(each, each.uploads[-1].time)
-            given = self.extensions.get(each.student, Extension()).handed_in
-            if not (given or each.uploads[-1].time or each.student in self.times):
+            rows = (known.get(each.student) for known in (self.extensions, self.in_roster))
+            if not (each.uploads[-1].time or any(row and row.handed_in for row in rows)):
                 untimed.append(each)
             elif not self.due:
                 raise MinimazeError(f"--late needs --due. {TIME_FORM}.")
@@ -76,6 +78,12 @@ class LatePolicy:
             named(f"Late by Canvas, which does not say how late: taken as one day, or as within "
                   f"an extension. {mend}", flagged)
         )  # fmt: skip
+        later = [
+            student
+            for student, row in self.in_roster.items()
+            if row.due and self.due and self._after(row.due, self.due) > timedelta(minutes=1)
+        ]
+        warnings += named("Given until the later date that Moodle's sheet has", later)
         if flagged:
             warnings.append("Turn off Canvas's own late policy, or it takes points off again.")
         if len(unknown) == len(hand_ins):
@@ -103,14 +111,23 @@ def after_penalty(points: float, percent: float) -> float:
     return round(points * (100 - percent) / 100, 4) if percent else points
 
 
-def roster_times(roster: Roster, matching: Matching) -> dict[str, datetime]:
-    """A time that cannot be read, as in another language, is left unknown."""
-    if (column := handed_in_column(roster)) is None:
+def roster_extensions(roster: Roster, matching: Matching) -> dict[str, Extension]:
+    """What Moodle's sheet says of each hand-in. A time in another language is left unknown."""
+    if (handed_in := handed_in_column(roster)) is None:
         return {}
+    status, due = roster.table.column("Status"), roster.table.column("Due date")
+
+    def deadline(row: Row) -> datetime | None:
+        granted = re.search("Extension granted until: (.*?)( -|$)", row[status]) if status else None
+        return read_time(granted[1] if granted else row[due] if due else "")
+
     return {
-        student: time
+        student: Extension(
+            max(filter(None, (deadline(each.row) for each in rows)), default=None),
+            handed_in=read_time(rows[0].row[handed_in], 0),
+        )
         for student, rows in matching.rows.items()
-        if rows and (time := read_time(rows[0].row[column]))
+        if rows
     }
 
 
@@ -159,4 +176,4 @@ def _extension(table: Table, row: Row) -> Extension:
         raise table.error(row, f"{days[:40]!r} is not a number of days. Write it as 2 or 0.5.")
     if due and days:
         raise table.error(row, "it has both a due date and days. Keep one.")
-    return Extension(read_time(due), float(days.replace(",", ".") or 0), read_time(handed_in))
+    return Extension(read_time(due), float(days.replace(",", ".") or 0), read_time(handed_in, 0))

@@ -1,12 +1,14 @@
 """Which rows of a roster a hand-in belongs to: by id, and by name only where there is no id."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from minimaze.classroom.handins import HandIn, Person, Platform
 from minimaze.classroom.roster import Roster, Student, id_key
 from minimaze.grading.student_file import name_words
+
+_WITHOUT_SHEET_IDS = (Platform.NONE, Platform.BRIGHTSPACE)
 
 
 @dataclass
@@ -71,31 +73,24 @@ class _Finder:
         self.roster = roster
         self.own_ids = {id_key(each.id): each for each in roster.students}
         self.ids = _index((id, each) for each in roster.students for id in map(id_key, each.ids))
-        self.names = _index((_spelling(each.name), each) for each in roster.students)
+        self.words = Counter(word for each in hand_ins for word in name_words(each.student))
         self.turned = _index((key, each) for each in roster.students for key in _turns(each.name))
         self.groups = self._moodle_groups()
         self.has_groups = any(self._group(each) for each in hand_ins)
-        # Brightspace names folders by a number of its own, which is seldom the one in the sheet.
-        numbered = [each for each in hand_ins if each.platform == Platform.BRIGHTSPACE]
+        # Brightspace's own numbers are seldom those in its sheet, and a plain sheet may have any.
+        numbered = [each for each in hand_ins if self._may_share_ids(each)]
         shared = sum(id_key(each.id) in self.ids for each in numbered)
-        self.has_brightspace_ids = shared > 0 and 2 * shared >= len(numbered)
+        self.shares_ids = shared > 0 and 2 * shared >= len(numbered)
 
     def by_platform_id(self, hand_in: HandIn) -> list[Student] | None:
-        if hand_in.platform == Platform.BRIGHTSPACE and self.has_brightspace_ids:
+        if hand_in.is_anonymous:
+            return []
+        if self.shares_ids and self._may_share_ids(hand_in):
             found = self.ids.get(id_key(hand_in.id), [])
             named = self.by_name(hand_in.people[0])
-            if (
-                found
-                and named
-                and found[0] not in named
-                and self.is_another_name(hand_in, found[0])
-            ):
-                return None  # the numbers meet by chance
-            return found[:1]
-        if hand_in.platform != self.roster.platform or hand_in.platform not in (
-            Platform.CANVAS,
-            Platform.MOODLE,
-        ):
+            is_chance = found and named and found[0] not in named
+            return None if is_chance and self.is_another_name(hand_in, found[0]) else found[:1]
+        if hand_in.platform != self.roster.platform or hand_in.platform in _WITHOUT_SHEET_IDS:
             return None
         if members := self._group(hand_in):
             return members
@@ -105,9 +100,12 @@ class _Finder:
         return [student]
 
     def by_id(self, hand_in: HandIn, person: Person) -> list[Student] | None:
-        if hand_in.platform == Platform.NONE:  # the file's name may be an id
-            key = id_key(person.name)
-            return [self.own_ids[key]] if key in self.own_ids else self.ids.get(key)
+        if hand_in.platform == Platform.NONE:  # the file's name may be an id, or hold a long one
+            numbers = [w for w in name_words(person.name) if len(w) > 3 and self.words[w] == 1]
+            for key in map(id_key, [person.name, *filter(str.isdecimal, numbers)]):
+                if found := [self.own_ids[key]] if key in self.own_ids else self.ids.get(key):
+                    return found
+            return None
         for id in map(id_key, person.ids):
             if id in self.ids:
                 return self.ids[id]
@@ -120,7 +118,8 @@ class _Finder:
     def is_another_name(self, hand_in: HandIn, student: Student) -> bool:
         """Blind marking and a group's name differ from the row's by design."""
         letters, words = _spelling(hand_in.names), name_words(student.name)
-        is_nameless = not words or any(map(str.isdecimal, letters)) or letters == "participant"
+        is_nameless = not words or letters in ("participant", _spelling(hand_in.id))
+        is_nameless |= any(map(str.isdecimal, letters))
         return not is_nameless and not any(word in letters for word in words)
 
     def _moodle_groups(self) -> dict[str, list[Student]]:
@@ -133,10 +132,17 @@ class _Finder:
         return _index((_spelling(each.row[n]), each) for each in roster.students for n in columns)
 
     def _group(self, hand_in: HandIn) -> list[Student]:
-        name = _spelling(hand_in.names)
-        if hand_in.platform != Platform.MOODLE or name in self.names:
+        """A group may be named after a student, but then it does not have their id too."""
+        name, student = _spelling(hand_in.names), self.own_ids.get(id_key(hand_in.id))
+        if hand_in.platform != Platform.MOODLE or (student and _spelling(student.name) == name):
             return []
         return self.groups.get(name, [])
+
+    def _may_share_ids(self, hand_in: HandIn) -> bool:
+        is_plain = self.roster.platform == Platform.NONE
+        return hand_in.platform == Platform.BRIGHTSPACE or (
+            is_plain and hand_in.platform in (Platform.CANVAS, Platform.MOODLE)
+        )
 
 
 def _spelling(name: str) -> str:

@@ -20,6 +20,7 @@ from minimaze.grading.student_file import (
     choose_file,
     claim,
     labels,
+    rank,
 )
 from minimaze.pacman.edition import STUDENT_FILE
 
@@ -69,26 +70,21 @@ def pack(hand_in: HandIn, wanted: Sequence[str] = (STUDENT_FILE,)) -> Parcel:
     """The latest upload that has a wanted file gives it. Others may add helpers."""
     parcel = Parcel(hand_in.student, time=hand_in.uploads[-1].time)
     with ExitStack() as stack:
-        unopened: list[str] = []
         try:
-            found = _find_all(hand_in.uploads, stack, unopened)
-            _fill(parcel, hand_in, found, wanted)
-            parcel.left_out += [f"Left out: {reason}" for reason in unopened]
+            _fill(parcel, hand_in, *_find_all(hand_in.uploads, stack), wanted)
         except MinimazeError as error:
-            is_missing = isinstance(error, NoFileError)
-            problem = unopened[0] if is_missing and unopened else str(error)
-            is_sure = is_missing and not unopened
-            return Parcel(hand_in.student, problem=problem, is_sure=is_sure, time=parcel.time)
+            is_sure = isinstance(error, NoFileError)
+            return Parcel(hand_in.student, problem=str(error), is_sure=is_sure, time=parcel.time)
     return parcel
 
 
 def read_files(hand_in: HandIn) -> dict[str, bytes]:
     """Every file, with zips opened, the earliest upload's first. A later one replaces it."""
     with ExitStack() as stack:
-        unopened: list[str] = []
-        files = {each.place: each.file for each in _find_all(hand_in.uploads, stack, unopened)}
+        found, unopened = _find_all(hand_in.uploads, stack)
+        files = {each.place: each.file for each in found}
         if unopened and not files:
-            raise MinimazeError(unopened[0])
+            raise MinimazeError(next(iter(unopened.values())))
         _drop_large(files)
         return {str(place): file.read() for place, file in files.items()}
 
@@ -106,13 +102,27 @@ def unpack(parcel: Parcel, folder: Path) -> Path:
     return folder / parcel.main
 
 
-def _fill(parcel: Parcel, hand_in: HandIn, found: list[Found], wanted: Sequence[str]) -> None:
+def _fill(
+    parcel: Parcel,
+    hand_in: HandIn,
+    found: list[Found],
+    unopened: dict[Found, str],
+    wanted: Sequence[str],
+) -> None:
     chosen: dict[str, Found] = {}
     for name in wanted:
         fitting = set(candidates_for(name, (each.path for each in found), wanted))
         if candidates := [each for each in found if each.path in fitting]:
             chosen[name] = best = _choose(candidates, name, hand_in.names)
             parcel.passed_over += [each.shown for each in candidates if each.file != best.file]
+    for archive, reason in unopened.items():
+        # It may hold the work, or better work.
+        if all(
+            archive.upload > each.upload
+            or claim(each.path.name, name, hand_in.names) == Claim.BACKUP
+            for name, each in chosen.items()
+        ):
+            raise MinimazeError(reason)
     if not chosen:
         choose_file((each.path for each in found), wanted[0])  # raises, and lists what is there
     main = next(iter(chosen.values()))
@@ -126,12 +136,17 @@ def _fill(parcel: Parcel, hand_in: HandIn, found: list[Found], wanted: Sequence[
     files = {_on_disk(home / place): each.file for place, each in beside.items()}
     parcel.main = str(_on_disk(home / (next(iter(chosen)) if wanted[1:] else main.place.name)))
     parcel.left_out += _drop_large(files)
+    parcel.left_out += [
+        f"Left out: {reason}"
+        for archive, reason in unopened.items()
+        if archive.file.is_zip or len(archive.path.parts) == 1  # further in, it is data
+    ]
     parcel.files = {str(p): file.read() for p, file in files.items() if len(str(p)) <= MAX_PATH}
 
 
 def _choose(candidates: list[Found], name: str, student: str) -> Found:
     """A later upload outranks any name, unless its file is a backup."""
-    in_earnest = [each for each in candidates if claim(each.path, name, student) < Claim.BACKUP]
+    in_earnest = [c for c in candidates if claim(c.path.name, name, student) < Claim.BACKUP]
     latest = max(each.upload for each in in_earnest or candidates)
     by_path = {each.path: each for each in reversed(candidates) if each.upload == latest}
     try:
@@ -150,7 +165,7 @@ def _beside(main: Found, found: list[Found], wanted: str) -> dict[PurePosixPath,
     beside: dict[PurePosixPath, Found] = {}
     strength: dict[PurePosixPath, tuple[int, bool, bool]] = {}
     works = [each for each in found if labels(each.path.name, wanted)]
-    works.sort(key=lambda each: (claim(each.path, wanted), len(each.path.parts)), reverse=True)
+    works.sort(key=lambda each: rank(each.path, wanted), reverse=True)
     homes = {each.upload: each.place.parent for each in works}
     homes[main.upload] = main.place.parent
     for each in found:
@@ -158,14 +173,15 @@ def _beside(main: Found, found: list[Found], wanted: str) -> dict[PurePosixPath,
         is_inside = each.place.is_relative_to(home)
         if is_inside or len(each.path.parts) == 1 or (each.upload > main.upload):
             place = each.place.relative_to(home if is_inside else each.place.parent)
-            rank = each.upload, each.path.is_relative_to(main.path.parent), is_inside
-            if rank >= strength.get(place, rank):
-                beside[place], strength[place] = each, rank
+            own = each.upload, each.path.is_relative_to(main.path.parent), is_inside
+            if own >= strength.get(place, own):
+                beside[place], strength[place] = each, own
     return beside
 
 
-def _find_all(uploads: list[Upload], stack: ExitStack, unopened: list[str]) -> list[Found]:
-    found = []
+def _find_all(uploads: list[Upload], stack: ExitStack) -> tuple[list[Found], dict[Found, str]]:
+    """The files, and why each archive among them was not opened."""
+    found, unopened = [], {}
     for number, upload in enumerate(uploads):
         # A journal holds a digest of the files in this order.
         entries = sorted(upload.entries, key=lambda each: (len(each[1].name), each[1].name))
@@ -175,8 +191,8 @@ def _find_all(uploads: list[Upload], stack: ExitStack, unopened: list[str]) -> l
             waiting = [each._replace(shown=str(each.path)) for each in waiting]
         zips = 0
         for each in waiting:  # it grows as zips are opened
-            if each.file.name.lower().endswith(_OTHER_ARCHIVES) and len(each.path.parts) == 1:
-                unopened.append(f"{each.file.name} is not a zip. Unpack it yourself.")
+            if each.file.name.lower().endswith(_OTHER_ARCHIVES):
+                unopened[each] = f"{each.shown} is not a zip. Unpack it yourself, beside it."
             if not each.file.is_zip:
                 found.append(each)
                 continue
@@ -188,15 +204,15 @@ def _find_all(uploads: list[Upload], stack: ExitStack, unopened: list[str]) -> l
                     for p, file in open_zip(each.file, stack).walk()
                 ]
             except MinimazeError as error:
-                unopened.append(str(error))
-    return found
+                unopened[each] = str(error)
+    return found, unopened
 
 
 def _find(upload: int, name: str, entry: Entry) -> Iterator[Found]:
     if isinstance(entry, Folder):
         for path, file in sorted(entry.walk(), key=lambda each: each[0]):
             yield Found(upload, path, path, f"{entry.name}/{path}", file)
-    else:
+    elif not name.startswith("._"):  # macOS's notes on a file
         path = PurePosixPath(name if name.strip(".") else entry.name)
         yield Found(upload, path, path, entry.name, entry)
 

@@ -20,8 +20,8 @@ MAX_METADATA_BYTES = 100_000_000
 MAX_RECEIPT_BYTES = 1_000_000
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 _BLACKBOARD = re.compile(
-    r"(?P<who>.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
-)  # the word is "attempt", in the site's language
+    r"(?P<who>.+?)_(?P<word>[^\W\d_]+)_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
+)
 _BRIGHTSPACE = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>(?:(?!- ).)*\d{4}(?:(?! ?- ).)*?)"
     r"(?P<again> \(\d+\))?(?: ?- (?P<file>.+))?"
@@ -40,6 +40,9 @@ def moodle(entries: list[Entry]) -> list[HandIn]:
 
 def blackboard(entries: list[Entry], known_ids: Collection[str]) -> list[HandIn]:
     matches = {entry: match for entry in entries if (match := _BLACKBOARD.fullmatch(entry.name))}
+    # The word is in the site's language. Among other names, it is a student's log_2026-....txt.
+    if 2 * len(matches) <= len(entries):
+        matches = {entry: match for entry, match in matches.items() if match["word"] == "attempt"}
     receipts = "\n".join(_receipt(entry) for entry, match in matches.items() if not match["file"])
     names = {login: name for name, login in re.findall(r"(?m)^\w+ ?: (.+) \((\S+)\)\s*$", receipts)}
     # Blackboard replaces a name that has unusual characters, and the receipt pairs the two.
@@ -69,7 +72,7 @@ def brightspace(entries: list[Entry]) -> list[HandIn]:
         if match := _BRIGHTSPACE.fullmatch(entry.name):
             names[match["id"]] = match["name"].strip()
             key = match["time"], match["again"] or ""
-            upload = students[match["id"]].setdefault(key, Upload([], read_time(match["time"])))
+            upload = students[match["id"]].setdefault(key, Upload([], read_time(match["time"], 0)))
             upload.entries.append(_named(match, entry))
     hand_ins = []
     for id, by_time in students.items():
@@ -94,7 +97,9 @@ def gradescope(entries: list[Entry]) -> list[HandIn]:
             people = [_submitter(_fields(each)) for each in about.get("submitters") or ()]
             name = " & ".join(person.name for person in people if person.name) or entry.name
             upload = Upload([("", entry)], _created_at(about.get("created_at")))
-            hand_ins.append(HandIn(name, [upload], Platform.GRADESCOPE, match[1], people))
+            # Each submission has a new number, so that would not find the student's row again.
+            id = " ".join(sorted(person.ids[0] for person in people if person.ids)) or match[1]
+            hand_ins.append(HandIn(name, [upload], Platform.GRADESCOPE, id, people))
             if not people:
                 hand_ins[-1].doubts.append(f"{METADATA} does not say whose this is.")
     return hand_ins

@@ -31,6 +31,8 @@ class Returns:
         yield from named(
             f"Hand-ins with no row in {roster.table.path}", list(map(_label, strangers))
         )
+        if strangers and not any(student.name for student in roster.students):
+            yield "The sheet has no names to match by. Export it with last and first names."
         if is_whole_class:
             absent = [student for student in roster.students if not uses[student]]
             yield from named("No hand-in, so the cell is left as it was", absent)

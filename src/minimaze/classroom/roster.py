@@ -196,8 +196,10 @@ def _moodle_grade(table: Table) -> list[int]:
 
 def handed_in_column(roster: Roster) -> int | None:
     """Only Moodle's sheet says when the work came."""
+    if roster.platform != Platform.MOODLE:
+        return None
     dates = _moodle_dates(roster.table.header.cells)
-    return dates[0] if roster.platform == Platform.MOODLE and len(dates) == 2 else None
+    return roster.table.column("Last modified (submission)") or (dates[-2] if dates[1:] else None)
 
 
 def feedback_column(roster: Roster) -> int | None:

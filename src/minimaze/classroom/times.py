@@ -20,8 +20,10 @@ _CLOCK = (
 )
 
 
-def read_time(text: str) -> datetime | None:
-    """None if it is not a time. A date alone, or a time without seconds, runs to its end.
+def read_time(text: str, second: int = 59) -> datetime | None:
+    """None if it is not a time. A date alone runs to its end.
+
+    `second` serves where the text has none: 59 for a deadline and 0 for a hand-in favour students.
 
     >>> print(read_time("Sep 24, 2024 926 PM"), read_time("2026-10-01"), read_time("1/10/2026"))
     2024-09-24 21:26:59 2026-10-01 23:59:59 None
@@ -30,19 +32,19 @@ def read_time(text: str) -> datetime | None:
     for date in _DATES:
         if match := re.fullmatch(_WEEKDAY + date + _CLOCK, text):
             try:
-                return _time(match)
+                return _time(match, second)
             except ValueError:
                 return None
     return None
 
 
-def _time(match: re.Match[str]) -> datetime:
+def _time(match: re.Match[str], second: int) -> datetime:
     month = match["month"]
     number = int(month) if month.isdecimal() else MONTHS.index(month[:3]) + 1
     hour = int(match["hour"] or 23)
     if match["half"]:
         hour = hour % 12 + (12 if match["half"] == "p" else 0)
-    clock = hour, int(match["minute"] or 59), int(match["second"] or 59)
+    clock = hour, int(match["minute"] or 59), int(match["second"] or second)
     return datetime(
         int(match["year"]), number, int(match["day"]), *clock, tzinfo=_zone(match["zone"])
     )

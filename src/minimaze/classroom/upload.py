@@ -104,6 +104,11 @@ def mark_column(roster: Roster, name: str | None = None) -> MarkColumn:
         column.maximum = _number(roster, row, text) or None
     if not column.maximum and roster.platform != Platform.NONE:
         column.warnings.append(f"{column.title} states no maximum, so the marks are not scaled.")
+    if shown := re.search(r"\[Total Pts: [\d.,]+ (?!Score)([^]]+)\] *\|\d+$", column.title):
+        column.warnings.append(
+            f"{column.title} shows as {shown[1]}, and the marks are points. "
+            "Set its primary display to Score, and export again."
+        )
     if (locked := roster.table.column("Grade can be changed")) is not None:
         students = [each for each in roster.students if each.row[locked].lower() == "no"]
         column.warnings += named("Moodle will ignore the locked grades", students)

@@ -22,7 +22,7 @@ _BACKUP_WORDS = re.compile(
     r"old(er)?|copy|copia|copie|kopie|back|backups?|bak|orig(inal)?|prev(ious)?|starter|skeleton"
     r"|template|tests?|te?mp|draft|broken|archive"
 )
-_COMMON_WORDS = {"my", "new", "final", "the", "of", "hw"}
+_COMMON_WORDS = {"my", "new", "final", "the", "of", "hw", "ai", "cs", "pa"}
 
 
 class NoFileError(MinimazeError):
@@ -69,7 +69,7 @@ def choose_file(
     'ada_search.py'
     """
     paths = sorted(paths)
-    ranks = {path: _rank(path, wanted, student) for path in paths if labels(path.name, wanted)}
+    ranks = {path: rank(path, wanted, student) for path in paths if labels(path.name, wanted)}
     if not ranks:
         found = _some([path.name for path in paths]) if paths else "no files"
         raise NoFileError(f"no {wanted} was handed in. Found: {found}.")
@@ -148,15 +148,17 @@ def labels(file: str, wanted: str) -> tuple[str, str] | None:
     words = re.split(r"_|(?<=[a-z])(?=[A-Z])", stem.removesuffix("s"))
     spelling = "[-_ ]?".join(map(re.escape, words)) + "s?"
     ending = re.escape(PurePosixPath(wanted).suffix)
-    not_the_tests = r"(?![a-z]|_test_classes)"
-    match = re.fullmatch(rf"(?is)(.*?){spelling}{not_the_tests}(.*?)(?:{ending})+", file)
+    # multiAgentsFinal.py is a multiAgents.py, but searchAgents.py is no search.py.
+    longer_word = "(?-i:[a-z])" if words[1:] else "[a-z]"
+    pattern = rf"(?is)(.*?){spelling}(?!{longer_word}|s?_?test_?classes)(.*?)(?:{ending})+"
+    match = re.fullmatch(pattern, file)
     return (match[1].strip("-_. "), match[2].strip("_. ")) if match else None
 
 
-def claim(path: PurePosixPath, wanted: str, student: str = "") -> Claim:
-    before, after = labels(path.name, wanted) or ("", "")
+def claim(file: str, wanted: str, student: str = "") -> Claim:
+    before, after = labels(file, wanted) or ("", "")
     after, number = without_copy_number(after)
-    if is_backup(f"{path.parent} {before} {after}", student):
+    if is_backup(f"{before} {after}", student):
         return Claim.BACKUP
     if all(_is_own_name(word, student) for word in name_words(f"{before} {after}")):
         return Claim.NUMBERED if number and not (before or after) else Claim.PLAIN
@@ -183,13 +185,17 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", bare)
 
 
-def _rank(path: PurePosixPath, wanted: str, student: str) -> tuple[int, ...]:
+def rank(path: PurePosixPath, wanted: str, student: str = "") -> tuple[int, ...]:
     """The lowest is graded. Of numbered copies, the latest is."""
     before, after = labels(path.name, wanted) or ("", "")
     after, number = without_copy_number(after)
     in_copied_folder = re.search(r"\(\d+\)", str(path.parent)) is not None
+    own = claim(path.name, wanted, student)
+    # Counted, as the work and its backup may both lie in `starter code`. macOS says Archive.zip.
+    folders = [part for part in path.parent.parts if not re.fullmatch(r"Archive[ \d-]*\.zip", part)]
     return (
-        claim(path, wanted, student),
+        sum(is_backup(folder, student) for folder in folders) + (own == Claim.BACKUP),
+        own,
         len(path.parts),
         not (before or after),
         in_copied_folder,

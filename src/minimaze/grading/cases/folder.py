@@ -47,8 +47,9 @@ def entry(folder: Path, name: str) -> Path:
 
 
 def visibility(path: Path) -> str:
-    """That which a test or a CONFIG states, or else its question's."""
-    files = [Fields(each) for each in (entry(path.parent, "CONFIG"), path) if each.exists()]
+    """That which a test or a CONFIG states, or else its question's, or else the folder's."""
+    configs = (entry(path.parent.parent, "CONFIG"), entry(path.parent, "CONFIG"))
+    files = [Fields(each) for each in (*configs, path) if each.exists()]
     return _stated(files, "visibility", VISIBILITIES, VISIBLE)
 
 
@@ -120,8 +121,8 @@ class Folder:
     def read(self, path: Path) -> tuple[Case, Fields]:
         """A test without its solution."""
         name = f"{self._folder_name(self.path)}/{self._folder_name(path.parent)}/{path.name}"
-        fields, config = self._fields(path), entry(path.parent, "CONFIG")
-        files = [self._fields(config), fields] if config.exists() else [fields]
+        fields, configs = self._fields(path), (entry(f, "CONFIG") for f in (self.path, path.parent))
+        files = [*(self._fields(each) for each in configs if each.exists()), fields]
         case = casefiles.read_case(fields, name, self.path.absolute() / "..", self.edition.rules)
         algorithm: Any = _stated(files, "algorithm", ALGORITHMS, "") or None
         seen = _stated(files, "visibility", VISIBILITIES, VISIBLE)
