@@ -22,6 +22,7 @@ from minimaze.grading.verdicts import judge_game, judge_tree
 from minimaze.pacman import Game, PacmanState
 
 OUR_WORDS = ("stub", "no-action", "early-evaluation", "pacman-only-method")  # faults that we word
+HOUSE_RULES = ("action-order", "eager-successors", "tie-rule")  # mistakes only where tests say so
 MAX_OVERRUNS = 3  # tests in a row that hit a limit, before a lost question's others are skipped
 USABLE = 0.93  # of the minutes allowed; the rest is for starting up and writing the results
 UNFINISHED = "Not graded: grading stopped before it finished this question."
@@ -109,6 +110,8 @@ def _ask_the_course(
         and (theirs.points < theirs.max_points or not theirs.tests)
     ):
         _grade_question(student, question, suite, ours, ())
+        if theirs.points >= theirs.max_points:
+            ours.diagnoses = [each for each in ours.diagnoses if each.id not in HOUSE_RULES]
         if ours.diagnoses and all(test.fault in (None, "stub") for test in ours.tests):
             theirs.notes.append("The diagnosis is from minimaze's own run, and alters no mark.")
             theirs.diagnoses = ours.diagnoses

@@ -12,8 +12,13 @@ from grading.editions.courses import contents, write
 
 from minimaze.classroom import adoption
 from minimaze.cli import main
+from minimaze.grading.cases.folder import Folder
+from minimaze.grading.cases.solution_files import write_solutions
 from minimaze.grading.editions.folder import Findings
+from minimaze.pacman.courses import WYOMING
+from minimaze.pacman.directions import ACTIONS
 from minimaze.pacman.edition import EDITION_FILE, Edition
+from minimaze.pacman.rules import Rules
 
 STEPS = (os.rename, os.replace, os.unlink, os.mkdir, os.rmdir)
 OLD = ("pacman.py", "game.py", "autograder.py", "testParser.py", "notes.py")
@@ -86,11 +91,17 @@ def test_python_2_is_adopted_on_the_evidence_of_its_tests(folder, capsys):
     assert init(folder, "--adopt") == 0
     assert "Not checked: the order of actions" in capsys.readouterr().out
 
+    init(folder, "--undo")
+    tests = Folder(folder / "test_cases", Edition(Rules(ACTIONS[::-1])))
+    write_solutions(tests, tests.tests("q1"), WYOMING)
+    assert init(folder, "--adopt") == 2
+    assert "game.test fits only another order of actions" in capsys.readouterr().err
+
 
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
-        ({"pacman.py": None, "game.py": "class Board: ..."}, "not the courses' Pacman"),
+        ({"pacman.py": None, "game.py": "class Board: ..."}, "it has no pacman.py"),
         ({"test_cases/q1/CONFIG": 'max_points: "1"\nclass: "Own"'}, "Nor can minimaze grade"),
         ({"draw.py": "import testParser"}, "draw.py, line 1 uses testParser"),
     ],

@@ -72,6 +72,14 @@ def test_other_rules_are_refused(folder, capsys, file, old, new, difference):
     assert contents(folder) == before
 
 
+def test_changed_test_classes_are_noticed(capsys):
+    classes = Path("multiagentTestClasses.py")
+    folders.edit(classes, "generated != goldGenerated", "len(generated) < len(goldGenerated)")
+    folders.edit(classes, "- stats['timeouts']", "- stats['timeouts'] - stats['crashes']")
+    assert main(["init", "--adopt"]) == 0
+    assert [*read_edition().course_grader] == ["q3", "q5"]
+
+
 def test_another_game_is_graded_by_its_own_grader(capsys):
     folders.edit(Path("pacman.py"), "GHOST_SPEED = 1.0", "GHOST_SPEED = 0.5")
     ours = report(capsys)

@@ -91,7 +91,8 @@ def test_a_grader_of_parts_keeps_its_marks_and_gains_diagnoses(enter, capsys):
         points = re.findall(r"END PART (\S+) .* (\d+)/\d+ points", printed)
         return {name: float(each) for name, each in points}, re.findall("games: .*", printed)
 
-    Path("submission.py").write_text(RIGHT)
+    # None of its parts asks for the actions in their given order.
+    Path("submission.py").write_text(RIGHT.replace("Actions(0):", "Actions(0)[::-1]:"))
     theirs = parts()
     assert main(["init", "--adopt"]) == 0
     assert parts() == theirs  # now on our engine

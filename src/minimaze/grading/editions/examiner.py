@@ -8,19 +8,26 @@ import sys
 import traceback
 from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
 from minimaze.errors import MinimazeError
+from minimaze.grading.cases.casefiles import fitting_ties
 from minimaze.grading.cases.fields import plain
 from minimaze.grading.cases.folder import Folder
+from minimaze.grading.cases.suite import GameCase
 from minimaze.grading.editions import engine_check, grader_check
 from minimaze.grading.editions.course_grader import last_error
 from minimaze.grading.editions.folder import TESTS, source, write_files
 from minimaze.grading.editions.old_python import supply_what_python_dropped
 from minimaze.grading.editions.spelling import learn_names
 from minimaze.grading.editions.their_engine import DifferenceError, TheirEngine
+from minimaze.pacman import Maze
+from minimaze.pacman.courses import WYOMING
+from minimaze.pacman.directions import ACTIONS
 from minimaze.pacman.edition import Edition
+from minimaze.pacman.rules import Rules
 from minimaze.play.loader import ENGINE_MODULES
 
 
@@ -39,10 +46,14 @@ def examine(request: dict[str, Any], findings: Path) -> None:
     except DifferenceError as difference:
         return save(edition, difference=str(difference))
     except (SyntaxError, ModuleNotFoundError) as error:
-        needed = "pacman" not in modules or getattr(error, "name", "") in ENGINE_MODULES
-        if needed:
-            return save(edition, difference="it is not the courses' Pacman: it lacks their modules")
-        return save(edition, not_run=f"its engine does not run on this Python{_error()}")
+        lacking = getattr(error, "name", "") if "pacman" in modules else "pacman"
+        if lacking in ENGINE_MODULES:
+            return save(edition, difference=f"it has no {lacking}.py, as the courses' Pacman has")
+        not_run = f"its engine does not run on this Python{_error()}"
+        if telling := _made_in_another_order(edition):
+            evidence = f"{telling} fits only another order of actions; {not_run}"
+            return save(edition, difference=evidence)
+        return save(edition, not_run=not_run)
     except (Exception, SystemExit):
         return save(edition, difference=f"its engine fails when it is used as ours is{_error()}")
     seed = engine.learn_fixed_seed()
@@ -65,6 +76,20 @@ def examine(request: dict[str, Any], findings: Path) -> None:
             del reasons[name]
         save(edition)
     return None
+
+
+def _made_in_another_order(edition: Edition) -> str:
+    """A test that shows it: how many states alpha-beta generates depends on that order."""
+    with suppress(MinimazeError):
+        for question in Folder(Path(TESTS), edition, True).suite(WYOMING).questions:
+            for case in question.cases:
+                if not isinstance(case, GameCase) or case.algorithm != "alphabeta":
+                    continue
+                if not fitting_ties(case):
+                    mazes = (Maze(str(case.maze), rules=Rules(o)) for o in permutations(ACTIONS))
+                    if any(fitting_ties(replace(case, maze=maze)) for maze in mazes):
+                        return case.name
+    return ""
 
 
 def _error() -> str:
