@@ -177,6 +177,8 @@ def _evidence(theirs: CourseFolder, found: Findings) -> Iterator[str]:
         yield f"{tests} the standard rules, so it was adopted with those."
         return
     yield "Its engine and minimaze's agree move for move in seeded games."
+    if found.not_compared:
+        yield f"Not checked: the marks that its tests give, as {found.not_compared}."
     if differences := edition.rules.differences():
         yield f"This edition's rules: {'; '.join(differences)}."
     if edition.names:

@@ -2,6 +2,7 @@
 
 import argparse
 import random
+from typing import Any
 
 from minimaze.common.flagtypes import CommaList, decimal, whole
 from minimaze.common.options import option_names, parse_options
@@ -40,7 +41,14 @@ def add_opponent_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def add_play_flags(parser: argparse.ArgumentParser) -> None:
-    flag = parser.add_argument
+    spellings = read_edition().names
+
+    def flag(*names: str, **settings: Any) -> None:
+        """An edition's own spellings work too: --num_games and --num-games."""
+        theirs = spellings.get(names[-1].lstrip("-"))
+        more = [f"--{theirs}", f"--{theirs.replace('_', '-')}"] if theirs else []
+        parser.add_argument(*dict.fromkeys([*names, *more]), **settings)
+
     # fmt: off
     flag("-l", "--layout", default=DEFAULT_MAZE, metavar="MAZE",
          help="a maze's name or path; ./layouts is searched first (%(default)s)")
@@ -57,7 +65,7 @@ def add_play_flags(parser: argparse.ArgumentParser) -> None:
     flag("-q", "--quietTextGraphics", action="store_true", help="show nothing but the results")
     flag("-t", "--textGraphics", action="store_true", help="show the board as text")
     flag("-z", "--zoom", type=decimal(0.1, 10), default=1.0, help="the window's scale (1.0)")
-    flag("--frameTime", *_their_spelling("frameTime"), type=decimal(-1e9, 60), default=0.1,
+    flag("--frameTime", type=decimal(-1e9, 60), default=0.1,
          metavar="SECONDS", help="seconds a frame; below 0, step by key (0.1)")
     flag("-r", "--recordActions", action="store_true", help="save each game as a new .json file")
     flag("--replay", metavar="FILE", help="show a saved game")
@@ -66,12 +74,6 @@ def add_play_flags(parser: argparse.ArgumentParser) -> None:
     flag("--timeout", type=decimal(0), default=30, metavar="SECONDS",
          help="with -c, an agent's seconds a game (30)")
     # fmt: on
-
-
-def _their_spelling(name: str) -> list[str]:
-    """An edition's own spellings of a flag that has no short form."""
-    theirs = read_edition().spell(name)
-    return [] if theirs == name else [f"--{theirs}", f"--{theirs.replace('_', '-')}"]
 
 
 def choose_seed(flags: argparse.Namespace) -> int | str:

@@ -45,7 +45,7 @@ def test_a_grader_that_gives_no_mark_leaves_a_problem_and_the_rest_go_on(home, c
 
 def test_a_grader_that_hangs_leaves_time_for_the_others(home, capsys):
     courses.other_project(home, hang=["__import__('time').sleep(600)"])
-    hang, rest = report(capsys, "-q", "hang,q1", "--minutes", "0.1")["questions"]
+    hang, rest = report(capsys, "-q", "hang,q1", "--minutes", "0.2")["questions"]
     assert ("was stopped" in hang["problem"], rest["points"]) == (True, 3)
 
 

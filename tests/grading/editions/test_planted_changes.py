@@ -80,6 +80,14 @@ def test_changed_test_classes_are_noticed(capsys):
     assert [*read_edition().course_grader] == ["q3", "q5"]
 
 
+def test_a_broken_grader_costs_only_the_questions_that_need_it(capsys):
+    Path("autograder.py").write_text("import os; os._exit(3)")
+    folders.edit(Path("test_cases/q5/CONFIG"), "PartialCredit", "NumberPassed")
+    ours = report(capsys)
+    assert [(q["points"], bool(q["problem"])) for q in ours["questions"]] == [(5, False), (0, True)]
+    assert "marks were not compared with ours" in ours["notes"][-1]
+
+
 def test_another_game_is_graded_by_its_own_grader(capsys):
     folders.edit(Path("pacman.py"), "GHOST_SPEED = 1.0", "GHOST_SPEED = 0.5")
     ours = report(capsys)

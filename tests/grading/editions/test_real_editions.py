@@ -49,6 +49,9 @@ def test_an_adopted_edition_keeps_its_marks(enter, capsys, name, file, spell):
     found = next(each for question in ours["questions"] for each in question["diagnoses"])
     assert (found["id"], found["file"]) == ("depth-off-by-one", file)
 
+    flags = [f"--{spell(name)}" for name in ("quietTextGraphics", "numGames=2")]
+    assert "/2 (" in courses.python("pacman.py", "-p", "LeftTurnAgent", *flags)
+
     assert main(["init", "--undo"]) == 0
     assert contents(folder) == before
 

@@ -3,9 +3,11 @@
 It reads what is asked from a file, and writes its findings there after each step.
 """
 
+import faulthandler
 import json
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
@@ -29,6 +31,8 @@ from minimaze.pacman.directions import ACTIONS
 from minimaze.pacman.edition import Edition
 from minimaze.pacman.rules import Rules
 from minimaze.play.loader import ENGINE_MODULES
+
+START_SECONDS = 15  # on the clock, for a grader to reach the work; it takes a tenth of one
 
 
 def examine(request: dict[str, Any], findings: Path) -> None:
@@ -59,23 +63,41 @@ def examine(request: dict[str, Any], findings: Path) -> None:
     seed = engine.learn_fixed_seed()
     edition = replace(edition, rules=rules, course=course)
     edition = edition if seed is None else replace(edition, fixed_seed=seed)
+    if not request["commands"]:
+        return save(edition)
+    return _compare_graders(engine, edition, request["commands"], save)
 
-    reasons = dict.fromkeys(request["commands"], "minimaze could not compare its grader with ours")
-    save(edition := replace(edition, course_grader=reasons))
+
+def _compare_graders(
+    engine: TheirEngine, edition: Edition, commands: dict[str, list[str]], save: Callable[..., None]
+) -> None:
+    """Their grader may end this process at any point, so each save must be right as it stands."""
     for test in Path(TESTS).glob("*/*.test"):
         if "EvalAgentTest" in source(test):  # we need no solution for it, but their grader does
             test.with_suffix(".solution").touch()
-    tests = Folder(Path(TESTS), replace(edition, course_grader={}), True) if reasons else None
-    for name, command in request["commands"].items():
-        assert tests
-        with suppress(MinimazeError):
-            question = tests.question(name)
-            reason = question.course_grader
-            reasons[name] = reason or grader_check.first_difference(engine, question, command)
-        if not reasons[name]:
-            del reasons[name]
+    tests, questions = Folder(Path(TESTS), edition, has_grader=True), []
+    for name in commands:
+        with suppress(MinimazeError):  # grading it will give the same error
+            questions.append(tests.question(name))
+    reasons = {each.name: each.course_grader for each in questions if each.course_grader}
+    edition = replace(edition, course_grader=reasons)
+    if not (known := [each for each in questions if not each.course_grader]):
+        return save(edition)
+
+    save(edition, not_compared="its grader crashes or hangs before it looks at any work")
+    faulthandler.dump_traceback_later(START_SECONDS, exit=True)
+    if not any(grader_check.starts(engine, each, commands[each.name]) for each in known):
+        return None
+    faulthandler.cancel_dump_traceback_later()
+
+    reasons |= {each.name: "minimaze could not compare its grader with ours" for each in known}
+    for question in known:
         save(edition)
-    return None
+        if reason := grader_check.first_difference(engine, question, commands[question.name]):
+            reasons[question.name] = reason
+        else:
+            del reasons[question.name]
+    return save(edition)
 
 
 def _made_in_another_order(edition: Edition) -> str:

@@ -25,11 +25,15 @@ _NEVER_NEEDED = (".zip", ".pyc", ".pdf", ".html", ".jsonl", ".gif", ".xlsx")
 
 
 class Findings(NamedTuple):
-    """`difference` is the first that no setting removes. `not_run` says why none could be seen."""
+    """`difference` is the first that no setting removes. `not_run` says why none could be seen.
+
+    `not_compared` says why the tests' classes are taken to mean what they usually do.
+    """
 
     edition: Edition
     difference: str = ""
     not_run: str = ""
+    not_compared: str = ""
 
 
 @dataclass

@@ -27,6 +27,7 @@ from minimaze.search.algorithms import Algorithm
 BEST_SCORE = 100_000
 SPREAD = 7  # of the games' scores, so that no other figure can pass for their average
 WRONG_ACTION, TIED_ACTION = "a wrong action", "another action of the same value"
+NO_WORK = "no work"
 TOO_FEW, TOO_MANY = "too few states", "too many states"
 STAND_IN = f"from {__name__} import scripted_class as __getattr__\n"
 
@@ -60,6 +61,12 @@ def first_difference(engine: TheirEngine, question: Question, command: Sequence[
         if theirs != ours:
             return f"its mark for {_in_words(script)} is {theirs:g}, and ours is {ours:g}"
     return ""
+
+
+def starts(engine: TheirEngine, question: Question, command: Sequence[str]) -> bool:
+    """Whether the grader gets as far as the work. If not, it can give nobody a mark."""
+    run = _Run(engine, question, Script(mistake=NO_WORK))
+    return run.points(command) is not None or run.asked
 
 
 def _scripts(question: Question) -> Iterator[Script]:
@@ -127,6 +134,7 @@ class _Run:
         self.case: Case | None = None
         self.surprise = ""
         self.explored = 0
+        self.asked = False  # for anything in the student's file
 
     def expect(self, holds: object, otherwise: str) -> None:
         if not holds and not self.surprise:
@@ -192,7 +200,10 @@ class _Run:
 
 def scripted_class(name: str) -> Any:
     """Whatever class the grader asks the student's file for."""
-    if name.startswith("_"):
+    run = getattr(_Run, "current", None)
+    if run and (name == "__all__" or not name.startswith("_")):
+        run.asked = True
+    if name.startswith("_") or (run and run.script.mistake == NO_WORK):
         raise AttributeError(name)
     return lambda *given, **options: _Scripted(_Run.current, name, options)
 

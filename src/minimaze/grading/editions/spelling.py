@@ -8,12 +8,13 @@ from minimaze.course import game, ghostAgents, layout, pacman, pacmanAgents, uti
 from minimaze.grading.cases.fields import plain
 from minimaze.play.loader import ENGINE_MODULES
 
-# Those of the student's file, of scripts and of solutions, which no class of ours shows.
+# Those of the student's file, scripts, flags and solutions, which no class of ours shows.
 _MORE_NAMES = """
     multiAgents registerInitialState evaluationFunction evalFn scoreEvaluationFunction
     betterEvaluationFunction gameState currentGameState runGames readCommand runGrader numGames
     numTraining catchExceptions frameTime moveHistory agentTimeout agentCrashed gameOver
-    optimalActions altDepthActions partialPlyBugActions
+    optimalActions altDepthActions partialPlyBugActions agentArgs fixRandomSeed recordActions
+    textGraphics quietTextGraphics
 """
 
 

@@ -140,4 +140,6 @@ def _noted(suite: Suite, found: Findings) -> Suite:
         notes.append(f"This folder's engine is not minimaze's: {found.difference}")
     if found.not_run:
         notes.append(f"This folder's rules were not checked, as {found.not_run}")
+    if found.not_compared:
+        notes.append(f"This folder's marks were not compared with ours, as {found.not_compared}.")
     return replace(suite, notes=(*suite.notes, *notes))
