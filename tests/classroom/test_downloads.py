@@ -370,6 +370,8 @@ def test_only_a_hand_in_that_was_seen_whole_earns_0(monkeypatch):
         "old_19_911_old_@.py": "", "old_19_912_new.7z": "",
         "HW_again_attempt_2026-10-01-12-00-00_@.py": "",
         "HW_again_attempt_2026-10-02-12-00-00_p.zip": "cut short",
+        "link_21_link.html": "", "named_22_914_hw2.py": "class MinimaxAgent(Agent): pass",
+        "given_23_915_ghostAgents.py": "class GhostAgent(Agent): pass",
         "inner_20_913_p.zip": zip_bytes({"hw/p.tar.gz": ""}),
         "tie_16_907_a_@.py": "a", "tie_16_908_b_@.py": "b", "huge_17_909_@.py": "#" * 2000,
         "tools_18_910_p.zip": zip_bytes({"multiAgents.py": "", ".venv/big": "0" * 2000}),
@@ -382,6 +384,9 @@ def test_only_a_hand_in_that_was_seen_whole_earns_0(monkeypatch):
         "rar": (False, "rar_15_906_project.rar"),
         "old": (False, "old_19_912_new.7z is n"),
         "again": (False, "cannot read HW_again_a"),
+        "link": (False, "there is no multiAgent"),
+        "named": (False, "there is no multiAgent"),
+        "given": (True, "no multiAgents.py was "),
         "inner": (False, "inner_20_913_p.zip/hw/"),
         "tie": (False, "cannot tell whether to"),
     }

@@ -1,10 +1,12 @@
 import inspect
 import random
+from pathlib import Path
 
 from grading import students
 
+import minimaze
 from minimaze.classroom.parcels import Parcel
-from minimaze.classroom.similarity import MOST_LISTED, close_matches
+from minimaze.classroom.similarity import MOST_LISTED, OUR_SOURCE, close_matches
 from minimaze.search import algorithms, solver
 
 
@@ -37,6 +39,10 @@ def test_what_every_student_was_given_is_no_match():
 def test_the_instructor_s_solution_is_no_starter():
     parcels = [parcel(f"s{number}", made_up(max(number, 1))) for number in range(5)]
     assert close_matches(parcels, [made_up(1).encode()]) == [("s0", "s1", 1), ("s1", "s0", 1)]
+
+
+def test_each_of_our_sources_is_still_there():
+    assert all(any(Path(minimaze.__file__).parent.glob(each)) for each in OUR_SOURCE)
 
 
 def test_copies_are_found_in_a_crowd_and_in_our_source():

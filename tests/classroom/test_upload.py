@@ -135,6 +135,8 @@ def test_an_id_decides_where_there_is_one(roster):
     assert "samplebo has the id of Example" in match_rows(roster(CANVAS), [swapped]).warnings[0]
     team = [Person("Bo Sample", ("71",)), Person("Cy Absent", ("5", "c@example.org"))]
     assert rows_of(roster(CANVAS), HandIn("team", [], Platform.GRADESCOPE, "12", team)) == [["11"]]
+    said = match_rows(roster(CANVAS), [HandIn("team", [], Platform.GRADESCOPE, "12", team)])
+    assert said.warnings == ["Cy Absent, of team, has no row."]
     login = HandIn(
         "BSample", [], Platform.BLACKBOARD, "BSample", [Person("Cy Absent", ("BSample",))]
     )

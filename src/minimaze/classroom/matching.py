@@ -36,6 +36,8 @@ def match_rows(roster: Roster, hand_ins: list[HandIn]) -> Matching:
                     matching.warnings.append(
                         f"{person.name} fits lines {lines}, so none is filled."
                     )
+                elif not found and hand_in.people[1:]:
+                    matching.warnings.append(f"{person.name}, of {hand_in.student}, has no row.")
                 else:
                     rows += found
         elif len(rows) == 1 and finder.is_another_name(hand_in, rows[0]):

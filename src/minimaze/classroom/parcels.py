@@ -1,6 +1,7 @@
 """A hand-in's contents, ready to travel: the file to grade and what lies beside it."""
 
 import errno
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from minimaze.classroom.archives import Entry, File, Folder, disk_name, open_zip
 from minimaze.classroom.handins import HandIn, Upload
+from minimaze.classroom.plain_names import is_course_file
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.grading.student_file import (
     Claim,
@@ -28,6 +30,7 @@ MAX_HAND_IN_BYTES = 20_000_000
 MAX_PATH = 150  # characters, which leaves room for the scratch folder in Windows's 260
 MAX_ZIPS = 50  # opened for one upload
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".gz", ".bz2", ".xz")
+_TEXTS = (".py", ".ipynb", ".txt", ".html")
 _BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EINVAL)
 _TOP = PurePosixPath()
 
@@ -124,6 +127,8 @@ def _fill(
         ):
             raise MinimazeError(reason)
     if not chosen:
+        if unseen := next(filter(_may_be_work, found), None):
+            raise MinimazeError(f"there is no {wanted[0]}, but {unseen.shown} may have the work.")
         choose_file((each.path for each in found), wanted[0])  # raises, and lists what is there
     main = next(iter(chosen.values()))
     beside = _beside(main, found, next(iter(chosen)))
@@ -142,6 +147,14 @@ def _fill(
         if archive.file.is_zip or len(archive.path.parts) == 1  # further in, it is data
     ]
     parcel.files = {str(p): file.read() for p, file in files.items() if len(str(p)) <= MAX_PATH}
+
+
+def _may_be_work(found: Found) -> bool:
+    """A link, or agents under another name: in hw2.py, a notebook, or a text box."""
+    name = found.path.name.lower()
+    if is_course_file(name) or not name.endswith(_TEXTS) or found.file.size > MAX_HAND_IN_BYTES:
+        return False
+    return name.endswith("_link.html") or bool(re.search(rb"class \w+Agent\(", found.file.read()))
 
 
 def _choose(candidates: list[Found], name: str, student: str) -> Found:

@@ -9,6 +9,7 @@ import re
 import tempfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
@@ -25,7 +26,7 @@ MISSING = (
     "Similarity was not checked, because copydetect is not installed. "
     "Install it with: python -m pip install copydetect"
 )
-OUR_SOURCE = ("search/*.py", "solutions/**/*.py", "grading/diagnosis/imitation.py")
+OUR_SOURCE = ("search/*.py", "solutions/**/*.py", "grading/cases/reference.py")
 GRAM = 25  # characters in a fingerprint, once names, strings and comments are masked
 FEWEST_SHARED = 150  # fingerprints; about ten lines
 CLOSE, CLOSE_TO_OURS = 0.85, 0.5  # of the smaller of the two
@@ -118,12 +119,14 @@ def _likeliest(store: _Store) -> Iterator[tuple[str, Prints, list[int]]]:
         yield store.students[number], store.read(number), [n for n in best if share[n] > CLOSE / 2]
 
 
-def _our_prints() -> Iterable[tuple[str, Prints]]:
+@cache
+def _our_prints() -> list[tuple[str, Prints]]:
     package = Path(__file__).parents[1]
-    for pattern in OUR_SOURCE:
-        for path in sorted(package.glob(pattern)):
-            name = f"minimaze/{path.relative_to(package).as_posix()}"
-            yield name, _prints(path.read_text("utf-8"))
+    return [
+        (f"minimaze/{path.relative_to(package).as_posix()}", _prints(path.read_text("utf-8")))
+        for pattern in OUR_SOURCE
+        for path in sorted(package.glob(pattern))
+    ]
 
 
 def _own_code(parcel: Parcel, given_files: Collection[str]) -> str:
