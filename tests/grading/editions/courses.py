@@ -65,9 +65,10 @@ def other_project(folder, **claims):
     return write(folder, files)
 
 
-def short_copy(original, folder):
+def short_copy(original, folder, *left_out):
     """With a few of its tests and mazes, and one game in each test, as their engines are slow."""
-    shutil.copytree(original, folder, copy_function=shutil.copyfile)
+    unused = shutil.ignore_patterns("extra", *left_out)
+    shutil.copytree(original, folder, ignore=unused, copy_function=shutil.copyfile)
     for path in folder.glob("test_cases/*/*.*"):
         if not re.match(KEPT_TESTS, path.name):
             path.unlink()

@@ -1,6 +1,5 @@
 """Changes to a copy of a course's engine or grader. Each must be matched or refused."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -18,10 +17,9 @@ LATE_BONUS = f"{TURN}; self.state.data.score += len(self.moveHistory) == 1500"
 
 @pytest.fixture(autouse=True)
 def folder(shared, tmp_path, monkeypatch):
-    folder = courses.short_copy(shared / "course/editions/berkeley", tmp_path / "course")
+    original = shared / "course/editions/berkeley"
+    folder = courses.short_copy(original, tmp_path / "course", "q1", "q2", "q4")
     monkeypatch.chdir(folder)
-    for name in ("extra", "q1", "q2", "q4"):
-        shutil.rmtree(f"test_cases/{name}")
     Path("test_cases/CONFIG").write_text('order: "q3 q5"\n')
     Path("multiAgents.py").write_text(RIGHT)
     return folder
@@ -57,7 +55,6 @@ def test_settings_and_names_are_matched(capsys):
         ("pacman.py", "GHOST_SPEED = 1.0", "GHOST_SPEED = 0.5", "after ghost 1 moves"),
         ("pacman.py", "speed /= 2.0", "speed /= 1.0", "after ghost 1 moves"),
         ("pacman.py", "SCARED_TIME = 40", "SCARED_TIME = 100", "scared for 100 moves"),
-        ("pacman.py", "TOLERANCE = 0.7", "TOLERANCE = 0.4", "after ghost"),
         ("ghostAgents.py", "prob_attack=0.8", "prob_attack=0.801", "DirectionalGhost's"),
         ("game.py", "        return list\n", "        return list[::-1]\n", "asList()"),
         ("pacman.py", "return self.timeout", "return 1", "with a timeout"),

@@ -14,9 +14,10 @@ from minimaze.cli import main
 
 @pytest.fixture
 def enter(shared, tmp_path, monkeypatch):
-    def enter(name):
+    def enter(name, *left_out):
         monkeypatch.setattr(sys, "dont_write_bytecode", False)  # so that findings are remembered
-        monkeypatch.chdir(courses.short_copy(shared / "course" / name, tmp_path / "course"))
+        original = shared / "course" / name
+        monkeypatch.chdir(courses.short_copy(original, tmp_path / "course", *left_out))
         return Path.cwd()
 
     return enter
@@ -31,7 +32,8 @@ def enter(shared, tmp_path, monkeypatch):
     ],
 )
 def test_an_adopted_edition_keeps_its_marks(enter, capsys, name, file, spell):
-    folder, theirs = enter(f"editions/{name}"), {}
+    slow = ["7-pacman*"] if name == "berkeley" else []  # the other two have the same game
+    folder, theirs = enter(f"editions/{name}", *slow), {}
     if name == "williams":
         folders.edit(Path("test_cases/CONFIG"), "q3", "q3 q5")
     for code in (RIGHT, WRONG):
@@ -60,7 +62,7 @@ def test_an_edition_that_is_not_adopted_keeps_its_marks_everywhere(
     enter, tmp_path, monkeypatch, capsys
 ):
     """Williams's order of actions alters q5's games, and its grader reads q1old in its own way."""
-    enter("editions/williams")
+    enter("editions/williams", "q1", "q3")
     Path("test_cases/CONFIG").write_text('order: "q2 q5 q1old"\n')
     Path("multiAgents.py").write_text(RIGHT)
     points, averages = their_marks()

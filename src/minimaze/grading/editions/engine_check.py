@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -91,21 +92,22 @@ def _walk_together(engine: TheirEngine, maze: Maze, dice: random.Random) -> None
 
 
 def _answers(engine: TheirEngine, state: Any, brief: bool) -> dict[str, Any]:
-    is_ours = isinstance(state, GameState)
-    get = getattr if is_ours else engine.get
-    agents = get(state, "getNumAgents")()
-    asked: list[tuple[str, tuple[int, ...]]] = [
-        ("getLegalActions", (agent,)) for agent in range(agents)
-    ]
+    get = getattr if isinstance(state, GameState) else engine.get
+    asked = _questions(engine, get(state, "getNumAgents")(), brief)
+    return {call: engine.shown(get(state, name)(*given)) for call, name, given in asked}
+
+
+@cache
+def _questions(engine: TheirEngine, agents: int, brief: bool) -> list[tuple[str, str, Any]]:
+    """Each call as they would write it, our name for its method, and its arguments."""
+    asked: list[tuple[str, Any]] = [("getLegalActions", (agent,)) for agent in range(agents)]
     asked += [(name, given) for name, given in QUESTIONS.items() if not (brief and given)]
-    answers = {}
-    for name, given in asked:
-        fits = (name, agents) not in (("getGhostState", 1), ("getGhostPosition", 1))
-        fits &= given != (1,) or agents > 1
-        if fits and name != "hasFood" and engine.has(engine.pacman.GameState, name):
-            call = f"{engine.names.get(name, name)}({', '.join(map(str, given))})"
-            answers[call] = engine.shown(get(state, name)(*given))
-    return answers
+    return [
+        (f"{engine.names.get(name, name)}({', '.join(map(str, given))})", name, given)
+        for name, given in asked
+        if (given != (1,) or agents > 1) and name != "hasFood"
+        if engine.has(engine.pacman.GameState, name)
+    ]
 
 
 def _compare(

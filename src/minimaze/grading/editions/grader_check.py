@@ -148,8 +148,6 @@ class _Run:
         replaced = [
             (engine.pacman, "runGames", self.run_games),
             (engine.pacman.GameState, "getAndResetExplored", staticmethod(self.take_explored)),
-            # Their loop copies the whole maze at every move, and nothing here alters it.
-            (engine.layout.Layout, "deepCopy", lambda layout: layout),
         ]
         with ExitStack() as patches:
             for owner, name, stand_in in replaced:

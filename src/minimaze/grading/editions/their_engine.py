@@ -41,6 +41,7 @@ QUESTIONS: dict[str, tuple[int, ...]] = {
     "hasWall": (0, 0),
     "getLegalPacmanActions": (),
 }
+_PLAIN = (str, int, float)
 
 
 class DifferenceError(Exception):
@@ -53,6 +54,8 @@ class TheirEngine:
     def __init__(self, names: dict[str, str]) -> None:
         self.names = names
         self.pacman, self.layout = self.module("pacman"), self.module("layout")
+        # Their loop copies the whole maze at every move, and nothing here alters it.
+        setattr(self.layout.Layout, names.get("deepCopy", "deepCopy"), lambda layout: layout)
         self._recognise_methods()
 
     def module(self, name: str) -> Any:
@@ -72,7 +75,7 @@ class TheirEngine:
     def shown(self, value: Any) -> Any:
         """An answer of either engine as plain data, which compares equal if the answers are."""
         if isinstance(value, (list, tuple)):
-            return [self.shown(each) for each in value]
+            return [each if type(each) in _PLAIN else self.shown(each) for each in value]
         if hasattr(value, "width"):
             return [list(column) for column in value.data]
         if hasattr(value, "configuration"):
