@@ -103,6 +103,9 @@ def test_named_trees(text):
         '{"tree": [[0.5, Infinity], [3, -Infinity]], "depth": 2}',
         "tree = [[1/2, inf], [3, -inf]]\npruned = []\nalpha = -inf\nbest = minimax(tree)",
         "Node(0, [Node(0, [Node(1/2, []), Node(inf)]), Node(0, [3, -inf])])",
+        "MaxNode(0, [MinNode(0, [Leaf(1/2), Leaf(inf)]), MinNode(0, [3, -inf])])",
+        "{'root': ['B', 'C'], 'B': [1/2, inf], 'C': [3, -inf]}",
+        "{'root': [['B', 1/2, inf], ['C', 3, -inf]], 'depth': 2}",
         "Node(0, Node(0, Node(1/2, None, None), Node(inf)), Node([3, -inf]))",
         "(max (min 1/2 inf) (min 3 -inf))",
         "(max(min 1/2 inf)(min 3 -inf))",
@@ -120,7 +123,7 @@ def test_other_notations_and_leaves(text):
 def test_calls_say_who_moves():
     assert value("min(max(3, 4), min(5, 6), max(max(1, 9), 2))") == 4
     assert value("max(avg(1, 4), 2)") == 2.5
-    assert value("Node(7, Node(4, 5))") == 7
+    assert value("Node(7, Node(4, 5))") == value("{'root': ['B', 'C'], 'B': 7, 'C': 2}") == 7
 
 
 @pytest.mark.parametrize(

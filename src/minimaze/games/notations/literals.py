@@ -46,12 +46,21 @@ def is_object(pairs: list[tuple[str, ast.expr]]) -> bool:
     return any(
         (field_named(key) in ("children", "value", "chance") and len(key) > 1 and key != "chance")
         or (field_named(key) in ("name", "kind") and string(value) is not None)
-        or (key in WRAPPERS and len(pairs) > 1 and bool(items(value) or entries(value)))
+        or (key in WRAPPERS and _holds_the_tree(value, pairs))
         or (
             field_named(key) == "target" and len(key) > 3 and len(pairs) == 2 and "p" in dict(pairs)
         )
         for key, value in pairs
     )
+
+
+def _holds_the_tree(value: ast.expr, pairs: list[tuple[str, ast.expr]]) -> bool:
+    """As in {"root": [...], "depth": 2}, but not in the table {"root": ["B"], "B": 2}."""
+    lists = [each for _, each in pairs if items(each) or entries(each)]
+    if len(pairs) < 2 or lists != [value]:
+        return False
+    named = {string(each) for each in items(value) or dict(entries(value) or []).values()}
+    return named <= {None} or is_object(entries(value) or [])
 
 
 def is_maker(function: ast.expr) -> bool:
@@ -144,10 +153,11 @@ class Literals:
             node.kind = kind
         elif re.fullmatch("[A-Z][0-9]*", word):
             node.name = word
-        elif word not in ("list", "tuple") and self._starts_with_value(arguments):
+        is_node = CONSTRUCTOR.fullmatch(word) and word not in ("list", "tuple")
+        has_list = len(arguments) == 2 and items(arguments[1]) is not None
+        if (is_node or (has_list and word.endswith("Node"))) and self._starts_with_value(arguments):
             self.leaf(node, arguments[0])
-            children = items(arguments[1]) if len(arguments) == 2 else None
-            for each in arguments[1:] if children is None else children:
+            for each in (items(arguments[1]) or []) if has_list else arguments[1:]:
                 if constant(each) is not None:
                     node.children.append(self.node(each, depth + 1))
             return
