@@ -58,3 +58,6 @@ def test_the_page_leads_with_its_title_who_is_best_and_the_ranking(page, accessi
     assert page.inner_text("#conclusion").startswith("B is best, with a mean score of 103.5 over 2")
     assert page.inner_text("#ranking tbody tr") == "1\tB\t103.5\t87.5%\t103.5\t103.5"
     accessible(page)
+    name = page.locator("#comparisons td").first
+    name.evaluate("cell => cell.innerHTML = '<span>AnAgentWithAnUnusuallyLongName</span>'")
+    assert name.evaluate("cell => cell.firstChild.getClientRects().length") == 1

@@ -170,7 +170,7 @@ def test_a_key_on_a_phone(page, tmp_path, accessible):
         assert all(is_on_screen(page, f"{second} {it}") for it in (".controls", ".picture .here"))
     assert page.locator(".count").first.inner_text().startswith("Step 1 of")
     page.keyboard.press("End")
-    assert "Value:" in page.inner_text(second)
+    assert re.search(r"Value: .* Never examined: \d+ of 16 leaves", page.inner_text(second))
     page.keyboard.press("p")
     assert "Value:" not in page.inner_text("main")
     page.locator(second).get_by_label("value of A").fill("one")

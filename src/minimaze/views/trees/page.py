@@ -155,7 +155,8 @@ def _data(scene: Scene, index: dict[Figure, int]) -> dict[str, Any]:
 
 def _node(scene: Scene, figure: Figure, index: dict[Figure, int]) -> dict[str, Any]:
     place = scene.layout.places[figure]
-    box = place.x - place.width / 2 - 3, place.top - 3, place.width + 6, place.height + 6
+    # No wider than the shape, or it would run through the last digit of α.
+    box = place.x - place.width / 2, place.top - 3, place.width, place.height + 6
     facts: dict[str, Any] = {
         "name": figure.name,
         "children": [index[c] for c in figure.children],

@@ -100,7 +100,7 @@ def _worked(exercise: Exercise) -> Iterator[tuple[str, Picture]]:
 def _outcome(picture: Picture, problem: Problem) -> str:
     outcome = f"Value: {number(picture.trace.value)}.{_best_move(picture)}"
     if problem.algorithm == "alphabeta":
-        outcome += f" Leaves never examined: {len(problem.work()[1])}."
+        outcome += f" Never examined: {len(problem.work()[1])} of {len(problem.leaves)} leaves."
     return outcome
 
 
