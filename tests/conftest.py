@@ -80,14 +80,24 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=quiet)
 
 
+@pytest.fixture(scope="session")
+def watched_tab(browser):
+    """Open a Chromium tab, with a list of the errors that it logs and its calls to the network."""
+
+    def open_tab():
+        tab, faults = browser.new_page(), []
+        tab.on("pageerror", faults.append)
+        tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        tab.on("request", lambda call: call.url.startswith(LOCAL) or faults.append(call.url))
+        return tab, faults
+
+    return open_tab
+
+
 @pytest.fixture
-def page(browser):
-    """A Chromium tab. The test fails if the page logs an error or reaches for the network."""
-    tab = browser.new_page()
-    faults = []
-    tab.on("pageerror", faults.append)
-    tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    tab.on("request", lambda request: request.url.startswith(LOCAL) or faults.append(request.url))
+def page(watched_tab):
+    """A fresh tab. The test fails if the page logs an error or reaches for the network."""
+    tab, faults = watched_tab()
     yield tab
     tab.close()
     assert not faults

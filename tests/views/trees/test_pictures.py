@@ -1,7 +1,7 @@
 import random
 import shutil
 import subprocess
-from itertools import combinations
+from itertools import takewhile
 from xml.etree import ElementTree
 
 import pytest
@@ -156,6 +156,8 @@ def test_nothing_overlaps(page, shape):
         corners = zip((*outer[1:3], *inner[3:]), (*inner[1:3], *outer[3:]), strict=True)
         return outer[0] in HOLDERS.get(inner[0], ()) and all(low <= high for low, high in corners)
 
-    for one, other in combinations(boxes, 2):
-        if one[1] < other[3] and other[1] < one[3] and one[2] < other[4] and other[2] < one[4]:
-            assert holds(one, other) or holds(other, one), (one, other)
+    boxes.sort(key=lambda box: box[1])
+    for place, one in enumerate(boxes, start=1):
+        for other in takewhile(lambda box, right=one[3]: box[1] < right, boxes[place:]):
+            if one[2] < other[4] and other[2] < one[4]:
+                assert holds(one, other) or holds(other, one), (one, other)
