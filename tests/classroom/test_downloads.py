@@ -231,6 +231,8 @@ def test_every_student_has_one_row_from_the_right_file(export, people, wrapper):
             {"hw_2_1001_@.py": "1", "hw_2_1002_p/@.py": "2"},
             {"hw_2_1001": "1", "hw_2_1002_p": "2"},
         ),
+        ({"a_11_9001_2_10_@.py": "1"}, {"a": "1"}),
+        ({"a_1_901_@.py": "1", "a_1_902_._@.py": ""}, {"a": "1"}),
         ({"ada_11_901_@.py": "0", "ada_11_902_ada_@.py": "1"}, {"ada": "1"}),
         (
             {"a_11_901_p.rar": "", "a_11_901_p/@.py": "1", "late/b_12_902_@Final.py": "2"},

@@ -132,6 +132,15 @@ def test_a_set_for_the_whole_class_is_marked_too(exercise):
     assert marks("out/upload.csv")[1:4] == ["10", "10", ""]
 
 
+def test_blackboard_s_receipt_is_no_form(exercise):
+    exercise(SET)
+    start = "Quiz_ada_attempt_2026-10-01-12-00-00"
+    answers = re.sub("#.*", "", filled(form("Ada")))
+    download({f"{start}.txt": "Name: Ada Example (ada)", f"{start}_a.txt": answers})
+    exercise(MARK)
+    assert marks()[1] == "10"
+
+
 def test_a_kit_says_that_it_has_no_roster(exercise, monkeypatch):
     monkeypatch.setitem(sys.modules, "minimaze.cli._exercise_class", None)
     assert "not in a student's kit" in exercise(SET, status=2)

@@ -141,6 +141,9 @@ def test_an_id_decides_where_there_is_one(roster):
         "BSample", [], Platform.BLACKBOARD, "BSample", [Person("Cy Absent", ("BSample",))]
     )
     assert rows_of(roster(BLACKBOARD), login) == [["bsample"]]
+    numbered = roster("Last Name,Username,Student ID,HW |9\nA,7,8,\nB,b,7,\nC,c,9,")
+    logins = [HandIn(id, [], Platform.BLACKBOARD, id, [Person(id, (id,))]) for id in "79"]
+    assert rows_of(numbered, *logins) == [["7"], ["c"]]
 
 
 def test_ids_in_a_plain_sheet_or_a_plain_name(roster):

@@ -98,6 +98,7 @@ def _best_readings(entries: list[Entry], known_ids: Collection[str]) -> dict[Ent
             reading.user not in known_ids,
             uses[reading.user, reading.file] > 1,
             is_compared and not usual_file_id / 5 < int(reading.file) < usual_file_id * 5,
+            0 < len(reading.file) < 3,
             max(0, fewest_digits - len(reading.user)),
             is_compared and abs(int(reading.file) - usual_file_id),
         )
@@ -117,6 +118,8 @@ def _has_rivals(files: list[tuple[Reading, Entry]], wanted: Sequence[str]) -> bo
     rivals: dict[object, set[str]] = defaultdict(set)
     for each, entry in files:
         name = _AGAIN.sub("", each.original)
+        if name.startswith("._"):
+            continue
         kind: object
         if work := next((one for one in wanted if labels(name, one)), None):
             if (strength := claim(name, work, each.name)) == Claim.BACKUP:

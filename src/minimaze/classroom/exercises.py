@@ -12,6 +12,7 @@ from minimaze.classroom.downloads import open_class
 from minimaze.classroom.handins import HandIn
 from minimaze.classroom.matching import match_rows
 from minimaze.classroom.parcels import read_files
+from minimaze.classroom.platforms import is_receipt
 from minimaze.classroom.roster import Roster, Student, id_key
 from minimaze.classroom.upload import Mark, named
 from minimaze.common.files import decode
@@ -131,7 +132,7 @@ def _choose_form(
     hand_in: HandIn, exercises: Sequence[Exercise], classmates: Sequence[StudentExercises]
 ) -> Source:
     """The latest text that has answers in it. One with the set's code outranks one without."""
-    files = read_files(hand_in)
+    files = {name: data for name, data in read_files(hand_in).items() if not is_receipt(name)}
     forms = []
     for name, content in files.items():
         if Path(name).suffix.lower() in TEXT_ENDINGS and len(content) <= MAX_ANSWER_BYTES:

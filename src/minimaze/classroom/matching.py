@@ -97,6 +97,8 @@ class _Finder:
         if members := self._group(hand_in):
             return members
         student = self.own_ids.get(id_key(hand_in.id))
+        if not student and hand_in.platform == Platform.BLACKBOARD:
+            return None  # it may be in another column of ids
         if not student or (self.has_groups and _spelling(student.name) != _spelling(hand_in.names)):
             return []  # a group's id may be some student's too
         return [student]

@@ -105,6 +105,11 @@ def gradescope(entries: list[Entry]) -> list[HandIn]:
     return hand_ins
 
 
+def is_receipt(name: str) -> bool:
+    match = _BLACKBOARD.fullmatch(name)
+    return match is not None and not match["file"]
+
+
 def _named(match: re.Match[str], entry: Entry) -> tuple[str, Entry]:
     return "" if isinstance(entry, Folder) else match["file"] or entry.name, entry
 

@@ -13,6 +13,7 @@ from minimaze.common.files import write_file
 from minimaze.common.flagtypes import decimal
 from minimaze.common.outputs import check_outputs
 from minimaze.errors import MinimazeError
+from minimaze.grading.grader import USABLE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,4 +46,6 @@ def run(options: argparse.Namespace) -> int:
         print("Students will see a total that counts `hidden` tests. `after_published` hides it.")
     print(f"Wrote {options.output}. In Gradescope, set {points:g} autograder points and a time-out")
     print(f"of at least {options.minutes:g} minutes, and upload it under Configure Autograder.")
+    half = options.minutes * USABLE / 2
+    print(f"On its default half core, a student's code can compute for {half:.1f} minutes in all.")
     return 0
