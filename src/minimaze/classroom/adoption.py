@@ -14,7 +14,15 @@ from minimaze.errors import MinimazeError
 from minimaze.grading.cases.fields import plain
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.editions.findings import examine
-from minimaze.grading.editions.folder import BACKUP, TESTS, CourseFolder, Findings, is_ours, source
+from minimaze.grading.editions.folder import (
+    BACKUP,
+    TESTS,
+    CourseFolder,
+    Findings,
+    is_ours,
+    is_unchecked,
+    source,
+)
 from minimaze.grading.editions.suites import is_another_project
 from minimaze.grading.student_file import labels
 from minimaze.pacman.courses import COURSES, WYOMING, Course
@@ -59,6 +67,8 @@ def adopt(folder: Path, course: Course | None) -> Iterator[str]:
     theirs = CourseFolder(folder, folder / TESTS if (folder / TESTS).is_dir() else None)
     old = old_engine(folder, theirs.test_classes)
     if not old and is_ours(folder / "pacman.py"):
+        if is_unchecked(folder):
+            yield "Version 1.0 adopted this folder unchecked. To check it: --undo, then --adopt."
         return
     if is_another_project(theirs):
         raise _refusal(theirs, "none of its tests is of the multi-agent project.")

@@ -8,7 +8,7 @@ from minimaze.grading.cases.builtin import built_in_suite
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.mixed import mixed_suite
 from minimaze.grading.cases.suite import Question, Suite
-from minimaze.grading.editions.folder import CourseFolder, is_course_folder, is_unfinished
+from minimaze.grading.editions.folder import CourseFolder, is_course_folder, is_ours, is_unfinished
 from minimaze.grading.process import Limits
 from minimaze.grading.student_file import find_student_file
 from minimaze.pacman.courses import WYOMING, Course
@@ -67,7 +67,7 @@ class GradeOptions:
         if is_course_folder(home) and (test or not self.test):
             if self.test_directory or test or home.resolve() == Path.cwd().resolve():
                 return self._course_suite(home, tests, test)
-            if not (home / EDITION_FILE).is_file():
+            if not is_ours(home / "pacman.py") and not (home / EDITION_FILE).is_file():
                 raise MinimazeError(
                     f"{home.resolve()} has a course's own engine, which is run only from an "
                     f"instructor's folder. If it is yours, add --test-directory {tests}."

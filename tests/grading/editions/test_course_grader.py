@@ -52,6 +52,7 @@ def test_a_grader_that_hangs_leaves_time_for_the_others(home, capsys):
 def test_a_class_is_graded_by_the_instructors_grader_alone(home, tmp_path, capsys):
     write(tmp_path / "class/ada", {f"ada_{name}": text for name, text in SOLVED.items()})
     write(tmp_path / "class/bob", SOLVED | {"order.py": "def order(:"})
+    write(tmp_path / "class/cat", {"order.py": SOLVED["order.py"]})
     eve = courses.other_project(tmp_path / "class/eve", q2=["True", "True"])
     write(eve, RIGGED | HALF_SOLVED | {"answers.py": f"{FORGERY}BEST = 0"})
     report(capsys, "--class", eve.parent, "--workers", "1")
@@ -59,9 +60,11 @@ def test_a_class_is_graded_by_the_instructors_grader_alone(home, tmp_path, capsy
     assert [row.split(",")[:3] for row in rows] == [
         ["ada", "3", "3"],
         ["bob", "", ""],
+        ["cat", "", ""],
         ["eve", "1.5", "0"],
     ]
     assert "order.py, line 1: SyntaxError" in rows[1]
+    assert "answers.py was not handed in" in rows[2]
 
 
 def test_a_hand_ins_grader_never_runs(home, tmp_path, monkeypatch, capsys):

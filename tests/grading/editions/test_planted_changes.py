@@ -7,7 +7,9 @@ from grading import folders
 from grading.editions import courses
 from grading.editions.courses import RIGHT, contents, marks, report, their_marks
 
+from minimaze.classroom.adoption import old_engine
 from minimaze.cli import main
+from minimaze.common.folders import move_aside
 from minimaze.pacman.edition import read_edition
 from minimaze.pacman.rules import Rules
 
@@ -87,7 +89,10 @@ def test_a_broken_grader_costs_only_the_questions_that_need_it(capsys):
 
 def test_another_game_is_graded_by_its_own_grader(capsys):
     folders.edit(Path("pacman.py"), "GHOST_SPEED = 1.0", "GHOST_SPEED = 0.5")
+    theirs = their_marks()[0]
+    move_aside(old_engine(Path()), Path("old_engine"))  # as version 1.0 adopted, with no check
+    assert main(["init"]) == 0
     ours = report(capsys)
-    assert marks(ours)[0] == their_marks()[0]
+    assert marks(ours)[0] == theirs
     assert {question["graded_by"] for question in ours["questions"]} == {"course"}
     assert main(["grade", "--generate-solutions"]) == 2

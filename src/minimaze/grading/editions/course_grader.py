@@ -49,7 +49,9 @@ def grade_question(
     if points is not None and not run.overrun:
         result.points = points
     elif run.overrun or run.status or "-t" not in command:  # a single test has no total
-        result.problem = _problem(run._replace(output=output))
+        lacking = [name for name in suite.course_student_paths if name not in work]
+        result.problem = "".join(f"{name} was not handed in, and " for name in lacking)
+        result.problem += _problem(run._replace(output=output))
     if result.points < result.max_points and (unused := _edited_course_files(path.parent, suite)):
         result.notes.append(f"The course's own {unused} ran, and not the edited one handed in.")
     return result
@@ -167,7 +169,9 @@ def _problem(run: Finished) -> str:
 
 def last_error(output: str) -> str:
     """Where a traceback ends, and with what: ` in game.py, line 3: SyntaxError: ...`."""
-    places: Sequence[tuple[str, str]] = re.findall(r'File "(?:.*[/\\])?(.*)", line (\d+)', output)
+    places: Sequence[tuple[str, str]] = re.findall(
+        r'File "(?:.*[/\\])?(.*\.py)", line (\d+)', output
+    )
     where = "".join(f" in {file}, line {line}" for file, line in places[-1:])
     last = output.strip().rpartition("\n")[2][:300]
     return f"{where}: {last}" if last else "."

@@ -47,7 +47,7 @@ class CourseFolder:
     @cached_property
     def edition(self) -> Edition:
         """What adoption found, if it has been adopted."""
-        return read_edition(self.home)
+        return Edition(old_engine=BACKUP) if is_unchecked(self.home) else read_edition(self.home)
 
     @property
     def is_adopted(self) -> bool:
@@ -192,10 +192,16 @@ class CourseFolder:
 
 def is_course_folder(home: Path) -> bool:
     """Whether it has a course's own engine or grader, in place or moved aside by adoption."""
-    if (home / EDITION_FILE).is_file():
+    if (home / EDITION_FILE).is_file() or is_unchecked(home):
         return True
     telling = ("game.py", "projectParams.py", "project_params.py", "graderUtil.py")
     return any((home / name).is_file() and not is_ours(home / name) for name in telling)
+
+
+def is_unchecked(home: Path) -> bool:
+    """Whether version 1.0 adopted it, which moved the engine aside without looking at it."""
+    is_moved = (home / BACKUP / "game.py").is_file() and is_ours(home / "pacman.py")
+    return is_moved and not (home / EDITION_FILE).exists()
 
 
 def is_unfinished(home: Path) -> bool:
