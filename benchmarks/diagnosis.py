@@ -3,12 +3,14 @@
 python benchmarks/diagnosis.py [tuned|held-out]
 """
 
+import signal
 import statistics
 import sys
 import tempfile
 import time
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from math import inf
 from pathlib import Path
 
 import seeded
@@ -16,7 +18,7 @@ import seeded
 from minimaze.grading.cases.builtin import built_in_suite
 from minimaze.grading.cases.suite import TreeCase
 from minimaze.grading.grader import Listener, grade
-from minimaze.grading.in_process import StudentInProcess
+from minimaze.grading.in_process import StudentInProcess, TimeIsUp
 from minimaze.grading.process import Limits
 from minimaze.pacman.courses import COURSES
 
@@ -33,6 +35,14 @@ class Stopwatch(Listener):
         self.seconds = time.process_time() - self.began
 
 
+def alarm(seconds):
+    def ring(*_):
+        raise TimeIsUp
+
+    signal.signal(signal.SIGVTALRM, ring)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0 if seconds == inf else seconds)
+
+
 @cache
 def trees_of(name):
     suite = built_in_suite(COURSES["berkeley"], 5550, Path(__file__).parent, name)
@@ -47,7 +57,8 @@ def diagnose(file, suite=None):
         path, stopwatch = Path(folder, "multiAgents.py"), Stopwatch()
         path.write_text(file.code, encoding="utf-8")
         suite = suite or trees_of(file.question)
-        report = grade(path, suite, Limits(), stopwatch, runner=StudentInProcess)
+        runner = partial(StudentInProcess, alarm=alarm)
+        report = grade(path, suite, Limits(), stopwatch, runner=runner)
     return report.questions[0], stopwatch.seconds
 
 

@@ -1,36 +1,22 @@
 import re
-from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import partial
 
 import pytest
 from grading import students
+from grading.diagnosing import in_process, trees_only
+from grading.editions import courses
 
 from minimaze.grading import text
 from minimaze.grading.cases.folder import Folder
-from minimaze.grading.cases.suite import TreeCase
 from minimaze.grading.diagnosis.mistakes import MISTAKES
-from minimaze.grading.grader import grade
-from minimaze.grading.in_process import StudentInProcess
-from minimaze.grading.process import Limits
 
 INDENT = " " * 16
 
 
 @pytest.fixture
 def graded(tmp_path):
-    """In this process, which is quicker."""
-
-    def run(code, suite):
-        (tmp_path / "multiAgents.py").write_text(code, encoding="utf-8")
-        return grade(tmp_path / "multiAgents.py", suite, Limits(), runner=StudentInProcess)
-
-    return run
-
-
-def trees_only(suite):
-    [question] = suite.questions
-    cases = tuple(case for case in question.cases if isinstance(case, TreeCase))
-    return replace(suite, questions=(replace(question, cases=cases),))
+    return partial(in_process, tmp_path)
 
 
 def changed_lines(right, wrong):
@@ -59,7 +45,7 @@ INPUTS = {
     "average-inside-loop": [("no-average", "total = (total")],
     "bounds-as-values-swapped": [(None, "got < low")],
     "child-action-overwrites": [(None, "move is not None")],
-    "cut-after-loop": [("one-sided-pruning", "top <= low")],
+    "cut-after-loop": [("one-sided-pruning", "top <= low"), ("tie-rule", "top <= low")],
     "default-evaluation-changed": [("evaluation-ignored", "def __init__")],
     "delegates-to-other-agent": [("other-agent", "return AlphaBetaAgent")],
     "helper-never-called": [("unfinished", "return min(found)")],
@@ -188,6 +174,79 @@ def test_an_ignored_evaluation_function_passes_a_course_with_a_note(graded, shar
     )
     assert (report.points, report.diagnoses) == (4, [])
     assert "calls getScore" in report.questions[0].notes[0]
+
+
+def test_swapped_bounds_are_told_in_the_students_names(graded, ours):
+    code = students.wrong("separate", ("1, 0, alpha, INF", "1, 0, INF, alpha"))
+    [diagnosis] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
+    assert "1, 0, INF, alpha" in diagnosis.source
+    assert "`INF` was inf, and `minValue` takes it as `alpha`" in diagnosis.observed
+
+
+def test_a_count_of_depth_is_followed_from_value_to_value(graded, ours):
+    code = students.wrong("separate", ("ghost + 1, depth,", "ghost + 1, depth + 1,"))
+    [diagnosis] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
+    assert f"from 0 to 1 on line {diagnosis.line} (ghost 1's turn)" in diagnosis.observed
+
+
+def test_a_crash_is_kept_beside_another_mistake(graded, ours):
+    crash = ("v = INF", "v = INF if ghost < 4 else 1 / 0")
+    code = students.wrong("separate", crash, ("alpha = max(alpha, top)", "pass"))
+    assert graded(code, trees_only(ours("q2"))).diagnoses == ["root-alpha", "crash"]
+
+
+def test_a_crashs_hint_is_from_the_first_test_that_crashes(graded, ours):
+    crashes = "v = INF if ghost < 4 else min([]) if self.depth < 2 else 1 / 0"
+    question = graded(students.wrong("separate", ("v = INF", crashes)), ours("q2")).questions[0]
+    errors = [test.messages[-1].partition(":")[0] for test in question.tests if test.fault]
+    [diagnosis] = question.diagnoses
+    assert len(set(errors)) == 2
+    assert diagnosis.observed.startswith(errors[0])
+    assert ("empty" in diagnosis.hint) == (errors[0] == "ValueError")
+
+
+def test_each_mistake_is_shown_on_a_tree_of_its_own(graded, ours):
+    changes = ("ghost + 1, depth,", "ghost, depth,"), ("alpha = max(alpha, top)", "pass")
+    question = graded(students.wrong("separate", *changes), trees_only(ours("q2"))).questions[0]
+    assert [(each.id, each.setting) for each in question.diagnoses] == [
+        ("agent-index", "depth 1 with 2 ghosts"),
+        ("root-alpha", "depth 1 with 1 ghost"),
+    ]
+
+
+def test_a_right_agent_may_hand_its_move_to_another(graded, ours):
+    code = students.right(course="berkeley").replace("ExpectimaxAgent", "Helper")
+    code += """
+class ExpectimaxAgent(MultiAgentSearchAgent):
+    def getAction(self, state):
+        return Helper(self.evaluationFunction.__name__, self.depth).getAction(state)
+"""
+    report = graded(code, trees_only(ours("q4", "berkeley")))
+    assert (report.points, report.diagnoses) == (report.max_points, [])
+
+
+def test_a_misspelt_method_is_the_line_named(graded, ours):
+    code = students.wrong("single", ("def getAction", "def get_action"))
+    [diagnosis] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
+    assert (diagnosis.id, diagnosis.source) == ("unfinished", "def get_action(self, gameState):")
+
+
+def test_a_mistake_in_a_helper_file_is_placed_there(graded, ours, tmp_path):
+    (tmp_path / "mine.py").write_text(students.WRONG)
+    report = graded("from mine import *", trees_only(ours("q2")))
+    [diagnosis] = report.as_json()["questions"][0]["diagnoses"]
+    line = students.WRONG.splitlines()[diagnosis["line"] - 1]
+    assert (diagnosis["file"], line.strip()) == ("mine.py", "continue")
+
+
+def test_an_edition_is_diagnosed_in_its_own_names(minimaze, shared, tmp_path):
+    folder = courses.short_copy(shared / "course/editions/snake-case", tmp_path / "course")
+    code = students.wrong("single", ("maximizing = agent == 0", "state.getFood()"))
+    (folder / "multi_agents.py").write_text(courses.snake_case(code))
+    printed = minimaze("grade", "-q", "q3", cwd=folder).stdout.partition("Diagnosis")[2]
+    assert "multi_agents.py:28: state.get_food()" in printed
+    assert "get_legal_actions" in printed
+    assert not re.search("get[A-Z]", printed)
 
 
 def test_the_manual_lists_every_mistake(pytestconfig):

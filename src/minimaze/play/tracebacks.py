@@ -92,11 +92,16 @@ def describe(error: BaseException) -> str:
         summary += f"Line {line} reads as Python 2, and minimaze runs Python 3: {form}."
     elif isinstance(error, ModuleNotFoundError) and frames:
         summary += _missing_package(error)
-    if re.search("'[<>]=?' not supported .*'NoneType'", str(error)):
+    if re.search("'[<>]=?' not supported .*'NoneType'", _text(error)):
         summary += _NONE_COMPARED
     if isinstance(error, SyntaxError) and re.search("utf-8|null bytes", str(error), re.IGNORECASE):
         summary += "Save the file as UTF-8."
     return summary.rstrip()
+
+
+def _text(error: BaseException) -> str:
+    """Unlike `str`, this survives a `__str__` that raises."""
+    return traceback.format_exception_only(type(error), error)[-1]
 
 
 def _missing_package(error: ModuleNotFoundError) -> str:
@@ -106,7 +111,7 @@ def _missing_package(error: ModuleNotFoundError) -> str:
     if sys.platform == "emscripten":
         return f"The package {name} is missing. The lab has only Python's standard library."
     if name not in OPTIONAL:
-        return f"There is no {name}.py beside your file, and no package {name}. Check the name."
+        return f"There is no {name}.py beside your file, and no package {name} is installed."
     return (
         f"The package {name} is not installed. Do without it, or get it with: "
         f"{how_to_install(name)}"
@@ -114,7 +119,7 @@ def _missing_package(error: ModuleNotFoundError) -> str:
 
 
 def python3_form(error: BaseException) -> str | None:
-    forms = [form for sign, form in _OLD_HABITS.items() if re.search(sign, str(error))]
+    forms = [form for sign, form in _OLD_HABITS.items() if re.search(sign, _text(error))]
     if isinstance(error, SyntaxError):
         forms += [form for sign, form in _OLD_SYNTAX.items() if re.search(sign, error.text or "")]
     return forms[0] if forms else None

@@ -16,10 +16,12 @@ from minimaze.grading.diagnosis.probes import Probe, all_probes, probe
 from minimaze.grading.pictures import tree_picture
 from minimaze.grading.process import Student
 from minimaze.grading.results import Diagnosis, Verdict
+from minimaze.grading.treestate import METHODS
 from minimaze.search.algorithms import TIES, Ties
 from minimaze.views.trees import to_text
 
 WATCH_SECONDS = 20
+PATIENCE = 20  # with code that came to an end in every test, however much it does at each state
 WALK = [[[[4]], [[7], [9]]], [[[2, 8], [3]], [[6]]]]  # with a cut on either side
 MAX_OWN_TREES = 6  # of the failed tests, tried after ours
 MAX_DRAWN = 40
@@ -53,7 +55,8 @@ def explain(failed: Failures, suite: Suite, student: Student) -> list[Diagnosis]
     for kind, (case, verdict) in faults.items():
         fault = _fault(kind, case, verdict, student.path)
         is_told = any(each.line == fault.line or each.id == kind for each in found)
-        is_symptom = kind in ("early-evaluation", *ENDLESS) or fault.line in (None, *accounted)
+        is_symptom = kind in ("early-evaluation", *ENDLESS) or fault.line in accounted
+        is_symptom |= kind == "stub" and not fault.line
         if "IllegalMoveError" in fault.observed:
             is_symptom |= any(each.id in WRONG_MOVES for each in found)
         if not is_told and not (found and is_symptom):
@@ -63,6 +66,8 @@ def explain(failed: Failures, suite: Suite, student: Student) -> list[Diagnosis]
         case, verdict = searches[0]
         shown = f"{verdict.name}: {verdict.messages[0]}" if case.visibility == VISIBLE else ""
         found.append(Diagnosis(None, *UNKNOWN, difference=shown, file=student.path.name))
+    for each in found:  # the rest is in the student's own names already
+        each.observed = each.observed.replace(METHODS, suite.edition.reword(METHODS))
     return found
 
 
@@ -90,7 +95,9 @@ def _watch(failed: Failures, suite: Suite, student: Student) -> tuple[dict[str, 
     sets = [_probes(failed, suite, ties) for ties in rules]
     first_only = any(verdict.equally_good and isinstance(c, TreeCase) for c, verdict in failed)
     probes = [[each.as_json(first_only) for each in probes] for probes in sets]
-    reply = student.ask("watch", WATCH_SECONDS, task=_task(case, suite), probes=probes)
+    task, seconds = _task(case, suite), min(WATCH_SECONDS, student.limits.seconds) / 2
+    task["patience"] = 1 if any(verdict.fault in ENDLESS for _, verdict in failed) else PATIENCE
+    reply = student.ask("watch", WATCH_SECONDS, task=task, seconds=seconds, probes=probes)
     seen: dict[str, Any] = {"rule": 0, "mistakes": [], "crash_lines": []} | (
         {} if reply.fault else reply.result
     )
@@ -135,7 +142,9 @@ def _diagnosis(seen: dict[str, Any], shown: Probe, is_doubtful: bool) -> Diagnos
         source=_tidy(seen["source"]),
         observed=f"{after}{seen['difference']} {seen['remark']}".strip(),
         replay=_with_tree(
-            seen["replay"] | {"file": seen["file"], "line": seen["line"]}, shown, seen["state"]
+            seen["replay"] | {"file": seen["file"], "line": seen["line"], "mended": mended},
+            shown,
+            seen["state"],
         ),
     )
 

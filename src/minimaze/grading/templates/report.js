@@ -88,7 +88,6 @@ function startStepper(box) {
   }
   slider.addEventListener("input", () => go(Number(slider.value)));
   box.addEventListener("keydown", (event) => {
-    // Shift and an arrow is left to scroll a long line.
     const isPlain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey);
     if (isPlain && event.key in keys) {
       event.preventDefault();

@@ -207,7 +207,10 @@ def uses(step: Step, *names: str) -> bool:
 def same(one: Any, other: Any) -> bool:
     """Whether two values are alike. A search may turn the sign of its numbers at each level."""
     if is_number(one) and is_number(other):
-        return bool(abs(one) == abs(other) or (abs(one) < 1e9 and isclose(abs(one), abs(other))))
+        return bool(
+            abs(one) == abs(other)
+            or (abs(one) < 1e9 and isclose(abs(one), abs(other), abs_tol=1e-9))
+        )
     is_copied = type(one) is type(other) and type(one) in (str, list, dict)
     return one is other or (is_copied and show(one) == show(other))
 

@@ -105,4 +105,8 @@ def _read(module: ModuleType, folder: Path) -> Source:
     text = decode_source(path.read_bytes())
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return Source(module, path.relative_to(folder).as_posix(), text, ast.parse(text))
+        tree = ast.parse(text)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ExceptHandler) and not node.type:  # or it would catch our limits
+            node.type = ast.copy_location(ast.Name("Exception", ast.Load()), node)
+    return Source(module, path.relative_to(folder).as_posix(), text, tree)

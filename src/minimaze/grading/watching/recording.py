@@ -17,7 +17,7 @@ from minimaze.grading.watching.program import FUNCTIONS, Program
 from minimaze.grading.watching.words import members, show
 
 RECORDER = "_minimaze_recorder"
-MAX_STEPS = 40_000
+MAX_STEPS = 20_000
 MAX_CALL_DEPTH = 150
 MAX_VARIABLES = 24
 NO_VALUE: Any = object()  # of a statement, and of an expression that never finished
@@ -30,7 +30,7 @@ class Endless(BaseException):
     """The code has done far more than a small tree can need."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)  # a repr would spell out the whole run
 class Call:
     """One call of a function of the student's. The module's own code is the outermost."""
 
@@ -62,7 +62,7 @@ class Call:
             call = call.caller
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Step:
     """One run of a statement, or one evaluation of an expression."""
 
@@ -82,8 +82,8 @@ class Step:
 
 
 class Recorder:
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, patience: int) -> None:
+        self.program, self.most_steps = program, patience * MAX_STEPS
         self.nodes: list[ast.AST] = []  # the rewritten code names them by number
         self.restart()
 
@@ -113,7 +113,7 @@ class Recorder:
             self._bind(loop.target, next(s for s in self.call.steps[::-1] if s.node is loop.iter))
 
     def begin(self, number: int) -> Step:
-        if len(self.steps) > MAX_STEPS:
+        if len(self.steps) > self.most_steps:
             raise Endless
         step = Step(len(self.steps), self.nodes[number], self.call, self.current)
         if self.current and self.current.call is self.call:
@@ -151,7 +151,7 @@ class Recorder:
             call.finished = True
         except BaseException as error:
             if not self.failed or self.failed[0] is not error:
-                self.failed = error, self.current
+                self.failed = error, self.current or self.steps[-1]
             raise
         finally:
             self.call, self.current = caller, site

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from minimaze.grading import treestate
 from minimaze.grading.cases.trees import Tree
-from minimaze.grading.watching.recording import Endless, Recorder, Step
+from minimaze.grading.watching.recording import MAX_CALL_DEPTH, Endless, Recorder, Step
 
 BASE_LINES, LINES_PER_STATE = 5_000, 300
 
@@ -101,6 +101,7 @@ class Task:
     agent: str
     algorithm: str
     names: dict[str, str] = field(default_factory=dict)
+    patience: int = 1  # how many times the usual number of lines a search may run
     sides_that_cut: set[bool] = field(default_factory=set)
 
     def spell(self, name: str) -> str:
@@ -123,7 +124,7 @@ class Parted(BaseException):
 class Run(treestate.Log):
     """One search. `slip` is the first call that no right search makes, if there is one."""
 
-    def __init__(self, probe: Probe, recorder: Recorder | None = None) -> None:
+    def __init__(self, probe: Probe, recorder: Recorder | None = None, patience: int = 1) -> None:
         super().__init__(probe.tree)
         self.probe, self.recorder = probe, recorder
         self.history: list[Event] = []
@@ -132,14 +133,22 @@ class Run(treestate.Log):
         self.action: Any = None
         self.error: BaseException | None = None
         self._asked: dict[str, list[Event]] = {}
-        self._lines_left = BASE_LINES + LINES_PER_STATE * len(probe.right)
+        self.began = 0  # the time of the search's first step
+        self._open_calls = 0
+        self._lines, self._most_lines = (
+            0,
+            patience * (BASE_LINES + LINES_PER_STATE * len(probe.right)),
+        )
 
     def search(self, module: ModuleType, task: Task, paths: set[str | None]) -> "Run":
         """Only the lines of `paths` count towards the limit."""
 
         def count_lines(frame: FrameType, event: str, argument: object) -> Any:
-            self._lines_left -= 1
-            if self._lines_left < 0:
+            if event == "call" and frame.f_code.co_filename not in paths:
+                return None
+            self._lines += 1
+            self._open_calls += (event == "call") - (event == "return")
+            if self._lines > self._most_lines or self._open_calls > MAX_CALL_DEPTH:
                 raise Endless
             return count_lines
 
@@ -149,7 +158,7 @@ class Run(treestate.Log):
             self.recorder.current = None  # no line of the student's makes the first call
         try:
             if not self.recorder:  # which has a limit of its own
-                sys.settrace(lambda f, *_: count_lines if f.f_code.co_filename in paths else None)
+                sys.settrace(count_lines)
             get_action = getattr(self._agent(module, task), task.spell("getAction"))
             if self.probe.aspect is Aspect.AGAIN:
                 get_action(treestate.MultiagentTreeState(treestate.Log(self.tree), self.tree.start))
@@ -162,8 +171,6 @@ class Run(treestate.Log):
         finally:
             sys.settrace(tracer)
         return self
-
-    began = 0  # the time of the search's first step
 
     def add(self, kind: str, state: str, agent: object = None) -> None:
         event = Event(kind, state, agent, self.recorder.current if self.recorder else None)
@@ -201,8 +208,7 @@ class Run(treestate.Log):
 
     @property
     def work(self) -> int:
-        lines = BASE_LINES + LINES_PER_STATE * len(self.probe.right) - self._lines_left
-        return 1 + lines // 20
+        return 1 + self._lines // 20
 
     @property
     def sides_that_cut(self) -> set[bool]:

@@ -15,6 +15,7 @@ from minimaze.grading.watching.flow import (
     last_statement,
     name_of,
     same,
+    statement_of,
     trail,
     uses,
     way_in,
@@ -218,7 +219,7 @@ def wrong_action(recording: Recording) -> Finding | None:
     suspects: list[Any] = [last_statement(innermost(top)).node]
     starts = [trail(part)[-1] for step in weighing for part in step.parts if is_number(part.value)]
     starts = [s for s in starts if isinstance(s.node, ast.Constant) and not is_huge(s.value)]
-    is_default = path and not uses(path[-1], "getlegalactions") and not is_number(action)
+    is_default = path and not uses(path[-1], "getlegalactions") and isinstance(action, str | None)
     if isinstance(action, str) and action in moves:
         finding.seen += f" The moves are worth {show(worth)}."
         finding.id, suspects = _wrong_choice(recording, path, worth)
@@ -229,7 +230,7 @@ def wrong_action(recording: Recording) -> Finding | None:
         here = [step for step in path[1:] if step.call.state == root][::-1]
         copies = [s for s in here if isinstance(s.node, ast.Name) and _is_copied(recording, s)]
         suspects = copies + here + below
-    elif is_default and weighing and not isinstance(action, tuple | list):
+    elif is_default and weighing and _is_replaced(recording, path[-1]):
         suspects = [*weighing, *path] if path[-1].call.state in (root, "") else path[1:]
     elif top.returned:
         picks = [s for s in path if isinstance(s.node, ast.Subscript) and s.call is top]
@@ -238,6 +239,17 @@ def wrong_action(recording: Recording) -> Finding | None:
         finding.id, suspects = "start-value", [starts[0], *suspects]
     finding.suspects = [each for each in suspects + path + weighing if each]
     return finding
+
+
+def _is_replaced(recording: Recording, step: Step) -> bool:
+    """Whether a value is only a variable's first, which another line is there to replace."""
+    statement, function = statement_of(step).node, step.call.function
+    if not isinstance(statement, ast.Assign) or not function:
+        return not isinstance(statement, ast.Return)
+    names = {name_of(node) for node in ast.walk(statement.targets[0])} - {"", "self"}
+    nodes = ast.walk(recording.program.parents[function])
+    stores = (node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store))
+    return sum(name_of(node) in names for node in stores) > len(names)
 
 
 def _is_copied(recording: Recording, step: Step) -> bool:

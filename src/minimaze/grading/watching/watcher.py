@@ -3,13 +3,14 @@
 import time
 import traceback
 from dataclasses import dataclass
+from math import inf
 from types import ModuleType
 from typing import Any
 
 from minimaze.grading.watching.findings import first_finding
 from minimaze.grading.watching.flow import Finding, Recording, first, remark
 from minimaze.grading.watching.program import Program
-from minimaze.grading.watching.recording import RECORDER, Recorder, Step
+from minimaze.grading.watching.recording import RECORDER, Endless, Recorder, Step
 from minimaze.grading.watching.replay import replay
 from minimaze.grading.watching.runs import Aspect, Probe, Run, Task
 from minimaze.grading.watching.trials import Change, Changes
@@ -17,7 +18,6 @@ from minimaze.grading.watching.trials import Change, Changes
 MAX_RECORDINGS = 8
 # Work is counted in states generated, so that a busy machine gives the same answer.
 WORK, WORK_PER_CHANGE = 20_000, 50
-SECONDS = 15  # for code that sleeps or computes at every state
 # These show in the calls themselves, so no wrong value can pass for one, or come of one.
 DIRECT = {
     "action-order", "eager-successors", "evaluation-ignored", "fixed-ending", "no-terminal-test",
@@ -49,15 +49,19 @@ class Trial:
 
 
 class Watcher:
-    def __init__(self, module: ModuleType, task: Task, probes: list[Probe]) -> None:
+    def __init__(
+        self, module: ModuleType, task: Task, probes: list[Probe], deadline: float
+    ) -> None:
         self.program, self.task, self.probes = Program(module), task, probes
-        self.recorder = Recorder(self.program)  # one, so that the code is rewritten once
+        self.recorder = Recorder(
+            self.program, task.patience
+        )  # one, so that the code is rewritten once
         self.work_left, self.recordings_left = WORK, MAX_RECORDINGS
         self.reach: dict[Probe, int] = {}  # how many states came before a wrong turn
         self.found: list[tuple[Finding, Aspect]] = []
         self.crashing: set[int] = set()  # the lines at which any run has raised an exception
         self.crash_lines: set[int] = set()  # those of them that follow from a mistake found
-        self.deadline = time.monotonic() + SECONDS
+        self.deadline = deadline  # for code that sleeps or computes at every state
 
     def mistakes(self) -> list[dict[str, Any]]:
         """In the order in which to mend them."""
@@ -65,8 +69,8 @@ class Watcher:
         crashes = set(self.crashing)
         found, is_whole = self._mistakes(faults, Aspect.CRASH, [])
         self.crash_lines |= crashes if is_whole else set()
-        lines = [each["line"] for each in found]
-        return [each for at, each in enumerate(found) if each["line"] not in lines[:at]]
+        places = [(each["line"], each["id"] == "tie-rule") for each in found]
+        return [each for at, each in enumerate(found) if places[at] not in places[:at]]
 
     def faults(self) -> Faults:
         module = self.program.load()
@@ -74,8 +78,10 @@ class Watcher:
         self.task.sides_that_cut = set()
         for probe in self.probes:
             if time.monotonic() > self.deadline:
-                break
-            run = self._run(module, probe)
+                self.task.sides_that_cut = {True, False}  # for all that is known
+                if faults or probe.aspect is not Aspect.TEST:  # a failed test's own tree is sure
+                    continue
+            run = self._run(module, probe, self.task.patience)
             self.reach[probe] = len(run.generated) if run.names_wrong_agent else 0
             self.task.sides_that_cut |= run.sides_that_cut
             frames = traceback.walk_tb(run.error.__traceback__ if run.error else None)
@@ -83,6 +89,8 @@ class Watcher:
             self.crashing.update(lines[-1:])
             if run.fault is not Aspect.NOTHING:
                 faults[probe] = run.fault
+            if run.fault is Aspect.CRASH and isinstance(run.error, Endless):
+                break  # nothing comes before that, and each such run is long
         return faults
 
     def record(self, probe: Probe) -> Recording:
@@ -98,7 +106,8 @@ class Watcher:
         """Those from an aspect on, and whether changing their lines made every search right."""
         probe = _smallest(faults, least)
         self.recordings_left -= 1
-        if not probe or self.recordings_left < 0 or time.monotonic() > self.deadline:
+        is_late = self.found and time.monotonic() > self.deadline
+        if not probe or self.recordings_left < 0 or is_late:
             return [], not faults
         aspect, recording = faults[probe], self.record(probe)
         finding = first_finding(recording) if recording.run.fault == aspect else None
@@ -137,7 +146,8 @@ class Watcher:
                 "no-depth-limit",
             ):
                 return False
-            if earlier.id == finding.id or same_line or (is_near and earlier.id not in DIRECT):
+            is_repeat = earlier.id == finding.id or (same_line and finding.id != "tie-rule")
+            if is_repeat or (is_near and earlier.id not in DIRECT):
                 return False
         return True
 
@@ -198,8 +208,8 @@ class Watcher:
                     left[probe] = fault
         return Trial(change, left, aspect not in left.values())
 
-    def _run(self, module: ModuleType, probe: Probe) -> Run:
-        run = Run(probe).search(module, self.task, self.program.paths)
+    def _run(self, module: ModuleType, probe: Probe, patience: int = 1) -> Run:
+        run = Run(probe, None, patience).search(module, self.task, self.program.paths)
         self.work_left -= run.work
         return run
 
@@ -247,15 +257,20 @@ def _smallest(faults: Faults, least: int) -> Probe | None:
 def watch(
     module: ModuleType,
     task: dict[str, Any],
+    seconds: float = inf,
     probes: list[list[dict[str, Any]]] | None = None,
     walk: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Find the mistakes that `probes` show, or give the replay of the one probe `walk`.
 
     `probes` has a list for each tie rule that passes. The one that fits best is used.
+    After `seconds`, it makes do with what it has seen.
     """
     sets = probes or [[walk or {}]]
-    watchers = [Watcher(module, Task(**task), list(map(Probe.from_json, each))) for each in sets]
+    deadline = time.monotonic() + seconds
+    watchers = [
+        Watcher(module, Task(**task), list(map(Probe.from_json, each)), deadline) for each in sets
+    ]
     if walk:
         return {"replay": replay(watchers[0].record(watchers[0].probes[0]), 0, whole=True)}
     watcher = min(watchers, key=lambda each: len(each.faults())) if sets[1:] else watchers[0]

@@ -1,0 +1,102 @@
+"""The page that steps through a student's search, and the other places that show a line."""
+
+import json
+
+import pytest
+from grading import folders, students
+from grading.diagnosing import in_process, trees_only
+from playwright.sync_api import expect
+
+from minimaze.cli import main
+from minimaze.grading.pages import report_page
+
+MARKUP = "</script><img src=x onerror=alert(1)>"
+CODE = students.wrong(
+    "separate",
+    ("alpha = max(alpha, top)", f"pass  # {MARKUP}"),
+    ("        alpha, top,", f"        note = {MARKUP!r}\n        alpha, top,"),
+)
+PLACE = "multiAgents.py:27"
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory, ours):
+    return in_process(tmp_path_factory.mktemp("student"), CODE, trees_only(ours("q2")))
+
+
+@pytest.fixture
+def tab(page, report, tmp_path):
+    (tmp_path / "report.html").write_text(report_page(report, "Report"), encoding="utf-8")
+    page.goto((tmp_path / "report.html").as_uri())
+    return page
+
+
+def test_it_opens_at_the_first_difference_and_steps_by_keyboard(tab, accessible):
+    now, here = tab.locator(".now"), tab.locator(".stepper g.here")
+    expect(tab.locator(".diagnosis pre")).to_have_text(f"{PLACE}: pass  # {MARKUP}")
+    expect(now).to_contain_text("This is the first difference.")
+    expect(tab.locator(".current")).to_contain_text("state.generateSuccessor(ghost, action)")
+    expect(tab.locator(".blamed")).to_have_attribute("data-line", "27")
+    expect(here).to_have_attribute("data-state", "b2")
+    expect(tab.locator(".stepper .difference")).to_have_attribute("data-state", "c3")
+    expect(tab.locator(".right")).to_contain_text("α = 5")
+    expect(tab.locator(".calls li").first).to_contain_text("alpha = -inf")
+    expect(tab.locator(".calls li").last).to_contain_text(MARKUP)
+    expect(tab.locator("img")).to_have_count(0)
+    expect(tab.locator(".stepper .score:visible")).to_have_text(["5", "3"])
+    accessible(tab)
+
+    opened = now.inner_text()
+    tab.get_by_role("button", name="Next").focus()
+    tab.keyboard.press("ArrowLeft")
+    expect(now).not_to_contain_text("first difference")
+    tab.keyboard.press("ArrowRight")
+    expect(now).to_have_text(opened)
+    tab.keyboard.press("Home")
+    expect(here).to_have_attribute("data-state", "a")
+    expect(tab.locator(".stepper .score:visible")).to_have_count(0)
+    tab.keyboard.press("End")
+    expect(now).to_contain_text("returns 'West'")
+    tab.get_by_role("button", name="First difference").press("Enter")
+    expect(now).to_have_text(opened)
+
+
+def test_a_failed_tests_own_tree_has_values_only_where_they_were_asked_for(tmp_path, ours):
+    code = students.wrong("separate", (" LE ", " > "))
+    tests = in_process(tmp_path, code, trees_only(ours("q2"))).questions[0].tests
+    picture = next(test.picture for test in tests if not test.passed)
+    missed = [spot for spot in picture["spots"] if spot["needed"] and not spot["yours"]]
+    assert picture["difference"] == missed[0]["name"]
+    assert {spot["score"] for spot in missed} == {""}
+    assert any(spot["score"] for spot in picture["spots"])
+
+
+def test_one_tests_page_has_its_tree_and_no_points(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folders.write_tests(tmp_path, "berkeley")
+    (tmp_path / "multiAgents.py").write_text(students.wrong("separate", ("v > top", "v < top")))
+    main(["grade", "-t", "test_cases/q1/tree", "--report", "report.html"])
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "0/0" not in page
+    assert 'aria-label="The tree of' in page
+
+
+def test_a_class_and_gradescope_are_told_the_line_of_a_mistake_with_no_name(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    line = "alpha = max(alpha, v) + 1"
+    code = students.wrong("separate", ("alpha = max(alpha, v)", line))
+    place = f"multiAgents.py:{[each.strip() for each in code.splitlines()].index(line) + 1}: {line}"
+    (tmp_path / "class/ann").mkdir(parents=True)
+    for folder in tmp_path, tmp_path / "class/ann":
+        (folder / "multiAgents.py").write_text(code)
+    main(["grade", "-q", "q2", "--gradescope-output"])
+    assert place in capsys.readouterr().out
+    assert place in json.loads((tmp_path / "results.json").read_text())["tests"][0]["output"]
+    main(["grade", "-q", "q2", "--class", "class", "--output", "marks"])
+    gradebook = (tmp_path / "marks/gradebook.csv").read_text(encoding="utf-8")
+    assert ",unnamed," in gradebook
+    feedback = (tmp_path / "marks/feedback/ann.html").read_text(encoding="utf-8")
+    assert place in feedback.replace("</b>", "")
+    assert "unnamed" in (tmp_path / "marks/index.html").read_text(encoding="utf-8")
