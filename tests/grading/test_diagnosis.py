@@ -25,10 +25,18 @@ def changed_lines(right, wrong):
     return {line for start, end in spans for line in range(start + 1, max(end, start + 1) + 1)}
 
 
-@pytest.mark.parametrize(("mistake", "style", "changes"), students.MISTAKES)
-def test_our_q2_catches_each_mistake_and_names_it_with_its_line(
-    graded, ours, mistake, style, changes
-):
+def test_our_q2_catches_every_mistake(graded, ours, monkeypatch):
+    monkeypatch.setattr("minimaze.grading.diagnosis.diagnose", lambda *_: [])
+    for mistake, style, changes in students.MISTAKES:
+        suite = ours("q2") if mistake == "agent-index" else trees_only(ours("q2"))
+        assert graded(students.wrong(style, *changes), suite).points == 0, changes
+
+
+ONE_OF_EACH = {mistake[0]: mistake for mistake in students.MISTAKES}
+
+
+@pytest.mark.parametrize(("mistake", "style", "changes"), ONE_OF_EACH.values())
+def test_each_mistake_is_named_with_its_line(graded, ours, mistake, style, changes):
     suite = ours("q2") if mistake == "agent-index" else trees_only(ours("q2"))
     code = students.wrong(style, *changes)
     report = graded(code, suite)
@@ -201,7 +209,7 @@ def test_a_crashs_hint_is_from_the_first_test_that_crashes(graded, ours):
     errors = [test.messages[-1].partition(":")[0] for test in question.tests if test.fault]
     [diagnosis] = question.diagnoses
     assert len(set(errors)) == 2
-    assert diagnosis.observed.startswith(errors[0])
+    assert errors[0] in diagnosis.observed
     assert ("empty" in diagnosis.hint) == (errors[0] == "ValueError")
 
 

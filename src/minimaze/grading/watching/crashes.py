@@ -50,6 +50,9 @@ def crash(recording: Recording, step: Step) -> Finding:
         path = trail(step.parts[0]) if step.parts else []
         passed = first(each for each in path if each in step.call.given.values())
         finding.suspects = [passed, *finding.suspects, *path]
+    elif isinstance(error, ZeroDivisionError | ValueError) and (empty := _empty_loop(step.call)):
+        finding.seen += f" The loop on line {empty.line} had not gone round once."
+        finding.suspects.insert(0, empty.node)
     elif isinstance(error, SystemExit):
         finding.id = "exit-called"
     elif isinstance(error, EOFError):
@@ -58,6 +61,16 @@ def crash(recording: Recording, step: Step) -> Finding:
         isinstance(error, UnboundLocalError)
     )
     return finding
+
+
+def _empty_loop(call: Call) -> Step | None:
+    """One over a range of numbers. A state with no actions is another matter."""
+    found: Step | None = first(
+        step
+        for step in call.steps
+        if isinstance(step.node, ast.For) and step.parts and step.parts[0].value == range(0)
+    )
+    return found
 
 
 def _message(error: BaseException | None) -> str:

@@ -106,7 +106,13 @@ def wrong_agent(recording: Recording, event: Event, step: Step) -> Finding:
     given = first(part for part in step.parts[1:] if part.value is event.agent)
     seen = f"In state {state} it is {agent_name(mover)}'s turn (agent {mover}), but {method} on "
     seen += f"line {step.line} is given {f'agent {show(event.agent)}' if given else 'no agent'}."
-    suspects = _suspects(recording, given, state) if given else [step]
+    here = step.call.state
+    if state in probe.above(here) and event.agent == probe.mover(here) and step.parts[0].parts:
+        seen = f"This call of `{step.call.name}` is at state {here}, but it uses an earlier state."
+        return Finding("wrong-state", seen, here, step.time, step.parts[0].parts[:1], is_sure=True)
+    is_pacmans = PACMANS_NAME.search(step.call.name) and not _knows_mover(step.call, mover)
+    by_default = [_entry(step, state) if is_pacmans else None, step]
+    suspects = _suspects(recording, given, state) if given else by_default
     skips_ghosts = mover == 2 and event.agent in (0, 1) and not _counts_agents(recording)
     id = "first-ghost-only" if skips_ghosts else "agent-index"
     return Finding(id, seen, state, step.time, [*suspects, step])
@@ -126,6 +132,12 @@ def _is_passed(step: Step) -> bool:
     return bool(step.outer and (step.outer.callee or isinstance(step.outer.node, ast.Call))) or (
         step is step.call.returned or step.outer is step.call.returned
     )
+
+
+def _entry(step: Step, state: str) -> Step | None:
+    """The call that brought the search to a state."""
+    sites = (call.site for call in step.call.stack() if call.caller and call.caller.state != state)
+    return next(sites, None)
 
 
 def _knows_mover(call: Call, mover: int) -> bool:
@@ -167,7 +179,7 @@ def _suspects(recording: Recording, given: Step, state: str) -> list[Step | None
             if isinstance(step.node, ast.Name | ast.Call)
         )
     ]
-    entry = first(c.site for c in given.call.stack() if c.caller and c.caller.state != state)
+    entry = _entry(given, state)
     others: list[Step | None] = [*reversed(path), *counting, entry, *tests]
     if not is_number(agent):
         return others
