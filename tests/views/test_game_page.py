@@ -66,15 +66,18 @@ def test_the_time_line_marks_events_and_leads_to_their_reasons(page, visit):
 
 
 def test_the_keys_work_after_a_click_on_any_control(page, visit):
+    def click(control):
+        page.click(control, force=True)  # with no wait for it to stand still
+        if control in ("#speed", "#jump"):
+            page.keyboard.press("Escape")  # shuts the list that the click opened
+
     visit("--frameTime", "60")
     for control in ("#forward", "#back", "#speed", "#jump", "#time", "#marks .capsule", "#plot"):
-        page.click(control)
-        page.keyboard.press("Escape")  # shuts a list that the click opened
+        click(control)
         before = int(page.input_value("#time"))
         page.keyboard.press("ArrowRight")
         assert int(page.input_value("#time")) == before + 1, control
-        page.click(control)
-        page.keyboard.press("Escape")
+        click(control)
         page.keyboard.press("Space")
         assert page.inner_text("#play") == "Pause", control
         page.keyboard.press("Space")

@@ -66,12 +66,7 @@ def test_practice_names_the_first_mistake(tree, values, cuts, verdict):
     tree.keyboard.press("End")
     tree.keyboard.press("p")
     assert shown(tree, "value") == shown(tree, "cross") == []
-    for name in cuts:
-        tree.get_by_label(f"cut {name}", exact=True).check()
-    for name, value in (VALUES | values).items():
-        tree.get_by_label(f"value of {name}").fill(value)
-    tree.keyboard.press("Enter")
-    assert verdict in tree.inner_text(".message")
+    assert verdict in practise(tree, VALUES | values, cuts)
 
 
 def test_practice_takes_a_rounded_value(page, tmp_path):
@@ -95,13 +90,21 @@ def test_each_tree_of_a_key_steps_on_its_own(page, tmp_path):
     ]
 
 
+FILL_AND_CHECK = """entries => {
+  for (const [label, entry] of Object.entries(entries)) {
+    const field = document.querySelector(`[aria-label="${label}"]`);
+    field[entry === true ? "checked" : "value"] = entry;
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  document.querySelector('[name="check"]').click();
+  return document.querySelector(".message").innerText;
+}"""
+
+
 def practise(page, values, cuts=("E2", "G")):
-    for name in cuts:
-        page.get_by_label(f"cut {name}", exact=True).check()
-    for name, value in values.items():
-        page.get_by_label(name if " " in name else f"value of {name}", exact=True).fill(value)
-    page.get_by_role("button", name="Check").click()
-    return page.inner_text(".message")
+    """In one call, since each real click or key costs a repaint. Other tests use those."""
+    entries = {name if " " in name else f"value of {name}": each for name, each in values.items()}
+    return page.evaluate(FILL_AND_CHECK, entries | {f"cut {name}": True for name in cuts})
 
 
 def open_key(page, tmp_path, flags):
