@@ -1,9 +1,8 @@
 """The lab in Chromium: how soon it is ready, how soon it grades, and the engine's speed there.
 
-python benchmarks/lab.py [--screenshot docs/lab.png]
+python benchmarks/lab.py
 """
 
-import argparse
 import re
 import shutil
 import statistics
@@ -91,21 +90,7 @@ def time_the_lab(page, folder):
     print(f"successors a second: {lab:,.0f} in the lab, {here:,.0f} natively ({lab / here:.2f})")
 
 
-def take_screenshot(page, path):
-    mistake = ("ghost + 1, depth,", "ghost + 1, depth + 1,"), ("depth == self", "depth >= self")
-    code = students.HEAD + "\n" + students.agent("nested", name="MinimaxAgent")
-    write(page, code + "\n" + students.agent("separate", changes=mistake))
-    grade(page, "q1")
-    grade(page, "q2")
-    page.screenshot(path=path)
-
-
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--screenshot", metavar="FILE.png", help="make the manual's picture instead"
-    )
-    picture = parser.parse_args().screenshot
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
         print("built in", measure("lab", "-o", "site", folder=folder))
@@ -118,10 +103,7 @@ def main():
         url = f"http://127.0.0.1:{server.server_port}/site/"
         print(f"ready after the first load: {until_ready(page, lambda: page.goto(url)):.1f} s")
         page.wait_for_function("navigator.serviceWorker.controller")
-        if picture:
-            take_screenshot(page, picture)
-        else:
-            time_the_lab(page, folder)
+        time_the_lab(page, folder)
 
 
 if __name__ == "__main__":
