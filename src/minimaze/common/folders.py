@@ -1,9 +1,15 @@
 """Making room for the files that we write, without losing any of the user's."""
 
+import os
 from itertools import count
 from pathlib import Path
 
 from minimaze.errors import MinimazeError
+
+
+def cache_folder() -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    return Path(home or Path.home() / ".cache").absolute() / "minimaze"
 
 
 def make_folder(folder: Path) -> None:

@@ -12,7 +12,7 @@ from minimaze.grading.editions.folder import CourseFolder, is_course_folder, is_
 from minimaze.grading.process import Limits
 from minimaze.grading.student_file import find_student_file
 from minimaze.pacman.courses import WYOMING, Course
-from minimaze.pacman.edition import EDITION_FILE
+from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE
 
 DEFAULT_LEVEL = 5550
 
@@ -68,10 +68,7 @@ class GradeOptions:
             if self.test_directory or test or home.resolve() == Path.cwd().resolve():
                 return self._course_suite(home, tests, test)
             if not is_ours(home / "pacman.py") and not (home / EDITION_FILE).is_file():
-                raise MinimazeError(
-                    f"{home.resolve()} has a course's own engine, which is run only from an "
-                    f"instructor's folder. If it is yours, add --test-directory {tests}."
-                )
+                return self._by_its_tests_alone(home, home / "test_cases")
         elif tests and self.test_directory and is_course_folder(Path()):
             return self._course_suite(Path(), tests, test)
         if test and tests:
@@ -92,6 +89,21 @@ class GradeOptions:
         if found.difference:
             raise MinimazeError(f"minimaze cannot solve another game's tests: {found.difference}")
         return Folder(tests, found.edition)
+
+    def _by_its_tests_alone(self, home: Path, tests: Path) -> Suite:
+        """The folder may be a hand-in, so its engine and grader are neither run nor compared."""
+        why = (
+            f"{home.resolve()} has a course's own engine, which is run only from an "
+            f"instructor's folder. If it is yours, add --test-directory {tests.resolve()}."
+        )
+        if CourseFolder(home.resolve(), tests).student_files != (STUDENT_FILE,):
+            raise MinimazeError(why)
+        try:
+            suite = mixed_suite(Folder(tests), self.course, self.level, self.question)
+        except MinimazeError as error:
+            raise MinimazeError(f"{error}\n{why}") from None
+        unchecked = f"These marks are by the standard rules, which may not be that course's. {why}"
+        return replace(suite, notes=(*suite.notes, unchecked))
 
     def _course_suite(self, home: Path, tests: Path | None, test: Path | None) -> Suite:
         from minimaze.grading.editions.suites import course_suite  # few runs need it

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from grading import folders
+from grading import folders, students
 from grading.editions import courses
 from grading.editions.courses import HALF_SOLVED, SOLVED, marks, report, write
 
@@ -85,6 +85,12 @@ def test_a_hand_ins_grader_never_runs(home, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert main(["grade", "--code-directory", "eve"]) == 2
     assert "only from an instructor's folder" in capsys.readouterr().err
+    folders.write_tests(tmp_path / "bo", "berkeley")
+    write(tmp_path / "bo", dict.fromkeys(["autograder.py", "game.py", "pacman.py"], trap))
+    write(tmp_path / "bo", {"multiAgents.py": students.right(course="berkeley")})
+    by_its_tests = report(capsys, "--code-directory", "bo", "-q", "q1")
+    assert by_its_tests["points"] == by_its_tests["max_points"] > 0
+    assert "by the standard rules" in by_its_tests["notes"][-1]
     assert not (tmp_path / "ran").exists()
 
 

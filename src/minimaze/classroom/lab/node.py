@@ -1,7 +1,6 @@
 """Running Node, with the packages that `web/package-lock.json` pins."""
 
 import hashlib
-import os
 import shutil
 import subprocess
 import tempfile
@@ -9,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from minimaze.common.folders import make_folder
+from minimaze.common.folders import cache_folder, make_folder
 from minimaze.common.packages import is_installed
 from minimaze.common.progress import notice
 from minimaze.errors import MinimazeError
@@ -47,11 +46,6 @@ def run(program: str, arguments: list[str], folder: Path, purpose: str) -> None:
         lines = done.stdout.decode(errors="replace").strip().splitlines()
         said = "\n".join(f"  {line[:200]}" for line in lines[:40])
         raise MinimazeError(f"could not {purpose}. Nothing was written. {program} said:\n{said}")
-
-
-def cache_folder() -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
-    return Path(home or Path.home() / ".cache").absolute() / "minimaze"
 
 
 def _packages(with_checkers: bool) -> Path:

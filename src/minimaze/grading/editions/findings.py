@@ -4,9 +4,11 @@ import hashlib
 import json
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from minimaze import __version__
 from minimaze.common.files import write_file
+from minimaze.common.folders import cache_folder, make_folder
 from minimaze.errors import MinimazeError
 from minimaze.grading.editions.course_grader import OLD_PYTHON, copy_of, last_error
 from minimaze.grading.editions.folder import PARTS_GRADER, CourseFolder, Findings
@@ -19,7 +21,7 @@ _FINDINGS = "minimaze-findings.json"
 
 
 def examine(course: CourseFolder, remember: bool = False) -> Findings:
-    """With `remember`, the findings are kept in __pycache__ until one of the files changes."""
+    """With `remember`, the findings are cached until one of the files changes."""
     request = json.dumps(
         {
             "student_files": course.student_files,
@@ -28,10 +30,12 @@ def examine(course: CourseFolder, remember: bool = False) -> Findings:
         }
     )
     needed = (item for item in course.files.items() if "/" in item[0] or item[0].endswith(".py"))
-    digest = hashlib.sha256(repr((__version__, sys.version, request, *needed)).encode()).hexdigest()
-    memory = course.home / "__pycache__" / _FINDINGS
-    with suppress(OSError, ValueError, LookupError, TypeError, MinimazeError):
-        if remember and (found := json.loads(memory.read_bytes())).pop("digest") == digest:
+    ours = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    digest = hashlib.sha256(repr((__version__, sys.version, request, *needed, *ours)).encode())
+    memory = Path("editions", f"{digest.hexdigest()}.json")
+    with suppress(OSError, RuntimeError, ValueError, LookupError, TypeError, MinimazeError):
+        if remember:
+            found = json.loads((cache_folder() / memory).read_bytes())
             return Findings(edition_from_json(found.pop("edition")), **found)
 
     with copy_of(course.files) as folder:
@@ -42,10 +46,10 @@ def examine(course: CourseFolder, remember: bool = False) -> Findings:
             edition = Edition(student_files=course.student_files)
             return Findings(edition, difference=f"its engine had to be stopped{how}")
         found = json.loads((folder / _FINDINGS).read_bytes())
-    if remember and not (run.status or sys.dont_write_bytecode):
-        with suppress(OSError, MinimazeError):
-            memory.parent.mkdir(exist_ok=True)
-            write_file(memory, json.dumps({"digest": digest, **found}))
+    if remember and not run.status:
+        with suppress(RuntimeError, MinimazeError):  # there may be no home, or none to write in
+            make_folder(cache_folder() / memory.parent)
+            write_file(cache_folder() / memory, json.dumps(found))
     return Findings(edition_from_json(found.pop("edition")), **found)
 
 
