@@ -1,7 +1,7 @@
 import pytest
 
 from minimaze.arena.page import html_page
-from minimaze.arena.report import Report
+from minimaze.arena.report import ArenaReport
 from minimaze.arena.results import Outcome, Results, record
 from minimaze.pacman import load_maze
 from minimaze.play.lineup import Lineup
@@ -19,7 +19,7 @@ def report(mazes=("testClassic",), error="", **scores):
             record(found, game, Outcome(score, ending, 9, 0.1, 1, 1, "" if game else error))
         return found
 
-    return Report([[results(agent, maze) for maze in mazes] for agent in scores], seed=1)
+    return ArenaReport([[results(agent, maze) for maze in mazes] for agent in scores], seed=1)
 
 
 @pytest.mark.parametrize(

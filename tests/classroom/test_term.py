@@ -24,8 +24,8 @@ from minimaze.classroom.times import read_time
 from minimaze.errors import MinimazeError
 from minimaze.grading.cases.suite import Question
 from minimaze.grading.options import GradeOptions
-from minimaze.grading.process import Limits
 from minimaze.pacman.courses import WYOMING
+from minimaze.processes.limits import Limits
 from minimaze.processes.pool import Lost
 
 SHEET = """\

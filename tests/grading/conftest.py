@@ -5,8 +5,8 @@ import pytest
 
 from minimaze.grading.cases.builtin import built_in_suite
 from minimaze.grading.grader import grade
-from minimaze.grading.process import Limits
 from minimaze.pacman.courses import COURSES
+from minimaze.processes.limits import Limits
 
 
 @pytest.fixture(scope="session")

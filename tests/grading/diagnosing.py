@@ -5,7 +5,7 @@ from dataclasses import replace
 from minimaze.grading.cases.suite import TreeCase
 from minimaze.grading.grader import grade
 from minimaze.grading.in_process import StudentInProcess
-from minimaze.grading.process import Limits
+from minimaze.processes.limits import Limits
 
 
 def in_process(folder, code, suite):

@@ -10,7 +10,8 @@ from minimaze.errors import MinimazeError
 from minimaze.grading.cases.suite import Ghost
 from minimaze.grading.grader import grade
 from minimaze.grading.in_process import StudentInProcess
-from minimaze.grading.process import GraderError, Limits
+from minimaze.grading.process import GraderError
+from minimaze.processes.limits import Limits
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from minimaze.pacman import recording as recordings
 from minimaze.pacman.courses import BERKELEY
 from minimaze.pacman.game import Watcher
 from minimaze.pacman.recording import (
+    AgentSource,
     Recording,
-    Source,
     check_move,
     load_recording,
     rounds,
@@ -59,7 +59,11 @@ def test_any_game_replays_through_the_same_states(seed, ghosts, length, max_move
         game.push(dice.choice(game.state.legal_actions(game.turn)))
         states.append(game.state)
     game.ending = game.ending or cut_short
-    players = Source("Bot", "é.py", "ab", {"fast": 1}), (Source("RandomGhost"),) * ghosts, None
+    players = (
+        AgentSource("Bot", "é.py", "ab", {"fast": 1}),
+        (AgentSource("RandomGhost"),) * ghosts,
+        None,
+    )
     with tempfile.TemporaryDirectory() as folder:
         path = save_recording(Recording(game, *players, BERKELEY, "cs188", 3), Path(folder))
         loaded = load_recording(path)
@@ -74,7 +78,7 @@ def test_a_recording_of_format_1_reads_and_writes_as_it_always_did(tmp_path):
     recording = load_recording(SAMPLE)
     assert recording.game.ending_line() == "Pacman died! Score: -61"
     assert (recording.game.pacman_moves, recording.game.state.ghosts_eaten) == (21, 2)
-    assert recording.pacman == Source("AlphaBetaAgent", options={"depth": "1"})
+    assert recording.pacman == AgentSource("AlphaBetaAgent", options={"depth": "1"})
     assert recording.seed == 2
     written = save_recording(recording, tmp_path).read_text()
     assert written.replace('  "release": "1.0.0",\n', "") == TEXT

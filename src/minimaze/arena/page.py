@@ -21,7 +21,7 @@ class Bar(NamedTuple):
     lost: int
 
 
-def html_page(finished: report.Report) -> str:
+def html_page(finished: report.ArenaReport) -> str:
     charts = []
     for on_one_maze in zip(*finished.table, strict=True):  # these share both scales
         edges = bin_edges([score for results in on_one_maze for score in results.scores])
@@ -33,7 +33,7 @@ def html_page(finished: report.Report) -> str:
     return render(__package__, "report.html", title=title, run=finished, charts=charts, **helpers)
 
 
-def _title(finished: report.Report) -> str:
+def _title(finished: report.ArenaReport) -> str:
     agents = [wording.agent_label(row[0].lineup) for row in finished.table]
     mazes = [results.lineup.maze.name for results in finished.table[0]]
     who = " against ".join(agents) if len(agents) <= 2 else counted(len(agents), "agent")

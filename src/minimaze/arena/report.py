@@ -42,7 +42,7 @@ class Pairing(NamedTuple):
         return words
 
 
-class Problem(NamedTuple):
+class FailedGames(NamedTuple):
     """Games that went wrong in the same way."""
 
     games: int
@@ -51,7 +51,7 @@ class Problem(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Report:
+class ArenaReport:
     """`table` has each agent's results on each maze. The first agent is the baseline."""
 
     table: list[list[Results]]
@@ -214,12 +214,12 @@ def caution(results: Results) -> str:
     )
 
 
-def problems(results: Results) -> list[Problem]:
+def problems(results: Results) -> list[FailedGames]:
     """The commonest ones."""
     errors = sorted(results.errors.items())
     first = {message: game for game, message in reversed(errors)}
     commonest = Counter(message for _, message in errors).most_common(MAX_PROBLEMS)
-    return [Problem(games, first[message], message) for message, games in commonest]
+    return [FailedGames(games, first[message], message) for message, games in commonest]
 
 
 def _interval_data(name: str, interval: Interval) -> dict[str, Any]:

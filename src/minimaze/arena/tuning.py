@@ -12,7 +12,7 @@ from statistics import fmean
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from minimaze.arena.report import Report
+from minimaze.arena.report import ArenaReport
 from minimaze.arena.results import Results
 from minimaze.arena.runs import Setup, open_arena
 from minimaze.arena.survey import ask
@@ -48,7 +48,7 @@ class Tuned(NamedTuple):
     """`report` sets the fitted options against the starting ones, on seeds not tuned on."""
 
     options: Options
-    report: Report
+    report: ArenaReport
     tuning_seeds: range
     errors: int  # tuning games that crashed or ran out of time
 
@@ -147,7 +147,9 @@ def tune(lineups: Sequence[Lineup], knobs: Sequence[Knob], effort: Effort, setup
         # The centre of the search, since the best single candidate is mostly the luckiest.
         after = _with_options(lineups, space.options(strategy.result.xfavorite))
         table = arena.play_rows([before, after], arena.seeds(effort.test_games))
-    return Tuned(after[0].options, Report(table, arena.seed, setup.timeout), tuning_seeds, errors)
+    return Tuned(
+        after[0].options, ArenaReport(table, arena.seed, setup.timeout), tuning_seeds, errors
+    )
 
 
 def _import_cma() -> ModuleType:

@@ -8,7 +8,7 @@ from functools import partial
 
 from minimaze.arena import results as arena
 from minimaze.arena.page import html_page
-from minimaze.arena.report import Report, figures
+from minimaze.arena.report import ArenaReport, figures
 from minimaze.browser import board
 from minimaze.browser.session import Outcome, Session
 from minimaze.common.options import parse_options
@@ -92,4 +92,4 @@ def many(session: Session, form: Form) -> Outcome:
         played = game.state.score, ending, game.pacman_moves, game.seconds, x, y, error
         arena.record(results, number, arena.Outcome(*played))
     text = f"Mean score: {figures(results)['Mean score']}"
-    return {"page": html_page(Report([[results]], seed)), "text": text}
+    return {"page": html_page(ArenaReport([[results]], seed)), "text": text}

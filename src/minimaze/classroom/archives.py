@@ -49,11 +49,11 @@ class File:
 
 
 @dataclass(frozen=True)
-class Folder:
+class DownloadFolder:
     """`entries` leaves out what tools put there: .git, a virtual environment, a kit's engine."""
 
     name: str
-    entries: Callable[[], list["File | Folder"]]
+    entries: Callable[[], list["File | DownloadFolder"]]
 
     def walk(self) -> Iterator[tuple[PurePosixPath, File]]:
         for entry in self.entries():
@@ -63,7 +63,7 @@ class Folder:
                 yield from ((entry.name / path, file) for path, file in entry.walk())
 
 
-Entry = File | Folder
+Entry = File | DownloadFolder
 
 
 def on_disk(path: Path, skip: tuple[Path, ...] = ()) -> Entry:
@@ -72,12 +72,12 @@ def on_disk(path: Path, skip: tuple[Path, ...] = ()) -> Entry:
     size = 0
     with suppress(OSError):  # it shows when the file is read
         if path.is_dir():
-            return Folder(name, partial(_list, path, (*skip, path.resolve())))
+            return DownloadFolder(name, partial(_list, path, (*skip, path.resolve())))
         size = path.stat().st_size
     return File(name, size, lambda: path.open("rb"))
 
 
-def open_zip(file: File, stack: ExitStack) -> Folder:
+def open_zip(file: File, stack: ExitStack) -> DownloadFolder:
     """It can be read until `stack` closes. A bad path or size is refused before that."""
     if file.size > MAX_ZIP_BYTES:
         raise _too_large(file)
@@ -128,7 +128,7 @@ def _holds(folder: Path, name: str) -> bool:
     return os.path.lexists(folder / name)
 
 
-def _from_tree(name: str, tree: dict[str, Any]) -> Folder:
+def _from_tree(name: str, tree: dict[str, Any]) -> DownloadFolder:
     entries: list[Entry] = []
     for key, inner in tree.items():
         if isinstance(inner, File):
@@ -136,7 +136,7 @@ def _from_tree(name: str, tree: dict[str, Any]) -> Folder:
                 entries.append(inner)
         elif not _is_clutter(key[:-1], inner.__contains__):
             entries.append(_from_tree(key[:-1], inner))
-    return Folder(name, entries.copy)
+    return DownloadFolder(name, entries.copy)
 
 
 def _is_clutter(name: str, holds: Callable[[str], bool]) -> bool:

@@ -25,7 +25,7 @@ from minimaze.classroom.results_folder import (
 from minimaze.classroom.returns import Returns
 from minimaze.classroom.roster import read_roster
 from minimaze.classroom.runs import Graded, Where
-from minimaze.classroom.similarity import Match
+from minimaze.classroom.similarity import CloseMatch
 from minimaze.classroom.upload import MarkColumn, mark_column, named
 from minimaze.common.files import read_bytes
 from minimaze.common.progress import notice
@@ -34,8 +34,8 @@ from minimaze.common.stored import reading
 from minimaze.common.words import counted, listed, printable
 from minimaze.errors import MinimazeError, unknown_name
 from minimaze.grading.cases.suite import Suite
-from minimaze.grading.process import Limits
 from minimaze.processes.journal import fingerprint
+from minimaze.processes.limits import Limits
 
 
 @dataclass(frozen=True)
@@ -183,8 +183,8 @@ def _grade(
 
 
 def _similar(
-    run: ClassRun, everyone: list[HandIn], earlier: list[Match] | None
-) -> list[Match] | None:
+    run: ClassRun, everyone: list[HandIn], earlier: list[CloseMatch] | None
+) -> list[CloseMatch] | None:
     """Earlier matches stand for the students whose hand-ins are not at hand."""
     wanted = run.suite.edition.student_files
     starters = [

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from minimaze.classroom import platforms
 from minimaze.classroom.adoption import BACKUP
-from minimaze.classroom.archives import Entry, File, Folder, on_disk, open_zip
+from minimaze.classroom.archives import DownloadFolder, Entry, File, on_disk, open_zip
 from minimaze.classroom.canvas import canvas
 from minimaze.classroom.handins import HandIn, Platform
 from minimaze.classroom.plain_names import is_course_file, is_work, plain_hand_ins
@@ -55,7 +55,7 @@ def open_class(
         raise MinimazeError(f"there is no folder or zip {source}. Check the path.")
     with ExitStack() as stack:
         top = on_disk(source, tuple(path.resolve() for path in skip))
-        folder = top if isinstance(top, Folder) else open_zip(top, stack)
+        folder = top if isinstance(top, DownloadFolder) else open_zip(top, stack)
         download = _Reader(wanted, known_ids).read(folder, stack, MAX_WRAPPERS)
         if not download.hand_ins:
             files = f"NAME_{wanted[0]} files" if wanted else "a file"
@@ -74,7 +74,7 @@ class _Reader:
     wanted: Sequence[str]
     known_ids: Collection[str]
 
-    def read(self, folder: Folder, stack: ExitStack, wrappers: int) -> Download:
+    def read(self, folder: DownloadFolder, stack: ExitStack, wrappers: int) -> Download:
         """`wrappers` is how many more folders or zips may lie around a class."""
         entries = sorted(folder.entries(), key=lambda entry: (len(entry.name), entry.name))
         found = platforms.gradescope(entries) + platforms.moodle(entries)
@@ -144,12 +144,12 @@ class _Reader:
         for entry in containers:
             with ExitStack() as own:
                 try:
-                    folder = entry if isinstance(entry, Folder) else open_zip(entry, own)
+                    folder = entry if isinstance(entry, DownloadFolder) else open_zip(entry, own)
                     inner = self.read(
                         folder, own, wrappers - 1 if is_alone else min(wrappers - 1, 1)
                     )
                 except MinimazeError:
-                    if is_alone and isinstance(entry, Folder):
+                    if is_alone and isinstance(entry, DownloadFolder):
                         raise
                     has_students = True  # whose row will say what is wrong
                     continue
@@ -161,7 +161,7 @@ class _Reader:
                     working = [each for each in working if each.id or not is_backup(each.student)]
                 exports = {each.platform for each in working} - {Platform.NONE}
                 is_export = exports and (is_alone or working[1:] or exports <= outer_platforms)
-                wraps_one = working and isinstance(entry, Folder) and not is_one_student
+                wraps_one = working and isinstance(entry, DownloadFolder) and not is_one_student
                 if is_export or (is_alone and (working[1:] or wraps_one)):
                     classes[entry] = inner
                 elif working[1:] and self.wanted and not has_plain_work:
@@ -183,17 +183,19 @@ class _Reader:
     def _has_work(self, hand_in: HandIn) -> bool:
         """Whether it could be a student's own, and not the starter file beside a class."""
         entries = [entry for upload in hand_in.uploads for _, entry in upload.entries]
-        if not hand_in.id and self._holds_plain_work(Folder("", entries.copy)):
+        if not hand_in.id and self._holds_plain_work(DownloadFolder("", entries.copy)):
             return False
         files = [entry for entry in entries if isinstance(entry, File)]
-        files += [file for entry in entries if isinstance(entry, Folder) for file in _files(entry)]
+        files += [
+            file for entry in entries if isinstance(entry, DownloadFolder) for file in _files(entry)
+        ]
         return any(file.is_zip or is_work(file.name, self.wanted) for file in files)
 
     def _is_helper(self, hand_in: HandIn) -> bool:
         name = hand_in.uploads[0].entries[0][1].name
         return name.endswith(".py") and not is_work(name, self.wanted)
 
-    def _holds_plain_work(self, folder: Folder) -> bool:
+    def _holds_plain_work(self, folder: DownloadFolder) -> bool:
         student = folder.name.removesuffix(".zip")
         return any(
             is_work(entry.name, [name]) and claim(entry.name, name, student) <= Claim.NUMBERED
@@ -208,10 +210,10 @@ def _left(entries: list[Entry], hand_ins: list[HandIn]) -> list[Entry]:
 
 
 def _is_container(entry: Entry) -> bool:
-    return isinstance(entry, Folder) or entry.is_zip
+    return isinstance(entry, DownloadFolder) or entry.is_zip
 
 
-def _entries(folder: Folder) -> list[Entry]:
+def _entries(folder: DownloadFolder) -> list[Entry]:
     """Nothing, for a folder that cannot be read. That shows in its student's row."""
     try:
         return folder.entries()
@@ -219,7 +221,7 @@ def _entries(folder: Folder) -> list[Entry]:
         return []
 
 
-def _files(folder: Folder) -> Iterator[File]:
+def _files(folder: DownloadFolder) -> Iterator[File]:
     for entry in _entries(folder):
         yield from [entry] if isinstance(entry, File) else _files(entry)
 

@@ -13,7 +13,7 @@ from minimaze.classroom.handins import HandIn
 from minimaze.classroom.matching import match_rows
 from minimaze.classroom.parcels import read_files
 from minimaze.classroom.platforms import is_receipt
-from minimaze.classroom.roster import Roster, Student, id_key
+from minimaze.classroom.roster import Roster, RosterRow, id_key
 from minimaze.classroom.upload import Mark, named
 from minimaze.common.files import decode
 from minimaze.errors import LimitError, MinimazeError
@@ -66,7 +66,7 @@ class _Owners:
             for key in set(map(id_key, each.ids)):
                 self.by_other_id.setdefault(key, []).append(each)
 
-    def find(self, student: Student) -> StudentExercises | None:
+    def find(self, student: RosterRow) -> StudentExercises | None:
         own = self.by_own_id.get(id_key(student.id))
         if own and own.name == student.name:
             return own
@@ -80,8 +80,8 @@ class _Owners:
 class ClassMarks:
     """A student in `unmarked` handed something in, which the instructor must look at."""
 
-    marks: dict[Student, Mark] = field(default_factory=dict)
-    unmarked: dict[Student, str] = field(default_factory=dict)
+    marks: dict[RosterRow, Mark] = field(default_factory=dict)
+    unmarked: dict[RosterRow, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
 
@@ -113,7 +113,7 @@ def mark_class(
 
 def _hand_ins(
     downloads: Sequence[Path], roster: Roster, skip: Sequence[Path], remarks: list[str]
-) -> Iterator[tuple[Student, HandIn]]:
+) -> Iterator[tuple[RosterRow, HandIn]]:
     for path in downloads:
         with open_class(path, (), skip, roster.known_ids) as download:
             matching = match_rows(roster, download.hand_ins)

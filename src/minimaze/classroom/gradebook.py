@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from minimaze.classroom.pages import render
 from minimaze.classroom.runs import Graded
-from minimaze.classroom.similarity import MISSING, Match
+from minimaze.classroom.similarity import MISSING, CloseMatch
 from minimaze.classroom.upload import named
 from minimaze.common.stored import Format, FormatError, read_field
 from minimaze.common.words import counted, printable
@@ -39,7 +39,7 @@ class Gradebook:
 
     suite: Suite
     results: list[Graded]
-    matches: list[Match] | None
+    matches: list[CloseMatch] | None
     pages: dict[str, str]
     notices: list[str] = field(default_factory=list)
 
@@ -64,9 +64,9 @@ class Gradebook:
         return [Mistake(id, count, MISTAKES[id][0]) for id, count in counts.most_common()]
 
     @cached_property
-    def pairs(self) -> list[Match]:
+    def pairs(self) -> list[CloseMatch]:
         """The matches, with each two students once."""
-        pairs: dict[frozenset[str], Match] = {}
+        pairs: dict[frozenset[str], CloseMatch] = {}
         for match in self.matches or ():
             pairs.setdefault(frozenset((match.student, match.other)), match)
         return list(pairs.values())
@@ -152,8 +152,8 @@ class Gradebook:
         }
 
     @cached_property
-    def _similar(self) -> dict[str, list[Match]]:
-        similar: dict[str, list[Match]] = {}
+    def _similar(self) -> dict[str, list[CloseMatch]]:
+        similar: dict[str, list[CloseMatch]] = {}
         for match in self.matches or ():
             similar.setdefault(match.student, []).append(match)
         return similar
@@ -171,7 +171,7 @@ def from_json(stored: Any, suite: Suite) -> Gradebook:
             if [(q["name"], q["max_points"]) for q in each["questions"]] != questions:
                 raise FormatError("its questions are not these. Give the same -q and tests.")
             results.append(Graded(**own, report=each))
-        matches = stored["similar"] and [Match(**match) for match in stored["similar"]]
+        matches = stored["similar"] and [CloseMatch(**match) for match in stored["similar"]]
     except (KeyError, TypeError, AttributeError):
         raise FormatError(f"it is damaged. {FORMAT.mend}") from None
     return Gradebook(suite, results, matches, pages)

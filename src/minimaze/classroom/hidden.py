@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 
 from minimaze.grading.cases.suite import VISIBILITIES, VISIBLE, Question, Suite
 from minimaze.grading.grader import USABLE, Listener, blank_report, grade
-from minimaze.grading.process import Limits
 from minimaze.grading.results import QuestionResult, Report
+from minimaze.processes.limits import Limits
 
 
 class Stages(Listener):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from minimaze.classroom.handins import HandIn, Person, Platform
-from minimaze.classroom.roster import Roster, Student, id_key
+from minimaze.classroom.roster import Roster, RosterRow, id_key
 from minimaze.grading.student_file import name_words
 
 _WITHOUT_SHEET_IDS = (Platform.NONE, Platform.BRIGHTSPACE)
@@ -15,13 +15,13 @@ _WITHOUT_SHEET_IDS = (Platform.NONE, Platform.BRIGHTSPACE)
 class Matching:
     """`rows` is by each hand-in's `student`. A group has several rows, and a stranger none."""
 
-    rows: dict[str, list[Student]] = field(default_factory=dict)
+    rows: dict[str, list[RosterRow]] = field(default_factory=dict)
     by_name: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 def match_rows(roster: Roster, hand_ins: list[HandIn]) -> Matching:
-    finder, matching = _Finder(roster, hand_ins), Matching()
+    finder, matching = _RowFinder(roster, hand_ins), Matching()
     for hand_in in hand_ins:
         rows = finder.by_platform_id(hand_in)
         if rows is None:
@@ -68,7 +68,7 @@ def find_hand_ins(hand_ins: list[HandIn], matching: Matching) -> Callable[[str],
     return find
 
 
-class _Finder:
+class _RowFinder:
     """Each `by_` method returns None if the hand-in or the sheet lacks what it goes by."""
 
     def __init__(self, roster: Roster, hand_ins: list[HandIn]) -> None:
@@ -84,7 +84,7 @@ class _Finder:
         shared = sum(id_key(each.id) in self.ids for each in numbered)
         self.shares_ids = shared > 0 and 2 * shared >= len(numbered)
 
-    def by_platform_id(self, hand_in: HandIn) -> list[Student] | None:
+    def by_platform_id(self, hand_in: HandIn) -> list[RosterRow] | None:
         if hand_in.is_anonymous:
             return []
         if self.shares_ids and self._may_share_ids(hand_in):
@@ -103,7 +103,7 @@ class _Finder:
             return []  # a group's id may be some student's too
         return [student]
 
-    def by_id(self, hand_in: HandIn, person: Person) -> list[Student] | None:
+    def by_id(self, hand_in: HandIn, person: Person) -> list[RosterRow] | None:
         if hand_in.platform == Platform.NONE:  # the file's name may be an id, or hold a long one
             numbers = [w for w in name_words(person.name) if len(w) > 3 and self.words[w] == 1]
             for key in map(id_key, [person.name, *filter(str.isdecimal, numbers)]):
@@ -116,17 +116,17 @@ class _Finder:
         has_ids = any(each.ids and each.ids != (each.name,) for each in self.roster.students)
         return [] if person.ids and has_ids else None
 
-    def by_name(self, person: Person) -> list[Student]:
+    def by_name(self, person: Person) -> list[RosterRow]:
         return self.turned.get(_spelling(person.name), [])
 
-    def is_another_name(self, hand_in: HandIn, student: Student) -> bool:
+    def is_another_name(self, hand_in: HandIn, student: RosterRow) -> bool:
         """Blind marking and a group's name differ from the row's by design."""
         letters, words = _spelling(hand_in.names), name_words(student.name)
         is_nameless = not words or letters in ("participant", _spelling(hand_in.id))
         is_nameless |= any(map(str.isdecimal, letters))
         return not is_nameless and not any(word in letters for word in words)
 
-    def _moodle_groups(self) -> dict[str, list[Student]]:
+    def _moodle_groups(self) -> dict[str, list[RosterRow]]:
         """In any language, the group is in a column between the name and the grade."""
         roster = self.roster
         if roster.platform != Platform.MOODLE:
@@ -135,7 +135,7 @@ class _Finder:
         columns = [group] if group else range(2, min(roster.columns, default=0))
         return _index((_spelling(each.row[n]), each) for each in roster.students for n in columns)
 
-    def _group(self, hand_in: HandIn) -> list[Student]:
+    def _group(self, hand_in: HandIn) -> list[RosterRow]:
         """A group may be named after a student, but then it does not have their id too."""
         name, student = _spelling(hand_in.names), self.own_ids.get(id_key(hand_in.id))
         if hand_in.platform != Platform.MOODLE or (student and _spelling(student.name) == name):
@@ -159,8 +159,8 @@ def _turns(name: str) -> set[str]:
     return {"".join(words[n:] + words[:n]) for n in range(len(words))}
 
 
-def _index(pairs: Iterable[tuple[str, Student]]) -> dict[str, list[Student]]:
-    index: dict[str, list[Student]] = defaultdict(list)
+def _index(pairs: Iterable[tuple[str, RosterRow]]) -> dict[str, list[RosterRow]]:
+    index: dict[str, list[RosterRow]] = defaultdict(list)
     for key, student in pairs:
         if key and student not in index[key][-1:]:
             index[key].append(student)

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from minimaze.classroom.archives import Entry, File, Folder, disk_name, open_zip
+from minimaze.classroom.archives import DownloadFolder, Entry, File, disk_name, open_zip
 from minimaze.classroom.handins import HandIn, Upload
 from minimaze.classroom.plain_names import is_course_file
 from minimaze.errors import LimitError, MinimazeError
@@ -59,7 +59,7 @@ class Parcel:
         return notes + self.left_out
 
 
-class Found(NamedTuple):
+class UploadedFile(NamedTuple):
     """A file of the upload numbered `upload`. Only its `path` has the names of zips around it."""
 
     upload: int
@@ -108,11 +108,11 @@ def unpack(parcel: Parcel, folder: Path) -> Path:
 def _fill(
     parcel: Parcel,
     hand_in: HandIn,
-    found: list[Found],
-    unopened: dict[Found, str],
+    found: list[UploadedFile],
+    unopened: dict[UploadedFile, str],
     wanted: Sequence[str],
 ) -> None:
-    chosen: dict[str, Found] = {}
+    chosen: dict[str, UploadedFile] = {}
     for name in wanted:
         fitting = set(candidates_for(name, (each.path for each in found), wanted))
         if candidates := [each for each in found if each.path in fitting]:
@@ -149,7 +149,7 @@ def _fill(
     parcel.files = {str(p): file.read() for p, file in files.items() if len(str(p)) <= MAX_PATH}
 
 
-def _may_be_work(found: Found) -> bool:
+def _may_be_work(found: UploadedFile) -> bool:
     """A link, or agents under another name: in hw2.py, a notebook, or a text box."""
     name = found.path.name.lower()
     if is_course_file(name) or not name.endswith(_TEXTS) or found.file.size > MAX_HAND_IN_BYTES:
@@ -157,7 +157,7 @@ def _may_be_work(found: Found) -> bool:
     return name.endswith("_link.html") or bool(re.search(rb"class \w+Agent\(", found.file.read()))
 
 
-def _choose(candidates: list[Found], name: str, student: str) -> Found:
+def _choose(candidates: list[UploadedFile], name: str, student: str) -> UploadedFile:
     """A later upload outranks any name, unless its file is a backup."""
     in_earnest = [c for c in candidates if claim(c.path.name, name, student) < Claim.BACKUP]
     latest = max(each.upload for each in in_earnest or candidates)
@@ -173,9 +173,11 @@ def _choose(candidates: list[Found], name: str, student: str) -> Found:
         return _choose([each for each in candidates if each.path != error.paths[1]], name, student)
 
 
-def _beside(main: Found, found: list[Found], wanted: str) -> dict[PurePosixPath, Found]:
+def _beside(
+    main: UploadedFile, found: list[UploadedFile], wanted: str
+) -> dict[PurePosixPath, UploadedFile]:
     """By their places from the main file's folder. The latest wins, then the nearest."""
-    beside: dict[PurePosixPath, Found] = {}
+    beside: dict[PurePosixPath, UploadedFile] = {}
     strength: dict[PurePosixPath, tuple[int, bool, bool]] = {}
     works = [each for each in found if labels(each.path.name, wanted)]
     works.sort(key=lambda each: rank(each.path, wanted), reverse=True)
@@ -192,7 +194,9 @@ def _beside(main: Found, found: list[Found], wanted: str) -> dict[PurePosixPath,
     return beside
 
 
-def _find_all(uploads: list[Upload], stack: ExitStack) -> tuple[list[Found], dict[Found, str]]:
+def _find_all(
+    uploads: list[Upload], stack: ExitStack
+) -> tuple[list[UploadedFile], dict[UploadedFile, str]]:
     """The files, and why each archive among them was not opened."""
     found, unopened = [], {}
     for number, upload in enumerate(uploads):
@@ -213,7 +217,9 @@ def _find_all(uploads: list[Upload], stack: ExitStack) -> tuple[list[Found], dic
                 if (zips := zips + 1) > MAX_ZIPS:
                     raise LimitError(f"{each.shown} is past the limit of {MAX_ZIPS} zips.")
                 waiting += [
-                    Found(number, each.path / p, each.place.parent / p, f"{each.shown}/{p}", file)
+                    UploadedFile(
+                        number, each.path / p, each.place.parent / p, f"{each.shown}/{p}", file
+                    )
                     for p, file in open_zip(each.file, stack).walk()
                 ]
             except MinimazeError as error:
@@ -221,13 +227,13 @@ def _find_all(uploads: list[Upload], stack: ExitStack) -> tuple[list[Found], dic
     return found, unopened
 
 
-def _find(upload: int, name: str, entry: Entry) -> Iterator[Found]:
-    if isinstance(entry, Folder):
+def _find(upload: int, name: str, entry: Entry) -> Iterator[UploadedFile]:
+    if isinstance(entry, DownloadFolder):
         for path, file in sorted(entry.walk(), key=lambda each: each[0]):
-            yield Found(upload, path, path, f"{entry.name}/{path}", file)
+            yield UploadedFile(upload, path, path, f"{entry.name}/{path}", file)
     elif not name.startswith("._"):  # macOS's notes on a file
         path = PurePosixPath(name if name.strip(".") else entry.name)
-        yield Found(upload, path, path, entry.name, entry)
+        yield UploadedFile(upload, path, path, entry.name, entry)
 
 
 def _drop_large(files: dict[PurePosixPath, File]) -> list[str]:

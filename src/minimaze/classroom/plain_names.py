@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from pathlib import PurePosixPath
 
 from minimaze.classroom.adoption import OLD_ENGINE
-from minimaze.classroom.archives import Entry, File, Folder, open_zip
+from minimaze.classroom.archives import DownloadFolder, Entry, File, open_zip
 from minimaze.classroom.handins import HandIn, Upload
 from minimaze.errors import MinimazeError
 from minimaze.grading.student_file import is_backup, labels, name_words, without_copy_number
@@ -30,7 +30,7 @@ def plain_hand_ins(entries: list[Entry], wanted: Sequence[str]) -> list[HandIn]:
     by_name: dict[str, list[HandIn]] = defaultdict(list)
     extras = []
     for entry in entries:
-        if isinstance(entry, Folder) or entry.is_zip or is_work(entry.name, wanted):
+        if isinstance(entry, DownloadFolder) or entry.is_zip or is_work(entry.name, wanted):
             _add_work(entry, by_name, wanted)
         else:
             extras.append(entry)
@@ -51,7 +51,7 @@ def plain_hand_ins(entries: list[Entry], wanted: Sequence[str]) -> list[HandIn]:
 
 def _add_work(entry: Entry, by_name: dict[str, list[HandIn]], wanted: Sequence[str]) -> None:
     """Only a backup, a true copy or another of the wanted files joins a hand-in that is there."""
-    named = "" if isinstance(entry, Folder) else entry.name, entry
+    named = "" if isinstance(entry, DownloadFolder) else entry.name, entry
     name, number = without_copy_number(_author(entry, wanted))
     if number and not (name in by_name and entry.name.count("(")):
         name = _author(entry, wanted)  # team-1 and team-2 are no copies
@@ -75,7 +75,7 @@ def _add_work(entry: Entry, by_name: dict[str, list[HandIn]], wanted: Sequence[s
 
 def _author(entry: Entry, wanted: Sequence[str]) -> str:
     """Ada, for Ada_multiAgents.py, multiAgents_Ada.py, Ada_multiAgents.zip, Ada.zip or Ada/."""
-    if isinstance(entry, Folder):
+    if isinstance(entry, DownloadFolder):
         return entry.name
     stem = PurePosixPath(entry.name).stem
     for name in sorted(wanted, key=len, reverse=True):
@@ -118,5 +118,5 @@ def _is_same(entry: Entry, other: Entry) -> bool:
 def _contents(entry: Entry, stack: ExitStack) -> dict[str, int]:
     if isinstance(entry, File) and not entry.is_zip:
         return {"": hash(entry.read())}
-    folder = entry if isinstance(entry, Folder) else open_zip(entry, stack)
+    folder = entry if isinstance(entry, DownloadFolder) else open_zip(entry, stack)
     return {str(path): hash(file.read()) for path, file in folder.walk()}

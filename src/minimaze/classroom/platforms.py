@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from minimaze.classroom.archives import Entry, File, Folder
+from minimaze.classroom.archives import DownloadFolder, Entry, File
 from minimaze.classroom.handins import HandIn, Person, Platform, Upload
 from minimaze.classroom.times import read_time
 from minimaze.errors import LimitError, MinimazeError
@@ -111,7 +111,7 @@ def is_receipt(name: str) -> bool:
 
 
 def _named(match: re.Match[str], entry: Entry) -> tuple[str, Entry]:
-    return "" if isinstance(entry, Folder) else match["file"] or entry.name, entry
+    return "" if isinstance(entry, DownloadFolder) else match["file"] or entry.name, entry
 
 
 def _receipt(entry: Entry) -> str:

@@ -29,7 +29,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 @dataclass(frozen=True)
-class Student:
+class RosterRow:
     """`id` is the one that the sheet's platform goes by, and `ids` those that hold beyond it."""
 
     id: str
@@ -47,7 +47,7 @@ class Roster:
 
     table: Table
     platform: Platform
-    students: list[Student]
+    students: list[RosterRow]
     columns: list[int]
     maxima: Row | None = None
 
@@ -85,7 +85,7 @@ def read_roster(path: Path) -> Roster:
             raise table.error(row, f"{id[:40]} is on line {first.line} too. Delete one of the two.")
         ids = tuple(_id(row[column]) for column in others if row[column])
         name = " ".join(filter(None, (row[column] for column in names)))
-        roster.students.append(Student(id, name, ids, row))
+        roster.students.append(RosterRow(id, name, ids, row))
     if not roster.students:
         raise MinimazeError(f"{path} lists no students. Export it with the class in it.")
     roster.columns = _mark_columns(roster, {*keys, *others, *names})

@@ -20,10 +20,11 @@ from minimaze.errors import MinimazeError
 from minimaze.grading.cases.suite import VISIBILITIES, VISIBLE, Ghost, Suite
 from minimaze.grading.grader import blank_report
 from minimaze.grading.pages import report_page
-from minimaze.grading.process import NOT_LOADED, GraderError, Limits
+from minimaze.grading.process import NOT_LOADED, GraderError
 from minimaze.grading.results import Report
 from minimaze.pacman.edition import Edition
 from minimaze.processes.journal import fingerprint, open_journal
+from minimaze.processes.limits import Limits
 from minimaze.processes.pool import Lost, open_pool
 
 TRIES = 2  # for a hand-in whose grading fails through no fault of its own
@@ -68,7 +69,7 @@ class Where(NamedTuple):
     resume: bool = False
 
 
-class Task(NamedTuple):
+class GradingTask(NamedTuple):
     parcel: Parcel
     lateness: Lateness
 
@@ -78,9 +79,9 @@ def grade_class(
 ) -> Iterator[tuple[Graded, str]]:
     """Each result with its feedback page, as they come. Our own failures are not saved as done."""
 
-    def task(hand_in: HandIn) -> Task:
+    def task(hand_in: HandIn) -> GradingTask:
         parcel = pack(hand_in, suite.edition.student_files)
-        return Task(parcel, policy.lateness(hand_in, parcel.time) if policy else Lateness())
+        return GradingTask(parcel, policy.lateness(hand_in, parcel.time) if policy else Lateness())
 
     settings = _settings(suite, limits)
     settings |= {f"the hand-in of {each.student}": _task_digest(task(each)) for each in hand_ins}
@@ -111,7 +112,7 @@ def grade_class(
                 advance()
 
 
-def grade_task(suite: Suite, limits: Limits, task: Task) -> tuple[Graded, str] | str:
+def grade_task(suite: Suite, limits: Limits, task: GradingTask) -> tuple[Graded, str] | str:
     """The result and its page, or else how we failed."""
     if task.parcel.problem:
         return _not_graded(task, suite, task.parcel.problem, task.parcel.is_sure)
@@ -155,7 +156,9 @@ def _problem(report: Report, parcel: Parcel) -> str:
     return tests[0].messages[0] if {test.fault for test in tests} == {"missing"} else ""
 
 
-def _not_graded(task: Task, suite: Suite, reason: str, is_marked: bool) -> tuple[Graded, str]:
+def _not_graded(
+    task: GradingTask, suite: Suite, reason: str, is_marked: bool
+) -> tuple[Graded, str]:
     report = blank_report(task.parcel.main, suite, f"Not graded: {reason}")
     graded, page = _graded(task, report, report, reason, is_marked)
     graded.feedback = f"Not graded: {reason}"
@@ -163,7 +166,7 @@ def _not_graded(task: Task, suite: Suite, reason: str, is_marked: bool) -> tuple
 
 
 def _graded(
-    task: Task, report: Report, shown: Report, problem: str, is_marked: bool
+    task: GradingTask, report: Report, shown: Report, problem: str, is_marked: bool
 ) -> tuple[Graded, str]:
     """`shown` is as much of the report as the student may read."""
     parcel, lateness = task
@@ -211,7 +214,7 @@ def _settings(suite: Suite, limits: Limits) -> dict[str, Any]:
     return settings
 
 
-def _task_digest(task: Task) -> str:
+def _task_digest(task: GradingTask) -> str:
     contents = {key: getattr(task.parcel, key) for key in ("student", "main", "files", "problem")}
     return _digest(contents | ({"late": task.lateness} if task.lateness.days else {}))
 

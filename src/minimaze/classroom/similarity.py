@@ -39,7 +39,7 @@ _DOCSTRING = re.compile(r"""(?ms)^[ \t]*[rRuU]?(?:("{3}|'{3}).*?\1|"[^"\n]*"|'[^
 Prints = NDArray[np.uint32]  # sorted, each once
 
 
-class Match(NamedTuple):
+class CloseMatch(NamedTuple):
     student: str
     other: str
     share: float
@@ -47,7 +47,7 @@ class Match(NamedTuple):
 
 def close_matches(
     parcels: Iterable[Parcel], starters: Iterable[bytes] = (), given_files: Collection[str] = ()
-) -> list[Match] | None:
+) -> list[CloseMatch] | None:
     """Each student's closest matches, the closest first. None if the library is missing.
 
     Files with the names in `given_files` are the course's. `starters` are the instructor's own
@@ -163,6 +163,6 @@ def _share(first: Prints, second: Prints) -> float:
 
 def _closest(
     student: str, prints: Prints, others: Iterable[tuple[str, Prints]], least: float
-) -> list[Match]:
-    matches = (Match(student, name, _share(prints, other)) for name, other in others)
+) -> list[CloseMatch]:
+    matches = (CloseMatch(student, name, _share(prints, other)) for name, other in others)
     return sorted((match for match in matches if match.share >= least), key=lambda m: -m.share)

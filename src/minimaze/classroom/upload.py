@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from minimaze.classroom.handins import Platform
-from minimaze.classroom.roster import Roster, Student, feedback_column, item
+from minimaze.classroom.roster import Roster, RosterRow, feedback_column, item
 from minimaze.classroom.tables import Row, title_key
 from minimaze.common.words import listed, printable
 from minimaze.errors import MinimazeError
@@ -36,7 +36,7 @@ class MarkColumn:
     def title(self) -> str:
         return self.roster.table.header[self.index]
 
-    def fill(self, marks: Mapping[Student, Mark]) -> list[str]:
+    def fill(self, marks: Mapping[RosterRow, Mark]) -> list[str]:
         """Set those students' cells, and return remarks. Then save `roster.table.as_bytes()`."""
         table, feedback = self.roster.table, feedback_column(self.roster)
         excused, replaced, above = [], [], []
@@ -84,7 +84,7 @@ class MarkColumn:
         return f"{before.partition(SIGNATURE)[0].rstrip()} {SIGNATURE}{text}".lstrip()
 
 
-def named(label: str, students: list[Student] | list[str]) -> Iterator[str]:
+def named(label: str, students: list[RosterRow] | list[str]) -> Iterator[str]:
     if students:
         yield printable(f"{label} ({len(students):,}): {'; '.join(map(str, students))}")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.arena.page import html_page
-from minimaze.arena.report import Report
+from minimaze.arena.report import ArenaReport
 from minimaze.arena.runs import Setup
 from minimaze.cli._long_runs import add_long_run_flags
 from minimaze.common.flagtypes import decimal
@@ -21,7 +21,7 @@ from minimaze.play.flags import DEFAULT_MAZE, add_opponent_flags
 from minimaze.play.lineup import Lineup
 
 GAMES_WENT_WRONG = 1
-WRITERS: dict[str, Callable[[Report], str]] = {".csv": Report.csv, ".html": html_page}
+WRITERS: dict[str, Callable[[ArenaReport], str]] = {".csv": ArenaReport.csv, ".html": html_page}
 
 
 def add_arena_flags(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +59,9 @@ def read_lineups(
     return [[Lineup(maze, name, own, *rules) for maze in mazes] for name, own in agents]
 
 
-def show(flags: argparse.Namespace, report: Report, text: str, data: dict[str, Any] | None) -> int:
+def show(
+    flags: argparse.Namespace, report: ArenaReport, text: str, data: dict[str, Any] | None
+) -> int:
     """Print `data` if there is any, or else `text`. Write the files, and give the exit status."""
     try:
         print(json.dumps(data) if data else text)

@@ -17,8 +17,9 @@ from minimaze.common.progress import notice
 from minimaze.common.words import listed
 from minimaze.errors import MinimazeError
 from minimaze.grading.options import GradeOptions
-from minimaze.grading.process import GraderError, Limits
+from minimaze.grading.process import GraderError
 from minimaze.grading.student_file import find_student_file
+from minimaze.processes.limits import Limits
 
 CLASS_ONLY: tuple[str, ...] = ("output", "workers", "scheduler", "journal", "resume")
 CLASS_ONLY += ("roster", "column", "late", "due", "extensions", "regrade")

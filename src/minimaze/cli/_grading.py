@@ -16,9 +16,9 @@ from minimaze.grading.console import Printer
 from minimaze.grading.grader import Listener, grade
 from minimaze.grading.options import DEFAULT_LEVEL, GradeOptions
 from minimaze.grading.pages import report_page
-from minimaze.grading.process import Limits
 from minimaze.grading.results import Report
 from minimaze.pacman.courses import COURSES
+from minimaze.processes.limits import Limits
 
 
 def add_test_flags(parser: argparse.ArgumentParser) -> None:

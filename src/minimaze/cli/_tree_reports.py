@@ -11,7 +11,7 @@ from minimaze.errors import LimitError
 from minimaze.games.inequalities import Linear, spell
 from minimaze.games.reordering import deepen, reordered
 from minimaze.games.tree import Problem, Tree
-from minimaze.games.unknowns import Case, cases, letters_of, some_values
+from minimaze.games.unknowns import RegionOutcome, cases, letters_of, some_values
 from minimaze.search import CHANCE, MIN, Result, mcts
 from minimaze.views.trees.figure import MAX_DRAWN, Picture, number
 from minimaze.views.trees.rounds import MAX_TOLD, RoundsPicture
@@ -230,7 +230,7 @@ def _pictures(problem: Problem, result: Result, **options: Any) -> list[Picture]
     return [Picture(result.trace, **options)] if result.trace else []
 
 
-def _title(case: Case, problem: Problem) -> str:
+def _title(case: RegionOutcome, problem: Problem) -> str:
     """A case is drawn for one value of each unknown that the search examines."""
     seen = [leaf for place, leaf in enumerate(problem.leaves) if place not in case.pruned]
     letters = sorted({leaf.unknown.letter for leaf in seen if leaf.unknown})

@@ -10,7 +10,7 @@ Every agent plays the same seeds on every maze, and is compared with the first.
 import argparse
 from typing import Any
 
-from minimaze.arena.report import Report
+from minimaze.arena.report import ArenaReport
 from minimaze.arena.runs import open_arena
 from minimaze.cli._arena_flags import add_arena_flags, read_lineups, read_setup, show
 from minimaze.common.flagtypes import whole
@@ -48,7 +48,7 @@ def run(options: argparse.Namespace) -> int:
     settings = {"the number of games (-n)": games}
     with open_arena("arena", lineups, settings, games * len(lineups), setup) as arena:
         table = arena.play_rows(rows, arena.seeds(games))
-    report = Report(table, arena.seed, setup.timeout)
+    report = ArenaReport(table, arena.seed, setup.timeout)
     return show(options, report, report.text(), report.data() if options.json else None)
 
 

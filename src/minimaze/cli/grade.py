@@ -19,8 +19,8 @@ from minimaze.course.util import Counter
 from minimaze.errors import MinimazeError
 from minimaze.grading.grader import Listener
 from minimaze.grading.options import GradeOptions
-from minimaze.grading.process import DEFAULT_MEGABYTES, Limits
 from minimaze.grading.results import QuestionResult, Report
+from minimaze.processes.limits import DEFAULT_MEGABYTES, Limits
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from minimaze.games.conditions import range_in_words
 from minimaze.games.inequalities import Linear
 from minimaze.games.reordering import reordered
 from minimaze.games.tree import Problem, Tree, to_depth
-from minimaze.games.unknowns import Case, cases, letters_of
+from minimaze.games.unknowns import RegionOutcome, cases, letters_of
 from minimaze.search import CHANCE
 
 Reorder = Literal["best", "worst"]
@@ -48,7 +48,7 @@ class Exercise:
         return "".join(letters_of(self.problem.tree)[:1])
 
     @cached_property
-    def cases(self) -> list[Case]:
+    def cases(self) -> list[RegionOutcome]:
         return cases(self.problem)
 
     @cached_property

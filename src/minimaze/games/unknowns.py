@@ -28,7 +28,7 @@ MAX_UNKNOWNS, MAX_NODES, MAX_RUNS = 4, 2_000, 500
 
 
 @dataclass(frozen=True)
-class Case:
+class RegionOutcome:
     """What the search does wherever the unknowns lie in `region`."""
 
     region: Region
@@ -43,7 +43,7 @@ def letters_of(tree: Tree) -> list[str]:
     return sorted({leaf.unknown.letter for leaf in tree.walk() if leaf.unknown})
 
 
-def cases(problem: Problem) -> list[Case]:
+def cases(problem: Problem) -> list[RegionOutcome]:
     """Every case, from the lowest values up. Together they cover all values, and none overlap.
 
     >>> from minimaze.games import parse_tree
@@ -58,7 +58,7 @@ def cases(problem: Problem) -> list[Case]:
         limits = f"{MAX_UNKNOWNS} unknowns and {MAX_NODES:,} nodes"
         raise LimitError(f"a tree with unknowns has at most {limits}. Give some leaves numbers.")
     given = _within_bounds(problem)
-    merged: list[Case] = []
+    merged: list[RegionOutcome] = []
     for case in _runs(problem, letters, given):
         _merge(merged, case)
     finished = [
@@ -96,12 +96,12 @@ def _letter(letter: str) -> Linear:
     return Linear(terms=((letter, Fraction(1)),))
 
 
-def _runs(problem: Problem, letters: list[str], given: Region) -> list[Case]:
+def _runs(problem: Problem, letters: list[str], given: Region) -> list[RegionOutcome]:
     """One case for each way through the search's comparisons."""
     player = problem.tree.player
     chooses = player is not CHANCE and not (player is MIN and problem.min_is_random)
     waiting = [given]
-    runs: list[Case] = []
+    runs: list[RegionOutcome] = []
     while waiting:
         if len(runs) + len(waiting) > MAX_RUNS:
             raise LimitError(
@@ -112,11 +112,13 @@ def _runs(problem: Problem, letters: list[str], given: Region) -> list[Case]:
         symbols = {letter: _Symbol(_letter(letter), assumed) for letter in letters}
         result, pruned = replace(problem, unknowns=symbols).work()
         value = _as_linear(result.value)
-        runs.append(Case(assumed.region, value, result.action if chooses else None, pruned, {}))
+        runs.append(
+            RegionOutcome(assumed.region, value, result.action if chooses else None, pruned, {})
+        )
     return [replace(run, region=simplest(run.region)) for run in runs]
 
 
-def _merge(merged: list[Case], case: Case) -> None:
+def _merge(merged: list[RegionOutcome], case: RegionOutcome) -> None:
     """Add a case, joined to any with the same outcome with which it makes one region."""
     for place in reversed(range(len(merged))):
         other = merged[place]
@@ -131,7 +133,7 @@ def _merge(merged: list[Case], case: Case) -> None:
     merged.append(case)
 
 
-def _is_worth(case: Case, value: Linear | float) -> bool:
+def _is_worth(case: RegionOutcome, value: Linear | float) -> bool:
     if case.value == value or not (isinstance(value, Linear) and isinstance(case.value, Linear)):
         return case.value == value
     gap = value.minus(case.value)

@@ -16,10 +16,11 @@ from minimaze.grading.cases.suite import (
     TreeCase,
 )
 from minimaze.grading.games import GRACE_SECONDS, judge_play
-from minimaze.grading.process import Limits, Student, StudentProcess
+from minimaze.grading.process import Student, StudentProcess
 from minimaze.grading.results import QuestionResult, Report, Verdict
 from minimaze.grading.verdicts import judge_game, judge_tree
 from minimaze.pacman import Game, PacmanState
+from minimaze.processes.limits import Limits
 
 OUR_WORDS = ("stub", "no-action", "early-evaluation", "pacman-only-method")  # faults that we word
 HOUSE_RULES = ("action-order", "eager-successors", "tie-rule")  # mistakes only where tests say so

@@ -9,10 +9,10 @@ from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.mixed import mixed_suite
 from minimaze.grading.cases.suite import Question, Suite
 from minimaze.grading.editions.folder import CourseFolder, is_course_folder, is_ours, is_unfinished
-from minimaze.grading.process import Limits
 from minimaze.grading.student_file import find_student_file
 from minimaze.pacman.courses import WYOMING, Course
 from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE
+from minimaze.processes.limits import Limits
 
 DEFAULT_LEVEL = 5550
 

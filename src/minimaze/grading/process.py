@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 
 from minimaze.errors import MinimazeError
 from minimaze.pacman.edition import Edition
-from minimaze.processes.limits import DEFAULT_MEGABYTES, Limits, Stopwatch
-
-__all__ = ["DEFAULT_MEGABYTES", "NOT_LOADED", "Fault", "Limits", "Reply", "StudentProcess"]
+from minimaze.processes.limits import Limits, Stopwatch
 
 MAX_OUTPUT = 10_000  # characters a test
 MAX_MESSAGE_BYTES = 20_000_000

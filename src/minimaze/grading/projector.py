@@ -5,7 +5,7 @@ from functools import cached_property
 from minimaze.grading.grader import Listener
 from minimaze.grading.results import Verdict
 from minimaze.pacman import Game
-from minimaze.pacman.recording import Recording, Source
+from minimaze.pacman.recording import AgentSource, Recording
 from minimaze.views.window import NoDisplayError, Window
 
 FRAME_SECONDS = 0.05
@@ -34,7 +34,7 @@ class Projector(Listener):
         game, self.first = self.first, None
         if game and self.window and not self.window.closed:
             try:
-                Recording(game, Source(verdict.name), ()).replay(self.window)
+                Recording(game, AgentSource(verdict.name), ()).replay(self.window)
             except KeyboardInterrupt:
                 if not self.window.closed:
                     raise

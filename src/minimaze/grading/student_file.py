@@ -47,7 +47,7 @@ class Claim(IntEnum):
     BACKUP = 4
 
 
-class Choice(NamedTuple):
+class ChosenFile(NamedTuple):
     file: PurePosixPath
     passed_over: list[PurePosixPath]
 
@@ -59,7 +59,7 @@ class Choice(NamedTuple):
 
 def choose_file(
     paths: Iterable[PurePosixPath], wanted: str = STUDENT_FILE, student: str = ""
-) -> Choice:
+) -> ChosenFile:
     """The plain name wins, unless another carries the student's own. Then the least nested does.
 
     >>> paths = [PurePosixPath(n) for n in ("old_search.py", "search.py", "ada_search.py")]
@@ -76,12 +76,12 @@ def choose_file(
     best, *others = sorted(ranks, key=ranks.__getitem__)
     if others and ranks[others[0]] == ranks[best]:
         raise SeveralFilesError(best, others[0])
-    return Choice(best, others)
+    return ChosenFile(best, others)
 
 
 def choose_files(
     paths: Iterable[PurePosixPath], wanted: Sequence[str], student: str = ""
-) -> dict[str, Choice]:
+) -> dict[str, ChosenFile]:
     """A choice for each wanted name that was handed in. At least one must have been."""
     paths = list(paths)
     choices = {}

@@ -29,7 +29,7 @@ _PICKLE_STARTS = (b"\x80", b"(d", b"}q")
 
 
 @dataclass(frozen=True)
-class Source:
+class AgentSource:
     """A class or function. `file` is the name of the user's file, and None for one of ours."""
 
     name: str
@@ -46,9 +46,9 @@ class Recording:
     """
 
     game: Game
-    pacman: Source
-    ghosts: tuple[Source, ...]
-    evaluation: Source | None = None
+    pacman: AgentSource
+    ghosts: tuple[AgentSource, ...]
+    evaluation: AgentSource | None = None
     course: Course = WYOMING
     seed: int | str | None = None
     number: int = 1
@@ -149,7 +149,7 @@ def _checksum(text: str, so_far: int) -> int:
     return zlib.crc32(text.encode(errors="replace"), so_far)
 
 
-def _source_fields(source: Source) -> dict[str, Any]:
+def _source_fields(source: AgentSource) -> dict[str, Any]:
     origin = {"by": "minimaze"}
     if source.file is not None:
         origin = {"by": "user", "file": source.file, "sha256": source.sha256}
@@ -246,8 +246,10 @@ def _end(game: Game, length: int, ending: Ending) -> None:
     game.ending = ending
 
 
-def _source(data: Any) -> Source:
+def _source(data: Any) -> AgentSource:
     name, options = read_field(data, "name", str), read_field(data, "options", dict)
     if read_choice(data, "by", {"minimaze": True, "user": False}):
-        return Source(name, options=options)
-    return Source(name, read_field(data, "file", str), read_field(data, "sha256", str), options)
+        return AgentSource(name, options=options)
+    return AgentSource(
+        name, read_field(data, "file", str), read_field(data, "sha256", str), options
+    )

@@ -16,7 +16,7 @@ from minimaze.course.game import Agent
 from minimaze.errors import MinimazeError, unknown_name
 from minimaze.pacman import Game
 from minimaze.pacman.game import Watcher
-from minimaze.pacman.recording import Recording, Source, save_recording
+from minimaze.pacman.recording import AgentSource, Recording, save_recording
 from minimaze.play import loader
 from minimaze.play.match import Match
 from minimaze.play.tracebacks import users_code
@@ -25,7 +25,7 @@ from minimaze.play.tracebacks import users_code
 _NAMES_CODE = re.compile(r"[.:][^\W\d]")
 
 
-class MissingAgentError(MinimazeError):
+class CodeNotAtHandError(MinimazeError):
     """The game was played by the user's code, which is not at hand."""
 
 
@@ -64,20 +64,20 @@ def _visible_options(agent: Any) -> Options:
     return {key: str(value) for key, value in seen.items() if value and key in takes}
 
 
-def source_of(code: Any, options: Options | None = None, name: str = "") -> Source:
+def source_of(code: Any, options: Options | None = None, name: str = "") -> AgentSource:
     """Name a class or function, and the user's file that holds it."""
     name = name or code.__name__
     if _is_ours(code):
-        return Source(name, options=options or {})
+        return AgentSource(name, options=options or {})
     home = sys.modules.get(code.__module__)
     if code.__module__.startswith("minimaze."):  # an object that they built from our parts
         modules = [m for key, m in sys.modules.items() if not key.startswith("minimaze")]
         home = next((m for m in modules if getattr(m, "__dict__", {}).get(name) is code), None)
     path = Path(getattr(home, "__file__", None) or "")
     if not path.is_file():  # typed into a notebook, say
-        return Source(name, "", "", options or {})
+        return AgentSource(name, "", "", options or {})
     lines = path.read_text(encoding="utf-8-sig", errors="replace").rstrip()
-    return Source(name, path.name, hashlib.sha256(lines.encode()).hexdigest(), options or {})
+    return AgentSource(name, path.name, hashlib.sha256(lines.encode()).hexdigest(), options or {})
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def recorded_agent(
     if passed and passed.lower().endswith(".py"):
         file, name = passed, pacman.name
     if passed is None and (theirs := pacman if pacman.file is not None else evaluation):
-        raise MissingAgentError(
+        raise CodeNotAtHandError(
             f"The reasons need {theirs.name} from {theirs.file or 'your own code'}, and a "
             f"recording never runs code by itself. Add -p {theirs.file or 'FILE.py'} to run it."
         )
@@ -134,7 +134,7 @@ def recorded_agent(
         changed_file = _changed_file(pacman, agent_class)
         for key, value in pacman.options.items():
             if key not in (given or {}) and _NAMES_CODE.search(str(value)):
-                raise MissingAgentError(
+                raise CodeNotAtHandError(
                     f"The recording's option {key} may name more code to run. "
                     f"If you trust it, add -a {key}={value}"
                 )
@@ -144,17 +144,17 @@ def recorded_agent(
     return make
 
 
-def _theirs(source: Source, file: str, name: str, kind: str) -> Any:
+def _theirs(source: AgentSource, file: str, name: str, kind: str) -> Any:
     found = loader.find(f"{file}:{name}" if file else name, kind)
     if found.path is None or _is_ours(found.value):
-        raise MissingAgentError(
+        raise CodeNotAtHandError(
             f"The reasons need your own {source.name}, from {source.file}, and minimaze's cannot "
             "stand in for it. Give -p the path of that file."
         )
     return found.value
 
 
-def _changed_file(recorded: Source, code: Any) -> str | None:
+def _changed_file(recorded: AgentSource, code: Any) -> str | None:
     now = source_of(code, name=recorded.name)
     if now.sha256 == recorded.sha256:
         return None
@@ -165,7 +165,7 @@ def _changed_file(recorded: Source, code: Any) -> str | None:
 def _ours(name: str, kind: str) -> Any:
     known = _built_in()
     if name not in known and name in multiAgents.SOLVED:
-        raise MissingAgentError(left_out(f"The built-in {name}, which played this game,"))
+        raise CodeNotAtHandError(left_out(f"The built-in {name}, which played this game,"))
     if name not in known:
         raise unknown_name(f"built-in {kind}", name, known)
     return known[name]

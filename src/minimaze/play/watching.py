@@ -16,7 +16,7 @@ from minimaze.pacman.game import Watcher
 from minimaze.pacman.recording import Recording, load_recording
 from minimaze.play.match import Match
 from minimaze.play.series import play_series
-from minimaze.play.sources import MissingAgentError, recorded_agent
+from minimaze.play.sources import CodeNotAtHandError, recorded_agent
 from minimaze.views import open_display
 
 
@@ -79,7 +79,7 @@ def agent_maker_or_message(
     except MinimazeError as error:
         if passed:
             raise
-        missing = isinstance(error, MissingAgentError)
+        missing = isinstance(error, CodeNotAtHandError)
         return str(error) if missing else f"There are no reasons to show: {error}"
 
 

@@ -24,12 +24,12 @@ MAX_DEPTH = 200
 
 
 @dataclass(eq=False, slots=True)
-class Position:
+class GraphNode:
     state: State
     depth: int
     actions: Sequence[Any] = ()
-    children: list["Position"] = field(default_factory=list)
-    parents: list["Position"] = field(default_factory=list)
+    children: list["GraphNode"] = field(default_factory=list)
+    parents: list["GraphNode"] = field(default_factory=list)
     value: float = 0
     best: int = 0  # an index into `actions`
     moves_left: int = 0
@@ -37,10 +37,10 @@ class Position:
     ends: bool = False
 
 
-def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[Position]:
+def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[GraphNode]:
     """Every position that play can reach, nearest first."""
     player_of(start)
-    queue = deque([Position(start, 0)])
+    queue = deque([GraphNode(start, 0)])
     known = {_key(start): queue[0]}
     nodes = 0
     while queue:
@@ -58,7 +58,7 @@ def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[Position]:
             state = result_of(position.state, action)
             child = known.get(key := _key(state))
             if child is None:
-                child = known[key] = Position(state, position.depth + 1)
+                child = known[key] = GraphNode(state, position.depth + 1)
                 queue.append(child)
             position.children.append(child)
             child.parents.append(position)
@@ -77,8 +77,8 @@ class Solution:
     """A state of a solved game. It is a State itself, whose `result`s are solved too."""
 
     state: State
-    _position: Position = field(repr=False)
-    _positions: list[Position] = field(repr=False)
+    _position: GraphNode = field(repr=False)
+    _positions: list[GraphNode] = field(repr=False)
 
     @property
     def value(self) -> float:
@@ -98,7 +98,7 @@ class Solution:
     @property
     def line(self) -> tuple[Any, ...]:
         """Best play to the end or, in an endless game, until a position comes round again."""
-        line: dict[Position, Any] = {}
+        line: dict[GraphNode, Any] = {}
         position = self._position
         while position.children and position not in line:
             line[position] = position.actions[position.best]
@@ -176,7 +176,7 @@ def solve(state: State, *, max_nodes: int = MAX_NODES) -> Solution:
     return Solution(state, positions[0], positions)
 
 
-def _back_up(positions: list[Position], ends: list[Position]) -> list[Position]:
+def _back_up(positions: list[GraphNode], ends: list[GraphNode]) -> list[GraphNode]:
     """Value each position once its children have values. Returns those that lead to a loop."""
     waiting = {position: len(position.children) for position in positions}
     ready = list(ends)
@@ -189,7 +189,7 @@ def _back_up(positions: list[Position], ends: list[Position]) -> list[Position]:
     return [position for position in positions if waiting[position]]
 
 
-def _choose(position: Position) -> None:
+def _choose(position: GraphNode) -> None:
     children, player = position.children, position.state.to_move()
     if player is CHANCE:
         weights = [weight(position.state, action) for action in position.actions]
@@ -206,7 +206,7 @@ def _choose(position: Position) -> None:
     position.ends = True
 
 
-def _force(player: Player, ends: list[Position]) -> None:
+def _force(player: Player, ends: list[GraphNode]) -> None:
     """Mark where `player` can force an end that is no loss, from the best of such ends down.
 
     One move into the marked region is enough for `player`; the rival must have no move out of it.
@@ -214,7 +214,7 @@ def _force(player: Player, ends: list[Position]) -> None:
     """
     sign = 1 if player is MAX else -1
     wanted = sorted((end for end in ends if sign * end.value >= 0), key=lambda e: -sign * e.value)
-    ways_out: dict[Position, int] = {}
+    ways_out: dict[GraphNode, int] = {}
     for value, group in groupby(wanted, attrgetter("value")):
         queue = deque(group)
         while queue:

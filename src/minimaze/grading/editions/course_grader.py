@@ -13,9 +13,10 @@ from pathlib import Path, PurePosixPath
 from minimaze.grading.cases.suite import QUESTION_SECONDS, Question, Suite
 from minimaze.grading.editions.folder import is_ours, source, write_files
 from minimaze.grading.editions.old_python import STUDENTS_MARK
-from minimaze.grading.process import GraderError, Limits
+from minimaze.grading.process import GraderError
 from minimaze.grading.results import QuestionResult, Verdict
 from minimaze.grading.student_file import choose_files, labels
+from minimaze.processes.limits import Limits
 from minimaze.processes.supervisor import Finished, run_python
 
 MAX_OUTPUT = 20_000  # characters

@@ -12,8 +12,9 @@ from minimaze.common.folders import cache_folder, make_folder
 from minimaze.errors import MinimazeError
 from minimaze.grading.editions.course_grader import OLD_PYTHON, copy_of, last_error
 from minimaze.grading.editions.folder import PARTS_GRADER, CourseFolder, Findings
-from minimaze.grading.process import GraderError, Limits
+from minimaze.grading.process import GraderError
 from minimaze.pacman.edition import Edition, edition_from_json
+from minimaze.processes.limits import Limits
 from minimaze.processes.supervisor import run_python
 
 SECONDS = 40

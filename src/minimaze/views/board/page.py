@@ -18,7 +18,7 @@ from minimaze.views.board.scene import food, scene
 MAX_MOVES = 5_000
 
 
-class Mark(NamedTuple):
+class TimelineEvent(NamedTuple):
     """Something on the time line."""
 
     move: int
@@ -49,14 +49,14 @@ def game_page(
     states = rounds(game)[moves.start - 1 : moves.stop]
     marks = [*_events(states, moves)]
     marks += [
-        Mark(move, "suspect", "not a correct search's move")
+        TimelineEvent(move, "suspect", "not a correct search's move")
         for move, card in zip(moves, cards, strict=False)
         if card["suspect"]
     ]
     if last_chance not in moves:
         last_chance = None
     if last_chance:
-        marks.append(Mark(last_chance, "chance", "the last chance to live"))
+        marks.append(TimelineEvent(last_chance, "chance", "the last chance to live"))
     shows_end = game.ending and moves.stop > game.pacman_moves
     looks: dict[Look, int] = {}
     data = {
@@ -96,14 +96,16 @@ def notebook_frame(game: Game) -> str | None:
     return f'<iframe {frame} srcdoc="{page}"></iframe>'
 
 
-def _events(states: Sequence[PacmanState], moves: range) -> Iterator[Mark]:
+def _events(states: Sequence[PacmanState], moves: range) -> Iterator[TimelineEvent]:
     for move, (before, after) in zip(moves, pairwise(states), strict=True):
         if len(after.capsules) < len(before.capsules):
-            yield Mark(move, "capsule", "a capsule")
+            yield TimelineEvent(move, "capsule", "a capsule")
         if after.ghosts_eaten > before.ghosts_eaten:
-            yield Mark(move, "ghost", "a ghost eaten")
+            yield TimelineEvent(move, "ghost", "a ghost eaten")
         if after.is_over():
-            yield Mark(move, *(("win", "the win") if after.is_win() else ("death", "his death")))
+            yield TimelineEvent(
+                move, *(("win", "the win") if after.is_win() else ("death", "his death"))
+            )
 
 
 def _frames(states: Sequence[PacmanState], looks: dict[Look, int]) -> list[dict[str, Any]]:

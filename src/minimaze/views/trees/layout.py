@@ -44,7 +44,7 @@ def shown_move(figure: Figure) -> str:
     return "" if figure.move == figure.label else figure.move
 
 
-class Layout:
+class TreeLayout:
     def __init__(self, picture: Picture, part: Sequence[Figure] = ()) -> None:
         """`part` has the only nodes to place, with their top first, where a tree is split."""
         self.picture = picture

@@ -12,7 +12,7 @@ from minimaze.views.trees import marking, paper
 from minimaze.views.trees.figure import Figure, Picture, number, side, who_moves
 from minimaze.views.trees.layout import LETTER, LINE, RING
 from minimaze.views.trees.rounding import accepted_for_edge, accepted_numbers
-from minimaze.views.trees.scene import Scene
+from minimaze.views.trees.scene import TreeScene
 from minimaze.views.trees.svg import canvas, draw, markup
 
 TICK = 24  # the side of a cut's box
@@ -44,7 +44,7 @@ def html_document(pictures: Sequence[Picture], title: str = "") -> str:
 
 def _section(picture: Picture, printed: paper.Printed) -> dict[str, Any]:
     is_split = len(printed.parts) > 1
-    scene = Scene(paper.without_heading(picture)) if is_split else printed.parts[0]
+    scene = TreeScene(paper.without_heading(picture)) if is_split else printed.parts[0]
     index = {figure: place for place, figure in enumerate(picture.root.walk())}
     return {
         "picture": picture,
@@ -87,7 +87,7 @@ def _direction(picture: Picture) -> int:
     return 0
 
 
-def _svg(scene: Scene) -> str:
+def _svg(scene: TreeScene) -> str:
     svg = canvas(scene.layout.width, scene.layout.height)
     svg.set("role", "img")
     svg.set("aria-label", _in_words(scene))
@@ -99,7 +99,7 @@ def _svg(scene: Scene) -> str:
     return markup(svg)
 
 
-def _in_words(scene: Scene) -> str:
+def _in_words(scene: TreeScene) -> str:
     """The unworked tree, for a reader who cannot see it."""
     sentences = ["A game tree."]
     for figure in scene.layout.places:
@@ -113,7 +113,7 @@ def _in_words(scene: Scene) -> str:
     return " ".join(sentences)
 
 
-def _fields(scene: Scene) -> Iterator[Field]:
+def _fields(scene: TreeScene) -> Iterator[Field]:
     """In the order of the search, but with no gap that would tell where it cuts."""
     direction = _direction(scene.picture) or 1
 
@@ -139,7 +139,7 @@ def _fields(scene: Scene) -> Iterator[Field]:
     return below(scene.picture.root)
 
 
-def _data(scene: Scene, index: dict[Figure, int]) -> dict[str, Any]:
+def _data(scene: TreeScene, index: dict[Figure, int]) -> dict[str, Any]:
     """All that page.js steps and marks by. The marking's rules stay in `marking`."""
     data = {
         "nodes": [_node(scene, figure, index) for figure in index],
@@ -153,7 +153,7 @@ def _data(scene: Scene, index: dict[Figure, int]) -> dict[str, Any]:
     return data | {"id": zlib.crc32(json.dumps(data).encode())}
 
 
-def _node(scene: Scene, figure: Figure, index: dict[Figure, int]) -> dict[str, Any]:
+def _node(scene: TreeScene, figure: Figure, index: dict[Figure, int]) -> dict[str, Any]:
     place = scene.layout.places[figure]
     # No wider than the shape, or it would run through the last digit of α.
     box = place.x - place.width / 2, place.top - 3, place.width, place.height + 6

@@ -5,8 +5,8 @@ from copy import copy
 from typing import NamedTuple
 
 from minimaze.views.trees.figure import Figure, Picture
-from minimaze.views.trees.layout import FONT, LINE, MARGIN, Layout
-from minimaze.views.trees.scene import Mark, Scene
+from minimaze.views.trees.layout import FONT, LINE, MARGIN, TreeLayout
+from minimaze.views.trees.scene import TreeScene, TreeShape
 
 # Points to a unit of the layout.
 SMALLEST_SCALE, LARGEST_SCALE = 8.05 / FONT, 11 / FONT
@@ -18,7 +18,7 @@ class Room(NamedTuple):
     width: float
     height: float
 
-    def scale(self, layout: Layout) -> float:
+    def scale(self, layout: TreeLayout) -> float:
         return min(LARGEST_SCALE, self.width / layout.width, self.height / layout.height)
 
 
@@ -29,7 +29,7 @@ PORTRAIT, LANDSCAPE = Room(548, 600), Room(744, 400)
 class Printed(NamedTuple):
     """A tree's parts in the order that they are printed, all at one scale."""
 
-    parts: list[Scene]
+    parts: list[TreeScene]
     scale: float
 
 
@@ -39,7 +39,7 @@ def on_paper(pictures: Sequence[Picture]) -> tuple[Room, list[Printed]]:
     def whole_trees(room: Room) -> int:
         return sum(room.scale(layout) >= SMALLEST_SCALE for layout in layouts)
 
-    layouts = [Layout(without_heading(picture)) for picture in pictures]
+    layouts = [TreeLayout(without_heading(picture)) for picture in pictures]
     room = max((PORTRAIT, LANDSCAPE), key=whole_trees)
     return room, [fit(picture, room) for picture in pictures]
 
@@ -48,7 +48,7 @@ def fit(picture: Picture, room: Room) -> Printed:
     """The picture, without its heading, in as few parts as are legible."""
     picture = without_heading(picture)
     parts = _split(picture, picture.root, room)
-    scenes = [Scene(picture, part) for part in parts]
+    scenes = [TreeScene(picture, part) for part in parts]
     # Only a node and one child that are too large for the paper bring this below the smallest.
     scale = min(room.scale(scene.layout) for scene in scenes)
     if len(scenes) == 1:
@@ -68,7 +68,7 @@ def _split(picture: Picture, top: Figure, room: Room) -> list[list[Figure]]:
     """The first levels below `top` as one part, and then the parts below each of its ends."""
 
     def fits(part: list[Figure]) -> bool:
-        return room.scale(Layout(picture, part)) >= SMALLEST_SCALE
+        return room.scale(TreeLayout(picture, part)) >= SMALLEST_SCALE
 
     def shared_out(branches: list[list[Figure]]) -> list[list[Figure]]:
         """Each part has `top`, and as many of its branches as fit."""
@@ -94,14 +94,16 @@ def _split(picture: Picture, top: Figure, room: Room) -> list[list[Figure]]:
     return parts + [part for end in ends if end.children for part in _split(picture, end, room)]
 
 
-def _add_signposts(scene: Scene, place: int, parts: list[list[Figure]]) -> None:
+def _add_signposts(scene: TreeScene, place: int, parts: list[list[Figure]]) -> None:
     """Number the part, and say below each of its ends where the tree goes on."""
     tops = [part[0] for part in parts]
     caption = f"Part {place + 1}"
     if tops[place] in tops[:place]:
         caption += f": more below {tops[place].name}"
-    scene.marks.append(Mark("text", ((2, MARGIN / 2),), "signpost", "left", text=caption))
+    scene.marks.append(TreeShape("text", ((2, MARGIN / 2),), "signpost", "left", text=caption))
     for figure, at in scene.layout.places.items():
         if figure.children and not scene.layout.children(figure):
             text = f"see part {tops.index(figure) + 1}"
-            scene.marks.append(Mark("text", ((at.x, at.bottom + LINE),), "signpost", text=text))
+            scene.marks.append(
+                TreeShape("text", ((at.x, at.bottom + LINE),), "signpost", text=text)
+            )

@@ -12,7 +12,7 @@ from minimaze.views.trees.layout import (
     LINE,
     MARGIN,
     RING,
-    Layout,
+    TreeLayout,
     shown_move,
     text_width,
 )
@@ -25,7 +25,7 @@ Style = Literal["plain", "dashed", "bold", "solid", "left"]
 
 
 @dataclass(frozen=True)
-class Mark:
+class TreeShape:
     """Seen from step `start` until step `end`. An ellipse's points are its centre and radii."""
 
     kind: Kind
@@ -41,10 +41,14 @@ def story_of(picture: Picture) -> Story:
     return RoundsStory(picture) if isinstance(picture, RoundsPicture) else Story(picture)
 
 
-class Scene:
+class TreeScene:
     def __init__(self, picture: Picture, part: Sequence[Figure] = ()) -> None:
-        self.picture, self.story, self.layout = picture, story_of(picture), Layout(picture, part)
-        self.marks: list[Mark] = []
+        self.picture, self.story, self.layout = (
+            picture,
+            story_of(picture),
+            TreeLayout(picture, part),
+        )
+        self.marks: list[TreeShape] = []
         if picture.title:
             for row, line in enumerate((picture.title, *picture.notes)):
                 self._text(line, (MARGIN, MARGIN + (row + 0.5) * LINE), "heading", "left")
@@ -57,7 +61,7 @@ class Scene:
             if self.layout.places[figure].window:
                 self._window(figure)
 
-    def still(self) -> list[Mark]:
+    def still(self) -> list[TreeShape]:
         """What is printed: the last step, or for a blank the time before the first."""
         step = 0 if self.picture.blank else len(self.story.steps)
         return [mark for mark in self.marks if mark.start <= step < mark.end]
@@ -80,20 +84,20 @@ class Scene:
         self, text: str, at: Point, role: str, style: Style, start: float = 0, end: float = inf
     ) -> None:
         if text:
-            self.marks.append(Mark("text", (at,), role, style, start, end, text))
+            self.marks.append(TreeShape("text", (at,), role, style, start, end, text))
 
     def _outline(self, kind: Kind, points: tuple[Point, ...], role: str, figure: Figure) -> None:
         """Something that is dashed while its node is outside the search."""
         start, end = self.story.dashed(figure)
         spans: list[tuple[Style, float, float]]
         spans = [("plain", 0, start), ("dashed", start, end), ("plain", end, inf)]
-        self.marks += [Mark(kind, points, role, *span) for span in spans if span[1] < span[2]]
+        self.marks += [TreeShape(kind, points, role, *span) for span in spans if span[1] < span[2]]
 
     def _branch(self, parent: Figure, child: Figure) -> None:
         ends = self.along(parent, child, 0), self.along(parent, child, 1)
         self._outline("line", ends, "branch", child)
         self.marks += [
-            Mark("line", ends, "best", "bold", *span) for span in self.story.thick(child)
+            TreeShape("line", ends, "best", "bold", *span) for span in self.story.thick(child)
         ]
         x, y = self.along(parent, child, 0.68)
         if child in self.story.passed:
@@ -103,14 +107,16 @@ class Scene:
                 (x + ahead * dx - aside * dy, y + ahead * dy + aside * dx)
                 for ahead, aside in ((8, 0), (-7, 5.5), (-3, 0), (-7, -5.5))
             )
-            self.marks.append(Mark("polygon", head, "arrow", start=self.story.passed[child]))
+            self.marks.append(TreeShape("polygon", head, "arrow", start=self.story.passed[child]))
             if child is parent.kept or parent.player is CHANCE:
                 closed = self.story.closed[parent]
-                self.marks.append(Mark("polygon", head, "kept", "solid", closed))
+                self.marks.append(TreeShape("polygon", head, "kept", "solid", closed))
         elif parent.node and child in self.story.crossed:
             for slope in (7, -7):
                 stroke = (x - 7, y - slope), (x + 7, y + slope)
-                self.marks.append(Mark("line", stroke, "cross", "bold", self.story.crossed[child]))
+                self.marks.append(
+                    TreeShape("line", stroke, "cross", "bold", self.story.crossed[child])
+                )
         place = self.layout.places[child]
         self._text(shown_move(child), (place.x, place.stem + LINE / 2 + 1), "move", "plain")
 
@@ -143,7 +149,7 @@ class Scene:
             start, end = self.story.dashed(figure)
             span = (0, start) if start else (end, inf)
             if span[0] < inf:
-                self.marks.append(Mark("ellipse", ring, "ring", "plain", *span))
+                self.marks.append(TreeShape("ellipse", ring, "ring", "plain", *span))
         for text, start, end in self.story.values(figure):
             self._text(text, centre, "running" if end < inf else "value", "plain", start, end)
 
@@ -156,7 +162,7 @@ class Scene:
             self._text(letter, (left, y), "window", "left", end=story.crossed.get(figure, inf))
             if self.picture.blank:
                 rule = (x - 2, y + 6), (left + place.window, y + 6)
-                self.marks.append(Mark("line", rule, "rule"))
+                self.marks.append(TreeShape("line", rule, "rule"))
             history = figure.history(edge)
             times = [
                 story.passed[figure.searched[seen - 1]] if seen else story.entered[figure]
@@ -167,5 +173,5 @@ class Scene:
                 self._text(number(value), (x + width / 2, y), edge, "plain", start)
                 if end < inf:
                     stroke = (x - 1, y + 5), (x + width + 1, y - 5)
-                    self.marks.append(Mark("line", stroke, "struck", start=end))
+                    self.marks.append(TreeShape("line", stroke, "struck", start=end))
                 x += width + LETTER

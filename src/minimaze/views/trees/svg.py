@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from minimaze.views.trees.figure import Picture
 from minimaze.views.trees.layout import FONT, LINE, MARGIN, text_width
-from minimaze.views.trees.scene import Mark, Scene
+from minimaze.views.trees.scene import TreeScene, TreeShape
 
 STYLES = {
     "dashed": {"stroke-dasharray": "4 3"},
@@ -21,12 +21,12 @@ NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def svg_document(pictures: Sequence[Picture], title: str = "") -> str:
     """The pictures, one below another."""
-    scenes = [Scene(picture) for picture in pictures]
+    scenes = [TreeScene(picture) for picture in pictures]
     width = max(text_width(title) + 2 * MARGIN, *(scene.layout.width for scene in scenes))
     top: float = MARGIN + LINE if title else 0
     svg = canvas(width, top + sum(scene.layout.height for scene in scenes))
     if title:
-        draw(svg, [Mark("text", ((MARGIN, MARGIN + LINE / 2),), "title", "left", text=title)])
+        draw(svg, [TreeShape("text", ((MARGIN, MARGIN + LINE / 2),), "title", "left", text=title)])
     for scene in scenes:
         draw(SubElement(svg, "g", transform=f"translate(0 {top:.1f})"), scene.still())
         top += scene.layout.height
@@ -41,7 +41,7 @@ def canvas(width: float, height: float) -> Element:
     return svg
 
 
-def draw(parent: Element, marks: Sequence[Mark], timed: bool = False) -> None:
+def draw(parent: Element, marks: Sequence[TreeShape], timed: bool = False) -> None:
     """Add the marks. `timed` ones carry the steps in which they are seen."""
     shapes = SubElement(parent, "g", {"stroke-width": "1.2"}, stroke="black", fill="white")
     font = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
@@ -64,7 +64,7 @@ def markup(svg: Element) -> str:
     return ElementTree.tostring(svg, encoding="unicode")
 
 
-def _geometry(mark: Mark) -> dict[str, str]:
+def _geometry(mark: TreeShape) -> dict[str, str]:
     if mark.kind == "polygon":
         return {"points": " ".join(f"{x:.1f},{y:.1f}" for x, y in mark.points)}
     numbers = [each for point in mark.points for each in point]

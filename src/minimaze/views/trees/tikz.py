@@ -7,7 +7,7 @@ from math import ceil
 from minimaze.views.trees import paper
 from minimaze.views.trees.figure import Picture
 from minimaze.views.trees.layout import FONT
-from minimaze.views.trees.scene import Mark, Scene
+from minimaze.views.trees.scene import TreeScene, TreeShape
 
 LARGEST_PAPER = paper.Room(14_000, 14_000)  # neither TeX nor PDF has room for much more
 A4 = 845, 598  # points, landscape
@@ -63,7 +63,7 @@ def _sheet(title: str, picture: Picture, tree: paper.Printed) -> str:
     return "".join(heading) + "\\par\n".join(_picture(part, tree.scale) for part in tree.parts)
 
 
-def _picture(scene: Scene, unit: float) -> str:
+def _picture(scene: TreeScene, unit: float) -> str:
     # Coordinates are written in points, since TeX cannot hold those of a wide layout.
     font = r"\fontsize{10}{12}\ttfamily"
     letters = f"inner sep=0, anchor=base, font={font}, scale={unit * FONT / 9:.3f}"
@@ -78,7 +78,7 @@ def _picture(scene: Scene, unit: float) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _command(mark: Mark, unit: float) -> str:
+def _command(mark: TreeShape, unit: float) -> str:
     drop = FONT * 0.35 if mark.kind == "text" else 0
     points = [f"({x * unit:.1f},{(y + drop) * unit:.1f})" for x, y in mark.points]
     if mark.kind == "text":
