@@ -1,7 +1,10 @@
+import importlib.util
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from grading import students
@@ -234,6 +237,7 @@ def test_the_students_folder_cannot_shadow_what_the_grader_needs(graded, three, 
         ("", 1),
         ("import threading; threading.Thread(target=threading.Event().wait).start()", 2),
         ("import builtins; builtins.hoard = b'x' * 80_000_000", 2),
+        ("import multiprocessing; multiprocessing.set_start_method('spawn')", 2),
     ],
 )
 def test_each_question_finds_the_file_and_the_engine_afresh(
@@ -251,3 +255,23 @@ print(os.getpid())
     report = graded(code + doing("pass"), twice)
     assert report.points == 12
     assert len({question.tests[0].output for question in report.questions}) == processes
+
+
+def test_numpy_in_a_virtual_environment_beside_the_file_serves_each_question(
+    graded, three, tmp_path
+):
+    installed = Path(importlib.util.find_spec("numpy").origin).parents[1]
+    for folder in installed.glob("numpy*"):
+        shutil.copytree(folder, tmp_path / ".venv" / folder.name, ignore=lambda *_: ["tests"])
+    code = f"import sys; sys.path.insert(0, {str(tmp_path / '.venv')!r})\n"
+    twice = replace(three, questions=three.questions * 2)
+    assert graded(code + doing("import numpy"), twice).points == 12
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a link takes special rights there")
+def test_a_linked_file_is_loaded_afresh_too(three, tmp_path):
+    (tmp_path / "ada.py").write_text("print('loaded')\n" + doing("pass"))
+    (tmp_path / "links").mkdir()
+    (link := tmp_path / "links/multiAgents.py").symlink_to(tmp_path / "ada.py")
+    report = grade(link, replace(three, questions=three.questions * 2), Limits())
+    assert [question.tests[0].output for question in report.questions] == ["loaded\n"] * 2

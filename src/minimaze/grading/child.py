@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from importlib.machinery import ExtensionFileLoader
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn, TextIO, cast
 
@@ -126,6 +127,7 @@ class Jobs:
         self.result: dict[str, Any] = {}
         self.edition: Edition = NOT_GIVEN
         self.loaded = ExitStack()
+        self.threads = threading.active_count()
 
     def run(self, job: dict[str, Any]) -> dict[str, Any]:
         """Do a job, and give its last message."""
@@ -141,7 +143,6 @@ class Jobs:
 
     def greet(self) -> None:
         """The reply shows that our own code has started."""
-        self.result["threads"] = threading.active_count()
 
     def load(self, path: str, edition: dict[str, Any] | None = None) -> None:
         """The edition is the grader's to give: a file of it in a hand-in counts for nothing."""
@@ -150,18 +151,28 @@ class Jobs:
             loader.use_edition(self.edition)
             names.respell(treestate.MultiagentTreeState)
         self.path = Path(path)
-        self.loaded.enter_context(clean_slate(self.path.parent))
+        self.loaded.enter_context(clean_slate(self.path.resolve().parent))
         self.module = loader.import_file(self.path)
         if sys.modules.get("multiAgents") is sys.modules.get("minimaze.course.multiAgents"):
             sys.modules["multiAgents"] = self.module  # for helpers of a name_multiAgents.py
         sys.modules.setdefault(Path(self.edition.student_files[0]).stem, self.module)
 
     def unload(self) -> None:
-        """Forget the file. What cannot be forgotten, such as a thread, needs a new process."""
+        """Forget the file. A thread cannot be forgotten, nor a compiled module loaded twice.
+
+        NumPy is such a module of the student's folder if a virtual environment lies there.
+        """
+        compiled = {
+            name
+            for name, module in list(sys.modules.items())
+            if isinstance(getattr(module, "__dict__", {}).get("__loader__"), ExtensionFileLoader)
+        }
         self.loaded.close()
         sys.stdout = sys.stderr = self.channel.as_text()
         os.chdir(self.path.parent)
-        self.result["threads"] = threading.active_count()
+        self.result["is_clean"] = (
+            threading.active_count() == self.threads and compiled <= sys.modules.keys()
+        )
 
     def tree(self, agent: str, depth: int, tree: dict[str, Any]) -> None:
         log = treestate.Log(Tree(**tree))

@@ -151,7 +151,7 @@ def _grade_question(
         result.points = question.max_points if question.all_or_nothing else earned
     if not suite.built_in and all(verdict.passed for verdict in result.tests):
         result.notes += diagnosis.warnings(question, student)
-    # The verdicts are in, and the next question then gets a new process: this can alter none.
+    # The verdicts are in, and a process that is diagnosed is then ended: this can alter none.
     result.diagnoses = diagnosis.diagnose(question, result.tests, suite, student)
     if wants_replay := any(listener.wants_replay for listener in listeners):
         diagnosis.add_replay(result, question, suite, student)

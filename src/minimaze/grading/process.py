@@ -136,12 +136,12 @@ class StudentProcess(Student):
     _is_alive = False
 
     def unload(self) -> None:
-        """Starting Python takes longer than most questions, so a spotless process is kept."""
+        """Starting Python takes longer than most questions, so a clean process is kept."""
         if self.running:
             reply = self._run({"job": "unload"}, IMPORT_SECONDS, inf)
             self.running = False
             is_small = self._child.family.usage().megabytes < KEPT_MEGABYTES
-            if reply.fault or reply.result["threads"] != self._threads or not is_small:
+            if reply.fault or not reply.result["is_clean"] or not is_small:
                 self.stop()
 
     def stop(self) -> None:
@@ -149,6 +149,14 @@ class StudentProcess(Student):
         if self._is_alive:
             self._is_alive = False
             self._child.stop()
+
+    def _load(self) -> None:
+        """Some lines, such as `set_start_method`, can run only once in a process."""
+        was_kept = self._is_alive
+        super()._load()
+        if was_kept and self.import_fault:
+            self.take_output()
+            super()._load()
 
     def _start(self) -> Fault | None:
         from minimaze.processes.supervisor import Child
@@ -163,8 +171,7 @@ class StudentProcess(Student):
             self.running = False
             raise _not_started(str(error)) from None
         self._is_alive = True
-        reply = self._run({"job": "greet"}, START_SECONDS, inf)
-        self._threads, fault = reply.result.get("threads"), reply.fault
+        fault = self._run({"job": "greet"}, START_SECONDS, inf).fault
         if fault and fault.kind != "budget" and not self.was_killed:
             raise _not_started(self._child.output().strip().rpartition("\n")[2] or fault.message)
         return fault
