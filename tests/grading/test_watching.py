@@ -117,3 +117,11 @@ def test_an_endless_loop_is_cut_short_and_gets_its_line(tmp_path, statement):
         watcher = Watcher(module, Task(*SEARCHES["q3"]), probes, float("inf"))
         [mistake] = watcher.mistakes()
     assert (mistake["id"], mistake["source"].strip()) == ("too-slow", statement.split("\n")[0])
+
+
+def test_a_question_that_passes_imports_nothing_of_the_diagnosis(minimaze, tmp_path):
+    (tmp_path / "multiAgents.py").write_text(students.right())
+    done = minimaze("grade", "-q", "q2", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "Total: 6/6" in done.stdout
+    assert "minimaze.grading.grader" in done.stderr
+    assert not re.search(r"minimaze\.grading\.(watching|diagnosis\.|pictures)", done.stderr)

@@ -188,7 +188,7 @@ MISTAKES = {
     ),
     "stub": (
         "A stub is left as it is.",
-        "Write the body of the function, and delete its util.raiseNotDefined().",
+        "Write the body of the function, and take out whatever stands in for it.",
     ),
     "too-slow": (
         "The code ran out of time.",
