@@ -180,7 +180,7 @@ def _fault(kind: str, case: Case, verdict: Verdict, path: Path) -> Diagnosis:
     hint = _crash_hint(trace, hint) if kind in ("crash", "import-error") else hint
     diagnosis = Diagnosis(kind, mistake, hint, file=path.name)
     places = re.findall(r'(?m)^ *File "(.+)", line (\d+)| in \S+ \((.+), line (\d+)\)', trace)
-    for place in places:
+    for place in places if kind != "early-evaluation" else []:  # its last line is not its cause
         name, line = filter(None, place)
         file = (path.parent / name).resolve()
         if file.is_file() and file.is_relative_to(path.parent.resolve()):

@@ -50,6 +50,8 @@ def crash(recording: Recording, step: Step) -> Finding:
         path = trail(step.parts[0]) if step.parts else []
         passed = first(each for each in path if each in step.call.given.values())
         finding.suspects = [passed, *finding.suspects, *path]
+    elif isinstance(error, AttributeError) and step.parts and is_number(step.parts[0].value):
+        _odd_operand(finding, step)
     elif isinstance(error, ZeroDivisionError | ValueError) and (empty := _empty_loop(step.call)):
         finding.seen += f" The loop on line {empty.line} had not gone round once."
         finding.suspects.insert(0, empty.node)
@@ -109,7 +111,7 @@ def _odd_operand(finding: Finding, step: Step) -> None:
         operands = operands[1:] if step.parts[0].value in (max, min, sum, float, len) else []
     elif isinstance(step.node, ast.Subscript):
         operands = operands[:1]
-    wants_number = not isinstance(step.node, ast.Subscript | ast.Assign | ast.For)
+    wants_number = not isinstance(step.node, ast.Subscript | ast.Attribute | ast.Assign | ast.For)
     options: list[tuple[Step, Any]] = []
     for part in operands:
         is_list = wants_number and isinstance(part.value, list) and len(operands) == 1
@@ -153,7 +155,7 @@ def _is_pair(node: ast.expr | None, call: Call) -> bool:
     """Whether it is a tuple or a list, or a name that is given one."""
     stores = (n for n in ast.walk(call.function or ast.Pass()) if isinstance(n, ast.Assign))
     given = [n.value for n in stores if node and name_of(node) == name_of(n.targets[0]) != ""]
-    return any(isinstance(each, ast.Tuple | ast.List) for each in [node, *given])
+    return any(isinstance(each, ast.Tuple | ast.List | ast.Dict) for each in [node, *given])
 
 
 def _endless(recording: Recording, step: Step) -> Finding:

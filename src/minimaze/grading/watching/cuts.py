@@ -146,7 +146,10 @@ def _is_bound(value: Any, bound: float) -> bool:
 def _greek(step: Step) -> str:
     """Which of the two bounds a variable is, if its name tells."""
     name = name_of(step.node) if isinstance(step.node, ast.Name | ast.Attribute) else ""
-    return first(g for g in ("alpha", "beta") if g[:3] in name or name == g[0]) or ""
+    return (
+        first(g for g in ("alpha", "beta") if g[:3] in name.replace("alf", "alp") or name == g[0])
+        or ""
+    )
 
 
 def _misnamed(step: Step, greek: str) -> Step | None:
@@ -246,7 +249,7 @@ def _not_passed(
     names = {step.node.id for step in variables if _greek(step) == greek}
     is_named = any(_greek(step) for step in variables)
     starts = [s for s in variables if is_huge(s.value) and (s.value > 0) == (greek == "beta")]
-    names = names if is_named else {step.node.id for step in starts} or handed
+    names = names if is_named else {step.node.id for step in starts}
     updates = [
         node
         for node in ast.walk(call.function or loop)
@@ -316,7 +319,7 @@ def stopped_early(recording: Recording, state: str, missing: str) -> Finding:
     elif skips and (guard := first(recording.guards(skips[-1]))) and _is_about_actions(guard):
         finding.id, finding.suspects = "fixed-actions", [guard]
     elif not found:
-        return stopped_by(recording, tests[0], finding) if tests else finding
+        return stopped_by(recording, tests[0], finding) if tests and not made else finding
     elif leaving := _leaving(call, found[1]):
         guards = [g for g in recording.guards(leaving) if g in tests]
         cut = first(c for g in guards for c in _compared(g) if _weighs(c))

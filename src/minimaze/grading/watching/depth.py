@@ -237,7 +237,7 @@ def _blame_count(recording: Recording, test: Step, finding: Finding) -> None:
     products = [s for s in counter + other if isinstance(getattr(s.node, "op", 0), ast.Mult)]
     plies = [probe.ply(step.call.state) for step in changes]
     path = [finding.state, *probe.above(finding.state)]
-    name = code(first(s for s in counter if not s.parts or s.sources).node)
+    name = code((first(s for s in counter if not s.parts or s.sources) or counter[0]).node)
     finding.id = "depth-off-by-one"
     suspects: list[Step | ast.AST | None]
     if repeated := first(
@@ -267,7 +267,9 @@ def _blame_count(recording: Recording, test: Step, finding: Finding) -> None:
         copies = [s for s in counter if _is_stored(recording, s) and s.call is not recording.top]
         handing = _handing_on(counter, changes)
         handing.sort(key=lambda step: probe.mover(step.call.state) != agents - 1)
-        suspects = [*copies, _turn_reset(recording), *handing]
+        closing = [step for step in counter if _closes_round(recording, step)]
+        skipped = _skipped_change(recording, counter[0])
+        suspects = [skipped, *copies, _turn_reset(recording), *closing, *handing]
         if start.value == counter[0].value:
             finding.is_sure = probe.ply(finding.state) > agents
             finding.seen += f" {name} is still {show(start.value)}, as it was at the start."
@@ -276,8 +278,11 @@ def _blame_count(recording: Recording, test: Step, finding: Finding) -> None:
         finding.seen += f" {name} went {_listed(recording, counter, changes)}."
     else:
         initial = first(step for step in _changes(counter) if step not in changes)
-        is_usual = start.value in (0, probe.depth) and not initial
+        limit = other[0].value if other else 0
+        is_usual = start.value in (0, probe.depth) and start.value != limit and not initial
         suspects = [test] if is_usual else [initial or start, test]
+        if is_number(start.value) and (counter[0].value - start.value) * (limit - start.value) < 0:
+            suspects.insert(0, changes[-1] if changes else None)  # it moves away from its limit
         finding.seen += f" {name} started at {show((initial or start).value)}."
     finding.suspects = [*filter(None, suspects), test, *changes, start, *counter, *other]
 
@@ -300,6 +305,31 @@ def _turn_reset(recording: Recording) -> ast.AST | None:
         for step in zeros
         if _is_stored(recording, step)
         and any(uses(guard, "getnumagents") for guard in recording.guards(step)[:1])
+    )
+    return found
+
+
+def _closes_round(recording: Recording, step: Step) -> bool:
+    """Whether a count is handed on beside Pacman's number, or once the ghosts are counted off."""
+    beside = step.outer.parts if step.outer and step.call is not recording.top else []
+    is_handed = step.outer and isinstance(step.outer.node, ast.Call | ast.Tuple)
+    has_zero = any(getattr(part.node, "value", None) == 0 for part in beside)
+    is_past_ghosts = not recording.probe.mover(step.call.state) and any(
+        uses(guard, "getnumagents") for guard in recording.guards(step)[:1]
+    )
+    return bool(is_handed and beside and (has_zero or is_past_ghosts))
+
+
+def _skipped_change(recording: Recording, count: Step) -> ast.AST | None:
+    """The test of an `if` that would have changed a count, had it ever held."""
+    ran = {step.node for step in recording.steps}
+    found: ast.AST | None = first(
+        step.node.test
+        for step in recording.steps
+        if isinstance(step.node, ast.If)
+        for each in step.node.body
+        if isinstance(each, ast.AugAssign) and each not in ran
+        if name_of(each.target) == name_of(count.node)
     )
     return found
 

@@ -110,7 +110,9 @@ class Recording:
         """The loop that a step at a state is part of, perhaps in a caller at the same state."""
         for each in way_in(step):
             for outer, part in self.within(each.node):
-                if isinstance(outer, LOOPS) and part in outer.body:
+                if isinstance(outer, LOOPS) and (
+                    part in outer.body or type(part) is ast.GeneratorExp
+                ):
                     return each.call, outer
         return None
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from minimaze.grading.watching.flow import (
+    GENERATORS,
     Finding,
     Recording,
     first,
@@ -102,7 +103,11 @@ def wrong_agent(recording: Recording, event: Event, step: Step) -> Finding:
     probe = recording.probe
     state = probe.parent(event.state) if event.kind == "generate" else event.state
     mover = probe.mover(state)
-    method = code(step.node.func) if isinstance(step.node, ast.Call) else "the call"
+    if not name_of(step.node).endswith(("actions", *GENERATORS)):  # inside a generator, say
+        seen = f"In state {state} it is {agent_name(mover)}'s turn (agent {mover}), but line "
+        seen += f"{step.line} leads to a call on it for agent {show(event.agent)}."
+        return Finding("agent-index", seen, state, step.time, [step.node])
+    method = code(getattr(step.node, "func", step.node))
     given = first(part for part in step.parts[1:] if part.value is event.agent)
     seen = f"In state {state} it is {agent_name(mover)}'s turn (agent {mover}), but {method} on "
     seen += f"line {step.line} is given {f'agent {show(event.agent)}' if given else 'no agent'}."
@@ -131,6 +136,13 @@ def _is_passed(step: Step) -> bool:
     """Whether a value goes into a call or comes out of one, and is not merely in reach of it."""
     return bool(step.outer and (step.outer.callee or isinstance(step.outer.node, ast.Call))) or (
         step is step.call.returned or step.outer is step.call.returned
+    )
+
+
+def _may_turn(branch: ast.AST) -> bool:
+    """Whether an `if` does more than count, and so could hand the turn back to Pacman."""
+    return not isinstance(branch, ast.If) or bool(
+        branch.orelse or not all(isinstance(each, ast.AugAssign) for each in branch.body)
     )
 
 
@@ -206,6 +218,8 @@ def _suspects(recording: Recording, given: Step, state: str) -> list[Step | None
         is_pacmans = ran_before or PACMANS_NAME.search(given.call.name)
         if agent == 0 and is_pacmans and not _knows_mover(given.call, mover):
             return [*counting, entry, *others]
+        if state == probe.tree.start:
+            return [origin, *others]
         if agent and not mover:
             return [*counting, entry, *others]
         return [given, *others]
@@ -213,5 +227,6 @@ def _suspects(recording: Recording, given: Step, state: str) -> list[Step | None
     if is_fixed:
         return [*guards, origin, *others]
     if agent >= probe.tree.agents and not isinstance(getattr(origin.node, "op", 0), ast.Mod):
-        return [*guards, *counting, origin, *others]
+        turning = [test for test in counting if _may_turn(recording.program.parents[test.node])]
+        return [*guards, *turning, origin, *others]
     return [origin, *others]

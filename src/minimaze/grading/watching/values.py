@@ -10,7 +10,6 @@ from minimaze.grading.watching.flow import (
     history,
     holds,
     innermost,
-    inside,
     is_huge,
     last_statement,
     name_of,
@@ -115,6 +114,8 @@ def _cause(
         is_start = isinstance(origin.node, ast.Constant | ast.UnaryOp) or (
             is_huge(value) and not is_sum
         )
+        if is_ghost and averages and weighing and not is_sum:
+            return "no-average", [*weighing, origin]
         if is_ghost and averages and not is_start:
             return "no-average", _sums(recording, state, origin, values)
         if origin.sources and origin.sources[0].call.state not in (state, ""):
@@ -165,9 +166,9 @@ def _sums(recording: Recording, state: str, origin: Step, values: list[float]) -
     ]  # fmt: skip
     restarts = [
         step.node
-        for step in call.steps
+        for step in call.steps[::-1]
         if isinstance(step.node, ast.Assign) and recording.loop_of(step) and step.parts
-        and step.parts[0] in history(origin) and any(s.callee for s in inside(step))
+        and step.parts[0] in history(origin) and any(s.callee for s in history(step))
         and not any(isinstance(each.node, ast.AugAssign) for each in history(origin))
         and len([s for s in history(origin) if s.callee and s.call is call]) < len(values)
     ]  # fmt: skip
@@ -219,14 +220,14 @@ def wrong_action(recording: Recording) -> Finding | None:
     suspects: list[Any] = [last_statement(innermost(top)).node]
     starts = [trail(part)[-1] for step in weighing for part in step.parts if is_number(part.value)]
     starts = [s for s in starts if isinstance(s.node, ast.Constant) and not is_huge(s.value)]
+    below = [step for step in path if step.call.state != root]
     is_default = path and not uses(path[-1], "getlegalactions") and isinstance(action, str | None)
     if isinstance(action, str) and action in moves:
         finding.seen += f" The moves are worth {show(worth)}."
         finding.id, suspects = _wrong_choice(recording, path, worth)
-    elif isinstance(action, str) and not is_default:
-        below = [step for step in path if step.call.state != root]
-        finding.id = "inner-action"
-        finding.seen += f" That is an action of state {below[-1].call.state}." if below else ""
+    elif (isinstance(action, str) and not is_default) or (action is None and below):
+        finding.id = "inner-action" if action else finding.id
+        finding.seen += f" That comes from state {below[-1].call.state}." if below else ""
         here = [step for step in path[1:] if step.call.state == root][::-1]
         copies = [s for s in here if isinstance(s.node, ast.Name) and _is_copied(recording, s)]
         suspects = copies + here + below
@@ -234,7 +235,8 @@ def wrong_action(recording: Recording) -> Finding | None:
         suspects = [*weighing, *path] if path[-1].call.state in (root, "") else path[1:]
     elif top.returned:
         picks = [s for s in path if isinstance(s.node, ast.Subscript) and s.call is top]
-        suspects = [*picks, *suspects]
+        is_wrapped = holds(action, probe.best[0])  # the right action, with more around it
+        suspects = [*picks, last_statement(top).node if is_wrapped else None, *suspects]
     if starts and not any(v > starts[0].value for v in worth.values()):
         finding.id, suspects = "start-value", [starts[0], *suspects]
     finding.suspects = [each for each in suspects + path + weighing if each]
@@ -258,6 +260,10 @@ def _is_copied(recording: Recording, step: Step) -> bool:
     return is_stored and not isinstance(step.value, str) and bool(recording.loop_of(step))
 
 
+def _is_looped_over(recording: Recording, step: Step) -> bool:
+    return isinstance(recording.program.parents[step.node], ast.For)
+
+
 def _wrong_choice(
     recording: Recording, path: list[Step], worth: dict[str, float]
 ) -> tuple[str | None, list[Any]]:
@@ -269,7 +275,8 @@ def _wrong_choice(
     stores = [s for s in path if isinstance(recording.program.parents[s.node], ast.Assign)]
     if not chooser:
         is_overwritten = stores and recording.loop_of(stores[0])
-        return "best-action-lost", [stores[0] if is_overwritten else path[0], *weighing]
+        last = first(s for s in path if s.sources and _is_looped_over(recording, s.sources[0]))
+        return "best-action-lost", [stores[0] if is_overwritten else last, path[0], *weighing]
     if worth[action] == max(worth.values()):
         child = recording.probe.tree.moves(root)[action]
         was_cut = any(

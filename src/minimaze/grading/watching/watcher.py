@@ -17,7 +17,7 @@ from minimaze.grading.watching.trials import Change, Changes
 
 MAX_RECORDINGS = 8
 # Work is counted in states generated, so that a busy machine gives the same answer.
-WORK, WORK_PER_CHANGE = 20_000, 50
+WORK, WORK_PER_CHANGE = 14_000, 50
 # These show in the calls themselves, so no wrong value can pass for one, or come of one.
 DIRECT = {
     "action-order", "eager-successors", "evaluation-ignored", "fixed-ending", "no-terminal-test",
