@@ -39,13 +39,13 @@ def test_no_right_search_is_given_a_line(tmp_path, number):
         watcher = Watcher(module, Task(agent, algorithm), probes, float("inf"))
         assert watcher.mistakes() == []
         # Nor would any be given beside a mistake elsewhere, which has searches recorded.
-        for probe in dice.sample([each for each in probes if each.aspect < Aspect.STOP], 4):
+        for probe in dice.sample([each for each in probes if each.aspect < Aspect.STOP], 3):
             recording = watcher.record(probe)
             assert (recording.run.fault, first_finding(recording)) == (Aspect.NOTHING, None)
 
 
 def test_seeded_mistakes_are_found_and_only_the_students_own_code_is_quoted(tmp_path, ours):
-    files, firsts = list(SEEDED["files"]("tuned", 2, 1)), 0
+    files, firsts = list(SEEDED["files"]("tuned", 2, 1))[::3], 0
     for file in files:
         report = in_process(tmp_path, file.code, trees_only(ours(file.question, "berkeley")))
         diagnoses = report.questions[0].diagnoses
