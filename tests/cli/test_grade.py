@@ -91,7 +91,8 @@ def test_a_stub_or_a_crash_is_told_once(grade):
         students.wrong("single", ("best, choice = (", "best = 1 / 0, ("))
     )
     out = grade("--built-in-tests", "-q", "q1,q2").out
-    assert out.count("FAIL: q1") == out.count("Traceback") == out.count("ZeroDivision") == 1
+    assert out.count("FAIL: q1") == out.count("Traceback") == 1
+    assert [part.count("ZeroDivision") for part in out.split("Diagnosis (crash)")] == [1, 1]
     assert "--built-in-tests" in grade("-q", "q3", status=2).err
 
 
