@@ -120,7 +120,7 @@ def tune(lineups: Sequence[Lineup], knobs: Sequence[Knob], effort: Effort, setup
     before = _with_options(lineups, start)
     space = _Space(knobs, starts)
     settings = {
-        "--fit": [f"{k.name}={k.low}:{k.high}{':int' * k.whole}" for k in knobs],
+        "--fit": [f"{k.name}={k.low}:{k.high}{':int' if k.whole else ''}" for k in knobs],
         "the number of games (-n)": effort.games,
         "--generations": effort.generations,
         "--population": population,

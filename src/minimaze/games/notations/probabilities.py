@@ -61,7 +61,7 @@ def settle_probabilities(source: Source, node: Draft) -> None:
             "this looks like a probability, but a player moves above it. Mark the node above "
             "(chance), or join the number to its name, as in bet_0.5.",
         )
-    or_names = " If they are only names, join each to a word, as in bet_0.5." * (not node.kind)
+    or_names = "" if node.kind else " If they are only names, join each to a word, as in bet_0.5."
     if len(stated) < len(children):
         message = f"expected a probability on every branch of this node, {EXAMPLE}, or on none."
         raise source.error(node.at, message + or_names)

@@ -90,7 +90,9 @@ def _command(mark: TreeShape, unit: float) -> str:
     if mark.kind == "ellipse":
         across, down = mark.points[1]
         return rf"\draw{style} {points[0]} ellipse ({across * unit:.1f}pt and {down * unit:.1f}pt);"
-    return rf"\draw{style} {' -- '.join(points)}{' -- cycle' * (mark.kind == 'polygon')};"
+    if mark.kind == "polygon":
+        points.append("cycle")
+    return rf"\draw{style} {' -- '.join(points)};"
 
 
 def escape(text: str) -> str:

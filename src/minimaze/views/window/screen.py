@@ -83,7 +83,7 @@ class Screen:
 
     def _draw_bar(self, playback: Playback, state: PacmanState) -> None:
         width, top = self._area[0], self._area[1] - BAR
-        move = f"{'after ' * playback.paused}move {ceil(playback.time)}"
+        move = f"{'after ' if playback.paused else ''}move {ceil(playback.time)}"
         speed = USUAL_SECONDS / playback.round_seconds if playback.round_seconds else 0
         pace = "paused" if playback.paused else f"speed {speed:.2g}x" if speed else "full speed"
         status = painting.text(f"{move}, {pace}", 15, art.FAINT)
