@@ -14,7 +14,7 @@ from minimaze.processes.limits import Limits, Stopwatch
 
 MAX_OUTPUT = 10_000  # characters a test
 MAX_MESSAGE_BYTES = 20_000_000
-START_SECONDS, IMPORT_SECONDS = 120, 30
+IMPORT_SECONDS = 30
 KEPT_MEGABYTES = 60
 NOT_LOADED = "did not load."
 _ENTRY = "minimaze.grading.child:main"
@@ -159,7 +159,7 @@ class StudentProcess(Student):
             super()._load()
 
     def _start(self) -> Fault | None:
-        from minimaze.processes.supervisor import Child
+        from minimaze.processes.supervisor import START_SECONDS, Child
 
         if self._is_alive:
             return None

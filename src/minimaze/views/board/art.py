@@ -61,6 +61,11 @@ def place(maze: Maze, position: Point) -> Point:
     return position[0] + 0.5, maze.height - position[1] - 0.5
 
 
+def corner(centre: Point, cell: int) -> tuple[int, int]:
+    """The pixel at the top left of a sprite."""
+    return round((centre[0] - 0.5) * cell), round((centre[1] - 0.5) * cell)
+
+
 def walls(maze: Maze) -> list[Shape]:
     """A wide bright line through the wall cells, under a narrower dark one, gives an outline."""
     lines = []
@@ -73,7 +78,7 @@ def walls(maze: Maze) -> list[Shape]:
     for x, y in sorted(maze.walls):
         block = [(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)]
         if maze.walls.issuperset(block):
-            shapes.append(Polygon([place(maze, corner) for corner in block], WALL))
+            shapes.append(Polygon([place(maze, each) for each in block], WALL))
     return shapes
 
 

@@ -55,12 +55,7 @@ def sprite_image(look: Look, cell: int) -> Image.Image:
     return paint(art.sprite(look), (1, 1), cell, shift=0.5)
 
 
-def corner(centre: Point, cell: int) -> tuple[int, int]:
-    """The pixel at the top left of a sprite."""
-    return round((centre[0] - 0.5) * cell), round((centre[1] - 0.5) * cell)
-
-
 def paste(image: Image.Image, sprites: Iterable[Sprite], cell: int) -> None:
     for look, centre in sprites:
         picture = sprite_image(look, cell)
-        image.paste(picture, corner(centre, cell), picture)
+        image.paste(picture, art.corner(centre, cell), picture)

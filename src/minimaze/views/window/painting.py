@@ -8,7 +8,6 @@ from xml.etree.ElementTree import Element, SubElement
 import pygame
 
 from minimaze.pacman import Maze
-from minimaze.pacman.directions import Point
 from minimaze.views.board import art, svg
 from minimaze.views.board.art import Look, Shape
 
@@ -38,11 +37,6 @@ def backdrop(maze: Maze, cell: int) -> pygame.Surface:
 @lru_cache(maxsize=256)
 def sprite(look: Look, cell: int) -> pygame.Surface:
     return paint(art.sprite(look), (1, 1), cell, shift=0.5)
-
-
-def corner(centre: Point, cell: int) -> tuple[int, int]:
-    """The pixel at the top left of a sprite."""
-    return round((centre[0] - 0.5) * cell), round((centre[1] - 0.5) * cell)
 
 
 @lru_cache(maxsize=256)

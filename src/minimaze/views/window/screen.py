@@ -71,14 +71,14 @@ class Screen:
             return
         wanted = set(food(state))
         for gone in self._food - wanted:
-            corner = painting.corner(gone.centre, self._cell)
+            corner = art.corner(gone.centre, self._cell)
             self._board.blit(self._walls, corner, (*corner, self._cell, self._cell))
         for new in wanted - self._food:
             self._blit(self._board, new, (0, 0))
         self._food, self._food_state = wanted, state
 
     def _blit(self, target: pygame.Surface, sprite: Sprite, origin: tuple[int, int]) -> None:
-        x, y = painting.corner(sprite.centre, self._cell)
+        x, y = art.corner(sprite.centre, self._cell)
         target.blit(painting.sprite(sprite.look, self._cell), (origin[0] + x, origin[1] + y))
 
     def _draw_bar(self, playback: Playback, state: PacmanState) -> None:
