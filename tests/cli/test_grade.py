@@ -81,7 +81,7 @@ def test_graphics_show_each_game_until_the_window_is_closed(grade, monkeypatch):
     monkeypatch.setattr("minimaze.views.window.has_display", lambda: False)
     assert grade("--graphics") == grade("--no-graphics")
     Path("test_cases/q2/second.test").write_text(folders.PLAY)
-    monkeypatch.setattr("minimaze.grading.projector.Window", Window)
+    monkeypatch.setattr("minimaze.grading.window.Window", Window)
     assert "Total: 9/7" in grade("--graphics").out
     assert shown[1:] == [3]
 

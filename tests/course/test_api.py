@@ -77,7 +77,7 @@ def test_each_successor_gets_a_deep_copy_of_custom_data(state):
 
 
 def test_explored_states_are_distinct_parents_and_children(state, monkeypatch):
-    monkeypatch.setattr("minimaze.course.state._books.explored", None)
+    monkeypatch.setattr("minimaze.course.state._observer.explored", None)
     state.generateSuccessor(0, "East")
     assert GameState.getAndResetExplored() == set()
     children = [state.generateSuccessor(0, "East"), state.generatePacmanSuccessor("East")]

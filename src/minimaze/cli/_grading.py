@@ -61,9 +61,9 @@ def grade_and_print(
     # As in the courses, a single question or test of theirs is shown unless that is declined.
     usual = (flags.question or flags.test) and not suite.built_in and sys.stdout.isatty()
     if (flags.graphics or usual) and not flags.no_graphics:
-        from minimaze.grading.projector import Projector  # most runs never need the window
+        from minimaze.grading.window import GameViewer  # most runs never need the window
 
-        listeners.append(Projector())
+        listeners.append(GameViewer())
     with printer.bar:
         report = grader(path, suite, limits, *listeners)
     if flags.json:

@@ -9,7 +9,7 @@ import argparse
 
 from minimaze.common.progress import progress
 from minimaze.play import flags
-from minimaze.play.sources import Recorder
+from minimaze.play.sources import GameRecorder
 from minimaze.play.watching import choose_display, show_replay, watch_series
 from minimaze.processes.blocked import ending_blocked_agents
 
@@ -28,7 +28,7 @@ def run(options: argparse.Namespace) -> int:
     flags.name_seed(options, seed)
     games, training = options.numGames, options.numTraining
     recorder = (
-        Recorder(match, lineup.options, seed, training + 1) if options.recordActions else None
+        GameRecorder(match, lineup.options, seed, training + 1) if options.recordActions else None
     )
     with (
         ending_blocked_agents(match),

@@ -33,7 +33,7 @@ class GameState(PacmanState):
     dots: Any = _Shadowable()
     capsules: Any = _Shadowable()
     _custom: dict[Any, Any] | None = None
-    _entered_after = 0  # how many resets of the explored states
+    _counted_after = 0  # how many resets of the explored states
 
     def __init__(self, prevState: "GameState | None" = None) -> None:
         if prevState is not None:
@@ -128,22 +128,22 @@ class GameState(PacmanState):
     @property
     def customData(self) -> dict[Any, Any]:
         """A dict of the caller's own, of which each successor gets a deep copy."""
-        _books.open()
+        _observer.attach()
         if self._custom is None:
             self._custom = {}
         return self._custom
 
     @customData.setter
     def customData(self, value: dict[Any, Any]) -> None:
-        _books.open()
+        _observer.attach()
         self._custom = value
 
     @staticmethod
     def getAndResetExplored() -> set["GameState"]:
         """The states that were parent or child in `generateSuccessor` since the last call."""
-        _books.open()
-        _books.resets += 1
-        explored, _books.explored = _books.explored, set()
+        _observer.attach()
+        _observer.resets += 1
+        explored, _observer.explored = _observer.explored, set()
         return explored or set()
 
     def _ghost(self, agentIndex: int) -> int:
@@ -173,34 +173,34 @@ class GameStateData:
         )
 
 
-class _Books:
+class _MoveObserver:
     """Until `customData` or `getAndResetExplored` is first used, a move costs nothing extra."""
 
     def __init__(self) -> None:
         self.explored: set[GameState] | None = None
         self.resets = 0
 
-    def open(self) -> None:
-        if self.enter not in move_observers:
-            move_observers.append(self.enter)
+    def attach(self) -> None:
+        if self.on_move not in move_observers:
+            move_observers.append(self.on_move)
 
-    def enter(self, parent: PacmanState, child: GameState) -> None:
+    def on_move(self, parent: PacmanState, child: GameState) -> None:
         if not isinstance(parent, GameState):
             return
         if parent._custom:
             child._custom = copy.deepcopy(parent._custom)
         if (explored := self.explored) is not None:
-            if parent._entered_after != self.resets:  # most were entered as children
+            if parent._counted_after != self.resets:  # most were counted as children
                 explored.add(parent)
             explored.add(child)
-            child._entered_after = self.resets
+            child._counted_after = self.resets
 
 
-_books = _Books()
+_observer = _MoveObserver()
 
 
-def close_books() -> None:
-    """Stop counting states, which would slow the next user's games."""
-    _books.explored = None
-    if _books.enter in move_observers:
-        move_observers.remove(_books.enter)
+def stop_counting_states() -> None:
+    """Counting would slow the next user's games."""
+    _observer.explored = None
+    if _observer.on_move in move_observers:
+        move_observers.remove(_observer.on_move)

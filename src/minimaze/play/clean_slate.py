@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from minimaze.course.state import close_books
+from minimaze.course.state import stop_counting_states
 from minimaze.play.loader import install_modules
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -29,7 +29,7 @@ def clean_slate(folder: Path) -> Iterator[None]:
         yield
     finally:
         sys.path[:] = search_path
-        close_books()
+        stop_counting_states()
         sys.setrecursionlimit(recursion_limit)
         for name in [name for name, each in sys.modules.items() if modules.get(name) is not each]:
             if _is_in(folder, getattr(sys.modules[name], "__dict__", {}).get("__file__")):

@@ -15,7 +15,7 @@ from minimaze.pacman.game import DEFAULT_MAX_MOVES, Watcher
 from minimaze.play import flags
 from minimaze.play.match import Match
 from minimaze.play.randomness import course_generator
-from minimaze.play.sources import Recorder
+from minimaze.play.sources import GameRecorder
 from minimaze.play.watching import choose_display, show_replay, watch_series
 
 
@@ -97,6 +97,6 @@ def runGames(
     match = Match(
         layout.maze, pacman, ghosts, COURSES[course], maxMoves, limit, catchExceptions, generator
     )
-    recorder = Recorder(match, agentOptions, seed, numTraining + 1) if record else None
+    recorder = GameRecorder(match, agentOptions, seed, numTraining + 1) if record else None
     games = watch_series(match, numGames, numTraining, display or Watcher(), recorder)
     return [FinishedGame(game) for game in games]

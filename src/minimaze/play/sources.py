@@ -29,7 +29,7 @@ class CodeNotAtHandError(MinimazeError):
     """The game was played by the user's code, which is not at hand."""
 
 
-class Recorder(Watcher):
+class GameRecorder(Watcher):
     """Saves each game of a run as a new file in the current folder, however it ends."""
 
     def __init__(

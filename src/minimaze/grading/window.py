@@ -11,7 +11,7 @@ from minimaze.views.window import NoDisplayError, Window
 FRAME_SECONDS = 0.05
 
 
-class Projector(Listener):
+class GameViewer(Listener):
     """Shows each test's first game once the test is over, so that it costs the agent no time.
 
     With no display, or once the window has been closed, the grading goes on without it.
