@@ -14,6 +14,7 @@ from minimaze.grading.cases.suite import Ghost
 from minimaze.grading.grader import grade
 from minimaze.grading.in_process import StudentInProcess
 from minimaze.grading.process import GraderError
+from minimaze.pacman.edition import Edition
 from minimaze.processes.limits import Limits
 
 
@@ -275,3 +276,11 @@ def test_a_linked_file_is_loaded_afresh_too(three, tmp_path):
     (link := tmp_path / "links/multiAgents.py").symlink_to(tmp_path / "ada.py")
     report = grade(link, replace(three, questions=three.questions * 2), Limits())
     assert [question.tests[0].output for question in report.questions] == ["loaded\n"] * 2
+
+
+def test_in_process_an_editions_names_serve_each_question(three, tmp_path):
+    edition = Edition(names={"manhattanDistance": "manhattan_distance"})
+    twice = replace(three, questions=three.questions * 2, edition=edition)
+    (path := tmp_path / "multiAgents.py").write_text(doing("util.manhattan_distance"))
+    assert grade(path, twice, Limits(), runner=StudentInProcess).points == 12
+    assert "manhattan_distance" not in sys.modules["util"].__all__

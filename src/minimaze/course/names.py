@@ -41,10 +41,10 @@ def respell(owner: ModuleType | type) -> None:
             if subclass.__module__.startswith("minimaze."):
                 respell(subclass)
         return
-    for ours in list(owner.__all__):
+    for ours in owner.__all__:
         if ours in names and names[ours] not in owner.__all__:
             setattr(owner, names[ours], _respelt_later(owner, ours))
-            owner.__all__.append(names[ours])
+            vars(owner)["__all__"] = [*owner.__all__, names[ours]]  # a new list can be undone
         elif isinstance(member := vars(owner).get(ours), type):
             respell(member)
 
