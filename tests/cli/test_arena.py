@@ -15,6 +15,7 @@ from arena.local_cluster import LocalCluster, wait_until
 from arena.players import MAZE, TROUBLE, write, write_wanderer
 
 from minimaze.cli import main
+from minimaze.pacman.edition import EDITION_FILE, Edition
 
 SAMPLES = Path(__file__).parents[1] / "arena" / "samples"
 WANDER = ["-p", "Wanderer", "-a", "weights=weights.json", "-l", "ring.lay", "--json"]
@@ -247,3 +248,18 @@ def test_bad_input_is_refused_before_any_game(arena, flags, message):
     write({"broken.py": "def f(:", "quits.py": "raise SystemExit", "w.csv": '{"rest": 0}'})
     assert message in arena(*flags.split(), "-l", "ring", status=2)
     assert not Path(".minimaze").exists()
+
+
+def test_an_agents_changes_to_the_engine_reach_no_other_game(arena):
+    agent = """from util import *
+import util
+assert manhattan_distance((0, 0), (1, 1)) == 2
+util.manhattan_distance = None
+class Meddler:
+    def getAction(self, state):
+        return "Stop"
+"""
+    edition = Edition(names={"manhattanDistance": "manhattan_distance"})
+    write({"a.py": agent, "b.py": agent, EDITION_FILE: edition.as_text()})
+    flags = "-p", "a.py:Meddler", "-p", "b.py:Meddler", "-l", "trappedClassic", "-n", 3
+    assert "crashed" not in arena(*flags, "--workers", 1)

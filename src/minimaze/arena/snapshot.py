@@ -10,11 +10,12 @@ import sysconfig
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from minimaze.play.clean_slate import engine_restored
 from minimaze.play.lineup import Lineup
 
 _LIBRARIES = (
@@ -43,7 +44,9 @@ class Snapshot:
         if self.identity not in _roots:
             self._unpack()
         os.environ["PYTHONPATH"] = os.pathsep.join(map(self._copy_of, self.python_path))
-        with fresh_start(self._copy_of(self.folder)):
+        has_code = any(path.lower().endswith(".py") for path in self.files)
+        engine = engine_restored() if has_code else nullcontext()  # it slows short games
+        with fresh_start(self._copy_of(self.folder)), engine:
             sys.path[:0] = map(self._copy_of, self.search_path)
             yield
 

@@ -17,6 +17,7 @@ from minimaze.arena.snapshot import Snapshot, fresh_start, is_library, users_pat
 from minimaze.common.progress import notice
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.pacman.edition import EDITION_FILE
+from minimaze.play.clean_slate import engine_restored
 from minimaze.play.lineup import Lineup
 from minimaze.play.loader import ENGINE_MODULES
 from minimaze.play.tracebacks import UserCodeError, describe
@@ -80,7 +81,7 @@ def ask(question: Callable[[Lineup], Answer], lineups: Sequence[Lineup]) -> list
 
 
 def _answer(question: Callable[[Lineup], Answer], folder: str, lineup: Lineup) -> Answer:
-    with fresh_start(folder), redirect_stderr(io.StringIO()):
+    with fresh_start(folder), engine_restored(), redirect_stderr(io.StringIO()):
         try:
             return question(lineup)
         except SystemExit as error:

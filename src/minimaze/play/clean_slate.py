@@ -1,12 +1,13 @@
 """Forgetting a user's code, so that it can be run afresh in the same process."""
 
+import importlib
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from minimaze.course.state import stop_counting_states
-from minimaze.play.loader import install_modules
+from minimaze.play.loader import ENGINE_MODULES, install_modules
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _PATCHABLE = ("minimaze.course.", "minimaze.pacman.", "random")
@@ -17,7 +18,24 @@ def clean_slate(folder: Path) -> Iterator[None]:
     """Afterwards the modules of `folder` are forgotten, and their changes to the engine undone."""
     install_modules()
     modules, search_path, recursion_limit = dict(sys.modules), sys.path[:], sys.getrecursionlimit()
-    engine = [module for name, module in modules.items() if name.startswith(_PATCHABLE)]
+    try:
+        with engine_restored():
+            yield
+    finally:
+        sys.path[:] = search_path
+        sys.setrecursionlimit(recursion_limit)
+        for name in [name for name, each in sys.modules.items() if modules.get(name) is not each]:
+            if _is_in(folder, getattr(sys.modules[name], "__dict__", {}).get("__file__")):
+                del sys.modules[name]
+        sys.modules.update({name: each for name, each in modules.items() if name in sys.modules})
+
+
+@contextmanager
+def engine_restored() -> Iterator[None]:
+    """Afterwards whatever was set on the engine's modules and classes is as it was."""
+    for name in ENGINE_MODULES:
+        importlib.import_module(f"minimaze.course.{name}")
+    engine = [module for name, module in list(sys.modules.items()) if name.startswith(_PATCHABLE)]
     classes = {
         each
         for module in engine
@@ -28,13 +46,7 @@ def clean_slate(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        sys.path[:] = search_path
         stop_counting_states()
-        sys.setrecursionlimit(recursion_limit)
-        for name in [name for name, each in sys.modules.items() if modules.get(name) is not each]:
-            if _is_in(folder, getattr(sys.modules[name], "__dict__", {}).get("__file__")):
-                del sys.modules[name]
-        sys.modules.update({name: each for name, each in modules.items() if name in sys.modules})
         for owner, members in before:
             for name in vars(owner).keys() - members.keys():
                 if not name.startswith("__"):
