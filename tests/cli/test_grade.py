@@ -122,3 +122,7 @@ def test_our_tests_fill_in_for_a_question_that_the_folder_lacks(grade):
 def test_a_misnamed_file_is_pointed_out(grade):
     Path("multiAgents.py.txt").write_text(RIGHT)
     assert "If multiAgents.py.txt is yours, rename it" in grade(status=2).err
+
+
+def test_run_as_is_refused_where_it_would_be_ignored(grade):
+    assert "--run-as needs --class" in grade("--run-as", "nobody", status=2).err

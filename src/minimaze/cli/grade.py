@@ -112,6 +112,8 @@ def _check_flags(flags: argparse.Namespace) -> None:
         if getattr(flags, name):
             fit = "does not go with" if flags.hand_ins else "needs"
             raise MinimazeError(f"--{name.replace('_', '-')} {fit} --class.")
+    if flags.run_as and not (flags.hand_ins or flags.gradescope_output):
+        raise MinimazeError("--run-as needs --class or --gradescope-output.")
     if flags.edx_output and (flags.hand_ins or flags.gradescope_output):
         raise MinimazeError("--edx-output does not go with --class or --gradescope-output.")
     check_outputs(filter(None, [flags.report]), (".html", ".htm"))
