@@ -5,6 +5,7 @@ import doctest
 import importlib
 import inspect
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -122,3 +123,9 @@ def test_the_examples_in_docstrings(path, tmp_path, monkeypatch):
     failed, tried = doctest.testmod(importlib.import_module(name), optionflags=doctest.ELLIPSIS)
     assert tried
     assert not failed
+
+
+def test_a_class_name_has_one_meaning():
+    paths = (path for path in SOURCE.rglob("*.py") if path.name != "windows.py")  # posix.py's twin
+    names = [n for path in paths for n in re.findall(r"(?m)^class (\w+)", path.read_text("utf-8"))]
+    assert [name for name, count in Counter(names).items() if count > 1] == []

@@ -13,7 +13,7 @@ from grading.diagnosing import in_process, trees_only
 from minimaze.grading.diagnosis.probes import all_probes
 from minimaze.grading.watching.findings import first_finding
 from minimaze.grading.watching.runs import Aspect, Probe, Task
-from minimaze.grading.watching.watcher import Watcher
+from minimaze.grading.watching.watcher import MistakeFinder
 from minimaze.play.clean_slate import clean_slate
 from minimaze.play.loader import import_file
 
@@ -36,7 +36,7 @@ def test_no_right_search_is_given_a_line(tmp_path, number):
     probes = [each for each in probes if each.aspect is not Aspect.ORDER or file.question == "q3"]
     with clean_slate(tmp_path):
         module = import_file(tmp_path / "multiAgents.py")
-        watcher = Watcher(module, Task(agent, algorithm), probes, float("inf"))
+        watcher = MistakeFinder(module, Task(agent, algorithm), probes, float("inf"))
         assert watcher.mistakes() == []
         # Nor would any be given beside a mistake elsewhere, which has searches recorded.
         for probe in dice.sample([each for each in probes if each.aspect < Aspect.STOP], 3):
@@ -114,7 +114,7 @@ def test_an_endless_loop_is_cut_short_and_gets_its_line(tmp_path, statement):
     probes = [Probe.from_json(each.as_json()) for each in all_probes("alphabeta", "cut")]
     with clean_slate(tmp_path):
         module = import_file(tmp_path / "multiAgents.py")
-        watcher = Watcher(module, Task(*SEARCHES["q3"]), probes, float("inf"))
+        watcher = MistakeFinder(module, Task(*SEARCHES["q3"]), probes, float("inf"))
         [mistake] = watcher.mistakes()
     assert (mistake["id"], mistake["source"].strip()) == ("too-slow", statement.split("\n")[0])
 

@@ -12,10 +12,10 @@ from minimaze.pacman.directions import STOP
 from minimaze.play.clean_slate import clean_slate
 from minimaze.play.match import Match
 
-_playing: dict[Session, tuple["Person", Match, Game]] = {}
+_playing: dict[Session, tuple["SteeredAgent", Match, Game]] = {}
 
 
-class Person(Agent):
+class SteeredAgent(Agent):
     """Turns the wished way as soon as he can, and goes straight on until then."""
 
     wish = heading = STOP
@@ -30,7 +30,7 @@ class Person(Agent):
 def start_game(session: Session, form: Form) -> Outcome:
     # Any given agent will do to line up with, since the person takes its place.
     lineup = read_lineup(session, {**form, "agent": "LeftTurnAgent", "options": ""})
-    person = Person()
+    person = SteeredAgent()
     with clean_slate(session.folder):
         match = replace(lineup.match(seed=read_seed(form)), pacman=person)
     game = match.new_game()

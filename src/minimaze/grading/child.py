@@ -23,7 +23,7 @@ from minimaze.course import names
 from minimaze.course.state import GameState
 from minimaze.errors import UnknownNameError
 from minimaze.grading import borrowing, treestate
-from minimaze.grading.cases.trees import Tree
+from minimaze.grading.cases.trees import StateTree
 from minimaze.grading.ghosts import ChangedEngineError, GhostTeam
 from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.pacman.courses import COURSES
@@ -175,7 +175,7 @@ class Jobs:
         )
 
     def tree(self, agent: str, depth: int, tree: dict[str, Any]) -> None:
-        log = treestate.Log(Tree(**tree))
+        log = treestate.Log(StateTree(**tree))
         random.seed(0)
         try:
             searcher = self._searcher(agent, depth, supply=bool(log.tree.supplied))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from math import inf
 from typing import Any
 
-from minimaze.grading.cases.trees import Tree
+from minimaze.grading.cases.trees import StateTree
 from minimaze.search import Node
 
 MAX_STATES = 80
@@ -12,7 +12,7 @@ COLUMN, ROW, MARGIN = 60, 54, 26
 
 
 def tree_picture(
-    tree: Tree,
+    tree: StateTree,
     right: Mapping[str, Node | None],
     generated: Collection[str],
     evaluated: Collection[str],

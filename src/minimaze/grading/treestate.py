@@ -4,7 +4,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from minimaze.grading.cases.trees import Tree
+from minimaze.grading.cases.trees import StateTree
 
 METHODS = "getLegalActions, generateSuccessor, isWin, isLose, getNumAgents and getScore"
 
@@ -20,7 +20,7 @@ class PacmanOnlyError(AttributeError):
 class Log:
     """The states that were generated, and those whose value was asked for in either way."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: StateTree) -> None:
         self.tree = tree
         self.generated = {tree.start}
         self.valued: dict[str, set[str]] = {"score": set(), "evaluate": set()}

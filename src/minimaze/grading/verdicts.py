@@ -9,14 +9,14 @@ from typing import Any
 from minimaze.errors import LimitError
 from minimaze.grading.cases import reference
 from minimaze.grading.cases.suite import TREE_SECONDS, VISIBLE, Case, GameCase, TreeCase
-from minimaze.grading.cases.trees import Tree
+from minimaze.grading.cases.trees import StateTree
 from minimaze.grading.process import Fault, Reply, Student
 from minimaze.grading.results import Verdict
 
 MOST_NAMED = 8
 
 
-def ask_tree(student: Student, agent: str, tree: Tree, depth: int) -> Reply:
+def ask_tree(student: Student, agent: str, tree: StateTree, depth: int) -> Reply:
     return student.ask("tree", TREE_SECONDS, agent=agent, depth=depth, tree=vars(tree))
 
 

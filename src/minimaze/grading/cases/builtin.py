@@ -26,7 +26,7 @@ from minimaze.grading.cases.suite import (
     TreeCase,
     chosen_questions,
 )
-from minimaze.grading.cases.trees import Tree, random_shape, sketch
+from minimaze.grading.cases.trees import StateTree, random_shape, sketch
 from minimaze.pacman import Maze, PacmanState
 from minimaze.pacman.courses import WYOMING, Course
 from minimaze.pacman.directions import STOP
@@ -196,7 +196,7 @@ def _search_question(
     return Question(name, points, tuple(cases))
 
 
-def _trees() -> Iterator[tuple[str, Tree, int]]:
+def _trees() -> Iterator[tuple[str, StateTree, int]]:
     for title, ghosts, depth, shape in TREES:
         yield title, sketch(ghosts + 1, shape), depth
     for title, ghosts, depth, shape in SUPPLIED:
@@ -209,7 +209,9 @@ def _trees() -> Iterator[tuple[str, Tree, int]]:
         yield f"ghosts-{ghosts}-depth-{depth}{letter}", sketch(ghosts + 1, shape), depth
 
 
-def _tree_case(name: str, tree: Tree, depth: int, algorithm: Algorithm, ties: Ties) -> TreeCase:
+def _tree_case(
+    name: str, tree: StateTree, depth: int, algorithm: Algorithm, ties: Ties
+) -> TreeCase:
     actions = tuple(reference.best_actions(tree, depth, algorithm))
     generated = reference.generated(reference.search_tree(tree, depth, algorithm, ties))
     source = {

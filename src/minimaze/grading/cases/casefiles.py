@@ -11,7 +11,7 @@ from minimaze.grading.cases import reference
 from minimaze.grading.cases.fields import Fields
 from minimaze.grading.cases.ghost_lists import read_ghosts
 from minimaze.grading.cases.suite import Answer, Case, GameCase, PlayCase, Scale, TreeCase
-from minimaze.grading.cases.trees import Tree
+from minimaze.grading.cases.trees import StateTree
 from minimaze.pacman import Maze
 from minimaze.pacman.catalogue import BUILT_IN, find_maze, read_maze
 from minimaze.pacman.courses import COURSES, Course
@@ -152,7 +152,7 @@ def _class_name(fields: Fields, key: str) -> str:
     return next((each for each in COURSE_AGENTS if each.lower() == name.lower()), name)
 
 
-def _tree(fields: Fields) -> Tree:
+def _tree(fields: Fields) -> StateTree:
     key = fields.spelling("successors", "children", "nextStates")
     branches: dict[str, dict[str, str]] = {}
     for line, text in fields.rows(key):
@@ -168,7 +168,9 @@ def _tree(fields: Fields) -> Tree:
     wins, losses = fields.text("win_states").split(), fields.text("lose_states").split()
     if start not in branches or start in wins + losses:
         raise fields.error(start_key, f"there is no move to make at {start!r}. Name the root.")
-    return Tree(fields.whole("num_agents", 1, MAX_AGENTS), start, branches, wins, losses, scores)
+    return StateTree(
+        fields.whole("num_agents", 1, MAX_AGENTS), start, branches, wins, losses, scores
+    )
 
 
 def _play_case(fields: Fields, home: Path, rules: Rules, common: dict[str, Any]) -> PlayCase:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from minimaze.grading.cases.suite import Answer, GameCase
-from minimaze.grading.cases.trees import Position, Tree
+from minimaze.grading.cases.trees import Position, StateTree
 from minimaze.pacman import Game, PacmanState, Turn, ghosts
 from minimaze.pacman.courses import Course
 from minimaze.pacman.directions import STOP
@@ -15,7 +15,7 @@ from minimaze.search.algorithms import Algorithm, Ties
 MAX_NODES = 500_000
 
 
-def search_tree(tree: Tree, depth: int, algorithm: Algorithm, ties: Ties) -> Node:
+def search_tree(tree: StateTree, depth: int, algorithm: Algorithm, ties: Ties) -> Node:
     """Raises KeyError if the search needs an evaluation that the tree lacks."""
     return _trace(Position(tree, tree.start), algorithm, depth * tree.agents, ties=ties)
 
@@ -29,7 +29,7 @@ def tied_actions(trace: Node) -> list[str]:
     return [child.action for child in trace.children if child.value == trace.value]
 
 
-def best_actions(tree: Tree, depth: int, algorithm: Algorithm) -> list[str]:
+def best_actions(tree: StateTree, depth: int, algorithm: Algorithm) -> list[str]:
     """The actions that are truly best."""
     return tied_actions(search_tree(tree, depth, uncut(algorithm), "cut"))
 

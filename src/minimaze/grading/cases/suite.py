@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from minimaze.errors import unknown_name
-from minimaze.grading.cases.trees import Tree
+from minimaze.grading.cases.trees import StateTree
 from minimaze.pacman import Maze
 from minimaze.pacman.courses import Course
 from minimaze.pacman.edition import Edition
@@ -37,7 +37,7 @@ class Case:
 class TreeCase(Case):
     """One search of a tree. It must return one of `actions`, and generate just `generated`."""
 
-    tree: Tree
+    tree: StateTree
     depth: int
     actions: tuple[str, ...] = ()
     generated: frozenset[str] = frozenset()

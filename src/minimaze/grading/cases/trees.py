@@ -14,7 +14,7 @@ INNER_ACTIONS = ("Left", "Right", "Down", "Up")
 
 
 @dataclass(frozen=True)
-class Tree:
+class StateTree:
     """`scores` is what `getScore` gives, and `supplied` what the agent's evaluation function does.
 
     With no `supplied`, the agent keeps its own function. In an `open_ended` tree, an unfinished
@@ -54,7 +54,7 @@ class Tree:
 class Position:
     """A state of a tree, as our own search takes it."""
 
-    tree: Tree
+    tree: StateTree
     name: str
     ply: int = 0
 
@@ -77,12 +77,12 @@ class Position:
         return self.name
 
 
-def sketch(agents: int, shape: Any) -> Tree:
+def sketch(agents: int, shape: Any) -> StateTree:
     """An open-ended tree from nested lists. A leaf is a number, "win 5" or "lose -3".
 
     States are named by level, then from the left: a, b1, b2, c1. A dict names its own actions.
     """
-    tree = Tree(agents, "a", {}, [], [], {}, open_ended=True)
+    tree = StateTree(agents, "a", {}, [], [], {}, open_ended=True)
     count: Counter[int] = Counter()
 
     def add(part: Any, ply: int) -> str:

@@ -12,7 +12,7 @@ from minimaze.grading.cases.folder import TIE_RULES
 from minimaze.grading.cases.suite import VISIBLE, Case, PlayCase, Question, Suite, TreeCase
 from minimaze.grading.cases.trees import sketch
 from minimaze.grading.diagnosis.mistakes import CRASH_HINTS, MISTAKES, UNKNOWN
-from minimaze.grading.diagnosis.probes import Probe, all_probes, probe
+from minimaze.grading.diagnosis.probes import SolvedProbe, all_probes, probe
 from minimaze.grading.pictures import tree_picture
 from minimaze.grading.process import Student
 from minimaze.grading.results import Diagnosis, Verdict
@@ -86,7 +86,9 @@ def _task(case: Case, suite: Suite) -> dict[str, Any]:
     return {"agent": case.agent, "algorithm": case.algorithm, "names": suite.edition.names}
 
 
-def _watch(failed: Failures, suite: Suite, student: Student) -> tuple[dict[str, Any], list[Probe]]:
+def _watch(
+    failed: Failures, suite: Suite, student: Student
+) -> tuple[dict[str, Any], list[SolvedProbe]]:
     """What the watcher saw, and the probes of the tie rule that it went by."""
     case = failed[0][0]
     rules = (
@@ -104,7 +106,7 @@ def _watch(failed: Failures, suite: Suite, student: Student) -> tuple[dict[str, 
     return seen, sets[seen["rule"]]
 
 
-def _probes(failed: Failures, suite: Suite, ties: Ties) -> list[Probe]:
+def _probes(failed: Failures, suite: Suite, ties: Ties) -> list[SolvedProbe]:
     algorithm = failed[0][0].algorithm
     assert algorithm
     # Our tests take Stop left out anywhere. A course's do not, and do not mind getScore.
@@ -122,7 +124,7 @@ def _probes(failed: Failures, suite: Suite, ties: Ties) -> list[Probe]:
     return probes
 
 
-def _diagnosis(seen: dict[str, Any], shown: Probe, is_doubtful: bool) -> Diagnosis:
+def _diagnosis(seen: dict[str, Any], shown: SolvedProbe, is_doubtful: bool) -> Diagnosis:
     id = seen["id"]
     mistake, hint = MISTAKES[id] if id else UNKNOWN
     if id == "tie-rule":
@@ -149,7 +151,9 @@ def _diagnosis(seen: dict[str, Any], shown: Probe, is_doubtful: bool) -> Diagnos
     )
 
 
-def _with_tree(replay: dict[str, Any], shown: Probe, difference: str) -> dict[str, Any] | None:
+def _with_tree(
+    replay: dict[str, Any], shown: SolvedProbe, difference: str
+) -> dict[str, Any] | None:
     """A replay as the page takes it."""
     if len(replay["moments"]) < 2:
         return None
@@ -160,11 +164,11 @@ def _with_tree(replay: dict[str, Any], shown: Probe, difference: str) -> dict[st
     return replay | {"picture": picture, "setting": _setting(shown), "difference": difference}
 
 
-def _setting(shown: Probe) -> str:
+def _setting(shown: SolvedProbe) -> str:
     return f"depth {shown.depth} with {counted(shown.tree.agents - 1, 'ghost')}"
 
 
-def _drawing(shown: Probe, here: str) -> str:
+def _drawing(shown: SolvedProbe, here: str) -> str:
     """The right search as an outline, with a mark at one state."""
     if len(shown.tree.scores) > MAX_DRAWN:
         return ""

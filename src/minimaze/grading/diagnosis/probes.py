@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from minimaze.grading.cases import reference
-from minimaze.grading.cases.trees import ROOT_ACTIONS, Tree, random_shape, sketch
+from minimaze.grading.cases.trees import ROOT_ACTIONS, StateTree, random_shape, sketch
 from minimaze.search import Node
 from minimaze.search.algorithms import Algorithm, Ties
 
@@ -60,11 +60,11 @@ ENDED = 19  # how many designed trees are also given with the game over at each 
 
 
 @dataclass(frozen=True)
-class Probe:
+class SolvedProbe:
     """`aspect` names what it is there to show: one of `watching.runs.Aspect`."""
 
     aspect: str
-    tree: Tree
+    tree: StateTree
     depth: int
     trace: Node
     best: list[str]
@@ -82,7 +82,9 @@ class Probe:
         }
 
 
-def probe(aspect: str, tree: Tree, depth: int, algorithm: Algorithm, ties: Ties) -> Probe:
+def probe(
+    aspect: str, tree: StateTree, depth: int, algorithm: Algorithm, ties: Ties
+) -> SolvedProbe:
     """With no `aspect`, it is whichever the right search of the tree has to do with."""
     trace = reference.search_tree(tree, depth, algorithm, ties)
     best = reference.best_actions(tree, depth, algorithm)
@@ -90,11 +92,11 @@ def probe(aspect: str, tree: Tree, depth: int, algorithm: Algorithm, ties: Ties)
         aspect = "CUTS" if any(node.pruned for node in trace.walk()) else "VALUES"
         has_ties = len({abs(score) for score in tree.scores.values()}) < len(tree.scores)
         aspect = "TIES" if has_ties or len(best) > 1 else aspect
-    return Probe(aspect, tree, depth, trace, best, ties)
+    return SolvedProbe(aspect, tree, depth, trace, best, ties)
 
 
 @cache
-def all_probes(algorithm: Algorithm, ties: Ties) -> list[Probe]:
+def all_probes(algorithm: Algorithm, ties: Ties) -> list[SolvedProbe]:
     probes = []
     for aspect, agents, depth, shape in _shapes():
         tree = sketch(agents, shape)

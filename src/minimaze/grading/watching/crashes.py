@@ -9,7 +9,7 @@ from minimaze.grading import treestate
 from minimaze.grading.watching.flow import (
     GENERATORS,
     Finding,
-    Recording,
+    WatchedRun,
     first,
     innermost,
     last_statement,
@@ -26,7 +26,7 @@ from minimaze.play.tracebacks import python3_form
 MAX_MESSAGE = 300
 
 
-def crash(recording: Recording, step: Step) -> Finding:
+def crash(recording: WatchedRun, step: Step) -> Finding:
     error = recording.run.error
     if isinstance(error, Endless | RecursionError):
         return _endless(recording, step)
@@ -158,7 +158,7 @@ def _is_pair(node: ast.expr | None, call: Call) -> bool:
     return any(isinstance(each, ast.Tuple | ast.List | ast.Dict) for each in [node, *given])
 
 
-def _endless(recording: Recording, step: Step) -> Finding:
+def _endless(recording: WatchedRun, step: Step) -> Finding:
     stack = list(step.call.stack())
     sites = Counter(call.site.node for call in stack if call.site)
     if sites and sites.most_common(1)[0][1] > 20:
@@ -181,14 +181,14 @@ def _endless(recording: Recording, step: Step) -> Finding:
     return Finding("too-slow", seen, step.call.state, time, [loop])
 
 
-def _stub(recording: Recording, step: Step) -> Finding:
+def _stub(recording: WatchedRun, step: Step) -> Finding:
     seen = f"Line {step.line} is reached, and {code(statement_of(step).node)} stops the search."
     seen = f"{seen} {_never_called(recording)}".strip()
     id = "stub" if len(recording.run.generated) == 1 else "unfinished"
     return Finding(id, seen, step.call.state, step.time, [step.node], is_sure=True)
 
 
-def unfinished(recording: Recording, top: Call) -> Finding:
+def unfinished(recording: WatchedRun, top: Call) -> Finding:
     """It returned, and generated nothing."""
     seen = f"`{top.name}` returns {show(recording.run.action)} without generating any successor."
     body = getattr(top.function, "body", [])
@@ -200,7 +200,7 @@ def unfinished(recording: Recording, top: Call) -> Finding:
     return Finding("unfinished", seen, top.state, recording.end - 1, [ending], is_sure=True)
 
 
-def no_method(recording: Recording) -> Finding | None:
+def no_method(recording: WatchedRun) -> Finding | None:
     """The agent's class has no `getAction`, so none of the student's code ran."""
     agent, method = recording.task.agent, recording.task.spell("getAction")
     for node in reversed(recording.program.sources[-1].tree.body):
@@ -218,7 +218,7 @@ def _line(node: ast.stmt) -> int:
     return node.lineno
 
 
-def _never_called(recording: Recording) -> str:
+def _never_called(recording: WatchedRun) -> str:
     """A sentence about a function of this agent's that searches, and did not run."""
     top = recording.top
     if not top or not top.function or len(recording.run.generated) > 1:

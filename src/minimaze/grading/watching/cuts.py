@@ -6,7 +6,7 @@ from typing import Any
 from minimaze.grading.watching.depth import dropping_id, filter_of, stopped_by
 from minimaze.grading.watching.flow import (
     Finding,
-    Recording,
+    WatchedRun,
     first,
     history,
     holds,
@@ -27,7 +27,7 @@ from minimaze.grading.watching.words import code, is_number, members, show
 REORDERING = ("sort", "sorted", "reverse", "reversed", "shuffle", "sample", "set", "pop")
 
 
-def reordered(recording: Recording, state: str, step: Step, order: list[str]) -> Finding:
+def reordered(recording: WatchedRun, state: str, step: Step, order: list[str]) -> Finding:
     legal = recording.probe.children(state)
     seen = f"The children of state {state} come in the order {', '.join(legal)}, and yours are "
     seen += f"searched in the order {', '.join(order)}."
@@ -47,7 +47,7 @@ def too_eager(state: str, child: str, waiting: str, step: Step) -> Finding:
     return Finding("eager-successors", seen, child, step.time, [step.node])
 
 
-def _window(recording: Recording, state: str, child: str) -> tuple[float, float, str]:
+def _window(recording: WatchedRun, state: str, child: str) -> tuple[float, float, str]:
     """A state's value once a child is searched, and the bound that it tests, with its name."""
     probe = recording.probe
     children = probe.searched(state)
@@ -78,7 +78,7 @@ def _compares(comparison: Step, one: float, other: float) -> bool:
     return (same(left, one) and same(right, other)) or (same(left, other) and same(right, one))
 
 
-def missed_cut(recording: Recording, state: str, extra: str, step: Step) -> Finding:
+def missed_cut(recording: WatchedRun, state: str, extra: str, step: Step) -> Finding:
     probe = recording.probe
     last = probe.searched(state)[-1]
     value, bound, greek = _window(recording, state, last)
@@ -122,7 +122,7 @@ def missed_cut(recording: Recording, state: str, extra: str, step: Step) -> Find
     return finding
 
 
-def _lack_of_cuts(recording: Recording) -> str | None:
+def _lack_of_cuts(recording: WatchedRun) -> str | None:
     sides = recording.task.sides_that_cut
     ghost_cuts = {0: "no-pruning", 1: "one-sided-pruning"}
     return ghost_cuts.get(len(sides))
@@ -162,7 +162,7 @@ def _misnamed(step: Step, greek: str) -> Step | None:
 
 
 def _untested(
-    recording: Recording,
+    recording: WatchedRun,
     call: Call,
     loop: ast.For | ast.While,
     cutting: list[Step],
@@ -203,7 +203,7 @@ def _last_line(node: ast.stmt) -> ast.stmt:
 
 
 def _lost_bound(
-    recording: Recording, finding: Finding, state: str, bound: float, greek: str
+    recording: WatchedRun, finding: Finding, state: str, bound: float, greek: str
 ) -> None:
     """Go up to the state that had the bound, and blame what it did with it."""
     probe, below = recording.probe, state
@@ -294,7 +294,7 @@ def _may_be_bound(value: Any) -> bool:
     return isinstance(value, float) or is_huge(value)
 
 
-def stopped_early(recording: Recording, state: str, missing: str) -> Finding:
+def stopped_early(recording: WatchedRun, state: str, missing: str) -> Finding:
     """A state was searched, but not as far as one of the children that it needs."""
     probe = recording.probe
     done = probe.children(state)[: probe.children(state).index(missing)]
@@ -353,7 +353,7 @@ def _leaving(call: Call, loop: ast.AST) -> Step | None:
     return found
 
 
-def _wrong_cut(recording: Recording, finding: Finding, state: str, last: str, cut: Step) -> None:
+def _wrong_cut(recording: WatchedRun, finding: Finding, state: str, last: str, cut: Step) -> None:
     if recording.task.algorithm != "alphabeta":
         finding.id, finding.suspects = "unwanted-pruning", [cut]
         return
@@ -389,7 +389,7 @@ def _wrong_cut(recording: Recording, finding: Finding, state: str, last: str, cu
     finding.seen += f" {remark(cut)}"
 
 
-def skips_stop(recording: Recording) -> Finding:
+def skips_stop(recording: WatchedRun) -> Finding:
     tried = recording.run.tries_stop
     skipped = first(state for state in tried if not tried[state])
     kept = first(state for state in tried if tried[state])

@@ -7,7 +7,7 @@ from numbers import Real
 from minimaze.common.words import counted
 from minimaze.grading.watching.flow import (
     Finding,
-    Recording,
+    WatchedRun,
     deciding_part,
     first,
     first_line,
@@ -26,7 +26,7 @@ from minimaze.grading.watching.turns import outer_state
 from minimaze.grading.watching.words import agent_name, code, is_number, members, show
 
 
-def too_soon(recording: Recording, event: Event, step: Step) -> Finding:
+def too_soon(recording: WatchedRun, event: Event, step: Step) -> Finding:
     """A state was evaluated that is neither a finished game nor at the depth limit."""
     state = event.state
     step = own_call(step)
@@ -48,7 +48,7 @@ def too_soon(recording: Recording, event: Event, step: Step) -> Finding:
     return stopped_by(recording, test, Finding(None, seen, state, step.time, [*guards, step]))
 
 
-def stopped_by(recording: Recording, test: Step, finding: Finding) -> Finding:
+def stopped_by(recording: WatchedRun, test: Step, finding: Finding) -> Finding:
     """Work out why a test ended a branch that should have gone on."""
     part = deciding_part(test)
     if callable(part.value) or isinstance(part.node, ast.Tuple):
@@ -65,7 +65,7 @@ def stopped_by(recording: Recording, test: Step, finding: Finding) -> Finding:
     return finding
 
 
-def filter_of(recording: Recording, step: Step) -> Step | None:
+def filter_of(recording: WatchedRun, step: Step) -> Step | None:
     """The step in which a state's list of actions lost some."""
     legal = recording.probe.tree.moves(step.call.state)
     lists = (s for s in reversed(history(step)) if s.call.state == step.call.state)
@@ -83,7 +83,7 @@ def dropping_id(step: Step) -> str | None:
     return "fixed-actions" if is_by_name or step.callee else None
 
 
-def too_deep(recording: Recording, event: Event, step: Step) -> Finding:
+def too_deep(recording: WatchedRun, event: Event, step: Step) -> Finding:
     """A successor was generated for a state at the depth limit."""
     probe = recording.probe
     state = probe.parent(event.state)
@@ -107,7 +107,7 @@ def too_deep(recording: Recording, event: Event, step: Step) -> Finding:
     return finding
 
 
-def missed_ending(recording: Recording, state: str, time: int) -> Finding:
+def missed_ending(recording: WatchedRun, state: str, time: int) -> Finding:
     """A leaf was generated, and never evaluated."""
     calls = [call for call in recording.calls_at(state) if call.steps[0].time <= time]
     tree = recording.probe.tree
@@ -134,7 +134,7 @@ def missed_ending(recording: Recording, state: str, time: int) -> Finding:
     return Finding(id, seen, state, calls[-1].steps[-1].time if calls else time, suspects)
 
 
-def _end_test(recording: Recording, state: str, time: int) -> Step | ast.AST | None:
+def _end_test(recording: WatchedRun, state: str, time: int) -> Step | ast.AST | None:
     """The test that could have ended a branch at a state, or the place where one is lacking."""
     calls = [call for call in recording.calls_at(state) if call.steps[0].time <= time]
     tests = [test for test in recording.tests(0, time)[::-1] if test.call in calls]
@@ -148,7 +148,7 @@ def _end_test(recording: Recording, state: str, time: int) -> Step | ast.AST | N
     return first_line(call) if call else recording.generation(state)
 
 
-def _progress(recording: Recording, state: str) -> str:
+def _progress(recording: WatchedRun, state: str) -> str:
     probe = recording.probe
     rounds, mover = divmod(probe.ply(state), probe.tree.agents)
     whole = f"after {counted(rounds, 'whole round')} of a search to depth {probe.depth}"
@@ -171,7 +171,7 @@ def _comparisons(test: Step) -> list[Step]:
     return found
 
 
-def _is_on_time(recording: Recording, test: Step) -> bool:
+def _is_on_time(recording: WatchedRun, test: Step) -> bool:
     """Whether the count was as near to its limit as one more move would make up."""
     return (
         len(test.parts) == 2
@@ -215,7 +215,7 @@ def _changes(counter: list[Step]) -> list[Step]:
     ]
 
 
-def _blame_count(recording: Recording, test: Step, finding: Finding) -> None:
+def _blame_count(recording: WatchedRun, test: Step, finding: Finding) -> None:
     """The count was not at its limit when it should be, or was there too soon."""
     probe, agents = recording.probe, recording.probe.tree.agents
     counter = _counter(test)
@@ -287,17 +287,17 @@ def _blame_count(recording: Recording, test: Step, finding: Finding) -> None:
     finding.suspects = [*filter(None, suspects), test, *changes, start, *counter, *other]
 
 
-def _tells_turn(recording: Recording, counter: list[Step]) -> bool:
+def _tells_turn(recording: WatchedRun, counter: list[Step]) -> bool:
     """Whether the remainder of a count is taken, to find whose turn it is."""
     remainders = (s for s in recording.steps if isinstance(getattr(s.node, "op", 0), ast.Mod))
     return any(set(step.parts[0].sources) & set(counter) for step in remainders if step.parts)
 
 
-def _is_stored(recording: Recording, step: Step) -> bool:
+def _is_stored(recording: WatchedRun, step: Step) -> bool:
     return isinstance(recording.program.parents[step.node], ast.Assign) and bool(step.call.state)
 
 
-def _turn_reset(recording: Recording) -> ast.AST | None:
+def _turn_reset(recording: WatchedRun) -> ast.AST | None:
     """The statement that gives the turn back to Pacman, which is where a round ends."""
     zeros = (s for s in recording.steps if type(s.value) is int and s.value == 0)
     found: ast.AST | None = first(
@@ -309,7 +309,7 @@ def _turn_reset(recording: Recording) -> ast.AST | None:
     return found
 
 
-def _closes_round(recording: Recording, step: Step) -> bool:
+def _closes_round(recording: WatchedRun, step: Step) -> bool:
     """Whether a count is handed on beside Pacman's number, or once the ghosts are counted off."""
     beside = step.outer.parts if step.outer and step.call is not recording.top else []
     is_handed = step.outer and isinstance(step.outer.node, ast.Call | ast.Tuple)
@@ -320,7 +320,7 @@ def _closes_round(recording: Recording, step: Step) -> bool:
     return bool(is_handed and beside and (has_zero or is_past_ghosts))
 
 
-def _skipped_change(recording: Recording, count: Step) -> ast.AST | None:
+def _skipped_change(recording: WatchedRun, count: Step) -> ast.AST | None:
     """The test of an `if` that would have changed a count, had it ever held."""
     ran = {step.node for step in recording.steps}
     found: ast.AST | None = first(
@@ -334,7 +334,7 @@ def _skipped_change(recording: Recording, count: Step) -> ast.AST | None:
     return found
 
 
-def _is_recursive(recording: Recording) -> bool:
+def _is_recursive(recording: WatchedRun) -> bool:
     top = recording.top
     return bool(top and sum(call.function is top.function for call in recording.calls) > 1)
 
@@ -344,7 +344,7 @@ def _handing_on(counter: list[Step], changes: list[Step]) -> list[Step]:
     return [b for a, b in pairwise(counter) if a.call.state != b.call.state and b not in changes]
 
 
-def _listed(recording: Recording, counter: list[Step], changes: list[Step]) -> str:
+def _listed(recording: WatchedRun, counter: list[Step], changes: list[Step]) -> str:
     texts = []
     for step in changes[:3]:
         at = counter.index(step)

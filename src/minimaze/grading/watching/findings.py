@@ -6,7 +6,7 @@ from minimaze.grading.watching import crashes, cuts, depth, turns, values
 from minimaze.grading.watching.flow import (
     GENERATORS,
     Finding,
-    Recording,
+    WatchedRun,
     first,
     history,
     holds,
@@ -21,7 +21,7 @@ from minimaze.grading.watching.runs import Aspect
 from minimaze.grading.watching.words import code, show
 
 
-def first_finding(recording: Recording) -> Finding | None:
+def first_finding(recording: WatchedRun) -> Finding | None:
     run, top = recording.run, recording.top
     if recording.probe.aspect is Aspect.EVALUATION:
         return _own_evaluation(recording)
@@ -49,7 +49,7 @@ def _flag(suspect: object) -> Step | None:
     return source if is_test and source.call is suspect.call else None
 
 
-def _was_stopped(recording: Recording) -> bool:
+def _was_stopped(recording: WatchedRun) -> bool:
     """Whether a search had begun, and was ended by one of its own tests or loops."""
     steps = [step for call in recording.calls if call.state for step in call.steps]
     return any(
@@ -60,7 +60,7 @@ def _was_stopped(recording: Recording) -> bool:
     )
 
 
-def _slip(recording: Recording) -> Finding | None:
+def _slip(recording: WatchedRun) -> Finding | None:
     event = recording.run.slip
     if not event or not event.step:
         return None
@@ -72,7 +72,7 @@ def _slip(recording: Recording) -> Finding | None:
     return explain(recording, event, event.step)
 
 
-def _crash(recording: Recording) -> Finding | None:
+def _crash(recording: WatchedRun) -> Finding | None:
     step = recording.failed
     if not step:
         return None
@@ -90,7 +90,7 @@ def _crash(recording: Recording) -> Finding | None:
     return found
 
 
-def _below(recording: Recording, state: str) -> Finding | None:
+def _below(recording: WatchedRun, state: str) -> Finding | None:
     """Follow the right search, so that a state is judged only once its children are right."""
     probe, run = recording.probe, recording.run
     needed, legal = probe.searched(state), probe.children(state)
@@ -119,13 +119,13 @@ def _below(recording: Recording, state: str) -> Finding | None:
     return None if state == probe.tree.start else values.wrong_value(recording, state)
 
 
-def _begun(recording: Recording, state: str) -> int:
+def _begun(recording: WatchedRun, state: str) -> int:
     """When the search of a state began, or 0 if it never did."""
     events = recording.events(state, "actions", "score", "evaluate")
     return min((event.step.time for event in events if event.step), default=0)
 
 
-def _after_bound(recording: Recording, finding: Finding) -> Finding:
+def _after_bound(recording: WatchedRun, finding: Finding) -> Finding:
     """Where equal values do not cut, a bound passed up in place of a value loses cuts."""
     probe = recording.probe
     if finding.id == "tie-rule" or probe.aspect is Aspect.TIES or probe.ties == "cut":
@@ -141,7 +141,7 @@ def _after_bound(recording: Recording, finding: Finding) -> Finding:
     return finding
 
 
-def _own_evaluation(recording: Recording) -> Finding | None:
+def _own_evaluation(recording: WatchedRun) -> Finding | None:
     events = recording.run.own_evaluations
     event = first(each for each in events[::-1] if each.state == events[0].state)
     if not event or not event.step:
@@ -152,7 +152,7 @@ def _own_evaluation(recording: Recording) -> Finding | None:
     return Finding("evaluation-ignored", seen, event.state, step.time, [step.node], True)
 
 
-def _kept(recording: Recording, finding: Finding) -> Finding:
+def _kept(recording: WatchedRun, finding: Finding) -> Finding:
     """The second search went wrong, so look for what it read that the first one wrote."""
     began = recording.run.began
     kept = [
@@ -165,7 +165,7 @@ def _kept(recording: Recording, finding: Finding) -> Finding:
     return Finding("state-kept", seen, finding.state, finding.time, kept + finding.suspects)
 
 
-def _other_agent(recording: Recording, finding: Finding) -> Finding | None:
+def _other_agent(recording: WatchedRun, finding: Finding) -> Finding | None:
     """The search may be right for another question, and only the handing over wrong."""
     algorithms = {"minimax", "alphabeta", "expectimax"} - {recording.task.algorithm}
     top = recording.top

@@ -43,7 +43,7 @@ class Finding:
         return [each.node if isinstance(each, Step) else each for each in self.suspects if each]
 
 
-class Recording:
+class WatchedRun:
     """A run, with all that the student's code did in it."""
 
     def __init__(self, program: Program, task: Task, run: Run, recorder: Recorder) -> None:

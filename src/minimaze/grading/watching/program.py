@@ -16,7 +16,7 @@ Rewrite = Callable[[ast.stmt], list[ast.stmt]]
 
 
 @dataclass
-class Source:
+class SourceFile:
     module: ModuleType
     name: str  # relative to the folder of the graded file
     text: str
@@ -72,7 +72,7 @@ class Program:
             node = self.parents[node]
             yield node
 
-    def source_of(self, node: ast.AST) -> Source:
+    def source_of(self, node: ast.AST) -> SourceFile:
         outermost = [node, *self.around(node)][-1]
         return next((each for each in self.sources if each.tree is outermost), self.sources[-1])
 
@@ -81,7 +81,9 @@ class Program:
             for child in ast.iter_child_nodes(parent):
                 self.parents[child] = parent
 
-    def _compile(self, statement: ast.stmt, source: Source, rewrite: Rewrite | None) -> CodeType:
+    def _compile(
+        self, statement: ast.stmt, source: SourceFile, rewrite: Rewrite | None
+    ) -> CodeType:
         """Each statement is compiled alone, so that a change costs only its own class."""
         if (statement, rewrite) not in self._compiled:
             futures = [s for s in source.tree.body if getattr(s, "module", "") == "__future__"]
@@ -100,7 +102,7 @@ def _is_helper(module: object, folder: Path) -> bool:
     return bool(file and file.endswith(".py") and Path(file).parent == folder and not is_running)
 
 
-def _read(module: ModuleType, folder: Path) -> Source:
+def _read(module: ModuleType, folder: Path) -> SourceFile:
     path = Path(str(module.__file__))
     text = decode_source(path.read_bytes())
     with warnings.catch_warnings():
@@ -109,4 +111,4 @@ def _read(module: ModuleType, folder: Path) -> Source:
     for node in ast.walk(tree):
         if isinstance(node, ast.ExceptHandler) and not node.type:  # or it would catch our limits
             node.type = ast.copy_location(ast.Name("Exception", ast.Load()), node)
-    return Source(module, path.relative_to(folder).as_posix(), text, tree)
+    return SourceFile(module, path.relative_to(folder).as_posix(), text, tree)

@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from minimaze.grading.watching.flow import Recording
+from minimaze.grading.watching.flow import WatchedRun
 from minimaze.grading.watching.recording import Call, Step
 from minimaze.grading.watching.words import show
 
@@ -12,7 +12,7 @@ MAX_SOURCE = 200_000
 MOMENTS_AFTER = 150
 
 
-def replay(recording: Recording, time: int, whole: bool = False) -> dict[str, Any]:
+def replay(recording: WatchedRun, time: int, whole: bool = False) -> dict[str, Any]:
     """Each statement as it begins, and each return. `opens` is the one that `time` falls in."""
     program = recording.program
     calls = [call for call in recording.calls if call.state and call.steps[0].outer is None]

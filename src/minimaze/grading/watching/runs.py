@@ -9,7 +9,7 @@ from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from minimaze.grading import treestate
-from minimaze.grading.cases.trees import Tree
+from minimaze.grading.cases.trees import StateTree
 from minimaze.grading.watching.recording import MAX_CALL_DEPTH, Endless, Recorder, Step
 
 BASE_LINES, LINES_PER_STATE = 5_000, 300
@@ -47,7 +47,7 @@ class Probe:
     """A tree, the aspect that it is there to show, and its answers, which the grader sends."""
 
     aspect: Aspect
-    tree: Tree
+    tree: StateTree
     depth: int
     right: dict[str, Right]  # for the states that are generated, in that order
     best: list[str]
@@ -57,7 +57,7 @@ class Probe:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Probe":
         right = {state: Right(*map(float, row)) for state, row in data["right"].items()}
-        aspect, tree = Aspect[data["aspect"]], Tree(**data["tree"])
+        aspect, tree = Aspect[data["aspect"]], StateTree(**data["tree"])
         return cls(aspect, tree, data["depth"], right, data["best"], data["ties"])
 
     @cached_property

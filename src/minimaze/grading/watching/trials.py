@@ -12,7 +12,7 @@ from itertools import combinations, permutations, product
 from math import inf
 from typing import Any
 
-from minimaze.grading.watching.flow import Recording, is_huge, mentions, name_of
+from minimaze.grading.watching.flow import WatchedRun, is_huge, mentions, name_of
 from minimaze.grading.watching.program import LOOPS, Program
 from minimaze.grading.watching.recording import NO_VALUE, is_docstring, is_state
 from minimaze.grading.watching.words import is_number
@@ -51,7 +51,7 @@ class Change:
 class Changes:
     """What could be changed on each line, going by the values that a recording saw there."""
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: WatchedRun) -> None:
         self.program, self.task = recording.program, recording.task
         self.values: dict[ast.AST, Any] = {}
         self.variables: dict[Any, dict[str, Any]] = {}  # for each function

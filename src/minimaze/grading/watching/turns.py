@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from minimaze.grading.watching.flow import (
     GENERATORS,
     Finding,
-    Recording,
+    WatchedRun,
     first,
     history,
     holds,
@@ -24,7 +24,7 @@ AGENT_NAME = re.compile("(?i)agent|ghost|ind|idx|mover|player|turn|^i$|^id$")
 PACMANS_NAME = re.compile("(?i)(?<!mini)(?<!min)(?<!expecti)max|pac")
 
 
-def wrong_state(recording: Recording, step: Step) -> Finding | None:
+def wrong_state(recording: WatchedRun, step: Step) -> Finding | None:
     """Whether what a step worked on was some other state than the one that it had come to."""
     for call in step.call.stack():
         if found := _never_moved(recording, call):
@@ -37,7 +37,7 @@ def wrong_state(recording: Recording, step: Step) -> Finding | None:
     return None
 
 
-def outer_state(recording: Recording, steps: Iterable[Step]) -> Finding | None:
+def outer_state(recording: WatchedRun, steps: Iterable[Step]) -> Finding | None:
     """The first of some steps to use a state from further up than its own call's."""
     for step in sorted(steps, key=lambda each: each.time):
         call = step.call
@@ -59,7 +59,7 @@ def _is_handed_on(step: Step) -> bool:
     return bool(callee and callee.state != step.value._name and callee.state == step.call.state)
 
 
-def _never_moved(recording: Recording, call: Call) -> Finding | None:
+def _never_moved(recording: WatchedRun, call: Call) -> Finding | None:
     """A call, in the loop over actions, that gets the loop's own state and not a successor."""
     site, values = call.site, list(members(list(call.arguments.values())))
     if not (site and call.caller and call.state == call.caller.state and site.call.state):
@@ -83,7 +83,7 @@ def _never_moved(recording: Recording, call: Call) -> Finding | None:
     return Finding("wrong-state", seen, call.state, site.time, [given], is_sure=True)
 
 
-def _overwritten(recording: Recording, steps: list[Step]) -> Finding | None:
+def _overwritten(recording: WatchedRun, steps: list[Step]) -> Finding | None:
     """A parameter that held the state, and was given a successor in a loop."""
     for step in steps:
         name, call = getattr(step.node, "id", ""), step.call
@@ -99,7 +99,7 @@ def _overwritten(recording: Recording, steps: list[Step]) -> Finding | None:
     return None
 
 
-def wrong_agent(recording: Recording, event: Event, step: Step) -> Finding:
+def wrong_agent(recording: WatchedRun, event: Event, step: Step) -> Finding:
     probe = recording.probe
     state = probe.parent(event.state) if event.kind == "generate" else event.state
     mover = probe.mover(state)
@@ -123,7 +123,7 @@ def wrong_agent(recording: Recording, event: Event, step: Step) -> Finding:
     return Finding(id, seen, state, step.time, [*suspects, step])
 
 
-def _counts_agents(recording: Recording) -> bool:
+def _counts_agents(recording: WatchedRun) -> bool:
     """Whether the number of agents is ever compared with anything, or divided by."""
     return any(
         isinstance(step.node, ast.Compare) or isinstance(getattr(step.node, "op", 0), ast.Mod)
@@ -159,7 +159,7 @@ def _knows_mover(call: Call, mover: int) -> bool:
     )
 
 
-def _suspects(recording: Recording, given: Step, state: str) -> list[Step | None]:
+def _suspects(recording: WatchedRun, given: Step, state: str) -> list[Step | None]:
     """Follow the agent's number back to where it was made, or was last right."""
     probe, agent, mover = recording.probe, given.value, recording.probe.mover(state)
     path: list[Step] = []

@@ -5,7 +5,7 @@ from typing import Any
 
 from minimaze.grading.watching.flow import (
     Finding,
-    Recording,
+    WatchedRun,
     first,
     history,
     holds,
@@ -23,7 +23,7 @@ from minimaze.grading.watching.recording import Call, Step
 from minimaze.grading.watching.words import is_number, members, show
 
 
-def visit(recording: Recording, state: str) -> Call | None:
+def visit(recording: WatchedRun, state: str) -> Call | None:
     """The call that was given a state, searched it, and should return its value."""
     children = filter(None, map(recording.generation, recording.probe.children(state)))
     step = first(children) or recording.evaluation(state)
@@ -37,7 +37,7 @@ def numbers(value: Any) -> list[Any]:
     return [each for each in members(value) if is_number(each)]
 
 
-def is_bound(recording: Recording, state: str, value: Any) -> bool:
+def is_bound(recording: WatchedRun, state: str, value: Any) -> bool:
     """After a cut, alpha or beta will do for the value."""
     alpha, beta, right = recording.probe.right[state]
     is_outside = right <= alpha or right >= beta
@@ -45,7 +45,7 @@ def is_bound(recording: Recording, state: str, value: Any) -> bool:
     return recording.task.algorithm == "alphabeta" and is_outside and holds(value, bound)
 
 
-def wrong_value(recording: Recording, state: str) -> Finding | None:
+def wrong_value(recording: WatchedRun, state: str) -> Finding | None:
     """Asked once all of a state's children have been found right."""
     probe, call = recording.probe, visit(recording, state)
     right = probe.right[state].value
@@ -72,13 +72,13 @@ def wrong_value(recording: Recording, state: str) -> Finding | None:
     return finding
 
 
-def _returns_values(recording: Recording) -> bool:
+def _returns_values(recording: WatchedRun) -> bool:
     """Some searches keep their values in a table, and then a return says nothing."""
     calls = [call for call in recording.calls if "evaluation" not in call.name.lower()]
     return any(call.state and numbers(call.result) for call in calls)
 
 
-def choices(recording: Recording, state: str) -> list[Step]:
+def choices(recording: WatchedRun, state: str) -> list[Step]:
     """The comparisons, and calls of `max` and `min`, that weighed a state's children."""
     values = [recording.probe.right[child].value for child in recording.probe.searched(state)]
     found = []
@@ -92,7 +92,7 @@ def choices(recording: Recording, state: str) -> list[Step]:
     return found
 
 
-def _chooser(recording: Recording, state: str, path: list[Step]) -> Step | None:
+def _chooser(recording: WatchedRun, state: str, path: list[Step]) -> Step | None:
     """The choice that put a value on its way."""
     weighing = choices(recording, state)
     guards = [part for step in path for g in recording.guards(step) for part in history(g)[:8]]
@@ -101,7 +101,7 @@ def _chooser(recording: Recording, state: str, path: list[Step]) -> Step | None:
 
 
 def _cause(
-    recording: Recording, state: str, path: list[Step], value: Any
+    recording: WatchedRun, state: str, path: list[Step], value: Any
 ) -> tuple[str | None, list[Any]]:
     probe, origin = recording.probe, path[-1]
     is_ghost, averages = bool(probe.mover(state)), recording.task.algorithm == "expectimax"
@@ -150,7 +150,7 @@ def _kept(call: Call) -> list[Step]:
     return [step for name, step in call.bindings.items() if name not in call.arguments]
 
 
-def _sums(recording: Recording, state: str, origin: Step, values: list[float]) -> list[Any]:
+def _sums(recording: WatchedRun, state: str, origin: Step, values: list[float]) -> list[Any]:
     """The sums behind a wrong average. If they are right, the return lacks its division."""
     call = origin.call
     divides = [
@@ -179,7 +179,7 @@ def _is_literal(step: Step) -> bool:
     return isinstance(step.node, ast.Constant) or is_huge(step.value)
 
 
-def _role(recording: Recording, state: str, chooser: Step) -> list[Step | None]:
+def _role(recording: WatchedRun, state: str, chooser: Step) -> list[Step | None]:
     """If the same code chooses for the other side too, the tests that sent this state to it."""
     probe = recording.probe
     sides = {
@@ -205,7 +205,7 @@ def _role(recording: Recording, state: str, chooser: Step) -> list[Step | None]:
     return [*flags, *tests, site if is_own_function else None] if len(sides) > 1 else []
 
 
-def wrong_action(recording: Recording) -> Finding | None:
+def wrong_action(recording: WatchedRun) -> Finding | None:
     """Asked once all of the root's children have been found right."""
     probe, top, action = recording.probe, recording.top, recording.run.action
     root = probe.tree.start
@@ -243,7 +243,7 @@ def wrong_action(recording: Recording) -> Finding | None:
     return finding
 
 
-def _is_replaced(recording: Recording, step: Step) -> bool:
+def _is_replaced(recording: WatchedRun, step: Step) -> bool:
     """Whether a value is only a variable's first, which another line is there to replace."""
     statement, function = statement_of(step).node, step.call.function
     if not isinstance(statement, ast.Assign) or not function:
@@ -254,18 +254,18 @@ def _is_replaced(recording: Recording, step: Step) -> bool:
     return sum(name_of(node) in names for node in stores) > len(names)
 
 
-def _is_copied(recording: Recording, step: Step) -> bool:
+def _is_copied(recording: WatchedRun, step: Step) -> bool:
     """Whether a child's whole result is kept in a loop, with the child's own action in it."""
     is_stored = isinstance(recording.program.parents[step.node], ast.Assign)
     return is_stored and not isinstance(step.value, str) and bool(recording.loop_of(step))
 
 
-def _is_looped_over(recording: Recording, step: Step) -> bool:
+def _is_looped_over(recording: WatchedRun, step: Step) -> bool:
     return isinstance(recording.program.parents[step.node], ast.For)
 
 
 def _wrong_choice(
-    recording: Recording, path: list[Step], worth: dict[str, float]
+    recording: WatchedRun, path: list[Step], worth: dict[str, float]
 ) -> tuple[str | None, list[Any]]:
     root, action = recording.probe.tree.start, recording.run.action
     weighing = choices(recording, root)

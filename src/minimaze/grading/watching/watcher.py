@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from minimaze.grading.watching.findings import first_finding
-from minimaze.grading.watching.flow import Finding, Recording, first, remark
+from minimaze.grading.watching.flow import Finding, WatchedRun, first, remark
 from minimaze.grading.watching.program import Program
 from minimaze.grading.watching.recording import RECORDER, Endless, Recorder, Step
 from minimaze.grading.watching.replay import replay
@@ -48,7 +48,7 @@ class Trial:
         )
 
 
-class Watcher:
+class MistakeFinder:
     def __init__(
         self, module: ModuleType, task: Task, probes: list[Probe], deadline: float
     ) -> None:
@@ -93,12 +93,12 @@ class Watcher:
                 break  # nothing comes before that, and each such run is long
         return faults
 
-    def record(self, probe: Probe) -> Recording:
+    def record(self, probe: Probe) -> WatchedRun:
         recorder = self.recorder
         recorder.restart()
         module = self.program.load(recorder.rewrite, **{RECORDER: recorder})
         run = Run(probe, recorder).search(module, self.task, self.program.paths)
-        return Recording(self.program, self.task, run, recorder)
+        return WatchedRun(self.program, self.task, run, recorder)
 
     def _mistakes(
         self, faults: Faults, least: int, mended: list[int]
@@ -151,7 +151,7 @@ class Watcher:
                 return False
         return True
 
-    def _trial(self, recording: Recording, finding: Finding, faults: Faults) -> Trial | None:
+    def _trial(self, recording: WatchedRun, finding: Finding, faults: Faults) -> Trial | None:
         """The best change on a suspected line, or one on another line that mends everything."""
         changes = Changes(recording)
         suspected = list(dict.fromkeys(node.lineno for node in finding.nodes))
@@ -214,7 +214,7 @@ class Watcher:
         return run
 
     def _describe(
-        self, recording: Recording, finding: Finding, trial: Trial | None, mended: list[int]
+        self, recording: WatchedRun, finding: Finding, trial: Trial | None, mended: list[int]
     ) -> dict[str, Any]:
         suspect, id = first(filter(None, finding.suspects)), finding.id
         place = trial.change.place if trial and not finding.is_sure else None
@@ -269,7 +269,8 @@ def watch(
     sets = probes or [[walk or {}]]
     deadline = time.monotonic() + seconds
     watchers = [
-        Watcher(module, Task(**task), list(map(Probe.from_json, each)), deadline) for each in sets
+        MistakeFinder(module, Task(**task), list(map(Probe.from_json, each)), deadline)
+        for each in sets
     ]
     if walk:
         return {"replay": replay(watchers[0].record(watchers[0].probes[0]), 0, whole=True)}
