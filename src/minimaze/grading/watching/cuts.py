@@ -41,7 +41,7 @@ def reordered(recording: WatchedRun, state: str, step: Step, order: list[str]) -
     return Finding("action-order", seen, state, step.time, [*moving, *behind[::-1]])
 
 
-def too_eager(state: str, child: str, waiting: str, step: Step) -> Finding:
+def too_eager(child: str, waiting: str, step: Step) -> Finding:
     seen = f"Line {step.line} generates {child} before its sibling {waiting} has been searched. "
     seen += f"A right search never generates {child}."
     return Finding("eager-successors", seen, child, step.time, [step.node])
@@ -105,7 +105,7 @@ def missed_cut(recording: WatchedRun, state: str, extra: str, step: Step) -> Fin
         body = getattr(statement_of(hit).node, "body", [])
         finding.suspects = [hit, *body, *tests]
     elif names := _holders(call, bound):
-        finding.suspects = _untested(recording, call, loop, cutting, names, step)
+        finding.suspects = _untested(call, loop, cutting, names, step)
         if cutting and not any(holds(p.value, bound) for c in comparisons for p in c.parts):
             finding.seen += f" `{call.name}` was given {show(call.arguments[names[0]])} as "
             finding.seen += f"`{names[0]}`, and its test for a cut does not use that."
@@ -162,7 +162,6 @@ def _misnamed(step: Step, greek: str) -> Step | None:
 
 
 def _untested(
-    recording: WatchedRun,
     call: Call,
     loop: ast.For | ast.While,
     cutting: list[Step],

@@ -114,7 +114,7 @@ def _below(recording: WatchedRun, state: str) -> Finding | None:
     for child in legal[len(needed) :]:
         if made := recording.generation(child):
             if made.time < _begun(recording, needed[-1]):
-                return cuts.too_eager(state, child, needed[-1], made)
+                return cuts.too_eager(child, needed[-1], made)
             return _after_bound(recording, cuts.missed_cut(recording, state, child, made))
     return None if state == probe.tree.start else values.wrong_value(recording, state)
 

@@ -117,7 +117,7 @@ def _cause(
         if is_ghost and averages and weighing and not is_sum:
             return "no-average", [*weighing, origin]
         if is_ghost and averages and not is_start:
-            return "no-average", _sums(recording, state, origin, values)
+            return "no-average", _sums(recording, origin, values)
         if origin.sources and origin.sources[0].call.state not in (state, ""):
             return None, [*weighing, origin]  # it was handed down, as a bound is
         if not is_start:
@@ -150,7 +150,7 @@ def _kept(call: Call) -> list[Step]:
     return [step for name, step in call.bindings.items() if name not in call.arguments]
 
 
-def _sums(recording: WatchedRun, state: str, origin: Step, values: list[float]) -> list[Any]:
+def _sums(recording: WatchedRun, origin: Step, values: list[float]) -> list[Any]:
     """The sums behind a wrong average. If they are right, the return lacks its division."""
     call = origin.call
     divides = [

@@ -115,7 +115,7 @@ class MistakeFinder:
             return [], False
         self.crash_lines.update([recording.failed.line] if recording.failed else [])
         is_first = not self.found
-        is_clear = is_first or self._is_independent(finding, aspect)
+        is_clear = is_first or self._is_independent(finding)
         self.found.append((finding, aspect))
         trial = self._trial(recording, finding, faults) if is_clear or not least else None
         if trial:
@@ -133,7 +133,7 @@ class MistakeFinder:
         found = [self._describe(recording, finding, None, mended)] if is_clear else []
         return found + later, False
 
-    def _is_independent(self, finding: Finding, aspect: Aspect) -> bool:
+    def _is_independent(self, finding: Finding) -> bool:
         """Whether a later finding can be trusted even if no change confirms it."""
         if not finding.nodes or not finding.id:
             return False
