@@ -146,7 +146,7 @@ def test_compiled_ghosts_move_with_the_engines_chances(ghosts):
 
 @pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
 def test_a_seed_repeats_the_games_and_the_random_module_is_left_alone(mode):
-    envs, untouched = gymnasium.make_vec(NAME, 2, mode), random.getstate()
+    envs, untouched = gymnasium.make_vec(NAME, 2, mode, max_moves=10**30), random.getstate()
 
     def play(seed):
         envs.reset(seed=seed)
@@ -197,6 +197,7 @@ def test_all_three_draw_the_same_picture(mode):
     ("arguments", "complaint"),
     [
         ({"ghosts": 2}, "Give their number as max_ghosts"),
+        ({"ghosts": int}, "ghosts is their kind"),
         ({"ghosts": "DirectionlGhost"}, "Did you mean DirectionalGhost"),
         ({"max_moves": 0}, "max_moves must be"),
         ({"maze": "smalClassic"}, "Did you mean smallClassic"),

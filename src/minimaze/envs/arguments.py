@@ -29,7 +29,7 @@ def check_count(name: str, value: object, least: int) -> None:
 
 
 def ghost_class(ghosts: str | type) -> Any:
-    if isinstance(ghosts, type):
+    if isinstance(ghosts, type) and hasattr(ghosts, "getAction"):
         return ghosts
     if not isinstance(ghosts, str):
         raise MinimazeError(

@@ -1,5 +1,6 @@
 """The vector environment's kernel: a round of each game, and the twin of `observe`."""
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,7 @@ def new_batch(state: PacmanState, games: int, max_moves: int, rule: int, keennes
         planes,
         geometry_of(state.maze),
         rule_shares,
-        int(max_moves),
+        min(int(max_moves), sys.maxsize),
         chances=np.zeros(len(ACTIONS)),
         items=np.stack([start.items] * games),
         stacks=np.stack([start.stack] * games),
