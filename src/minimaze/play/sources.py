@@ -87,10 +87,13 @@ class RecordedAgent:
     agent_class: Any
     options: Options
     changed_file: str | None
+    release: str  # our agents play as they did in it
 
     def __call__(self) -> Agent:
         with users_code():
             agent: Agent = self.agent_class(**self.options)
+        if hasattr(agent, "_play_as_in"):
+            agent._play_as_in(self.release)
         return agent
 
 
@@ -139,7 +142,7 @@ def recorded_agent(
                     f"If you trust it, add -a {key}={value}"
                 )
     check_options(agent_class, options)
-    make = RecordedAgent(agent_class, options, changed_file)
+    make = RecordedAgent(agent_class, options, changed_file, recording.release)
     make()  # so that a bad option is reported once, and at once
     return make
 
