@@ -1,11 +1,9 @@
-"""The benchmarks' own agents: a typical student's, and ours with one part taken out."""
+"""A typical student's agent, for the benchmarks to play."""
 
 from math import inf
 
 from game import Agent
 from util import manhattanDistance
-
-from minimaze.course.multiAgents import AlphaBetaAgent, UltimateAgent
 
 
 class StudentAgent(Agent):
@@ -37,51 +35,3 @@ class StudentAgent(Agent):
             gap = max(1, manhattanDistance(pacman, ghost.getPosition()))
             value += (100 if ghost.scaredTimer else -10) / gap
         return value
-
-
-def silence_network(evaluation):
-    evaluation.network = evaluation.network._replace(last=0 * evaluation.network.last)
-
-
-class BetterWithoutNetwork(AlphaBetaAgent):
-    def __init__(self):
-        from minimaze.solutions.evaluation import Evaluation
-
-        super().__init__(Evaluation())
-        silence_network(self.evaluationFunction)
-
-
-class WithoutNetwork(UltimateAgent):
-    def __init__(self):
-        super().__init__()
-        silence_network(self._player)
-
-
-class Blinkered(UltimateAgent):
-    """After each look at the game, `forget` wipes out some of what he made of it."""
-
-    def __init__(self):
-        super().__init__()
-        observe = self._player.observe
-
-        def observe_and_forget(state):
-            observe(state)
-            self.forget(self._player._planner)
-
-        self._player.observe = observe_and_forget
-
-
-class WithoutGhostModel(Blinkered):
-    def forget(self, planner):
-        from minimaze.solutions.kernels.ghost_rules import AIMLESS
-        from minimaze.solutions.kernels.value import CHASE, FLEE
-
-        planner.rule_shares[:] = planner.evaluator.conditions[[CHASE, FLEE]] = 0
-        planner.rule_shares[:, :, AIMLESS] = 1
-
-
-class WithoutHurry(Blinkered):
-    def forget(self, planner):
-        from minimaze.solutions.kernels.value import HURRY
-
-        planner.evaluator.conditions[HURRY] = 0

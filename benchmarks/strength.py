@@ -1,10 +1,9 @@
 """Our agents' scores, with 95% intervals, on seeds that no tuning or training has used.
 
-python benchmarks/strength.py [targets|general|parts|handout|mazes ...] [--shared ../shared]
+python benchmarks/strength.py [targets|drawn|handout|mazes ...] [--shared ../shared]
 """
 
 import argparse
-import random
 import re
 from pathlib import Path
 
@@ -12,7 +11,8 @@ from measure import measure
 
 from minimaze.arena import Lineup, play_arena
 from minimaze.arena.intervals import rate_interval, score_interval
-from minimaze.pacman import Ending, generate_maze, load_maze
+from minimaze.pacman import Ending, load_maze
+from minimaze.solutions.network import FIRST_RELEASE
 
 # Both are kept for this report. Tune agents, and choose between drawings, on any other.
 SEED, DRAWINGS_SEED = 20_261_226, 20_270_101
@@ -20,67 +20,44 @@ HERE = Path(__file__).resolve().parent
 PLAYERS = HERE / "players.py"
 RANDOM, DIRECTIONAL = "RandomGhost", "DirectionalGhost"
 BETTER, ULTIMATE = ("AlphaBetaAgent", {"evalFn": "better"}), ("UltimateAgent", {})
+FIRST = "UltimateAgent", {"weights": str(FIRST_RELEASE)}
+WORKERS = None  # all cores
 
 
-def report(label, mazes, agent, ghost, games, weights=None, seed=SEED):
-    """Print one row, of `games` games shared evenly between the mazes."""
-    name, options = agent
-    options = options | ({"weights": str(weights)} if weights else {})
-    lineups = [Lineup(maze, name, options, ghost) for maze in mazes]
-    table = play_arena(lineups, games // len(mazes), seed)
+def report(label, mazes, agent, ghost, games, seed=SEED):
+    """Print one row, of `games` games on each maze, and the wins on each if there are several."""
+    lineups = [Lineup(maze, *agent, ghost) for maze in mazes]
+    table = play_arena(lineups, games, seed, WORKERS)
     scores = [score for results in table for score in results.scores]
     endings = [ending for results in table for ending in results.endings]
     wins = [ending is Ending.WON for ending in endings]
-    mean, won = score_interval(scores, wins), rate_interval(sum(wins), games)
+    mean, won = score_interval(scores, wins), rate_interval(sum(wins), len(wins))
     print(
-        f"{label:<44}{games:>5} games  {mean.value:5.0f} ({mean.low:.0f} to {mean.high:.0f})  "
+        f"{label:<44}{len(wins):>5} games  {mean.value:5.0f} ({mean.low:.0f} to {mean.high:.0f})  "
         f"won {won.value:.1%} ({won.low:.1%} to {won.high:.1%})  "
         f"{endings.count(Ending.MOVE_LIMIT)} stalled",
         flush=True,
     )
+    for maze, results in zip(mazes, table, strict=True):
+        if len(mazes) > 1:
+            print(f"    {Path(maze.name).stem}: won {results.endings.count(Ending.WON)} of {games}")
 
 
-def unseen(**recipe):
-    """Twenty mazes. Training draws its own from seeds above 2**32."""
-    dice = random.Random(SEED)
-    sizes = [(dice.randint(17, 26), dice.choice((7, 9, 11, 13))) for _ in range(20)]
-    return [generate_maze(SEED + number, *size, **recipe) for number, size in enumerate(sizes)]
-
-
-def targets(course, weights=None):
-    rows = [
-        ("better", "smallClassic", BETTER, RANDOM, 1000),
+def targets(course):
+    for label, maze, agent, ghost, games in (
+        ("better", "smallClassic", BETTER, RANDOM, 500),
         ("Ultimate", "ultimateClassic", ULTIMATE, DIRECTIONAL, 200),
-        ("Ultimate", "mediumClassic", ULTIMATE, DIRECTIONAL, 50),
-        ("Ultimate", "originalClassic", ULTIMATE, DIRECTIONAL, 50),
-        ("Ultimate", "trickyClassic", ULTIMATE, DIRECTIONAL, 50),
-    ]
-    for label, maze, agent, ghost, games in rows:
-        report(f"{label}, {maze}", [load_maze(course / maze)], agent, ghost, games, weights)
-    report("better, unseen mazes", unseen(), BETTER, RANDOM, 200, weights)
-    report("Ultimate, unseen mazes", unseen(), ULTIMATE, DIRECTIONAL, 100, weights)
+        ("Ultimate", "originalClassic", ULTIMATE, DIRECTIONAL, 40),
+        ("Ultimate", "trickyClassic", ULTIMATE, DIRECTIONAL, 40),
+    ):
+        report(f"{label}, {maze}", [load_maze(course / maze)], agent, ghost, games)
 
 
-def general(course):
-    """The same games, with weights that never saw a course's maze."""
-    targets(course, HERE / "general-weights.json")
-
-
-def parts(course):
-    small, ultimate = ([load_maze(course / name)] for name in ("smallClassic", "ultimateClassic"))
-    report("better, no network", small, (f"{PLAYERS}:BetterWithoutNetwork", {}), RANDOM, 1000)
-    for label, agent in {
-        "no network": (f"{PLAYERS}:WithoutNetwork", {}),
-        "ghosts taken to be random": (f"{PLAYERS}:WithoutGhostModel", {}),
-        "no hurry": (f"{PLAYERS}:WithoutHurry", {}),
-        "one round of search": ("UltimateAgent", {"nodes": 1}),
-    }.items():
-        report(f"Ultimate, {label}", ultimate, agent, DIRECTIONAL, 200)
-    for ghost in (RANDOM, "DeterministicGhost"):
-        report(f"Ultimate, against {ghost}", ultimate, ULTIMATE, ghost, 50)
-    for lack in ("ghosts", "capsules"):
-        report(f"better, no {lack}", unseen(**{lack: 0}), BETTER, RANDOM, 20)
-        report(f"Ultimate, no {lack}", unseen(**{lack: 0}), ULTIMATE, DIRECTIONAL, 20)
+def drawn(course):
+    """Mazes kept for this report alone. To tune an agent, use those in mazes/tuning."""
+    held_out = [load_maze(path) for path in sorted(HERE.glob("mazes/held-out/*.lay"))]
+    for label, agent in (("Ultimate", ULTIMATE), ("Ultimate of 1.0", FIRST)):
+        report(f"{label}, held-out mazes", held_out, agent, DIRECTIONAL, 8)
 
 
 def handout(course):
@@ -98,23 +75,21 @@ def handout(course):
 def mazes(course):
     """Whether the handout's score tables carry over to our drawings."""
     student = f"{PLAYERS}:StudentAgent", {}
-    for name, ghost, strong, games in (
-        ("smallClassic", RANDOM, BETTER, 200),
-        ("ultimateClassic", DIRECTIONAL, ULTIMATE, 100),
-    ):
-        players = ("ReflexAgent", ("ReflexAgent", {}), 1000), ("student", student, 1000)
-        for label, agent, count in (*players, ("ours", strong, games)):
+    for name, ghost in (("smallClassic", RANDOM), ("ultimateClassic", DIRECTIONAL)):
+        for label, agent in (("ReflexAgent", ("ReflexAgent", {})), ("student", student)):
             for whose, maze in (("the course's", course / name), ("our", name)):
                 row = f"{label}, {whose} {name}"
-                report(row, [load_maze(maze)], agent, ghost, count, seed=DRAWINGS_SEED)
+                report(row, [load_maze(maze)], agent, ghost, 200, seed=DRAWINGS_SEED)
 
 
 if __name__ == "__main__":
-    sections = {each.__name__: each for each in (targets, general, parts, handout, mazes)}
+    sections = {each.__name__: each for each in (targets, drawn, handout, mazes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", default=list(sections))
     parser.add_argument("--shared", type=Path, default=HERE.parents[1] / "shared")
+    parser.add_argument("--workers", type=int)
     options = parser.parse_args()
+    WORKERS = options.workers
     for section in options.sections:
         print(f"\n{section}")
         sections[section](options.shared.resolve() / "course/wyoming/layouts")

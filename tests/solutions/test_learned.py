@@ -128,6 +128,29 @@ def test_effort_follows_the_budget():
     assert UltimateAgent(seconds=0).think(state).action in state.legal_actions()
 
 
+def test_he_searches_harder_in_danger_unless_the_move_is_plain():
+    def nodes(*rows):
+        return UltimateAgent(nodes=2000).think(PacmanState(Maze("\n".join(rows)))).nodes
+
+    wall, floor = "%%%%%%%%%%%", "%.........%"
+    ringed = nodes(wall, "%G.......G%", floor, "%....P....%", floor, "%G.......G%", wall)
+    chased = nodes(wall, "%GP.......%", "%.%%%%%%%.%", floor, wall)
+    assert chased < 5000 < ringed
+
+
+def test_a_trap_costs_points_before_it_closes():
+    def risk(row):
+        state = PacmanState(
+            Maze("\n".join(["%" * 11, row, "%.%%%%%%%.%", "%.........%", "%" * 11]))
+        )
+        player = UltimateAgent().evaluationFunction
+        terms = {term.name: term.points for term in player.explain(state)}
+        assert sum(terms.values()) == pytest.approx(player(state), abs=0.1)
+        return terms["risk"]
+
+    assert risk("%G...P...G%") < 2 * risk("%GG......P%") < 0
+
+
 def test_a_maze_too_large_for_the_tables_is_refused():
     with pytest.raises(LimitError, match=r"open cells.*hold 3,000"):
         better(PacmanState(generate_maze(1, 120, 120)))

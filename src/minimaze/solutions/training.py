@@ -24,7 +24,7 @@ from minimaze.solutions.kernels.rules import (
     lay_out,
     set_up,
 )
-from minimaze.solutions.kernels.selfplay import practise
+from minimaze.solutions.kernels.selfplay import DIED, practise
 from minimaze.solutions.kernels.value import CAUTION, CHASE, FLEE, Network
 from minimaze.solutions.learning import Learner
 
@@ -39,7 +39,7 @@ SHARE_MIDGAME = 0.25  # of the games start from a scattered position
 
 class Stage(NamedTuple):
     lessons: int
-    passes: int  # of the search, for each move
+    effort: float  # of the search for each move; 1 looks one round ahead
     batches: int  # fitted after each lesson
     first_rate: float  # of learning; it falls to LAST_RATE
 
@@ -51,7 +51,7 @@ class Role(NamedTuple):
     varied: float  # the share of generated mazes that are of the varied style
     given: float  # the share of games on the mazes that are named, if any are
     focus: Focus
-    caution: float  # the points that a risk of 1 costs; with none, no risk is learned
+    caution: float  # a further cost of dying; with none, no risk is learned
     basics: Stage
     polish: Stage
 
@@ -61,7 +61,7 @@ ROLES = {
         keenness=(0,),
         varied=0,
         given=0.7,
-        focus=Focus(0.7, np.inf, 0.02, 1),
+        focus=Focus(0.02, 1),
         caution=0,
         basics=Stage(200, 1, 64, 2e-3),
         polish=Stage(900, 1, 64, 1.5e-3),
@@ -69,11 +69,11 @@ ROLES = {
     "ultimate": Role(
         keenness=(0, 0.4, 0.97, *[0.8] * 12),
         varied=0.8,
-        given=0.35,
-        focus=Focus(0.7, 60, 0.1, 1.6),
-        caution=1500,
+        given=0.55,
+        focus=Focus(0.03, 1.2),
+        caution=700,
         basics=Stage(300, 1, 128, 2e-3),
-        polish=Stage(660, 2, 192, 1.5e-3),
+        polish=Stage(1000, 3, 192, 1.2e-3),
     ),
 }
 
@@ -108,10 +108,13 @@ def train(
             midgame = rng.random() < SHARE_MIDGAME
             _set_up_game(practice, role, midgame, rng)
             place = number % MEMORY, slice(played, None)
-            played += _play(practice.planner, stage.passes, features[place], targets[place], rng)
+            rounds, died = _play(
+                practice.planner, stage.effort, features[place], targets[place], rng
+            )
+            played += rounds
             end = practice.planner.evaluator.board.stack[0]
             if not midgame and played < LESSON:
-                games, wins = games + 1, wins + int(end[OUTCOME] == WON)
+                games, wins = games + 1, wins + int(end[OUTCOME] == WON and not died)
                 total_score += int(end[SCORE])
 
         rate = LAST_RATE + (stage.first_rate - LAST_RATE) * (1 - number / stage.lessons) ** 2
@@ -172,9 +175,11 @@ def _scatter(practice: _Practice, rng: np.random.Generator) -> None:
 
 
 def _play(
-    planner: Planner, passes: int, features: Array, targets: Array, rng: np.random.Generator
-) -> int:
+    planner: Planner, effort: float, features: Array, targets: Array, rng: np.random.Generator
+) -> tuple[int, bool]:
+    """The rounds played, and whether he died and played on."""
     rounds = min(len(targets), 100 + 4 * len(planner.evaluator.geometry.spots))
     dice = rng.random((rounds, len(planner.evaluator.board.homes)))
-    errors = np.empty((rounds, 3))
-    return practise(planner, passes, EXPLORING, dice, features, targets, errors)
+    errors = np.zeros((rounds, DIED + 1))
+    played = practise(planner, float(effort), EXPLORING, dice, features, targets, errors)
+    return played, bool(errors[:, DIED].any())

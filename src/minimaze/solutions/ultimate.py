@@ -13,34 +13,37 @@ from minimaze.solutions.evaluation import PATIENCE, Evaluation, note_own_rules
 from minimaze.solutions.ghost_model import GhostModel, keenness
 from minimaze.solutions.kernels.jit import NODES, STOP, run_stoppably
 from minimaze.solutions.kernels.planner import (
-    GROWTH,
     Focus,
     Planner,
     likeliest_line,
     new_planner,
     weigh_actions,
 )
-from minimaze.solutions.kernels.rules import STAY, set_up
-from minimaze.solutions.kernels.value import CAUTION, CHASE, FLEE, HURRY, Evaluator
+from minimaze.solutions.kernels.rules import ROOT, STAY, set_up
+from minimaze.solutions.kernels.value import CAUTION, CHASE, FLEE, HURRY, Evaluator, value
 from minimaze.solutions.network import FIRST_RELEASE, load_network
 
 IDLE_MOVES = 30  # that he may spend without a meal, luring ghosts, before he starts to hurry
+GROWTH = 3  # of the effort, from one pass to the next
 MAX_EFFORT = 1e9
+# In danger the budget grows by itself for each RISK_STEP of risk, up to MAX_BUDGETS in all,
+# unless one move is already CLEAR_LEAD points ahead.
+RISK_STEP, MAX_BUDGETS, CLEAR_LEAD = 0.002, 10, 200
 
 
 class Style(NamedTuple):
     focus: Focus
-    caution: float  # the points that a risk of 1 costs
+    caution: float  # a further cost of dying, in points
     table_bits: int
 
 
 # A network that knows no risk is searched as in release 1.0, whose recordings depend on that.
-PLAIN = Style(Focus(0.7, np.inf, 0.02, 1), caution=0, table_bits=16)
-CAUTIOUS = Style(Focus(0.8, 60, 0.1, 1.6), caution=1000, table_bits=16)
+PLAIN = Style(Focus(0.02, 1), caution=0, table_bits=16)
+CAUTIOUS = Style(Focus(0.05, 1.2), caution=3000, table_bits=18)
 
 
 class Ultimate(Evaluation):
-    """Thinks for about `nodes` successors a move or, if given, for `seconds`.
+    """Thinks for about `nodes` successors a move, and more in danger, or for `seconds`.
 
     As an evaluation, it values a state with what it knows of the game so far.
     """
@@ -99,11 +102,13 @@ class Ultimate(Evaluation):
 
     def _deepen(self, planner: Planner, nodes: float) -> Analysis:
         values, line = np.zeros(len(ACTIONS)), np.zeros(len(planner.shares), np.int64)
-        shares, effort, found = np.full(len(ACTIONS), planner.best_share), 1.0, None
+        effort, found = 1.0, None
         may_stop = self._last is None or self._last.maze.rules.pacman_may_stop
+        value(planner.evaluator, ROOT)
+        budget = in_danger = nodes * min(1 + planner.evaluator.risk[0] / RISK_STEP, MAX_BUDGETS)
         # Each pass costs about as much as all before it, so none starts past half the budget.
-        while found is None or (2 * planner.meter[NODES] < nodes and effort < MAX_EFFORT):
-            weigh_actions(planner, effort, shares, values)
+        while found is None or (2 * planner.meter[NODES] < budget and effort < MAX_EFFORT):
+            weigh_actions(planner, effort, values)
             if found and planner.meter[STOP]:
                 break
             if not may_stop:
@@ -117,6 +122,8 @@ class Ultimate(Evaluation):
                 depth=-(-moves // len(planner.rule_shares)),
                 values={a: float(v) for a, v in zip(ACTIONS, values, strict=True) if v > -np.inf},
             )
+            second, best = np.sort(values)[-2:]
+            budget = nodes if best - second > CLEAR_LEAD else in_danger
             effort *= GROWTH
         return found
 

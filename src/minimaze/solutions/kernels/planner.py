@@ -1,8 +1,7 @@
 """Expectimax over the ghosts' likely moves, which looks farthest down the likeliest lines.
 
 A line starts with some `effort`. Each ghost's move scales it by its chance, and each of Pacman's by
-a share that is smaller the worse the move looked in the pass before. The line is valued where its
-effort falls below 1.
+PACMAN_SHARE. The line is valued where its effort falls below 1.
 """
 
 from typing import NamedTuple
@@ -30,37 +29,32 @@ from minimaze.solutions.kernels.rules import (
 )
 from minimaze.solutions.kernels.value import Evaluator, Network, new_evaluator, value
 
-GROWTH = 3  # of the effort, from one pass to the next
+PACMAN_SHARE = 0.7
 MOVE_PENALTY = 1  # a second point for each move, so that small errors do not make waiting look free
 MAX_ROUNDS = 40
 # Values are stored less the score, so that one entry serves every way of reaching a position.
 _ENTRY = np.dtype(
     [("key", np.int64), ("action", np.int64)]
-    + [(name, np.float64) for name in ("static", "risk", "searched", "effort")]
+    + [(name, np.float64) for name in ("static", "searched", "effort")]
 )
 
 
 class Focus(NamedTuple):
-    """How a search shares out its effort."""
+    """A ghost that cannot strike makes only its likeliest move on a line with little effort.
 
-    best_share: float  # of a line's effort, for Pacman's best move
-    halving_regret: float  # a move that looked so many points worse gets half of that
-    # A ghost that cannot strike makes only its likeliest move on a line with less effort than
-    # `least_effort`, times `per_step` for each step between it and Pacman.
+    That is less than `least_effort`, times `per_step` for each step between it and Pacman.
+    """
+
     least_effort: float
     per_step: float
 
 
 class Planner(NamedTuple):
     evaluator: Evaluator
-    best_share: float
-    halving_regret: float
     least_efforts: Array  # by a ghost's distance
     rule_shares: Array  # by ghost, scared or not, and rule
     shares: Array  # by ply and action: how much of the effort goes to each reply
-    values: Array  # by ply and action
     table: Array
-    table_shares: Array  # by entry and action: Pacman's shares for the next pass
     salt: Array  # one number in every key: changing it empties the table
     meter: Array
 
@@ -71,38 +65,22 @@ def new_planner(state: PacmanState, network: Network, focus: Focus, table_bits: 
     rule_shares[:, :, AIMLESS] = 1
     return Planner(
         new_evaluator(state, plies, network, remembered=min(entries >> 4, 2048)),
-        float(focus.best_share),  # an int would have all compiled again
-        float(focus.halving_regret),
         np.cumprod([focus.least_effort] + [focus.per_step] * MAX_ROUNDS, dtype=float),
         rule_shares,
         shares=np.zeros((plies, len(ACTIONS))),
-        values=np.zeros((plies, len(ACTIONS))),
         table=np.zeros(entries, _ENTRY),
-        table_shares=np.zeros((entries, len(ACTIONS))),
         salt=np.ones(1, np.int64),
         meter=new_meter(),
     )
 
 
 @kernel
-def weigh_actions(planner: Planner, effort: float, shares: Array, values: Array) -> None:
-    """Fill in the value of each of Pacman's actions in row 0. An illegal one gets -inf.
-
-    `shares` start at the planner's `best_share`, and each pass sets them for the next.
-    """
+def weigh_actions(planner: Planner, effort: float, values: Array) -> None:
+    """Fill in the value of each of Pacman's actions in row 0. An illegal one gets -inf."""
     for action in range(len(values)):
         values[action] = -np.inf
         if legal_actions(planner.evaluator.board, 0, 0) >> action & 1:
-            values[action] = after(planner, ROOT, action, effort * shares[action])
-    _share_out(planner, values, values[values.argmax()], shares, shares)
-
-
-@inlined
-def _share_out(planner: Planner, values: Array, best: float, last: Array, shares: Array) -> None:
-    """No move gets less effort than it had, or the search would forget what it had found."""
-    for action in range(len(values)):
-        regret = min(best - values[action], 1e6) / planner.halving_regret
-        shares[action] = max(planner.best_share / (1 + regret * regret), last[action] / GROWTH)
+            values[action] = after(planner, ROOT, action, effort * PACMAN_SHARE)
 
 
 @kernel
@@ -114,7 +92,6 @@ def after(planner: Planner, ply: int, action: int, effort: float) -> float:
     row, agent = ply + 1, (ply + 1) % len(board.homes)
     score, untried = board.stack[row, SCORE], legal_actions(board, row, agent)
     entry, shares, worth = planner.table[0], planner.shares[row], 0.0
-    next_shares = planner.table_shares[0]
 
     if agent == 0 or board.stack[row, OUTCOME]:
         entry = look_up(planner, row)
@@ -123,9 +100,7 @@ def after(planner: Planner, ply: int, action: int, effort: float) -> float:
         elif entry["effort"] >= effort or planner.meter[STOP]:
             worth, untried = score + entry["searched"], 0
         else:
-            worth, next_shares = -np.inf, planner.table_shares[_slot(planner, entry["key"])]
-            for reply in range(len(shares)):
-                shares[reply] = next_shares[reply] if entry["effort"] else planner.best_share
+            worth, shares[:] = -np.inf, PACMAN_SHARE
     elif COUNT[untried] == 1:
         shares[FIRST[untried]] = 1
     else:
@@ -136,18 +111,17 @@ def after(planner: Planner, ply: int, action: int, effort: float) -> float:
             untried = 1 << shares.argmax()
             shares[FIRST[untried]] = 1
 
-    key, static, risk, best = entry["key"], entry["static"], entry["risk"], -1
+    key, static, best = entry["key"], entry["static"], -1
     while untried:
         reply, untried = FIRST[untried], untried & (untried - 1)
-        outcome = planner.values[row, reply] = after(planner, row, reply, effort * shares[reply])
+        outcome = after(planner, row, reply, effort * shares[reply])
         if agent:
             worth += shares[reply] * outcome
         elif outcome > worth:
             worth, best = outcome, reply
     if best >= 0:  # the replies may have taken the entry for themselves, so all of it is written
-        entry["key"], entry["static"], entry["risk"], entry["action"] = key, static, risk, best
+        entry["key"], entry["static"], entry["action"] = key, static, best
         entry["searched"], entry["effort"] = worth - score, effort
-        _share_out(planner, planner.values[row], worth, shares, next_shares)
     take_back(board, ply)
     return float(worth if ply % len(board.homes) else worth - MOVE_PENALTY)
 
@@ -162,20 +136,15 @@ def steps_away(planner: Planner, ply: int, ghost: int) -> int:
 
 
 @inlined
-def _slot(planner: Planner, key: int) -> int:
-    return key & (len(planner.table) - 1)
-
-
-@inlined
 def look_up(planner: Planner, ply: int) -> np.void:
     """The table's entry for a position, with its static value filled in."""
     board, size = planner.evaluator.board, len(planner.table)
     key = position_key(board, ply) + board.stack[ply, OUTCOME] + planner.salt[0] * size
-    entry: np.void = planner.table[_slot(planner, key)]
+    entry: np.void = planner.table[key & (size - 1)]
     if entry["key"] != key:
         entry["key"], entry["effort"] = key, 0
         entry["static"] = value(planner.evaluator, ply) - board.stack[ply, SCORE]
-        entry["searched"], entry["risk"] = entry["static"], planner.evaluator.risk[0]
+        entry["searched"] = entry["static"]
     return entry
 
 

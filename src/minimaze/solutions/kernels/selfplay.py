@@ -2,32 +2,35 @@
 
 import numpy as np
 
+from minimaze.pacman.state import DEATH_COST, LOST, PLAYING
 from minimaze.solutions.kernels.ghost_rules import fill_chances, pick
 from minimaze.solutions.kernels.jit import Array, inlined, kernel
 from minimaze.solutions.kernels.planner import (
-    GROWTH,
     MOVE_PENALTY,
     Planner,
-    look_up,
     steps_away,
     weigh_actions,
 )
-from minimaze.solutions.kernels.rules import OUTCOME, ROOT, SCORE, move, take_back
-from minimaze.solutions.kernels.value import CAUTION, NETWORK_POINTS, value
+from minimaze.solutions.kernels.rules import OUTCOME, POSES, ROOT, SCORE, Board, move, take_back
+from minimaze.solutions.kernels.value import DEATH_PENALTY, NETWORK_POINTS, Evaluator, value
 
 MAX_REGRET = 250  # a random move that looks so much worse than the best is not made
 TRACE_DECAY = 0.94  # the lambda of TD(lambda)
 RISK_DISCOUNT = 0.94  # for each move between a position and a death
+# Practice searches so little that it loses almost every game on a hard maze, where all plans would
+# then look equally hopeless. So this share of its deaths only send the ghosts home, if the network
+# learns the risk apart.
+FORGIVEN = 0.7
 # A target averages over the moves of a ghost this near, on a line this likely. Else it draws one.
 _NEAR, _LIKELY = 8, 0.1
 # The columns of `errors`.
-VALUE, RISK, DECAY = range(3)
+VALUE, RISK, DECAY, DIED = range(4)
 
 
 @kernel
 def practise(
     planner: Planner,
-    passes: int,
+    effort: float,
     exploring: float,
     dice: Array,
     features: Array,
@@ -41,22 +44,18 @@ def practise(
     of the luck of the ghosts' draws cancels out.
     """
     evaluator, board = planner.evaluator, planner.evaluator.board
-    shares, values, rounds = planner.shares[-1], planner.values[-1], 0
+    values, rounds = planner.shares[-1], 0
     while rounds < len(dice) and not board.stack[0, OUTCOME]:
-        worth, risk = value(evaluator, ROOT), evaluator.risk[0]
+        worth, risk = _outputs(evaluator, ROOT)
         for index in range(features.shape[1]):
             features[rounds, index] = evaluator.units[index]
         targets[rounds, VALUE] = evaluator.units[-evaluator.network.last.shape[1]]
         targets[rounds, RISK] = risk
 
-        shares[:] = planner.best_share
-        for number in range(passes):
-            weigh_actions(planner, float(GROWTH**number), shares, values)
+        weigh_actions(planner, effort, values)
         action = best = values.argmax()
         next_worth, next_risk = _expect(planner, ROOT, best, np.float64(1), dice[rounds])
-        gain = next_worth - MOVE_PENALTY - worth
-        gain += evaluator.conditions[CAUTION] * (next_risk - risk)  # the value is learned without
-        errors[rounds, VALUE] = gain / NETWORK_POINTS
+        errors[rounds, VALUE] = (next_worth - MOVE_PENALTY - worth) / NETWORK_POINTS
         errors[rounds, RISK] = RISK_DISCOUNT * next_risk - risk
 
         if dice[rounds, 0] < exploring:
@@ -66,12 +65,16 @@ def practise(
         # What follows a random move says nothing of the best one.
         errors[rounds, DECAY] = TRACE_DECAY if action == best else 0
         _play_round(planner, action, dice[rounds])
+        errors[rounds, DIED] = _may_revive(evaluator, ROOT)
+        if errors[rounds, DIED] and 1 - dice[rounds, 0] < FORGIVEN:
+            _revive(board, ROOT)
         rounds += 1
 
     of_value = of_risk = 0.0
     for earlier in range(rounds - 1, -1, -1):
         of_value = errors[earlier, VALUE] + errors[earlier, DECAY] * of_value
-        of_risk = errors[earlier, RISK] + errors[earlier, DECAY] * RISK_DISCOUNT * of_risk
+        of_risk *= errors[earlier, DECAY] * RISK_DISCOUNT * (1 - errors[earlier, DIED])
+        of_risk += errors[earlier, RISK]
         targets[earlier, VALUE] += of_value
         targets[earlier, RISK] += of_risk
     return rounds
@@ -86,8 +89,7 @@ def _expect(
     move(board, ply, ply, action)
     worth = risk = 0.0
     if row == len(board.homes) or board.stack[row, OUTCOME]:
-        entry = look_up(planner, row)
-        worth, risk = board.stack[row, SCORE] + entry["static"], entry["risk"]
+        worth, risk = _outputs(planner.evaluator, row)
     else:
         chances = planner.shares[row]
         fill_chances(board, planner.evaluator.geometry, planner.rule_shares, row, row, chances)
@@ -102,6 +104,31 @@ def _expect(
                 risk += chances[reply] * outcome[1]
     take_back(board, ply)
     return worth, risk
+
+
+@inlined
+def _outputs(evaluator: Evaluator, ply: int) -> tuple[float, float]:
+    """What the network learns: the value before any cost for risk, and the risk."""
+    if not _may_revive(evaluator, ply):
+        worth = value(evaluator, ply) - evaluator.terms[-1]
+        return worth, evaluator.risk[0]
+    dead = evaluator.board.stack[ply, SCORE] - DEATH_PENALTY
+    _revive(evaluator.board, ply)
+    revived = value(evaluator, ply) - evaluator.terms[-1]
+    return FORGIVEN * revived + (1 - FORGIVEN) * dead, 1.0
+
+
+@inlined
+def _may_revive(evaluator: Evaluator, ply: int) -> bool:
+    return bool(evaluator.board.stack[ply, OUTCOME] == LOST and evaluator.network.last.shape[1] > 1)
+
+
+@inlined
+def _revive(board: Board, ply: int) -> None:
+    board.stack[ply, OUTCOME] = PLAYING
+    board.stack[ply, SCORE] += DEATH_COST
+    for ghost in range(1, len(board.homes)):
+        board.stack[ply, POSES + ghost] = board.homes[ghost]
 
 
 @inlined

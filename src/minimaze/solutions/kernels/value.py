@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minimaze.pacman import PacmanState
-from minimaze.pacman.state import DOT_POINTS, GHOST_POINTS, LOST, WIN_POINTS, WON
+from minimaze.pacman.state import DEATH_COST, DOT_POINTS, GHOST_POINTS, LOST, WIN_POINTS, WON
 from minimaze.pacman.tables import TIMER_MASK
 from minimaze.solutions.kernels.features import measure
 from minimaze.solutions.kernels.geometry import Geometry, cell_ahead, geometry_of
@@ -18,8 +18,11 @@ DEATH_PENALTY = 300  # added to the cost of dying, since people count wins as we
 CAPSULE_PROMISE = 150.0  # for each ghost
 CHASE_COST = 4  # for each step to a scared ghost
 DEATH_IN_DOTS = 5  # in a hurry, what a death weighs against a dot not eaten
+# The risk is that of a practice game's shallow search. A deep one escapes most slight risks, and
+# few grave ones, so only this share of a slight risk is counted.
+SLIGHT_RISK_SHARE = 0.25
 # The entries of `Evaluator.conditions`. CHASE and FLEE are how keen the ghosts are, from 0 to 1.
-# CAUTION is the points that a risk of 1 costs.
+# CAUTION is added to DEATH_PENALTY.
 CHASE, FLEE, HURRY, CAUTION = range(4)
 # The entries of `Evaluator.terms`, which add up to the value.
 TERMS = {
@@ -30,7 +33,7 @@ TERMS = {
     "hurry": "a cost for each dot left, which grows when a game drags on",
     "death": "dying costs more than the 500 points that the game takes",
     "baseline": "what the network adds before any feature is counted",
-    "risk": "a cost for the chance of dying in the next moves",
+    "risk": "the chance of dying in the next moves, times all that a death would cost",
 }
 
 
@@ -95,9 +98,9 @@ def value(evaluator: Evaluator, ply: int) -> float:
     hurry, dot_walk = evaluator.conditions[HURRY], evaluator.geometry.span + 1
     terms[:] = 0
     terms[0] = board.stack[ply, SCORE]
-    risk = 0.0
+    death, evaluator.risk[0] = DEATH_PENALTY + evaluator.conditions[CAUTION], 0
     if outcome == LOST:
-        terms[4], terms[5], risk = -hurry * dot_walk * (dots + DEATH_IN_DOTS), -DEATH_PENALTY, 1.0
+        terms[4], terms[5] = -hurry * dot_walk * (dots + DEATH_IN_DOTS), -death
     elif outcome != WON:
         network, units = evaluator.network, evaluator.units
         features, outputs = units[: len(network.first) - 1], units[-network.last.shape[1] :]
@@ -110,8 +113,10 @@ def value(evaluator: Evaluator, ply: int) -> float:
         if len(board.homes) > 1:
             _run(network, units, evaluator.active)
             terms[6] = NETWORK_POINTS * float(outputs[0])
-            risk = _chance(outputs[1]) if len(outputs) > 1 else 0.0
-    evaluator.risk[0], terms[7] = risk, -evaluator.conditions[CAUTION] * risk
+            if len(outputs) > 1:
+                evaluator.risk[0] = risk = _chance(outputs[1])
+                stake = max(0.0, terms[1] + terms[2] + terms[3] + terms[6]) + DEATH_COST + death
+                terms[7] = -risk * (SLIGHT_RISK_SHARE + (1 - SLIGHT_RISK_SHARE) * risk) * stake
     return float(terms.sum())
 
 
