@@ -166,6 +166,20 @@ def test_the_instructors_tests_mazes_and_ghosts_travel_but_no_answer(home, capsy
     }
 
 
+def test_the_starter_and_its_readme_have_the_instructors_questions(home):
+    folders.edit(
+        home / "test_cases/q2/play.test", "maxTime", 'agentArgs: "eval_fn=better"\nmaxTime'
+    )
+    assert main(["kit", "-o", "kit"]) == 0
+    readme = (home / "kit/README.md").read_text()
+    assert "| q1 | `AlphaBetaAgent` | 3 |\n| q2 | `betterEvaluationFunction` | 4 |\n\n" in readme
+    assert "`ExpectimaxAgent`. To run minimaze's own:\n`python autograder.py -q q4 --b" in readme
+    stubs = ast.parse((home / "kit/multiAgents.py").read_text()).body
+    said = {each.name: ast.get_docstring(each) for each in stubs if isinstance(each, ast.ClassDef)}
+    assert said["AlphaBetaAgent"] == "Question 1."
+    assert said["MinimaxAgent"] == "Not among the questions."
+
+
 @pytest.mark.parametrize(
     ("extra", "named"), [(students.EXPECTIMAX, "ExpectimaxAgent"), ("import helper", "helper")]
 )

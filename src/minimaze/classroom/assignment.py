@@ -69,7 +69,7 @@ def prepare(choice: GradeOptions, own_starter: Path | None, tree_tools: bool) ->
     with tempfile.TemporaryDirectory() as name:
         as_students_grade = GradeOptions(question, course=course, level=choice.level)
         suite = _suite_from(files, Path(name), as_students_grade)
-        stubs = starter.kit(course, edition)[main_file]
+        stubs = starter.kit(course, edition, questions=suite.questions)[main_file]
         if own_starter:
             stubs = _unsolved(own_starter, suite, Path(name, main_file))
     hidden = [path for path in (hidden_files(tests) if tests else []) if path.suffix == ".test"]

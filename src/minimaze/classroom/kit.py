@@ -11,6 +11,7 @@ KIT = Bundle(Format("kit", 1), "minimaze/kit.json")
 
 def kit_files(assignment: Assignment) -> Files:
     course, edition = assignment.course, assignment.suite.edition
-    texts = starter.kit(course, edition, with_engine=True, level=assignment.level)
+    level, questions = assignment.level, assignment.suite.questions
+    texts = starter.kit(course, edition, with_engine=True, level=level, questions=questions)
     files = {name: text.encode() for name, text in (texts | assignment.starters).items()}
     return files | assignment.course_files | engine_files(assignment.tree_tools)
