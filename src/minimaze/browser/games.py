@@ -12,7 +12,7 @@ from minimaze.arena.report import ArenaReport, figures
 from minimaze.browser import board
 from minimaze.browser.session import Outcome, Session
 from minimaze.common.options import parse_options
-from minimaze.pacman import Ending, Game, load_maze
+from minimaze.pacman import Ending, Game, Maze, load_maze
 from minimaze.pacman.game import Watcher
 from minimaze.play.clean_slate import clean_slate
 from minimaze.play.lineup import Lineup, build_pacman
@@ -44,7 +44,14 @@ class _LiveBoard(Watcher):
 
 def read_lineup(session: Session, form: Form) -> Lineup:
     maze, options = load_maze(form["maze"]), parse_options(form["options"])
-    return Lineup(maze, form["agent"], options, form["ghost"], int(form["ghosts"]), session.course)
+    maze = Maze(str(maze), form["maze"], rules=maze.rules)  # by its name, and not its path
+    ghosts = _number(form["ghosts"])
+    return Lineup(maze, form["agent"], options, form["ghost"], ghosts, session.course)
+
+
+def _number(field: str) -> int:
+    """A browser's field for whole numbers also takes 2.0 and 1e2."""
+    return int(float(field))
 
 
 def read_seed(form: Form) -> int:
@@ -77,7 +84,8 @@ def _cards(session: Session, reasons: Reasons, game: Game, moves: range) -> Iter
 def many(session: Session, form: Form) -> Outcome:
     """The arena's games for that seed, as the arena's page."""
     lineup, seed = read_lineup(session, form), read_seed(form)
-    results = arena.Results(lineup, arena.game_seeds(seed, int(form["games"])))
+    titled = replace(lineup, pacman=lineup.pacman.removeprefix(f"{session.main_file}:"))
+    results = arena.Results(titled, arena.game_seeds(seed, _number(form["games"])))
     for number, game_seed in enumerate(results.seeds):
         session.tell(
             doing=f"Game {number + 1} of {len(results.seeds)}", done=number / len(results.seeds)

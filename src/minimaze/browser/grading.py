@@ -39,8 +39,9 @@ class _Progress(grader.Listener):
         self._show()
 
     def question_finished(self, result: QuestionResult, report: Report) -> None:
-        questions = report.as_json()["questions"]
-        self._session.tell(question=next(q for q in questions if q["name"] == result.name))
+        told = next(q for q in report.as_json()["questions"] if q["name"] == result.name)
+        steps = bool(result.replay or any(each.replay for each in result.diagnoses))
+        self._session.tell(question={**told, "steps": steps})
 
     def _show(self) -> None:
         self._session.tell(doing=f"Grading {self._question}", done=self._done / max(self._steps, 1))

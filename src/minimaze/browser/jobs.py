@@ -41,6 +41,7 @@ def start(tell: Callable[[str], None], alarm: Callable[[float], None]) -> Callab
     """`alarm` makes the worker send SIGALRM. Returns the function that runs a job."""
     if sys.platform != "win32":
         signal.signal(signal.SIGALRM, _ring)
+    sys.breakpointhook = lambda *_, **__: input()  # the debugger would ask, and then exit
     return partial(run, Session(Path("/"), tell, alarm))
 
 

@@ -10,6 +10,7 @@ from minimaze import __version__
 from minimaze.classroom.assignment import Assignment
 from minimaze.classroom.bundle import Bundle, Files
 from minimaze.classroom.lab.runtime import PYODIDE, build_runtime
+from minimaze.classroom.starter import targets
 from minimaze.classroom.wheel import zip_of
 from minimaze.common.stored import Format
 from minimaze.common.templating import render
@@ -82,7 +83,6 @@ def _page(
     assignment: Assignment, title: str, settings: dict[str, Any], paths: dict[str, str]
 ) -> str:
     questions = assignment.suite.questions
-    mazes = [Path(name).stem for name in assignment.course_files if name.startswith("layouts/")]
     ghosts = ["RandomGhost", *ghostAgents.__all__, *assignment.own_ghosts]
     return render(
         "minimaze.classroom.lab",
@@ -90,11 +90,11 @@ def _page(
         title=title,
         assignment=assignment,
         questions=[
-            (each, map(assignment.suite.edition.spell, _targets(each)), _contents(each))
+            (each, map(assignment.suite.edition.spell, targets(each)), _contents(each))
             for each in questions
         ],
         total=sum(question.max_points for question in questions),
-        mazes=sorted({*mazes, *mazes_in(BUILT_IN)}, key=str.lower),
+        mazes=_mazes(assignment),
         ghosts=[name for name in dict.fromkeys(ghosts) if name != "GhostAgent"],
         settings=settings,
         paths=paths,
@@ -102,13 +102,12 @@ def _page(
     )
 
 
-def _targets(question: Question) -> list[str]:
-    """What the student writes for it: an agent, or the evaluation function that it is given."""
-    names = [
-        str(case.options.get("evalFn", case.agent)) if isinstance(case, PlayCase) else case.agent
-        for case in question.cases
-    ]
-    return list(dict.fromkeys("betterEvaluationFunction" if n == "better" else n for n in names))
+def _mazes(assignment: Assignment) -> list[str]:
+    """The course's small_classic stands in for our smallClassic."""
+    own = [Path(name).stem for name in assignment.course_files if name.startswith("layouts/")]
+    taken = {name.lower().replace("_", "") for name in own}
+    ours = [name for name in mazes_in(BUILT_IN) if name.lower() not in taken]
+    return sorted([*own, *ours], key=str.lower)
 
 
 def _contents(question: Question) -> str:
@@ -119,5 +118,7 @@ def _contents(question: Question) -> str:
         parts.append(f"{counted(games, 'game')} checked move by move")
     for case in question.cases:
         if isinstance(case, PlayCase):
-            parts.append(f"{counted(case.games, 'game')} on {Path(case.maze.name).stem}")
+            maze = Path(case.maze.name)  # it may be shared with a test that has it written out
+            place = "" if maze.suffix.lower() == ".test" else f" on {maze.stem}"
+            parts.append(counted(case.games, "game") + place)
     return ", ".join(parts)

@@ -28,7 +28,8 @@ export function showPage(holder: string, page: string | undefined): void {
   if (!page) return;
   const frame = make("iframe", { title: place.dataset.title ?? "" });
   frame.setAttribute("sandbox", "allow-scripts allow-forms allow-downloads allow-modals");
-  frame.srcdoc = page;
+  // Without a base of its own, a link within the page would load the lab into the frame.
+  frame.srcdoc = page.replace("<head>", '<head><base href="about:srcdoc">');
   place.append(frame);
   makeRoom(place);
 }

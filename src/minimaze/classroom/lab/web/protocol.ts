@@ -44,6 +44,8 @@ export interface QuestionResult {
   notes: string[];
   tests: { name: string; passed: boolean; messages: string[]; max_points: number | null }[];
   diagnoses: Diagnosis[];
+  /** Whether the report can step through its search. */
+  steps: boolean;
 }
 
 /** One moment of a game. The first also has the `board`. An actor is its SVG, x and y. */

@@ -17,6 +17,17 @@ function markOf({ file, line, source, observed, mistake }: Diagnosis): Mark | un
   return file && line ? { file, line, source, words: observed || mistake } : undefined;
 }
 
+/** A script that opens the report at the stepper of its question with that number. */
+function toStepper(number: number): string {
+  const path = `//*[@id="question-${number}"]/following::*[contains(@class, "stepper")]`;
+  return `<script>addEventListener("load", () => {
+    const stepper = document.evaluate('${path}', document).iterateNext();
+    stepper.closest("details")?.setAttribute("open", "");
+    stepper.querySelector('[data-go="next"]').focus();
+    stepper.scrollIntoView();
+  })</script>`;
+}
+
 export function setUpQuestions(mainFile: string, workspace: Workspace, runner: Runner): void {
   const { editor } = workspace;
   const results = new Map<string, QuestionResult>();
@@ -28,7 +39,11 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
   }
 
   function describe(diagnosis: Diagnosis): HTMLElement {
-    const box = make("div", { className: "finding" }, make("strong", {}, ...withCode(diagnosis.mistake)));
+    const box = make(
+      "div",
+      { className: "finding" },
+      make("strong", {}, ...withCode(diagnosis.mistake)),
+    );
     const mark = markOf(diagnosis);
     if (mark) {
       const place = `${mark.file}, line ${mark.line}`;
@@ -73,6 +88,7 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
     lastAsked = question;
     const files = JSON.stringify(editor.files);
     const marks: Mark[] = [];
+    const graded: QuestionResult[] = [];
     workspace.work.keep(editor.files, `Graded ${question ?? "all"}`);
     editor.mark([]);
     showTab("questions");
@@ -82,6 +98,7 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
       const card = cards().find((each) => each.dataset.name === result?.name);
       if (!result || !card) return;
       results.set(result.name, result);
+      if (!graded.some(({ name }) => name === result.name)) graded.push(result);
       show(card, result);
       card.classList.toggle("stale", files !== JSON.stringify(editor.files));
       const isFirst = !marks.length;
@@ -94,8 +111,14 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
     showPage("report-page", outcome.page);
     byId("no-report").hidden = !!outcome.page;
     for (const card of cards()) {
-      const isInReport = !!outcome.page && (!question || card.dataset.name === question);
-      part(card, "to-report").hidden = !isInReport;
+      const index = graded.findIndex(({ name }) => name === card.dataset.name);
+      part(card, "to-report").hidden = !outcome.page || !graded[index]?.steps;
+      part(card, "to-report").onclick = () => {
+        showTab("report");
+        showCode(false);
+        byId("tab-report").focus();
+        showPage("report-page", outcome.page + toStepper(index + 1));
+      };
     }
   }
 
@@ -111,11 +134,6 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
 
   for (const card of cards()) {
     part(card, "runs").onclick = () => grade(card.dataset.name);
-    part(card, "to-report").onclick = () => {
-      showTab("report");
-      showCode(false);
-      byId("tab-report").focus();
-    };
     for (const link of card.querySelectorAll<HTMLElement>(".target")) {
       link.onclick = () => findDefinition(link.textContent?.replace(/\W/g, "") ?? "");
     }

@@ -25,6 +25,7 @@ export class Steering {
       const direction = KEYS[event.key.toLowerCase()];
       if (!this.isOn || event.ctrlKey || event.metaKey || event.altKey) return;
       if (direction) this.steer(direction);
+      else if (event.key === " " && this.isPaused && this.wish) this.steer(this.wish);
       else if (event.key === " ") this.isPaused = true;
       else return;
       event.preventDefault();
@@ -37,6 +38,7 @@ export class Steering {
   /** The game waits for the first key. */
   begin(): void {
     this.isOn = this.isPaused = true;
+    this.wish = "";
     byId("steering").hidden = false;
     byId("board").focus();
   }
