@@ -206,6 +206,21 @@ def test_an_instructors_starter_is_taken_only_if_it_is_unsolved(home, capsys):
     assert (home / "kit/multiAgents.py").read_text() == stubs
 
 
+def test_an_editions_names_may_be_added_twice_as_they_are_in_the_lab(kit):
+    code = """
+from minimaze.course.game import Agent
+from minimaze.pacman.edition import Edition
+from minimaze.play.loader import use_edition
+
+for _ in range(2):
+    use_edition(Edition(names={"evaluationFunction": "evaluation_function"}))
+agent = Agent()
+agent.evaluation_function = "theirs"
+print(agent.evaluationFunction)
+"""
+    assert bare(kit, "-c", "import minimaze.cli" + code) == "theirs\n"
+
+
 def test_only_an_unedited_kit_is_overwritten(home, capsys):
     for output in ("kit", "kit", "kit.zip", "kit.zip"):
         assert main(["kit", "-o", output]) == 0

@@ -63,6 +63,8 @@ def same_attribute_as_theirs(owner: type, ours: str) -> None:
     """For an attribute that the user's constructor sets, and that we read or replace."""
     if (theirs := edition_in_use().spell(ours)) != ours:
         setattr(owner, ours, _same_attribute(theirs))
+        if theirs in vars(owner):  # a second `respell` made a copy, which would call itself
+            delattr(owner, theirs)
 
 
 def _same_attribute(name: str) -> property:
