@@ -36,7 +36,8 @@ class FirstGhost(GhostAgent):
 
 def bare(folder, command, *more, status=0):
     """-S leaves out every installed package."""
-    env = {"PATH": os.environ["PATH"], "PYTHONIOENCODING": "utf-8"}
+    env = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    env["PYTHONIOENCODING"] = "utf-8"
     words = [OLDEST, "-S", *command.split(), *more]
     done = subprocess.run(words, cwd=folder, env=env, capture_output=True, encoding="utf-8")
     assert done.returncode == status, done.stdout + done.stderr

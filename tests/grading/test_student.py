@@ -42,6 +42,7 @@ def doing(statement):
         ("import sys; sys.exit(0)", "exit-called", {}),
         ("import os; os._exit(3)", "exit-called", {}),
         ("input('Go on?')", "input-called", {}),
+        ("breakpoint()", "input-called", {}),
         (
             "import time; hoard = b'x' * 150_000_000; time.sleep(4)",
             "out-of-memory",
@@ -284,3 +285,9 @@ def test_in_process_an_editions_names_serve_each_question(three, tmp_path):
     (path := tmp_path / "multiAgents.py").write_text(doing("util.manhattan_distance"))
     assert grade(path, twice, Limits(), runner=StudentInProcess).points == 12
     assert "manhattan_distance" not in sys.modules["util"].__all__
+
+
+def test_recursion_that_is_not_the_students_own_is_not_called_a_loop(graded, three):
+    deep = "import copy; nest = []; [nest := [nest] for _ in range(5000)]; copy.deepcopy(nest)"
+    [diagnosis] = graded(doing(deep), three).questions[0].diagnoses
+    assert "RecursionError" in diagnosis.observed and "copy.deepcopy" in diagnosis.source

@@ -302,6 +302,7 @@ def main() -> None:
     faulthandler.enable(owner.errors, all_threads=False)  # if Python dies, it names the line
     channel = Channel(owner.send)
     sys.stdin = Keyboard()
+    sys.breakpointhook = lambda *_, **__: input()  # the debugger would ask, and then exit
     sys.stdout = sys.stderr = channel.as_text()
     sys.dont_write_bytecode = True
     sys.argv = ["autograder.py"]

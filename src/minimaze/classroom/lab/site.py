@@ -118,7 +118,5 @@ def _contents(question: Question) -> str:
         parts.append(f"{counted(games, 'game')} checked move by move")
     for case in question.cases:
         if isinstance(case, PlayCase):
-            maze = Path(case.maze.name)  # it may be shared with a test that has it written out
-            place = "" if maze.suffix.lower() == ".test" else f" on {maze.stem}"
-            parts.append(counted(case.games, "game") + place)
+            parts.append(f"{counted(case.games, 'game')} on {Path(case.maze.name).stem}")
     return ", ".join(parts)

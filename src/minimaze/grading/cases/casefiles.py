@@ -187,7 +187,7 @@ def _play_case(fields: Fields, home: Path, rules: Rules, common: dict[str, Any])
     return PlayCase(
         agent=_class_name(fields, "agentName"),
         options=options,
-        maze=shared_maze(maze),
+        maze=maze,
         note=note,
         ghosts=read_ghosts(fields, home),
         games=games,

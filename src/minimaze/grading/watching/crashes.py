@@ -28,7 +28,9 @@ MAX_MESSAGE = 300
 
 def crash(recording: WatchedRun, step: Step) -> Finding:
     error = recording.run.error
-    if isinstance(error, Endless | RecursionError):
+    if isinstance(error, Endless | RecursionError) and (runaway := _runaway(step)):
+        return runaway
+    if isinstance(error, Endless):
         return _endless(recording, step)
     if isinstance(error, NotImplementedError):
         return _stub(recording, step)
@@ -158,7 +160,7 @@ def _is_pair(node: ast.expr | None, call: Call) -> bool:
     return any(isinstance(each, ast.Tuple | ast.List | ast.Dict) for each in [node, *given])
 
 
-def _endless(recording: WatchedRun, step: Step) -> Finding:
+def _runaway(step: Step) -> Finding | None:
     stack = list(step.call.stack())
     sites = Counter(call.site.node for call in stack if call.site)
     if sites and sites.most_common(1)[0][1] > 20:
@@ -166,16 +168,21 @@ def _endless(recording: WatchedRun, step: Step) -> Finding:
         seen = f"The call on line {site.line} is made again and again, all at state "
         seen += f"{step.call.state}, and none of the calls returns."
         return Finding("runaway-recursion", seen, step.call.state, site.time, [site.node])
+    return None
+
+
+def _endless(recording: WatchedRun, step: Step) -> Finding:
     runs = Counter(each.node for each in recording.steps if isinstance(each.node, ast.stmt))
     loops = [
         outer
-        for each in [step, *(call.site for call in stack if call.site)]
+        for each in [step, *(call.site for call in step.call.stack() if call.site)]
         for outer in [each.node, *(outer for outer, _ in recording.within(each.node))]
         if isinstance(outer, LOOPS)
     ]
     loop = min(loops, key=lambda each: runs[each] / (runs[each.body[0]] + 1), default=step.node)
     turns = runs[first(getattr(loop, "body", [loop]))]
-    seen = f"Line {loop.lineno} had gone round {turns:,} times when it was stopped, on a tree of "
+    doing = f"had gone round {turns:,} times" if loops and turns > 1 else "was still running"
+    seen = f"Line {loop.lineno} {doing} when it was stopped, on a tree of "
     seen += f"{len(recording.probe.right)} states."
     time = first(each.time for each in recording.steps if each.node is loop) or step.time
     return Finding("too-slow", seen, step.call.state, time, [loop])
