@@ -120,7 +120,10 @@ def test_no_code_in_a_kit_is_an_answer(kit):
     """An answer has a getAction, or asks a state for its successors by the course's names."""
     agents, searchers = set(), set()
     for path in (kit / "minimaze").rglob("*.py"):
-        if path.name == "engine_check.py":  # it moves at random, to compare two engines
+        if path.name in (
+            "engine_check.py",
+            "their_engine.py",
+        ):  # they compare two engines
             continue
         for node in ast.walk(ast.parse(path.read_bytes())):
             methods = [each.name for each in ast.iter_child_nodes(node) if hasattr(each, "name")]

@@ -96,11 +96,12 @@ class ReflexAgent:
     assert (test.points, test.messages[1].split()[1:]) == (2, ["0.0,", "0.0,", "527.0"])
 
 
-def test_an_equally_good_action_keeps_its_verdict_and_gets_no_diagnosis(graded, tests):
+def test_an_equally_good_action_keeps_its_verdict_and_is_called_so(graded, tests):
     code = students.wrong("separate", ("v > top", "v >= top"))
     (tests / "q1/game.test").unlink()
     report = graded(code, Folder(tests).suite(None, "q1"))
-    assert (report.points, report.questions[0].diagnoses) == (0, [])
+    [diagnosis] = report.questions[0].diagnoses
+    assert (report.points, diagnosis.id, diagnosis.source) == (0, "tied-bound", "if v >= top:")
     assert "Under is equally good" in report.questions[0].tests[0].messages[-1]
 
 

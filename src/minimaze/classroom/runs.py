@@ -18,6 +18,7 @@ from minimaze.classroom.parcels import Parcel, pack, unpack
 from minimaze.common.progress import progress
 from minimaze.errors import MinimazeError
 from minimaze.grading.cases.suite import VISIBILITIES, VISIBLE, Ghost, Suite
+from minimaze.grading.cases.trees import StateTree
 from minimaze.grading.grader import blank_report
 from minimaze.grading.pages import report_page
 from minimaze.grading.process import NOT_LOADED, GraderError
@@ -232,7 +233,7 @@ def _plain(value: Any) -> Any:
         return [_plain(each) for each in value]
     if not is_dataclass(value):
         return value
-    is_first = type(value).__name__ == "Tree"
+    is_first = isinstance(value, StateTree)
     return {
         each.name: _plain(getattr(value, each.name))
         for each in fields(value)

@@ -69,11 +69,11 @@ def import_file(path: Path) -> ModuleType:
     if getattr(sys.modules.get(name), "__file__", None) == str(path):
         return sys.modules[name]
 
-    if str(path.parent) in sys.path:
-        sys.path.remove(str(path.parent))
-    sys.path.insert(0, str(path.parent))
-    importlib.invalidate_caches()
+    _forget_listings(path.parent)
+    _put_first(path.parent)
+    standard_library_first()  # while our own modules load
     install_modules(path.parent)
+    _put_first(path.parent)
     loader = importlib.machinery.SourceFileLoader(name, str(path))
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec
@@ -87,6 +87,16 @@ def import_file(path: Path) -> ModuleType:
     finally:
         standard_library_first()  # what we import later must not be the user's queue.py
     return module
+
+
+def _put_first(folder: Path) -> None:
+    sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
+
+
+def _forget_listings(folder: Path) -> None:
+    """Let new files be imported. `importlib.invalidate_caches` would first import much itself."""
+    for entry in [each for each in sys.path_importer_cache if each.startswith(str(folder))]:
+        del sys.path_importer_cache[entry]
 
 
 def find(name: str, kind: str = "agent") -> Found:
