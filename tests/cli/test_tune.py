@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -80,7 +81,7 @@ def test_the_fit_is_the_same_on_any_workers_and_when_resumed(tune):
 def test_options_that_crash_rank_last(tune):
     text = tune("-p Dawdler -a fragile --fit x=0:10 -l line -n 1 --test-games 6 -s 1")
     assert "went wrong in tuning" in text and "ValueError: too much" in text
-    assert 3 < float(text.split("Tuned options: -a fragile,x=")[1].split()[0]) <= 5
+    assert 3 < float(re.search(r"Tuned options: -a .?fragile,x=([\d.]+)", text)[1]) <= 5
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from pathlib import Path
 from grading import students
 
 from minimaze.cli import main
+from minimaze.grading.editions.course_grader import OLD_PYTHON
 
 RIGHT = students.right("separate", "berkeley") + students.PLAYERS
 WRONG = (
@@ -99,7 +100,8 @@ def python(*arguments):
 
 def their_marks(*flags):
     """The points that this folder's grader gives, and the average score of each set of games."""
-    printed = python("autograder.py", "--no-graphics", *flags)
+    with_imp = ("-m", OLD_PYTHON, "") if sys.version_info >= (3, 12) else ()
+    printed = python(*with_imp, "autograder.py", "--no-graphics", *flags)
     points = dict(re.findall(r"(?m)^Question (\w+): (\d+)/", printed))
     averages = re.findall(r"(\S+) average score \(", printed)
     assert points, printed
