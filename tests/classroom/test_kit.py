@@ -18,7 +18,7 @@ OLDEST = [*Path.home().glob(".pyenv/versions/3.10*/bin/python"), sys.executable]
 IMPORT_ALL = """
 import importlib, pkgutil, sys, minimaze.cli, minimaze
 for module in pkgutil.walk_packages(minimaze.__path__, "minimaze."):
-    if module.name.endswith(".windows") and sys.platform != "win32":
+    if module.name.endswith(".posix" if sys.platform == "win32" else ".windows"):
         continue
     try:
         importlib.import_module(module.name)
