@@ -79,7 +79,7 @@ def mazes(course):
         for label, agent in (("ReflexAgent", ("ReflexAgent", {})), ("student", student)):
             for whose, maze in (("the course's", course / name), ("our", name)):
                 row = f"{label}, {whose} {name}"
-                report(row, [load_maze(maze)], agent, ghost, 200, seed=DRAWINGS_SEED)
+                report(row, [load_maze(maze)], agent, ghost, 1000, seed=DRAWINGS_SEED)
 
 
 if __name__ == "__main__":
