@@ -68,7 +68,7 @@ def main(shared):
     pacai, course, compiled = map(max, zip(*runs, strict=True))
     print("successors a second")
     print(f"  pacai             {pacai:>12,.0f}")
-    print(f"  the course API    {course:>12,.0f}  {course / pacai:,.1f} times (target: 12)")
+    print(f"  the course API    {course:>12,.0f}  {course / pacai:,.1f} times (target: 20)")
     print(f"  compiled minimax  {compiled:>12,.0f}  {compiled / pacai:,.0f} times (target: 500)")
 
     sixteen, timed = analysis(maze, "--depth", "16"), analysis(maze, "--seconds", "1")

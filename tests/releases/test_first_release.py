@@ -34,7 +34,7 @@ def assert_keeps(old, new):
         for before, now in zip(old, new, strict=True):
             assert_keeps(before, now)
     else:
-        new = new.replace("\"", "") if str(old).startswith("minimaze play") else new  # for cmd.exe
+        new = new.replace('"', "") if str(old).startswith("minimaze play") else new  # for cmd.exe
         assert new == (pytest.approx(old) if isinstance(old, float) else old)
 
 

@@ -9,7 +9,7 @@ from minimaze.common.forwarding import picture
 from minimaze.errors import MinimazeError
 from minimaze.pacman.directions import NORTH, SOUTH, WEST, Cell, Point
 from minimaze.pacman.maze import Maze
-from minimaze.pacman.tables import NOTHING, Pose, Tables
+from minimaze.pacman.tables import Pose, Tables
 
 # The standard rules' figures, which the kernels are compiled with. A state reads its maze's.
 MOVE_COST, DOT_POINTS, GHOST_POINTS, WIN_POINTS, DEATH_COST = 1, 10, 200, 500, 500
@@ -90,16 +90,18 @@ class PacmanState:
             if poses[0].spot in pose.touching:
                 child._collide(agentIndex)
         elif agentIndex == 0:
-            child._score -= pose.tables.rules.move_cost
-            if pose.dot != NOTHING and self._dots >> pose.dot & 1:
-                child._eat_dot(pose)
-            elif pose.capsule != NOTHING and self._capsules >> pose.capsule & 1:
+            child._score -= pose.tables.move_cost
+            if self._dots & pose.dot:
+                child._dots -= pose.dot
+                child._score += pose.tables.dot_points
+                if not child._dots:
+                    child._win()
+            elif pose.capsule and self._capsules & pose.capsule:
                 child._eat_capsule(pose)
-            agent = 0  # counted by hand, as `enumerate` would cost a tenth of the move
             for other in poses:
-                if agent and other.spot in pose.touching:
-                    child._collide(agent)
-                agent += 1  # noqa: SIM113
+                if other is not pose and other.spot in pose.touching:
+                    child._meet_ghosts()
+                    break
         else:
             raise self._no_such_agent(agentIndex)
         if move_observers:
@@ -115,16 +117,18 @@ class PacmanState:
         except (LookupError, TypeError):
             raise self._illegal(agent, action) from None
 
-    def _eat_dot(self, pacman: Pose) -> None:
-        self._dots ^= 1 << pacman.dot
-        self._score += pacman.tables.rules.dot_points
-        if not self._dots:
-            self._score += pacman.tables.rules.win_points
-            self._outcome = WON
+    def _win(self) -> None:
+        self._score += self._poses[0].tables.rules.win_points
+        self._outcome = WON
+
+    def _meet_ghosts(self) -> None:
+        for ghost in range(1, len(self._poses)):
+            if self._poses[ghost].spot in self._poses[0].touching:
+                self._collide(ghost)
 
     def _eat_capsule(self, pacman: Pose) -> None:
         tables, rules = pacman.tables, pacman.tables.rules
-        self._capsules ^= 1 << pacman.capsule
+        self._capsules -= pacman.capsule
         self._score += rules.capsule_points
         self._poses[1:] = [tables.with_timer(ghost, rules.scared_time) for ghost in self._poses[1:]]
 

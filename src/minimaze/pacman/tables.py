@@ -45,6 +45,7 @@ class Pose:
     """A pose with all that the rules ask about it, worked out once and shared by every state.
 
     `after` gives the pose that each legal action leads to, once `follow` has been called.
+    For Pacman, `dot` and `capsule` are the bits of what he can eat there, or 0.
     """
 
     __slots__ = (
@@ -67,8 +68,8 @@ class Pose:
         self.position, self.heading, self.timer = tables.unpack(number)
         self.spot = number >> SPOT_SHIFT
         self.touching = tables.spots_touching[self.spot]
-        self.dot = tables.dot_numbers.get(self.position, NOTHING)
-        self.capsule = tables.capsule_numbers.get(self.position, NOTHING)
+        self.dot = tables.bits[tables.dot_numbers.get(self.position, NOTHING)] if is_pacman else 0
+        self.capsule = tables.bits[tables.capsule_numbers.get(self.position, NOTHING)]
         self.actions = list(self._moves())
         self.after: dict[str, Pose] = {}
 
@@ -89,6 +90,8 @@ class Tables:
 
     def __init__(self, maze: Drawing) -> None:
         self.maze, self.rules = maze, maze.rules
+        # Floats, as the score is one, and Python is slow to add an int to it.
+        self.move_cost, self.dot_points = float(self.rules.move_cost), float(self.rules.dot_points)
         self.column = 2 * maze.height  # spots from one half step to the next eastwards
         self.touching = frozenset((0, 1, -1, self.column, -self.column))  # at most half a cell
         self.spots_touching = Lookup(lambda spot: frozenset(spot + gap for gap in self.touching))
@@ -96,6 +99,7 @@ class Tables:
         self.homes = [self.pose(cell) for cell in self.starts]
         self.dot_numbers: dict[Point, int] = {cell: n for n, cell in enumerate(maze.dots)}
         self.capsule_numbers: dict[Point, int] = {cell: n for n, cell in enumerate(maze.capsules)}
+        self.bits = Lookup(lambda number: 0 if number == NOTHING else 1 << number)
         self.pacman_moves = Lookup(self.moves_of_pacman)
         self.ghost_moves = Lookup(self.moves_of_ghost)
         self.pacman_poses = Lookup(lambda number: Pose(self, number, is_pacman=True))
