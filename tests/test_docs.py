@@ -73,6 +73,8 @@ def test_the_site_builds_with_every_page_and_link(tmp_path):
 @pytest.mark.parametrize(("command", "value"), HANDOUT_COMMANDS)
 def test_the_handouts_commands(command, value, tmp_path, minimaze):
     program, *words = shlex.split(command)
+    if "-n" in words:
+        words += ["-n", "1"]  # benchmarks/strength.py plays them all
     if words[0] == "autograder.py":
         minimaze("init")
     shutil.copy(ROOT / "pacman.py", tmp_path)
