@@ -2,7 +2,7 @@ site_name: minimaze
 site_description: Learn, teach and push adversarial search
 exclude_docs: "*.py"
 theme:
-  name: readthedocs
+  name: mkdocs # its tables wrap
   highlightjs: false # it would come from another host
 validation:
   omitted_files: warn
