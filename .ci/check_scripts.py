@@ -3,8 +3,8 @@
 import shutil
 import sys
 
-from minimaze.classroom.lab import node
 from minimaze.errors import MinimazeError
+from minimaze.lab import node
 
 with node.workshop(with_checkers=True) as folder:
     try:

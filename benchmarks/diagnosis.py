@@ -20,7 +20,7 @@ from minimaze.grading.cases.suite import TreeCase
 from minimaze.grading.grader import Listener, grade
 from minimaze.grading.in_process import StudentInProcess, TimeIsUp
 from minimaze.pacman.courses import COURSES
-from minimaze.processes.limits import Limits
+from minimaze.usercode.limits import Limits
 
 SEVERAL = 6  # files for each style that have two mistakes, and as many that have three
 

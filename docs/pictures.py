@@ -15,8 +15,8 @@ from pathlib import Path
 import tomllib
 from playwright.sync_api import sync_playwright
 
-from minimaze.classroom.engine import INSTRUCTORS
-from minimaze.classroom.lab import preview
+from minimaze.classroom.publish.engine import INSTRUCTORS
+from minimaze.lab import preview
 from minimaze.pacman.recording import load_recording
 
 DOCS = Path(__file__).resolve().parent

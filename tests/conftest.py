@@ -5,10 +5,17 @@ import shutil
 import socket
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from local_cluster import LocalCluster
+
+from minimaze.grading.cases.builtin import built_in_suite
+from minimaze.grading.grader import grade
+from minimaze.pacman.courses import COURSES
+from minimaze.usercode.limits import Limits
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 LOCAL = ("file:", "data:", "blob:", "about:", "http://127.0.0.1:", "http://localhost:")
@@ -143,3 +150,31 @@ def accessible():
         tab.set_viewport_size(size)
 
     return check
+
+
+@pytest.fixture(scope="session")
+def ours():
+    """Our own tests for one question of a course."""
+
+    @cache
+    def suite(question, course="wyoming", level=5550):
+        return built_in_suite(COURSES[course], level, Path(__file__).parent, question)
+
+    return suite
+
+
+@pytest.fixture
+def graded(tmp_path):
+    """The report on a student's code."""
+
+    def run(code, suite, **limits):
+        (tmp_path / "multiAgents.py").write_text(code, encoding="utf-8")
+        return grade(tmp_path / "multiAgents.py", suite, Limits(**limits))
+
+    return run
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    with LocalCluster(tmp_path_factory.mktemp("cluster")) as running:
+        yield running

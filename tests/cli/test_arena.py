@@ -11,8 +11,8 @@ from subprocess import PIPE
 
 import psutil
 import pytest
-from arena.local_cluster import LocalCluster, wait_until
 from arena.players import MAZE, TROUBLE, write, write_wanderer
+from local_cluster import LocalCluster, wait_until
 
 from minimaze.cli import main
 from minimaze.pacman.edition import EDITION_FILE, Edition

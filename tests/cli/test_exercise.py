@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from minimaze.cli import main
 from minimaze.errors import MinimazeError
 from minimaze.games import parse_tree
-from minimaze.games.answers import read_answers
-from minimaze.games.exercises import Exercise
-from minimaze.games.recipes import has_deep_cut
-from minimaze.games.source import Source
-from minimaze.games.tree import Problem
+from minimaze.trees.answers import read_answers
+from minimaze.trees.exercises import Exercise
+from minimaze.trees.recipes import has_deep_cut
+from minimaze.trees.source import Source
+from minimaze.trees.tree import Problem
 
 # Version 1 of both formats: every release must go on reading these.
 STORED = """{"format": "minimaze-exercises", "version": 1, "exercises": [

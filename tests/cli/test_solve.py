@@ -8,7 +8,7 @@ import pytest
 from minimaze import games
 from minimaze.cli import main
 from minimaze.games import Nim
-from minimaze.play.loader import ENGINE_MODULES
+from minimaze.usercode.loader import ENGINE_MODULES
 
 PLAIN_CLASS = """
 from minimaze.search import MAX, MIN

@@ -7,7 +7,7 @@ import pytest
 
 from minimaze.cli import main
 
-SAMPLES = Path(__file__).parent.parent / "games/samples"
+SAMPLES = Path(__file__).parent.parent / "trees/samples"
 BOOK = "[[3,12,8],[2,4,6],[14,5,2]]"
 
 

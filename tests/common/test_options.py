@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from minimaze.common.options import format_options, parse_options
 from minimaze.errors import MinimazeError
 from minimaze.play.lineup import build_pacman
-from minimaze.play.tracebacks import UserCodeError
+from minimaze.usercode.tracebacks import UserCodeError
 
 KEYS = st.sampled_from(["depth", "evalFn", "weights", "nodes", "seconds", "Depth", ""])
 ODD = ["nan", "inf", "-1", "0", "1e400", "9" * 5000, "²", "٣", ".", "a.b", ".a", "x:y", ":"]

@@ -3,8 +3,8 @@
 import json
 
 import pytest
+from diagnosis.diagnosing import in_process, trees_only
 from grading import folders, students
-from grading.diagnosing import in_process, trees_only
 from playwright.sync_api import expect
 
 from minimaze.cli import main

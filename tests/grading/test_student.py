@@ -15,7 +15,7 @@ from minimaze.grading.grader import grade
 from minimaze.grading.in_process import StudentInProcess
 from minimaze.grading.process import GraderError
 from minimaze.pacman.edition import Edition
-from minimaze.processes.limits import Limits
+from minimaze.usercode.limits import Limits
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from minimaze.errors import MinimazeError
 from minimaze.pacman import Ending, Game, PacmanState
 from minimaze.pacman.game import Watcher
 from minimaze.play.lineup import Lineup
-from minimaze.play.tracebacks import describe
-from minimaze.processes.worker import end_me_after, end_my_children, retire
+from minimaze.usercode.tracebacks import describe
+from minimaze.usercode.worker import end_me_after, end_my_children, retire
 
 GRACE_SECONDS = 3
 UNTIMED_SECONDS = 300  # under a time-out: for building the agents, and for their `final`

@@ -20,9 +20,9 @@ from minimaze.pacman import Ending, Maze
 from minimaze.pacman.courses import Course
 from minimaze.play.lineup import Lineup
 from minimaze.play.sources import source_of
-from minimaze.processes.journal import Journal, Settings, fingerprint, open_journal
-from minimaze.processes.pool import Lost, Pool, open_pool
-from minimaze.processes.worker import is_worker
+from minimaze.usercode.journal import Journal, Settings, fingerprint, open_journal
+from minimaze.usercode.pool import Lost, Pool, open_pool
+from minimaze.usercode.worker import is_worker
 
 MAX_GAMES = 1_000_000
 

@@ -15,8 +15,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from minimaze.play.clean_slate import engine_restored
 from minimaze.play.lineup import Lineup
+from minimaze.usercode.clean_slate import engine_restored
 
 _LIBRARIES = (
     *(Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")),

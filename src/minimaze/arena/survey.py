@@ -17,11 +17,11 @@ from minimaze.arena.snapshot import Snapshot, fresh_start, is_library, users_pat
 from minimaze.common.progress import notice
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.pacman.edition import EDITION_FILE
-from minimaze.play.clean_slate import engine_restored
 from minimaze.play.lineup import Lineup
-from minimaze.play.loader import ENGINE_MODULES
-from minimaze.play.tracebacks import UserCodeError, describe
-from minimaze.processes.pool import Lost, open_pool
+from minimaze.usercode.clean_slate import engine_restored
+from minimaze.usercode.loader import ENGINE_MODULES
+from minimaze.usercode.pool import Lost, open_pool
+from minimaze.usercode.tracebacks import UserCodeError, describe
 
 MAX_BYTES = 100_000_000
 MAX_NOTICES = 5

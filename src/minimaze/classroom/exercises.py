@@ -7,21 +7,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from minimaze.classroom.archives import disk_name
-from minimaze.classroom.downloads import open_class
-from minimaze.classroom.handins import HandIn
-from minimaze.classroom.matching import match_rows
-from minimaze.classroom.parcels import read_files
-from minimaze.classroom.platforms import is_receipt
-from minimaze.classroom.roster import Roster, RosterRow, id_key
-from minimaze.classroom.upload import Mark, named
+from minimaze.classroom.handins.archives import disk_name
+from minimaze.classroom.handins.downloads import open_class
+from minimaze.classroom.handins.matching import match_rows
+from minimaze.classroom.handins.parcels import read_files
+from minimaze.classroom.handins.platforms import is_receipt
+from minimaze.classroom.handins.roster import Roster, RosterRow, id_key
+from minimaze.classroom.handins.submissions import HandIn
+from minimaze.classroom.marks.upload import Mark, named
 from minimaze.common.files import decode
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.games.answers import MAX_ANSWER_BYTES, code_of, is_blank
-from minimaze.games.exercise_files import MAX_IN_CLASS, ExerciseSet, StudentExercises
-from minimaze.games.exercises import Exercise, as_typed, set_code
-from minimaze.games.recipes import Recipe, generate
-from minimaze.games.source import Source
+from minimaze.trees.answers import MAX_ANSWER_BYTES, code_of, is_blank
+from minimaze.trees.exercise_files import MAX_IN_CLASS, ExerciseSet, StudentExercises
+from minimaze.trees.exercises import Exercise, as_typed, set_code
+from minimaze.trees.recipes import Recipe, generate
+from minimaze.trees.source import Source
 from minimaze.views.trees.verdicts import mark_form
 
 LONGEST_FOLDER = 60

@@ -19,7 +19,7 @@ from minimaze.errors import MinimazeError
 from minimaze.grading.options import GradeOptions
 from minimaze.grading.process import GraderError
 from minimaze.grading.student_file import find_student_file
-from minimaze.processes.limits import Limits
+from minimaze.usercode.limits import Limits
 
 CLASS_ONLY: tuple[str, ...] = ("output", "workers", "scheduler", "journal", "resume")
 CLASS_ONLY += ("roster", "column", "late", "due", "extensions", "regrade")
@@ -49,7 +49,8 @@ def add_class_flags(parser: argparse.ArgumentParser) -> None:
 
 def grade_submission(options: GradeOptions, flags: argparse.Namespace) -> None:
     """Tests that come with a submission are not used, and there is a result whatever happens."""
-    from minimaze.classroom import gradescope, runs
+    from minimaze.classroom.marks import runs
+    from minimaze.classroom.publish import gradescope
 
     suite, limits, folder = options.suite(), _limits(options, flags), options.code_directory
     results = gradescope.ResultsFile(flags.gradescope_output, suite)
@@ -75,7 +76,8 @@ def grade_submission(options: GradeOptions, flags: argparse.Namespace) -> None:
 
 
 def grade_class(options: GradeOptions, flags: argparse.Namespace) -> None:
-    from minimaze.classroom import class_run, late, runs, similarity, times
+    from minimaze.classroom.handins import times
+    from minimaze.classroom.marks import class_run, late, runs, similarity
 
     for flag, needed in _NEEDS.items():
         if getattr(flags, flag) and not getattr(flags, needed):

@@ -4,15 +4,15 @@ import argparse
 from pathlib import Path
 
 from minimaze.classroom.exercises import folder_names, mark_class, set_for_each
-from minimaze.classroom.roster import read_roster
-from minimaze.classroom.upload import mark_column
+from minimaze.classroom.handins.roster import read_roster
+from minimaze.classroom.marks.upload import mark_column
 from minimaze.cli._exercise_sets import earlier_set, write_keeping_the_old, write_set
 from minimaze.cli._trees import say
 from minimaze.common.outputs import protect_inputs
 from minimaze.common.progress import notice
 from minimaze.common.words import counted, printable
-from minimaze.games.exercise_files import ExerciseSet
-from minimaze.games.recipes import Recipe
+from minimaze.trees.exercise_files import ExerciseSet
+from minimaze.trees.recipes import Recipe
 
 UPLOAD = Path("upload.csv")
 

@@ -9,9 +9,9 @@ from minimaze.common.folders import make_folder, move_aside
 from minimaze.common.progress import notice
 from minimaze.common.words import counted, printable
 from minimaze.errors import MinimazeError
-from minimaze.games import answers
-from minimaze.games.exercise_files import ExerciseSet, dump_set, load_set
-from minimaze.games.exercises import Exercise, set_code
+from minimaze.trees import answers
+from minimaze.trees.exercise_files import ExerciseSet, dump_set, load_set
+from minimaze.trees.exercises import Exercise, set_code
 from minimaze.views.trees import WRITERS
 from minimaze.views.trees.figure import Picture
 from minimaze.views.trees.page import html_document

@@ -86,7 +86,7 @@ def _value(setting: GameSetting, typed: Any) -> object:
 
 
 def _users_game(reference: str) -> State:
-    from minimaze.play.loader import import_file
+    from minimaze.usercode.loader import import_file
 
     file, _, name = reference.rpartition(":")
     if not name.isidentifier() or not file:

@@ -18,7 +18,7 @@ from minimaze.grading.options import DEFAULT_LEVEL, GradeOptions
 from minimaze.grading.pages import report_page
 from minimaze.grading.results import Report
 from minimaze.pacman.courses import COURSES
-from minimaze.processes.limits import Limits
+from minimaze.usercode.limits import Limits
 
 
 def add_test_flags(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from minimaze.common.flagtypes import whole
-from minimaze.processes.limits import MAX_WORKERS
+from minimaze.usercode.limits import MAX_WORKERS
 
 
 def add_long_run_flags(parser: argparse.ArgumentParser) -> None:

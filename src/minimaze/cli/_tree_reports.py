@@ -8,11 +8,11 @@ from typing import Any, Literal
 from minimaze.cli._trees import json_number, some_of
 from minimaze.common.words import counted, listed
 from minimaze.errors import LimitError
-from minimaze.games.inequalities import Linear, spell
-from minimaze.games.reordering import deepen, reordered
-from minimaze.games.tree import Problem, Tree
-from minimaze.games.unknowns import RegionOutcome, cases, letters_of, some_values
 from minimaze.search import CHANCE, MIN, Result, mcts
+from minimaze.trees.inequalities import Linear, spell
+from minimaze.trees.reordering import deepen, reordered
+from minimaze.trees.tree import Problem, Tree
+from minimaze.trees.unknowns import RegionOutcome, cases, letters_of, some_values
 from minimaze.views.trees.figure import MAX_DRAWN, Picture, number
 from minimaze.views.trees.rounds import MAX_TOLD, RoundsPicture
 

@@ -25,13 +25,13 @@ from minimaze.common.outputs import check_outputs
 from minimaze.common.progress import notice
 from minimaze.common.words import printable
 from minimaze.errors import MinimazeError
-from minimaze.games.answers import MAX_ANSWER_BYTES, code_of
-from minimaze.games.exercise_files import MAX_TREES, ExerciseSet, load_set
-from minimaze.games.exercises import set_code
-from minimaze.games.recipes import MAX_LEVELS, MAX_PLAYERS, Recipe, generate
-from minimaze.games.source import Source
 from minimaze.search import Player
 from minimaze.search.algorithms import ALGORITHMS, ORDERS
+from minimaze.trees.answers import MAX_ANSWER_BYTES, code_of
+from minimaze.trees.exercise_files import MAX_TREES, ExerciseSet, load_set
+from minimaze.trees.exercises import set_code
+from minimaze.trees.recipes import MAX_LEVELS, MAX_PLAYERS, Recipe, generate
+from minimaze.trees.source import Source
 from minimaze.views.trees import WRITERS
 from minimaze.views.trees.sheets import blank_pictures, key_pictures
 from minimaze.views.trees.verdicts import mark_form

@@ -20,7 +20,7 @@ from minimaze.errors import MinimazeError
 from minimaze.grading.grader import Listener
 from minimaze.grading.options import GradeOptions
 from minimaze.grading.results import QuestionResult, Report
-from minimaze.processes.limits import DEFAULT_MEGABYTES, Limits
+from minimaze.usercode.limits import DEFAULT_MEGABYTES, Limits
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

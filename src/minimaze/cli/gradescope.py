@@ -7,7 +7,7 @@ minimaze gradescope --level 4550 --minutes 20        match the time-out that you
 import argparse
 from pathlib import Path
 
-from minimaze.classroom.gradescope import autograder_zip, is_our_zip
+from minimaze.classroom.publish.gradescope import autograder_zip, is_our_zip
 from minimaze.cli._grading import add_test_flags, read_options
 from minimaze.common.files import write_file
 from minimaze.common.flagtypes import decimal

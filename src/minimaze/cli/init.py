@@ -9,8 +9,9 @@ minimaze init --undo                    put that folder back as it was
 import argparse
 from pathlib import Path
 
-from minimaze.classroom import adoption, starter, swap
+from minimaze.classroom.publish import adoption, starter, swap
 from minimaze.errors import MinimazeError
+from minimaze.grading.editions.folder import BACKUP
 from minimaze.pacman.courses import COURSES, WYOMING
 from minimaze.pacman.edition import EDITION_FILE
 
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
          help="whose questions and rules apply (that of the folder's tests, or else wyoming)")
     flag = parser.add_mutually_exclusive_group().add_argument
     flag("--adopt", action="store_true",
-         help=f"if the folder's engine agrees with ours, move it into {adoption.BACKUP}/")
+         help=f"if the folder's engine agrees with ours, move it into {BACKUP}/")
     flag("--undo", action="store_true", help="undo --adopt, and keep what has been edited since")
     # fmt: on
 

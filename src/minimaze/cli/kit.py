@@ -7,8 +7,8 @@ minimaze kit -o hw4 --no-tree-tools            for a course that sets trees by h
 import argparse
 from pathlib import Path
 
-from minimaze.classroom.assignment import Assignment, prepare
-from minimaze.classroom.kit import KIT, kit_files
+from minimaze.classroom.publish.contents import Assignment, prepare
+from minimaze.classroom.publish.kit import KIT, kit_files
 from minimaze.grading.cases.builtin import LEVELS
 from minimaze.grading.options import DEFAULT_LEVEL, GradeOptions
 from minimaze.pacman.courses import COURSES

@@ -8,11 +8,11 @@ import argparse
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from minimaze.classroom.lab.preview import open_server
-from minimaze.classroom.lab.site import LAB, site_files
 from minimaze.cli.kit import add_assignment_flags, describe, read_assignment
 from minimaze.common.flagtypes import CommaList, whole
 from minimaze.errors import MinimazeError
+from minimaze.lab.preview import open_server
+from minimaze.lab.site import LAB, site_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

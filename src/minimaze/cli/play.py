@@ -9,9 +9,9 @@ import argparse
 
 from minimaze.common.progress import progress
 from minimaze.play import flags
+from minimaze.play.blocked import ending_blocked_agents
 from minimaze.play.sources import GameRecorder
 from minimaze.play.watching import choose_display, show_replay, watch_series
-from minimaze.processes.blocked import ending_blocked_agents
 
 add_arguments = flags.add_play_flags
 

@@ -114,7 +114,7 @@ def _maze_file(layout: str) -> Path:
 def _guard(game: str) -> AbstractContextManager[None]:
     if ":" not in game:
         return nullcontext()
-    from minimaze.play.tracebacks import users_code
+    from minimaze.usercode.tracebacks import users_code
 
     return users_code()
 

@@ -25,15 +25,15 @@ from minimaze.common.flagtypes import decimal, whole
 from minimaze.common.outputs import check_outputs, protect_inputs
 from minimaze.common.progress import notice
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.games.notations.draft import QUANTITY, quantity
-from minimaze.games.parse import MAX_TREE_BYTES, read_tree
-from minimaze.games.source import Source, TooManyNodesError
-from minimaze.games.tree import Problem, Tree, to_depth
-from minimaze.games.unknowns import letters_of
 from minimaze.search import CHANCE, MIN, Player
 from minimaze.search.algorithms import ALGORITHMS, ORDERS
 from minimaze.search.mcts import MAX_ROUNDS
 from minimaze.search.solver import MAX_NODES
+from minimaze.trees.notations.draft import QUANTITY, quantity
+from minimaze.trees.parse import MAX_TREE_BYTES, read_tree
+from minimaze.trees.source import Source, TooManyNodesError
+from minimaze.trees.tree import Problem, Tree, to_depth
+from minimaze.trees.unknowns import letters_of
 from minimaze.views.trees import WRITERS
 from minimaze.views.trees.figure import MAX_DRAWN
 from minimaze.views.trees.rounds import MAX_TOLD

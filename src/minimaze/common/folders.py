@@ -1,13 +1,21 @@
 """Making room for the files that we write, without losing any of the user's."""
 
+import json
 import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 from minimaze.errors import MinimazeError
 
+_DRAFT = ".minimaze-draft"  # new contents that are still being written
+_READY = ".minimaze-ready"  # new contents that are complete, and must be put in place
+
 
 def cache_folder() -> Path:
+    """Return the folder for what minimaze can make again, such as downloads."""
     home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
     return Path(home or Path.home() / ".cache").absolute() / "minimaze"
 
@@ -19,10 +27,73 @@ def make_folder(folder: Path) -> None:
         raise MinimazeError(f"cannot make the folder {folder}: {error.strerror}.") from None
 
 
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    """Write files below `folder`. Each is named by its path, with forward slashes."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def unused_name(path: Path) -> Path:
+    """Return `path` if nothing is there, or else `path_2`, `path_3` and so on."""
+    numbered = (Path(f"{path}_{number}") if number > 1 else path for number in count(1))
+    return next(each for each in numbered if not each.exists())
+
+
+@contextmanager
+def replacing(folder: Path, remove: Iterable[str] = (), backup: str = "") -> Iterator[Path]:
+    """Give an empty draft folder, whose entries then replace those of their names in `folder`.
+
+    The entries named in `remove` go too. What goes is kept in `folder / backup`, if that is given.
+    An error or a kill while the draft is written changes nothing. After a later kill,
+    `finish_replacing` completes the change, so call it before reading such a folder.
+    """
+    make_folder(folder)
+    finish_replacing(folder)
+    draft = folder / _DRAFT
+    try:
+        shutil.rmtree(draft, ignore_errors=True)
+        (draft / "new").mkdir(parents=True)
+        yield draft / "new"
+        names = sorted(path.name for path in (draft / "new").iterdir())
+        plan = {"new": names, "remove": sorted({*remove} - {*names}), "backup": backup}
+        (draft / "plan.json").write_text(json.dumps(plan), encoding="utf-8")
+        draft.rename(folder / _READY)
+    except OSError as error:
+        raise MinimazeError(f"cannot write into {folder}: {error.strerror}.") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    finish_replacing(folder)
+
+
+def finish_replacing(folder: Path) -> None:
+    """Put a complete draft in place, if one is waiting. Each step is safe to repeat."""
+    ready = folder / _READY
+    if not ready.is_dir():
+        return
+    plan = json.loads((ready / "plan.json").read_text(encoding="utf-8"))
+    old = folder / plan["backup"] if plan["backup"] else ready / "old"
+    waiting = [name for name in plan["new"] if (ready / "new" / name).exists()]
+    for name in [*plan["remove"], *waiting]:
+        try:
+            if os.path.lexists(folder / name):
+                old.mkdir(parents=True, exist_ok=True)
+                (folder / name).rename(unused_name(old / name))
+            if name in waiting:
+                (ready / "new" / name).rename(folder / name)
+        except OSError as error:
+            raise MinimazeError(
+                f"cannot replace {folder / name}: {error.strerror}. "
+                "Close it, if it is open, and run the command again."
+            ) from None
+    shutil.rmtree(folder / _DRAFT, ignore_errors=True)
+    ready.rename(folder / _DRAFT)  # so that a kill never leaves half of the plan
+    shutil.rmtree(folder / _DRAFT, ignore_errors=True)
+
+
 def move_aside(paths: list[Path], folder: Path) -> Path:
     """Move them into a new folder, which is returned: `folder`, or else `folder_2` and so on."""
-    numbered = (Path(f"{folder}_{number}") if number > 1 else folder for number in count(1))
-    backup = next(each for each in numbered if not each.exists())
+    backup = unused_name(folder)
     make_folder(backup)
     for path in paths:
         try:

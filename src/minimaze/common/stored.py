@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from enum import Enum
 from typing import Any, NamedTuple, TypeVar
 
 from minimaze.errors import MinimazeError
@@ -34,6 +35,16 @@ class Format(NamedTuple):
                 f"it has the newer format {version}, and this minimaze reads up to "
                 f"{self.version}. Upgrade minimaze."
             )
+
+
+def load(kind: type[Value], stored: Any) -> Value:
+    """Build a dataclass from the plain data that `dataclasses.asdict` and JSON made of it."""
+    import dacite  # only now, so that commands start quickly
+
+    try:
+        return dacite.from_dict(kind, stored, dacite.Config(cast=[Enum, tuple, frozenset]))
+    except (dacite.DaciteError, AttributeError, TypeError, ValueError) as error:
+        raise FormatError(f"it is damaged: {error}.") from None
 
 
 def read_field(stored: Any, key: str, kind: type[Value]) -> Value:

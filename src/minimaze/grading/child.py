@@ -21,18 +21,20 @@ from typing import Any, BinaryIO, NoReturn, TextIO, cast
 
 from minimaze.course import names
 from minimaze.course.state import GameState
+from minimaze.diagnosis import treestate
+from minimaze.diagnosis.state_trees import StateTree
 from minimaze.errors import UnknownNameError
-from minimaze.grading import borrowing, treestate
-from minimaze.grading.cases.trees import StateTree
+from minimaze.grading import borrowing
 from minimaze.grading.ghosts import ChangedEngineError, GhostTeam
 from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.pacman.courses import COURSES
 from minimaze.pacman.edition import Edition, edition_from_json
 from minimaze.pacman.game import Watcher
 from minimaze.pacman.maze import shared_maze
-from minimaze.play import loader, tracebacks
-from minimaze.play.clean_slate import clean_slate
+from minimaze.play.loader import SAME_AGENT
 from minimaze.play.match import Match
+from minimaze.usercode import loader, tracebacks
+from minimaze.usercode.clean_slate import clean_slate
 
 MAX_FAULT = 3_000
 NEWS_SECONDS = 0.2
@@ -185,7 +187,7 @@ class Jobs:
             self.result |= log.as_json()
 
     def watch(self, **details: Any) -> None:
-        from minimaze.grading.watching.watcher import watch  # only a failure needs it
+        from minimaze.diagnosis.search.watcher import watch  # only a failure needs it
 
         self.result |= watch(self.module, **details)
 
@@ -251,7 +253,7 @@ class Jobs:
         self.result["timed_out"] = bool(game.error)
 
     def _build(self, name: str, /, **options: Any) -> Any:
-        for each in (name, loader.SAME_AGENT.get(name, name)):
+        for each in (name, SAME_AGENT.get(name, name)):
             if hasattr(self.module, each):
                 return getattr(self.module, each)(**options)
         raise MissingAgentError(f"{self.path.name} has no class {name}.")
@@ -296,7 +298,7 @@ def _fault(error: BaseException) -> tuple[str, str]:
 def main() -> None:
     import faulthandler
 
-    from minimaze.processes.supervised import Owner
+    from minimaze.usercode.supervised import Owner
 
     owner, myself = Owner(), os.getpid()
     faulthandler.enable(owner.errors, all_threads=False)  # if Python dies, it names the line

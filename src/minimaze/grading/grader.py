@@ -20,7 +20,7 @@ from minimaze.grading.process import Student, StudentProcess
 from minimaze.grading.results import QuestionResult, Report, Verdict
 from minimaze.grading.verdicts import judge_game, judge_tree
 from minimaze.pacman import Game, PacmanState
-from minimaze.processes.limits import Limits
+from minimaze.usercode.limits import Limits
 
 OUR_WORDS = ("stub", "no-action", "early-evaluation", "pacman-only-method")  # faults that we word
 HOUSE_RULES = ("action-order", "eager-successors", "tie-rule")  # mistakes only where tests say so

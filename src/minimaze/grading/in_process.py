@@ -13,8 +13,8 @@ from typing import Any
 from minimaze.grading import borrowing
 from minimaze.grading.child import Channel, Jobs, Keyboard, TimeIsUp
 from minimaze.grading.process import Fault, Reply, Student
-from minimaze.play.clean_slate import clean_slate
-from minimaze.processes.limits import Limits
+from minimaze.usercode.clean_slate import clean_slate
+from minimaze.usercode.limits import Limits
 
 __all__ = ["StudentInProcess", "TimeIsUp"]
 

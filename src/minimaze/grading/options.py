@@ -12,7 +12,7 @@ from minimaze.grading.editions.folder import CourseFolder, is_course_folder, is_
 from minimaze.grading.student_file import find_student_file
 from minimaze.pacman.courses import WYOMING, Course
 from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE
-from minimaze.processes.limits import Limits
+from minimaze.usercode.limits import Limits
 
 DEFAULT_LEVEL = 5550
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from math import inf
 from typing import Any
 
-from minimaze.grading.cases.trees import StateTree
+from minimaze.diagnosis.state_trees import StateTree
 from minimaze.search import Node
 
 MAX_STATES = 80

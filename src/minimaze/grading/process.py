@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from minimaze.errors import MinimazeError
 from minimaze.pacman.edition import Edition
-from minimaze.processes.limits import Limits, Stopwatch
+from minimaze.usercode.limits import Limits, Stopwatch
 
 MAX_OUTPUT = 10_000  # characters a test
 MAX_MESSAGE_BYTES = 20_000_000
@@ -159,7 +159,7 @@ class StudentProcess(Student):
             super()._load()
 
     def _start(self) -> Fault | None:
-        from minimaze.processes.supervisor import START_SECONDS, Child
+        from minimaze.usercode.supervisor import START_SECONDS, Child
 
         if self._is_alive:
             return None

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from minimaze.diagnosis.state_trees import StateTree
 from minimaze.errors import LimitError
 from minimaze.grading.cases import reference
 from minimaze.grading.cases.suite import TREE_SECONDS, VISIBLE, Case, GameCase, TreeCase
-from minimaze.grading.cases.trees import StateTree
 from minimaze.grading.process import Fault, Reply, Student
 from minimaze.grading.results import Verdict
 

@@ -13,8 +13,8 @@ from minimaze.pacman.game import DEFAULT_MAX_MOVES
 from minimaze.pacman.state import DEFAULT_GHOSTS
 from minimaze.play.loader import find
 from minimaze.play.match import Match
-from minimaze.play.randomness import course_generator
-from minimaze.play.tracebacks import users_code
+from minimaze.usercode.randomness import course_generator
+from minimaze.usercode.tracebacks import users_code
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from minimaze.pacman.clock import Clock, OutOfTime, now
 from minimaze.pacman.courses import WYOMING, Course
 from minimaze.pacman.game import DEFAULT_MAX_MOVES, Watcher
 from minimaze.pacman.ghosts import Generator
-from minimaze.play.tracebacks import UserCodeError, users_code
+from minimaze.usercode.tracebacks import UserCodeError, users_code
 
 
 @dataclass

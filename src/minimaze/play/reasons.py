@@ -30,8 +30,8 @@ from minimaze.play.explaining import (
     from_values,
 )
 from minimaze.play.sources import RecordedAgent
-from minimaze.play.tracebacks import users_code
 from minimaze.search.algorithms import ALGORITHMS, Algorithm
+from minimaze.usercode.tracebacks import users_code
 from minimaze.views.board.card import Card, card
 
 MAX_THREADS = 4  # with more, they only wait for the part that is Python

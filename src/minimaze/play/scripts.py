@@ -14,9 +14,9 @@ from minimaze.pacman.courses import COURSES, WYOMING
 from minimaze.pacman.game import DEFAULT_MAX_MOVES, Watcher
 from minimaze.play import flags
 from minimaze.play.match import Match
-from minimaze.play.randomness import course_generator
 from minimaze.play.sources import GameRecorder
 from minimaze.play.watching import choose_display, show_replay, watch_series
+from minimaze.usercode.randomness import course_generator
 
 
 class FinishedGame:

@@ -19,7 +19,7 @@ from minimaze.pacman.game import Watcher
 from minimaze.pacman.recording import AgentSource, Recording, save_recording
 from minimaze.play import loader
 from minimaze.play.match import Match
-from minimaze.play.tracebacks import users_code
+from minimaze.usercode.tracebacks import users_code
 
 # Text that may be module.name or file:name, unlike a number such as 0.5.
 _NAMES_CODE = re.compile(r"[.:][^\W\d]")

@@ -9,14 +9,14 @@ import numpy as np
 
 from minimaze.errors import MinimazeError
 from minimaze.pacman import Maze
-from minimaze.processes.supervised import Owner
-from minimaze.processes.supervisor import Child
 from minimaze.solutions.evaluation import note_own_rules
 from minimaze.solutions.kernels.geometry import geometry_of
 from minimaze.solutions.kernels.value import Network
 from minimaze.solutions.learning import random_network, with_risk
 from minimaze.solutions.network import load_network
 from minimaze.solutions.training import ROLES, Lesson, Stage, train
+from minimaze.usercode.supervised import Owner
+from minimaze.usercode.supervisor import Child
 
 # The matrices are small: more threads would only fight over the cores.
 _ONE_THREAD = {"MKL_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}

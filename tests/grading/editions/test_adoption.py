@@ -10,7 +10,7 @@ import pytest
 from grading import folders
 from grading.editions.courses import contents, write
 
-from minimaze.classroom import adoption
+from minimaze.classroom.publish import adoption
 from minimaze.cli import main
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.solution_files import write_solutions

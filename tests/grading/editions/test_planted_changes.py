@@ -7,7 +7,7 @@ from grading import folders
 from grading.editions import courses
 from grading.editions.courses import RIGHT, contents, marks, report, their_marks
 
-from minimaze.classroom.adoption import old_engine
+from minimaze.classroom.publish.adoption import old_engine
 from minimaze.cli import main
 from minimaze.common.folders import move_aside
 from minimaze.pacman.edition import read_edition

@@ -9,9 +9,9 @@ import pytest
 
 from minimaze.cli import main
 from minimaze.games import parse_tree
-from minimaze.games.exercise_files import load_set
-from minimaze.games.source import Source
 from minimaze.search import alphabeta
+from minimaze.trees.exercise_files import load_set
+from minimaze.trees.source import Source
 from minimaze.views.trees import to_html
 from minimaze.views.trees.figure import number
 from minimaze.views.trees.sheets import picture_of

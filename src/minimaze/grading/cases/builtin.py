@@ -8,6 +8,7 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
+from minimaze.diagnosis.state_trees import StateTree, random_shape, sketch
 from minimaze.grading.cases import reference
 from minimaze.grading.cases.casefiles import SEARCH_AGENTS, named_maze
 from minimaze.grading.cases.fields import format_fields
@@ -26,7 +27,6 @@ from minimaze.grading.cases.suite import (
     TreeCase,
     chosen_questions,
 )
-from minimaze.grading.cases.trees import StateTree, random_shape, sketch
 from minimaze.pacman import Maze, PacmanState
 from minimaze.pacman.courses import WYOMING, Course
 from minimaze.pacman.directions import STOP

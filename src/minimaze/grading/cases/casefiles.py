@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.common.options import OptionError, parse_options
+from minimaze.diagnosis.state_trees import StateTree
 from minimaze.errors import LimitError, UnknownNameError
 from minimaze.grading.cases import reference
 from minimaze.grading.cases.fields import Fields
 from minimaze.grading.cases.ghost_lists import read_ghosts
 from minimaze.grading.cases.suite import Answer, Case, GameCase, PlayCase, Scale, TreeCase
-from minimaze.grading.cases.trees import StateTree
 from minimaze.pacman import Maze
 from minimaze.pacman.catalogue import BUILT_IN, find_maze, read_maze
 from minimaze.pacman.courses import COURSES, Course

@@ -4,8 +4,8 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from minimaze.diagnosis.state_trees import Position, StateTree
 from minimaze.grading.cases.suite import Answer, GameCase
-from minimaze.grading.cases.trees import Position, StateTree
 from minimaze.pacman import Game, PacmanState, Turn, ghosts
 from minimaze.pacman.courses import Course
 from minimaze.pacman.directions import STOP

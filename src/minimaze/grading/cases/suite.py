@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from minimaze.diagnosis.state_trees import StateTree
 from minimaze.errors import unknown_name
-from minimaze.grading.cases.trees import StateTree
 from minimaze.pacman import Maze
 from minimaze.pacman.courses import Course
 from minimaze.pacman.edition import Edition

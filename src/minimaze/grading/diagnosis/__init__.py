@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from minimaze.diagnosis.state_trees import sketch
 from minimaze.grading.cases.suite import PlayCase, Question, Suite, TreeCase
-from minimaze.grading.cases.trees import sketch
 from minimaze.grading.process import Student
 from minimaze.grading.results import Diagnosis, QuestionResult, Verdict
 from minimaze.grading.verdicts import ask_tree

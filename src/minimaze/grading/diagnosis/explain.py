@@ -7,16 +7,16 @@ from typing import Any
 
 from minimaze.common.files import read_text
 from minimaze.common.words import counted
+from minimaze.diagnosis.state_trees import sketch
+from minimaze.diagnosis.treestate import METHODS
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.grading.cases.folder import TIE_RULES
 from minimaze.grading.cases.suite import VISIBLE, Case, PlayCase, Question, Suite, TreeCase
-from minimaze.grading.cases.trees import sketch
 from minimaze.grading.diagnosis.mistakes import CRASH_HINTS, MISTAKES, UNKNOWN
 from minimaze.grading.diagnosis.probes import SolvedProbe, all_probes, probe
 from minimaze.grading.pictures import tree_picture
 from minimaze.grading.process import Student
 from minimaze.grading.results import Diagnosis, Verdict
-from minimaze.grading.treestate import METHODS
 from minimaze.search.algorithms import TIES, Ties
 from minimaze.views.trees import to_text
 

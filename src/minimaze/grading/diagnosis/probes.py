@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+from minimaze.diagnosis.state_trees import ROOT_ACTIONS, StateTree, random_shape, sketch
 from minimaze.grading.cases import reference
-from minimaze.grading.cases.trees import ROOT_ACTIONS, StateTree, random_shape, sketch
 from minimaze.search import Node
 from minimaze.search.algorithms import Algorithm, Ties
 

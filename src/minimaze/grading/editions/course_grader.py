@@ -16,8 +16,8 @@ from minimaze.grading.editions.old_python import STUDENTS_MARK
 from minimaze.grading.process import GraderError
 from minimaze.grading.results import QuestionResult, Verdict
 from minimaze.grading.student_file import choose_files, labels
-from minimaze.processes.limits import Limits
-from minimaze.processes.supervisor import Finished, run_python
+from minimaze.usercode.limits import Limits
+from minimaze.usercode.supervisor import Finished, run_python
 
 MAX_OUTPUT = 20_000  # characters
 MAX_HELPER_BYTES = 20_000_000

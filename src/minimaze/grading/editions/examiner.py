@@ -30,7 +30,7 @@ from minimaze.pacman.courses import WYOMING
 from minimaze.pacman.directions import ACTIONS
 from minimaze.pacman.edition import Edition
 from minimaze.pacman.rules import Rules
-from minimaze.play.loader import ENGINE_MODULES
+from minimaze.usercode.loader import ENGINE_MODULES
 
 START_SECONDS = 15  # on the clock, for a grader to reach the work; it takes a tenth of one
 

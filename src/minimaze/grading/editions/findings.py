@@ -14,8 +14,8 @@ from minimaze.grading.editions.course_grader import OLD_PYTHON, copy_of, last_er
 from minimaze.grading.editions.folder import PARTS_GRADER, CourseFolder, Findings
 from minimaze.grading.process import GraderError
 from minimaze.pacman.edition import Edition, edition_from_json
-from minimaze.processes.limits import Limits
-from minimaze.processes.supervisor import run_python
+from minimaze.usercode.limits import Limits
+from minimaze.usercode.supervisor import run_python
 
 SECONDS = 40
 _FINDINGS = "minimaze-findings.json"

@@ -14,7 +14,19 @@ from minimaze.grading.cases.fields import plain
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.student_file import labels
 from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE, Edition, read_edition
+from minimaze.usercode.loader import ENGINE_MODULES
 
+OLD_ENGINE = (
+    *ENGINE_MODULES,
+    "autograder",
+    "grading",
+    "graphicsDisplay",
+    "graphicsUtils",
+    "multiagentTestClasses",
+    "projectParams",
+    "testClasses",
+    "testParser",
+)
 SIGNATURE = b"Written by `minimaze init`."
 TESTS = "test_cases"
 BACKUP = "old_engine"

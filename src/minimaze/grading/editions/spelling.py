@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from minimaze.course import game, ghostAgents, layout, pacman, pacmanAgents, util
 from minimaze.grading.cases.fields import plain
-from minimaze.play.loader import ENGINE_MODULES
+from minimaze.usercode.loader import ENGINE_MODULES
 
 # Those of the student's file, scripts, flags and solutions, which no class of ours shows.
 _MORE_NAMES = """

@@ -9,10 +9,10 @@ from math import inf
 from typing import Any
 
 from minimaze.errors import LimitError
-from minimaze.games.tree import Tree
 from minimaze.search import CHANCE, Bound, Node, Player, Solution, State
 from minimaze.search.algorithms import Ties
 from minimaze.search.trace import preorder
+from minimaze.trees.tree import Tree
 
 MAX_DRAWN = 2_000
 LONGEST_LABEL = 80

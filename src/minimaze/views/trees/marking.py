@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from operator import contains
 from typing import Literal
 
-from minimaze.games.answers import Entry, TreeAnswer
 from minimaze.search import Bound, Node
+from minimaze.trees.answers import Entry, TreeAnswer
 from minimaze.views.trees.figure import Figure, number
 from minimaze.views.trees.rounding import accepted_for_edge, accepted_numbers, payoffs
 from minimaze.views.trees.steps import Story

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import inf
 
-from minimaze.games.exercises import Exercise
-from minimaze.games.tree import Problem
+from minimaze.trees.exercises import Exercise
+from minimaze.trees.tree import Problem
 from minimaze.views.trees.figure import Picture, number
 from minimaze.views.trees.steps import choice
 

@@ -7,12 +7,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from minimaze.common.words import listed
-from minimaze.games.answers import TreeAnswer, read_answers
-from minimaze.games.conditions import samples
-from minimaze.games.exercises import ClaimOnUnknown, Exercise
-from minimaze.games.inequalities import spell
-from minimaze.games.source import Source
-from minimaze.games.tree import Tree
+from minimaze.trees.answers import TreeAnswer, read_answers
+from minimaze.trees.conditions import samples
+from minimaze.trees.exercises import ClaimOnUnknown, Exercise
+from minimaze.trees.inequalities import spell
+from minimaze.trees.source import Source
+from minimaze.trees.tree import Tree
 from minimaze.views.trees.marking import first_mistake
 from minimaze.views.trees.sheets import picture_of
 from minimaze.views.trees.steps import Story

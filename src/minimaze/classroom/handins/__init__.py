@@ -1,0 +1,1 @@
+"""From a download to one submission for each student."""

@@ -1,1 +1,0 @@
-"""The assignment as a static web site. `web` has its scripts, and `minimaze.browser` its Python."""

@@ -1,0 +1,188 @@
+"""Filling one column of a roster with marks, so that the platform takes the sheet back."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from minimaze.classroom.handins.roster import Roster, RosterRow, feedback_column, item
+from minimaze.classroom.handins.submissions import Platform
+from minimaze.classroom.handins.tables import Row, title_key
+from minimaze.common.words import listed, printable
+from minimaze.errors import MinimazeError
+
+SIGNATURE = "Autograder: "  # what an instructor wrote before it in a feedback cell is kept
+_CANVAS_IGNORES = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)")
+
+
+class Mark(NamedTuple):
+    points: float
+    out_of: float
+    feedback: str = ""
+
+
+@dataclass
+class MarkColumn:
+    """With no `maximum`, marks go in as they are. `warnings` are for the instructor."""
+
+    roster: Roster
+    index: int
+    maximum: float | None = None
+    has_decimal_comma: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return self.roster.table.header[self.index]
+
+    def fill(self, marks: Mapping[RosterRow, Mark]) -> list[str]:
+        """Set those students' cells, and return remarks. Then save `roster.table.as_bytes()`."""
+        table, feedback = self.roster.table, feedback_column(self.roster)
+        excused, replaced, above = [], [], []
+        for student, mark in marks.items():
+            before = student.row[self.index]
+            if before.upper() == "EX":
+                excused.append(student)
+                continue
+            value = mark.points
+            if self.maximum and mark.out_of:
+                value *= self.maximum / mark.out_of
+            if self.maximum and round(value, 2) > self.maximum:
+                above.append(student)
+                if self.roster.platform == Platform.MOODLE:
+                    value = self.maximum
+            text = f"{value:.2f}".rstrip("0").removesuffix(".")
+            if re.fullmatch(r"\d+([.,]\d+)?", before):
+                if float(before.replace(",", ".")) == float(text):
+                    text = before
+                else:
+                    replaced.append(student)
+            if text != before:
+                table.set(student.row, self.index, text.replace(".", self._point))
+            if feedback not in (None, self.index) and mark.feedback:
+                assert feedback is not None
+                table.set(student.row, feedback, self._feedback(student.row[feedback], mark))
+        past = {
+            Platform.MOODLE: "Given the maximum, as Moodle skips a grade above it",
+            Platform.BRIGHTSPACE: "Above the maximum, so tick Can Exceed in Brightspace",
+        }
+        return [
+            *named("Left as excused", excused),
+            *named("An earlier mark was replaced", replaced),
+            *named(past.get(self.roster.platform, "Above the maximum"), above),
+        ]
+
+    @property
+    def _point(self) -> str:
+        return "," if self.has_decimal_comma else "."
+
+    def _feedback(self, before: str, mark: Mark) -> str:
+        """Moodle and Blackboard show the cell as HTML."""
+        is_html = self.roster.platform != Platform.NONE
+        text = html.escape(mark.feedback, quote=False) if is_html else mark.feedback
+        return f"{before.partition(SIGNATURE)[0].rstrip()} {SIGNATURE}{text}".lstrip()
+
+
+def named(label: str, students: list[RosterRow] | list[str]) -> Iterator[str]:
+    if students:
+        yield printable(f"{label} ({len(students):,}): {'; '.join(map(str, students))}")
+
+
+def mark_column(roster: Roster, name: str | None = None) -> MarkColumn:
+    """The column with that title or id, or else the only one that takes marks."""
+    column = MarkColumn(roster, _find(roster, name))
+    row, text = _stated_maximum(roster, column.index)
+    delimiter = roster.table.delimiter
+    examples = [text, *(each.row[column.index] for each in roster.students)]
+    examples += roster.maxima.cells if roster.maxima else []
+    points = [found[1] for each in examples if (found := re.fullmatch(r"\d+([.,])\d\d?", each))]
+    column.has_decimal_comma = points[0] == "," if points else delimiter == ";"
+    if why := _why_ignored(roster, column.title, text):
+        column.warnings.append(f"{roster.platform.value} will ignore {column.title}: {why}.")
+    if text and "read only" not in text.lower():
+        column.maximum = _number(roster, row, text) or None
+    if not column.maximum and roster.platform != Platform.NONE:
+        column.warnings.append(f"{column.title} states no maximum, so the marks are not scaled.")
+    if shown := re.search(r"\[Total Pts: [\d.,]+ (?!Score)([^]]+)\] *\|\d+$", column.title):
+        column.warnings.append(
+            f"{column.title} shows as {shown[1]}, and the marks are points. "
+            "Set its primary display to Score, and export again."
+        )
+    if (locked := roster.table.column("Grade can be changed")) is not None:
+        students = [each for each in roster.students if each.row[locked].lower() == "no"]
+        column.warnings += named("Moodle will ignore the locked grades", students)
+    return column
+
+
+def _find(roster: Roster, name: str | None) -> int:
+    titles = roster.table.header.cells
+    fitting = roster.columns
+    if name is not None:
+        key = title_key(name)
+        taken = {"", "id", "identifier", "username", "orgdefinedid", "endoflineindicator"}
+        first = min(roster.columns, default=0)
+        others = [n for n in range(first, len(titles)) if title_key(titles[n]) not in taken]
+        parts = {n: found.groupdict() for n in fitting if (found := item(titles[n]))}
+        tries = (
+            [n for n in others if titles[n] == name.strip()],
+            [n for n in parts if name.strip() in (parts[n]["title"], parts[n].get("id"))],
+            [n for n in parts if key and key == title_key(parts[n]["title"])],
+            [n for n in others if key and key == title_key(titles[n])],
+            [n for n in fitting if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", titles[n])],
+        )
+        fitting = next(filter(None, tries), [])
+        if roster.platform == Platform.MOODLE and roster.columns:
+            fitting = [n for n in fitting if n in roster.columns]
+    elif roster.platform == Platform.BLACKBOARD:  # its totals are columns like any other
+        fitting = [n for n in fitting if not _why_ignored(roster, titles[n], "")] or fitting
+    if len(fitting) == 1:
+        return fitting[0]
+    what = f" that fit {name!r}" if name is not None else " for marks"
+    problem = f"has {len(fitting)} columns{what}" if fitting else f"has no columns{what}"
+    shown = listed([f'"{titles[n]}"' for n in fitting or range(len(titles)) if titles[n]], "and")
+    has = f": {shown}." if fitting else f". It has {shown}."
+    raise MinimazeError(printable(f"{roster.table.path} {problem}{has} Name one with --column."))
+
+
+def _stated_maximum(roster: Roster, index: int) -> tuple[Row, str]:
+    table = roster.table
+    if roster.platform == Platform.CANVAS and roster.maxima:
+        return roster.maxima, roster.maxima[index]
+    if roster.platform == Platform.MOODLE:
+        column = table.column("Maximum grade", "Scale") or index + 1
+        first = roster.students[0].row
+        for student in roster.students:
+            if student.row[column] != first[column]:
+                problem = f"its maximum is {student.row[column][:40]!r}, but line {first.line}'s is"
+                raise table.error(student.row, f"{problem} {first[column][:40]!r}. Mend one.")
+        return first, first[column]
+    found = item(table.header[index])
+    facts = (found and found.groupdict().get("facts")) or ""
+    stated = re.search(r"(?i)MaxPoints: *([\d.,]+)", facts) or re.search(r": *([\d.,]+)", facts)
+    return table.header, stated[1] if stated else ""
+
+
+def _why_ignored(roster: Roster, title: str, maximum: str) -> str:
+    if roster.platform == Platform.CANVAS:
+        if "read only" in maximum.lower():
+            return "it is read only"
+        if words := _CANVAS_IGNORES.search(title):
+            return f"its title holds {words[0]!r}. Rename the assignment, and export again"
+    elif roster.platform in (Platform.BLACKBOARD, Platform.BRIGHTSPACE):
+        if not item(title):
+            return "it is no graded item"
+        if re.search(r"(?i)\[[^][]*: up to ", title):
+            return "it is calculated from other columns"
+    return ""
+
+
+def _number(roster: Roster, row: Row, text: str) -> float:
+    """1,000.00 and 1.000,00 are plain. 1,000 alone could be either."""
+    if match := re.fullmatch(r"(\d{1,3}(?:[,. \xa0\u202f]\d{3})+)[.,](\d{1,2})", text):
+        return float(re.sub(r"\D", "", match[1]) + "." + match[2])
+    if re.fullmatch(r"\d{1,9}([.,](\d{1,2}|\d{4,12}))?", text):
+        return float(text.replace(",", "."))
+    raise roster.table.error(
+        row, f"cannot scale marks to the maximum {text[:40]!r}. Write it as 1000 or 12.5."
+    )

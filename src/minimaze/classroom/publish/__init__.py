@@ -1,0 +1,1 @@
+"""What an instructor hands out: the kit, the starter, the handout and the Gradescope zip."""

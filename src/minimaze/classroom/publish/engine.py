@@ -1,0 +1,100 @@
+"""The part of minimaze that students get, with the libraries that it cannot do without."""
+
+import importlib.metadata
+import re
+from pathlib import Path
+
+from minimaze.classroom.publish.bundle import Files
+from minimaze.classroom.publish.wheel import zip_of
+from minimaze.errors import MinimazeError
+
+PACKAGE = Path(__file__).parents[2]
+# Each works without its compiled part.
+LIBRARIES = ("dacite", "jinja2", "markupsafe", "tomli", "webencodings")
+# Paths in the package, by how they start.
+INSTRUCTORS = (
+    "agents.py",
+    "classroom/",
+    "envs/",
+    "lab/node.py",
+    "lab/preview.py",
+    "lab/runtime.py",
+    "lab/site.py",
+    "lab/templates/",
+    "lab/web/",
+    "solutions/",
+    "cli/analyze.py",
+    "cli/_exercise_class.py",
+    "cli/gradescope.py",
+    "cli/init.py",
+    "cli/kit.py",
+    "cli/lab.py",
+    "cli/train.py",
+)
+TREE_TOOLS = (
+    "cli/_exercise",
+    "cli/_game",
+    "cli/_tree",
+    "cli/exercise.py",
+    "cli/solve.py",
+    "cli/tree.py",
+)
+_FIND_LIBRARIES = b"""
+import os as _os
+import sys as _sys
+
+_sys.path.append(_os.path.join(_os.path.dirname(__file__), "libraries.zip"))  # a kit brings its own
+"""
+
+
+def engine_files(tree_tools: bool = True) -> Files:
+    """The folder `minimaze` of a kit."""
+    files = package_files(tree_tools, "lab/")
+    files["minimaze/__init__.py"] += _FIND_LIBRARIES
+    files["minimaze/libraries.zip"] = zip_of(library_files())
+    return files | {f"minimaze/licences/{name}.txt": text for name, text in licences().items()}
+
+
+def package_files(tree_tools: bool, *also_left_out: str) -> Files:
+    """Our own files that students may have."""
+    left_out = (*INSTRUCTORS, *(() if tree_tools else TREE_TOOLS), *also_left_out)
+    files = {}
+    for path in sorted(PACKAGE.rglob("[!.]*")):
+        name = path.relative_to(PACKAGE).as_posix()
+        is_litter = "__pycache__" in path.parts or name.endswith(("~", ".pyc", ".orig"))
+        if path.is_file() and not is_litter and not name.startswith(left_out):
+            files[f"minimaze/{name}"] = path.read_bytes()
+    return files
+
+
+def library_files() -> Files:
+    """The libraries' Python files, as they are installed here."""
+    return {
+        path.as_posix(): path.read_binary()
+        for library in LIBRARIES
+        for path in _installed_files(library)
+        if path.suffix == ".py" and path.parts[0] != ".."
+    }
+
+
+def licences() -> dict[str, bytes]:
+    return {name: _licence(name) for name in ("minimaze", *LIBRARIES)}
+
+
+def _licence(distribution: str) -> bytes:
+    files = _installed_files(distribution)
+    named = [path for path in files if re.match("(?i)licen[cs]e|copying", path.name)]
+    return b"\n".join(path.read_binary() for path in named if path.parts[0].endswith("-info"))
+
+
+def _installed_files(distribution: str) -> list[importlib.metadata.PackagePath]:
+    try:
+        files = importlib.metadata.files(distribution)
+    except importlib.metadata.PackageNotFoundError:
+        files = None
+    if not files:
+        raise MinimazeError(
+            f"a kit takes {distribution} along, and there is no list of its files here. "
+            "Install minimaze with pip, in a virtual environment."
+        )
+    return files

@@ -1,0 +1,129 @@
+"""A tree's states as the student's code meets them. They keep a log of what it does."""
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from minimaze.diagnosis.state_trees import StateTree
+
+METHODS = "getLegalActions, generateSuccessor, isWin, isLose, getNumAgents and getScore"
+
+
+class NoEvaluationError(Exception):
+    pass
+
+
+class PacmanOnlyError(AttributeError):
+    pass
+
+
+class Log:
+    """The states that were generated, and those whose value was asked for in either way."""
+
+    def __init__(self, tree: StateTree) -> None:
+        self.tree = tree
+        self.generated = {tree.start}
+        self.valued: dict[str, set[str]] = {"score": set(), "evaluate": set()}
+
+    def add(self, kind: str, state: str, agent: object = None) -> None:
+        """`kind` is "actions", "generate" (which gave `state`), "score" or "evaluate"."""
+        if kind == "generate":
+            self.generated.add(state)
+        elif kind in self.valued:
+            self.valued[kind].add(state)
+
+    @property
+    def only_scored(self) -> list[str]:
+        """The leaves that got `getScore` alone. A look at the score beside it is fine."""
+        states = self.valued["score"] - self.valued["evaluate"]
+        return sorted(s for s in states if self.generated.isdisjoint(self.tree.moves(s).values()))
+
+    def as_json(self) -> dict[str, list[str]]:
+        return {
+            "generated": list(self.generated),
+            "evaluated": list(self.valued["score"] | self.valued["evaluate"]),
+            "only_scored": self.only_scored,
+        }
+
+    def __deepcopy__(self, memo: object) -> "Log":
+        return self  # what is done to a copy of a state counts too
+
+
+class MultiagentTreeState:
+    """It has the course's name, so that an error reads as the handout's FAQ quotes it."""
+
+    # ruff: noqa: N802, N803, N815
+
+    def __init__(self, log: Log, state: str, ply: int = 0) -> None:
+        self._log, self._ply = log, ply
+        self._name = self.state = state
+
+    def getLegalActions(self, agentIndex: int = 0) -> list[str]:
+        self._log.add("actions", self._name, agentIndex)
+        return list(self._log.tree.moves(self._name))
+
+    def generateSuccessor(self, agentIndex: int, action: str) -> "MultiagentTreeState":
+        moves = self._log.tree.moves(self._name)
+        if action not in moves:
+            legal = ", ".join(moves) or "none, as the game is over"
+            raise KeyError(f"{action!r} is not legal in state {self._name}. Legal: {legal}.")
+        self._log.add("generate", moves[action], agentIndex)
+        return MultiagentTreeState(self._log, moves[action], self._ply + 1)
+
+    def getNextState(self, agentIndex: int, action: str) -> "MultiagentTreeState":
+        return self.generateSuccessor(agentIndex, action)
+
+    generateChild = getNextState
+
+    def isWin(self) -> bool:
+        return self._log.tree.is_win(self._name)
+
+    def isLose(self) -> bool:
+        return self._name in self._log.tree.losses
+
+    def getNumAgents(self) -> int:
+        return self._log.tree.agents
+
+    def getScore(self) -> float:
+        return _look_up(self, "score")
+
+    def __getattr__(self, name: str) -> Any:
+        from minimaze.course.state import GameState
+
+        error = PacmanOnlyError if hasattr(GameState, name) else AttributeError
+        raise error(
+            f"'MultiagentTreeState' object has no attribute {name!r}. A tree has only {METHODS}."
+        )
+
+
+def supplied_evaluation(currentGameState: MultiagentTreeState) -> float:
+    return _look_up(currentGameState, "evaluate")
+
+
+def with_supplied_evaluation(
+    module: ModuleType, build: Callable[[], Any], spell: Callable[[str], str] = str
+) -> Any:
+    """Build an agent that has the test's evaluation function. `spell` gives an edition's names."""
+    # A constructor may keep the function under a name of its own, so it must find ours too.
+    names = vars(module)
+    own = {key: names[key] for key in [spell("scoreEvaluationFunction")] if key in names}
+    names.update(dict.fromkeys(own, supplied_evaluation))
+    try:
+        agent = build()
+    finally:
+        names.update(own)
+    setattr(agent, spell("evaluationFunction"), supplied_evaluation)
+    names[supplied_evaluation.__name__] = supplied_evaluation  # for an agent that builds another
+    return agent
+
+
+def _look_up(state: MultiagentTreeState, kind: str) -> float:
+    state._log.add(kind, state._name)
+    tree = state._log.tree
+    try:
+        return tree.score(state._name) if kind == "score" else tree.value(state._name)
+    except KeyError:
+        raise NoEvaluationError(
+            "getScore() called on non-terminal state or before maximum depth achieved "
+            f"(state {state._name})."
+        ) from None

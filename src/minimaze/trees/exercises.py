@@ -1,0 +1,140 @@
+"""An exercise: a tree, the rules to work it by, and what is asked about it."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Literal, NamedTuple
+
+from minimaze.search import CHANCE
+from minimaze.trees.conditions import range_in_words
+from minimaze.trees.inequalities import Linear
+from minimaze.trees.reordering import reordered
+from minimaze.trees.tree import Problem, Tree, to_depth
+from minimaze.trees.unknowns import RegionOutcome, cases, letters_of
+
+Reorder = Literal["best", "worst"]
+
+
+class ClaimOnUnknown(NamedTuple):
+    """Something that is true for some values of an unknown leaf. A student says for which."""
+
+    kind: Literal["value", "best", "cut"]
+    node: Tree
+    words: str
+
+
+@dataclass
+class Exercise:
+    """Work the problem, perhaps to a `depth`; or `reorder` it; or say what an unknown decides."""
+
+    problem: Problem
+    depth: int | None = None
+    reorder: Reorder | None = None
+
+    @cached_property
+    def worked(self) -> Problem:
+        """The problem that the key works."""
+        if self.reorder:
+            return replace(self.problem, tree=reordered(self.problem, self.reorder))
+        if self.depth:
+            return replace(self.problem, tree=to_depth(self.problem.tree, self.depth))
+        return self.problem
+
+    @cached_property
+    def unknown(self) -> str:
+        """The letter of the unknown leaf, if there is one."""
+        return "".join(letters_of(self.problem.tree)[:1])
+
+    @cached_property
+    def cases(self) -> list[RegionOutcome]:
+        return cases(self.problem)
+
+    @cached_property
+    def claims(self) -> list[ClaimOnUnknown]:
+        """What is asked about the unknown: each thing that depends on it."""
+        root, claims = self.problem.tree, []
+        if any(str(case.value) == self.unknown for case in self.cases):
+            claims.append(ClaimOnUnknown("value", root, f"the value is {self.unknown}"))
+        moves = {case.action for case in self.cases if case.action is not None}
+        for move in sorted(moves) if len(moves) > 1 else ():
+            claims.append(
+                ClaimOnUnknown("best", root.children[move], f"{root.children[move]} is best")
+            )
+        return claims + list(self._cuts_that_vary())
+
+    def _cuts_that_vary(self) -> Iterator[ClaimOnUnknown]:
+        """A branch whose leaves are always cut together is asked about once."""
+        pruned = [{self.problem.leaves[index] for index in case.pruned} for case in self.cases]
+        waiting = [self.problem.tree]
+        for node in waiting:
+            fates = {tuple(leaf in each for each in pruned) for leaf in node.leaves()}
+            if len(fates) > 1:
+                waiting += node.children
+            elif len(set(fates.pop())) > 1:
+                yield ClaimOnUnknown("cut", node, f"{node} is cut")
+
+    @cached_property
+    def borders(self) -> set[Fraction]:
+        """The only values of the unknown at which a claim can turn from true to false."""
+        sides = [each.side for case in self.cases for each in case.region if each.side.terms]
+        values = [case.value for case in self.cases if not isinstance(case.value, float)]
+        sides += [value.minus(Linear(terms=((self.unknown, Fraction(1)),))) for value in values]
+        return {-side.number / side.terms[0][1] for side in sides if side.terms}
+
+    def with_unknown(self, value: Fraction) -> Problem:
+        return replace(self.problem, unknowns={self.unknown: value})
+
+    def is_true(self, claim: ClaimOnUnknown, value: Fraction) -> bool:
+        result, pruned = self.with_unknown(value).work()
+        if claim.kind == "value":
+            return result.value == value
+        if claim.kind == "best":
+            return self.problem.tree.children[result.action] is claim.node
+        return set(claim.node.leaves()) <= {self.problem.leaves[index] for index in pruned}
+
+    def when_true(self, claim: ClaimOnUnknown) -> str:
+        """The right answer, such as `y ≤ 4 or y > 6`."""
+        return range_in_words(self.unknown, self.borders, partial(self.is_true, claim))
+
+    def rules(self) -> str:
+        if self.reorder:
+            return f"the {self.reorder} order for {self.problem.rules()}"
+        return self.problem.rules() + (f", to depth {self.depth}" if self.depth else "")
+
+
+def as_typed(tree: Tree) -> str:
+    """As nested lists if those can say it all, and otherwise as an outline."""
+    if any(node.player is CHANCE or node.is_static for node in tree.walk()):
+        return "\n".join(_outline(tree, ""))
+    return _nested(tree)
+
+
+def _nested(tree: Tree) -> str:
+    if tree.children:
+        return f"[{', '.join(map(_nested, tree.children))}]"
+    return tree.unknown.written if tree.unknown else str(tree.value)
+
+
+def _outline(tree: Tree, indent: str) -> Iterator[str]:
+    move = f"{tree.move}: " if tree.move else ""
+    kind = f" ({tree.player.name.lower()})" if tree.children else ""
+    value = f" = {tree.value}" if tree.is_static or not tree.children else ""
+    yield f"{indent}{move}{tree.name}{kind}{value}"
+    for child in tree.children:
+        yield from _outline(child, indent + "  ")
+
+
+def set_code(exercises: Sequence[Exercise]) -> str:
+    """Eight digits that tell one set from another, so that no form is marked against the wrong one.
+
+    Forms that were handed out hold this, so what goes into it must never change.
+    """
+    facts = []
+    for each in exercises:
+        problem = each.problem
+        rules = problem.tree.player.name, problem.algorithm, problem.order, problem.ties
+        facts += [as_typed(problem.tree), *rules, str(each.depth), str(each.reorder)]
+        facts += [str(float(bound)) for bound in problem.bounds or ()]
+    return f"{zlib.crc32('|'.join(facts).encode(errors='replace')):08x}"

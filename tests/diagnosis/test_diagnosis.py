@@ -1,0 +1,262 @@
+import re
+from difflib import SequenceMatcher
+from functools import partial
+
+import pytest
+from diagnosis.diagnosing import in_process, trees_only
+from grading import students
+from grading.editions import courses
+
+from minimaze.grading import text
+from minimaze.grading.cases.folder import Folder
+from minimaze.grading.diagnosis.mistakes import MISTAKES
+
+INDENT = " " * 16
+
+
+@pytest.fixture
+def graded(tmp_path):
+    return partial(in_process, tmp_path)
+
+
+def changed_lines(right, wrong):
+    changes = SequenceMatcher(None, right.splitlines(), wrong.splitlines()).get_opcodes()
+    spans = [(start, end) for kind, _, _, start, end in changes if kind != "equal"]
+    return {line for start, end in spans for line in range(start + 1, max(end, start + 1) + 1)}
+
+
+def test_our_q2_catches_every_mistake(graded, ours, monkeypatch):
+    monkeypatch.setattr("minimaze.grading.diagnosis.diagnose", lambda *_: [])
+    for mistake, style, changes in students.MISTAKES:
+        suite = ours("q2") if mistake == "agent-index" else trees_only(ours("q2"))
+        assert graded(students.wrong(style, *changes), suite).points == 0, changes
+
+
+ONE_OF_EACH = {mistake[0]: mistake for mistake in students.MISTAKES}
+
+
+@pytest.mark.parametrize(("mistake", "style", "changes"), ONE_OF_EACH.values())
+def test_each_mistake_is_named_with_its_line(graded, ours, mistake, style, changes):
+    suite = ours("q2") if mistake == "agent-index" else trees_only(ours("q2"))
+    code = students.wrong(style, *changes)
+    report = graded(code, suite)
+    diagnoses = report.questions[0].diagnoses
+    assert (report.points, diagnoses[0].id) == (0, mistake)
+    changed = changed_lines(students.wrong(style), code)
+    for each in diagnoses:
+        assert changed & {each.line - 1, each.line, each.line + 1}
+        assert each.source == code.splitlines()[each.line - 1].strip()
+
+
+# Each file's mistakes, and a piece of the line of each.
+INPUTS = {
+    "average-inside-loop": [("no-average", "total = (total")],
+    "bounds-as-values-swapped": [(None, "got < low")],
+    "child-action-overwrites": [(None, "move is not None")],
+    "cut-after-loop": [("one-sided-pruning", "top <= low"), ("tie-rule", "top <= low")],
+    "default-evaluation-changed": [("evaluation-ignored", "def __init__")],
+    "delegates-to-other-agent": [("other-agent", "return AlphaBetaAgent")],
+    "helper-never-called": [("unfinished", "return min(found)")],
+    "helper-returns-action": [("crash", "low, INF)[1]")],
+    "last-ghost-never-cuts": [(None, "i==1")],
+    "missing-import": [("crash", "math.inf")],
+    "missing-method": [("crash", "self.worth")],
+    "no-base-case": [("no-depth-limit", "follower =")],
+    "outer-state-evaluated": [("wrong-state", "evaluationFunction(start)")],
+    "outer-state-searched": [("wrong-state", "start.getLegalActions(mover)")],
+    "own-evaluation-hard-coded": [("evaluation-ignored", "betterEvaluationFunction(node)")],
+    "right-q2": [],
+    "right-q3": [],
+    "search-result-ignored": [("best-action-lost", "moves[0]")],
+    "second-mistake-hidden": [("agent-index", "(follower, move)"), ("no-pruning", "pass")],
+    "swapped-arguments": [("agent-index", "left, follower")],
+    "terminal-test-always-true": [("end-test-always-true", "isWin(), node")],
+    "unfinished": [("unfinished", "return start")],
+    "unguarded-stop-removal": [("fixed-actions", "remove"), ("depth-per-agent", "0 in (")],
+}
+
+
+@pytest.mark.parametrize("name", INPUTS)
+def test_mistakes_after_real_students(graded, ours, shared, name):
+    code = (shared / "inputs/mistakes" / f"{name}.py").read_text(encoding="utf-8")
+    question = re.search(r"-q (q\d)", code)[1]
+    suite = ours(question, "wyoming" if "wyoming" in code else "berkeley")
+    diagnoses = graded(code, trees_only(suite)).questions[0].diagnoses
+    assert [each.id for each in diagnoses] == [id for id, _ in INPUTS[name]]
+    for diagnosis, (_, piece) in zip(diagnoses, INPUTS[name], strict=True):
+        assert piece in diagnosis.source
+
+
+def test_two_mistakes_are_both_named(graded, ours):
+    code = students.wrong("separate", ("alpha = max(alpha, top)", "pass"), (" LE ", " OTHER_LE "))
+    assert set(graded(code, trees_only(ours("q2"))).diagnoses) == {"root-alpha", "tie-rule"}
+
+
+def test_a_bound_that_ties_at_the_root_is_not_a_best_move(graded, ours):
+    code = students.wrong("separate", ("v > top", "v >= top"))
+    assert graded(code, trees_only(ours("q2"))).diagnoses == ["tied-bound"]
+
+
+def test_a_mistake_with_no_name_still_has_its_line(graded, ours):
+    code = students.wrong(
+        "separate",
+        ("max(v, self.minValue", "sum((1, self.minValue"),
+        ("depth, alpha, beta))\n            if v GE", "depth, alpha, beta)))\n            if v GE"),
+    )
+    report = graded(code, trees_only(ours("q2")))
+    [diagnosis] = report.questions[0].diagnoses
+    assert (report.diagnoses, diagnosis.id) == (["unnamed"], None)
+    assert diagnosis.source.startswith("v = sum(")
+
+
+def test_an_order_by_the_compass_shows_though_our_trees_pass(graded, ours):
+    north_first = "sorted(state.getLegalActions(ghost), key='North'.__ne__)"
+    code = students.wrong("separate", ("state.getLegalActions(ghost)", north_first))
+    assert graded(code, ours("q2")).diagnoses == ["action-order"]
+
+
+@pytest.mark.parametrize(
+    ("slip", "hint"),
+    [("min([])", "empty"), ("1 / 0", "can be 0"), ("None < 1", "return"), ("self.depth", "super")],
+)
+def test_a_common_crash_in_a_game_gets_its_own_hint(graded, ours, slip, hint):
+    code = f"class UltimateAgent:\n    def getAction(self, state): {slip}"
+    [diagnosis] = graded(code, ours("q4")).questions[0].diagnoses
+    assert (diagnosis.id, hint in diagnosis.hint) == ("crash", True)
+
+
+def test_a_crash_everywhere_is_not_put_down_to_finished_games(graded, ours):
+    code = students.wrong("separate", ("v = INF", "v = None"))
+    assert graded(code, trees_only(ours("q2"))).diagnoses == ["crash"]
+
+
+def test_the_explanation_is_short_and_on_the_smallest_tree(graded, ours):
+    code = students.wrong("separate", ("alpha = max(alpha, top)", "pass"))
+    report = graded(code, trees_only(ours("q2")))
+    lines = "\n".join(text.advice_lines(report.questions[0])).strip().splitlines()
+    assert len(lines) <= 14
+    assert lines[1] == "  multiAgents.py:26: pass"
+    assert "alpha should be 5" in lines[2]
+    assert "c3" in lines[-1]
+    assert "<-- here" in lines[-1]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "changes"),
+    [
+        ("tie-rule", [(" GE ", " OTHER_GE "), (" LE ", " OTHER_LE ")]),
+        ("depth-off-by-one", [("depth == self.depth", "depth > self.depth")]),
+        ("fail-hard", [(f"{bound}:\n{INDENT}return v", f"{bound}: return {bound}")
+                       for bound in ("alpha", "beta")]),
+        ("stop-sometimes", [("gameState.getLegalActions(0)",
+                             "[a for a in gameState.getLegalActions(0) if a != 'Stop']")]),
+    ],
+)  # fmt: skip
+def test_it_works_on_an_instructors_tests(graded, shared, mistake, changes):
+    suite = Folder(shared / "course/berkeley/test_cases").suite(None, "q3")
+    code = students.wrong("separate", *changes, course="berkeley")
+    assert graded(code, suite).diagnoses == [mistake]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "question", "code"),
+    [
+        ("unwanted-pruning", "q2", students.wrong("single").replace("AlphaBeta", "Minimax")),
+        ("ghost-averages", "q2", students.HEAD + students.EXPECTIMAX.replace("Expecti", "Mini")),
+        ("no-average", "q4", students.right().replace("sum(values) / len(values)", "min(values)")),
+        ("no-average", "q4", students.right().replace(" / len(values)", "")),
+        ("state-kept", "q3", students.wrong(
+            "separate", ("choice = -INF,", "choice = getattr(self, 'a', -INF),"),
+            ("return choice", "self.a = alpha; return choice"), course="berkeley")),
+    ],
+    ids=lambda value: value[:16],
+)  # fmt: skip
+def test_mistakes_of_the_other_searches(graded, ours, mistake, question, code):
+    assert graded(code, ours(question, "berkeley")).diagnoses == [mistake]
+
+
+def test_an_ignored_evaluation_function_passes_a_course_with_a_note(graded, shared):
+    suite = Folder(shared / "course/wyoming/test_cases").suite(None, "q2")
+    report = graded(
+        students.wrong("single", ("self.evaluationFunction(state)", "state.getScore()")), suite
+    )
+    assert (report.points, report.diagnoses) == (4, [])
+    assert "calls getScore" in report.questions[0].notes[0]
+
+
+def test_swapped_bounds_are_told_in_the_students_names(graded, ours):
+    code = students.wrong("separate", ("1, 0, alpha, INF", "1, 0, INF, alpha"))
+    [diagnosis] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
+    assert "1, 0, INF, alpha" in diagnosis.source
+    assert "`INF` was inf, and `minValue` takes it as `alpha`" in diagnosis.observed
+
+
+def test_a_count_of_depth_is_followed_from_value_to_value(graded, ours):
+    code = students.wrong("separate", ("ghost + 1, depth,", "ghost + 1, depth + 1,"))
+    [diagnosis] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
+    assert f"from 0 to 1 on line {diagnosis.line} (ghost 1's turn)" in diagnosis.observed
+
+
+def test_a_crash_is_kept_beside_another_mistake(graded, ours):
+    crash = ("v = INF", "v = INF if ghost < 4 else 1 / 0")
+    code = students.wrong("separate", crash, ("alpha = max(alpha, top)", "pass"))
+    assert graded(code, trees_only(ours("q2"))).diagnoses == ["root-alpha", "crash"]
+
+
+def test_a_crashs_hint_is_from_the_first_test_that_crashes(graded, ours):
+    crashes = "v = INF if ghost < 4 else min([]) if self.depth < 2 else 1 / 0"
+    question = graded(students.wrong("separate", ("v = INF", crashes)), ours("q2")).questions[0]
+    errors = [test.messages[-1].partition(":")[0] for test in question.tests if test.fault]
+    [diagnosis] = question.diagnoses
+    assert len(set(errors)) == 2
+    assert errors[0] in diagnosis.observed
+    assert ("empty" in diagnosis.hint) == (errors[0] == "ValueError")
+
+
+def test_each_mistake_is_shown_on_a_tree_of_its_own(graded, ours):
+    changes = ("ghost + 1, depth,", "ghost, depth,"), ("alpha = max(alpha, top)", "pass")
+    question = graded(students.wrong("separate", *changes), trees_only(ours("q2"))).questions[0]
+    assert [(each.id, each.setting) for each in question.diagnoses] == [
+        ("agent-index", "depth 1 with 2 ghosts"),
+        ("root-alpha", "depth 1 with 1 ghost"),
+    ]
+
+
+def test_a_right_agent_may_hand_its_move_to_another(graded, ours):
+    code = students.right(course="berkeley").replace("ExpectimaxAgent", "Helper")
+    code += """
+class ExpectimaxAgent(MultiAgentSearchAgent):
+    def getAction(self, state):
+        return Helper(self.evaluationFunction.__name__, self.depth).getAction(state)
+"""
+    report = graded(code, trees_only(ours("q4", "berkeley")))
+    assert (report.points, report.diagnoses) == (report.max_points, [])
+
+
+def test_a_misspelt_method_is_the_line_named(graded, ours):
+    code = students.wrong("single", ("def getAction", "def get_action"))
+    [diagnosis] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
+    assert (diagnosis.id, diagnosis.source) == ("unfinished", "def get_action(self, gameState):")
+
+
+def test_a_mistake_in_a_helper_file_is_placed_there(graded, ours, tmp_path):
+    (tmp_path / "mine.py").write_text(students.WRONG)
+    report = graded("from mine import *", trees_only(ours("q2")))
+    [diagnosis] = report.as_json()["questions"][0]["diagnoses"]
+    line = students.WRONG.splitlines()[diagnosis["line"] - 1]
+    assert (diagnosis["file"], line.strip()) == ("mine.py", "continue")
+
+
+def test_an_edition_is_diagnosed_in_its_own_names(minimaze, shared, tmp_path):
+    folder = courses.short_copy(shared / "course/editions/snake-case", tmp_path / "course")
+    code = students.wrong("single", ("maximizing = agent == 0", "state.getFood()"))
+    (folder / "multi_agents.py").write_text(courses.snake_case(code))
+    printed = minimaze("grade", "-q", "q3", cwd=folder).stdout.partition("Diagnosis")[2]
+    assert "multi_agents.py:28: state.get_food()" in printed
+    assert "get_legal_actions" in printed
+    assert not re.search("get[A-Z]", printed)
+
+
+def test_the_manual_lists_every_mistake(pytestconfig):
+    manual = (pytestconfig.rootpath / "docs/diagnosis.md").read_text(encoding="utf-8")
+    assert [id for id in MISTAKES if f"`{id}`" not in manual] == []
