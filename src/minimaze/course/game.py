@@ -13,7 +13,7 @@ __all__ += util.__all__
 
 
 class Agent:
-    """Subclasses define `getAction`, and may define `registerInitialState` and `final`.
+    """A player. Subclasses define `getAction`, and may define `registerInitialState` and `final`.
 
     Those two are called with the state before and after each game.
     """
@@ -26,10 +26,13 @@ class Agent:
         self.index = index
 
     def getAction(self, state: GameState) -> str:
+        """Return the action to take in `state`, such as "North"."""
         raise NotImplementedError(f"{type(self).__name__} has no getAction(self, state) method.")
 
 
 class Directions:
+    """The five actions. The dicts `LEFT`, `RIGHT` and `REVERSE` turn one into another."""
+
     NORTH = directions.NORTH
     SOUTH = directions.SOUTH
     EAST = directions.EAST
@@ -41,33 +44,38 @@ class Directions:
 
 
 class Actions:
-    """Moves as geometry."""
+    """Functions that turn actions into steps on the board, and back."""
 
     @staticmethod
     def directionToVector(direction: str, speed: float = 1.0) -> Point:
+        """Return the (dx, dy) of one step in a direction."""
         dx, dy = VECTORS[direction]
         return dx * speed, dy * speed
 
     @staticmethod
     def vectorToDirection(vector: Point) -> str:
+        """Return the direction of a step (dx, dy)."""
         return directions.direction_of(vector)
 
     @staticmethod
     def reverseDirection(action: str) -> str:
+        """Return the opposite direction."""
         return directions.REVERSE.get(action, action)
 
     @staticmethod
     def getSuccessor(position: Point, action: str) -> Point:
+        """Return the (x, y) one step from `position`, whether or not it is a wall."""
         dx, dy = Actions.directionToVector(action)
         return position[0] + dx, position[1] + dy
 
     @staticmethod
     def getLegalNeighbors(position: Point, walls: Grid) -> list[Cell]:
-        """The open cells at most one step away, the cell itself included."""
+        """Return a list of the open cells at most one step away, with the cell itself."""
         return list(_exits(position, walls).values())
 
     @staticmethod
     def getPossibleActions(config: Configuration, walls: Grid) -> list[str]:
+        """Return a list of the actions that do not run into a wall."""
         return list(_exits(config.pos, walls)) if config.isInteger() else [config.direction]
 
 

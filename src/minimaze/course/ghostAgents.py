@@ -13,17 +13,18 @@ __all__ = ["DeterministicGhost", "DirectionalGhost", "GhostAgent", "RandomGhost"
 
 
 class GhostAgent(Agent):
-    """Subclasses define `getDistribution`. Each move takes one draw from the game's generator."""
+    """A ghost. Subclasses define `getDistribution`, and the game draws each move from that."""
 
     # A match sets its own.
     _course = WYOMING
     _generator: ghosts.Generator = random
 
     def getDistribution(self, state: GameState) -> Mapping[str, float]:
-        """The probability of each legal action."""
+        """Return a dict with the probability of each legal action."""
         raise NotImplementedError(f"{type(self).__name__} has no getDistribution(self, state).")
 
     def getAction(self, state: GameState) -> str:
+        """Draw one action from `getDistribution`."""
         distribution = self.getDistribution(state)
         if not isinstance(distribution, Mapping):
             raise TypeError(
@@ -37,14 +38,14 @@ class GhostAgent(Agent):
 
 
 class RandomGhost(GhostAgent):
-    """Gives every legal action an equal share."""
+    """A ghost that takes each legal action with equal probability."""
 
     def getDistribution(self, state: GameState) -> Counter:
         return Counter(ghosts.random_ghost(state, self.index))
 
 
 class DirectionalGhost(GhostAgent):
-    """Mostly heads for Pacman, and mostly flees when scared."""
+    """A ghost that mostly moves towards Pacman, and mostly away from him when scared."""
 
     def __init__(self, index: int, prob_attack: float = 0.8, prob_scaredFlee: float = 0.8) -> None:
         super().__init__(index)
@@ -57,7 +58,7 @@ class DirectionalGhost(GhostAgent):
 
 
 class DeterministicGhost(GhostAgent):
-    """Always takes the first of a directional ghost's best actions."""
+    """A ghost that always moves towards Pacman, and always away from him when scared."""
 
     def getDistribution(self, state: GameState) -> Counter:
         return Counter(ghosts.deterministic_ghost(state, self.index))

@@ -10,6 +10,8 @@ BITS_PER_INT = 30
 
 
 class Grid:
+    """A value for each cell of the maze, read as `grid[x][y]`. It has a `width` and a `height`."""
+
     def __init__(self, width: int, height: int, initialValue: Any = False) -> None:
         self.width = width
         self.height = height
@@ -35,14 +37,16 @@ class Grid:
         return "\n".join("".join(str(value)[0] for value in row) for row in rows)
 
     def asList(self, key: Any = True) -> list[Cell]:
-        """The cells that hold `key`, by rising x and then y."""
+        """Return a list with the (x, y) of each cell that holds `key`, sorted."""
         columns = enumerate(self.data)
         return [(x, y) for x, column in columns for y, value in enumerate(column) if value == key]
 
     def count(self, item: Any = True) -> int:
+        """Return how many cells hold `item`."""
         return sum(column.count(item) for column in self.data)
 
     def copy(self) -> "Grid":
+        """Return a copy that you may change."""
         twin = self.shallowCopy()
         twin.data = [column.copy() for column in self.data]
         return twin
@@ -50,12 +54,13 @@ class Grid:
     deepCopy = copy
 
     def shallowCopy(self) -> "Grid":
+        """Return a grid that shares its cells with this one."""
         twin = Grid(0, 0)
         twin.width, twin.height, twin.data = self.width, self.height, self.data
         return twin
 
     def packBits(self) -> tuple[int, ...]:
-        """Width, height, and the cells as the bits of a few integers: a compact key."""
+        """Return the width, the height and the cells as a few integers, to use as a key."""
         bits = "".join("1" if value else "0" for column in self.data for value in column)
         chunks = (bits[at : at + BITS_PER_INT] for at in range(0, len(bits) + 1, BITS_PER_INT))
         return self.width, self.height, *(int(c.ljust(BITS_PER_INT, "0"), 2) for c in chunks)

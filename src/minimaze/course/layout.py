@@ -41,12 +41,15 @@ class Layout:
         self.agentPositions += [(False, start) for start in maze.ghost_starts]
 
     def getNumGhosts(self) -> int:
+        """Return how many ghosts the maze has."""
         return len(self.maze.ghost_starts)
 
     def isWall(self, pos: Cell) -> bool:
+        """Return whether there is a wall at the (x, y)."""
         return pos in self.maze.walls
 
     def deepCopy(self) -> "Layout":
+        """Return a copy that you may change."""
         return Layout(self.maze)
 
     def __str__(self) -> str:
@@ -54,7 +57,7 @@ class Layout:
 
 
 def getLayout(name: str, back: int = 2) -> Layout | None:
-    """The maze of that name or path, or None if there is none.
+    """Return the maze of that name or path, or None if there is none.
 
     As in the courses, it is also looked for `back` + 1 folders up. Ours come last.
 

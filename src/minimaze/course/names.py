@@ -1,4 +1,4 @@
-"""The edition that this process's users' files are written for, and its names for the API.
+"""The names that a course's edition uses for the course API, such as `get_action`.
 
 The course API keeps its own names. An edition's are added beside them, once, before any user's
 file is loaded, so both spellings work and none of our code needs to know which is in use.
@@ -50,7 +50,7 @@ def respell(owner: ModuleType | type) -> None:
 
 
 def respell_agent(agent_class: type) -> None:
-    """An agent's `get_action` must answer to `getAction`, which we call, and the reverse."""
+    """Make an agent's methods answer to both names, such as `get_action` and `getAction`."""
     own = vars(agent_class)
     for ours, theirs in edition_in_use().names.items():
         if theirs in own and ours not in own:
@@ -60,7 +60,7 @@ def respell_agent(agent_class: type) -> None:
 
 
 def same_attribute_as_theirs(owner: type, ours: str) -> None:
-    """For an attribute that the user's constructor sets, and that we read or replace."""
+    """Make our name for an attribute read and write the attribute of the edition's name."""
     if (theirs := edition_in_use().spell(ours)) != ours:
         setattr(owner, ours, _same_attribute(theirs))
         if theirs in vars(owner):  # a second `respell` made a copy, which would call itself
@@ -72,7 +72,7 @@ def _same_attribute(name: str) -> property:
 
 
 def _respelt(member: Any) -> Any:
-    """The member itself, or a function that also takes the edition's names for its parameters."""
+    """Return the member, wrapped if it must accept the edition's names for its parameters."""
     if isinstance(member, staticmethod):
         return staticmethod(_respelt(member.__func__))
     names = edition_in_use().names
@@ -82,7 +82,7 @@ def _respelt(member: Any) -> Any:
 
 
 def _respelt_later(module: ModuleType, name: str) -> Any:
-    """A function that a module only forwards is not looked up until it is called."""
+    """Return a respelt function without importing it yet, if its module only forwards it."""
     if name in vars(module):
         return _respelt(vars(module)[name])
     return _taking_their_keywords(lambda *given, **named: getattr(module, name)(*given, **named))

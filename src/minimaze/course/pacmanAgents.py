@@ -12,7 +12,7 @@ __all__ = ["GreedyAgent", "LeftTurnAgent", "scoreEvaluation"]
 
 
 def scoreEvaluation(state: GameState) -> float:
-    """The score that the game shows.
+    """Return the score that the game shows.
 
     >>> from minimaze.pacman import PacmanState, load_maze
     >>> start = PacmanState(load_maze("testClassic")).copy_as(GameState)
@@ -30,12 +30,12 @@ class LeftTurnAgent(Agent):
 
 
 class GreedyAgent(Agent):
-    """Takes the step that evaluates best. Ties go to dice of his own, not the ghosts'."""
+    """Takes the step with the best value. He breaks ties with a random generator of his own."""
 
     def __init__(self, evalFn: str | Callable[[GameState], float] = "scoreEvaluation") -> None:
         super().__init__()
         self.evaluationFunction = evalFn if callable(evalFn) else util.lookup(evalFn, globals())
-        self._dice = random.Random(0)
+        self._rng = random.Random(0)
 
     def getAction(self, state: GameState) -> str:
-        return reflex.greedy(state, self.evaluationFunction, self._dice)
+        return reflex.greedy(state, self.evaluationFunction, self._rng)

@@ -17,15 +17,19 @@ class Configuration:
         self.direction = direction
 
     def getPosition(self) -> Point:
+        """Return the (x, y)."""
         return self.pos
 
     def getDirection(self) -> str:
+        """Return the direction of the last move."""
         return self.direction
 
     def isInteger(self) -> bool:
+        """Return whether the position is on a cell, and not between two."""
         return self.pos == nearest_cell(self.pos)
 
     def generateSuccessor(self, vector: Point) -> "Configuration":
+        """Return the configuration after a step of (dx, dy)."""
         heading = direction_of(vector) if any(vector) else self.direction
         return Configuration((self.pos[0] + vector[0], self.pos[1] + vector[1]), heading)
 
@@ -40,7 +44,7 @@ class Configuration:
 
 
 class AgentState:
-    """Pacman or a ghost: where it stands, where it started, and how long it stays scared."""
+    """Pacman or a ghost. `scaredTimer` is the number of moves for which a ghost stays scared."""
 
     isPacman: bool
     scaredTimer: int
@@ -51,12 +55,15 @@ class AgentState:
         self.scaredTimer = 0
 
     def getPosition(self) -> Point:
+        """Return the agent's (x, y)."""
         return self.configuration.pos
 
     def getDirection(self) -> str:
+        """Return the direction in which the agent last moved."""
         return self.configuration.direction
 
     def copy(self) -> "AgentState":
+        """Return a copy that you may change."""
         twin = AgentState(self.start, self.isPacman)
         twin.configuration, twin.scaredTimer = self.configuration, self.scaredTimer
         return twin
@@ -76,7 +83,7 @@ class AgentState:
 
 
 class _AgentInGame(AgentState):
-    """An evaluation function asks for these at every leaf, and seldom for their configurations.
+    """An `AgentState` that makes its configurations only when they are asked for.
 
     So those are made only when asked for. Until then, the pose answers.
     """
@@ -107,7 +114,7 @@ class _AgentInGame(AgentState):
         return self._configuration.direction if self._configuration else self._pose.heading
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy is a plain AgentState, which does not drag the maze's tables along."""
+        """Copy as a plain `AgentState`, without the maze's tables."""
         return AgentState, (self.start, self.isPacman), vars(self.copy())
 
 

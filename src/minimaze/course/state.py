@@ -22,7 +22,7 @@ class _Shadowable:
 
 
 class GameState(PacmanState):
-    """Everything that its methods return is the caller's own: changing it never alters the game."""
+    """One moment of a game. You may change what its methods return: the game is not affected."""
 
     maze: Any = _Shadowable()
     score: Any = _Shadowable()
@@ -40,78 +40,98 @@ class GameState(PacmanState):
             self.__setstate__(PacmanState.__getstate__(prevState))
 
     def initialize(self, layout: Layout, numGhostAgents: int = 1000) -> None:
+        """Make this state the start of a game on `layout`."""
         PacmanState.__init__(self, layout.maze, numGhostAgents)
 
     getLegalActions = PacmanState.legal_actions
     generateSuccessor = PacmanState.successor
 
     def getNextState(self, agentIndex: int, action: str) -> "GameState":
+        """Return the state after one agent's move, as `generateSuccessor` does."""
         return self.generateSuccessor(agentIndex, action)
 
     generateChild = getNextState
 
     def generatePacmanSuccessor(self, action: str) -> "GameState":
+        """Return the state after Pacman takes `action`."""
         return self.generateSuccessor(0, action)
 
     getPacmanNextState = generatePacmanSuccessor
 
     def getLegalPacmanActions(self) -> list[str]:
+        """Return a list of the actions that Pacman may take."""
         return self.getLegalActions(0)
 
     isWin = PacmanState.is_win
     isLose = PacmanState.is_loss
 
     def getScore(self) -> float:
+        """Return the score that the game shows."""
         return self._score
 
     def getNumAgents(self) -> int:
+        """Return the number of agents: Pacman and all the ghosts."""
         return len(self._poses)
 
     def getNumGhostEaten(self) -> int:
+        """Return how many ghosts Pacman has eaten so far."""
         return self._eaten
 
     def getPacmanPosition(self) -> Cell:
+        """Return Pacman's (x, y). (0, 0) is at the bottom left."""
         return self._poses[0].position  # type: ignore[return-value]
 
     def getPacmanState(self) -> AgentState:
+        """Return Pacman's `AgentState`, with his position and direction."""
         return agent_state(self._poses[0], 0)
 
     def getGhostPosition(self, agentIndex: int) -> Point:
+        """Return one ghost's (x, y). Ghosts count from 1. A scared one may be between two cells."""
         return self._poses[self._ghost(agentIndex)].position
 
     def getGhostPositions(self) -> list[Point]:
+        """Return a list with each ghost's (x, y)."""
         return [pose.position for pose in self._poses[1:]]
 
     def getGhostState(self, agentIndex: int) -> AgentState:
+        """Return one ghost's `AgentState`, with its `scaredTimer`. Ghosts count from 1."""
         return agent_state(self._poses[self._ghost(agentIndex)], agentIndex)
 
     def getGhostStates(self) -> list[AgentState]:
+        """Return a list with each ghost's `AgentState`."""
         poses, ghosts = self._poses, []
         for ghost in range(1, len(poses)):
             ghosts.append(agent_state(poses[ghost], ghost))
         return ghosts
 
     def getFood(self) -> Grid:
+        """Return a `Grid` that is True where a dot is left. `asList()` gives their positions."""
         tables = self._poses[0].tables
         return CellGrid(tables.maze.width, tables.maze.height, dots_left(tables, self._dots))
 
     def getNumFood(self) -> int:
+        """Return how many dots are left."""
         return self._dots.bit_count()
 
     def hasFood(self, x: int, y: int) -> bool:
+        """Return whether a dot is left at (x, y)."""
         dot = self._poses[0].tables.dot_numbers.get((x, y))
         return dot is not None and bool(self._dots >> dot & 1)
 
     def getCapsules(self) -> list[Cell]:
+        """Return a list with the (x, y) of each capsule that is left."""
         return [*capsules_left(self._poses[0].tables, self._capsules)]
 
     def getWalls(self) -> Grid:
+        """Return a `Grid` that is True where there is a wall."""
         return wall_grid(self._poses[0].tables.maze)
 
     def hasWall(self, x: int, y: int) -> bool:
+        """Return whether there is a wall at (x, y)."""
         return (x, y) in self._poses[0].tables.maze.walls
 
     def deepCopy(self) -> "GameState":
+        """Return a copy of this state."""
         twin = self.copy_as(GameState)
         twin._custom = copy.deepcopy(self._custom)
         return twin
@@ -123,11 +143,12 @@ class GameState(PacmanState):
 
     @property
     def data(self) -> "GameStateData":
+        """The score, food, capsules, agentStates and layout, to read only."""
         return GameStateData(self)
 
     @property
     def customData(self) -> dict[Any, Any]:
-        """A dict of the caller's own, of which each successor gets a deep copy."""
+        """A dict for your own use. Each successor gets a deep copy of it."""
         _observer.attach()
         if self._custom is None:
             self._custom = {}
@@ -140,7 +161,7 @@ class GameState(PacmanState):
 
     @staticmethod
     def getAndResetExplored() -> set["GameState"]:
-        """The states that were parent or child in `generateSuccessor` since the last call."""
+        """Return the states that `generateSuccessor` has used or made since the last call."""
         _observer.attach()
         _observer.resets += 1
         explored, _observer.explored = _observer.explored, set()
@@ -174,7 +195,7 @@ class GameStateData:
 
 
 class _MoveObserver:
-    """Until `customData` or `getAndResetExplored` is first used, a move costs nothing extra."""
+    """Copies `customData` and counts explored states, from the first time that either is used."""
 
     def __init__(self) -> None:
         self.explored: set[GameState] | None = None
@@ -200,7 +221,7 @@ _observer = _MoveObserver()
 
 
 def stop_counting_states() -> None:
-    """Counting would slow the next user's games."""
+    """Stop recording explored states, which would slow the next user's games."""
     _observer.explored = None
     if _observer.on_move in move_observers:
         move_observers.remove(_observer.on_move)

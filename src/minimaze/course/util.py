@@ -38,12 +38,15 @@ class Stack:
         self.list: list[Any] = []
 
     def push(self, item: Any) -> None:
+        """Add an item."""
         self.list.append(item)
 
     def pop(self) -> Any:
+        """Remove the next item, and return it."""
         return self.list.pop()
 
     def isEmpty(self) -> bool:
+        """Return whether there are no items."""
         return not self.list
 
 
@@ -51,6 +54,7 @@ class Queue(Stack):
     """First in, first out. `list` holds the newest item first."""
 
     def push(self, item: Any) -> None:
+        """Add an item at the back."""
         self.list.insert(0, item)
 
 
@@ -62,13 +66,16 @@ class PriorityQueue:
         self.count = 0
 
     def push(self, item: Any, priority: Any) -> None:
+        """Add an item with its priority."""
         self.count += 1
         heapq.heappush(self.heap, (priority, self.count, item))
 
     def pop(self) -> Any:
+        """Remove the item of lowest priority, and return it."""
         return heapq.heappop(self.heap)[-1]
 
     def isEmpty(self) -> bool:
+        """Return whether there are no items."""
         return not self.heap
 
     def update(self, item: Any, priority: Any) -> None:
@@ -89,6 +96,7 @@ class PriorityQueueWithFunction(PriorityQueue):
         self.priorityFunction = priorityFunction
 
     def push(self, item: Any) -> None:  # type: ignore[override]
+        """Add an item, with the priority that the function gives it."""
         super().push(item, self.priorityFunction(item))
 
 
@@ -100,26 +108,32 @@ class Counter(dict[Any, Any]):
         return 0
 
     def argMax(self) -> Any:
+        """Return the key with the highest value, or None if there are no keys."""
         return max(self, key=self.__getitem__, default=None)
 
     def sortedKeys(self) -> list[Any]:
-        """The keys, highest value first."""
+        """Return a list of the keys, highest value first."""
         return sorted(self, key=self.__getitem__, reverse=True)
 
     def totalCount(self) -> Any:
+        """Return the sum of the values."""
         return sum(self.values())
 
     def normalize(self) -> None:
+        """Scale the values so that they sum to 1."""
         self.divideAll(self.totalCount() or 1)
 
     def incrementAll(self, keys: Iterable[Any], count: float) -> None:
+        """Add `count` to the value of each of the keys."""
         for key in keys:
             self[key] += count
 
     def divideAll(self, divisor: float) -> None:
+        """Divide every value by `divisor`."""
         self.update({key: value / divisor for key, value in self.items()})
 
     def copy(self) -> "Counter":
+        """Return a copy."""
         return Counter(self)
 
     def __add__(self, other: Mapping[Any, Any]) -> "Counter":
@@ -133,7 +147,7 @@ class Counter(dict[Any, Any]):
 
 
 def manhattanDistance(xy1: Point, xy2: Point) -> float:
-    """The steps between two points, walls aside.
+    """Return the number of steps between two points, as if there were no walls.
 
     >>> manhattanDistance((1, 1), (4, 3))
     5
@@ -142,7 +156,7 @@ def manhattanDistance(xy1: Point, xy2: Point) -> float:
 
 
 def sign(x: float) -> int:
-    """1 for zero and above, otherwise -1.
+    """Return 1 if `x` is zero or more, and otherwise -1.
 
     >>> sign(0), sign(-3)
     (1, -1)
@@ -151,7 +165,7 @@ def sign(x: float) -> int:
 
 
 def flipCoin(p: float) -> bool:
-    """True, with probability `p`.
+    """Return True with probability `p`.
 
     >>> flipCoin(1), flipCoin(0)
     (True, False)
@@ -160,7 +174,7 @@ def flipCoin(p: float) -> bool:
 
 
 def normalize(vectorOrCounter: Any) -> Any:
-    """A copy of a list or Counter, scaled so that it sums to 1.
+    """Return a copy of a list or Counter, scaled so that it sums to 1.
 
     >>> normalize([1, 3])
     [0.25, 0.75]
@@ -197,7 +211,7 @@ def chooseFromDistribution(distribution: Any) -> Any:
 
 
 def lookup(name: str, namespace: Mapping[str, Any]) -> Any:
-    """What `name`, or `module.name`, stands for in a namespace such as `globals()`.
+    """Return what `name`, or `module.name`, means in a namespace such as `globals()`.
 
     >>> lookup("math.sqrt", {})(9)
     3.0
@@ -223,7 +237,7 @@ def lookup(name: str, namespace: Mapping[str, Any]) -> Any:
 
 
 def raiseNotDefined() -> Any:
-    """Stands in the body of a function that is still to be written.
+    """Raise an error which says that the calling function is not written yet.
 
     >>> def getAction(state): raiseNotDefined()
     >>> getAction(None)

@@ -61,7 +61,10 @@ class PacmanState:
 
     # The course's state aliases these two methods, so `agentIndex` is spelt as students pass it.
     def legal_actions(self, agentIndex: int = 0) -> list[str]:
-        """A new list, in the rules' order (West, Stop, East, North, South); empty at the end."""
+        """Return a list of the actions that an agent may take. It is empty when the game is over.
+
+        Pacman is agent 0, and the ghosts count from 1.
+        """
         if self._outcome:
             return []
         try:
@@ -70,7 +73,7 @@ class PacmanState:
             raise self._no_such_agent(agentIndex) from None
 
     def successor(self: Self, agentIndex: int, action: str) -> Self:
-        """The state after one agent's move."""
+        """Return the state after one agent takes `action`. This state does not change."""
         # Every search spends its time here, so the common cases make no further call.
         if self._outcome:
             raise self._illegal(agentIndex, action)
@@ -110,7 +113,7 @@ class PacmanState:
         return child
 
     def _first_move(self, agent: int, action: str) -> Pose:
-        """The next pose, for a move that no state has made yet or that is illegal."""
+        """Return the next pose, for a move that is not in the tables yet, or raise if illegal."""
         try:
             self._poses[agent].follow()
             return self._poses[agent].after[action]
@@ -155,9 +158,11 @@ class PacmanState:
         return IllegalMoveError(f"there is no agent {agent!r}: the agents are 0 to {last}.")
 
     def is_win(self) -> bool:
+        """Return whether Pacman has eaten the last dot."""
         return self._outcome == WON
 
     def is_loss(self) -> bool:
+        """Return whether a ghost has caught Pacman."""
         return self._outcome == LOST
 
     def is_over(self) -> bool:
@@ -196,12 +201,12 @@ class PacmanState:
         return capsules_left(self._poses[0].tables, self._capsules)
 
     def packed(self) -> tuple[list[int], int, int, float, int, int]:
-        """Poses, dots, capsules, score, ghosts eaten and outcome, as the kernels take them."""
+        """Return the poses, dots, capsules, score, ghosts eaten and outcome, for the kernels."""
         poses = [pose.number for pose in self._poses]
         return poses, self._dots, self._capsules, self._score, self._eaten, self._outcome
 
     def copy_as(self, kind: type[Self]) -> Self:
-        """The same position, as an object of the given class."""
+        """Return the same position as an object of the given class."""
         twin = _new(kind)
         twin._poses, twin._dots, twin._capsules = self._poses, self._dots, self._capsules
         twin._score, twin._eaten, twin._outcome = self._score, self._eaten, self._outcome
@@ -230,7 +235,7 @@ class PacmanState:
         return hash((self._dots, self._capsules, self._score, *map(_number, self._poses)))
 
     def __str__(self) -> str:
-        """The board as the course draws it in text, with Pacman as an open mouth."""
+        """Draw the board in text as the course does, with Pacman as an open mouth."""
         state = self.copy_as(PacmanState)
         symbols: dict[Point, str] = dict.fromkeys(state.maze.walls, "%")
         symbols.update(dict.fromkeys(state.dots, "."))
@@ -253,7 +258,7 @@ def _piece(pose: Pose) -> Piece:
 
 
 def nearest_cell(position: Point) -> Cell:
-    """The cell of a point, with halves rounded upward.
+    """Return the cell nearest to a point. Halves round upward.
 
     >>> nearest_cell((2.5, 1))
     (3, 1)

@@ -70,10 +70,10 @@ class ReflexAgent(Agent):
 
     def __init__(self, index: int = 0) -> None:
         super().__init__(index)
-        self._dice = random.Random(0)
+        self._rng = random.Random(0)
 
     def getAction(self, gameState: GameState) -> str:
-        return reflex.greedy(gameState, self.step_value, self._dice)
+        return reflex.greedy(gameState, self.step_value, self._rng)
 
 
 class MultiAgentSearchAgent(Agent):
