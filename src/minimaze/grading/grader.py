@@ -17,12 +17,18 @@ from minimaze.grading.cases.suite import (
 )
 from minimaze.grading.games import GRACE_SECONDS, judge_play
 from minimaze.grading.process import Student, StudentProcess
-from minimaze.grading.results import QuestionResult, Report, Verdict
+from minimaze.grading.results import FaultKind, QuestionResult, Report, Verdict
 from minimaze.grading.verdicts import judge_game, judge_tree
 from minimaze.pacman import Game, PacmanState
 from minimaze.usercode.limits import Limits
 
-OUR_WORDS = ("stub", "no-action", "early-evaluation", "pacman-only-method")  # faults that we word
+# The messages of these faults are ours, so they are given the edition's method names.
+OUR_WORDS = (
+    FaultKind.STUB,
+    FaultKind.NO_ACTION,
+    FaultKind.EARLY_EVALUATION,
+    FaultKind.PACMAN_ONLY_METHOD,
+)
 HOUSE_RULES = ("action-order", "eager-successors", "tie-rule")  # mistakes only where tests say so
 MAX_OVERRUNS = 3  # tests in a row that hit a limit, before a lost question's others are skipped
 USABLE = 0.93  # of the minutes allowed; the rest is for starting up and writing the results
@@ -183,12 +189,13 @@ def _judge(case: Case, student: Student, suite: Suite, listeners: tuple[Listener
 
 def _reason_to_stop(verdicts: list[Verdict], student: Student) -> str | None:
     """Each of these has cost the question its points already."""
-    if verdicts[-1].fault in ("stub", "missing") and verdicts[-1].fails_question:
+    if verdicts[-1].fault in (FaultKind.STUB, FaultKind.MISSING) and verdicts[-1].fails_question:
         return "this part is not written yet"
-    if verdicts[-1].fault == "budget":
+    if verdicts[-1].fault == FaultKind.BUDGET:
         return "the time for grading ran out"
     if student.import_fault:
         return "the file does not load"
     recent = verdicts[-MAX_OVERRUNS:]
-    overruns = [v for v in recent if v.fails_question and v.fault in ("too-slow", "out-of-memory")]
+    limits = FaultKind.TOO_SLOW, FaultKind.OUT_OF_MEMORY
+    overruns = [each for each in recent if each.fails_question and each.fault in limits]
     return f"{MAX_OVERRUNS} in a row went past a limit" if len(overruns) == MAX_OVERRUNS else None

@@ -4,9 +4,10 @@ from functools import partial
 
 from minimaze.common import templating
 from minimaze.grading.results import Report
+from minimaze.grading.text import points_text
 
 render = partial(templating.render, "minimaze.grading")
 
 
 def report_page(report: Report, title: str) -> str:
-    return render("report.html", report=report, title=title)
+    return render("report.html", report=report, title=title, points_text=points_text)

@@ -1,12 +1,37 @@
 """What grading one student's file finds."""
 
 from dataclasses import asdict, dataclass, field
+from enum import Enum
 from typing import Any
 
 from minimaze.common.stored import Format
 
 FORMAT = Format("report", 1)
 UNNAMED = "unnamed"  # stands in a list of ids for a mistake that has none
+
+
+class FaultKind(str, Enum):
+    """Why a student's code gave no answer. Most values are also the id of a diagnosis."""
+
+    BORROWED_CODE = "borrowed-code"
+    BUDGET = "budget"
+    CHANGED_ENGINE = "changed-engine"
+    CRASH = "crash"
+    DISK_FULL = "disk-full"
+    EARLY_EVALUATION = "early-evaluation"
+    EXIT_CALLED = "exit-called"
+    IMPORT_ERROR = "import-error"
+    INPUT_CALLED = "input-called"
+    MISSING = "missing"
+    NO_ACTION = "no-action"
+    OUT_OF_MEMORY = "out-of-memory"
+    PACMAN_ONLY_METHOD = "pacman-only-method"
+    RUNAWAY_RECURSION = "runaway-recursion"
+    STUB = "stub"
+    TOO_SLOW = "too-slow"
+
+    def __str__(self) -> str:
+        return self.value
 
 
 @dataclass
@@ -60,8 +85,14 @@ class QuestionResult:
     notes: list[str] = field(default_factory=list)
     graded_by: str = "minimaze"  # or "course", when it ran on the course's own grader
     output: str = ""  # what the course's grader printed
-    problem: str = ""  # why that grader gave no mark, so that the 0 is not earned
+    problem: str = ""  # why there is no mark: a broken test, or a course's grader that gave none
+    by_hand: bool = False  # the instructor marks it
     replay: dict[str, Any] | None = None  # of a search that has no diagnosis, if one is asked for
+
+    @property
+    def has_mark(self) -> bool:
+        """Without a mark, `points` means nothing and must not be shown."""
+        return not (self.problem or self.by_hand)
 
     @property
     def average_score(self) -> float | None:
@@ -84,6 +115,10 @@ class Report:
         return sum(question.max_points for question in self.questions)
 
     @property
+    def has_mark(self) -> bool:
+        return all(question.has_mark for question in self.questions)
+
+    @property
     def has_points(self) -> bool:
         """A single test has none."""
         return any(question.max_points or question.points for question in self.questions)
@@ -101,6 +136,7 @@ class Report:
     def as_json(self) -> dict[str, Any]:
         questions = [asdict(question) for question in self.questions]
         for question, result in zip(questions, self.questions, strict=True):
+            question["points"] = result.points if result.has_mark else None
             question["average_score"] = result.average_score
             for part in question, *question["diagnoses"]:
                 del part["replay"]
@@ -109,7 +145,7 @@ class Report:
         return {
             **FORMAT.header,
             "file": self.file,
-            "points": self.points,
+            "points": self.points if self.has_mark else None,
             "max_points": self.max_points,
             "diagnoses": self.diagnoses,
             "notes": self.notes,

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
-from minimaze.grading.results import Diagnosis, QuestionResult, Report, Verdict
+from minimaze.grading.results import Diagnosis, FaultKind, QuestionResult, Report, Verdict
 
 WIDTH = 100
 MOST_DETAILED = 3  # failures in a question; the others get a line each
@@ -31,7 +31,7 @@ def verdict_lines(verdict: Verdict, earlier: list[Verdict]) -> Iterator[str]:
 
 
 def _kind(verdict: Verdict) -> tuple[object, ...]:
-    exception = verdict.messages[-1].partition(":")[0] if verdict.fault == "crash" else None
+    exception = verdict.messages[-1].partition(":")[0] if verdict.fault == FaultKind.CRASH else None
     return verdict.fault, exception, verdict.equally_good
 
 
@@ -59,14 +59,27 @@ def _diagnosis_lines(diagnosis: Diagnosis, drawn: bool) -> Iterator[str]:
         yield textwrap.indent(diagnosis.drawing, "    ")
 
 
+def points_text(result: QuestionResult | Report) -> str:
+    """Return the mark as "3/5", or say that there is none."""
+    if result.has_mark:
+        return f"{result.points:g}/{result.max_points:g}"
+    if isinstance(result, QuestionResult):
+        why = "marked by hand" if result.by_hand else "no mark"
+        return f"{why} (out of {result.max_points:g})"
+    marked = Report(result.file, [], [each for each in result.questions if each.has_mark])
+    so_far = f"; the other questions have {points_text(marked)}" if marked.questions else ""
+    waiting = ", ".join(each.name for each in result.questions if not each.has_mark)
+    return f"waiting for a mark in {waiting}{so_far}"
+
+
 def points_line(result: QuestionResult) -> str:
-    return f"Question {result.name}: {result.points:g}/{result.max_points:g}"
+    return f"Question {result.name}: {points_text(result)}"
 
 
 def closing_lines(report: Report) -> Iterator[str]:
     yield from ("", "Provisional grades", "=" * 18)
     yield from map(points_line, report.questions)
-    yield from ("-" * 18, f"Total: {report.points:g}/{report.max_points:g}")
+    yield from ("-" * 18, f"Total: {points_text(report)}")
     yield from (f"{q.name} was not graded: {q.problem}" for q in report.questions if q.problem)
 
 
