@@ -27,6 +27,22 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Comparison:
+    """The terms of a user's evaluation function after two moves, side by side, as text.
+
+    Each row has a term's line number, its code, and its value after `played` and after `other`.
+    """
+
+    played: str
+    other: str
+    rows: list[list[str]]
+
+    def table(self) -> list[list[str]]:
+        """Return the rows under a row of headings."""
+        return [["Line", "Term", self.played, self.other], *self.rows]
+
+
+@dataclass(frozen=True)
 class Explanation:
     """The reasons for playing `played` in `state`. With no `choices`, the `notes` say why not.
 

@@ -56,11 +56,11 @@ class Reasons:
 
     def _noting_change(self, found: Explanation) -> Explanation:
         """Code that has been edited since the game cannot be blamed for the game's moves."""
-        if not isinstance(self._make_agent, RecordedAgent) or not self._make_agent.changed_file:
+        if not isinstance(self._make_agent, RecordedAgent) or not self._make_agent.changed:
             return found
         note = (
-            f"{self._make_agent.changed_file} has changed since this game. What follows comes "
-            "from the file as it is now, and may not be what he saw."
+            f"{self._make_agent.changed} has changed since this game. What follows comes "
+            "from the code as it is today, and may not be what he saw."
         )
         notes = found.notes
         if found.choices and found.played not in found.best:

@@ -19,6 +19,7 @@ from minimaze.pacman.game import Watcher
 from minimaze.pacman.recording import AgentSource, Recording, save_recording
 from minimaze.play import loader
 from minimaze.play.match import Match
+from minimaze.play.releases import plays_as_in
 from minimaze.usercode.tracebacks import users_code
 
 # Text that may be module.name or file:name, unlike a number such as 0.5.
@@ -82,18 +83,15 @@ def source_of(code: Any, options: Options | None = None, name: str = "") -> Agen
 
 @dataclass(frozen=True)
 class RecordedAgent:
-    """Calling it makes the agent. `changed_file` is the user's file, if edited since the game."""
+    """Calling it makes the agent. `changed` names its code, if that has changed since the game."""
 
     agent_class: Any
     options: Options
-    changed_file: str | None
-    release: str  # our agents play as they did in it
+    changed: str | None
 
     def __call__(self) -> Agent:
         with users_code():
             agent: Agent = self.agent_class(**self.options)
-        if hasattr(agent, "_play_as_in"):
-            agent._play_as_in(self.release)
         return agent
 
 
@@ -118,23 +116,25 @@ def recorded_agent(
             f"recording never runs code by itself. Add -p {theirs.file or 'FILE.py'} to run it."
         )
 
-    changed_file = None
+    changed = None
     if pacman.file is None:
         agent_class = _ours(pacman.name, "agent")
         if not isinstance(agent_class, type) or hasattr(agent_class, "getDistribution"):
             raise MinimazeError(f"the recording's Pacman, {pacman.name}, is not an agent.")
         if name and _built_in().get(name) is not agent_class:
             raise MinimazeError(f"this game was played by {pacman.name}, not by {name}.")
+        if not plays_as_in(pacman.name, recording.release):
+            changed = f"minimaze's {pacman.name}"
         if evaluation:
             options["evalFn"] = _theirs(evaluation, file, evaluation.name, "evaluation function")
-            changed_file = _changed_file(evaluation, options["evalFn"])
+            changed = _changed_file(evaluation, options["evalFn"]) or changed
         elif "evalFn" in options:
             options["evalFn"] = _ours(str(options["evalFn"]), "evaluation function")
     else:
         agent_class = _theirs(pacman, file, name, "agent")
         if getattr(agent_class, "__name__", name) != pacman.name:
             raise MinimazeError(f"this game was played by {pacman.name}, not by {name}.")
-        changed_file = _changed_file(pacman, agent_class)
+        changed = _changed_file(pacman, agent_class)
         for key, value in pacman.options.items():
             if key not in (given or {}) and _NAMES_CODE.search(str(value)):
                 raise CodeNotAtHandError(
@@ -142,7 +142,7 @@ def recorded_agent(
                     f"If you trust it, add -a {key}={value}"
                 )
     check_options(agent_class, options)
-    make = RecordedAgent(agent_class, options, changed_file, recording.release)
+    make = RecordedAgent(agent_class, options, changed)
     make()  # so that a bad option is reported once, and at once
     return make
 
