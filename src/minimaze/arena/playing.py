@@ -54,10 +54,9 @@ def play_game(
     snapshot: Snapshot,
     lineups: Sequence[Lineup],
     timeout: float | None,
-    release: str,
     task: tuple[int, int],
 ) -> Outcome:
-    """`task` is a lineup's index and a seed. Our agents play as in the `release` of the run."""
+    """`task` is a lineup's index and a seed."""
     index, seed = task
     witness, backstop = _Witness(lineups[index]), Backstop(inf if timeout is None else timeout)
     dice, modules = None, len(sys.modules)
@@ -65,8 +64,6 @@ def play_game(
         lineup = snapshot.relocate(lineups[index])
         try:
             match = lineup.match(timeout, catch_errors=True, seed=seed)
-            if hasattr(match.pacman, "_play_as_in"):
-                match.pacman._play_as_in(release)
             match.on_tick = backstop.tick
             dice = random.getstate()
             match.play(witness, backstop)

@@ -124,9 +124,7 @@ class Arena:
             for index, results in enumerate(table)
             if not is_played(results, game)
         )
-        play = partial(
-            play_game, self._snapshot, list(lineups), self._timeout, self._journal.release
-        )
+        play = partial(play_game, self._snapshot, list(lineups), self._timeout)
         for (index, seed), outcome in self._pool.map(play, tasks):
             if isinstance(outcome, Lost):
                 problem = f"{outcome.reason}, so its score is unknown and counts as 0."

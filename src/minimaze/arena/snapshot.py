@@ -6,23 +6,17 @@ Games are played in the copy on this machine too, so editing a file does not dis
 import os
 import re
 import sys
-import sysconfig
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from minimaze.play.lineup import Lineup
-from minimaze.usercode.clean_slate import engine_restored
+from minimaze.usercode.loader import clean_slate
 
-_LIBRARIES = (
-    *(Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")),
-    Path(sys.base_prefix, "DLLs"),
-    Path(__file__).resolve().parents[1],
-)
 _roots: dict[str, Path] = {}  # where this process has unpacked each snapshot
 
 
@@ -44,10 +38,10 @@ class Snapshot:
         if self.identity not in _roots:
             self._unpack()
         os.environ["PYTHONPATH"] = os.pathsep.join(map(self._copy_of, self.python_path))
-        has_code = any(path.lower().endswith(".py") for path in self.files)
-        engine = engine_restored() if has_code else nullcontext()  # it slows short games
-        with fresh_start(self._copy_of(self.folder)), engine:
-            sys.path[:0] = map(self._copy_of, self.search_path)
+        with working_in(self._copy_of(self.folder)), ExitStack() as cleanup:
+            if self.files:  # if not, only our own agents play, and cleaning up slows short games
+                cleanup.enter_context(clean_slate())
+                sys.path[:0] = map(self._copy_of, self.search_path)
             yield
 
     def relocate(self, lineup: Lineup) -> Lineup:
@@ -84,31 +78,10 @@ class Snapshot:
 
 
 @contextmanager
-def fresh_start(folder: str) -> Iterator[None]:
-    """Work in `folder`, then forget the user's modules, so that the next game runs them anew."""
-    known, search_path, home = set(sys.modules), sys.path[:], Path.cwd()
-    recursion_limit = sys.getrecursionlimit()
+def working_in(folder: str) -> Iterator[None]:
+    home = Path.cwd()
     os.chdir(folder)
     try:
         yield
     finally:
-        theirs = [name for name in sys.modules.keys() - known if users_paths(sys.modules[name])]
-        for name in (*theirs, "multiAgents"):  # that name may stand for ours
-            sys.modules.pop(name, None)
-        sys.path[:] = search_path
-        sys.setrecursionlimit(recursion_limit)
         os.chdir(home)
-
-
-def users_paths(module: object) -> list[Path]:
-    """A module's file, or a bare package's folders; nothing if it is an installed library's."""
-    names = getattr(module, "__dict__", {})  # not getattr, which wakes lazy modules
-    places = [names["__file__"]] if names.get("__file__") else names.get("__path__", [])
-    paths = [Path(place).absolute() for place in places]
-    return [path for path in paths if not is_library(path) and path.exists()]
-
-
-def is_library(path: Path) -> bool:
-    if {"site-packages", "dist-packages"}.intersection(path.parts):
-        return True
-    return any(map(path.resolve().is_relative_to, _LIBRARIES))

@@ -13,15 +13,14 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from minimaze.arena.playing import Backstop
-from minimaze.arena.snapshot import Snapshot, fresh_start, is_library, users_paths
+from minimaze.arena.snapshot import Snapshot, working_in
 from minimaze.common.progress import notice
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.pacman.edition import EDITION_FILE
 from minimaze.play.lineup import Lineup
-from minimaze.usercode.clean_slate import engine_restored
-from minimaze.usercode.loader import ENGINE_MODULES
+from minimaze.usercode.loader import ENGINE_MODULES, clean_slate, users_paths
 from minimaze.usercode.pool import Lost, open_pool
-from minimaze.usercode.tracebacks import UserCodeError, describe
+from minimaze.usercode.tracebacks import UserCodeError, describe, is_users_file
 
 MAX_BYTES = 100_000_000
 MAX_NOTICES = 5
@@ -81,7 +80,7 @@ def ask(question: Callable[[Lineup], Answer], lineups: Sequence[Lineup]) -> list
 
 
 def _answer(question: Callable[[Lineup], Answer], folder: str, lineup: Lineup) -> Answer:
-    with fresh_start(folder), engine_restored(), redirect_stderr(io.StringIO()):
+    with working_in(folder), clean_slate(), redirect_stderr(io.StringIO()):
         try:
             return question(lineup)
         except SystemExit as error:
@@ -147,7 +146,7 @@ def _with_helpers(files: set[Path]) -> set[Path]:
             for folder in (source.parent, *_search_path()):
                 stem = folder / name
                 helpers = {stem.with_name(f"{stem.name}.py"), stem / "__init__.py"}
-                helpers = {path for path in helpers if _is_file(path) and not is_library(path)}
+                helpers = {path for path in helpers if _is_file(path) and is_users_file(path)}
                 waiting += helpers - files
                 files |= helpers
     return files
@@ -184,12 +183,12 @@ def _is_near(path: Path, homes: set[Path]) -> bool:
             if path.is_relative_to(top):
                 folders = path.relative_to(top).parts[:-1]
                 if not any(name.startswith((".", "__pycache__")) for name in folders):
-                    return not is_library(path)
+                    return is_users_file(path)
     return False
 
 
 def _search_path() -> list[Path]:
-    return [path for path in (Path(entry).resolve() for entry in sys.path) if not is_library(path)]
+    return [path for path in (Path(entry).resolve() for entry in sys.path) if is_users_file(path)]
 
 
 def _python_path() -> list[Path]:

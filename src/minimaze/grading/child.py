@@ -15,6 +15,8 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import asdict
+from enum import Enum
 from importlib.machinery import ExtensionFileLoader
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn, TextIO, cast
@@ -26,6 +28,8 @@ from minimaze.diagnosis.state_trees import StateTree
 from minimaze.errors import UnknownNameError
 from minimaze.grading import borrowing
 from minimaze.grading.ghosts import ChangedEngineError, GhostTeam
+from minimaze.grading.process import Fault
+from minimaze.grading.results import FaultKind
 from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.pacman.courses import COURSES
 from minimaze.pacman.edition import Edition, edition_from_json
@@ -34,7 +38,6 @@ from minimaze.pacman.maze import shared_maze
 from minimaze.play.loader import SAME_AGENT
 from minimaze.play.match import Match
 from minimaze.usercode import loader, tracebacks
-from minimaze.usercode.clean_slate import clean_slate
 
 MAX_FAULT = 3_000
 NEWS_SECONDS = 0.2
@@ -53,18 +56,18 @@ class TimeIsUp(BaseException):
     """Raised in code that runs in the grader's own process, and so cannot be killed."""
 
 
-KINDS: dict[type[BaseException], str] = {
-    NotImplementedError: "stub",
-    RecursionError: "runaway-recursion",
-    MemoryError: "out-of-memory",
-    SystemExit: "exit-called",
-    InputError: "input-called",
-    TimeIsUp: "too-slow",
-    ChangedEngineError: "changed-engine",
-    MissingAgentError: "missing",
-    UnknownNameError: "missing",  # such as the function that evalFn names
-    treestate.PacmanOnlyError: "pacman-only-method",
-    treestate.NoEvaluationError: "early-evaluation",
+KINDS: dict[type[BaseException], FaultKind] = {
+    NotImplementedError: FaultKind.STUB,
+    RecursionError: FaultKind.RUNAWAY_RECURSION,
+    MemoryError: FaultKind.OUT_OF_MEMORY,
+    SystemExit: FaultKind.EXIT_CALLED,
+    InputError: FaultKind.INPUT_CALLED,
+    TimeIsUp: FaultKind.TOO_SLOW,
+    ChangedEngineError: FaultKind.CHANGED_ENGINE,
+    MissingAgentError: FaultKind.MISSING,
+    UnknownNameError: FaultKind.MISSING,  # such as the function that evalFn names
+    treestate.PacmanOnlyError: FaultKind.PACMAN_ONLY_METHOD,
+    treestate.NoEvaluationError: FaultKind.EARLY_EVALUATION,
 }
 
 
@@ -83,7 +86,7 @@ class Channel(io.RawIOBase):
         self.room = 0  # characters that the present job may still print
 
     def send(self, **message: Any) -> None:
-        self._deliver(json.dumps(message).encode())
+        self._deliver(json.dumps(message, default=_plain).encode())
 
     def write(self, data: Any, /) -> int:
         if self.room >= 0 and (text := bytes(data).decode(errors="replace")):
@@ -128,6 +131,7 @@ class Jobs:
         self.channel = channel
         self.result: dict[str, Any] = {}
         self.edition: Edition = NOT_GIVEN
+        self.path = Path()
         self.loaded = ExitStack()
         self.threads = threading.active_count()
 
@@ -138,9 +142,10 @@ class Jobs:
             getattr(self, job.pop("job"))(**job)
         except BaseException as error:
             with borrowing.lifted():
-                fault = _fault(error)
+                fault = _fault(error, self.path.resolve().parent)
         if name := borrowing.take_borrowed():
-            fault = "borrowed-code", f"Your code hands its work to minimaze's own {name}."
+            message = f"Your code hands its work to minimaze's own {name}."
+            fault = Fault(FaultKind.BORROWED_CODE, message)
         return {"done": self.result, "fault": fault}
 
     def greet(self) -> None:
@@ -153,17 +158,14 @@ class Jobs:
             loader.use_edition(self.edition)
             names.respell(treestate.MultiagentTreeState)
         self.path = Path(path)
-        self.loaded.enter_context(clean_slate(self.path.resolve().parent))
+        self.loaded.enter_context(loader.clean_slate())
         self.module = loader.import_file(self.path)
         if sys.modules.get("multiAgents") is sys.modules.get("minimaze.course.multiAgents"):
             sys.modules["multiAgents"] = self.module  # for helpers of a name_multiAgents.py
         sys.modules.setdefault(Path(self.edition.student_files[0]).stem, self.module)
 
     def unload(self) -> None:
-        """Forget the file. A thread cannot be forgotten, nor a compiled module loaded twice.
-
-        NumPy is such a module of the student's folder if a virtual environment lies there.
-        """
+        """Forget the student's file. A thread cannot be forgotten, nor compiled code run twice."""
         compiled = {
             name
             for name, module in list(sys.modules.items())
@@ -175,6 +177,14 @@ class Jobs:
         self.result["is_clean"] = (
             threading.active_count() == self.threads and compiled <= sys.modules.keys()
         )
+
+    def call(self, pickled: str) -> None:
+        """Run the function that `Student.call` sent. It gives no mark, so it may use our search."""
+        import pickle  # most runs never need it
+
+        with borrowing.lifted():
+            function, arguments, keywords = pickle.loads(bytes.fromhex(pickled))
+            self.result = asdict(function(self.module, *arguments, **keywords))
 
     def tree(self, agent: str, depth: int, tree: dict[str, Any]) -> None:
         log = treestate.Log(StateTree(**tree))
@@ -266,6 +276,11 @@ class Jobs:
         )
 
 
+def _plain(value: Any) -> Any:
+    """Return an enum or a set in a form that JSON can hold."""
+    return value.value if isinstance(value, Enum) else list(value)
+
+
 def _returned(action: object) -> dict[str, Any]:
     return {
         "action": action[:200] if isinstance(action, str) else None,
@@ -273,26 +288,39 @@ def _returned(action: object) -> dict[str, Any]:
     }
 
 
-def _fault(error: BaseException) -> tuple[str, str]:
+def _fault(error: BaseException, folder: Path) -> Fault:
+    """Describe an exception of the student's code, which lies in `folder`."""
     if isinstance(error, tracebacks.UserCodeError):
         if not error.__cause__:
-            return "no-action", str(error)
+            return Fault(FaultKind.NO_ACTION, str(error))
         error = error.__cause__
-    kind = next((kind for cause, kind in KINDS.items() if isinstance(error, cause)), "crash")
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "disk-full", str(error)
-    if kind in ("missing", "changed-engine"):
-        return kind, str(error)
-    if kind == "runaway-recursion":
-        frame = tracebacks.users_frames(error)[-1:]
-        where = "".join(f" in {f.name} ({Path(f.filename).name}, line {f.lineno})" for f in frame)
-        return kind, f"RecursionError: the calls never stop{where}."
+        return Fault(FaultKind.DISK_FULL, str(error))
+    kind = next(
+        (kind for cause, kind in KINDS.items() if isinstance(error, cause)), FaultKind.CRASH
+    )
+    if kind in (FaultKind.MISSING, FaultKind.CHANGED_ENGINE):
+        return Fault(kind, str(error))
+
+    frames = tracebacks.users_frames(error)
+    places = [(frame.filename, frame.lineno) for frame in frames]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    own = [(Path(name), line) for name, line in places if Path(name).is_relative_to(folder)]
+    file, line = (own[-1][0].relative_to(folder).as_posix(), own[-1][1]) if own else ("", None)
+
+    def tidy(text: str) -> str:
+        text = text.replace("PacmanOnlyError", "AttributeError").replace(f"{folder}{os.sep}", "")
+        return text if len(text) < MAX_FAULT else f"{text[: MAX_FAULT - 500]}\n...{text[-500:]}"
+
     text = tracebacks.describe(error).removeprefix("your code failed.\n")
-    text = text.replace("PacmanOnlyError", "AttributeError").replace(f"{Path.cwd()}{os.sep}", "")
     text = re.sub(r"(?m)^ *[~^]+\n(?=  File )", "", text)  # only the last frame needs its marks
-    if kind == "exit-called":
+    if kind is FaultKind.RUNAWAY_RECURSION:
+        where = f" in {frames[-1].name} ({Path(file).name}, line {line})" if own else ""
+        text = f"RecursionError: the calls never stop{where}."
+    elif kind is FaultKind.EXIT_CALLED:
         text += "\nYour code called sys.exit()."
-    return kind, text if len(text) < MAX_FAULT else f"{text[: MAX_FAULT - 500]}\n...{text[-500:]}"
+    return Fault(kind, tidy(text), file, line, tidy(tracebacks.summary(error)))
 
 
 def main() -> None:

@@ -13,8 +13,8 @@ from typing import Any
 from minimaze.grading import borrowing
 from minimaze.grading.child import Channel, Jobs, Keyboard, TimeIsUp
 from minimaze.grading.process import Fault, Reply, Student
-from minimaze.usercode.clean_slate import clean_slate
 from minimaze.usercode.limits import Limits
+from minimaze.usercode.loader import clean_slate
 
 __all__ = ["StudentInProcess", "TimeIsUp"]
 
@@ -43,7 +43,7 @@ class StudentInProcess(Student):
         self._cleanup.close()
 
     def _start(self) -> None:
-        self._cleanup.enter_context(clean_slate(self.path.parent))  # to forget the edition too
+        self._cleanup.enter_context(clean_slate())  # to forget the edition too
         channel = Channel(self._hear)
         self._jobs, self._printer = Jobs(channel), channel.as_text()
         self._cleanup.callback(self._jobs.loaded.close)

@@ -3,14 +3,19 @@
 import json
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
+from minimaze.common.stored import FormatError, load
 from minimaze.errors import MinimazeError
+from minimaze.grading.results import FaultKind
 from minimaze.pacman.edition import Edition
 from minimaze.usercode.limits import Limits, Stopwatch
+from minimaze.usercode.tracebacks import is_users_file
 
 MAX_OUTPUT = 10_000  # characters a test
 MAX_MESSAGE_BYTES = 20_000_000
@@ -19,6 +24,8 @@ KEPT_MEGABYTES = 60
 NOT_LOADED = "did not load."
 _ENTRY = "minimaze.grading.child:main"
 _KILL_SIGNALS = (-1, -9, -15)  # SIGHUP, SIGKILL and SIGTERM
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class GraderError(MinimazeError):
@@ -26,10 +33,13 @@ class GraderError(MinimazeError):
 
 
 class Fault(NamedTuple):
-    """Why the code gave no answer. Most kinds are also the id of a mistake."""
+    """Why the code gave no answer, and where in the student's files, if that is known."""
 
     kind: str
     message: str
+    file: str = ""  # relative to the folder of the graded file
+    line: int | None = None
+    error: str = ""  # the last line of the traceback, with any advice
 
 
 @dataclass
@@ -74,6 +84,31 @@ class Student:
             return Reply(fault=self.import_fault)
         return self._run({"job": job, **details}, min(seconds, self.limits.seconds), quiet)
 
+    def call(
+        self,
+        seconds: float,
+        returns: type[Result],
+        function: Callable[Concatenate[ModuleType, Arguments], Result],
+        /,
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> Result | Fault:
+        """Call a function of ours where the student's code runs, with their module first.
+
+        The arguments are pickled. The result is a dataclass and comes back as JSON, because a
+        pickle from that process could run the student's code in this one.
+        """
+        import pickle  # most runs never need it
+
+        pickled = pickle.dumps((function, arguments, keywords)).hex()
+        reply = self.ask("call", seconds, pickled=pickled)
+        try:
+            return reply.fault or load(returns, reply.result)
+        except FormatError as error:
+            return Fault(
+                FaultKind.CRASH, f"The result of {function.__name__} cannot be read: {error}"
+            )
+
     def take_output(self) -> str:
         """What the code has printed since the last call."""
         note = f"\n[Output past {MAX_OUTPUT:,} characters was dropped.]" if self._dropped else ""
@@ -106,14 +141,15 @@ class Student:
         seconds = min(IMPORT_SECONDS, max(self.limits.seconds, 5))
         job = {"job": "load", "path": str(self.path), "edition": self.edition.as_json()}
         if fault := self._run(job, seconds, inf).fault:
-            kind = "import-error" if fault.kind == "crash" else fault.kind
-            self.import_fault = Fault(kind, f"{self.path.name} {NOT_LOADED}\n{fault.message}")
+            kind = FaultKind.IMPORT_ERROR if fault.kind == FaultKind.CRASH else fault.kind
+            message = f"{self.path.name} {NOT_LOADED}\n{fault.message}"
+            self.import_fault = fault._replace(kind=kind, message=message)
             self.stop()
 
     def _run(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
         room = -1 if self._dropped else MAX_OUTPUT - len(self._printed)
         reply = self._exchange(job | {"room": room}, seconds, quiet)
-        if reply.fault and reply.fault.kind == "disk-full":
+        if reply.fault and reply.fault.kind == FaultKind.DISK_FULL:
             raise GraderError("the disk is full, so no mark was given. Make room, and grade again.")
         return reply
 
@@ -121,7 +157,8 @@ class Student:
         """Take in one message of a job."""
         if "done" in message:
             reply.result = message["done"]
-            reply.fault = message["fault"] and Fault(*message["fault"])
+            if fault := message["fault"]:
+                reply.fault = Fault(FaultKind(fault[0]), *fault[1:])
         elif "moves" in message:
             reply.moves += message["moves"]
             reply.draws += message["draws"]
@@ -172,7 +209,7 @@ class StudentProcess(Student):
             raise _not_started(str(error)) from None
         self._is_alive = True
         fault = self._run({"job": "greet"}, START_SECONDS, inf).fault
-        if fault and fault.kind != "budget" and not self.was_killed:
+        if fault and fault.kind != FaultKind.BUDGET and not self.was_killed:
             raise _not_started(self._child.output().strip().rpartition("\n")[2] or fault.message)
         return fault
 
@@ -207,15 +244,15 @@ class StudentProcess(Student):
         this_move.read(usage)
         megabytes = self.limits.megabytes
         if how := whole_job.overrun(seconds):
-            return Fault("too-slow", f"Your code timed out: {how}.")
+            return Fault(FaultKind.TOO_SLOW, f"Your code timed out: {how}.")
         if this_move.overrun(quiet):
-            return Fault("too-slow", f"One move took over {quiet:g} seconds.")
+            return Fault(FaultKind.TOO_SLOW, f"One move took over {quiet:g} seconds.")
         if usage.megabytes > megabytes:
-            return Fault("out-of-memory", f"Your code used over {megabytes} MB of memory.")
+            return Fault(FaultKind.OUT_OF_MEMORY, f"Your code used over {megabytes} MB of memory.")
         if self.seconds_used + whole_job.computing > self.budget:
-            return Fault("too-slow", "Your code used up the time for this question.")
+            return Fault(FaultKind.TOO_SLOW, "Your code used up the time for this question.")
         if time.monotonic() > self.deadline:
-            return Fault("budget", "The time for grading ran out.")
+            return Fault(FaultKind.BUDGET, "The time for grading ran out.")
         return None
 
     def _death(self) -> Fault:
@@ -223,17 +260,21 @@ class StudentProcess(Student):
         self.was_killed = status in _KILL_SIGNALS
         # faulthandler lists the calls, the innermost first.
         calls = re.findall(r'(?m)^  File "(.*)", line (\d+) in (.*)$', self._child.output())
-        own = (call for call in calls if self.path.parent.resolve() in Path(call[0]).parents)
-        own = (call for call in own if Path(__file__).parents[1] not in Path(call[0]).parents)
-        file, line, function = next(own, ("", "", ""))
-        if not file and 0 <= status < 256:
-            return Fault("exit-called", f"Your code made Python exit, with status {status}.")
-        where = f" in {function} ({Path(file).name}, line {line})" if file else ""
-        return Fault(
-            "crash",
+        folder = self.path.parent.resolve()
+        own = [call for call in calls if is_users_file(call[0]) and folder in Path(call[0]).parents]
+        if not own and 0 <= status < 256:
+            return Fault(
+                FaultKind.EXIT_CALLED, f"Your code made Python exit, with status {status}."
+            )
+        file, line, where = "", None, ""
+        if own:
+            file, line = Path(own[0][0]).relative_to(folder).as_posix(), int(own[0][1])
+            where = f" in {own[0][2]} ({Path(file).name}, line {line})"
+        message = (
             f"Python itself died (status {status}){where}. It does that when memory runs out, or "
-            "when recursion runs away under a raised recursion limit.",
+            "when recursion runs away under a raised recursion limit."
         )
+        return Fault(FaultKind.CRASH, message, file, line, message)
 
 
 def _not_started(reason: str) -> GraderError:

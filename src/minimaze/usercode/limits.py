@@ -13,15 +13,19 @@ _TICK_SECONDS = 0.016  # the coarsest step in which a system counts processor ti
 
 @dataclass(frozen=True)
 class Limits:
-    """`seconds` of processor time cap any one test, and `minutes` on the clock cap one student.
+    """What a student's code may use.
 
-    With a `user`, the code runs as that account, which takes root and a POSIX system.
+    `seconds` is processor time for one test, and `minutes` is time on the clock for one student.
+    With a `user`, the code runs as that account, which needs root and a POSIX system.
+    Code that is `confined` runs in a sandbox, where it may also read the `readable` folders.
     """
 
     seconds: float = inf
     megabytes: int = DEFAULT_MEGABYTES
     minutes: float = inf
     user: str | None = None
+    confined: bool = False
+    readable: tuple[str, ...] = ()
 
 
 class Usage(NamedTuple):

@@ -1,16 +1,19 @@
-"""Importing users' files, with the course's modules under their bare names."""
+"""Importing users' files with the course's modules under their bare names, and forgetting them."""
 
 import importlib.machinery
 import importlib.util
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
 from minimaze.common.import_path import standard_library_first
 from minimaze.course import names
+from minimaze.course.state import stop_counting_states
 from minimaze.errors import MinimazeError
 from minimaze.pacman.edition import EDITION_FILE, Edition, read_edition
-from minimaze.usercode.tracebacks import users_code
+from minimaze.usercode.tracebacks import is_users_file, users_code
 
 # Ours always answer to these names, even in an old course folder that has files of them.
 ENGINE_MODULES = (
@@ -23,6 +26,7 @@ ENGINE_MODULES = (
     "keyboardAgents",
     "textDisplay",
 )
+_PATCHABLE = ("minimaze.course.", "minimaze.pacman.", "random")
 
 
 def use_edition(edition: Edition) -> None:
@@ -88,3 +92,53 @@ def _forget_listings(folder: Path) -> None:
 
 def course_module(name: str) -> ModuleType:
     return importlib.import_module(f"minimaze.course.{name}")
+
+
+def users_paths(module: object) -> list[Path]:
+    """Return the file of a user's module, or the folders of their package with no `__init__.py`."""
+    members = getattr(module, "__dict__", {})  # not getattr, which would load a lazy module
+    places = [members["__file__"]] if members.get("__file__") else members.get("__path__", [])
+    return [Path(place).absolute() for place in places if is_users_file(place)]
+
+
+@contextmanager
+def clean_slate() -> Iterator[None]:
+    """On leaving, forget the user's modules that were imported, and undo their changes to ours."""
+    modules, search_path, recursion_limit = dict(sys.modules), sys.path[:], sys.getrecursionlimit()
+    try:
+        with _engine_restored():
+            yield
+    finally:
+        new = [name for name, each in list(sys.modules.items()) if modules.get(name) is not each]
+        theirs = [name for name in new if name == "multiAgents" or users_paths(sys.modules[name])]
+        for name in theirs:
+            del sys.modules[name]
+        sys.modules.update({name: modules[name] for name in new if name in modules})
+        sys.path[:] = search_path
+        sys.setrecursionlimit(recursion_limit)
+
+
+@contextmanager
+def _engine_restored() -> Iterator[None]:
+    """Undo, on leaving, whatever was set on the engine's modules and classes."""
+    for name in ENGINE_MODULES:
+        course_module(name)
+    engine = [module for name, module in list(sys.modules.items()) if name.startswith(_PATCHABLE)]
+    classes = {
+        each
+        for module in engine
+        for each in vars(module).values()
+        if isinstance(each, type) and each.__module__ == module.__name__
+    }
+    before = [(owner, dict(vars(owner))) for owner in [*engine, *classes]]
+    try:
+        yield
+    finally:
+        stop_counting_states()
+        for owner, members in before:
+            for name in vars(owner).keys() - members.keys():
+                if not name.startswith("__"):
+                    delattr(owner, name)
+            for name, member in members.items():
+                if vars(owner).get(name) is not member:
+                    setattr(owner, name, member)

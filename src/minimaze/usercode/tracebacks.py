@@ -1,4 +1,4 @@
-"""A mistake in the user's own code, shown with their frames alone."""
+"""Telling the user's code from ours, and showing an error with only the user's frames."""
 
 import os
 import re
@@ -13,7 +13,16 @@ from minimaze.common.packages import OPTIONAL, how_to_install
 from minimaze.errors import MinimazeError, UnknownNameError
 
 MAX_FRAMES = 12
-_OURS = (f"{Path(__file__).parents[1]}{os.sep}", "<frozen importlib")
+_LIBRARIES = (
+    Path(__file__).parents[1],
+    Path(traceback.__file__).parent,
+    Path(sys.base_prefix, "DLLs"),
+)
+_NOT_THE_USERS = (
+    "<frozen ",
+    *(f"{form}{os.sep}" for folder in _LIBRARIES for form in (folder, folder.resolve())),
+)
+_INSTALLED = re.compile(r"[\\/](site|dist)-packages[\\/]")
 
 # What a line that will not compile looks like in Python 2, and its Python 3 form.
 _OLD_SYNTAX = {
@@ -69,34 +78,47 @@ def users_code() -> Iterator[None]:
         raise UserCodeError(describe(error)) from error
 
 
+def is_users_file(file: str | Path | None) -> bool:
+    """Return whether a file or a folder is not Python's, a package's or minimaze's."""
+    name = f"{file}{os.sep}"
+    return bool(file) and not name.startswith(_NOT_THE_USERS) and not _INSTALLED.search(name)
+
+
 def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
     frames = traceback.extract_tb(error.__traceback__)
-    return [
-        frame
-        for frame in frames
-        if not frame.filename.startswith(_OURS) and Path(frame.filename).name != "contextlib.py"
-    ]
+    return [frame for frame in frames if is_users_file(frame.filename)]
 
 
 def describe(error: BaseException) -> str:
-    """The traceback without our frames, and the Python 3 form of any Python 2 habit behind it."""
+    """Return the traceback with only the user's frames, and any advice."""
     frames = users_frames(error)
-    summary = "".join(traceback.format_exception_only(type(error), error))
-    summary = re.sub(r"^minimaze\.[\w.]*\.", "", summary)
-    if frames:
-        summary = "".join(traceback.format_list(frames[-MAX_FRAMES:])) + summary
-    if frames or isinstance(error, SyntaxError):
-        summary = f"your code failed.\nTraceback (most recent call last):\n{summary}"
+    lines = traceback.format_list(frames[-MAX_FRAMES:])
+    if isinstance(error, SyntaxError):  # it has a place of its own, which is in no frame
+        lines += traceback.format_exception_only(type(error), error)[:-1]
+    heading = "your code failed.\nTraceback (most recent call last):\n"
+    return (
+        (heading if frames or isinstance(error, SyntaxError) else "")
+        + "".join(lines)
+        + summary(error)
+    )
+
+
+def summary(error: BaseException) -> str:
+    """Return the traceback's last line, with advice such as how to write it in Python 3."""
+    frames = users_frames(error)
+    lines = traceback.format_exception_only(type(error), error)
+    text = "".join(lines[-1:] if isinstance(error, SyntaxError) else lines)
+    text = re.sub(r"^minimaze\.[\w.]*\.", "", text)
     if form := python3_form(error):
         line = error.lineno if isinstance(error, SyntaxError) else frames and frames[-1].lineno
-        summary += f"Line {line} reads as Python 2, and minimaze runs Python 3: {form}."
+        text += f"Line {line} reads as Python 2, and minimaze runs Python 3: {form}."
     elif isinstance(error, ModuleNotFoundError) and frames:
-        summary += _missing_package(error)
+        text += _missing_package(error)
     if re.search("'[<>]=?' not supported .*'NoneType'", _text(error)):
-        summary += _NONE_COMPARED
+        text += _NONE_COMPARED
     if isinstance(error, SyntaxError) and re.search("utf-8|null bytes", str(error), re.IGNORECASE):
-        summary += "Save the file as UTF-8."
-    return summary.rstrip()
+        text += "Save the file as UTF-8."
+    return text.rstrip()
 
 
 def _text(error: BaseException) -> str:
