@@ -15,6 +15,7 @@ from minimaze.grading.cases.suite import (
     Suite,
     TreeCase,
 )
+from minimaze.grading.coaching import Coach
 from minimaze.grading.games import GRACE_SECONDS, judge_play
 from minimaze.grading.process import Student, StudentProcess
 from minimaze.grading.results import FaultKind, QuestionResult, Report, Verdict
@@ -133,14 +134,15 @@ def _grade_question(
     listeners: tuple[Listener, ...],
 ) -> None:
     student.next_question()
+    coach = Coach()
     for case in question.cases:
         for listener in listeners:
             listener.test_started(case)
-        verdict = _judge(case, student, suite, listeners)
+        verdict = _judge(case, student, suite, listeners, coach)
         if student.was_killed:  # if that happens twice, it is the code's own doing
             student.was_killed, student.import_fault = False, None
             student.take_output()
-            verdict = _judge(case, student, suite, listeners)
+            verdict = _judge(case, student, suite, listeners, coach)
         verdict.output = student.take_output()
         if not verdict.fault or verdict.fault in OUR_WORDS:
             verdict.messages = [suite.edition.reword(line) for line in verdict.messages]
@@ -158,6 +160,7 @@ def _grade_question(
     if not suite.built_in and all(verdict.passed for verdict in result.tests):
         result.notes += diagnosis.warnings(question, student)
     # The verdicts are in, and a process that is diagnosed is then ended: this can alter none.
+    coach.advise(result, student, suite.ghost_order)
     result.diagnoses = diagnosis.diagnose(question, result.tests, suite, student)
     if wants_replay := any(listener.wants_replay for listener in listeners):
         diagnosis.add_replay(result, question, suite, student)
@@ -169,14 +172,18 @@ def _grade_question(
         each.mistake, each.hint = reword(each.mistake), reword(each.hint)
 
 
-def _judge(case: Case, student: Student, suite: Suite, listeners: tuple[Listener, ...]) -> Verdict:
+def _judge(
+    case: Case, student: Student, suite: Suite, listeners: tuple[Listener, ...], coach: Coach
+) -> Verdict:
     def on_game(game: Game) -> None:
+        coach.watch(case, game)
         for listener in listeners:
             listener.game_played(game)
 
     if isinstance(case, TreeCase):
         return judge_tree(case, student)
     if isinstance(case, PlayCase):
+        coach.start(case)
         return judge_play(case, student, suite.ghost_order, on_game)
     assert isinstance(case, GameCase)
     verdict = judge_game(case, student)

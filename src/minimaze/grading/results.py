@@ -5,6 +5,8 @@ from enum import Enum
 from typing import Any
 
 from minimaze.common.stored import Format
+from minimaze.diagnosis.evaluation.advice import Advice, Incident
+from minimaze.diagnosis.evaluation.ledger import Ledger
 
 FORMAT = Format("report", 1)
 UNNAMED = "unnamed"  # stands in a list of ids for a mistake that has none
@@ -34,6 +36,15 @@ class FaultKind(str, Enum):
         return self.value
 
 
+@dataclass(frozen=True)
+class CodeError:
+    """An exception's last line, and the innermost line of the student's that it came from."""
+
+    file: str = ""
+    line: int | None = None
+    text: str = ""
+
+
 @dataclass
 class Verdict:
     """One test's result. A test of whole games has `max_points`, and may earn part of them."""
@@ -47,6 +58,7 @@ class Verdict:
     max_points: float | None = None
     average_score: float | None = None
     output: str = ""
+    error: CodeError | None = None  # of the fault
     picture: dict[str, Any] | None = None  # of a failed test's tree, for the page
 
     @property
@@ -88,6 +100,9 @@ class QuestionResult:
     problem: str = ""  # why there is no mark: a broken test, or a course's grader that gave none
     by_hand: bool = False  # the instructor marks it
     replay: dict[str, Any] | None = None  # of a search that has no diagnosis, if one is asked for
+    ledger: Ledger | None = None  # of a question of whole games
+    advice: list[Advice] = field(default_factory=list)
+    incidents: list[Incident] = field(default_factory=list)  # where no cause can be told
 
     @property
     def has_mark(self) -> bool:
@@ -138,10 +153,11 @@ class Report:
         for question, result in zip(questions, self.questions, strict=True):
             question["points"] = result.points if result.has_mark else None
             question["average_score"] = result.average_score
-            for part in question, *question["diagnoses"]:
+            incidents = [each["incident"] for each in question["advice"] if each["incident"]]
+            for part in question, *question["diagnoses"], *question["incidents"], *incidents:
                 del part["replay"]
             for test in question["tests"]:
-                del test["picture"]
+                del test["picture"], test["error"]
         return {
             **FORMAT.header,
             "file": self.file,

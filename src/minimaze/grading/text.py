@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
+from minimaze.grading.coaching import coaching_lines
 from minimaze.grading.results import Diagnosis, FaultKind, QuestionResult, Report, Verdict
 
 WIDTH = 100
@@ -42,6 +43,7 @@ def advice_lines(result: QuestionResult) -> Iterator[str]:
         yield from ("", _wrap(f"Note: {note}"))
     for number, diagnosis in enumerate(result.diagnoses):
         yield from ("", *_diagnosis_lines(diagnosis, number < MOST_DRAWN))
+    yield from coaching_lines(result)
 
 
 def _diagnosis_lines(diagnosis: Diagnosis, drawn: bool) -> Iterator[str]:
