@@ -4,7 +4,7 @@ import random
 import pytest
 
 from minimaze.arena.comparison import judge
-from minimaze.arena.intervals import mean_interval, rate_interval, score_interval, student_t
+from minimaze.play.intervals import mean_interval, rate_interval, score_interval, student_t
 
 TRIALS = 1500
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from statistics import NormalDist, fmean, stdev
 from typing import Literal, NamedTuple
 
-from minimaze.arena.intervals import CONFIDENCE, Interval, mean_interval, student_t
 from minimaze.arena.results import Results
 from minimaze.common.words import counted
 from minimaze.errors import MinimazeError
+from minimaze.play.intervals import CONFIDENCE, Interval, mean_interval, student_t
 
 MIN_GAMES = 6  # a coin falls the same way five times running more than one time in twenty
 POWER = 0.8  # the chance that the advised number of games settles it

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from minimaze.arena.comparison import Comparison, differences_by_seed, judge
-from minimaze.arena.intervals import Interval
 from minimaze.arena.ranking import Standing, conclusion, standings
 from minimaze.arena.results import Results
 from minimaze.arena.wording import agent_label, percent, points, replay_command
@@ -17,6 +16,7 @@ from minimaze.common.spreadsheet import csv_text
 from minimaze.common.stored import Format
 from minimaze.common.words import counted
 from minimaze.pacman import Ending
+from minimaze.play.intervals import Interval
 
 FORMAT = Format("arena", 1)
 ALL_MAZES = "all mazes"

@@ -6,9 +6,9 @@ import sys
 from collections import Counter
 from typing import NamedTuple
 
-from minimaze.arena.intervals import Interval, rate_interval, score_interval
 from minimaze.pacman import Ending
 from minimaze.pacman.directions import Cell
+from minimaze.play.intervals import Interval, rate_interval, score_interval
 from minimaze.play.lineup import Lineup
 
 

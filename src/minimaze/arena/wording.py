@@ -6,8 +6,8 @@ import shlex
 import sys
 from collections.abc import Iterable
 
-from minimaze.arena.intervals import Interval
 from minimaze.common.options import format_options
+from minimaze.play.intervals import Interval
 from minimaze.play.lineup import Lineup
 
 
