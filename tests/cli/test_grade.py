@@ -93,7 +93,6 @@ def test_a_stub_or_a_crash_is_told_once(grade):
     out = grade("--built-in-tests", "-q", "q1,q2").out
     assert out.count("FAIL: q1") == out.count("Traceback") == 1
     assert [part.count("ZeroDivision") for part in out.split("Diagnosis (crash)")] == [1, 1]
-    assert "--built-in-tests" in grade("-q", "q3", status=2).err
 
 
 def test_grading_searches_imports_no_heavy_library(minimaze, tmp_path):
@@ -115,7 +114,7 @@ def test_our_tests_fill_in_for_a_question_that_the_folder_lacks(grade):
     Path("multiAgents.py").write_text(RIGHT)
     report = json.loads(grade("-q", "q1", "-q", "q4", "--json").out)
     assert [(q["name"], q["max_points"]) for q in report["questions"]] == [("q1", 3), ("q4", 6)]
-    assert "The folder has no q4" in report["notes"][-1]
+    assert "By minimaze's own tests: q4." in report["notes"]
     assert "unknown question 'q9'" in grade("-q", "q1,q9", status=2).err
 
 

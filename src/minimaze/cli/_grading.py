@@ -10,11 +10,10 @@ from pathlib import Path
 from minimaze.common.flagtypes import CommaList
 from minimaze.common.outputs import save_output
 from minimaze.grading import text
-from minimaze.grading.cases.builtin import LEVELS
 from minimaze.grading.cases.suite import Suite
 from minimaze.grading.console import Printer
 from minimaze.grading.grader import Listener, grade
-from minimaze.grading.options import DEFAULT_LEVEL, GradeOptions
+from minimaze.grading.options import GradeOptions
 from minimaze.grading.pages import report_page
 from minimaze.grading.results import Report
 from minimaze.pacman.courses import COURSES
@@ -33,8 +32,7 @@ def add_test_flags(parser: argparse.ArgumentParser) -> None:
     source("--built-in-tests", action="store_true", help="our own tests, even beside test_cases")
     flag("--course", type=str.lower, choices=COURSES,
          help="whose questions and rules apply, where the tests do not tell (wyoming)")
-    flag("--level", type=int, choices=LEVELS, default=DEFAULT_LEVEL,
-         help="the handout's score table for our q3 and q4 (%(default)s)")
+    flag("--level", metavar="NAME", help="your level, if the points differ by level: 4550 or 5550")
     # fmt: on
 
 

@@ -50,8 +50,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
          help="its memory (%(default)s)")
     flag("--minutes", type=decimal(0.01), default=inf,
          help="finish with each student within this time; unfinished questions get 0")
+    flag("--allow-read", type=_folder, action="append", default=[], metavar="FOLDER",
+         help="a further folder that hand-ins may read, such as a data set")
     # fmt: on
     add_class_flags(parser)
+
+
+def _folder(text: str) -> str:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"there is no folder {text}")
+    return str(Path(text).resolve())
 
 
 class _Points(Listener):
@@ -93,7 +101,8 @@ def run(flags: argparse.Namespace) -> int:
 def _run(flags: argparse.Namespace) -> Counter:
     earned = _Points(flags.edx_output)
     _check_flags(flags)
-    options = read_options(flags, Limits(flags.timeout, flags.memory, flags.minutes))
+    limits = Limits(flags.timeout, flags.memory, flags.minutes, readable=tuple(flags.allow_read))
+    options = read_options(flags, limits)
     if flags.generate_solutions:
         _generate(options)
     elif flags.hand_ins:

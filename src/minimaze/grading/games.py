@@ -27,6 +27,19 @@ GAME_FAULTS = {
 def judge_play(
     case: PlayCase, student: Student, order: Course, on_game: Callable[[Game], None]
 ) -> Verdict:
+    verdict = _judge_games(case, student, order, on_game)
+    if case.practice:
+        verdict.messages.append(
+            f"These are practice games, which would earn {verdict.points:g} points. "
+            "The mark comes from other games."
+        )
+        verdict.points = verdict.max_points = 0
+    return verdict
+
+
+def _judge_games(
+    case: PlayCase, student: Student, order: Course, on_game: Callable[[Game], None]
+) -> Verdict:
     student.unload()  # a search test leaves the engine counting states, which slows games
     games: list[Game] = []
     first_fault = None
@@ -38,11 +51,14 @@ def judge_play(
             return faulty(case, fault)
         game, fault = _play(case, student, order, spent_at - student.seconds_used)
         if student.seconds_used >= spent_at:
+            on_game(game)
             fault = Fault("too-slow", f"Timed out: the games took over {allowed:g} seconds in all.")
             return faulty(case, fault)
         if fault:
             fault = Fault(fault.kind, f"Game {len(games) + 1}: {fault.message}")
             if strict or fault.kind not in GAME_FAULTS:
+                if game.ending:
+                    on_game(game)
                 return faulty(case, fault)
             first_fault = first_fault or fault
         games.append(game)

@@ -1,17 +1,19 @@
-"""What to grade, by which tests and within which limits."""
+"""From the flags and the course's folder to an assignment, and from that to a suite of tests."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from minimaze.errors import MinimazeError, unknown_name
-from minimaze.grading.cases.builtin import built_in_suite
-from minimaze.grading.cases.folder import Folder
-from minimaze.grading.cases.mixed import mixed_suite
+from minimaze.errors import MinimazeError, UnknownNameError, unknown_name
+from minimaze.grading.assignment import ASSIGNMENT_FILE, EVERY_LEVEL, Assignment, QuestionSpec
+from minimaze.grading.assignment_file import built_in_assignment, folder_questions, read_assignment
+from minimaze.grading.cases.builtin import own_question
+from minimaze.grading.cases.folder import Folder, rules_note
 from minimaze.grading.cases.suite import Question, Suite
 from minimaze.grading.editions.folder import CourseFolder, is_course_folder, is_ours, is_unfinished
 from minimaze.grading.student_file import find_student_file
-from minimaze.pacman.courses import WYOMING, Course
-from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE
+from minimaze.pacman.courses import COURSES, WYOMING, Course
+from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE, Edition, read_edition
 from minimaze.usercode.limits import Limits
 
 DEFAULT_LEVEL = 5550
@@ -19,29 +21,98 @@ DEFAULT_LEVEL = 5550
 
 @dataclass(frozen=True)
 class GradeOptions:
-    """The flags of `minimaze grade` that decide a mark, read once and under the same names."""
+    """The flags of `minimaze grade` that decide a mark. Each overrides assignment.toml.
+
+    The methods look for the course's files in the current folder and in `places`.
+    """
 
     question: str | None = None
     test: str | None = None
     test_directory: Path | None = None
     built_in_tests: bool = False
     course: Course | None = None
-    level: int = DEFAULT_LEVEL
+    level: Any = None
     student_code: str | None = None
     code_directory: Path = Path()
     test_case_code: str | None = None
     limits: Limits = field(default_factory=Limits)
 
+    def assignment(self, *places: Path) -> Assignment:
+        """Return the whole assignment. `-q` never narrows it, but can add to a folder's tests."""
+        tests, path = self._tests_folder(places), self._assignment_file(places)
+        found = read_assignment(path) if path else self._implied(tests)
+        if path and self._replaces_questions_of(found):
+            other = replace(self, course=self.course or found.course)._implied(tests)
+            kept = {key: getattr(found, key) for key in ("path", "out_of", "due")}
+            found = replace(other, **kept)
+        found = replace(found, course=self.course or found.course)
+        if self.level and found.levels:
+            return replace(found, levels={found.level(self.level): ()})
+        return found
+
+    def suite(self, *places: Path) -> Suite:
+        """Return the tests that `-q` or `-t` chooses, at the chosen level."""
+        if self.test:
+            return self._single_test(places)
+        assignment = self.assignment(*places)
+        return self.suite_of(assignment.select(self.question), assignment.level())
+
     def student_file_and_suite(self) -> tuple[Path, Suite]:
-        """The tests beside the file say what it is called. A choice between files is noted."""
+        """Return the file to grade and its tests, which say what that file is called."""
         named = self.code_directory / (self.student_code or "")
         suite = self.suite(named.parent if named.is_file() else self.code_directory)
         wanted = suite.edition.student_files
         path, note = find_student_file(self.code_directory, self.student_code, wanted)
         return path, replace(suite, notes=(note, *suite.notes)) if note else suite
 
+    def suite_of(self, assignment: Assignment, level: str) -> Suite:
+        """Return the tests of an assignment at one level. Questions marked by hand have none."""
+        graded = [spec for spec in assignment.questions if not spec.by_hand]
+        theirs = {
+            spec.name: (spec.tests or Path(spec.name)).name for spec in graded if not spec.own
+        }
+        if theirs:
+            suite = self._folder_suite(assignment, ",".join(theirs.values()))
+        else:
+            suite = self._empty_suite(assignment)
+        read = {question.name: question for question in suite.questions}
+        questions = [
+            own_question(spec, level, assignment.home, suite)
+            if spec.own
+            else _as_stated(read[theirs[spec.name]], spec, level)
+            for spec in graded
+        ]
+        if self.question and suite.course_commands:  # with -q, such a grader ignores `depends`
+            questions = [replace(question, depends=()) for question in questions]
+        commands = suite.course_commands
+        return replace(
+            suite,
+            questions=tuple(questions),
+            notes=(*suite.notes, *_notes(assignment, level, suite)),
+            level=level,
+            course_commands={
+                name: commands[old] for name, old in theirs.items() if old in commands
+            },
+            given_files={name: path.read_bytes() for name, path in assignment.handed_out().items()},
+        )
+
     def tests_folder(self, *places: Path) -> Path | None:
-        """The instructor's tests, in one of `places` or here, or None for our own."""
+        """Return the folder of the instructor's tests, or None if all the tests are ours."""
+        if self._assignment_file(places):
+            return self.assignment(*places).tests
+        return self._tests_folder(places)
+
+    def test_file(self) -> Path:
+        assert self.test
+        return Path(self.test.removesuffix(".test").removesuffix(".solution") + ".test")
+
+    def folder_to_solve(self, tests: Path) -> Folder:
+        """Return the tests under their edition's rules, for writing their solutions."""
+        if not (tests.is_dir() and is_course_folder(tests / "..")):
+            return Folder(tests)
+        return Folder(tests, self._edition(CourseFolder(tests.resolve().parent, tests))[0])
+
+    def _tests_folder(self, places: tuple[Path, ...]) -> Path | None:
         if self.built_in_tests:
             return None
         if self.test_directory:
@@ -50,81 +121,168 @@ class GradeOptions:
         homes = (Path(), *places) if is_course_folder(Path()) else (*places, Path())
         return next(filter(Path.is_dir, (home / "test_cases" for home in homes)), None)
 
-    def test_file(self) -> Path:
-        assert self.test
-        return Path(self.test.removesuffix(".test").removesuffix(".solution") + ".test")
+    def _assignment_file(self, places: tuple[Path, ...]) -> Path | None:
+        """Return the file. One in `places` may be a student's, so it is the last choice."""
+        if self.test_directory:
+            places = (self.test_directory / "..",)
+        elif self.built_in_tests or is_course_folder(Path()) or Path("test_cases").is_dir():
+            places = ()
+        return next(filter(Path.is_file, (p / ASSIGNMENT_FILE for p in (Path(), *places))), None)
 
-    def suite(self, *places: Path) -> Suite:
-        tests = self.tests_folder(*places)
-        test = self._existing_test(tests) if self.test else None
-        tests = test.resolve().parents[1] if test else tests
+    def _replaces_questions_of(self, assignment: Assignment) -> bool:
+        if self.test_directory:
+            return self.test_directory.resolve() != (assignment.tests or Path()).resolve()
+        return self.built_in_tests
+
+    def _implied(self, tests: Path | None) -> Assignment:
+        """Return the assignment of a folder that has no assignment.toml."""
+        if tests:
+            return self._with_ours(tests)
+        folder = CourseFolder(Path.cwd(), None, self.test_case_code)
+        if not is_course_folder(Path()):
+            return built_in_assignment(self.course or WYOMING)
+        if self.built_in_tests or not folder.grader:
+            course = self.course or COURSES.get(self._edition(folder)[0].course, WYOMING)
+            return built_in_assignment(course)
+        parts = self._folder_suite(Assignment(Path(), ()), None).questions
+        specs = (QuestionSpec(part.name, points={EVERY_LEVEL: part.max_points}) for part in parts)
+        return Assignment(Path(), tuple(specs))
+
+    def _with_ours(self, tests: Path) -> Assignment:
+        """Return a folder's questions, with ours for those that `-q` lists and it lacks."""
+        course_folder = self._course_folder(tests)
+        folder = Folder(tests, has_grader=bool(course_folder and course_folder.commands))
+        listed = [name.strip() for name in (self.question or "").split(",") if name.strip()]
+        questions = folder_questions(folder, [name for name in listed if folder.has(name)])
+        theirs = Assignment(tests / "..", questions)
+        if not (lacking := [name for name in listed if not folder.has(name)]):
+            return theirs
+        if course_folder:
+            folder = Folder(tests, self._edition(course_folder)[0])
+        ours = built_in_assignment(folder.ghost_order or self.course or WYOMING)
+        try:
+            added = ours.select(",".join(lacking)).questions
+        except UnknownNameError:
+            known = {*folder.all_names, *(each.name for each in ours.questions)}
+            unknown = next(name for name in lacking if name.lower() not in known)
+            raise unknown_name("question", unknown, known) from None
+        return replace(theirs, questions=questions + added, course=ours.course, levels=ours.levels)
+
+    def _course_folder(self, tests: Path | None) -> CourseFolder | None:
+        """Return the course's own engine and grader, unless they may be a hand-in's."""
         home = tests / ".." if tests else Path()
         if is_unfinished(home):
             raise MinimazeError(
                 f"{home.resolve()} is half adopted, or has lost its {EDITION_FILE}. "
                 "Run minimaze init --adopt or minimaze init --undo in it."
             )
-        if is_course_folder(home) and (test or not self.test):
-            if self.test_directory or test or home.resolve() == Path.cwd().resolve():
-                return self._course_suite(home, tests, test)
-            if not is_ours(home / "pacman.py") and not (home / EDITION_FILE).is_file():
-                return self._by_its_tests_alone(home, home / "test_cases")
-        elif tests and self.test_directory and is_course_folder(Path()):
-            return self._course_suite(Path(), tests, test)
-        if test and tests:
-            return Folder(tests).single(self.course, test)
-        if self.test:
-            return self._built_in_test(tests)
-        if tests:
-            return mixed_suite(Folder(tests), self.course, self.level, self.question)
-        return built_in_suite(self.course or WYOMING, self.level, Path(), self.question)
+        is_named = self.test_directory or self.test
+        if is_course_folder(home) and (is_named or home.resolve() == Path.cwd().resolve()):
+            return CourseFolder(home.resolve(), tests, self.test_case_code)
+        if self.test_directory and is_course_folder(Path()):
+            return CourseFolder(Path.cwd(), tests, self.test_case_code)
+        return None
 
-    def folder_to_solve(self, tests: Path) -> Folder:
-        """The tests under their edition's rules, for writing their solutions."""
-        if not (tests.is_dir() and is_course_folder(tests / "..")):
-            return Folder(tests)
-        from minimaze.grading.editions.suites import findings_of
+    def _edition(self, folder: CourseFolder) -> tuple[Edition, list[str]]:
+        """Return the edition that a course's engine plays, with notes on it."""
+        from minimaze.grading.editions.suites import _noted, findings_of  # few runs need it
 
-        found = findings_of(CourseFolder(tests.resolve().parent, tests))
+        found = findings_of(folder)
         if found.difference:
-            raise MinimazeError(f"minimaze cannot solve another game's tests: {found.difference}")
-        return Folder(tests, found.edition)
+            raise MinimazeError(
+                f"minimaze's own tests and search do not fit the game in {folder.home}: "
+                f"{found.difference}"
+            )
+        return found.edition, list(_noted(Suite((), None, WYOMING, ()), found).notes)
 
-    def _by_its_tests_alone(self, home: Path, tests: Path) -> Suite:
-        """The folder may be a hand-in, so its engine and grader are neither run nor compared."""
-        why = (
-            f"{home.resolve()} has a course's own engine, which is run only from an "
-            f"instructor's folder. If it is yours, add --test-directory {tests.resolve()}."
-        )
-        if CourseFolder(home.resolve(), tests).student_files != (STUDENT_FILE,):
-            raise MinimazeError(why)
-        try:
-            suite = mixed_suite(Folder(tests), self.course, self.level, self.question)
-        except MinimazeError as error:
-            raise MinimazeError(f"{error}\n{why}") from None
-        unchecked = f"These marks are by the standard rules, which may not be that course's. {why}"
-        return replace(suite, notes=(*suite.notes, unchecked))
+    def _empty_suite(self, assignment: Assignment) -> Suite:
+        """Return the rules of an assignment whose tests are all ours."""
+        course, home = assignment.course or WYOMING, assignment.home
+        folder = self._course_folder(home / "test_cases") if home.resolve() == Path.cwd() else None
+        if folder and not (folder.tests and folder.tests.is_dir()):
+            folder = replace(folder, tests=None)
+        edition, notes = self._edition(folder) if folder else (read_edition(home), [])
+        title = f"Tests: minimaze's own, for the {course.name} course"
+        notes = [title, *rules_note(course.ties, course).splitlines(), *notes]
+        return Suite((), course.ties, course, tuple(notes), built_in=True, edition=edition)
 
-    def _course_suite(self, home: Path, tests: Path | None, test: Path | None) -> Suite:
-        from minimaze.grading.editions.suites import course_suite  # few runs need it
+    def _folder_suite(
+        self, assignment: Assignment, listing: str | None, test: Path | None = None
+    ) -> Suite:
+        """Return the questions of a folder of tests, or of a course's own grader."""
+        tests, course = test.resolve().parents[1] if test else assignment.tests, assignment.course
+        if folder := self._course_folder(tests):
+            from minimaze.grading.editions.suites import course_suite  # few runs need it
 
-        folder = CourseFolder(home.resolve(), tests, self.test_case_code)
-        return course_suite(
-            folder, self.course, self.level, self.question, test, self.built_in_tests
-        )
+            if any(each.own for each in assignment.questions):
+                self._edition(folder)  # which refuses another game
+            return course_suite(folder, course, 0, listing, test)
+        assert tests
+        if test:
+            return Folder(tests).single(course, test)
+        home = tests / ".."
+        if (
+            not is_course_folder(home)
+            or is_ours(home / "pacman.py")
+            or (home / EDITION_FILE).exists()
+        ):
+            return Folder(tests).suite(course, listing)
+        return _by_tests_alone(tests, course, listing)
 
-    def _existing_test(self, tests: Path | None) -> Path | None:
-        path = self.test_file()
-        return next(filter(Path.is_file, [path, *([tests / path] if tests else [])]), None)
-
-    def _built_in_test(self, tests: Path | None) -> Suite:
-        path = self.test_file()
-        if tests or len(path.parts) != 2:
+    def _single_test(self, places: tuple[Path, ...]) -> Suite:
+        path, tests = self.test_file(), self.tests_folder(*places)
+        for test in filter(Path.is_file, [path, *([tests / path] if tests else [])]):
+            beside = replace(self, test_directory=test.resolve().parents[1])
+            file = beside._assignment_file(())
+            course = self.course or (read_assignment(file).course if file else None)
+            return self._folder_suite(Assignment(Path(), (), course=course), None, test)
+        own = [each.name for each in self.assignment(*places).questions if each.own]
+        if len(path.parts) != 2 or path.parts[0] not in own:
             raise MinimazeError(
                 f"there is no test {path}. Give its path, such as test_cases/q1/NAME."
             )
-        suite = built_in_suite(self.course or WYOMING, self.level, Path(), path.parts[0])
-        cases = {case.name: case for case in suite.questions[0].cases}
+        suite = replace(self, test=None, question=path.parts[0]).suite(*places)
+        cases = {case.name: case for case in suite.questions[-1].cases}
         if (name := path.with_suffix("").as_posix()) not in cases:
             raise unknown_name("test", name, cases)
         return replace(suite, questions=(Question(path.parts[0], 0, (cases[name],), False),))
+
+
+def _by_tests_alone(tests: Path, course: Course | None, listing: str | None) -> Suite:
+    """Return the tests of a folder that may be a hand-in, without running its engine or grader."""
+    home = tests.resolve().parent
+    why = (
+        f"{home} has a course's own engine, which is run only from an "
+        f"instructor's folder. If it is yours, add --test-directory {tests.resolve()}."
+    )
+    if CourseFolder(home, tests).student_files != (STUDENT_FILE,):
+        raise MinimazeError(why)
+    try:
+        suite = Folder(tests).suite(course, listing)
+    except MinimazeError as error:
+        raise MinimazeError(f"{error}\n{why}") from None
+    unchecked = f"These marks are by the standard rules, which may not be that course's. {why}"
+    return replace(suite, notes=(*suite.notes, unchecked))
+
+
+def _as_stated(question: Question, spec: QuestionSpec, level: str) -> Question:
+    """Return a folder's question with the name, points and `depends` of the assignment."""
+    points = spec.points_at(level)
+    if points != question.max_points and (question.course_grader or not question.all_or_nothing):
+        raise MinimazeError(
+            f"question {spec.name}: points is {points:g}, but the tests in {spec.tests} give their "
+            f"own points, out of {question.max_points:g}. Remove points, or change those tests."
+        )
+    depends = tuple(name.lower() for name in spec.depends)
+    return replace(question, name=spec.name, max_points=points, depends=depends)
+
+
+def _notes(assignment: Assignment, level: str, suite: Suite) -> list[str]:
+    notes = []
+    if (own := [each.name for each in assignment.questions if each.own]) and not suite.built_in:
+        notes.append(f"By minimaze's own tests: {' '.join(own)}.")
+    if any(level in {*each.points, *each.bands} - {EVERY_LEVEL} for each in assignment.questions):
+        others = " or ".join(f"--level {each}" for each in assignment.levels if each != level)
+        notes.append(f"Level: {level}." + (f" For another, add {others}." if others else ""))
+    by_hand = (each for each in assignment.questions if each.by_hand)
+    return notes + [f"Marked by hand: {q.name} ({q.points_at(level):g} points)." for q in by_hand]

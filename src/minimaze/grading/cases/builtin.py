@@ -1,34 +1,33 @@
 """Our own test set for each course. The answers come from the reference search as it is built."""
 
 import random
-from collections.abc import Callable, Iterator
+import shlex
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from math import inf
 from pathlib import Path
 from typing import Any
 
 from minimaze.diagnosis.state_trees import StateTree, random_shape, sketch
+from minimaze.grading.assignment import QuestionSpec
 from minimaze.grading.cases import reference
 from minimaze.grading.cases.casefiles import SEARCH_AGENTS, named_maze
 from minimaze.grading.cases.fields import format_fields
 from minimaze.grading.cases.folder import rules_note
+from minimaze.grading.cases.ghost_lists import named_ghost
 from minimaze.grading.cases.suite import (
-    QUESTION_SECONDS,
     Answer,
     Case,
     GameCase,
-    Ghost,
     HandoutCase,
     PlayCase,
     Question,
     Scale,
     Suite,
     TreeCase,
-    chosen_questions,
 )
 from minimaze.pacman import Maze, PacmanState
-from minimaze.pacman.courses import WYOMING, Course
+from minimaze.pacman.courses import Course
 from minimaze.pacman.directions import STOP
 from minimaze.pacman.edition import Edition, read_edition
 from minimaze.pacman.rules import Rules
@@ -38,15 +37,6 @@ from minimaze.search.algorithms import TIES, Algorithm, Ties
 LEVELS = (4550, 5550)
 GAME_SECONDS = 20
 MOVE_SECONDS = 60  # so that an endless loop does not take a set's whole half hour
-# The handout's tables: the lowest average score of each row, and its points.
-EVALUATION_POINTS = {
-    4550: ((-inf, 3), (900, 6), (1100, 6.5), (1586, 7)),
-    5550: ((-inf, 3), (900, 5), (1100, 6), (1300, 7)),
-}
-ULTIMATE_POINTS = {
-    4550: ((-inf, 0), (1000, 0.5)),
-    5550: ((-inf, 3), (1000, 5), (1200, 6), (1700, 7)),
-}
 
 # Each tree's name, ghosts, depth and shape.
 TREES: list[tuple[str, int, int, Any]] = [
@@ -87,28 +77,25 @@ MAZE = """
 GAMES = [(1, 3, 12), (2, 2, 20), (3, 2, 10), (4, 1, 20)]
 
 
-def built_in_suite(
-    course: Course,
-    level: int,
-    home: Path,
-    question: str | None = None,
-    edition: Edition | None = None,
-) -> Suite:
-    """Mazes that tests name are looked for in `home`/layouts, and the edition is that of `home`."""
-    edition = edition or read_edition(home)
-    builders = (
-        _wyoming(level, home, edition) if course == WYOMING else _berkeley(course, home, edition)
-    )
-    names = chosen_questions(question, builders) if question else list(builders)
-    title = f"Tests: minimaze's own, for the {course.name} course"
-    title += f" at level {level}" if course == WYOMING else ""
-    notes = (title, *rules_note(course.ties, course).splitlines())
-    questions = tuple(builders[name](name) for name in names)
-    return Suite(questions, course.ties, course, notes, built_in=True, level=level, edition=edition)
+def own_question(spec: QuestionSpec, level: str, home: Path, suite: Suite) -> Question:
+    """Build a question that has no folder of tests, under the rules of `suite`."""
+    points, depends = spec.points_at(level), tuple(name.lower() for name in spec.depends)
+    if spec.algorithm:
+        cases = _search_cases(spec, spec.algorithm, suite)
+        return Question(spec.name, points, cases, depends=depends)
+    shown = _play_case(spec, level, home, suite.edition)
+    cases = (shown,)
+    if spec.final_seed is not None:
+        source = "The same games with another seed.\n"
+        name = f"{shown.name}-final"
+        final = replace(shown, name=name, source=source, seed=spec.final_seed, visibility="hidden")
+        # The final games come first, so that the practice games cannot use up their time.
+        cases = (final, replace(shown, practice=True))
+    return Question(spec.name, points, cases, all_or_nothing=False, depends=depends)
 
 
 def advice_cases(algorithm: Algorithm) -> tuple[Case, ...]:
-    """Trees on which every right search agrees, whatever its tie rule and its value for a win."""
+    """Return the trees on which every right search agrees, whatever its tie rule."""
     twins = (
         [_tree_case(title, tree, depth, algorithm, ties) for ties in TIES]
         for title, tree, depth in _trees()
@@ -117,83 +104,82 @@ def advice_cases(algorithm: Algorithm) -> tuple[Case, ...]:
     return tuple(one for one, other in twins if one == other)
 
 
-def _wyoming(level: int, home: Path, edition: Edition) -> dict[str, Callable[[str], Question]]:
-    def command(name: str, points: int, maze_name: str, ghost: str, **rest: Any) -> Question:
-        maze, note = named_maze(maze_name, home, edition.rules)
-        options = ",".join(f"{key}={value}" for key, value in rest["options"].items())
-        line = f"python pacman.py -l {maze_name} -p {rest['agent']}"
-        line += f" -a {options}" if options else f" -g {ghost}"
-        case = HandoutCase(
-            name=f"{name}/{maze_name}",
-            source=f"{line} -s 1 -q -n {rest['games']}\n",
-            maze=maze,
-            note=note,
-            ghosts=(Ghost(ghost, {}),) * DEFAULT_GHOSTS,
-            seed=1,
-            seconds=QUESTION_SECONDS,
+def play_command(spec: QuestionSpec, edition: Edition) -> str:
+    """Return the command with which a student plays a question's games."""
+    words = ["python", "pacman.py", "-l", spec.maze, "-p", spec.agent]
+    if spec.options:
+        words += ["-a", ",".join(f"{edition.spell(k)}={v}" for k, v in spec.options.items())]
+    if spec.ghosts != "RandomGhost":
+        words += ["-g", spec.ghosts]
+    if spec.ghost_count != DEFAULT_GHOSTS:
+        words += ["-k", str(spec.ghost_count)]
+    return shlex.join([*words, "-s", str(spec.seed), "-q", "-n", str(spec.games)])
+
+
+def _play_case(spec: QuestionSpec, level: str, home: Path, edition: Edition) -> PlayCase:
+    maze, note = named_maze(spec.maze, home, edition.rules)
+    if spec.practice:
+        note = f"Your mark will come from games with another seed. {note}".strip()
+    common: dict[str, Any] = {
+        "name": f"{spec.name}/{Path(spec.maze).stem}",
+        "agent": spec.agent,
+        "source": play_command(spec, edition) + "\n",
+        "options": {edition.spell(key): value for key, value in spec.options.items()},
+        "maze": maze,
+        "note": note,
+        "ghosts": (named_ghost(spec.ghosts, home),) * spec.ghost_count,
+        "games": spec.games,
+        "seed": spec.seed,
+        "wins": Scale(spec.least_wins, spec.wins_thresholds),
+    }
+    if spec.bands:
+        return HandoutCase(
+            table=spec.bands_at(level),
+            full_points=spec.points_at(level),
+            seconds=60 * spec.minutes,
             move_seconds=MOVE_SECONDS,
-            full_points=points,
-            **rest,
+            **common,
         )
-        return Question(name, points, (case,), all_or_nothing=False)
-
-    return {
-        "q1": lambda name: _search_question(name, 8, "minimax", WYOMING, edition.rules),
-        "q2": lambda name: _search_question(name, 6, "alphabeta", WYOMING, edition.rules),
-        "q3": lambda name: command(
-            name, 6, "smallClassic", "RandomGhost", agent="AlphaBetaAgent", games=50,
-            options={edition.spell("evalFn"): "better", "depth": "2"}, wins=Scale(minimum=26),
-            table=EVALUATION_POINTS[level],
-        ),
-        "q4": lambda name: command(
-            name, 6 if level == 5550 else 0, "ultimateClassic", "DirectionalGhost",
-            agent="UltimateAgent", games=10, options={}, table=ULTIMATE_POINTS[level],
-        ),
-    }  # fmt: skip
+    return PlayCase(
+        score=Scale(None, spec.score_thresholds),
+        in_time=Scale(spec.least_in_time, spec.in_time_thresholds),
+        seconds=spec.seconds,
+        **common,
+    )
 
 
-def _berkeley(course: Course, home: Path, edition: Edition) -> dict[str, Callable[[str], Question]]:
-    def ten_games(name: str, points: int, maze_name: str, **rest: Any) -> Question:
-        maze, note = named_maze(maze_name, home, edition.rules)
-        case = PlayCase(
-            name=f"{name}/{maze_name}",
-            source=f"{rest['agent']} plays 10 games on {maze_name} against one RandomGhost.\n",
-            maze=maze,
-            note=note,
-            ghosts=(Ghost("RandomGhost", {}),),
-            games=10,
-            seed=0,
-            seconds=120,
-            score=Scale(None, (500, 1000)),
-            **rest,
-        )
-        return Question(name, points, (case,), all_or_nothing=False)
-
-    return {
-        "q1": lambda name: ten_games(
-            name, 4, "openClassic", agent="ReflexAgent", options={},
-            wins=Scale(1, (5, 10)), in_time=Scale(10),
-        ),
-        "q2": lambda name: _search_question(name, 5, "minimax", course, edition.rules),
-        "q3": lambda name: _search_question(name, 5, "alphabeta", course, edition.rules),
-        "q4": lambda name: _search_question(name, 5, "expectimax", course, edition.rules),
-        "q5": lambda name: ten_games(
-            name, 6, "smallClassic", agent="ExpectimaxAgent",
-            options={edition.spell("evalFn"): "better"},
-            wins=Scale(1, (1, 5, 10)), in_time=Scale(None, (10,)),
-        ),
-    }  # fmt: skip
-
-
-def _search_question(
-    name: str, points: int, algorithm: Algorithm, course: Course, rules: Rules
-) -> Question:
+def _search_cases(spec: QuestionSpec, algorithm: Algorithm, suite: Suite) -> tuple[Case, ...]:
+    course = replace(suite.ghost_order, ties=suite.ties or suite.ghost_order.ties)
     cases: list[Case] = [
-        _tree_case(f"{name}/{title}", tree, depth, algorithm, course.ties)
+        _tree_case(f"{spec.name}/{title}", tree, depth, algorithm, course.ties)
         for title, tree, depth in _trees()
     ]
-    cases += [_game_case(name, *game, algorithm, course, rules) for game in GAMES]
-    return Question(name, points, tuple(cases))
+    cases += [
+        _game_case(spec.name, *game, algorithm, course, suite.edition.rules) for game in GAMES
+    ]
+    if spec.agent:
+        return tuple(replace(case, agent=spec.agent, stated_algorithm=algorithm) for case in cases)
+    return tuple(cases)
+
+
+def built_in_suite(
+    course: Course,
+    level: object,
+    home: Path,
+    question: str | None = None,
+    edition: Edition | None = None,
+) -> Suite:
+    from minimaze.grading.assignment_file import built_in_assignment
+
+    ours = built_in_assignment(course, home).select(question)
+    level = ours.level(level)
+    title = f"Tests: minimaze's own, for the {course.name} course"
+    title += f" at level {level}" if level else ""
+    notes = (title, *rules_note(course.ties, course).splitlines())
+    suite = Suite((), course.ties, course, notes, True, level, edition or read_edition(home))
+    return replace(
+        suite, questions=tuple(own_question(q, level, home, suite) for q in ours.questions)
+    )
 
 
 def _trees() -> Iterator[tuple[str, StateTree, int]]:
@@ -203,9 +189,9 @@ def _trees() -> Iterator[tuple[str, StateTree, int]]:
         tree = sketch(ghosts + 1, shape)
         opposite = {name: -score for name, score in tree.scores.items()}
         yield title, replace(tree, scores=opposite, supplied=tree.scores), depth
-    dice = random.Random(0)
+    rng = random.Random(0)
     for (ghosts, depth, widths), (letter, endings) in product(DRAWN, [("a", 0), ("b", 0.1)]):
-        shape = random_shape(dice, (ghosts + 1) * depth, widths, range(-9, 10), endings)
+        shape = random_shape(rng, (ghosts + 1) * depth, widths, range(-9, 10), endings)
         yield f"ghosts-{ghosts}-depth-{depth}{letter}", sketch(ghosts + 1, shape), depth
 
 

@@ -27,6 +27,7 @@ from minimaze.pacman.courses import COURSES, WYOMING, Course
 from minimaze.pacman.edition import Edition, read_edition
 from minimaze.search.algorithms import ALGORITHMS, Ties
 
+TEST_FILES = "[!#~.]*.[tT][eE][sS][tT]"  # without the backups that editors leave
 ALL_OR_NOTHING = {"passalltestsquestion": True, "partialcreditquestion": False}
 TIE_RULES = {"cut": "v >= beta, v <= alpha", "keep": "v > beta, v < alpha"}
 ASK_FOR_COURSE = "Add --course wyoming or --course berkeley."
@@ -80,8 +81,19 @@ class Folder:
 
     def suite(self, course: Course | None, question: str | None = None) -> Suite:
         """The questions in order, each after those that it depends on."""
-        names = (each for name in self.names(question) for each in self._with_needs(name, ()))
-        return self._suite(course, [self.question(name) for name in dict.fromkeys(names)])
+        return self._suite(course, list(map(self.question, self.with_needs(self.names(question)))))
+
+    def with_needs(self, names: list[str]) -> list[str]:
+        """Return these questions once each, after those that they depend on."""
+        return list(dict.fromkeys(each for name in names for each in self._with_needs(name, ())))
+
+    def depends(self, question: str) -> tuple[str, ...]:
+        return tuple(self._listed(self._config(question), "depends"))
+
+    def max_points(self, question: str) -> float:
+        config = self._config(question)
+        points = config.number(config.text("max_points"), config.line("max_points"))
+        return int(points) if points.is_integer() else points
 
     def single(self, course: Course | None, test: Path) -> Suite:
         """One test, worth nothing but its own points."""
@@ -207,14 +219,14 @@ class Folder:
             config.whole("max_points", 0, 1_000_000)
             return tuple(map(self._solved, self.tests(name)))
 
-        points = config.number(config.text("max_points"), config.line("max_points"))
         question = Question(
             name,
-            int(points) if points.is_integer() else points,
+            self.max_points(name),
             (),
             ALL_OR_NOTHING.get(kind, True),
             tuple(config.text("depends", "").lower().split()),
             visibility(config.path),
+            folder=name,
         )
         return self._with_cases(question, read_cases)
 

@@ -4,6 +4,7 @@ import ast
 from pathlib import Path
 
 from minimaze.common.files import read_text
+from minimaze.errors import UnknownNameError, unknown_name
 from minimaze.grading.cases.fields import MAX_FILE_BYTES, Fields, plain
 from minimaze.grading.cases.suite import Ghost
 from minimaze.grading.student_file import labels
@@ -18,8 +19,7 @@ GHOST_PARAMETERS = {
 
 def read_ghosts(fields: Fields, home: Path) -> tuple[Ghost, ...]:
     """A class that is not built in is the instructor's, in a *gents.py in or beside the tests."""
-    old_engine = read_edition(home).old_engine
-    folders = [fields.path.parent / "..", home, *([home / old_engine] if old_engine else [])]
+    folders = [fields.path.parent / "..", *_folders(home)]
     try:
         listing = ast.parse(fields.text("ghosts"), mode="eval").body
         if isinstance(listing, ast.List):
@@ -32,6 +32,19 @@ def read_ghosts(fields: Fields, home: Path) -> tuple[Ghost, ...]:
         f"The classes are {', '.join(GHOST_PARAMETERS)}, and your own in a Python 3 file such as "
         "myGhostAgents.py beside the tests.",
     )
+
+
+def named_ghost(kind: str, home: Path) -> Ghost:
+    """Return one of our ghosts, or one from a *gents.py in `home`, with no arguments."""
+    try:
+        return Ghost(kind, {}, "" if kind in GHOST_PARAMETERS else _own(kind, _folders(home))[0])
+    except (LookupError, SyntaxError):
+        own = "Your own goes in a Python 3 file such as myGhostAgents.py."
+        raise UnknownNameError(f"{unknown_name('ghost', kind, GHOST_PARAMETERS)} {own}") from None
+
+
+def _folders(home: Path) -> list[Path]:
+    return [home, home / read_edition(home).old_engine]
 
 
 def _ghost(call: ast.expr, index: int, folders: list[Path]) -> Ghost:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from minimaze.common.files import read_text
 from minimaze.grading.cases.fields import MAX_FILE_BYTES
-from minimaze.grading.cases.folder import entry, visibility
+from minimaze.grading.cases.folder import TEST_FILES, entry, visibility
 from minimaze.grading.cases.suite import VISIBLE
 from minimaze.grading.student_file import labels
 from minimaze.pacman.edition import STUDENT_FILE
@@ -14,20 +14,22 @@ from minimaze.pacman.edition import STUDENT_FILE
 _STUDENTS_NEED = ("config", ".test", ".solution", "gents.py")  # the last hold ghosts
 
 
+def is_all_hidden(question: Path) -> bool:
+    """Return whether students may see nothing of a question's folder."""
+    files = list(question.glob(TEST_FILES)) or [entry(question, "CONFIG")]
+    return all(visibility(path) != VISIBLE for path in files)
+
+
 def hidden_files(tests: Path, without: Collection[str] = ()) -> list[Path]:
     """Hidden tests with their solutions and backups, and all of a question that has no others."""
     hidden: list[Path] = []
     for question in sorted(path for path in tests.glob("[!.]*") if path.is_dir()):
         files = sorted(path for path in question.rglob("*") if path.is_file())
-        if question.name in without:
-            hidden += files
-            continue
-        cases = list(question.glob("[!#~.]*.[tT][eE][sS][tT]"))
-        secret = {case.stem.lower() for case in cases if visibility(case) != VISIBLE}
-        stated = visibility(entry(question, "CONFIG"))
-        if len(secret) == len(cases) and (secret or stated != VISIBLE):
+        if question.name in without or is_all_hidden(question):
             hidden += files
         else:
+            cases = question.glob(TEST_FILES)
+            secret = {case.stem.lower() for case in cases if visibility(case) != VISIBLE}
             hidden += [path for path in files if _test_name(path) in secret]
     return hidden
 

@@ -22,4 +22,4 @@ def mixed_suite(folder: Folder, course: Course | None, level: int, listing: str 
     except UnknownNameError:
         return folder.suite(course, listing)  # which names the unknown question
     notes = (*suite.notes, f"The folder has no {lacking}. {ours.notes[0]}")
-    return replace(suite, questions=suite.questions + ours.questions, notes=notes, level=level)
+    return replace(suite, questions=suite.questions + ours.questions, notes=notes, level=str(level))

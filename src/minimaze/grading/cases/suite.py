@@ -95,6 +95,7 @@ class PlayCase(Case):
     wins: Scale = field(default_factory=Scale)
     in_time: Scale = field(default_factory=Scale)
     note: str = ""
+    practice: bool = False  # it earns nothing, as a hidden case with another seed gives the mark
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,6 +125,7 @@ class Question:
     depends: tuple[str, ...] = ()
     visibility: str = VISIBLE
     course_grader: str = ""
+    folder: str = ""  # the name of its folder of tests, which need not be its own name
 
 
 @dataclass(frozen=True)
@@ -139,11 +141,13 @@ class Suite:
     ghost_order: Course
     notes: tuple[str, ...]
     built_in: bool = False
-    level: int | None = None
+    level: str = ""
     edition: Edition = field(default_factory=Edition)
     course_files: Mapping[str, bytes] = field(default_factory=dict)
     course_commands: dict[str, tuple[str, ...]] = field(default_factory=dict)
     course_student_paths: tuple[str, ...] = ()
+    course_withheld: tuple[str, ...] = ()  # modules that only the instructor's own answer imports
+    given_files: Mapping[str, bytes] = field(default_factory=dict)  # `hand_out`, by their paths
 
     @property
     def instructors_notes(self) -> list[str]:

@@ -1,0 +1,195 @@
+"""An assignment: its questions, points, levels and due time, as `assignment.toml` states them.
+
+Each field of these classes has the name of its key in that file.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from datetime import datetime, tzinfo
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from minimaze.errors import unknown_name
+from minimaze.grading.cases.suite import QUESTION_SECONDS, chosen_questions
+from minimaze.pacman.courses import Course
+from minimaze.pacman.state import DEFAULT_GHOSTS
+from minimaze.search.algorithms import Algorithm
+
+ASSIGNMENT_FILE = "assignment.toml"
+EVERY_LEVEL = ""
+Bands = tuple[tuple[float, float], ...]  # each lowest average score with its points, rising
+
+_NEVER_HANDED_OUT = re.compile(r"(^|/)\.|__pycache__|assignment.*\.toml|multi_?agents", re.I)
+# Only these go to students, so a key that is added later stays secret until it is listed here.
+_PUBLIC_QUESTION_KEYS = (
+    *("name", "title", "points", "depends", "by_hand", "tests", "algorithm", "agent", "options"),
+    *("maze", "ghosts", "ghost_count", "games", "seed", "least_wins", "bands", "minutes"),
+    *("score_thresholds", "wins_thresholds", "in_time_thresholds", "least_in_time", "seconds"),
+)
+
+
+@dataclass(frozen=True)
+class QuestionSpec:
+    """One question. It is marked `by_hand`, by `tests`, by an `algorithm`'s trees, or by `games`.
+
+    `points` and `bands` have an entry for each level, or one for EVERY_LEVEL.
+    """
+
+    name: str
+    title: str = ""
+    text: Path | None = None  # a Markdown file
+    points: dict[str, float] = field(default_factory=dict)
+    depends: tuple[str, ...] = ()
+    by_hand: bool = False
+    tests: Path | None = None  # a folder such as test_cases/q2
+    algorithm: Algorithm | None = None
+    agent: str = ""
+    options: dict[str, str] = field(default_factory=dict)
+    maze: str = ""
+    ghosts: str = "RandomGhost"
+    ghost_count: int = DEFAULT_GHOSTS
+    games: int = 0
+    seed: int = 1
+    final_seed: int | None = None
+    practice: bool = False  # all that the students' version tells of a final seed
+    least_wins: int | None = None
+    # Games earn the points of a band ...
+    bands: dict[str, Bands] = field(default_factory=dict)
+    minutes: float = QUESTION_SECONDS // 60  # for all the games together
+    # ... or else a point for each threshold that they reach.
+    score_thresholds: tuple[float, ...] = ()
+    wins_thresholds: tuple[float, ...] = ()
+    in_time_thresholds: tuple[float, ...] = ()
+    least_in_time: int | None = None
+    seconds: float = 120  # for each game
+
+    @property
+    def own(self) -> bool:
+        """Return whether minimaze makes this question's tests."""
+        return bool(self.algorithm or self.games)
+
+    def points_at(self, level: str) -> float:
+        return self.points[level if level in self.points else EVERY_LEVEL]
+
+    def bands_at(self, level: str) -> Bands:
+        return self.bands[level if level in self.bands else EVERY_LEVEL]
+
+
+@dataclass(frozen=True)
+class Due:
+    """The due time, which has a zone, and the percentages that `--late` would give."""
+
+    time: datetime | None = None
+    zone: tzinfo | None = None
+    late: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """`home` is the course's folder, and `path` its assignment.toml if it has one.
+
+    `course` is None if only the tests tell the rules. `levels` maps each level's name to
+    patterns for the roster's sections, and `hand_out` holds patterns for files in `home`.
+    """
+
+    home: Path
+    questions: tuple[QuestionSpec, ...]
+    path: Path | None = None
+    title: str = "Adversarial search"
+    course: Course | None = None
+    text: Path | None = None
+    solution: Path | None = None
+    starter: Path | None = None
+    hand_out: tuple[str, ...] = ()
+    out_of: float | None = None
+    due: Due = Due()
+    levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def tests(self) -> Path | None:
+        """Return the folder that holds the questions' test folders, such as test_cases."""
+        return next((each.tests.parent for each in self.questions if each.tests), None)
+
+    @property
+    def has_sections(self) -> bool:
+        """Return whether a student's level depends on their section."""
+        return any(self.levels.values())
+
+    def level(self, name: object = None) -> str:
+        """Return the level of that name. With no name, return the last, or EVERY_LEVEL."""
+        if not name or not self.levels:
+            return [EVERY_LEVEL, *self.levels][-1]
+        if str(name) not in self.levels:
+            raise unknown_name("level", str(name), self.levels)
+        return str(name)
+
+    def level_of(self, section: str) -> str | None:
+        """Return the level of a roster's section, or None unless exactly one level fits."""
+        if not self.has_sections:
+            return self.level()
+        fitting = [
+            level
+            for level, patterns in self.levels.items()
+            if any(fnmatchcase(section.strip().lower(), each.lower()) for each in patterns)
+        ]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def max_points(self, level: str) -> float:
+        """Return the points of all questions, also those marked by hand."""
+        return sum(question.points_at(level) for question in self.questions)
+
+    def select(self, listing: str | None) -> "Assignment":
+        """Return the questions that `-q` lists, each after those that it depends on."""
+        if not listing:
+            return self
+        by_name = {question.name: question for question in self.questions}
+
+        def with_needs(name: str) -> list[str]:
+            return [*(each for need in by_name[name].depends for each in with_needs(need)), name]
+
+        names = (each for name in chosen_questions(listing, by_name) for each in with_needs(name))
+        return replace(self, questions=tuple(by_name[name] for name in dict.fromkeys(names)))
+
+    def handed_out(self) -> dict[str, Path]:
+        """Return the files that `hand_out` matches, by their paths in the course's folder.
+
+        No pattern matches the solution, a test, this assignment's file or a student's own file.
+        """
+        home = self.home.resolve()
+        secrets = [
+            each.resolve() for each in (self.solution, self.tests, home / "test_cases") if each
+        ]
+        matches = (match for pattern in self.hand_out for match in home.glob(pattern))
+        files = {}
+        for path in sorted(path for match in matches for path in (match, *match.rglob("*"))):
+            name, target = path.relative_to(home).as_posix(), path.resolve()
+            is_secret = any(map(target.is_relative_to, secrets)) or _NEVER_HANDED_OUT.search(name)
+            if path.is_file() and target.is_relative_to(home) and not is_secret:
+                files[name] = path
+        return files
+
+    def for_students(self, without: Collection[str] = ()) -> "Assignment":
+        """Return the version that a kit or a lab holds, with its tests in test_cases.
+
+        It lacks the questions named in `without`, and those that have only hidden tests.
+        """
+        from minimaze.grading.cases.hidden import is_all_hidden
+
+        kept = [
+            question
+            for question in self.questions
+            if question.name not in without
+            and not (question.tests and is_all_hidden(question.tests))
+        ]
+        questions = tuple(
+            replace(
+                QuestionSpec(**{key: getattr(question, key) for key in _PUBLIC_QUESTION_KEYS}),
+                depends=tuple(each.name for each in kept if each.name in question.depends),
+                tests=question.tests and Path("test_cases", question.tests.name),
+                practice=question.practice or question.final_seed is not None,
+            )
+            for question in kept
+        )
+        levels: dict[str, tuple[str, ...]] = dict.fromkeys(self.levels, ())
+        return Assignment(Path(), questions, title=self.title, course=self.course, levels=levels)

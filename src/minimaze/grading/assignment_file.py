@@ -1,0 +1,417 @@
+"""Reading and writing `assignment.toml`. Every slip is an error that names its key."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import fields, replace
+from datetime import datetime
+from itertools import pairwise
+from math import inf
+from pathlib import Path, PureWindowsPath
+from typing import Any, TypeVar
+
+from minimaze.common.files import read_text
+from minimaze.errors import MinimazeError, unknown_name
+from minimaze.grading.assignment import (
+    EVERY_LEVEL,
+    Assignment,
+    Bands,
+    Due,
+    QuestionSpec,
+)
+from minimaze.grading.cases.casefiles import MAX_AGENTS, MAX_GAMES, MAX_SEED
+from minimaze.grading.cases.folder import Folder
+from minimaze.grading.cases.suite import QUESTION_SECONDS
+from minimaze.pacman.courses import COURSES, Course
+from minimaze.search.algorithms import ALGORITHMS
+
+VERSION = 1
+BUILT_IN = Path(__file__).parent / "courses"
+MAX_FILE_BYTES = 200_000
+MAX_POINTS = 1_000_000
+Value = TypeVar("Value")
+Parser = Callable[[Any], Any]  # checks and converts a key's value, or raises ValueError
+
+_THRESHOLDS = ("score_thresholds", "wins_thresholds", "in_time_thresholds")
+_COMMON_KEYS = ("name", "title", "text", "points", "depends", "by_hand")
+_GAME_KEYS = (
+    *("agent", "options", "maze", "ghosts", "ghost_count", "games"),
+    *("seed", "final_seed", "practice", "least_wins"),
+)
+
+
+def built_in_assignment(course: Course, home: Path = Path()) -> Assignment:
+    """Return our own assignment for a course, with the mazes of `home` and no sections."""
+    ours = read_assignment(BUILT_IN / f"{course.name}.toml")
+    return replace(ours, home=home, path=None, levels=dict.fromkeys(ours.levels, ()))
+
+
+def folder_questions(folder: Folder, also: Collection[str] = ()) -> tuple[QuestionSpec, ...]:
+    """Return the questions in a folder's `order`, and those in `also`."""
+    return tuple(
+        QuestionSpec(
+            name,
+            points={EVERY_LEVEL: folder.max_points(name)},
+            depends=folder.depends(name),
+            tests=folder.path / name,
+        )
+        for name in folder.with_needs([*folder.names(None), *folder.names(",".join(also))])
+    )
+
+
+def read_assignment(path: Path) -> Assignment:
+    import tomli  # a folder with only test_cases never needs it
+
+    text = read_text(path, MAX_FILE_BYTES)
+    try:
+        return _assignment(tomli.loads(text), path)
+    except tomli.TOMLDecodeError as error:
+        line = text.split("\n")[error.lineno - 1].strip()
+        raise MinimazeError(
+            f"{path}, line {error.lineno}: cannot read {line[:60]!r}: {error.msg}. "
+            'Write key = 8 or key = "text", in straight quotes, and each key once.'
+        ) from None
+    except (ValueError, RecursionError) as error:
+        raise MinimazeError(f"{path}: {error}") from None
+
+
+def _assignment(table: dict[str, Any], path: Path) -> Assignment:
+    home = path.parent
+    version = table.get("version", VERSION)
+    if type(version) is int and version > VERSION:
+        raise ValueError(f"this minimaze reads up to version {VERSION}. Upgrade minimaze.")
+    parsers: dict[str, Parser] = {
+        "version": _whole(1, VERSION),
+        "title": _text,
+        "course": lambda value: COURSES[_choice("course", COURSES)(value)],
+        "text": _path_in(home),
+        "solution": _path_in(home),
+        "starter": _path_in(home),
+        "hand_out": _list_of(_relative),
+        "out_of": _number(0.01, MAX_POINTS),
+        "due": _due,
+        "levels": _table_of(_list_of(_text)),
+        "question": _list_of(_table),
+    }
+    given = _parse(table, parsers)
+    given.pop("version", None)
+    for level in (levels := given.get("levels", {})):
+        _name(level)
+    questions: list[QuestionSpec] = []
+    for number, each in enumerate(given.pop("question", ()), start=1):
+        try:
+            questions.append(_question(each, home, levels, questions, parsers))
+        except ValueError as error:
+            raise ValueError(f"question {each.get('name', number)}: {error}") from None
+    if not questions:
+        raise ValueError("there is no question. Start each with the line [[question]].")
+    if "course" not in given and any(each.algorithm or each.games for each in questions):
+        raise ValueError('say whose rules apply: add course = "wyoming" or "berkeley" at the top.')
+    return Assignment(home, tuple(questions), path, **given)
+
+
+def _question(
+    table: dict[str, Any],
+    home: Path,
+    levels: Collection[str],
+    earlier: list[QuestionSpec],
+    top_keys: Collection[str],
+) -> QuestionSpec:
+    seed, count = _whole(-MAX_SEED, MAX_SEED), _whole(0, MAX_GAMES)
+    parsers: dict[str, Parser] = {
+        "name": _name,
+        "title": _text,
+        "text": _path_in(home),
+        "points": _by_level(_number(0, MAX_POINTS), levels),
+        "depends": _list_of(_choice("earlier question", [each.name for each in earlier])),
+        "by_hand": _true_or_false,
+        "tests": _path_in(home),
+        "algorithm": _choice("algorithm", ALGORITHMS),
+        "agent": _identifier,
+        "options": _options,
+        "maze": _relative,
+        "ghosts": _identifier,
+        "ghost_count": _whole(0, MAX_AGENTS - 1),
+        "games": _whole(1, MAX_GAMES),
+        "seed": seed,
+        "final_seed": seed,
+        "practice": _true_or_false,
+        "least_wins": count,
+        "bands": _by_level(_bands, levels),
+        "minutes": _number(0.01, QUESTION_SECONDS // 60),
+        **dict.fromkeys(_THRESHOLDS, _list_of(_number(-1e9, 1e9))),
+        "least_in_time": count,
+        "seconds": _number(0.1, QUESTION_SECONDS),
+    }
+    for key in table:
+        if key in top_keys and key not in parsers:
+            raise ValueError(f"{key} is not a question's key. Move it to the top of the file.")
+    given = _parse(table, parsers)
+    _check_keys_of_kind(given)
+    question = QuestionSpec(**given)
+    if any(each.name.lower() == question.name.lower() for each in earlier):
+        raise ValueError("an earlier question has this name. Give each its own.")
+    if question.tests:
+        _check_tests(question.tests, home, earlier)
+        folder, name = Folder(question.tests.parent, has_grader=True), question.tests.name
+        needs = folder.depends(name)
+        depends = [each.name for each in earlier if each.tests and each.tests.name in needs]
+        return replace(
+            question,
+            points=question.points or {EVERY_LEVEL: folder.max_points(name)},
+            depends=question.depends if "depends" in given else tuple(depends),
+        )
+    if question.games:
+        _check_games(question, levels)
+    return question
+
+
+def _check_keys_of_kind(given: dict[str, Any]) -> None:
+    """Check that a question has the keys that its kind needs, and none that it would ignore."""
+    needed: tuple[str, ...] = ("points",)
+    allowed: tuple[str, ...] = ()
+    if given.get("by_hand"):
+        kind = "by_hand"
+    elif "tests" in given:
+        kind, needed = "tests", ()
+    elif "algorithm" in given:
+        kind, allowed = "algorithm", ("agent",)
+    elif kind := next((key for key in ("bands", *_THRESHOLDS) if key in given), ""):
+        needed += ("agent", "maze", "games")
+        own = ("minutes",) if kind == "bands" else (*_THRESHOLDS, "least_in_time", "seconds")
+        allowed = (*_GAME_KEYS, *own)
+    else:
+        raise ValueError("say how it is marked: add algorithm, tests, bands or by_hand = true.")
+    for key in given:
+        if key not in (kind, *_COMMON_KEYS, *allowed):
+            raise ValueError(f"{key} does not go with {kind}. Remove one, or make two questions.")
+    for key in ("name", *needed):
+        if key not in given:
+            raise ValueError(f"the key {key} is missing. Add it.")
+
+
+def _check_tests(tests: Path, home: Path, earlier: list[QuestionSpec]) -> None:
+    others = [each.tests for each in earlier if each.tests]
+    if tests.parent.parent != home or tests == home:
+        raise ValueError('tests: name one question\'s folder, such as "test_cases/q2".')
+    if tests.name not in (folders := [each.name for each in tests.parent.glob("[!.]*/")]):
+        raise ValueError(f"tests: in {tests.parent}, {unknown_name('folder', tests.name, folders)}")
+    if tests in others:
+        raise ValueError("tests: an earlier question has these tests. Give each its own.")
+    if others and others[0].parent != tests.parent:
+        raise ValueError(f"tests: move this folder into {others[0].parent}, with the others.")
+
+
+def _check_games(question: QuestionSpec, levels: Collection[str]) -> None:
+    counts = ("least_wins", "least_in_time", "wins_thresholds", "in_time_thresholds")
+    for key in counts:
+        value = getattr(question, key) or 0
+        if (most := max(value) if isinstance(value, tuple) else value) > question.games:
+            raise ValueError(f"{key}: nobody can reach {most:g} in {question.games} games.")
+    if question.final_seed is not None and abs(question.final_seed) == abs(question.seed):
+        raise ValueError("final_seed gives the same games as seed. Choose another number.")
+    for level in levels or [EVERY_LEVEL]:
+        points, at_level = question.points_at(level), f" at level {level}" if level else ""
+        best: float = sum(len(getattr(question, key)) for key in _THRESHOLDS)
+        if question.bands:
+            best = question.bands_at(level)[-1][1]
+        if best < points:
+            raise ValueError(
+                f"points: nobody can reach {points:g}{at_level}, as the best games earn {best:g}."
+            )
+
+
+def _due(value: Any) -> Due:
+    from zoneinfo import ZoneInfo, available_timezones
+
+    def zone_of(name: Any) -> ZoneInfo:
+        try:
+            return ZoneInfo(_text(name))
+        except (KeyError, ValueError, OSError):
+            names = available_timezones()
+            cities = [each for each in names if each.lower().endswith(f"/{name}".lower())]
+            error = str(unknown_name("zone", str(name), cities or names))
+            raise ValueError(
+                error if len(error) < 200 else "write one like America/Denver."
+            ) from None
+
+    parsers = {"time": _time, "zone": zone_of, "late": _list_of(_number(0, 100))}
+    due = Due(**_parse(_table(value), parsers))
+    if list(due.late) != sorted(due.late):
+        raise ValueError("late: the percentages must rise day by day, as in [10, 25, 100].")
+    if not due.time or (due.time.tzinfo and not due.zone):
+        return due
+    if not due.zone:
+        raise ValueError('the time needs a zone. Add one, such as zone = "America/Denver".')
+    if due.time.tzinfo:
+        return replace(due, time=due.time.astimezone(due.zone))
+    time = due.time.replace(tzinfo=due.zone)
+    if time.utcoffset() != time.replace(fold=1).utcoffset():
+        raise ValueError("time: the clocks change at that hour. Choose another time.")
+    return replace(due, time=time)
+
+
+def _parse(table: dict[str, Any], parsers: dict[str, Parser]) -> dict[str, Any]:
+    """Return each value as its key's parser converts it. An error gains the key's name."""
+    parsed = {}
+    for key, value in table.items():
+        if key not in parsers:
+            raise ValueError(unknown_name("key", key, parsers))
+        try:
+            parsed[key] = parsers[key](value)
+        except ValueError as error:
+            raise ValueError(f"{key}: {error}") from None
+    return parsed
+
+
+def _require(is_right: object, value: Value, wanted: str) -> Value:
+    if not is_right:
+        raise ValueError(f"{_toml(value)[:60]} is not {wanted}.")
+    return value
+
+
+def _text(value: Any) -> Any:
+    return _require(isinstance(value, str) and value.strip(), value, "text in quotes")
+
+
+def _name(value: Any) -> Any:
+    fits = re.fullmatch(r"\w[\w.-]{0,39}", _text(value))
+    return _require(fits, value, "a short name of letters and digits, such as q1")
+
+
+def _identifier(value: Any) -> Any:
+    return _require(_text(value).isidentifier(), value, "a name in Python")
+
+
+def _true_or_false(value: Any) -> Any:
+    return _require(isinstance(value, bool), value, "true or false, without quotes")
+
+
+def _time(value: Any) -> Any:
+    wanted = "a time such as 2026-10-30T23:59:00, without quotes"
+    return _require(isinstance(value, datetime), value, wanted)
+
+
+def _table(value: Any) -> Any:
+    return _require(isinstance(value, dict), value, "a table of keys")
+
+
+def _number(low: float, high: float) -> Parser:
+    wanted = f"a number from {low:,.10g} to {high:,.10g}, without quotes"
+    return lambda value: _require(
+        type(value) in (int, float) and low <= value <= high, value, wanted
+    )
+
+
+def _whole(low: int, high: int) -> Parser:
+    wanted = f"a whole number from {low:,} to {high:,}, without quotes"
+    return lambda value: _require(type(value) is int and low <= value <= high, value, wanted)
+
+
+def _choice(kind: str, choices: Collection[str]) -> Parser:
+    def parse(value: Any) -> str:
+        for choice in choices:
+            if choice.lower() == _text(value).lower():
+                return choice
+        raise ValueError(unknown_name(kind, str(value), choices))
+
+    return parse
+
+
+def _relative(value: Any) -> str:
+    path = PureWindowsPath(_text(value))  # it splits at both kinds of slash
+    inside = not path.anchor and ".." not in path.parts and value.isprintable()
+    _require(inside, value, "a path inside the course's folder")
+    return path.as_posix()
+
+
+def _path_in(home: Path) -> Parser:
+    return lambda value: home / _relative(value)
+
+
+def _list_of(parse: Parser) -> Parser:
+    """Return a parser of lists, which takes a single value as a list of one."""
+    return lambda value: tuple(map(parse, value if isinstance(value, list) else [value]))
+
+
+def _table_of(parse: Parser) -> Parser:
+    return lambda value: _parse(_table(value), dict.fromkeys(value, parse))
+
+
+def _by_level(parse: Parser, levels: Collection[str]) -> Parser:
+    """Return a parser of one value for every level, or of a table with a value for each."""
+
+    def parse_levels(value: Any) -> dict[str, Any]:
+        if not isinstance(value, dict):
+            return {EVERY_LEVEL: parse(value)}
+        if not levels:
+            raise ValueError("it differs by level, but the file has no [levels]. Add them.")
+        by_level = _parse(value, dict.fromkeys(levels, parse))
+        if missing := [level for level in levels if level not in by_level]:
+            raise ValueError(f"level {missing[0]} has none. Give one for each level.")
+        return by_level
+
+    return parse_levels
+
+
+def _options(value: Any) -> dict[str, str]:
+    for key, each in _table(value).items():
+        _identifier(key)
+        fits = type(each) in (str, int, float) and re.fullmatch(r"[\w.+-]+", str(each))
+        _require(fits, each, "a word or a number")
+    return {key: str(each) for key, each in value.items()}
+
+
+def _bands(value: Any) -> Bands:
+    rows = _list_of(lambda row: row)(value)
+    are_pairs = rows and all(isinstance(row, list) and len(row) == 2 for row in rows)
+    _require(are_pairs, value, "a list of [lowest score, points], such as [[-inf, 3], [900, 6]]")
+    bands = tuple((_number(-inf, 1e9)(low), _number(0, MAX_POINTS)(gain)) for low, gain in rows)
+    for before, after in pairwise(bands):
+        if after[0] <= before[0] or after[1] < before[1]:
+            raise ValueError(f"{_toml(after)} follows {_toml(before)}, but the rows must rise.")
+    return bands if bands[0][0] == -inf else ((-inf, 0), *bands)
+
+
+def as_toml(assignment: Assignment) -> str:
+    """Return a file that grades as the assignment does. It names no handout."""
+
+    def lines(record: Any, default: Any, leave_out: Collection[str] = ()) -> Iterator[str]:
+        for key in (each.name for each in fields(record) if each.name not in (*leave_out, "text")):
+            if (value := getattr(record, key)) == getattr(default, key):
+                continue
+            if isinstance(value, Path):
+                value = Path(os.path.relpath(value, assignment.home)).as_posix()
+            if key in ("points", "bands"):
+                for level in value.keys() & {EVERY_LEVEL} or assignment.levels:
+                    yield f"{key}{'.' + _key(level) if level else ''} = {_toml(value[level])}"
+            else:
+                yield f"{key} = {_toml(value.name if isinstance(value, Course) else value)}"
+
+    not_at_top = ("home", "path", "questions", "due", "levels")
+    parts = [[f"version = {VERSION}", *lines(assignment, Assignment(Path(), ()), not_at_top)]]
+    if assignment.due != Due():
+        parts.append(["[due]", *lines(assignment.due, Due())])
+    if assignment.levels:
+        parts.append(
+            ["[levels]", *(f"{_key(k)} = {_toml(v)}" for k, v in assignment.levels.items())]
+        )
+    parts += [["[[question]]", *lines(each, QuestionSpec(""))] for each in assignment.questions]
+    return "\n\n".join("\n".join(part) for part in parts) + "\n"
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else _toml(name)
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_toml, value))}]"
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{_key(key)} = {_toml(each)}' for key, each in value.items())} }}"
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if isinstance(value, int | float):
+        return str(value).lower()
+    return json.dumps(str(value), ensure_ascii=False)
