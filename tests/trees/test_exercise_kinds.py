@@ -17,12 +17,12 @@ from minimaze.trees.answers import blank_form, is_blank
 from minimaze.trees.conditions import read_condition
 from minimaze.trees.exercise_files import load_set
 from minimaze.trees.exercises import Exercise, set_code
+from minimaze.trees.pictures.figure import number
 from minimaze.trees.recipes import Recipe, generate
+from minimaze.trees.sheets import key_pictures
 from minimaze.trees.source import Source
 from minimaze.trees.tree import Problem
-from minimaze.views.trees.figure import number
-from minimaze.views.trees.sheets import key_pictures
-from minimaze.views.trees.verdicts import mark_form
+from minimaze.trees.verdicts import mark_form
 
 SAMPLES = Path(__file__).parent / "samples"
 KINDS = [

@@ -9,10 +9,11 @@ from minimaze.common.symbols import for_console
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.games import parse_tree
 from minimaze.search import CHANCE, MAX, MIN
-from minimaze.trees.parse import read_tree
+from minimaze.trees.notations import read_tree
+from minimaze.trees.pictures.figure import Picture
+from minimaze.trees.pictures.text import text_document
+from minimaze.trees.source import Source
 from minimaze.trees.tree import Problem, to_depth
-from minimaze.views.trees.figure import Picture
-from minimaze.views.trees.text import text_document
 
 
 def lists(tree):
@@ -30,7 +31,8 @@ def value(text, **options):
 
 
 def notices(text, payoffs=False):
-    return " ".join(read_tree(text, None, name="it", max_nodes=100, payoffs=payoffs)[1])
+    read_tree(source := Source(text, "it"), None, payoffs)
+    return " ".join(source.notices.values())
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,11 @@ from minimaze.errors import LimitError, MinimazeError
 from minimaze.games import parse_tree
 from minimaze.search import CHANCE, MAX, MIN, maxn
 from minimaze.trees.inequalities import Linear
+from minimaze.trees.pictures.figure import Picture
+from minimaze.trees.pictures.steps import Story
 from minimaze.trees.reordering import deepen, reordered
 from minimaze.trees.tree import Problem, Tree, Unknown, name_nodes
 from minimaze.trees.unknowns import cases
-from minimaze.views.trees.figure import Picture
-from minimaze.views.trees.steps import Story
 
 ties = pytest.mark.parametrize("ties", ["cut", "keep"])
 

@@ -1,31 +1,33 @@
-"""What `tree`, `solve` and `exercise` share."""
+"""The flags and the printing that `tree`, `solve` and `exercise` share."""
 
 import argparse
 import json
 import sys
 from collections.abc import Sequence
-from fractions import Fraction
-from math import inf
 from pathlib import Path
-from typing import Any
 
 from minimaze.common.outputs import save_output
+from minimaze.common.progress import notice
 from minimaze.common.symbols import for_console
-from minimaze.search.algorithms import ALGORITHMS, TIES
-from minimaze.views.trees import WRITERS
-from minimaze.views.trees.figure import Picture
+from minimaze.errors import MinimazeError
+from minimaze.search.algorithms import TIES
+from minimaze.trees.notations import read_shape
+from minimaze.trees.pictures import WRITERS
+from minimaze.trees.pictures.text import text_document
+from minimaze.trees.reports import Report
 
+MAX_PRINTED = 8  # pictures, unless steps are asked for
 SYNONYMS = {"lefttoright": "ltr", "righttoleft": "rtl", "max^n": "maxn", "uct": "mcts"}
 
 
 def plain_word(text: str) -> str:
-    """So that Alpha-Beta is alphabeta, and right-to-left is rtl."""
+    """Return our spelling of a choice: Alpha-Beta is alphabeta, and right-to-left is rtl."""
     word = text.lower().replace("-", "").replace("_", "")
     return SYNONYMS.get(word, word)
 
 
 def add_rules(
-    parser: argparse.ArgumentParser, orders: Sequence[str], algorithms: Sequence[str] = ALGORITHMS
+    parser: argparse.ArgumentParser, orders: Sequence[str], algorithms: Sequence[str]
 ) -> None:
     group = parser.add_argument_group("how the tree is worked")
     for flag, choices, default, summary in (
@@ -50,25 +52,42 @@ def add_outputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
-def save(path: Path, pictures: Sequence[Picture]) -> None:
-    save_output(path, WRITERS[path.suffix.lower()](pictures))
+def shape(text: str) -> tuple[int, ...]:
+    try:
+        return read_shape(text)
+    except MinimazeError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def wants_picture(options: argparse.Namespace) -> bool | None:
+    """Return the `draw` of a report: True for -o, False for --json alone, and otherwise None."""
+    return True if options.output else False if options.json else None
+
+
+def show(report: Report, options: argparse.Namespace) -> None:
+    """Write the files that -o names, and print the report."""
+    for message in report.notices:
+        notice(f"notice: {message}")
+    for path in options.output:
+        ending = path.suffix.lower()
+        save_output(path, report.page() if ending == ".html" else WRITERS[ending](report.pictures))
+    if options.json:
+        print(json.dumps(report.facts))
+        return
+    if report.steps:
+        for picture, steps in zip(report.pictures, report.steps, strict=True):
+            if picture.title:
+                say(f"{picture.title}\n")
+            say("".join(f"{place:>3}. {step}\n" for place, step in enumerate(steps, start=1)))
+            if not options.output:
+                say(text_document([picture]))
+    elif len(report.pictures) > MAX_PRINTED and not options.output:
+        notice(f"To see all {len(report.pictures)} pictures, add --steps or -o FILE.")
+    elif report.pictures and not options.output:
+        say(text_document(report.pictures))
+    for line in report.summary:
+        say(line)
 
 
 def say(text: str = "") -> None:
     print(for_console(text, sys.stdout.encoding))
-
-
-def say_json(facts: dict[str, Any]) -> None:
-    print(json.dumps(facts))
-
-
-def json_number(value: float | Fraction) -> float | str:
-    """JSON has no infinity, so that is the string "inf" or "-inf"."""
-    if abs(value) == inf:
-        return str(value)
-    return int(value) if value == int(value) else float(value)
-
-
-def some_of(names: Sequence[str], between: str = ", ", most: int = 20) -> str:
-    more = f" and {len(names) - most:,} more (--json lists all)" if len(names) > most else ""
-    return (between.join(names[:most]) or "none") + more

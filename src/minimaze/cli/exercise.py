@@ -11,14 +11,12 @@ in the roster's marks.
 
 import argparse
 import random
-import re
 from importlib import import_module
 from math import inf
 from pathlib import Path
 from types import ModuleType
 
-from minimaze.cli._exercise_sets import titled_text, write_set
-from minimaze.cli._trees import add_rules, say
+from minimaze.cli._trees import add_rules, say, shape
 from minimaze.common.files import read_text
 from minimaze.common.flagtypes import whole
 from minimaze.common.outputs import check_outputs
@@ -30,11 +28,12 @@ from minimaze.search.algorithms import ALGORITHMS, ORDERS
 from minimaze.trees.answers import MAX_ANSWER_BYTES, code_of
 from minimaze.trees.exercise_files import MAX_TREES, ExerciseSet, load_set
 from minimaze.trees.exercises import set_code
+from minimaze.trees.pictures import WRITERS
+from minimaze.trees.pictures.text import text_document
 from minimaze.trees.recipes import MAX_LEVELS, MAX_PLAYERS, Recipe, generate
+from minimaze.trees.sheets import blank_pictures, key_pictures, write_set
 from minimaze.trees.source import Source
-from minimaze.views.trees import WRITERS
-from minimaze.views.trees.sheets import blank_pictures, key_pictures
-from minimaze.views.trees.verdicts import mark_form
+from minimaze.trees.verdicts import mark_form
 
 WRONG, UNREADABLE = 1, 2
 NOT_OF_THE_TREES = ("output", "title", "key", "check", "against", "roster", "column")
@@ -44,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     value, pair = whole(-1_000_000, 1_000_000), ("LOW", "HIGH")
     add = parser.add_argument
     add("--seed", type=whole(0), metavar="N", help="default: a fresh one, which is recorded")
-    add("--shape", type=_shape, default=(3, 3), help="children at each level, as in 2x3x2 (3x3)")
+    add("--shape", type=shape, default=(3, 3), help="children at each level, as in 2x3x2 (3x3)")
     add("-n", "--count", type=whole(1, MAX_TREES), default=1, help="how many trees")
     add("--values", type=value, nargs=2, metavar=pair, help="the range of the leaves (0 20)")
     add("-o", "--output", type=Path, metavar="FILE", help="the sheet: .txt, .svg, .tex or .html")
@@ -82,15 +81,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--column", metavar="NAME", help="the roster's column for the marks")
 
 
-def _shape(text: str) -> tuple[int, ...]:
-    words = re.split(r"[xX×,\s]+", text.strip())
-    if not all(re.fullmatch("[1-9][0-9]{0,5}", word) for word in words):
-        raise argparse.ArgumentTypeError(
-            f"needs the children at each level, as in 2x3x2, not {text!r}"
-        )
-    return tuple(map(int, words))
-
-
 def run(options: argparse.Namespace) -> int:
     _check_flags(options)
     if options.check and options.roster:
@@ -108,10 +98,11 @@ def run(options: argparse.Namespace) -> int:
         return 0
     chosen.exercises = generate(recipe, random.Random(options.seed), options.count, set())
     if options.output:
-        write_set(options.output, options.title, chosen, [])
+        for message in write_set(options.output, options.title, chosen, []):
+            notice(message)
     else:
         pictures = (key_pictures if options.key else blank_pictures)(chosen.exercises)
-        say(titled_text(pictures, options.title).rstrip())
+        say(text_document(pictures, options.title or "").rstrip())
     return 0
 
 

@@ -10,29 +10,41 @@ minimaze solve mygame.py:MyGame
 
 import argparse
 import random
+import re
+from collections import defaultdict
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
-from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
-from minimaze.cli import _game_reports, _games, _trees
-from minimaze.cli._game_play import play
+from minimaze.cli import _trees
 from minimaze.cli._trees import plain_word, say
 from minimaze.common.flagtypes import decimal, whole
 from minimaze.common.outputs import check_outputs, protect_inputs
-from minimaze.common.words import counted
-from minimaze.errors import LimitError, MinimazeError
-from minimaze.games.registry import built_in_games
-from minimaze.search import Player, State, solve
-from minimaze.search.lookahead import best_within
-from minimaze.search.mcts import MAX_ROUNDS, mcts
-from minimaze.search.solver import MAX_DEPTH, MAX_NODES
-from minimaze.views.trees import WRITERS
+from minimaze.errors import LimitError, MinimazeError, unknown_name
+from minimaze.games.adapters import adapt, openspiel
+from minimaze.games.registry import GameSetting, SettingKind, built_in_games
+from minimaze.search import CHANCE, MAX, Player, Solution, State
+from minimaze.search.checks import actions_of, as_number, result_of
+from minimaze.search.mcts import MAX_ROUNDS, random_action
+from minimaze.search.solver import MAX_DEPTH
+from minimaze.trees.game_reports import ROUNDS, SolveOptions, make_opponent, solve_game
+from minimaze.trees.pictures import WRITERS
+from minimaze.trees.pictures.figure import move_label, number, side
+from minimaze.trees.positions import (
+    after_moves,
+    find_move,
+    find_position,
+    list_moves,
+    position_name,
+)
 
-ROUNDS = 2_000
-TRY_WITH_DEPTH = 20_000  # nodes: enough to solve tic-tac-toe, and soon over if it is not enough
-# A game with over HOPELESS possible positions gets only a short try, in case few can be reached.
-HOPELESS, TRY_IF_HOPELESS = 10**9, 50_000
+MAX_NUMBERS = 20
+FLAG_SHAPES: dict[SettingKind, dict[str, Any]] = {
+    SettingKind.NUMBER: {"metavar": "N"},
+    SettingKind.NUMBERS: {"metavar": "N", "nargs": "+"},
+    SettingKind.SWITCH: {"action": "store_true", "default": None},
+    SettingKind.MAZE: {"metavar": "MAZE"},
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,8 +68,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the search that is drawn (default: minimax, for a solved game); "
         "maxn for a payoff to each player; mcts for Monte Carlo tree search",
     )
-    add("--rounds", type=whole(1, MAX_ROUNDS), metavar="N", help=f"mcts: its rounds ({ROUNDS:,})")
-    add("--exploration", type=decimal(0), metavar="C", help="mcts: the weight of its bonus")
+    add(
+        "--rounds",
+        type=whole(1, MAX_ROUNDS),
+        metavar="N",
+        help=f"mcts: how many rounds ({ROUNDS:,})",
+    )
+    add("--exploration", type=decimal(0), metavar="C", help="mcts: the exploration constant")
     add("--seed", type=whole(0), metavar="N", help="for mcts, and for the dice in --play")
     add(
         "--play",
@@ -68,7 +85,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="play against the computer, as max (default) or min",
     )
     _trees.add_outputs(parser)
-    _games.add_game_flags(parser)
+    group = parser.add_argument_group("the games' own flags")
+    for name, settings in _settings_by_name().items():
+        kind = next(iter(settings.values())).kind
+        flags = ["-l", f"--{name}"] if kind is SettingKind.MAZE else [f"--{name}"]
+        summary = "; ".join(f"{game}: {setting.help}" for game, setting in settings.items())
+        group.add_argument(*flags, help=summary, **FLAG_SHAPES[kind])
+
+
+def _settings_by_name() -> dict[str, dict[str, GameSetting]]:
+    """Return, for each flag, the games that have it."""
+    found: dict[str, dict[str, GameSetting]] = defaultdict(dict)
+    for game in built_in_games():
+        for setting in game.settings:
+            found[setting.name][game.name] = setting
+    return found
 
 
 def run(options: argparse.Namespace) -> int:
@@ -78,17 +109,24 @@ def run(options: argparse.Namespace) -> int:
     check_outputs(options.output, WRITERS)
     protect_inputs(options.output, [_maze_file(options.layout)] if options.layout else [])
     with _guard(options.game):
-        state = _games.first_state(options)
+        state = _first_state(options)
         if options.start is not None:
             player = options.root and Player(options.root)
-            state = _games.find_position(state, options.start, player)
-        state = _games.after_moves(state, options.moves)
-        if options.algorithm == "mcts":
-            _estimate(state, options)
-        elif options.algorithm == "maxn":
-            _game_reports.report_maxn(state, options)
+            state = find_position(state, options.start, player)
+        state = after_moves(state, options.moves)
+        chosen = SolveOptions(
+            options.algorithm,
+            options.depth,
+            options.exact,
+            options.rounds or ROUNDS,
+            options.exploration,
+            options.seed,
+            _trees.wants_picture(options),
+        )
+        if options.play:
+            _play(state, Player(options.play), chosen)
         else:
-            _solve(state, options)
+            _trees.show(solve_game(state, chosen), options)
     return 0
 
 
@@ -119,51 +157,103 @@ def _guard(game: str) -> AbstractContextManager[None]:
     return users_code()
 
 
-def _estimate(state: State, options: argparse.Namespace) -> None:
-    rounds = options.rounds or ROUNDS
-    search = partial(mcts, rounds=rounds, exploration=options.exploration)
-    if options.play:
-        rng = random.Random(options.seed)
-        say(f"Your opponent runs {counted(rounds, 'round')} of Monte Carlo search for each move.")
-        play(state, Player(options.play), lambda now: search(now, seed=rng).action, rng)
-    else:
-        _game_reports.report_estimate(search(state, seed=options.seed or 0), options.json)
+def _first_state(options: argparse.Namespace) -> State:
+    games = {name: game for game in built_in_games() for name in (game.name, *game.aliases)}
+    game = games.get(re.sub(r"[-_ ]", "", options.game.lower()))
+    if not game and ":" not in options.game and not options.game.lower().endswith(".py"):
+        names = {each.name for each in games.values()}
+        raise unknown_name("game", options.game, [*names, "file.py:Class", "openspiel:NAME"])
+
+    values = {}
+    for flag, settings in _settings_by_name().items():
+        if (typed := getattr(options, flag)) is None:
+            continue
+        if not game or game.name not in settings:
+            owners = " and ".join(settings)
+            raise MinimazeError(f"--{flag} belongs to {owners}, not to {options.game}.")
+        try:
+            values[flag] = _value(settings[game.name], typed)
+        except argparse.ArgumentTypeError as error:
+            raise MinimazeError(f"--{flag} {error}.") from None
+    if game:
+        return game.start(**values)
+    library, _, name = options.game.partition(":")
+    if library.lower() in ("openspiel", "open_spiel"):
+        return adapt(openspiel.load(name))
+    return _users_game(options.game)
 
 
-def _solve(state: State, options: argparse.Namespace) -> None:
-    """Solve the game if that is within reach, and otherwise search it to `--depth`."""
-    is_hopeless = hasattr(state, "most_positions") and state.most_positions() > HOPELESS
-    if options.exact:
-        most = MAX_NODES
-    elif options.depth:
-        most = TRY_WITH_DEPTH
-    else:
-        most = TRY_IF_HOPELESS if is_hopeless else MAX_NODES
+def _value(setting: GameSetting, typed: Any) -> object:
+    read = whole(setting.low, setting.high)
+    if setting.kind is SettingKind.NUMBER:
+        return read(typed)
+    if setting.kind is SettingKind.NUMBERS:
+        words = " ".join(typed).replace(",", " ").split()
+        if not 1 <= len(words) <= MAX_NUMBERS:
+            count = f"from 1 to {MAX_NUMBERS} numbers, not {len(words)}"
+            raise LimitError(f"--{setting.name} takes {count}.")
+        return tuple(map(read, words))
+    if setting.kind is SettingKind.MAZE:
+        from minimaze.pacman import load_maze
 
-    try:
-        solution = solve(state, max_nodes=most)
-    except LimitError as error:
-        why = "this board is too large to solve." if is_hopeless else str(error)
-        if not options.depth or options.exact:
-            mend = "Drop --exact" if options.depth else "Add --depth 4, say,"
-            raise LimitError(
-                f"{why} {mend} to search only that many moves ahead, or use --algorithm mcts."
-            ) from None
-        if not is_hopeless and f"{most:,} nodes" in why:
-            why = f"it has over {most:,} nodes. --exact tries up to {MAX_NODES:,}."
-        _look_ahead(state, options, why)
-        return
-    if options.play:
-        say("Your opponent has solved the game.")
-        play(solution, Player(options.play), attrgetter("action"), random.Random(options.seed))
-    else:
-        _game_reports.report_solution(solution, options)
+        return load_maze(typed)
+    return typed
 
 
-def _look_ahead(state: State, options: argparse.Namespace, why: str) -> None:
-    if options.play:
-        say(f"Your opponent looks {counted(options.depth, 'move')} ahead.")
-        choose = partial(best_within, depth=options.depth, max_nodes=MAX_NODES)
-        play(state, Player(options.play), choose, random.Random(options.seed))
-    else:
-        _game_reports.report_search(state, options, why)
+def _users_game(reference: str) -> State:
+    from minimaze.usercode.loader import import_file
+
+    file, _, name = reference.rpartition(":")
+    if not name.isidentifier() or not file:
+        raise MinimazeError(f"name the class too, as in {reference.rstrip(':')}:MyGame.")
+    module = import_file(Path(file))
+    if not hasattr(module, name):
+        classes = [
+            key
+            for key, value in vars(module).items()
+            if hasattr(value, "actions") or hasattr(value, "possible_moves")
+        ]
+        raise unknown_name(f"game in {file}:", name, classes)
+    return adapt(getattr(module, name))
+
+
+def _play(state: State, person: Player, options: SolveOptions) -> None:
+    """Take turns with the computer until the game ends or the person leaves."""
+    rng = random.Random(options.seed)
+    description, state, choose = make_opponent(state, options, rng)
+    say(f"Your opponent {description}.")
+    say(f"You are {person.name}. Type a move, or q to leave.")
+    while not state.is_terminal():
+        player = state.to_move()
+        if player is person:
+            say(f"\n{_board(state)}")
+            if (index := _ask(state)) is None:
+                return
+            action = actions_of(state)[index]
+        else:
+            action = random_action(state, rng) if player is CHANCE else choose(state)
+            say(f"{side(player)} plays {move_label(state, action)}")
+        state = result_of(state, action)
+    utility = as_number(state, state.utility())
+    gain = utility if person is MAX else -utility
+    verdict = "You win" if gain > 0 else "You lose" if gain < 0 else "A draw"
+    say(f"\n{_board(state)}\n{verdict}: the utility to MAX is {number(utility)}.")
+
+
+def _board(state: State) -> str:
+    state = state.state if isinstance(state, Solution) else state
+    return str(state) if "\n" in str(state) else position_name(state)
+
+
+def _ask(state: State) -> int | None:
+    while True:
+        say(f"Your move ({list_moves(state)}):")
+        try:
+            typed = input("> ")
+        except EOFError:
+            return None
+        if (index := find_move(state, typed)) is not None:
+            return index
+        if typed.strip().lower() in ("q", "quit", "exit"):
+            return None
+        say(f"{typed.strip()!r} is not a legal move.")

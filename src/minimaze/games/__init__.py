@@ -10,4 +10,4 @@ from minimaze.games.seven import Seven
 from minimaze.games.tictactoe import TicTacToe
 
 __all__ = ["ConnectFour", "DiceRace", "Duel", "Nim", "Seven", "TicTacToe", "adapt", "parse_tree"]
-__getattr__ = forward(["parse_tree"], "minimaze.trees.parse")
+__getattr__ = forward(["parse_tree"], "minimaze.trees.notations")

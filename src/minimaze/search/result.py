@@ -23,4 +23,4 @@ class Result:
 
     def _repr_svg_(self) -> str | None:
         """A notebook shows a search made with `trace=True` as its tree."""
-        return picture("trees.notebook", "top_of_tree", self.trace) if self.trace else None
+        return picture("trees", "top_of_tree", self.trace) if self.trace else None

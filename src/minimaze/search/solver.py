@@ -147,7 +147,7 @@ class Solution:
         return weight(self.state, action)
 
     def _repr_svg_(self) -> str | None:
-        return picture("trees.notebook", "top_of_solution", self)
+        return picture("trees", "top_of_solution", self)
 
 
 def solve(state: State, *, max_nodes: int = MAX_NODES) -> Solution:

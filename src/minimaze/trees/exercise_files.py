@@ -14,7 +14,7 @@ from minimaze.errors import MinimazeError
 from minimaze.search import MAX, MIN
 from minimaze.search.algorithms import ALGORITHMS, ORDERS, TIES
 from minimaze.trees.exercises import Exercise, as_typed
-from minimaze.trees.parse import parse_tree
+from minimaze.trees.notations import parse_tree
 from minimaze.trees.source import LARGEST_NUMBER, TooManyNodesError
 from minimaze.trees.tree import Problem, Tree
 from minimaze.trees.unknowns import letters_of

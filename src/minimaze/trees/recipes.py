@@ -271,3 +271,20 @@ def _find_numbers(recipe: Recipe, generator: random.Random, used: set[str]) -> N
             "Ask for less, or give a larger --shape or a wider range of --values."
         )
     return numbers
+
+
+def fresh_tree(
+    shape: tuple[int, ...], algorithm: Any, order: str = "ltr", ties: Ties = "cut"
+) -> str:
+    """Return a random tree to practise on, as text. Under alpha-beta it has a cut, if it can."""
+    can_cut = algorithm == "alphabeta" and len(shape) > 1 and min(shape) > 1
+    recipe = Recipe(
+        shape,
+        algorithm="minimax" if algorithm == "mcts" else algorithm,
+        orders=("rtl" if order == "rtl" else "ltr",),
+        ties=ties,
+        min_cuts=1 if can_cut else 0,
+        players=3 if algorithm == "maxn" else 1,
+    )
+    [exercise] = generate(recipe, random.Random(), 1, used=set())
+    return as_typed(exercise.problem.tree)

@@ -1,6 +1,8 @@
 """From a Draft to a Tree: who moves where, how likely each branch is, and what is a payoff."""
 
 import re
+from collections.abc import Sequence
+from math import prod
 
 from minimaze.search import CHANCE, MAX, MIN, Player
 from minimaze.search.solver import MAX_DEPTH
@@ -13,7 +15,9 @@ from minimaze.trees.tree import Tree, name_nodes
 SIDES = MAX, MIN
 
 
-def finish(source: Source, top: Draft, root: Player | None, payoffs: bool) -> Tree:
+def finish(
+    source: Source, top: Draft, root: Player | None, payoffs: bool, shape: Sequence[int] | None
+) -> Tree:
     for node in _inner_nodes(source, top):
         if node.kind is CHANCE or not payoffs:
             take_pairs(source, node)
@@ -21,6 +25,12 @@ def finish(source: Source, top: Draft, root: Player | None, payoffs: bool) -> Tr
         fold_payoffs(source, top)
     else:
         notice_payoffs(source, top)
+    if shape:
+        if len(top.children) != prod(shape) or any(each.children for each in top.children):
+            raise source.error(top.at, f"expected one row of {prod(shape)} leaves for this shape.")
+        for width in reversed(shape[1:]):
+            row = top.children
+            top.children = [Draft(children=row[i : i + width]) for i in range(0, len(row), width)]
     players = count_players(source, top, payoffs)
 
     first = SIDES.index(root or MAX)

@@ -15,24 +15,22 @@ Every function takes a `search.Node` and these options, and returns a string:
 To draw a pruned branch they call the state's `result`. Past 2,000 nodes they raise LimitError.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
 from typing import Any
 
-from minimaze.errors import MinimazeError
-from minimaze.search import Node
-from minimaze.views.trees.figure import Picture
-from minimaze.views.trees.page import html_document
-from minimaze.views.trees.svg import svg_document
-from minimaze.views.trees.text import text_document
-from minimaze.views.trees.tikz import tikz_document
+from minimaze.errors import LimitError, MinimazeError
+from minimaze.search import Node, Solution
+from minimaze.trees.pictures.figure import MAX_DRAWN, Picture
+from minimaze.trees.pictures.page import html_document
+from minimaze.trees.pictures.svg import svg_document
+from minimaze.trees.pictures.text import text_document
+from minimaze.trees.pictures.tikz import tikz_document
 
 __all__ = ["to_html", "to_svg", "to_text", "to_tikz"]
 
-WRITERS = {
-    ".txt": text_document,
-    ".svg": svg_document,
-    ".tex": tikz_document,
-    ".html": html_document,
-}
+NOTEBOOK_NODES = 400  # a notebook shows as many levels as fit in this many nodes
 
 
 def to_text(trace: Node, **options: Any) -> str:
@@ -88,3 +86,25 @@ def _picture(trace: object, options: dict[str, Any]) -> Picture:
             "Give alphabeta(state, trace=True).trace, or solve(state).trace()."
         )
     return Picture(trace, **options)
+
+
+def top_of_tree(trace: Node) -> str | None:
+    """Return the top of a search as SVG, for a notebook."""
+    return _deepest(lambda depth: Picture(trace, depth=depth))
+
+
+def top_of_solution(solution: Solution) -> str | None:
+    """Return the top of a solved game as SVG, for a notebook."""
+    return _deepest(lambda depth: Picture(solution.trace(depth, max_nodes=MAX_DRAWN)))
+
+
+def _deepest(to_depth: Callable[[int], Picture]) -> str | None:
+    best, drawn = None, 0
+    with suppress(LimitError):
+        for depth in count(1):
+            picture = to_depth(depth)
+            size = sum(1 for _ in picture.root.walk())
+            if size == drawn or (best and size > NOTEBOOK_NODES):
+                break
+            best, drawn = picture, size
+    return svg_document([best]) if best else None

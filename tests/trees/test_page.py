@@ -11,11 +11,11 @@ from minimaze.cli import main
 from minimaze.games import parse_tree
 from minimaze.search import alphabeta
 from minimaze.trees.exercise_files import load_set
+from minimaze.trees.pictures.figure import number
+from minimaze.trees.sheets import picture_of
 from minimaze.trees.source import Source
+from minimaze.trees.verdicts import mark_form
 from minimaze.views.trees import to_html
-from minimaze.views.trees.figure import number
-from minimaze.views.trees.sheets import picture_of
-from minimaze.views.trees.verdicts import mark_form
 
 TREE = "[[[3,5],[6,9]],[[1,2],[0,-1]]]"
 VALUES = {"D": "5", "E": ">= 6", "B": "5", "F": "2", "C": "≤2", "A": "5"}

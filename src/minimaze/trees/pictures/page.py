@@ -8,12 +8,12 @@ from xml.etree.ElementTree import SubElement
 
 from minimaze.common.templating import render
 from minimaze.search import CHANCE
-from minimaze.views.trees import marking, paper
-from minimaze.views.trees.figure import Figure, Picture, number, side, who_moves
-from minimaze.views.trees.layout import LETTER, LINE, RING
-from minimaze.views.trees.rounding import accepted_for_edge, accepted_numbers
-from minimaze.views.trees.scene import TreeScene
-from minimaze.views.trees.svg import canvas, draw, markup
+from minimaze.trees.pictures import marking, paper
+from minimaze.trees.pictures.figure import Figure, Picture, number, side, who_moves
+from minimaze.trees.pictures.layout import LETTER, LINE, RING
+from minimaze.trees.pictures.marking import accepted_for_edge, accepted_numbers
+from minimaze.trees.pictures.scene import TreeScene
+from minimaze.trees.pictures.svg import canvas, draw, markup
 
 TICK = 24  # the side of a cut's box
 
@@ -27,7 +27,7 @@ class Field(NamedTuple):
     box: tuple[float, float, float, float]
 
 
-def html_document(pictures: Sequence[Picture], title: str = "") -> str:
+def html_document(pictures: Sequence[Picture], title: str = "", summary: Sequence[str] = ()) -> str:
     """A page of blanks is only for printing, and holds no answers."""
     room, printed = paper.on_paper(pictures)
     if len(pictures) == 1:
@@ -37,6 +37,7 @@ def html_document(pictures: Sequence[Picture], title: str = "") -> str:
         "page.html",
         title=title or "Game tree",
         trees=[_section(*pair) for pair in zip(pictures, printed, strict=True)],
+        summary=summary,
         blank=all(each.blank for each in pictures),
         landscape=room == paper.LANDSCAPE,
     )

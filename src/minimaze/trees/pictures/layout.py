@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from minimaze.views.trees.figure import Figure, Picture, number
+from minimaze.trees.pictures.figure import Figure, Picture, number
 
 FONT, LETTER, LINE = 13, 8, 16  # a fixed-width font's size, and the room for a letter and a line
 GAP, MARGIN, RING = 10, 16, 13

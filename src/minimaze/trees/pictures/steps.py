@@ -7,7 +7,7 @@ from math import inf
 from typing import Any, NamedTuple, cast
 
 from minimaze.search import CHANCE, MAX, Bound, Node
-from minimaze.views.trees.figure import Figure, Picture, number, side, who_moves
+from minimaze.trees.pictures.figure import Figure, Picture, number, side, who_moves
 
 
 @dataclass(frozen=True)

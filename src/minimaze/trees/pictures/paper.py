@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from copy import copy
 from typing import NamedTuple
 
-from minimaze.views.trees.figure import Figure, Picture
-from minimaze.views.trees.layout import FONT, LINE, MARGIN, TreeLayout
-from minimaze.views.trees.scene import TreeScene, TreeShape
+from minimaze.trees.pictures.figure import Figure, Picture
+from minimaze.trees.pictures.layout import FONT, LINE, MARGIN, TreeLayout
+from minimaze.trees.pictures.scene import TreeScene, TreeShape
 
 # Points to a unit of the layout.
 SMALLEST_SCALE, LARGEST_SCALE = 8.05 / FONT, 11 / FONT

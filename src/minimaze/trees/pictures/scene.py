@@ -6,8 +6,8 @@ from math import hypot, inf
 from typing import Literal
 
 from minimaze.search import CHANCE, MAX
-from minimaze.views.trees.figure import Figure, Picture, number
-from minimaze.views.trees.layout import (
+from minimaze.trees.pictures.figure import Figure, Picture, number
+from minimaze.trees.pictures.layout import (
     LETTER,
     LINE,
     MARGIN,
@@ -16,8 +16,8 @@ from minimaze.views.trees.layout import (
     shown_move,
     text_width,
 )
-from minimaze.views.trees.rounds import RoundsPicture, RoundsStory
-from minimaze.views.trees.steps import Story
+from minimaze.trees.pictures.rounds import RoundsPicture, RoundsStory
+from minimaze.trees.pictures.steps import Story
 
 Point = tuple[float, float]
 Kind = Literal["line", "polygon", "ellipse", "text"]

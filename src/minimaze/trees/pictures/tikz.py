@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Sequence
 from math import ceil
 
-from minimaze.views.trees import paper
-from minimaze.views.trees.figure import Picture
-from minimaze.views.trees.layout import FONT
-from minimaze.views.trees.scene import TreeScene, TreeShape
+from minimaze.trees.pictures import paper
+from minimaze.trees.pictures.figure import Picture
+from minimaze.trees.pictures.layout import FONT
+from minimaze.trees.pictures.scene import TreeScene, TreeShape
 
 LARGEST_PAPER = paper.Room(14_000, 14_000)  # neither TeX nor PDF has room for much more
 A4 = 845, 598  # points, landscape

@@ -6,9 +6,9 @@ from math import inf
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from minimaze.views.trees.figure import Picture
-from minimaze.views.trees.layout import FONT, LINE, MARGIN, text_width
-from minimaze.views.trees.scene import TreeScene, TreeShape
+from minimaze.trees.pictures.figure import Picture
+from minimaze.trees.pictures.layout import FONT, LINE, MARGIN, text_width
+from minimaze.trees.pictures.scene import TreeScene, TreeShape
 
 STYLES = {
     "dashed": {"stroke-dasharray": "4 3"},

@@ -5,8 +5,8 @@ from typing import Any
 
 from minimaze.search import CHANCE, MAX, Node
 from minimaze.search.mcts import MonteCarloResult, Round, Selection, Tally
-from minimaze.views.trees.figure import Figure, Picture, number
-from minimaze.views.trees.steps import Shown, Story, choice
+from minimaze.trees.pictures.figure import Figure, Picture, number
+from minimaze.trees.pictures.steps import Shown, Story, choice
 
 MAX_TOLD = 1_000  # rounds
 LEGEND = (

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from minimaze.search import CHANCE, MAX, MIN
-from minimaze.views.trees.figure import Figure, Picture, number, one_line
+from minimaze.trees.pictures.figure import Figure, Picture, number, one_line
 
 SHAPES = {MAX: "▲", MIN: "▼", CHANCE: "●"}
 
 
-def text_document(pictures: Sequence[Picture]) -> str:
-    return "\n".join("".join(f"{line}\n" for line in _lines(each)) for each in pictures)
+def text_document(pictures: Sequence[Picture], title: str = "") -> str:
+    outlines = ["".join(f"{line}\n" for line in _lines(each)) for each in pictures]
+    return "\n".join([f"{title}\n", *outlines] if title else outlines)
 
 
 def _lines(picture: Picture) -> Iterator[str]:
