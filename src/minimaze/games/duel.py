@@ -95,6 +95,11 @@ class Duel:
             return self.outcome() * (1 + 1 / self.moves)
         return _guess(self.pacman, self.dots)
 
+    def most_actions(self) -> tuple[int, int]:
+        """Return the most actions that MAX and MIN can have, wherever everyone stands."""
+        exits = max(map(len, self.exits.values()))
+        return exits, exits ** len(self.ghosts)
+
     def most_positions(self) -> int:
         """No game from here has more positions than this."""
         cells, ghosts = len(self.exits), len(self.ghosts)

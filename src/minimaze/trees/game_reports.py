@@ -57,10 +57,26 @@ def solve_game(state: State, options: SolveOptions) -> Report:
     if options.algorithm == "maxn":
         return _report_maxn(state, options)
     solution, reason = _try_to_solve(state, options)
-    report = (
-        _report_solution(solution, options) if solution else _report_search(state, options, reason)
-    )
+    if solution:
+        report = _report_solution(solution, options)
+    else:
+        report = _report_search(state, options, reason)
+    if isinstance(state, Duel):
+        report.summary.append(action_counts(state))
+        report.facts["most_actions"] = dict(zip(("max", "min"), state.most_actions(), strict=True))
     return report
+
+
+def action_counts(duel: Duel) -> str:
+    """Say how many actions each side of the duel can have at most, and why."""
+    for_pacman, for_ghosts = duel.most_actions()
+    product = " × ".join([str(for_pacman)] * len(duel.ghosts))
+    return (
+        f"Largest numbers of actions: {for_pacman} for MAX, and "
+        f"{f'{product} = ' if len(duel.ghosts) > 1 else ''}{for_ghosts} for MIN. "
+        f"A cell has at most {counted(for_pacman, 'exit')}, "
+        f"and MIN moves {counted(len(duel.ghosts), 'ghost')} at once."
+    )
 
 
 def make_opponent(state: State, options: SolveOptions, rng: random.Random) -> Opponent:
@@ -90,8 +106,11 @@ def _try_to_solve(state: State, options: SolveOptions) -> tuple[Solution | None,
         reason = "this board is too large to solve." if is_huge else str(error)
     if not options.depth or options.exact:
         fix = "Drop --exact" if options.depth else "Add --depth 4, say,"
-        raise LimitError(
+        error_text = (
             f"{reason} {fix} to search only that many moves ahead, or use --algorithm mcts."
+        )
+        raise LimitError(
+            f"{error_text}\n{action_counts(state)}" if isinstance(state, Duel) else error_text
         )
     if f"{most:,} nodes" in reason:
         reason = f"it has over {most:,} nodes. --exact tries up to {MAX_NODES:,}."
