@@ -10,9 +10,8 @@ from pathlib import Path
 from measure import measure
 
 from minimaze.arena import Lineup, play_arena
-from minimaze.arena.intervals import rate_interval, score_interval
 from minimaze.pacman import Ending, load_maze
-from minimaze.solutions.network import FIRST_RELEASE
+from minimaze.play.intervals import rate_interval, score_interval
 
 # Both are kept for this report. Tune agents, and choose between drawings, on any other.
 SEED, DRAWINGS_SEED = 20_261_226, 20_270_101
@@ -20,7 +19,6 @@ HERE = Path(__file__).resolve().parent
 PLAYERS = HERE / "players.py"
 RANDOM, DIRECTIONAL = "RandomGhost", "DirectionalGhost"
 BETTER, ULTIMATE = ("AlphaBetaAgent", {"evalFn": "better"}), ("UltimateAgent", {})
-FIRST = "UltimateAgent", {"weights": str(FIRST_RELEASE)}
 WORKERS = None  # all cores
 
 
@@ -56,7 +54,7 @@ def targets(course):
 def drawn(course):
     """Mazes kept for this report alone. To tune an agent, use those in mazes/tuning."""
     held_out = [load_maze(path) for path in sorted(HERE.glob("mazes/held-out/*.lay"))]
-    for label, agent in (("Ultimate", ULTIMATE), ("Ultimate of 1.0", FIRST)):
+    for label, agent in (("Ultimate", ULTIMATE), ("better, depth 2", BETTER)):
         report(f"{label}, held-out mazes", held_out, agent, DIRECTIONAL, 8)
 
 

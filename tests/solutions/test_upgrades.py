@@ -2,12 +2,7 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
-from minimaze.pacman.recording import load_recording, rounds
-from minimaze.play.sources import recorded_agent
-
-RECORDING = Path(__file__).with_name("recording-1.0.json")
 CALLER = """
 from minimaze.solutions.kernels.jit import kernel
 from called import times
@@ -64,14 +59,6 @@ def python(script, folder):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout.splitlines()
-
-
-def test_a_game_of_the_first_release_is_explained_by_the_agent_that_played_it():
-    recording = load_recording(RECORDING)
-    agent = recorded_agent(recording)()
-    thoughts = [agent.think(state) for state in rounds(recording.game)[:-1]]
-    assert [thought.action for thought in thoughts] == recording.game.moves[::3]
-    assert sum(thought.nodes for thought in thoughts) == 1_096_981  # as that release counts them
 
 
 def test_a_cache_that_is_stale_or_damaged_is_made_again(tmp_path, monkeypatch):

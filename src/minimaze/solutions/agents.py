@@ -161,10 +161,6 @@ class UltimateAgent(Agent):
     def registerInitialState(self, gameState: GameState) -> None:
         self._player.forget()
 
-    def _play_as_in(self, release: str) -> None:
-        """Become the agent of that release, to explain a game that it recorded."""
-        self._player.play_as_in(release)
-
     def observe(self, gameState: GameState) -> None:
         """Learn from a state in which he is to move, without searching it."""
         self._player.observe(gameState)

@@ -15,7 +15,6 @@ from minimaze.solutions.kernels.value import Network
 
 FORMAT = Format("weights", 2, "Make one with `minimaze train`.")
 SHIPPED = Path(__file__).with_name("weights.json")
-FIRST_RELEASE = SHIPPED.with_name("weights-1.0.json")
 MAX_FILE_BYTES = 10_000_000
 DECIMALS = 4
 

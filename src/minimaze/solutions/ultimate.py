@@ -21,7 +21,6 @@ from minimaze.solutions.kernels.planner import (
 )
 from minimaze.solutions.kernels.rules import ROOT, STAY, set_up
 from minimaze.solutions.kernels.value import CAUTION, CHASE, FLEE, HURRY, Evaluator, value
-from minimaze.solutions.network import FIRST_RELEASE, load_network
 
 IDLE_MOVES = 30  # that he may spend without a meal, luring ghosts, before he starts to hurry
 GROWTH = 3  # of the effort, from one pass to the next
@@ -37,7 +36,7 @@ class Style(NamedTuple):
     table_bits: int
 
 
-# A network that knows no risk is searched as in release 1.0, whose recordings depend on that.
+# A user's network may have no output for the risk, and then there is nothing to be cautious with.
 PLAIN = Style(Focus(0.02, 1), caution=0, table_bits=16)
 CAUTIOUS = Style(Focus(0.05, 1.2), caution=3000, table_bits=18)
 
@@ -55,16 +54,10 @@ class Ultimate(Evaluation):
         self.nodes, self.seconds = nodes, seconds
         self._last: PacmanState | None = None
         self._idle = 0
-        self._has_own_weights = weights is not None
 
     @property
     def style(self) -> Style:
         return CAUTIOUS if self.network.knows_risk else PLAIN
-
-    def play_as_in(self, release: str) -> None:
-        if release.startswith("1.0.") and not self._has_own_weights:
-            self.network = load_network(self.role, FIRST_RELEASE)
-            self.forget()
 
     def forget(self) -> None:
         """Start afresh, for a new game."""
