@@ -1,8 +1,9 @@
 """A whole `python autograder.py` on a solved CS188 project: the course's grader beside ours.
 
-python benchmarks/course_grader.py
+python benchmarks/course_grader.py FOLDER      a copy of the course's project, with its own engine
 """
 
+import argparse
 import os
 import re
 import shutil
@@ -16,7 +17,6 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests" / "grading"))
 import students  # noqa: E402
 
-COURSE = ROOT.parent / "shared/course/editions/berkeley"
 ROUNDS, TARGET = 5, 10
 # As students write them: the nearest dot, the ghosts and the capsules, by Manhattan distance.
 PLAYERS = """
@@ -39,8 +39,8 @@ class ReflexAgent(Agent):
 """
 
 
-def solved_project(folder):
-    shutil.copytree(COURSE, folder)
+def solved_project(course, folder):
+    shutil.copytree(course, folder)
     for path in [folder, *folder.rglob("*")]:
         path.chmod(path.stat().st_mode | stat.S_IWUSR)
     (folder / "multiAgents.py").write_text(students.right("separate", "berkeley") + PLAYERS)
@@ -56,8 +56,11 @@ def grade(folder):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("course", type=Path)
+    course = parser.parse_args().course
     with tempfile.TemporaryDirectory() as scratch:
-        theirs, ours = (solved_project(Path(scratch, name)) for name in ("theirs", "ours"))
+        theirs, ours = (solved_project(course, Path(scratch, name)) for name in ("theirs", "ours"))
         adopt = [sys.executable, "-m", "minimaze", "init", "--adopt"]
         subprocess.run(adopt, cwd=ours, capture_output=True, check=True)
         runs = [(grade(theirs), grade(ours)) for _ in range(ROUNDS)]  # in turns

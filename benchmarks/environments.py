@@ -1,6 +1,6 @@
 """Steps a second of the environments, beside the course's own engine, and the manual's learner.
 
-python benchmarks/environments.py [--shared ../shared]
+python benchmarks/environments.py [FOLDER]      with a copy of a course's project, its engine too
 
 A step is Pacman's move, picked at random, and the replies of random ghosts. Times are the
 processor's, and each rate is the best of three runs, taken in turns.
@@ -11,7 +11,6 @@ import importlib
 import random
 import re
 import runpy
-import shutil
 import sys
 import tempfile
 import time
@@ -22,6 +21,7 @@ import gymnasium
 import numpy as np
 
 import minimaze.envs  # noqa: F401
+from minimaze.pacman.catalogue import find_maze
 
 HERE = Path(__file__).resolve().parent
 NAME, GAMES = "minimaze/Pacman-v0", 256
@@ -30,6 +30,7 @@ NAME, GAMES = "minimaze/Pacman-v0", 256
 def course_engine(folder, maze):
     """With no observation to build, and none of the copies that its game loop makes."""
     sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True
     pacman, layout, ghosts = map(importlib.import_module, ("pacman", "layout", "ghostAgents"))
     assert Path(pacman.__file__).parent == folder
     start = pacman.GameState()
@@ -78,14 +79,10 @@ def vector(maze):
     return run
 
 
-def speeds(shared, folder):
-    engine = Path(shutil.copytree(shared / "course/editions/berkeley", folder / "course"))
-    maze = engine / "layouts/mediumClassic.lay"
-    runs = {
-        "the course's engine": course_engine(engine, maze),
-        "one game": single(maze),
-        f"{GAMES} games at once": vector(maze),
-    }
+def speeds(course):
+    maze = find_maze("mediumClassic", course or Path())
+    runs = {"the course's engine": course_engine(course.resolve(), maze)} if course else {}
+    runs |= {"one game": single(maze), f"{GAMES} games at once": vector(maze)}
     rates = dict.fromkeys(runs, 0)
     for _ in range(3):
         for label, run in runs.items():
@@ -123,7 +120,7 @@ def learner(folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shared", type=Path, default=HERE.parents[1] / "shared")
+    parser.add_argument("course", type=Path, nargs="?")
     with tempfile.TemporaryDirectory() as scratch:
-        speeds(parser.parse_args().shared.resolve(), Path(scratch))
+        speeds(parser.parse_args().course)
         learner(Path(scratch))

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from minimaze.grading import diagnosis
@@ -80,10 +79,10 @@ def grade(
             elif time.monotonic() > deadline:
                 result.notes.append("Not graded: the time for grading ran out.")
             else:
-                if not question.course_grader:
-                    _grade_question(student, question, suite, result, listeners)
-                if suite.course_commands:
-                    result = _ask_the_course(student, question, suite, result)
+                if question.course_grader:
+                    result = _on_course_grader(student, question, suite)
+                else:
+                    result = _on_our_engine(student, question, suite, listeners)
                 if result.points >= result.max_points:
                     complete.add(question.name.lower())
             report.questions[number] = result
@@ -92,36 +91,42 @@ def grade(
     return report
 
 
-def _ask_the_course(
-    student: Student, question: Question, suite: Suite, ours: QuestionResult
+def _on_our_engine(
+    student: Student, question: Question, suite: Suite, listeners: tuple[Listener, ...]
 ) -> QuestionResult:
-    """The mark of the course's own grader, where ours cannot stand. Our diagnosis may still."""
-    if not question.course_grader and not any(test.fault for test in ours.tests):
+    """Grade a question ourselves. A course's grader retries code that needs its own engine."""
+    ours = QuestionResult(question.name, question.max_points)
+    _grade_question(student, question, suite, ours, listeners)
+    if not (held_back := _held_back(ours.tests, suite)):
         return ours
-    from minimaze.grading.editions import course_grader  # most runs never need it
+    from minimaze.grading.editions.course_grader import second_opinion  # most runs never need it
 
-    reason = question.course_grader or course_grader.lacking_part(ours, suite)
-    if not reason or question.name not in suite.course_commands:
-        return ours
-    theirs = course_grader.grade_question(
-        student.path,
-        replace(question, course_grader=reason),
-        suite,
-        student.limits,
-        student.deadline,
-    )
-    if not question.course_grader:
-        return theirs if theirs.points > ours.points else ours
-    if (
-        question.cases
-        and not theirs.problem
-        and (theirs.points < theirs.max_points or not theirs.tests)
-    ):
+    result = second_opinion(ours, student.path, question, suite, student.limits, student.deadline)
+    if result is ours:
+        for verdict in held_back:
+            for listener in listeners:
+                listener.test_finished(verdict)
+    return result
+
+
+def _held_back(verdicts: list[Verdict], suite: Suite) -> list[Verdict]:
+    """Return the failures that are not shown until the course's own grader has had its turn."""
+    return [verdict for verdict in verdicts if verdict.fault and suite.course_commands]
+
+
+def _on_course_grader(student: Student, question: Question, suite: Suite) -> QuestionResult:
+    """Return the mark of the course's own grader, with our diagnosis where we have trees for it."""
+    from minimaze.grading.editions.course_grader import grade_question
+
+    theirs = grade_question(student.path, question, suite, student.limits, student.deadline)
+    has_passed = theirs.points >= theirs.max_points
+    if question.cases and theirs.has_mark and not (has_passed and theirs.tests):
+        ours = QuestionResult(question.name, question.max_points)
         _grade_question(student, question, suite, ours, ())
-        if theirs.points >= theirs.max_points:
+        if has_passed:
             ours.diagnoses = [each for each in ours.diagnoses if each.id not in HOUSE_RULES]
-        if ours.diagnoses and all(test.fault in (None, "stub") for test in ours.tests):
-            theirs.notes.append("The diagnosis is from minimaze's own run, and alters no mark.")
+        if ours.diagnoses and all(test.fault in (None, FaultKind.STUB) for test in ours.tests):
+            theirs.notes.append("The diagnosis is from minimaze's own run, and changes no mark.")
             theirs.diagnoses = ours.diagnoses
     return theirs
 
@@ -149,7 +154,7 @@ def _grade_question(
         if isinstance(case, PlayCase) and case.note:
             result.notes.append(case.note)
         result.tests.append(verdict)
-        for listener in listeners:
+        for listener in () if _held_back([verdict], suite) else listeners:
             listener.test_finished(verdict)
         if case is not question.cases[-1] and (reason := _reason_to_stop(result.tests, student)):
             result.notes.append(f"The other tests were not run: {reason}.")

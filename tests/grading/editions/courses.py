@@ -1,4 +1,4 @@
-"""Course folders for the tests: copies of real ones cut short, and a small project of our own."""
+"""Course folders for the tests: small ones of our own, and copies of real ones cut short."""
 
 import json
 import re
@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from grading import students
+from grading import folders, students
 
 from minimaze.cli import main
 from minimaze.grading.editions.course_grader import OLD_PYTHON
@@ -21,6 +21,8 @@ WRONG = (
         "return state.get", "return -state.get"
     )
 )
+SMALL = Path(__file__).with_name("small")
+ARENA = "%%%%%%%%%\n%P..o...%\n%.%%.%%.%\n%......G%\n%%%%%%%%%\n"
 KEPT_TESTS = r"0-small|0-expect|2-1a|7-pacman|grade-agent"
 
 # It is as old as the courses' graders: it needs imp and cgi.escape.
@@ -66,6 +68,29 @@ def other_project(folder, **claims):
     return write(folder, files)
 
 
+def small_edition(folder, *changes, spell=str, parts=False):
+    """An engine and a grader of our own, which share no code with minimaze's.
+
+    q1 is alpha-beta, and q2 a reflex agent's games. Each change is a file, its old text and the
+    new. With `parts`, a grader.py takes the place of autograder.py and the tests.
+    """
+    unused = ("autograder.py", "projectParams.py", "checks.py") if parts else ("grader*",)
+    shutil.copytree(SMALL, folder, ignore=shutil.ignore_patterns("__pycache__", *unused))
+    folders.write_tests(folder, "berkeley")
+    folders.edit(folder / "test_cases/q2/play.test", '"hall"', '"arena"')
+    folders.edit(folder / "test_cases/q2/play.test", 'winsMinimum: "1"\n', "")
+    write(folder, {"layouts/arena.lay": ARENA})
+    if parts:
+        shutil.rmtree(folder / "test_cases")
+    for file, old, new in changes:
+        folders.edit(folder / file, old, new)
+    for path in [*folder.glob("*.py"), *folder.glob("test_cases/*/*.*")]:
+        text = path.read_text()
+        path.unlink()
+        path.with_name(spell(path.name)).write_text(spell(text))
+    return folder
+
+
 def short_copy(original, folder, *left_out):
     """With a few of its tests and mazes, and one game in each test, as their engines are slow."""
     unused = shutil.ignore_patterns("extra", *left_out)
@@ -100,9 +125,9 @@ def python(*arguments):
 
 def their_marks(*flags):
     """The points that this folder's grader gives, and the average score of each set of games."""
-    with_imp = ("-m", OLD_PYTHON, "") if sys.version_info >= (3, 12) else ()
+    with_imp = ("-m", OLD_PYTHON, "{}") if sys.version_info >= (3, 12) else ()
     printed = python(*with_imp, "autograder.py", "--no-graphics", *flags)
-    points = dict(re.findall(r"(?m)^Question (\w+): (\d+)/", printed))
+    points = dict(re.findall(r"(?m)^Question (\w+): +(\d+) ?/", printed))
     averages = re.findall(r"(\S+) average score \(", printed)
     assert points, printed
     return {name: float(each) for name, each in points.items()}, [*map(float, averages)]

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 from grading import folders
-from grading.editions.courses import contents, write
+from grading.editions import courses
+from grading.editions.courses import RIGHT, contents, write
 
 from minimaze.classroom.publish import adoption
 from minimaze.cli import main
@@ -129,3 +130,32 @@ def test_a_slip_in_the_editions_file_is_named(tmp_path, monkeypatch, capsys, cha
     monkeypatch.chdir(write(tmp_path, {EDITION_FILE: json.dumps(Edition().as_json() | change)}))
     assert main(["grade"]) == 2
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["berkeley", "wyoming"])
+def test_a_folder_of_tests_alone_is_adopted_and_put_back(
+    shared, tmp_path, monkeypatch, capsys, name
+):
+    monkeypatch.chdir(folder := courses.short_copy(shared / "course" / name, tmp_path / "course"))
+    before = contents(folder)
+    assert main(["init", "--adopt"]) == 0
+    assert f"for the {name} course" in capsys.readouterr().out
+    assert main(["init", "--undo"]) == 0
+    assert contents(folder) == before
+
+
+def test_scripts_can_play_and_grade_in_an_adopted_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folders.write_tests(tmp_path, "berkeley")
+    Path("multiAgents.py").write_text(RIGHT)
+    assert main(["init", "--adopt"]) == 0
+    script = (
+        "import autograder, layout, pacman; from game import *\n"
+        "pacman.main('python pacman.py -p ReflexAgent -l hall -q')\n"
+        "points = autograder.runGrader(['-q', 'q1', '--edx-output'])\n"
+        "print(points['q1'], Counter()[0], layout.getLayout('hall', 3).width)"
+    )
+    printed = courses.python("-c", script)
+    assert "Win Rate:" in printed
+    assert printed.endswith("3 0 6\n")
+    assert Path("edx_grade").read_text() == "3"

@@ -1,7 +1,11 @@
-"""Our points beside those of the courses' own graders, on copies of their folders."""
+"""Our points beside those of the courses' own graders, on copies of their folders.
 
+Those are not ours to keep, so these tests run only where MINIMAZE_EDITIONS names a folder that has
+them. CONTRIBUTING.md says where to find each one.
+"""
+
+import os
 import re
-import sys
 from pathlib import Path
 
 import pytest
@@ -11,13 +15,15 @@ from grading.editions.courses import RIGHT, WRONG, contents, marks, report, thei
 
 from minimaze.cli import main
 
+EDITIONS = Path(os.environ.get("MINIMAZE_EDITIONS", "")).absolute()
+
 
 @pytest.fixture
-def enter(shared, tmp_path, monkeypatch):
+def enter(tmp_path, monkeypatch):
     def enter(name, *left_out):
-        monkeypatch.setattr(sys, "dont_write_bytecode", False)  # so that findings are remembered
-        original = shared / "course" / name
-        monkeypatch.chdir(courses.short_copy(original, tmp_path / "course", *left_out))
+        if "MINIMAZE_EDITIONS" not in os.environ or not (EDITIONS / name).is_dir():
+            pytest.skip(f"needs the {name} edition, in the folder that MINIMAZE_EDITIONS names")
+        monkeypatch.chdir(courses.short_copy(EDITIONS / name, tmp_path / "course", *left_out))
         return Path.cwd()
 
     return enter
@@ -33,7 +39,7 @@ def enter(shared, tmp_path, monkeypatch):
 )
 def test_an_adopted_edition_keeps_its_marks(enter, capsys, name, file, spell):
     slow = ["7-pacman*"] if name == "berkeley" else []  # the other two have the same game
-    folder, theirs = enter(f"editions/{name}", *slow), {}
+    folder, theirs = enter(name, *slow), {}
     if name == "williams":
         folders.edit(Path("test_cases/CONFIG"), "q3", "q3 q5")
     for code in (RIGHT, WRONG):
@@ -62,7 +68,7 @@ def test_an_edition_that_is_not_adopted_keeps_its_marks_everywhere(
     enter, tmp_path, monkeypatch, capsys
 ):
     """Williams's order of actions alters q5's games, and its grader reads q1old in its own way."""
-    enter("editions/williams", "q1", "q3")
+    enter("williams", "q1", "q3")
     Path("test_cases/CONFIG").write_text('order: "q2 q5 q1old"\n')
     Path("multiAgents.py").write_text(RIGHT)
     points, averages = their_marks()
@@ -88,7 +94,7 @@ def test_an_edition_that_is_not_adopted_keeps_its_marks_everywhere(
 
 
 def test_a_grader_of_parts_keeps_its_marks_and_gains_diagnoses(enter, capsys):
-    enter("editions/stanford")
+    enter("stanford")
     folders.edit(Path("grader.py"), "nGames = 20", "nGames = 1")
 
     def parts():
@@ -108,29 +114,3 @@ def test_a_grader_of_parts_keeps_its_marks_and_gains_diagnoses(enter, capsys):
     ours = report(capsys, "-q", "2a-0-basic,3b-0-basic")
     assert marks(ours)[0] == {"2a-0-basic": 4, "3b-0-basic": 0}
     assert "root-alpha" in ours["diagnoses"]
-
-
-@pytest.mark.parametrize("name", ["berkeley", "wyoming"])
-def test_a_folder_of_tests_alone_is_adopted_and_put_back(enter, capsys, name):
-    before = contents(folder := enter(name))
-    assert main(["init", "--adopt"]) == 0
-    assert f"for the {name} course" in capsys.readouterr().out
-    assert main(["init", "--undo"]) == 0
-    assert contents(folder) == before
-
-
-def test_scripts_can_play_and_grade_in_an_adopted_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    folders.write_tests(tmp_path, "berkeley")
-    Path("multiAgents.py").write_text(RIGHT)
-    assert main(["init", "--adopt"]) == 0
-    script = (
-        "import autograder, layout, pacman; from game import *\n"
-        "pacman.main('python pacman.py -p ReflexAgent -l hall -q')\n"
-        "points = autograder.runGrader(['-q', 'q1', '--edx-output'])\n"
-        "print(points['q1'], Counter()[0], layout.getLayout('hall', 3).width)"
-    )
-    printed = courses.python("-c", script)
-    assert "Win Rate:" in printed
-    assert printed.endswith("3 0 6\n")
-    assert Path("edx_grade").read_text() == "3"

@@ -1,5 +1,7 @@
 """One question on the course's own grader, in a copy of the instructor's folder."""
 
+import json
+import os
 import re
 import shutil
 import sys
@@ -7,15 +9,26 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from math import inf
 from pathlib import Path, PurePosixPath
 
+from minimaze.common.folders import write_files
 from minimaze.grading.cases.suite import QUESTION_SECONDS, Question, Suite
-from minimaze.grading.editions.folder import is_ours, source, write_files
-from minimaze.grading.editions.old_python import STUDENTS_MARK
+from minimaze.grading.editions import right_search
+from minimaze.grading.editions.course_files import (
+    imports,
+    library_modules,
+    python_sources,
+    reachable,
+    staff_modules,
+)
+from minimaze.grading.editions.folder import is_ours, source
+from minimaze.grading.editions.old_python import HANDED_IN, STUDENTS_MARK
 from minimaze.grading.process import GraderError
-from minimaze.grading.results import QuestionResult, Verdict
+from minimaze.grading.results import FaultKind, QuestionResult, Verdict
 from minimaze.grading.student_file import choose_files, labels
+from minimaze.search.algorithms import TIES
 from minimaze.usercode.limits import Limits
 from minimaze.usercode.supervisor import Finished, run_python
 
@@ -30,46 +43,123 @@ _NOT_HELPERS = (".pyc", ".pyd", ".so", ".zip")
 def grade_question(
     path: Path, question: Question, suite: Suite, limits: Limits, deadline: float = inf
 ) -> QuestionResult:
-    """`path` is the student's main file. A grader that gives no mark leaves a `problem`."""
+    """Grade the student's main file, `path`. A result with no mark has a `problem`."""
     result = QuestionResult(question.name, question.max_points, graded_by="course")
     result.notes.append(f"This ran on the course's own grader: {question.course_grader}.")
     work = _students_files(path, suite)
-    command = suite.course_commands[question.name]
-    arguments = ["-m", OLD_PYTHON, "/".join(PurePosixPath(name).name for name in work), *command]
     if question.name != suite.questions[-1].name:  # if it hangs, the others must still have time
         deadline = (time.monotonic() + deadline) / 2
-    with copy_of({**work, **suite.course_files}, limits.user) as folder:
-        seconds = min(QUESTION_SECONDS, limits.seconds * max(1, _count_tests(question, suite)))
-        run = run_python(arguments, folder, seconds, limits, deadline)
-    output = run.output.replace(f"{folder}/", "").replace(f"{folder}\\", "")
-    own = re.split(rf"(?m)^Question {re.escape(question.name)}\n=+$", output)[-1]
+    run = _run_grader(work, question, suite, limits, deadline)
+    own = re.split(rf"(?m)^Question {re.escape(question.name)}\n=+$", run.output)[-1]
     before_totals = own.rpartition(f"\n### Question {question.name}: ")[0] or own
     result.output = _shortened(before_totals.strip())
     result.tests = list(_verdicts(own))
-    points = printed_points(output, question.name)
+    points = printed_points(run.output, question.name)
     if points is not None and not run.overrun:
         result.points = points
-    elif run.overrun or run.status or "-t" not in command:  # a single test has no total
+    elif run.overrun or run.status or "-t" not in suite.course_commands[question.name]:
         lacking = [name for name in suite.course_student_paths if name not in work]
         result.problem = "".join(f"{name} was not handed in, and " for name in lacking)
-        result.problem += _problem(run._replace(output=output))
-    if result.points < result.max_points and (unused := _edited_course_files(path.parent, suite)):
-        result.notes.append(f"The course's own {unused} ran, and not the edited one handed in.")
+        result.problem += _problem(run)
+    if result.points < result.max_points:
+        broken = _broken_test(result.tests, question, suite, limits, deadline)
+        result.problem = broken or _withheld_module(run.output, suite) or result.problem
+        if unused := _edited_course_files(path.parent, suite):
+            result.notes.append(f"The course's own {unused} ran, and not the edited one handed in.")
     return result
 
 
-def lacking_part(ours: QuestionResult, suite: Suite) -> str:
-    """Why our run was unfair, if the code failed for want of what the course's engine may have."""
-    if any(test.fault in ("pacman-only-method", "early-evaluation") for test in ours.tests):
+def second_opinion(
+    ours: QuestionResult,
+    path: Path,
+    question: Question,
+    suite: Suite,
+    limits: Limits,
+    deadline: float,
+) -> QuestionResult:
+    """Return the better result, if the code failed on our engine for want of what theirs has."""
+    messages = "\n".join(line for test in ours.tests if test.fault for line in test.messages)
+    if problem := _withheld_module(messages, suite):
+        return replace(ours, problem=problem, diagnoses=[])
+    if question.name not in suite.course_commands or not (reason := _lacking_part(ours, suite)):
+        return ours
+    theirs = grade_question(path, replace(question, course_grader=reason), suite, limits, deadline)
+    did_not_load = any(test.fault == FaultKind.IMPORT_ERROR for test in ours.tests)
+    is_fairer = bool(theirs.tests) and (did_not_load or not theirs.has_mark)
+    return theirs if theirs.points > ours.points or is_fairer else ours
+
+
+def _run_grader(
+    work: Mapping[str, bytes],
+    question: Question,
+    suite: Suite,
+    limits: Limits,
+    deadline: float,
+    is_students: bool = True,
+) -> Finished:
+    """Run the course's grader on one question, in a scratch folder with the files of `work`."""
+    staff = ["minimaze", *staff_modules(suite.course_files)]
+    request = json.dumps({"students": list(work) if is_students else [], "staff": staff})
+    arguments = ["-m", OLD_PYTHON, request, *suite.course_commands[question.name]]
+    with copy_of({**suite.given_files, **work, **suite.course_files}, limits.user) as folder:
+        seconds = min(QUESTION_SECONDS, limits.seconds * max(1, _count_tests(question, suite)))
+        run = run_python(arguments, folder, seconds, limits, deadline)
+    return run._replace(output=run.output.replace(f"{folder}{os.sep}", ""))
+
+
+def _broken_test(
+    verdicts: list[Verdict], question: Question, suite: Suite, limits: Limits, deadline: float
+) -> str:
+    """Name a failed test of a search that a right search fails too, under either tie rule."""
+    searches = "|".join(right_search.AGENTS).encode()
+    suspects = [
+        verdict.name
+        for verdict in verdicts
+        if not verdict.passed and re.search(searches, suite.course_files.get(verdict.name, b""))
+    ]
+    passed: set[str] = set()
+    for ties in sorted(TIES, key=lambda each: each != suite.ties):
+        if suspects:
+            code = right_search.student_file(suite.edition.names, ties)
+            work = dict.fromkeys(suite.course_student_paths, code)
+            run = _run_grader(work, question, suite, limits, deadline, is_students=False)
+            right = {verdict.name: verdict.passed for verdict in _verdicts(run.output)}
+            passed |= {name for name in right if right[name]}
+            suspects = [name for name in suspects if right.get(name) is False]
+    if not (suspects and passed):  # if our search passes nothing, it does not fit this game
+        return ""
+    return (
+        f"the test {suspects[0]} is broken: a right search fails it too. The instructor can write "
+        "its solution again with the course's own `python autograder.py --generate-solutions`."
+    )
+
+
+def _withheld_module(output: str, suite: Suite) -> str:
+    """Ask about a module that the code lacks, if the instructor's own copy of the work uses it."""
+    for name in suite.course_withheld:
+        if f"No module named '{name}'" in output:
+            return (
+                f"the code imports {name}.py, which is the instructor's and was not handed in. If "
+                "students may use it, the instructor can list it in assignment.toml, as hand_out."
+            )
+    return ""
+
+
+def _lacking_part(ours: QuestionResult, suite: Suite) -> str:
+    """Say what the code asked of our engine in vain, if the course's engine may have it."""
+    faults = {test.fault for test in ours.tests}
+    if faults & {FaultKind.PACMAN_ONLY_METHOD, FaultKind.EARLY_EVALUATION}:
         return "your code asks more of a test's tree than minimaze's trees offer"
-    crashes = (test for test in ours.tests if test.fault in ("crash", "import-error"))
+    crashes = (t for t in ours.tests if t.fault in (FaultKind.CRASH, FaultKind.IMPORT_ERROR))
     errors = [line for test in crashes for line in test.messages if _LACKING.match(line)]
-    engine = {name: text for name, text in suite.course_files.items() if name.endswith(".py")}
+    sources = python_sources(suite.course_files) if errors else {}
     for line in errors:
         for name in re.findall(r"(?:'|state\.data\.)(\w+)[' ]", line.partition("Did you")[0])[-2:]:
-            defined = rf"(def|class|import) {name}\b|\b{name} ?=".encode()
-            if f"{name}.py" in engine or any(re.search(defined, text) for text in engine.values()):
-                return f"your code uses a part of the course's engine that minimaze lacks ({line})"
+            defined = re.compile(rf"(def|class|import) {name}\b|\b{name}(, [\w.]+)* ?=")
+            if name in sources or any(map(defined.search, sources.values())):
+                return (
+                    f"your code uses `{name}`, which the course's engine has and minimaze's lacks"
+                )
     return ""
 
 
@@ -94,21 +184,27 @@ def copy_of(files: Mapping[str, bytes], user: str | None = None) -> Iterator[Pat
 
 
 def _students_files(path: Path, suite: Suite) -> dict[str, bytes]:
-    """The files that the course asks for, and helpers that can stand in for nothing of its own."""
+    """Return the hand-in's files by their places. None of them replaces a file of the course's."""
     folder = path.parent
     loose = {PurePosixPath(p.name): p for p in sorted(folder.glob("[!.]*")) if p.is_file()}
+    sources = python_sources(suite.course_files)
+    engine = reachable(library_modules(sources), sources)
     taken = {PurePosixPath(name).parts[0].partition(".")[0].lower() for name in suite.course_files}
-    taken |= {*sys.stdlib_module_names, "cgi", "imp", "minimaze"}
+    taken |= {*sys.stdlib_module_names, "cgi", "imp", "minimaze", HANDED_IN}
     packages = (init.parent for init in folder.glob("[!.]*/__init__.py"))
-    helpers = [*loose.values(), *(each for package in packages for each in package.rglob("*.py"))]
-    work = {
-        each.relative_to(folder).as_posix(): each
-        for each in helpers
-        if each.relative_to(folder).parts[0].partition(".")[0].lower() not in taken
-        and each.suffix not in _NOT_HELPERS
-        and each.stat().st_size < MAX_HELPER_BYTES
-        and not (each.suffix == ".py" and is_ours(each))
-    }
+    work = {}
+    for file in [*loose.values(), *(each for top in packages for each in top.rglob("*.py"))]:
+        name = file.relative_to(folder).as_posix()
+        if file.suffix in _NOT_HELPERS or file.stat().st_size > MAX_HELPER_BYTES:
+            continue
+        if file.suffix == ".py" and is_ours(file):
+            continue
+        if re.split("[./]", name)[0].lower() not in taken:
+            work[name] = file
+        elif name[:-3] in sources.keys() - engine and _is_edited(file, suite):
+            work[f"{HANDED_IN}/{name}"] = (
+                file  # the grader keeps its module, and the student theirs
+            )
     wanted = suite.edition.student_files
     mine = [name for name in wanted if labels(path.name, name)] or [wanted[0]]
     chosen = {max(mine, key=len): path}
@@ -118,23 +214,24 @@ def _students_files(path: Path, suite: Suite) -> dict[str, bytes]:
         chosen = {name: loose[choice.file] for name, choice in found.items()} | chosen
     # An engine takes its agents from any *gents.py, so other copies of the work must stay out.
     code = "".join(map(source, chosen.values()))
-    for name in others:
-        if not re.search(rf"(import|from) {re.escape(name.stem)}\b", code):
-            work.pop(str(name), None)
+    for other in others:
+        if other.stem not in imports(code):
+            work.pop(str(other), None)
     for place in suite.course_student_paths:
-        if file := chosen.get(PurePosixPath(place).name):
-            work[place] = file
+        if PurePosixPath(place).name in chosen:
+            work[place] = chosen[PurePosixPath(place).name]
     return {name: file.read_bytes() for name, file in work.items()}
 
 
+def _is_edited(file: Path, suite: Suite) -> bool:
+    return file.read_bytes().split() != suite.course_files[file.name].split()
+
+
 def _edited_course_files(folder: Path, suite: Suite) -> str:
-    edited = [
-        path.name
-        for path in sorted(folder.glob("*.py"))
-        if path.name in suite.course_files and path.is_file() and not is_ours(path)
-        if path.read_bytes().split() != suite.course_files[path.name].split()
-    ]
-    return ", ".join(edited)
+    files = (path for path in sorted(folder.glob("*.py")) if path.name in suite.course_files)
+    return ", ".join(
+        p.name for p in files if p.is_file() and not is_ours(p) and _is_edited(p, suite)
+    )
 
 
 def _count_tests(question: Question, suite: Suite) -> int:
@@ -145,13 +242,12 @@ def _count_tests(question: Question, suite: Suite) -> int:
 
 
 def printed_points(output: str, name: str) -> float | None:
-    """From the closing `Question q2: 4/4`, or from the line that ends a part."""
+    """Read the points from the closing `Question q2: 4/4`, or from a part's last line."""
     name, honest = re.escape(name), rf"(?<!{re.escape(STUDENTS_MARK)})"
     parts = re.findall(rf"{honest}END PART {name} \[.*?{_NUMBER}/{_NUMBER} points\]", output)
-    before_total = re.split(rf"(?m)^Total: {_NUMBER} ?/", output)
-    lines = re.findall(
-        rf"(?m)^Question {name}: {_NUMBER} ?/ ?{_NUMBER}", "".join(before_total[:-2])
-    )
+    before_total = re.split(rf"(?m)^[ \t]*Total\s*:\s*{_NUMBER}\s*/", output)
+    line = rf"(?m)^[ \t]*Question\s+{name}\s*:\s*{_NUMBER}\s*/\s*{_NUMBER}"
+    lines = re.findall(line, "".join(before_total[:-2]))
     return float((parts or lines)[-1][0]) if parts or lines else None
 
 

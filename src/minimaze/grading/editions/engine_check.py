@@ -73,7 +73,7 @@ def _games(rules: Rules) -> Iterator[tuple[Maze, str, int]]:
     yield Maze(ENDLESS, "a maze with no end", rules=rules), GHOSTS[0], ENDLESS_ROUNDS
 
 
-def _walk_together(engine: TheirEngine, maze: Maze, dice: random.Random) -> None:
+def _walk_together(engine: TheirEngine, maze: Maze, rng: random.Random) -> None:
     """Every agent moves at random, and each move that it could have made is compared too."""
     ours, theirs = PacmanState(maze).copy_as(GameState), engine.start(maze)
     _compare(engine, ours, theirs, f"at the start of {maze.name}")
@@ -88,7 +88,7 @@ def _walk_together(engine: TheirEngine, maze: Maze, dice: random.Random) -> None
             _compare(engine, *children[-1], f"after {mover} moves {action}", ours)
         if not (going_on := [pair for pair in children if not pair[0].is_over()]):
             return
-        ours, theirs = dice.choice(going_on)
+        ours, theirs = rng.choice(going_on)
 
 
 def _answers(engine: TheirEngine, state: Any, brief: bool) -> dict[str, Any]:
@@ -240,12 +240,12 @@ def _play_together(
 
 
 class _Wanderer:
-    """A Pacman for either engine, who keeps what he sees and draws on dice of his own."""
+    """A Pacman for either engine, who keeps what he sees and has a random generator of his own."""
 
     index = 0
 
     def __init__(self, engine: TheirEngine, seed: int, rounds: int) -> None:
-        self.engine, self.dice, self.rounds = engine, random.Random(seed), rounds
+        self.engine, self.rng, self.rounds = engine, random.Random(seed), rounds
         self.seen: list[tuple[Any, dict[str, Any]]] = []
         setattr(self, engine.names.get("getAction", "getAction"), self.getAction)
 
@@ -257,4 +257,4 @@ class _Wanderer:
         if len(self.seen) > self.rounds:
             raise _EnoughError
         legal: list[str] = next(iter(self.seen[-1][1].values()))
-        return self.dice.choice(sorted(action for action in legal if action != STOP) or legal)
+        return self.rng.choice(sorted(action for action in legal if action != STOP) or legal)

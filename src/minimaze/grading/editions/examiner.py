@@ -14,6 +14,7 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
+from minimaze.common.folders import write_files
 from minimaze.errors import MinimazeError
 from minimaze.grading.cases.casefiles import fitting_ties
 from minimaze.grading.cases.fields import plain
@@ -21,7 +22,7 @@ from minimaze.grading.cases.folder import Folder
 from minimaze.grading.cases.suite import GameCase
 from minimaze.grading.editions import engine_check, grader_check
 from minimaze.grading.editions.course_grader import last_error
-from minimaze.grading.editions.folder import TESTS, source, write_files
+from minimaze.grading.editions.folder import TESTS, source
 from minimaze.grading.editions.old_python import supply_what_python_dropped
 from minimaze.grading.editions.spelling import learn_names
 from minimaze.grading.editions.their_engine import DifferenceError, TheirEngine
@@ -122,6 +123,4 @@ if __name__ == "__main__":
     supply_what_python_dropped()
     sys.path.insert(0, str(Path.cwd()))
     sys.dont_write_bytecode = True
-    from minimaze.grading.editions import examiner  # so that the stand-in shares its modules
-
-    examiner.examine(json.loads(sys.argv[1]), Path(sys.argv[2]))
+    examine(json.loads(sys.argv[1]), Path(sys.argv[2]))

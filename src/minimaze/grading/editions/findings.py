@@ -58,7 +58,7 @@ def listed_parts(course: CourseFolder) -> dict[str, tuple[float, str]]:
     """The parts to which a grader.py gives points by itself, with their points and descriptions."""
     blank = dict.fromkeys(course.student_paths, b"")
     with copy_of(course.files | blank) as folder:
-        arguments = ["-m", OLD_PYTHON, "", PARTS_GRADER, "--summary", "--json"]
+        arguments = ["-m", OLD_PYTHON, "{}", PARTS_GRADER, "--summary", "--json"]
         run = run_python(arguments, folder, SECONDS, Limits())
         try:
             parts = json.loads(next(folder.glob("grader-*.json")).read_bytes())["tests"]

@@ -1,8 +1,8 @@
 """What an instructor's folder holds. Its Python files are read here, and never run."""
 
 import ast
+import codecs
 import re
-from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.grading.cases.fields import plain
 from minimaze.grading.cases.folder import Folder
+from minimaze.grading.editions.course_files import imports, library_modules, named_files, reachable
 from minimaze.grading.student_file import labels
 from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE, Edition, read_edition
 from minimaze.usercode.loader import ENGINE_MODULES
@@ -33,7 +34,6 @@ BACKUP = "old_engine"
 SWAP_FILE = "minimaze-adoption.json"  # in the backup: what adoption moved and wrote
 PARTS_GRADER = "grader.py"  # has parts, which it lists itself, in place of a folder of tests
 MAX_BYTES = 100_000_000
-_NEVER_NEEDED = (".zip", ".pyc", ".pdf", ".html", ".jsonl", ".gif", ".xlsx")
 
 
 class Findings(NamedTuple):
@@ -125,30 +125,24 @@ class CourseFolder:
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        """All that its engine and grader may need, as it was before adoption, less students' work.
+        """The files that its grader and engine import or open, with its tests and mazes.
 
         The instructor's own copies of the students' files may be solutions, so they are left out.
         """
-        paths = {path.name: path for path in self._loose(self.home)}
-        if self.edition.old_engine:
-            paths |= {path.name: path for path in self._loose(self.home / self.edition.old_engine)}
-        code = "".join(source(path) for path in paths.values() if path.suffix == ".py")
-        tests = dict(self._within(self.tests, TESTS)) if self.tests else {}
-        if data := [name for name, path in paths.items() if path.suffix != ".py"]:
-            # A roster that lies here must not be put before students' code.
-            text = code + "".join(source(path) for path in tests.values() if path.suffix == ".test")
-            for name in data:
-                if not re.search(rf"""['"/]{re.escape(Path(name).stem)}['".]""", text):
-                    del paths[name]
-        for folder in sorted(self.home.glob("[!._]*")):
-            named = re.search(rf"""(['"]|import |from ){re.escape(folder.name)}['"/. \n]""", code)
-            is_hand_ins = (
-                any(map(self._is_students, folder.glob("*/*.py")))
-                or (folder / "gradebook.csv").is_file()
-            )
-            if folder.name not in (TESTS, self.edition.old_engine) and named and not is_hand_ins:
-                paths |= dict(self._within(folder, folder.name))
-        paths |= dict(self._within(self.home / "layouts", "layouts")) | tests
+        paths = {path.name: path for path in self._grader_modules.values()}
+        tests = self._within(self.tests, TESTS) if self.tests else {}
+        code = "\n".join(map(source, paths.values()))
+        test_text = "\n".join(source(path) for path in tests.values() if path.suffix == ".test")
+        named = {*named_files(code, test_text), *(f"{name}/" for name in imports(code))}
+        for path in sorted(self.home.glob("[!.]*")):
+            if f"{path.name}/" in named and path.name not in (TESTS, "layouts"):
+                paths |= self._within(path, path.name)
+            elif path.name in named and self._is_needed(path) and not is_ours(path):
+                paths[path.name] = path
+        for name, path in (self._within(self.home / "layouts", "layouts") | tests).items():
+            is_test = path.suffix.lower() in (".test", ".solution") or path.stem.upper() == "CONFIG"
+            if is_test or path.suffix.lower() == ".lay" or path.name in named:
+                paths[name] = path
         if self.test_code:
             paths[Path(self.test_code).name] = self._test_code_file()
         if sum(path.stat().st_size for path in paths.values()) > MAX_BYTES:
@@ -159,6 +153,24 @@ class CourseFolder:
             )
         return {name: path.read_bytes() for name, path in paths.items()}
 
+    @cached_property
+    def withheld(self) -> tuple[str, ...]:
+        """The modules here that the instructor's copy of the work imports, and students lack."""
+        copies = filter(Path.is_file, (self.home / name for name in self.student_paths))
+        imported = {name for path in copies for name in imports(source(path))}
+        here = {path.stem for path in self.modules.values() if self._is_needed(path)}
+        own = (imported & here) - {*library_modules(here)}
+        return tuple(sorted(own and own - self._grader_modules.keys()))  # most have none to look up
+
+    @cached_property
+    def _grader_modules(self) -> dict[str, Path]:
+        """The modules that the grader and the engine import, by their names."""
+        modules = {path.stem: path for path in self.modules.values() if self._is_needed(path)}
+        sources = {name: source(path) for name, path in modules.items()}
+        scripts = [Path(name).stem for name in (self.grader or "", self.test_classes)]
+        needed = reachable([*scripts, *library_modules(sources)], sources)
+        return {name: modules[name] for name in sorted(needed)}
+
     def _test_code_file(self) -> Path:
         assert self.test_code
         for path in (self.home / self.test_code, self.modules.get(plain(self.test_code[:-3]))):
@@ -166,31 +178,13 @@ class CourseFolder:
                 return path
         raise MinimazeError(f"there is no file {self.test_code}. Check --test-case-code.")
 
-    def _loose(self, folder: Path) -> Iterator[Path]:
-        for path in sorted(folder.glob("[!.]*")):
-            ours = path.name.startswith("minimaze-") or (path.suffix == ".py" and is_ours(path))
-            if self._is_needed(path) and not ours:
-                yield path
-
-    def _within(self, folder: Path, name: str) -> Iterator[tuple[str, Path]]:
-        for path in sorted(folder.rglob("[!.]*")):
-            if self._is_needed(path):
-                yield f"{name}/{path.relative_to(folder).as_posix()}", path
+    def _within(self, folder: Path, name: str) -> dict[str, Path]:
+        paths = filter(self._is_needed, sorted(folder.rglob("[!.]*")))
+        return {f"{name}/{path.relative_to(folder).as_posix()}": path for path in paths}
 
     def _is_needed(self, path: Path) -> bool:
-        return path.is_file() and path.suffix not in _NEVER_NEEDED and not self._is_students(path)
-
-    def _is_students(self, path: Path) -> bool:
-        """search.py and ada_search.py are, unless the course's own code imports the second."""
-        if path.suffix != ".py" or not any(labels(path.name, each) for each in self.student_files):
-            return path.name in self.student_files
-        is_listed = path.name.lower() in map(str.lower, self.student_files)
-        return is_listed or not (path.stem in self._imported or path.name == self.test_classes)
-
-    @cached_property
-    def _imported(self) -> set[str]:
-        code = "\n".join(map(source, self.modules.values()))
-        return set(re.findall(r"(?m)^\s*(?:from|import)\s+(\w+)", code))
+        is_students = path.name.lower() in map(str.lower, self.student_files)
+        return path.is_file() and path.suffix != ".pyc" and not is_students
 
     def _parameter(self, name: str) -> str:
         """A text that projectParams.py assigns."""
@@ -226,10 +220,5 @@ def is_ours(path: Path) -> bool:
 
 
 def source(path: Path) -> str:
-    return path.read_bytes().decode("utf-8-sig", errors="replace")
-
-
-def write_files(files: Mapping[str, bytes], folder: Path) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+    """Return a course's file as text, to search for names. It may not be valid Python 3."""
+    return path.read_bytes().removeprefix(codecs.BOM_UTF8).decode(errors="replace")

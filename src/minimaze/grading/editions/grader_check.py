@@ -14,12 +14,11 @@ from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 from minimaze.grading.cases import reference
 from minimaze.grading.cases.suite import Case, GameCase, PlayCase, Question, TreeCase
 from minimaze.grading.editions.course_grader import printed_points
-from minimaze.grading.editions.their_engine import TheirEngine
+from minimaze.grading.editions.their_engine import TheirEngine, replaced
 from minimaze.grading.games import play_points
 from minimaze.pacman.state import PacmanState
 from minimaze.search.algorithms import Algorithm
@@ -29,7 +28,8 @@ SPREAD = 7  # of the games' scores, so that no other figure can pass for their a
 WRONG_ACTION, TIED_ACTION = "a wrong action", "another action of the same value"
 NO_WORK = "no work"
 TOO_FEW, TOO_MANY = "too few states", "too many states"
-STAND_IN = f"from {__name__} import scripted_class as __getattr__\n"
+# The student's file. Each run puts its own `scripted_class` into the course's engine.
+STAND_IN = "import pacman\ndef __getattr__(name): return pacman.scripted_class(name)\n"
 
 
 class Script(NamedTuple):
@@ -126,8 +126,6 @@ def _in_words(script: Script) -> str:
 class _Run:
     """One run of the grader. It makes an agent for each test, in the order of our cases."""
 
-    current: "_Run"
-
     def __init__(self, engine: TheirEngine, question: Question, script: Script) -> None:
         self.engine, self.question, self.script = engine, question, script
         self.waiting = list(question.cases)
@@ -143,17 +141,17 @@ class _Run:
             )
 
     def points(self, command: Sequence[str]) -> float | None:
-        _Run.current, engine, printed = self, self.engine, io.StringIO()
+        engine, printed = self.engine, io.StringIO()
         self._run_games = engine.get(engine.pacman, "runGames")
-        replaced = [
+        stand_ins = [
+            (sys, "argv", list(command)),
+            (engine.pacman, "scripted_class", self.scripted_class),
             (engine.pacman, "runGames", self.run_games),
             (engine.pacman.GameState, "getAndResetExplored", staticmethod(self.take_explored)),
         ]
-        with ExitStack() as patches:
-            for owner, name, stand_in in replaced:
-                spelt = engine.names.get(name, name)
-                patches.enter_context(patch.object(owner, spelt, stand_in, create=True))
-            patches.enter_context(patch.object(sys, "argv", list(command)))
+        with ExitStack() as stack:
+            for owner, name, stand_in in stand_ins:
+                stack.enter_context(replaced(owner, engine.names.get(name, name), stand_in))
             try:
                 with redirect_stdout(printed):
                     runpy.run_path(command[0], run_name="__main__")
@@ -164,6 +162,14 @@ class _Run:
         self.case = None
         self.expect(not self.waiting or self.script.mistake, "some tests made no agent")
         return printed_points(printed.getvalue(), self.question.name)
+
+    def scripted_class(self, name: str) -> Any:
+        """Return a scripted agent class for any name that the grader asks the work for."""
+        if name == "__all__" or not name.startswith("_"):
+            self.asked = True
+        if name.startswith("_") or self.script.mistake == NO_WORK:
+            raise AttributeError(name)
+        return lambda *given, **options: _Scripted(self, name, options)
 
     def take_explored(self) -> range:
         explored, self.explored = self.explored, 0
@@ -194,16 +200,6 @@ class _Run:
         state = spelt(getScore=lambda: score, isWin=lambda: won, isLose=lambda: not won)
         crashed = self.script.crashes and not won
         return spelt(state=state, agentTimeout=not in_time, agentCrashed=crashed)
-
-
-def scripted_class(name: str) -> Any:
-    """Whatever class the grader asks the student's file for."""
-    run = getattr(_Run, "current", None)
-    if run and (name == "__all__" or not name.startswith("_")):
-        run.asked = True
-    if name.startswith("_") or (run and run.script.mistake == NO_WORK):
-        raise AttributeError(name)
-    return lambda *given, **options: _Scripted(_Run.current, name, options)
 
 
 class _Scripted:

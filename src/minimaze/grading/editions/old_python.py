@@ -1,22 +1,32 @@
-"""Runs a course's script on a current Python. Arguments: STUDENT/FILES SCRIPT FLAGS."""
+"""Run a course's script on a current Python, with the student's code kept in its place.
 
+The arguments are JSON with the `students` files and the `staff` modules, the script, and its flags.
+"""
+
+import builtins
 import html
 import importlib.machinery
 import importlib.util
+import json
+import os
 import re
 import runpy
 import sys
 import warnings
+from collections.abc import Collection
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any, TextIO
 
-_MARKS = re.compile(r"(?=Question \S+: -?[\d.]+ ?/|Total: -?[\d.]+ ?/|END PART )")
+_MARKS = re.compile(
+    r"(?=(?:Question\s+\S+|Total)\s*:\s*-?[\d.]+\s*/|END PART |\*\*\* (?:PASS|FAIL))"
+)
 STUDENTS_MARK = "(printed by the student's code) "
+HANDED_IN = "handed_in"  # the folder for a student's helper that has the name of a course's file
 
 
 def supply_what_python_dropped() -> None:
-    """`cgi.escape` went in 3.8, `imp` in 3.12. Tk is imported by engines that draw nothing."""
+    """Supply `cgi.escape` and `imp`, which Python has dropped, and Tk if it is not installed."""
     cgi = sys.modules["cgi"] = ModuleType("cgi")
     vars(cgi)["escape"] = lambda text, quote=False: html.escape(text, bool(quote))
     imp = sys.modules["imp"] = ModuleType("imp")
@@ -28,13 +38,20 @@ def supply_what_python_dropped() -> None:
         PY_SOURCE=1,
     )
     if not importlib.util.find_spec("_tkinter"):
-        from unittest.mock import MagicMock
+        sys.modules["tkinter"] = _NoTk("tkinter")
 
-        sys.modules["tkinter"] = MagicMock()
+
+class _NoTk(ModuleType):
+    """Stands for Tk and everything in it. Engines import it even when they draw nothing."""
+
+    def __getattr__(self, name: str) -> "_NoTk":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
 
 
 def _load(name: str, path: str) -> ModuleType:
-    """As `imp` did, this runs the file again in a module that is already loaded."""
+    """Run a file as a module. As `imp` did, this reuses a module that is already loaded."""
     module = sys.modules.setdefault(name, ModuleType(name))
     module.__file__ = path
     loader = importlib.machinery.SourceFileLoader(name, path)
@@ -42,14 +59,34 @@ def _load(name: str, path: str) -> ModuleType:
     return module
 
 
-class _Labelled:
-    """Standard output, on which a line of the student's cannot pass for the grader's marks."""
+def _is_students(frame: FrameType, students: Collection[str]) -> bool:
+    return os.path.abspath(frame.f_code.co_filename) in students  # noqa: PTH100 - for speed
 
-    def __init__(self, stream: TextIO, students: list[str]) -> None:
+
+def _keep_imports_apart(students: Collection[str], staff: Collection[str]) -> None:
+    """Make the student's imports find their own helpers, and never the staff's solution."""
+    usual_import = builtins.__import__
+    helpers = {Path(path).stem for path in students if Path(path).parent.name == HANDED_IN}
+
+    def import_module(name: str, *arguments: Any, **named: Any) -> ModuleType:
+        is_staff = name.partition(".")[0] in staff
+        if (name in helpers or is_staff) and _is_students(sys._getframe(1), students):
+            if name not in helpers:
+                raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+            return importlib.import_module(f"{HANDED_IN}.{name}")
+        return usual_import(name, *arguments, **named)
+
+    builtins.__import__ = import_module
+
+
+class _Labelled:
+    """An output stream that labels a student's line if it looks like the grader's marks."""
+
+    def __init__(self, stream: TextIO, students: Collection[str]) -> None:
         self._stream, self._students = stream, students
 
     def write(self, text: str) -> int:
-        if Path(sys._getframe(1).f_code.co_filename).name in self._students:
+        if _is_students(sys._getframe(1), self._students):
             text = _MARKS.sub(STUDENTS_MARK, text)
         return self._stream.write(text)
 
@@ -58,13 +95,16 @@ class _Labelled:
 
 
 def main() -> None:
-    _, students, *sys.argv = sys.argv
+    _, request, *sys.argv = sys.argv
+    lists = json.loads(request)
+    students = {str(Path.cwd() / name) for name in lists.get("students", ())}
+    _keep_imports_apart(students, lists.get("staff", ()))
     supply_what_python_dropped()
     warnings.simplefilter("ignore", SyntaxWarning)  # of the escapes in old regular expressions
     sys.path.insert(0, str(Path.cwd()))
     sys.dont_write_bytecode = True
-    sys.stdout = _Labelled(sys.stdout, students.split("/"))
-    sys.stderr = _Labelled(sys.stderr, students.split("/"))
+    sys.stdout = _Labelled(sys.stdout, students)
+    sys.stderr = _Labelled(sys.stderr, students)
     runpy.run_path(sys.argv[0], run_name="__main__")
 
 

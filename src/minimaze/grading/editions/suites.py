@@ -129,6 +129,7 @@ def _with_grader(suite: Suite, folder: CourseFolder, commands: dict[str, tuple[s
         course_files=_Unread(folder),
         course_commands=commands,
         course_student_paths=folder.student_paths,
+        course_withheld=folder.withheld,
     )
 
 

@@ -4,11 +4,11 @@ import importlib
 import inspect
 import random
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
-from unittest.mock import patch
 
 from minimaze.course.state import GameState
 from minimaze.pacman import Maze, PacmanState
@@ -48,6 +48,20 @@ class DifferenceError(Exception):
     """The first thing seen in which their engine is not ours, whatever our settings."""
 
 
+@contextmanager
+def replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    """Give an attribute of a module or class another value, until the block ends."""
+    before = vars(owner).get(name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        if before is None:
+            delattr(owner, name)
+        else:
+            setattr(owner, name, before)
+
+
 class TheirEngine:
     """`names` grows as methods that have been given wholly new names are recognised."""
 
@@ -77,11 +91,13 @@ class TheirEngine:
         if isinstance(value, (list, tuple)):
             return [each if type(each) in _PLAIN else self.shown(each) for each in value]
         if hasattr(value, "width"):
-            return [list(column) for column in value.data]
-        if hasattr(value, "configuration"):
-            timer = getattr(value, "scaredTimer", None)
-            timer = self.get(value, "scaredTimer") if timer is None else timer
-            return [list(value.configuration.pos), value.configuration.direction, timer]
+            return [list(value[x]) for x in range(value.width)]
+        if hasattr(value, "getPosition") or self.has(value, "getPosition"):
+            position, heading, timer = (
+                getattr(value, name) if hasattr(value, name) else self.get(value, name)
+                for name in ("getPosition", "getDirection", "scaredTimer")
+            )
+            return [list(position()), heading(), timer]
         return value
 
     def learn_rules(self) -> Rules:
@@ -109,7 +125,7 @@ class TheirEngine:
         """Where a random ghost goes from a crossroads, for draws from low to high."""
         ghost, moves = self.module("ghostAgents").RandomGhost(1), []
         for draw in (0.1, 0.4, 0.6, 0.9):
-            with patch.object(random, "random", return_value=draw):
+            with replaced(random, "random", partial(float, draw)):
                 moves.append(self.get(ghost, "getAction")(self.start(CROSSROADS)))
         if len(set(moves)) < len(moves):
             raise DifferenceError("its ghosts do not choose by one draw of random.random()")
@@ -117,10 +133,10 @@ class TheirEngine:
 
     def learn_fixed_seed(self) -> int | str | None:
         """`-f` seeds first, so it does not matter whether the rest of the command then works."""
-        with patch.object(random, "seed") as seed, suppress(Exception, SystemExit):
+        seeds: list[object] = []
+        with replaced(random, "seed", seeds.append), suppress(Exception, SystemExit):
             self.get(self.pacman, "readCommand")(["-f", "-q", "-p", "NoSuchAgent"])
-        given = seed.call_args[0][:1] if seed.called else ()
-        return next((each for each in given if type(each) in (int, str)), None)
+        return next((each for each in reversed(seeds) if isinstance(each, (int, str))), None)
 
     def _walk(self, maze: Maze, steps: int) -> Iterator[Any]:
         yield (state := self.start(maze))

@@ -1,0 +1,2 @@
+STUDENT_CODE_DEFAULT = "multiAgents.py"
+PROJECT_TEST_CLASSES = "checks.py"

@@ -1,0 +1,2 @@
+class NullGraphics:
+    """This edition draws nothing."""
