@@ -12,8 +12,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from local_cluster import LocalCluster
 
-from minimaze.grading.cases.builtin import built_in_suite
 from minimaze.grading.grader import grade
+from minimaze.grading.options import GradeOptions
 from minimaze.pacman.courses import COURSES
 from minimaze.usercode.limits import Limits
 
@@ -158,7 +158,9 @@ def ours():
 
     @cache
     def suite(question, course="wyoming", level=5550):
-        return built_in_suite(COURSES[course], level, Path(__file__).parent, question)
+        return GradeOptions(
+            question, built_in_tests=True, course=COURSES[course], level=level
+        ).suite()
 
     return suite
 

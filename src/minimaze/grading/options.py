@@ -185,7 +185,7 @@ class GradeOptions:
 
     def _edition(self, folder: CourseFolder) -> tuple[Edition, list[str]]:
         """Return the edition that a course's engine plays, with notes on it."""
-        from minimaze.grading.editions.suites import _noted, findings_of  # few runs need it
+        from minimaze.grading.editions.suites import edition_notes, findings_of  # few runs need it
 
         found = findings_of(folder)
         if found.difference:
@@ -193,7 +193,7 @@ class GradeOptions:
                 f"minimaze's own tests and search do not fit the game in {folder.home}: "
                 f"{found.difference}"
             )
-        return found.edition, list(_noted(Suite((), None, WYOMING, ()), found).notes)
+        return found.edition, edition_notes(found)
 
     def _empty_suite(self, assignment: Assignment) -> Suite:
         """Return the rules of an assignment whose tests are all ours."""
@@ -216,7 +216,7 @@ class GradeOptions:
 
             if any(each.own for each in assignment.questions):
                 self._edition(folder)  # which refuses another game
-            return course_suite(folder, course, 0, listing, test)
+            return course_suite(folder, course, listing, test)
         assert tests
         if test:
             return Folder(tests).single(course, test)

@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from math import inf
 from pathlib import Path, PurePosixPath
 
 from minimaze.common.folders import write_files
@@ -41,22 +40,25 @@ _NOT_HELPERS = (".pyc", ".pyd", ".so", ".zip")
 
 
 def grade_question(
-    path: Path, question: Question, suite: Suite, limits: Limits, deadline: float = inf
+    path: Path, question: Question, suite: Suite, limits: Limits, deadline: float, reason: str = ""
 ) -> QuestionResult:
     """Grade the student's main file, `path`. A result with no mark has a `problem`."""
     result = QuestionResult(question.name, question.max_points, graded_by="course")
-    result.notes.append(f"This ran on the course's own grader: {question.course_grader}.")
+    result.notes.append(f"This ran on the course's own grader: {reason or question.course_grader}.")
     work = _students_files(path, suite)
     if question.name != suite.questions[-1].name:  # if it hangs, the others must still have time
         deadline = (time.monotonic() + deadline) / 2
     run = _run_grader(work, question, suite, limits, deadline)
-    own = re.split(rf"(?m)^Question {re.escape(question.name)}\n=+$", run.output)[-1]
-    before_totals = own.rpartition(f"\n### Question {question.name}: ")[0] or own
+    their_name = question.folder or question.name
+    own = re.split(rf"(?m)^Question {re.escape(their_name)}\n=+$", run.output)[-1]
+    before_totals = own.rpartition(f"\n### Question {their_name}: ")[0] or own
     result.output = _shortened(before_totals.strip())
     result.tests = list(_verdicts(own))
-    points = printed_points(run.output, question.name)
+    points = printed_points(run.output, their_name)
     if points is not None and not run.overrun:
-        result.points = points
+        # The assignment may give a question that is all or nothing other points than its CONFIG.
+        is_ours_to_weigh = question.all_or_nothing and not question.course_grader
+        result.points = question.max_points if points and is_ours_to_weigh else points
     elif run.overrun or run.status or "-t" not in suite.course_commands[question.name]:
         lacking = [name for name in suite.course_student_paths if name not in work]
         result.problem = "".join(f"{name} was not handed in, and " for name in lacking)
@@ -83,7 +85,7 @@ def second_opinion(
         return replace(ours, problem=problem, diagnoses=[])
     if question.name not in suite.course_commands or not (reason := _lacking_part(ours, suite)):
         return ours
-    theirs = grade_question(path, replace(question, course_grader=reason), suite, limits, deadline)
+    theirs = grade_question(path, question, suite, limits, deadline, reason)
     did_not_load = any(test.fault == FaultKind.IMPORT_ERROR for test in ours.tests)
     is_fairer = bool(theirs.tests) and (did_not_load or not theirs.has_mark)
     return theirs if theirs.points > ours.points or is_fairer else ours
@@ -237,7 +239,7 @@ def _edited_course_files(folder: Path, suite: Suite) -> str:
 def _count_tests(question: Question, suite: Suite) -> int:
     """`--timeout` is for each test."""
     return sum(
-        f"/{question.name}/" in name and name.endswith(".test") for name in suite.course_files
+        f"/{question.folder}/" in name and name.endswith(".test") for name in suite.course_files
     )
 
 

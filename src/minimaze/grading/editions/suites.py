@@ -7,13 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from minimaze.errors import MinimazeError
-from minimaze.grading.cases.builtin import advice_cases, built_in_suite
+from minimaze.grading.cases.builtin import advice_cases
 from minimaze.grading.cases.fields import plain
 from minimaze.grading.cases.folder import Folder
-from minimaze.grading.cases.mixed import mixed_suite
 from minimaze.grading.cases.suite import Question, Suite, chosen_questions
 from minimaze.grading.editions.folder import PARTS_GRADER, TESTS, CourseFolder, Findings
-from minimaze.pacman.courses import BERKELEY, COURSES, WYOMING, Course
+from minimaze.pacman.courses import BERKELEY, Course
 from minimaze.pacman.edition import Edition
 from minimaze.search.algorithms import ALGORITHMS
 
@@ -33,26 +32,27 @@ class _Unread(UserDict[str, bytes]):
 
 
 def course_suite(
-    folder: CourseFolder,
-    course: Course | None,
-    level: int,
-    listing: str | None,
-    test: Path | None = None,
-    built_in: bool = False,
+    folder: CourseFolder, course: Course | None, listing: str | None, test: Path | None = None
 ) -> Suite:
+    """Return the questions of a course's own tests, or the parts of its grader.py."""
     found = findings_of(folder)
-    edition = found.edition
-    if built_in or not (folder.tests or folder.grader):
-        if found.difference:
-            raise MinimazeError(
-                f"minimaze's own tests do not fit the game in {folder.home.resolve()}: "
-                f"{found.difference}"
-            )
-        course = course or COURSES.get(edition.course, WYOMING)
-        return _noted(built_in_suite(course, level, folder.home, listing, edition), found)
-    if not folder.tests:
-        return _noted(_parts_suite(folder, found, listing), found)
+    suite = (
+        _tests_suite(folder, found, course, listing, test)
+        if folder.tests
+        else _parts_suite(folder, found, listing)
+    )
+    return replace(suite, notes=(*suite.notes, *edition_notes(found)))
 
+
+def _tests_suite(
+    folder: CourseFolder,
+    found: Findings,
+    course: Course | None,
+    listing: str | None,
+    test: Path | None,
+) -> Suite:
+    assert folder.tests
+    edition = found.edition
     commands = folder.commands
     if found.difference:
         if not commands:
@@ -70,10 +70,8 @@ def course_suite(
             command = folder.command("-t", f"{TESTS}/{inside}")
             commands = {suite.questions[0].name: command}
     else:
-        suite = mixed_suite(tests, course, level, listing)
-        if listing and commands:  # with -q, a course's grader lets no question block another
-            suite = replace(suite, questions=tuple(replace(q, depends=()) for q in suite.questions))
-    return _noted(_with_grader(suite, folder, commands) if commands else suite, found)
+        suite = tests.suite(course, listing)
+    return _with_grader(suite, folder, commands) if commands else suite
 
 
 def findings_of(folder: CourseFolder) -> Findings:
@@ -133,7 +131,8 @@ def _with_grader(suite: Suite, folder: CourseFolder, commands: dict[str, tuple[s
     )
 
 
-def _noted(suite: Suite, found: Findings) -> Suite:
+def edition_notes(found: Findings) -> list[str]:
+    """Return the report's notes on how a folder differs from minimaze."""
     notes = []
     if differences := found.edition.rules.differences():
         notes.append(f"This edition's rules: {'; '.join(differences)}.")
@@ -143,4 +142,4 @@ def _noted(suite: Suite, found: Findings) -> Suite:
         notes.append(f"This folder's rules were not checked, as {found.not_run}")
     if found.not_compared:
         notes.append(f"This folder's marks were not compared with ours, as {found.not_compared}.")
-    return replace(suite, notes=(*suite.notes, *notes))
+    return notes
