@@ -4,20 +4,36 @@ Each field of these classes has the name of its key in that file.
 """
 
 import re
+import shlex
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from minimaze.errors import unknown_name
-from minimaze.grading.cases.suite import QUESTION_SECONDS, chosen_questions
+from minimaze.grading.cases.builtin import search_cases
+from minimaze.grading.cases.casefiles import named_maze
+from minimaze.grading.cases.ghost_lists import named_ghost
+from minimaze.grading.cases.hidden import is_all_hidden
+from minimaze.grading.cases.suite import (
+    QUESTION_SECONDS,
+    HandoutCase,
+    PlayCase,
+    Question,
+    Scale,
+    Suite,
+    chosen_questions,
+)
 from minimaze.pacman.courses import Course
+from minimaze.pacman.edition import Edition
 from minimaze.pacman.state import DEFAULT_GHOSTS
 from minimaze.search.algorithms import Algorithm
 
 ASSIGNMENT_FILE = "assignment.toml"
 EVERY_LEVEL = ""
+MOVE_SECONDS = 60  # so that an endless loop does not take a set's whole half hour
 Bands = tuple[tuple[float, float], ...]  # each lowest average score with its points, rising
 
 _NEVER_HANDED_OUT = re.compile(r"(^|/)\.|__pycache__|assignment.*\.toml|multi_?agents", re.I)
@@ -174,8 +190,6 @@ class Assignment:
 
         It lacks the questions named in `without`, and those that have only hidden tests.
         """
-        from minimaze.grading.cases.hidden import is_all_hidden
-
         kept = [
             question
             for question in self.questions
@@ -193,3 +207,67 @@ class Assignment:
         )
         levels: dict[str, tuple[str, ...]] = dict.fromkeys(self.levels, ())
         return Assignment(Path(), questions, title=self.title, course=self.course, levels=levels)
+
+
+def own_question(spec: QuestionSpec, level: str, home: Path, suite: Suite) -> Question:
+    """Build a question that has no folder of tests, under the rules of `suite`."""
+    points, depends = spec.points_at(level), tuple(name.lower() for name in spec.depends)
+    if spec.algorithm:
+        course = replace(suite.ghost_order, ties=suite.ties or suite.ghost_order.ties)
+        cases = search_cases(spec.name, spec.algorithm, course, suite.edition.rules)
+        if spec.agent:
+            cases = [replace(c, agent=spec.agent, stated_algorithm=spec.algorithm) for c in cases]
+        return Question(spec.name, points, tuple(cases), depends=depends)
+    shown = _play_case(spec, level, home, suite.edition)
+    cases = [shown]
+    if spec.final_seed is not None:
+        source = "The same games with another seed.\n"
+        name = f"{shown.name}-final"
+        final = replace(shown, name=name, source=source, seed=spec.final_seed, visibility="hidden")
+        # The final games come first, so that the practice games cannot use up their time.
+        cases = [final, replace(shown, practice=True)]
+    return Question(spec.name, points, tuple(cases), all_or_nothing=False, depends=depends)
+
+
+def play_command(spec: QuestionSpec, edition: Edition) -> str:
+    """Return the command with which a student plays a question's games."""
+    words = ["python", "pacman.py", "-l", spec.maze, "-p", spec.agent]
+    if spec.options:
+        words += ["-a", ",".join(f"{edition.spell(k)}={v}" for k, v in spec.options.items())]
+    if spec.ghosts != "RandomGhost":
+        words += ["-g", spec.ghosts]
+    if spec.ghost_count != DEFAULT_GHOSTS:
+        words += ["-k", str(spec.ghost_count)]
+    return shlex.join([*words, "-s", str(spec.seed), "-q", "-n", str(spec.games)])
+
+
+def _play_case(spec: QuestionSpec, level: str, home: Path, edition: Edition) -> PlayCase:
+    maze, note = named_maze(spec.maze, home, edition.rules)
+    if spec.practice:
+        note = f"Your mark will come from games with another seed. {note}".strip()
+    common: dict[str, Any] = {
+        "name": f"{spec.name}/{Path(spec.maze).stem}",
+        "agent": spec.agent,
+        "source": play_command(spec, edition) + "\n",
+        "options": {edition.spell(key): value for key, value in spec.options.items()},
+        "maze": maze,
+        "note": note,
+        "ghosts": (named_ghost(spec.ghosts, home),) * spec.ghost_count,
+        "games": spec.games,
+        "seed": spec.seed,
+        "wins": Scale(spec.least_wins, spec.wins_thresholds),
+    }
+    if spec.bands:
+        return HandoutCase(
+            table=spec.bands_at(level),
+            full_points=spec.points_at(level),
+            seconds=60 * spec.minutes,
+            move_seconds=MOVE_SECONDS,
+            **common,
+        )
+    return PlayCase(
+        score=Scale(None, spec.score_thresholds),
+        in_time=Scale(spec.least_in_time, spec.in_time_thresholds),
+        seconds=spec.seconds,
+        **common,
+    )

@@ -5,9 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.errors import MinimazeError, UnknownNameError, unknown_name
-from minimaze.grading.assignment import ASSIGNMENT_FILE, EVERY_LEVEL, Assignment, QuestionSpec
+from minimaze.grading.assignment import (
+    ASSIGNMENT_FILE,
+    EVERY_LEVEL,
+    Assignment,
+    QuestionSpec,
+    own_question,
+)
 from minimaze.grading.assignment_file import built_in_assignment, folder_questions, read_assignment
-from minimaze.grading.cases.builtin import own_question
 from minimaze.grading.cases.folder import Folder, rules_note
 from minimaze.grading.cases.suite import Question, Suite
 from minimaze.grading.editions.folder import CourseFolder, is_course_folder, is_ours, is_unfinished

@@ -1,42 +1,29 @@
-"""Our own test set for each course. The answers come from the reference search as it is built."""
+"""Our own tests of a search. Their answers come from the reference search."""
 
 import random
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 from minimaze.diagnosis.state_trees import StateTree, random_shape, sketch
-from minimaze.grading.assignment import QuestionSpec
 from minimaze.grading.cases import reference
-from minimaze.grading.cases.casefiles import SEARCH_AGENTS, named_maze
+from minimaze.grading.cases.casefiles import SEARCH_AGENTS
 from minimaze.grading.cases.fields import format_fields
-from minimaze.grading.cases.folder import rules_note
-from minimaze.grading.cases.ghost_lists import named_ghost
 from minimaze.grading.cases.suite import (
     Answer,
     Case,
     GameCase,
-    HandoutCase,
-    PlayCase,
-    Question,
-    Scale,
-    Suite,
     TreeCase,
 )
 from minimaze.pacman import Maze, PacmanState
 from minimaze.pacman.courses import Course
 from minimaze.pacman.directions import STOP
-from minimaze.pacman.edition import Edition, read_edition
 from minimaze.pacman.rules import Rules
-from minimaze.pacman.state import DEFAULT_GHOSTS
 from minimaze.search.algorithms import TIES, Algorithm, Ties
 
 LEVELS = (4550, 5550)
 GAME_SECONDS = 20
-MOVE_SECONDS = 60  # so that an endless loop does not take a set's whole half hour
 
 # Each tree's name, ghosts, depth and shape.
 TREES: list[tuple[str, int, int, Any]] = [
@@ -77,23 +64,6 @@ MAZE = """
 GAMES = [(1, 3, 12), (2, 2, 20), (3, 2, 10), (4, 1, 20)]
 
 
-def own_question(spec: QuestionSpec, level: str, home: Path, suite: Suite) -> Question:
-    """Build a question that has no folder of tests, under the rules of `suite`."""
-    points, depends = spec.points_at(level), tuple(name.lower() for name in spec.depends)
-    if spec.algorithm:
-        cases = _search_cases(spec, spec.algorithm, suite)
-        return Question(spec.name, points, cases, depends=depends)
-    shown = _play_case(spec, level, home, suite.edition)
-    cases = (shown,)
-    if spec.final_seed is not None:
-        source = "The same games with another seed.\n"
-        name = f"{shown.name}-final"
-        final = replace(shown, name=name, source=source, seed=spec.final_seed, visibility="hidden")
-        # The final games come first, so that the practice games cannot use up their time.
-        cases = (final, replace(shown, practice=True))
-    return Question(spec.name, points, cases, all_or_nothing=False, depends=depends)
-
-
 def advice_cases(algorithm: Algorithm) -> tuple[Case, ...]:
     """Return the trees on which every right search agrees, whatever its tie rule."""
     twins = (
@@ -104,82 +74,13 @@ def advice_cases(algorithm: Algorithm) -> tuple[Case, ...]:
     return tuple(one for one, other in twins if one == other)
 
 
-def play_command(spec: QuestionSpec, edition: Edition) -> str:
-    """Return the command with which a student plays a question's games."""
-    words = ["python", "pacman.py", "-l", spec.maze, "-p", spec.agent]
-    if spec.options:
-        words += ["-a", ",".join(f"{edition.spell(k)}={v}" for k, v in spec.options.items())]
-    if spec.ghosts != "RandomGhost":
-        words += ["-g", spec.ghosts]
-    if spec.ghost_count != DEFAULT_GHOSTS:
-        words += ["-k", str(spec.ghost_count)]
-    return shlex.join([*words, "-s", str(spec.seed), "-q", "-n", str(spec.games)])
-
-
-def _play_case(spec: QuestionSpec, level: str, home: Path, edition: Edition) -> PlayCase:
-    maze, note = named_maze(spec.maze, home, edition.rules)
-    if spec.practice:
-        note = f"Your mark will come from games with another seed. {note}".strip()
-    common: dict[str, Any] = {
-        "name": f"{spec.name}/{Path(spec.maze).stem}",
-        "agent": spec.agent,
-        "source": play_command(spec, edition) + "\n",
-        "options": {edition.spell(key): value for key, value in spec.options.items()},
-        "maze": maze,
-        "note": note,
-        "ghosts": (named_ghost(spec.ghosts, home),) * spec.ghost_count,
-        "games": spec.games,
-        "seed": spec.seed,
-        "wins": Scale(spec.least_wins, spec.wins_thresholds),
-    }
-    if spec.bands:
-        return HandoutCase(
-            table=spec.bands_at(level),
-            full_points=spec.points_at(level),
-            seconds=60 * spec.minutes,
-            move_seconds=MOVE_SECONDS,
-            **common,
-        )
-    return PlayCase(
-        score=Scale(None, spec.score_thresholds),
-        in_time=Scale(spec.least_in_time, spec.in_time_thresholds),
-        seconds=spec.seconds,
-        **common,
-    )
-
-
-def _search_cases(spec: QuestionSpec, algorithm: Algorithm, suite: Suite) -> tuple[Case, ...]:
-    course = replace(suite.ghost_order, ties=suite.ties or suite.ghost_order.ties)
-    cases: list[Case] = [
-        _tree_case(f"{spec.name}/{title}", tree, depth, algorithm, course.ties)
+def search_cases(question: str, algorithm: Algorithm, course: Course, rules: Rules) -> list[Case]:
+    """Return the trees and the short games that test one search."""
+    trees = [
+        _tree_case(f"{question}/{title}", tree, depth, algorithm, course.ties)
         for title, tree, depth in _trees()
     ]
-    cases += [
-        _game_case(spec.name, *game, algorithm, course, suite.edition.rules) for game in GAMES
-    ]
-    if spec.agent:
-        return tuple(replace(case, agent=spec.agent, stated_algorithm=algorithm) for case in cases)
-    return tuple(cases)
-
-
-def built_in_suite(
-    course: Course,
-    level: object,
-    home: Path,
-    question: str | None = None,
-    edition: Edition | None = None,
-) -> Suite:
-    from minimaze.grading.assignment_file import built_in_assignment
-
-    ours = built_in_assignment(course, home).select(question)
-    level = ours.level(level)
-    title = f"Tests: minimaze's own, for the {course.name} course"
-    title += f" at level {level}" if level else ""
-    notes = (title, *rules_note(course.ties, course).splitlines())
-    suite = Suite((), course.ties, course, notes, True, level, edition or read_edition(home))
-    return replace(
-        suite, questions=tuple(own_question(q, level, home, suite) for q in ours.questions)
-    )
+    return [*trees, *(_game_case(question, *game, algorithm, course, rules) for game in GAMES)]
 
 
 def _trees() -> Iterator[tuple[str, StateTree, int]]:
