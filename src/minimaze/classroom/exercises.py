@@ -22,7 +22,7 @@ from minimaze.trees.exercise_files import MAX_IN_CLASS, ExerciseSet, StudentExer
 from minimaze.trees.exercises import Exercise, as_typed, set_code
 from minimaze.trees.recipes import Recipe, generate
 from minimaze.trees.source import Source
-from minimaze.views.trees.verdicts import mark_form
+from minimaze.trees.verdicts import mark_form
 
 LONGEST_FOLDER = 60
 TEXT_ENDINGS = ("", ".txt", ".text", ".md")

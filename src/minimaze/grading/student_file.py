@@ -1,145 +1,211 @@
-"""Which of a student's files is graded. One rule serves `grade`, a class and Gradescope.
+"""Which of a student's files could be the work. One rule serves `grade`, a class and Gradescope.
 
-A file's name is the wanted one, spelt loosely, with perhaps a `label` before or after it:
-`ada` in ada_multiAgents.py, `Copy of` in Copy of multiAgents.py, `(1)` in multiAgents (1).py.
+A file could be the work if it has the wanted name, or defines something that the assignment asks
+for. The name may have labels around it, as in ada_multiAgents.py or multiAgents (1).py.
 """
 
+import ast
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from minimaze.common.files import decode, read_bytes
 from minimaze.common.words import listed
 from minimaze.errors import MinimazeError
 from minimaze.pacman.edition import STUDENT_FILE
-from minimaze.play.loader import near_miss
 
-MOST_NAMED = 5  # files in one sentence
+CODE_ENDINGS = (".py", ".pyw", ".ipynb", ".txt", "")
+MAX_CODE_BYTES = 20_000_000
+# Every starter leaves these unwritten. Names are compared without case or underscores.
+_STUBS = {"minimaxagent", "alphabetaagent", "expectimaxagent", "ultimateagent"}
+_STUBS |= {"betterevaluationfunction"}
+_STUB_LINE = re.compile(r"pass|raise .*|(return )?(util\.)?raise_?[nN]ot_?[dD]efined\(\)|['\"].*")
 _COPY_NUMBER = re.compile(r"(?:-(\d{1,2})|\s*\((\d{1,3})\))$")  # Canvas's, and a browser's
-_BACKUP_WORDS = re.compile(
-    r"old(er)?|copy|copia|copie|kopie|back|backups?|bak|orig(inal)?|prev(ious)?|starter|skeleton"
-    r"|template|tests?|te?mp|draft|broken|archive"
+_BACKUP_WORD = re.compile(
+    r"(old(er)?|copy|copia|copie|kopie|back|backups?|bak|orig(inal)?|prev(ious)?|starter|skeleton"
+    r"|template|tests?|te?mp|draft|broken|archive)\d*"
 )
-_COMMON_WORDS = {"my", "new", "final", "the", "of", "hw", "ai", "cs", "pa"}
 
 
-class NoFileError(MinimazeError):
-    """Nothing has a name like the wanted one."""
+@dataclass(frozen=True)
+class Expected:
+    """What the assignment asks for. With no `files`, any file is work.
 
-
-class SeveralFilesError(MinimazeError):
-    """The two `paths` have an equal claim."""
-
-    def __init__(self, *paths: PurePosixPath) -> None:
-        super().__init__(f"cannot tell whether to grade {paths[0]} or {paths[1]}. Keep one.")
-        self.paths = paths
-
-
-class Claim(IntEnum):
-    """How surely a file is the student's work, the surest first."""
-
-    PLAIN = 0  # the wanted name, alone or with the student's own
-    NUMBERED = 1
-    PREFIXED = 2
-    SUFFIXED = 3
-    BACKUP = 4
-
-
-class ChosenFile(NamedTuple):
-    file: PurePosixPath
-    passed_over: list[PurePosixPath]
-
-    @property
-    def note(self) -> str:
-        """For the report, where there was a choice."""
-        return choice_note(str(self.file), [str(path) for path in self.passed_over])
-
-
-def choose_file(
-    paths: Iterable[PurePosixPath], wanted: str = STUDENT_FILE, student: str = ""
-) -> ChosenFile:
-    """The plain name wins, unless another carries the student's own. Then the least nested does.
-
-    >>> paths = [PurePosixPath(n) for n in ("old_search.py", "search.py", "ada_search.py")]
-    >>> choose_file(paths, "search.py").file.name
-    'search.py'
-    >>> choose_file(paths, "search.py", student="Ada Example").file.name
-    'ada_search.py'
+    `starters` has the course's own copy of each file, and `given` the names of its other files.
     """
-    paths = sorted(paths)
-    ranks = {path: rank(path, wanted, student) for path in paths if labels(path.name, wanted)}
-    if not ranks:
-        found = _some([path.name for path in paths]) if paths else "no files"
-        raise NoFileError(f"no {wanted} was handed in. Found: {found}.")
-    best, *others = sorted(ranks, key=ranks.__getitem__)
-    if others and ranks[others[0]] == ranks[best]:
-        raise SeveralFilesError(best, others[0])
-    return ChosenFile(best, others)
+
+    files: tuple[str, ...] = (STUDENT_FILE,)
+    starters: tuple[str, ...] = ()
+    given: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, files: Sequence[str], course_folder: Path | None = None) -> "Expected":
+        """Read the starters and the other names from the course's folder, if there is one."""
+        paths = {path.name: path for path in course_folder.glob("*.*")} if course_folder else {}
+        starters = tuple(_read_code(paths[name]) if name in paths else "" for name in files)
+        return cls(tuple(files), starters, frozenset(paths))
+
+    def starter(self, wanted: str) -> str:
+        return dict(zip(self.files, self.starters, strict=False)).get(wanted, "")
+
+    def count_definitions(self, code: str, wanted: str) -> int:
+        """Count the classes and functions of the wanted file that this code defines."""
+        is_ours = labels(wanted, STUDENT_FILE) or _STUBS & _definitions(self.starter(wanted))
+        asked = {*_STUBS, "reflexagent"} if is_ours else _definitions(self.starter(wanted))
+        return len(asked & _definitions(code))
+
+
+class Kind(IntEnum):
+    """How likely a file is to be the work, the likeliest first."""
+
+    NAMED = 0
+    BACKUP = 1
+    OTHER_NAME = 2
+    UNTOUCHED = 3  # a starter, or a file such as multiAgents_notes.py with none of the work
+
+
+class Rank(NamedTuple):
+    """The file with the lowest rank is the usual one to grade. Two equal ranks are a tie."""
+
+    kind: Kind
+    missing: int  # fewer definitions rank lower, among files with other names
+    age: int
+    by_name: tuple[int, ...]
+
+
+def rank_file(
+    path: PurePosixPath, code: str, wanted: str, expected: Expected, student: str = "", age: int = 0
+) -> Rank | None:
+    """Rank a file as the wanted one, or return None if it cannot be. Later uploads have less `age`.
+
+    >>> def kind(name, code):
+    ...     return rank_file(PurePosixPath(name), code, STUDENT_FILE, Expected()).kind.name
+    >>> kind("hw2.py", "class MinimaxAgent: depth = 2"), kind(STUDENT_FILE, "")
+    ('OTHER_NAME', 'UNTOUCHED')
+    """
+    defined, renamed = expected.count_definitions(code, wanted), python_name(path.name)
+    if wanted_name(renamed, expected.files) == wanted and (defined or renamed == path.name):
+        before, after = labels(renamed, wanted) or ("", "")
+        kind = Kind.BACKUP if is_backup(f"{before} {after}", student) else Kind.NAMED
+        if without_copy_number(after)[0] and not defined and labels(wanted, STUDENT_FILE):
+            kind = Kind.UNTOUCHED
+    elif defined:
+        kind = Kind.OTHER_NAME
+    else:
+        return None
+    missing = -defined if kind == Kind.OTHER_NAME else 0
+    if _is_untouched(code, expected.starter(wanted)):
+        kind = Kind.UNTOUCHED
+    return Rank(kind, missing, age, _rank_name(path, wanted, student))
+
+
+def usual_files(
+    paths: Iterable[PurePosixPath], wanted: Sequence[str], student: str = ""
+) -> dict[str, PurePosixPath]:
+    """Return the usual file for each wanted name that is there, going by names alone."""
+    named = [(name, path) for path in paths if (name := wanted_name(path.name, wanted))]
+    named.sort(key=lambda each: (_rank_name(each[1], each[0], student), each[1]), reverse=True)
+    return dict(named)
+
+
+class _Chosen(NamedTuple):
+    file: PurePosixPath
 
 
 def choose_files(
-    paths: Iterable[PurePosixPath], wanted: Sequence[str], student: str = ""
-) -> dict[str, ChosenFile]:
-    """A choice for each wanted name that was handed in. At least one must have been."""
-    paths = list(paths)
-    choices = {}
-    for name in wanted:
-        if candidates := candidates_for(name, paths, wanted):
-            choices[name] = choose_file(candidates, name, student)
-    return choices or {wanted[0]: choose_file(paths, wanted[0], student)}
-
-
-def candidates_for(
-    name: str, paths: Iterable[PurePosixPath], wanted: Sequence[str]
-) -> list[PurePosixPath]:
-    """search_agents.py is no labelled search.py where both are wanted."""
-    longer = [other for other in wanted if len(other) > len(name)]
-    return [
-        path
-        for path in paths
-        if labels(path.name, name) and not any(labels(path.name, other) for other in longer)
-    ]
+    paths: Iterable[PurePosixPath], wanted: Sequence[str], student: str
+) -> dict[str, _Chosen]:
+    return {name: _Chosen(path) for name, path in usual_files(paths, wanted, student).items()}
 
 
 def find_student_file(
     folder: Path, name: str | None = None, wanted: Sequence[str] = (STUDENT_FILE,)
 ) -> tuple[Path, str]:
-    """The named file, or else the one that the rule picks in `folder`, and the choice's note."""
-    if name and not (folder / name).exists():  # the course's flag takes a list
+    """Return the named file, or else the usual one in `folder`, with a note on the choice."""
+    if name and not (folder / name).exists():  # the courses' flag takes a list
         names = [each.strip() for each in name.split(",")]
         name = next((each for each in names if labels(Path(each).name, wanted[0])), names[0])
     if name and (folder / name).is_file():
         return folder / name, ""
     if name is None or name in wanted:
-        paths = [PurePosixPath(path.name) for path in folder.glob("[!.]*") if path.is_file()]
-        try:
-            choices = choose_files(paths, [name] if name else wanted, folder.resolve().name)
-        except NoFileError:
-            name = f"{name or wanted[0]} or NAME_{name or wanted[0]}"
-        except SeveralFilesError as error:
-            raise MinimazeError(
-                f"{folder.resolve()} has several hand-ins: {error.paths[0]} and {error.paths[1]}. "
-                "Choose one with --student-code FILE, or grade them all with --class."
-            ) from None
-        else:
-            first = next(iter(choices.values()))
-            return folder / first.file, first.note
+        for each in [name] if name else wanted:
+            if found := _usual_file(folder, each, Expected(tuple(wanted))):
+                return found
+        name = f"{name or wanted[0]} or NAME_{name or wanted[0]}"
     place = (folder / name).resolve()
-    mend = (STUDENT_FILE in wanted and near_miss(place.parent)) or (
-        "Run this in the folder with your code, point to it with --student-code FILE, "
-        "or start one with `minimaze init`."
+    raise MinimazeError(
+        f"there is no {place.name} in {place.parent}. Run this in the folder with your code, "
+        "point to it with --student-code FILE, or start one with `minimaze init`."
     )
-    raise MinimazeError(f"there is no {place.name} in {place.parent}. {mend}")
+
+
+def _usual_file(folder: Path, wanted: str, expected: Expected) -> tuple[Path, str] | None:
+    def ranked(paths: Iterable[Path]) -> list[tuple[Rank, PurePosixPath]]:
+        found, student = [], folder.resolve().name
+        for path in paths:
+            place = PurePosixPath(path.relative_to(folder).as_posix())
+            is_code = path.suffix.lower() in CODE_ENDINGS and path.is_file()
+            if is_code and (rank := rank_file(place, _read_code(path), wanted, expected, student)):
+                found.append((rank, place))
+        return sorted(found)
+
+    if not (files := ranked(folder.glob("[!.]*"))):
+        return None
+    if files[0][0].kind == Kind.UNTOUCHED:
+        below = ranked(folder.glob(f"[!.]*/{wanted}"))
+        files = [each for each in below if each[0].kind != Kind.UNTOUCHED] + files
+    (rank, best), *others = files
+    if others and others[0][0] == rank:
+        raise MinimazeError(
+            f"{folder.resolve()} has several hand-ins: {best} and {others[0][1]}. "
+            "Choose one with --student-code FILE, or grade them all with --class."
+        )
+    if best.suffix.lower() != ".py":
+        raise MinimazeError(f"your work seems to be in {best}. Save its code as {wanted}.")
+    return folder / best, choice_note(str(best), [str(path) for _, path in others])
 
 
 def choice_note(graded: str, passed_over: Sequence[str]) -> str:
-    return f"Graded {graded}, and passed over {_some(passed_over)}." if passed_over else ""
+    return f"Graded {graded}, and passed over {list_some(passed_over)}." if passed_over else ""
+
+
+def list_some(names: Sequence[str], most: int = 5) -> str:
+    """List the first few names in a sentence, and count the rest."""
+    more = [f"{len(names) - most:,} more"] if names[most:] else []
+    return listed([*names[:most], *more], "and")
+
+
+def code_in(name: str, content: bytes) -> str:
+    """Return a file's text, or a notebook's code cells. A file that is neither gives ""."""
+    with suppress(MinimazeError, ValueError, LookupError, TypeError, RecursionError):
+        text = decode(content, name).text
+        if not name.lower().endswith(".ipynb"):
+            return text
+        cells = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
+        code = "\n\n".join("".join(cell["source"]) for cell in cells)
+        return re.sub(r"(?m)^([ \t]*)(?=%%?[a-z]|![^=])", r"\1pass  # ", code) + "\n"  # %time, !ls
+    return ""
+
+
+def python_name(name: str) -> str:
+    """Return the name that a file's code is saved under: hw2.py for hw2.ipynb or hw2.py.txt."""
+    stem = re.sub(r"(?i)\.(pyw|ipynb|txt)$", "", name)
+    return stem if stem.lower().endswith(".py") else f"{stem}.py"
+
+
+def wanted_name(file: str, wanted: Sequence[str]) -> str:
+    """Return which wanted name a file has, or "". search_agents.py has two: the longer counts."""
+    return max((name for name in wanted if labels(file, name)), key=len, default="")
 
 
 def labels(file: str, wanted: str) -> tuple[str, str] | None:
-    """What stands before and after the wanted name. None for any other file.
+    """Return what stands before and after the wanted name, or None for any other file.
 
     >>> labels("Ada_MultiAgent (1).py", "multiAgents.py")
     ('Ada', '(1)')
@@ -155,22 +221,18 @@ def labels(file: str, wanted: str) -> tuple[str, str] | None:
     return (match[1].strip("-_. "), match[2].strip("_. ")) if match else None
 
 
-def claim(file: str, wanted: str, student: str = "") -> Claim:
-    before, after = labels(file, wanted) or ("", "")
-    after, number = without_copy_number(after)
-    if is_backup(f"{before} {after}", student):
-        return Claim.BACKUP
-    if all(_is_own_name(word, student) for word in name_words(f"{before} {after}")):
-        return Claim.NUMBERED if number and not (before or after) else Claim.PLAIN
-    return Claim.SUFFIXED if after else Claim.PREFIXED
-
-
 def is_backup(label: str, student: str = "") -> bool:
-    """Such a word marks none within the student's own name, as in test_student_multiAgents.py."""
-    words = set(re.findall(r"[a-z]+", " ".join(name_words(label))))
-    marks = set(filter(_BACKUP_WORDS.fullmatch, words))
-    own = words & set(name_words(student))
-    return bool(marks - own if own - marks else marks)
+    """Return whether a label has a word such as `old` that is not part of the student's name."""
+    return any(map(_BACKUP_WORD.fullmatch, set(name_words(label)) - set(name_words(student))))
+
+
+def is_own_name(label: str, student: str) -> bool:
+    """Return whether a label is the student's name, as `ada` or `AdaExample` for `exampleada`."""
+    whole = "".join(name_words(student))
+    return all(
+        word in name_words(student) or (len(word) > 2 and word in whole + whole)
+        for word in name_words(label)
+    )
 
 
 def without_copy_number(stem: str) -> tuple[str, int]:
@@ -179,47 +241,59 @@ def without_copy_number(stem: str) -> tuple[str, int]:
 
 
 def name_words(name: str) -> list[str]:
-    """A name's words, without the case, accents and marks in which its spellings differ."""
+    """Split a name into words, without case, accents or apostrophes."""
     letters = unicodedata.normalize("NFKD", name.casefold())
     bare = "".join(each for each in letters if not unicodedata.combining(each) and each not in "'’")
     return re.findall(r"[^\W_]+", bare)
 
 
-def rank(path: PurePosixPath, wanted: str, student: str = "") -> tuple[int, ...]:
-    """The lowest is graded. Of numbered copies, the latest is."""
-    before, after = labels(path.name, wanted) or ("", "")
+def _rank_name(path: PurePosixPath, wanted: str, student: str) -> tuple[int, ...]:
+    """Rank a file by its name and folder. The first item that differs decides."""
+    before, after = labels(python_name(path.name), wanted) or ("", path.stem)
     after, number = without_copy_number(after)
-    in_copied_folder = re.search(r"\(\d+\)", str(path.parent)) is not None
-    own = claim(path.name, wanted, student)
-    # Counted, as the work and its backup may both lie in `starter code`. macOS says Archive.zip.
-    folders = [part for part in path.parent.parts if not re.fullmatch(r"Archive[ \d-]*\.zip", part)]
+    has_other_label = not is_own_name(f"{before} {after}", student)
+    folders = [part for part in path.parent.parts if not part.startswith("Archive")]  # macOS's zip
     return (
-        sum(is_backup(folder, student) for folder in folders) + (own == Claim.BACKUP),
-        own,
+        sum(is_backup(label, student) for label in [*folders, f"{before} {after}"]),
+        path.suffix.lower() != ".py",
+        has_other_label,
+        has_other_label and bool(after),
+        number > 0 and not (before or after),
         len(path.parts),
         not (before or after),
-        in_copied_folder,
-        number > 0,
-        -number,
+        bool(re.search(r"\(\d+\)", str(path.parent))),
+        -number if number else -1000,  # the original, and then the latest copy
         wanted not in path.name,
         wanted.lower() not in path.name.lower(),
     )
 
 
-def _is_own_name(word: str, student: str) -> bool:
-    """Canvas runs a name together, as `exampleada`, and people write `aexample` or `AdaExample`."""
-    parts = name_words(student)
-    if word in parts:
+def _read_code(path: Path) -> str:
+    with suppress(MinimazeError):  # reported if this file is the one to grade
+        return code_in(path.name, read_bytes(path, MAX_CODE_BYTES))
+    return ""
+
+
+def _definitions(code: str) -> set[str]:
+    """Return the names of the top-level classes and functions, even of code that does not parse."""
+    names = re.findall(r"(?:^|[\r\n])(?:class|def) +(\w+)", code)
+    return {name.replace("_", "").lower() for name in names}
+
+
+def _is_untouched(code: str, starter: str) -> bool:
+    """Return whether the code is empty, is the course's starter, or has only stubs for searches."""
+    if code.split() in ([], starter.split()):
         return True
-    if word in _COMMON_WORDS or len(word) < 2:
+    try:
+        body = ast.parse(code).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
-    whole = "".join(parts)
-    is_turned_round = len(word) == len(whole) and word in whole + whole
-    has_initial = len(word) > 3 and word[0] in whole
-    pieces = [word, word[1:], word[:-1]] if has_initial else [word]
-    return is_turned_round or any(whole.startswith(p) or whole.endswith(p) for p in pieces)
+    asked = [node for node in body if getattr(node, "name", "").replace("_", "").lower() in _STUBS]
+    return bool(asked) and all(map(_is_stub, asked))
 
 
-def _some(names: Sequence[str]) -> str:
-    more = [f"{len(names) - MOST_NAMED:,} more"] if len(names) > MOST_NAMED else []
-    return listed([*names[:MOST_NAMED], *more], "and")
+def _is_stub(node: ast.stmt) -> bool:
+    if isinstance(node, ast.ClassDef | ast.FunctionDef):
+        return all(map(_is_stub, node.body))
+    is_short = isinstance(node, ast.Expr | ast.Return | ast.Raise | ast.Pass)
+    return is_short and bool(_STUB_LINE.fullmatch(ast.unparse(node)))

@@ -1,6 +1,6 @@
-"""Folders and zips that somebody else made, read in the same way and never unpacked whole.
+"""Read a folder or a zip in the same way, without unpacking it.
 
-Their names may be ones that this disk does not take, so they are only text until `disk_name`.
+A name in a zip may not be valid on this disk, so pass it through `disk_name` before writing it.
 """
 
 import io
@@ -26,6 +26,7 @@ MAX_ENTRIES = 100_000
 MAX_ZIP_BYTES = 1_000_000_000  # unpacked
 MAX_DEPTH = 30  # folders inside folders
 MAX_NAME_BYTES = 100
+TOP = PurePosixPath()
 _IN_MEMORY_BYTES = 20_000_000
 _UTF8_NAMES = 0x800
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "site-packages", "node_modules"}
@@ -34,8 +35,16 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFErro
 
 
 @dataclass(frozen=True)
-class File:
-    name: str
+class _Entry:
+    path: PurePosixPath  # from the top of the download, through any zips
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+
+@dataclass(frozen=True)
+class File(_Entry):
     size: int
     open: Callable[[], IO[bytes]]
 
@@ -44,15 +53,14 @@ class File:
         return self.name.lower().endswith(".zip")
 
     def read(self) -> bytes:
-        with _reading(self.name), self.open() as stream:
+        with _reading(self.path), self.open() as stream:
             return stream.read()
 
 
 @dataclass(frozen=True)
-class DownloadFolder:
+class DownloadFolder(_Entry):
     """`entries` leaves out what tools put there: .git, a virtual environment, a kit's engine."""
 
-    name: str
     entries: Callable[[], list["File | DownloadFolder"]]
 
     def walk(self) -> Iterator[tuple[PurePosixPath, File]]:
@@ -66,33 +74,36 @@ class DownloadFolder:
 Entry = File | DownloadFolder
 
 
-def on_disk(path: Path, skip: tuple[Path, ...] = ()) -> Entry:
-    """Nothing in `skip`, which are resolved paths, is listed. Neither is a link back up."""
-    name = _composed(path.name)
+def on_disk(path: Path, skip: tuple[Path, ...] = (), place: PurePosixPath = TOP) -> Entry:
+    """Return a file or folder, without the resolved paths in `skip` or links back to a parent."""
     size = 0
     with suppress(OSError):  # it shows when the file is read
         if path.is_dir():
-            return DownloadFolder(name, partial(_list, path, (*skip, path.resolve())))
+            return DownloadFolder(place, partial(_list, path, (*skip, path.resolve()), place))
         size = path.stat().st_size
-    return File(name, size, lambda: path.open("rb"))
+    return File(
+        place if place.name else PurePosixPath(_composed(path.name)), size, lambda: path.open("rb")
+    )
 
 
-def open_zip(file: File, stack: ExitStack) -> DownloadFolder:
-    """It can be read until `stack` closes. A bad path or size is refused before that."""
+def open_zip(file: File, stack: ExitStack, place: PurePosixPath | None = None) -> DownloadFolder:
+    """Open a zip as a folder, until `stack` closes. Refuse one with a bad path or size."""
+    place = place or file.path
     if file.size > MAX_ZIP_BYTES:
         raise _too_large(file)
-    with _reading(file.name):
-        archive = stack.enter_context(zipfile.ZipFile(_quick_to_seek(file, stack)))
+    with _reading(file.path):
+        archive = stack.enter_context(zipfile.ZipFile(_open_seekable(file, stack)))
     tree: dict[str, Any] = {}
     for entry in archive.infolist():
         parts = _parts(file, entry)
         is_file = bool(parts) and not entry.filename.endswith(("/", "\\"))
-        place = tree
+        branch = tree
         for part in parts[:-1] if is_file else parts:
-            place = place.setdefault(f"{part}/", {})
+            branch = branch.setdefault(f"{part}/", {})
         if is_file:
-            place[parts[-1]] = File(parts[-1], entry.file_size, partial(archive.open, entry))
-    folder = _from_tree(file.name, tree)
+            opener = partial(archive.open, entry)
+            branch[parts[-1]] = File(place.joinpath(*parts), entry.file_size, opener)
+    folder = _from_tree(place, tree)
     sizes = [inner.size for _, inner in folder.walk()]
     if len(sizes) > MAX_ENTRIES:
         raise LimitError(f"{file.name} has more than the limit of {MAX_ENTRIES:,} files.")
@@ -102,7 +113,7 @@ def open_zip(file: File, stack: ExitStack) -> DownloadFolder:
 
 
 def disk_name(name: str) -> str:
-    """A name that any file system takes. A long one keeps its end.
+    """Return a name that any file system takes. A long one keeps its end.
 
     >>> disk_name("notes: why?.txt")
     'notes_ why_.txt'
@@ -112,11 +123,11 @@ def disk_name(name: str) -> str:
     return f"_{name}" if _DEVICES.fullmatch(name) else name
 
 
-def _list(folder: Path, skip: tuple[Path, ...]) -> list[Entry]:
+def _list(folder: Path, skip: tuple[Path, ...], place: PurePosixPath) -> list[Entry]:
     with _reading(folder.name):
         paths = sorted(folder.iterdir())
     return [
-        on_disk(path, skip)
+        on_disk(path, skip, place / _composed(path.name))
         for path in paths
         if not _is_clutter(path.name, partial(_holds, path))
         and Path(os.path.realpath(path)) not in skip
@@ -128,15 +139,15 @@ def _holds(folder: Path, name: str) -> bool:
     return os.path.lexists(folder / name)
 
 
-def _from_tree(name: str, tree: dict[str, Any]) -> DownloadFolder:
+def _from_tree(place: PurePosixPath, tree: dict[str, Any]) -> DownloadFolder:
     entries: list[Entry] = []
     for key, inner in tree.items():
         if isinstance(inner, File):
             if not _is_clutter(key, lambda _: False):
                 entries.append(inner)
         elif not _is_clutter(key[:-1], inner.__contains__):
-            entries.append(_from_tree(key[:-1], inner))
-    return DownloadFolder(name, entries.copy)
+            entries.append(_from_tree(place / key[:-1], inner))
+    return DownloadFolder(place, entries.copy)
 
 
 def _is_clutter(name: str, holds: Callable[[str], bool]) -> bool:
@@ -146,8 +157,8 @@ def _is_clutter(name: str, holds: Callable[[str], bool]) -> bool:
     return name == "venv" or holds("pyvenv.cfg") or (name == "minimaze" and holds("__init__.py"))
 
 
-def _quick_to_seek(file: File, stack: ExitStack) -> IO[bytes]:
-    """A zip inside a zip would be unpacked again from its start at each step back."""
+def _open_seekable(file: File, stack: ExitStack) -> IO[bytes]:
+    """Open a file. A zip inside a zip is copied first, since seeking in it is very slow."""
     stream = stack.enter_context(file.open())
     if not isinstance(stream, zipfile.ZipExtFile):
         return stream
@@ -173,7 +184,7 @@ def _parts(file: File, entry: zipfile.ZipInfo) -> tuple[str, ...]:
 
 
 def _composed(name: str) -> str:
-    """macOS stores an accent apart from its letter, and a name on Linux may be any bytes."""
+    """Return valid Unicode, with accents joined to their letters (macOS keeps them apart)."""
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
 
 
@@ -185,7 +196,7 @@ def _too_large(file: File) -> LimitError:
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
+def _reading(name: object) -> Iterator[None]:
     try:
         yield
     except (*_DAMAGE, ValueError) as error:

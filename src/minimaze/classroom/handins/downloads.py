@@ -12,14 +12,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from minimaze.classroom.handins import platforms
-from minimaze.classroom.handins.archives import DownloadFolder, Entry, File, on_disk, open_zip
+from minimaze.classroom.handins import old_platforms as platforms
+from minimaze.classroom.handins.archives import TOP, DownloadFolder, Entry, File, on_disk, open_zip
 from minimaze.classroom.handins.canvas import canvas
 from minimaze.classroom.handins.plain_names import is_course_file, is_work, plain_hand_ins
 from minimaze.classroom.handins.submissions import HandIn, Platform
 from minimaze.errors import MinimazeError
 from minimaze.grading.editions.folder import BACKUP
-from minimaze.grading.student_file import Claim, claim, is_backup
+from minimaze.classroom.handins.old_names import Claim, claim, is_backup
 from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE
 
 RESULTS: tuple[str, ...] = ("gradebook.csv", "leaderboard.csv", "index.html", "feedback")
@@ -183,7 +183,7 @@ class _Reader:
     def _has_work(self, hand_in: HandIn) -> bool:
         """Whether it could be a student's own, and not the starter file beside a class."""
         entries = [entry for upload in hand_in.uploads for _, entry in upload.entries]
-        if not hand_in.id and self._holds_plain_work(DownloadFolder("", entries.copy)):
+        if not hand_in.id and self._holds_plain_work(DownloadFolder(TOP, entries.copy)):
             return False
         files = [entry for entry in entries if isinstance(entry, File)]
         files += [

@@ -13,7 +13,7 @@ from minimaze.classroom.handins.archives import DownloadFolder, Entry, File, dis
 from minimaze.classroom.handins.plain_names import is_course_file
 from minimaze.classroom.handins.submissions import HandIn, Upload
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.grading.student_file import (
+from minimaze.classroom.handins.old_names import (
     Claim,
     NoFileError,
     SeveralFilesError,

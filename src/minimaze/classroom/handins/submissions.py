@@ -11,6 +11,7 @@ class Platform(Enum):
     NONE = ""
     CANVAS = "Canvas"
     MOODLE = "Moodle"
+    MOODLE_GRADEBOOK = "Moodle's gradebook"
     BLACKBOARD = "Blackboard"
     BRIGHTSPACE = "Brightspace"
     GRADESCOPE = "Gradescope"

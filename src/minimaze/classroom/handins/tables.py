@@ -1,19 +1,23 @@
-"""A CSV file that goes back byte for byte, but for the cells that were set.
+"""Read a sheet, and write it again with only some cells changed.
 
-The `csv` module forgets how each cell was quoted, so the cells are cut out here.
+The `csv` module forgets how each cell was quoted, so a CSV file is split into cells here.
 """
 
+import csv
+import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from minimaze.common.files import Decoded, decode, read_bytes
 from minimaze.common.words import listed, printable
-from minimaze.errors import MinimazeError
+from minimaze.errors import LimitError, MinimazeError
 
 MAX_TABLE_BYTES = 20_000_000
+MAX_CELLS = 2_000_000  # of a workbook
 MAX_TITLE_ROWS = 10  # above the header
 DELIMITERS = ",;\t"
 
@@ -49,7 +53,7 @@ class Table:
     rows: list[Row] = field(default_factory=list)
 
     def column(self, *titles: str) -> int | None:
-        """The column with the first of these titles that is there, however it is spaced."""
+        """Return the column with the first of these titles that is there, in any spelling."""
         keys = [title_key(cell) for cell in self.header.cells]
         return next((keys.index(key) for key in map(title_key, titles) if key in keys), None)
 
@@ -62,9 +66,16 @@ class Table:
             self.saved.encoding
         )
 
-    def as_bytes(self) -> bytes:
-        lines = (self.delimiter.join(row.written) + row.end for row in self.lines)
-        return self.saved.encode("".join(lines))
+    def as_bytes(self, changes: Mapping[tuple[Row, int], str] | None = None) -> bytes:
+        """Return the file as CSV, with new text in the cells at these rows and columns."""
+        lines = {row: list(row.written) for row in self.lines}
+        for (row, column), text in (changes or {}).items():
+            cells = lines[row]
+            cells += [""] * (column + 1 - len(cells))
+            if cells[column].startswith('"') or re.search(f'["\r\n{self.delimiter}]', text):
+                text = '"' + text.replace('"', '""') + '"'
+            cells[column] = text.encode(self.saved.encoding, "replace").decode(self.saved.encoding)
+        return self.saved.encode("".join(self.delimiter.join(lines[r]) + r.end for r in lines))
 
     def error(self, row: Row, problem: str) -> MinimazeError:
         return MinimazeError(printable(f"{self.path}, line {row.line}: {problem}"))
@@ -75,10 +86,10 @@ def title_key(title: str) -> str:
 
 
 def read_table(path: Path, is_header: Callable[[Sequence[Row]], bool], expected: str) -> Table:
-    """`is_header` is asked of a row, with the two after it. `expected` says what it looks for."""
+    """Read a CSV or .xlsx file. `is_header` gets three rows, and `expected` describes it."""
     data = read_bytes(path, MAX_TABLE_BYTES)
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise MinimazeError(f"{path} is a workbook or a zip. Save the sheet as CSV.")
+        data = _workbook_as_csv(data, path)
     saved = decode(data, str(path))
     found = []
     for delimiter in DELIMITERS:
@@ -101,6 +112,28 @@ def read_table(path: Path, is_header: Callable[[Sequence[Row]], bool], expected:
     return table
 
 
+def _workbook_as_csv(data: bytes, path: Path) -> bytes:
+    """Return the sheet that a workbook opens at."""
+    import openpyxl
+
+    text, cells = io.StringIO(), 0
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            sheet = book[book.active.title if book.active else book.sheetnames[0]]
+            for row in sheet.iter_rows(values_only=True):
+                if (cells := cells + max(1, len(row))) > MAX_CELLS:
+                    break
+                values = ("" if each is None else str(each) for each in row)
+                csv.writer(text).writerow(each.removesuffix(" 00:00:00") for each in values)
+    except Exception:  # openpyxl raises many kinds
+        raise MinimazeError(f"cannot read {path} as .xlsx. Save the sheet as CSV.") from None
+    if cells > MAX_CELLS:
+        raise LimitError(f"{path} has over {MAX_CELLS:,} cells. Save the sheet as CSV.")
+    return text.getvalue().encode()
+
+
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
     quoted = r' *"[^"]*(?:""[^"]*)*" *'
     cell = re.compile(rf"({quoted}|[^{delimiter}\r\n]*)({delimiter}|\r\n?|\n|\Z)")
@@ -118,17 +151,17 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
 
 
 def _check_rows(table: Table) -> None:
-    """Some programs leave out every row's empty cells at the end. A lone short row is damage."""
+    """Refuse a damaged row. Short rows are fine if every row leaves out its last empty cells."""
     width = max(column for column, title in enumerate(table.header.cells) if title) + 1
     is_trimmed = all(row.cells[-1] for row in table.rows)
     for row in table.rows:
         for cell in map(str.strip, row.written):
             if cell.startswith('"') and (cell.count('"') % 2 or not cell.endswith('"')):
-                raise table.error(row, f"the quotes in {cell[:40]} do not pair up. Mend them.")
+                raise table.error(row, f"the quotes in {cell[:40]} do not pair up. Fix them.")
         is_long = any(row.cells[len(table.header.written) :])
         if is_long or (len(row.written) < width and not is_trimmed):
             raise table.error(
                 row,
                 f"the row of {row[0][:40] or 'no name'} has {len(row.written)} cells, and the "
-                f"header {len(table.header.written)}. Mend it, or export the sheet again.",
+                f"header {len(table.header.written)}. Fix it, or export the sheet again.",
             )

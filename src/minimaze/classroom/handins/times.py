@@ -1,59 +1,95 @@
-"""Times as platforms and instructors write them. Only forms with a single reading are read."""
+"""Read dates and times as platforms and instructors write them, if they have only one meaning."""
 
 import re
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timezone, tzinfo
+from zoneinfo import ZoneInfo, available_timezones
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_DATES = (
-    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
-    r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",
-    # A spreadsheet may save a date either way round. Only a day past the 12th tells which.
-    r"(?P<day>1[3-9]|[23]\d)[-/](?P<month>\d\d?)[-/](?P<year>\d{4})",
-    r"(?P<month>\d\d?)[-/](?P<day>1[3-9]|[23]\d)[-/](?P<year>\d{4})",
-    r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?),? (?P<year>\d{4})",
-    r"(?P<day>\d\d?)\.?[ -](?P<month>[a-z]{3,9})\.?,?[ -](?P<year>\d{4})",
-)
-_WEEKDAY = r"(?:[a-z]+,? )??"
-_CLOCK = (
-    r"(?:(?:t|,? (?:at )?)(?P<hour>\d\d?)[:_.]?(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?"
-    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>z|utc|[+-]\d\d:?\d\d)?)?"
-)
+from dateutil import parser
+
+from minimaze.errors import MinimazeError, unknown_name
+
+TIME_FORM = "Write it as 2026-10-01 23:59"
+_OFFSET = re.compile(r"(?i)(.*(?::\d\d|\.\d+|\s|m))(?:utc|gmt|z|(?:utc|gmt)? ?([+-]\d\d):?(\d\d))")
+_SHORT_CLOCK = re.compile(r"(?i)(\d{4}.* )(\d\d?)[._h]?(\d\d)(?= ?([ap]\.?m\.?)?$)")  # 926 PM
+
+
+class _Words(parser.parserinfo):
+    """Months in English, German, French, Dutch and Spanish."""
+
+    JUMP = [*parser.parserinfo.JUMP, "de", "à", "um", "om", "uhr"]  # noqa: RUF012
+    MONTHS = [  # noqa: RUF012
+        (*english, *others.split())  # type: ignore[misc]
+        for english, others in zip(
+            parser.parserinfo.MONTHS,
+            (
+                *("januar janvier januari enero", "februar février februari febrero"),
+                *("märz mars maart marzo", "avril abril", "mai mei mayo", "juni juin junio"),
+                *("juli juillet julio", "août augustus agosto", "septembre septiembre"),
+                *("oktober octobre octubre", "novembre noviembre", "dezember décembre diciembre"),
+            ),
+            strict=True,
+        )
+    ]
+
+
+_WORDS = _Words()
 
 
 def read_time(text: str, second: int = 59) -> datetime | None:
-    """None if it is not a time. A date alone runs to its end.
+    """Return the time, or None if it is not certain. A date alone means the end of that day.
 
-    `second` serves where the text has none: 59 for a deadline and 0 for a hand-in favour students.
+    `second` is used where the text has none: 59 for a deadline and 0 for a hand-in favour students.
 
     >>> print(read_time("Sep 24, 2024 926 PM"), read_time("2026-10-01"), read_time("1/10/2026"))
     2024-09-24 21:26:59 2026-10-01 23:59:59 None
     """
-    text = " ".join(text.lower().split())
-    for date in _DATES:
-        if match := re.fullmatch(_WEEKDAY + date + _CLOCK, text):
-            try:
-                return _time(match, second)
-            except ValueError:
-                return None
-    return None
-
-
-def _time(match: re.Match[str], second: int) -> datetime:
-    month = match["month"]
-    number = int(month) if month.isdecimal() else MONTHS.index(month[:3]) + 1
-    hour = int(match["hour"] or 23)
-    if match["half"]:
-        hour = hour % 12 + (12 if match["half"] == "p" else 0)
-    clock = hour, int(match["minute"] or 59), int(match["second"] or second)
-    return datetime(
-        int(match["year"]), number, int(match["day"]), *clock, tzinfo=_zone(match["zone"])
-    )
-
-
-def _zone(text: str | None) -> timezone | None:
-    if not text:
+    try:
+        text, zone = _split_zone(" ".join(text.split()))
+        first = re.match(r"[^\W\d]+", text)
+        if first and not _WORDS.month(first[0]):  # a weekday, in any language
+            text = text[first.end() :].lstrip(",. ")
+        text = _SHORT_CLOCK.sub(r"\1\2:\3", text)
+        # A spreadsheet may save 1/10/2026 either way round, but 1.10.2026 has the day first.
+        orders = {not re.match(r"\d{4}", text), bool(re.match(r"\d\d?\.\d\d?\.", text))}
+        has_clock = re.search(r"(?i):\d\d|\d ?[ap]\.?m", text)
+        clock = (0, 0, second) if has_clock else (23, 59, second)
+        readings = {
+            parser.parse(text, _WORDS, default=datetime(*date, *clock), dayfirst=order, tzinfos=_no)
+            for order in orders
+            for date in ((2000, 1, 1), (2004, 3, 3))  # these show if a part of the date is missing
+        }
+    except (ValueError, OverflowError, MinimazeError):
         return None
-    if text in ("z", "utc"):
-        return timezone.utc
-    offset = timedelta(hours=int(text[1:3]), minutes=int(text[-2:]))
-    return timezone(-offset if text.startswith("-") else offset)
+    time = readings.pop()
+    return None if readings or str(time.year) not in text else time.replace(tzinfo=zone)
+
+
+def read_due(text: str, zone: str | None = None) -> datetime:
+    """Return a due time. A zone's name or an offset at its end comes before `zone`."""
+    _split_zone(text)  # for its message on an unknown zone
+    if not (time := read_time(text)):
+        raise MinimazeError(f"{text[:60]!r} is not a time with one meaning. {TIME_FORM}.")
+    return time.replace(tzinfo=_zone(zone)) if zone and not time.tzinfo else time
+
+
+def _split_zone(text: str) -> tuple[str, tzinfo | None]:
+    start, _, last = text.rpartition(" ")
+    if re.fullmatch(r"[A-Za-z]+/[\w/+-]+", last):
+        return start, _zone(last)
+    if match := _OFFSET.fullmatch(text):
+        offset = datetime.strptime(match[2] + match[3], "%z").tzinfo if match[2] else timezone.utc
+        return re.sub(r"(?i) ?(utc|gmt)? *$", "", match[1]), offset
+    return text, None
+
+
+def _zone(name: str) -> ZoneInfo:
+    names = {each.lower(): each for each in available_timezones()}
+    if name.lower() not in names:
+        raise unknown_name("time zone", name, sorted(names.values()))
+    return ZoneInfo(names[name.lower()])
+
+
+def _no(name: str | None, offset: int | None) -> None:
+    """Refuse any zone that is left, such as CST, which means several things."""
+    if name or offset is not None:
+        raise ValueError(name)

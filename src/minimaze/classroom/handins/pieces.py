@@ -1,0 +1,292 @@
+"""Cut a class's folder or zip into hand-ins.
+
+A platform's own names come first. Other names are settled by the roster. Where a folder or a name
+could still be one student or several, each piece of work stays apart and the instructor is asked:
+a row too many is easy to fix, but nobody notices a lost student.
+"""
+
+import re
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from minimaze.classroom.handins import platforms
+from minimaze.classroom.handins.archives import DownloadFolder, Entry, File, open_zip
+from minimaze.classroom.handins.owners import Matcher, is_version, shared_words
+from minimaze.classroom.handins.platforms import HandIn, Upload
+from minimaze.classroom.handins.questions import Answers, OpenQuestion, Topic
+from minimaze.classroom.handins.submissions import Platform
+from minimaze.classroom.handins.work import OTHER_ARCHIVES, is_course_file, read_code
+from minimaze.errors import MinimazeError
+from minimaze.grading import student_file as rule
+from minimaze.grading.editions.folder import BACKUP
+from minimaze.grading.student_file import Expected
+from minimaze.pacman.edition import EDITION_FILE
+
+MAX_DEPTH = 6  # folders and zips around a student's own
+_INSTRUCTORS = {"index.html", "layouts", "readme.md", "test_cases", BACKUP, platforms.METADATA}
+_INSTRUCTORS |= {EDITION_FILE, "autograder.zip", "assignment.toml"}
+_RESULTS = re.compile(
+    r"(gradebook|leaderboard|upload)\.csv|(results|record)\.json|answers\.txt|feedback(\.zip)?"
+    r"|earlier(-\d+)?"
+)
+_CLASS_LIST = re.compile(r"(?i).*\.(csv|tsv|xlsx?|ods)|(class.?list|roster|students)\b.*\.\w{3,4}")
+
+
+@dataclass
+class Pieces:
+    """`strays` are files that are nobody's work."""
+
+    hand_ins: list[HandIn] = field(default_factory=list)
+    strays: list[str] = field(default_factory=list)
+    questions: list[OpenQuestion] = field(default_factory=list)
+
+
+@dataclass
+class DownloadReader:
+    """The zips that it opens stay open until `stack` closes."""
+
+    expected: Expected
+    matcher: Matcher
+    answers: Answers
+    stack: ExitStack
+
+    def read(self, folder: DownloadFolder, depth: int = 0, is_class: bool = True) -> Pieces:
+        """Return the hand-ins in a folder. Unless it `is_class`, it may be one student's."""
+        entries = sorted(folder.entries(), key=lambda entry: (len(entry.name), entry.name))
+        pieces = Pieces(self._from_platforms(entries))
+        taken = {entry for each in pieces.hand_ins for entry in each.entries}
+        entries = self._without_instructors([entry for entry in entries if entry not in taken])
+        works = [entry for entry in entries if self._holds_work(entry)]
+        people = [entry for entry in works if _is_container(entry) or not self._is_nameless(entry)]
+        for entry in filter(_is_container, works if depth < MAX_DEPTH else []):
+            is_alone = is_class and not pieces.hand_ins and people == [entry]
+            if inner := self._several_inside(entry, depth, is_alone):
+                entries.remove(entry)
+                pieces.hand_ins += inner.hand_ins
+                pieces.strays += inner.strays
+                pieces.questions += inner.questions
+        has_sections = len(pieces.hand_ins) > len(set(works) & set(entries))
+        plain = self._by_author(entries, works)
+        for hand_in in plain:
+            if all(self._is_stray(entry, bool(pieces.hand_ins)) for entry in hand_in.entries):
+                pieces.strays += dict.fromkeys(str(entry.path) for entry in hand_in.entries)
+                plain = [each for each in plain if each is not hand_in]
+        if has_sections and all(map(self._wraps_one_folder, plain)):  # late/team4 beside sec1/
+            for hand_in in plain:
+                hand_in.label = self._wraps_one_folder(hand_in)
+        pieces.hand_ins += plain
+        return pieces
+
+    def _from_platforms(self, entries: list[Entry]) -> list[HandIn]:
+        found: list[HandIn] = []
+        for reader in platforms.READERS:
+            taken = {entry for each in found for entry in each.entries}
+            found += reader([entry for entry in entries if entry not in taken], self.matcher.ids)
+        # cs_188_1001_ada.zip and cs_188_1002_bo.zip look like the files of Canvas's user 188.
+        if {(each.platform, each.label) for each in found[1:]} <= {
+            (Platform.CANVAS, each.label) for each in found[:1]
+        }:
+            for each in found:
+                latest = [e for name, e in each.uploads[-1].entries if not rule.is_backup(name)]
+                is_unknown = each.platform == Platform.CANVAS and each.id not in self.matcher.ids
+                if is_unknown and sum(map(self._is_named_work, latest)) > 1:
+                    return []
+        return found
+
+    def _without_instructors(self, entries: list[Entry]) -> list[Entry]:
+        """Leave out the course's files, an earlier run's results, and what the answers ignore."""
+        has_results = any(entry.name == "gradebook.csv" for entry in entries)
+        return [
+            entry
+            for entry in entries
+            if entry.name.lower() not in _INSTRUCTORS
+            and str(entry.path) not in self.answers.ignore
+            and not is_course_file(entry.name)
+            and not (has_results and _RESULTS.fullmatch(entry.name))
+            and not _is_results_folder(entry)
+        ]
+
+    def _several_inside(self, entry: Entry, depth: int, is_alone: bool) -> Pieces | None:
+        """Return the hand-ins in a folder or zip, or None if it is one student's own."""
+        place = str(entry.path)
+        if place in self.answers.owner:
+            return None
+        with ExitStack() as zips:
+            try:
+                folder = entry if isinstance(entry, DownloadFolder) else open_zip(entry, zips)
+                reader = DownloadReader(self.expected, self.matcher, self.answers, zips)
+                inner = reader.read(folder, depth + 1, is_alone)
+            except MinimazeError:
+                if is_alone and isinstance(entry, DownloadFolder):
+                    raise
+                return None  # the student's row will say what is wrong
+            if place not in self.answers.several and not self._is_several(entry, inner, is_alone):
+                return None
+            self.stack.push(zips.pop_all())
+            return inner
+
+    def _is_several(self, entry: Entry, inner: Pieces, is_alone: bool) -> bool:
+        """Return whether a folder holds other people's work. Add a question if that is unsure."""
+        name, place = self._author(entry), str(entry.path)
+        works = [each for each in inner.hand_ins if any(map(self._holds_work, each.entries))]
+        exported = [each for each in works if each.platform != Platform.NONE]
+        shared = shared_words([each.label for each in works])
+        own = set(self.matcher.by_label(name).rows)
+        known = {row for each in works for row in self.matcher.by_label(each.label, shared).rows}
+        is_answered = any(each.place in self.answers.owner for each in works)
+        if len(known - own) > len(own) or exported[1:] or is_answered:
+            return True
+        if own or not (is_alone or self.expected.files):
+            return False
+        # The student's own multiAgents.py makes the code beside it helpers, and not other people's.
+        mine = [each for each in works if self._is_own_file(each, entry)]
+        others = [each for each in works if each not in mine]
+        if mine:
+            others = [h for h in others if any(map(self._is_named_work, h.entries))]
+            others = [h for h in others if not is_version(h.label)]
+        if len(others) < 2:
+            is_wrapper = is_alone and isinstance(entry, DownloadFolder) and not mine
+            return bool(others) and (is_wrapper or (bool(exported) and not mine))
+        if not is_alone:
+            names = rule.list_some([each.label for each in works])
+            text = (
+                f"Is {place} one student's, or several students'? For now {names} have a row each."
+            )
+            answers = f"several: {place}", f"owner: {place} = {name}"
+            inner.questions.append(OpenQuestion(Topic.OWNER, "", text, answers))
+        if any(is_version(each.label) for each in works):
+            for each in works:
+                each.label = f"{name}/{each.label}"
+        return True
+
+    def _by_author(self, entries: list[Entry], works: list[Entry]) -> list[HandIn]:
+        """Give each folder, zip and wanted file a hand-in. Other files join by their prefix."""
+        hand_ins: list[HandIn] = []
+        authors: dict[str, HandIn] = {}
+        named = [e for e in entries if _is_container(e) or self._is_named_work(e)]
+        for entry in [*named, *(entry for entry in entries if entry not in named)]:
+            author, names = self._author(entry), [entry.name]
+            if entry in named:
+                owner = authors.get(author.casefold())
+                owner = owner if owner and self._belongs_with(entry, owner) else None
+            else:
+                owner, rest = _owner_by_prefix(entry.name, authors)
+                if owner and self._is_somebody_else(entry, owner, rest, entry in works):
+                    owner = None
+                names += [rest] if owner and rest != entry.name else []  # imported by either name
+            if not owner or str(entry.path) in self.answers.owner:
+                owner = HandIn(author, [Upload()])
+                hand_ins.append(owner)
+                authors.setdefault(author.casefold(), owner)
+            owner.uploads[0].entries += [(name, entry) for name in names]
+        return hand_ins
+
+    def _belongs_with(self, entry: Entry, hand_in: HandIn) -> bool:
+        """Return whether a file is another wanted file, a named version, or an exact copy."""
+        first = hand_in.entries[0]
+        if (
+            not (isinstance(entry, File) and isinstance(first, File))
+            or entry.is_zip
+            or first.is_zip
+        ):
+            return False
+        wanted = [rule.wanted_name(each.name, self.expected.files) for each in (entry, first)]
+        after = (rule.labels(entry.name, wanted[0]) or ("", ""))[1] if wanted[0] else ""
+        is_named_version = bool(rule.without_copy_number(after)[0]) and is_version(after)
+        return wanted[0] != wanted[1] or is_named_version or entry.read() == first.read()
+
+    def _is_somebody_else(self, file: Entry, owner: HandIn, rest: str, is_work: bool) -> bool:
+        """Return whether li_wei.py, beside li_multiAgents.py, could be Li Wei's and not Li's."""
+        rows, stem = self.matcher.by_label(file.path.stem).rows, PurePosixPath(rest).stem
+        if rows:
+            return rows != self.matcher.by_label(owner.label).rows
+        if not is_work or is_version(stem):
+            return False
+        code = "".join(read_code(each) for each in owner.entries if isinstance(each, File))
+        return not re.search(rf"(import|from) +\w*{re.escape(stem)}\b", code)
+
+    def _author(self, entry: Entry) -> str:
+        """Return Ada for Ada_multiAgents.py, multiAgents_Ada.py, Ada.zip or Ada/."""
+        if isinstance(entry, DownloadFolder):
+            return entry.name
+        stem = re.sub(r"(?i)\.(tar|py)$", "", entry.path.stem)
+        if wanted := rule.wanted_name(f"{stem}.py", self.expected.files):
+            before, after = rule.labels(f"{stem}.py", wanted) or ("", "")
+            after = rule.without_copy_number(after)[0].strip("-_ ")
+            # In p2-multiagent-ada.zip the name comes last.
+            return (
+                (after if after and is_version(before) and not is_version(after) else before)
+                or after
+                or stem
+            )
+        return stem
+
+    def _is_nameless(self, entry: Entry) -> bool:
+        """Return whether this is a class list or the starter, which may lie beside a class."""
+        return entry.name in self.expected.files or bool(_CLASS_LIST.fullmatch(entry.name))
+
+    def _is_own_file(self, hand_in: HandIn, folder: Entry) -> bool:
+        """Return whether a hand-in is a wanted file that names nobody but the folder's owner."""
+        is_file = not _is_container(hand_in.entries[0]) and self._is_named_work(hand_in.entries[0])
+        is_plain = is_version(hand_in.label) or hand_in.entries[0].name in self.expected.files
+        return is_file and (is_plain or rule.is_own_name(hand_in.label, folder.path.stem))
+
+    def _wraps_one_folder(self, hand_in: HandIn) -> str:
+        """Return the name of the only folder inside a hand-in's folder, or ""."""
+        inside = _entries(hand_in.entries[0])
+        is_named = len(inside) == 1 and _is_container(inside[0]) and not is_version(inside[0].name)
+        is_known = self.matcher.by_label(hand_in.label).rows
+        return self._author(inside[0]) if is_named and not is_known else ""
+
+    def _is_named_work(self, entry: Entry) -> bool:
+        if isinstance(entry, DownloadFolder):
+            return any(map(self._is_named_work, _entries(entry)))
+        is_wanted = rule.wanted_name(entry.name, self.expected.files) or not self.expected.files
+        return bool(is_wanted) or entry.name.lower().endswith((".zip", *OTHER_ARCHIVES))
+
+    def _holds_work(self, entry: Entry) -> bool:
+        if self._is_named_work(entry):
+            return True
+        if isinstance(entry, DownloadFolder):
+            return any(map(self._holds_work, _entries(entry)))
+        try:
+            code = read_code(entry)
+        except MinimazeError:
+            return False
+        return any(self.expected.count_definitions(code, name) for name in self.expected.files)
+
+    def _is_stray(self, entry: Entry, is_beside_class: bool) -> bool:
+        """Return whether a loose file is the instructor's: a class list, a document, their code."""
+        if _is_container(entry) or self.matcher.by_label(self._author(entry)).rows:
+            return False
+        if _CLASS_LIST.fullmatch(entry.name) or not self.expected.files:
+            return is_beside_class or bool(_CLASS_LIST.fullmatch(entry.name))
+        return is_beside_class and not self._holds_work(entry)
+
+
+def _owner_by_prefix(name: str, authors: dict[str, HandIn]) -> tuple[HandIn | None, str]:
+    """Return the author with the longest name that starts a file's name, and the rest of it."""
+    if owner := authors.get(PurePosixPath(name).stem.casefold()):
+        return owner, name
+    for match in reversed(list(re.finditer("_(?=[^.])", name))):
+        if owner := authors.get(name[: match.start()].casefold()):
+            return owner, name[match.end() :]
+    return None, name
+
+
+def _is_container(entry: Entry) -> bool:
+    return isinstance(entry, DownloadFolder) or entry.is_zip
+
+
+def _is_results_folder(entry: Entry) -> bool:
+    names = {each.name for each in _entries(entry)} - _INSTRUCTORS
+    return "gradebook.csv" in names and all(map(_RESULTS.fullmatch, names))
+
+
+def _entries(entry: Entry) -> list[Entry]:
+    """List a folder. One that cannot be read is empty here, and its student's row says why."""
+    try:
+        return entry.entries() if isinstance(entry, DownloadFolder) else []
+    except MinimazeError:
+        return []
