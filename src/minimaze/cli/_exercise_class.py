@@ -1,20 +1,19 @@
 """`exercise --roster`. A student's kit has no `classroom`, so this is imported only when used."""
 
 import argparse
-from pathlib import Path
 
 from minimaze.classroom.exercises import folder_names, mark_class, set_for_each
 from minimaze.classroom.handins.roster import read_roster
 from minimaze.classroom.marks.upload import mark_column
-from minimaze.cli._exercise_sets import earlier_set, write_keeping_the_old, write_set
 from minimaze.cli._trees import say
 from minimaze.common.outputs import protect_inputs
 from minimaze.common.progress import notice
 from minimaze.common.words import counted, printable
 from minimaze.trees.exercise_files import ExerciseSet
 from minimaze.trees.recipes import Recipe
+from minimaze.trees.sheets import earlier_set, write_keeping_the_old, write_set
 
-UPLOAD = Path("upload.csv")
+UPLOAD = "upload.csv"
 
 
 def set_all(options: argparse.Namespace, recipe: Recipe, chosen: ExerciseSet) -> None:
@@ -22,7 +21,8 @@ def set_all(options: argparse.Namespace, recipe: Recipe, chosen: ExerciseSet) ->
     roster, earlier = read_roster(options.roster), earlier_set(options.output)
     kept = earlier.students if earlier.flags == chosen.flags else []
     chosen.students = set_for_each(roster, recipe, options.seed, options.count, kept)
-    write_set(options.output, options.title, chosen, folder_names(chosen.students))
+    folders = folder_names(chosen.students)
+    notice("\n".join(write_set(options.output, options.title, chosen, folders)))
     keeping = f" The {counted(len(kept), 'student')} set before keep their trees." if kept else ""
     say(f"Set exercises for {counted(len(chosen.students) - len(kept), 'student')}.{keeping}")
 
@@ -38,7 +38,7 @@ def mark_all(options: argparse.Namespace, chosen: ExerciseSet) -> int:
         notice(warning)
     marked = mark_class(options.check, roster, chosen, [options.roster, options.against, folder])
     remarks = column.fill(marked.marks)
-    write_keeping_the_old(folder, {UPLOAD: roster.table.as_bytes()}, "earlier")
+    notice("\n".join(write_keeping_the_old(folder, {UPLOAD: roster.table.as_bytes()}, "earlier")))
     for student, mark in marked.marks.items():
         say(printable(f"{student}: {mark.feedback}"))
     for student, why in marked.unmarked.items():

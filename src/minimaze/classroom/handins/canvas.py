@@ -7,8 +7,8 @@ from statistics import median
 from typing import NamedTuple
 
 from minimaze.classroom.handins.archives import Entry, File
-from minimaze.classroom.handins.submissions import HandIn, Platform, Upload
 from minimaze.classroom.handins.old_names import Claim, claim, is_backup, labels
+from minimaze.classroom.handins.submissions import HandIn, Platform, Upload
 
 _ANONYMOUS = re.compile(
     r"(?P<late>LATE_)?(?P<name>anon_(?P<user>[a-zA-Z0-9]{5}))_"

@@ -15,11 +15,11 @@ from pathlib import Path
 from minimaze.classroom.handins import old_platforms as platforms
 from minimaze.classroom.handins.archives import TOP, DownloadFolder, Entry, File, on_disk, open_zip
 from minimaze.classroom.handins.canvas import canvas
+from minimaze.classroom.handins.old_names import Claim, claim, is_backup
 from minimaze.classroom.handins.plain_names import is_course_file, is_work, plain_hand_ins
 from minimaze.classroom.handins.submissions import HandIn, Platform
 from minimaze.errors import MinimazeError
 from minimaze.grading.editions.folder import BACKUP
-from minimaze.classroom.handins.old_names import Claim, claim, is_backup
 from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE
 
 RESULTS: tuple[str, ...] = ("gradebook.csv", "leaderboard.csv", "index.html", "feedback")

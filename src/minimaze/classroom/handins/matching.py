@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from minimaze.classroom.handins.old_names import name_words
 from minimaze.classroom.handins.roster import Roster, RosterRow, id_key
 from minimaze.classroom.handins.submissions import HandIn, Person, Platform
-from minimaze.classroom.handins.old_names import name_words
 
 _WITHOUT_SHEET_IDS = (Platform.NONE, Platform.BRIGHTSPACE)
 

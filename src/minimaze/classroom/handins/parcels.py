@@ -10,9 +10,6 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from minimaze.classroom.handins.archives import DownloadFolder, Entry, File, disk_name, open_zip
-from minimaze.classroom.handins.plain_names import is_course_file
-from minimaze.classroom.handins.submissions import HandIn, Upload
-from minimaze.errors import LimitError, MinimazeError
 from minimaze.classroom.handins.old_names import (
     Claim,
     NoFileError,
@@ -24,6 +21,9 @@ from minimaze.classroom.handins.old_names import (
     labels,
     rank,
 )
+from minimaze.classroom.handins.plain_names import is_course_file
+from minimaze.classroom.handins.submissions import HandIn, Upload
+from minimaze.errors import LimitError, MinimazeError
 from minimaze.pacman.edition import STUDENT_FILE
 
 MAX_HAND_IN_BYTES = 20_000_000

@@ -7,10 +7,10 @@ from contextlib import ExitStack, suppress
 from pathlib import PurePosixPath
 
 from minimaze.classroom.handins.archives import DownloadFolder, Entry, File, open_zip
+from minimaze.classroom.handins.old_names import is_backup, labels, name_words, without_copy_number
 from minimaze.classroom.handins.submissions import HandIn, Upload
 from minimaze.errors import MinimazeError
 from minimaze.grading.editions.folder import OLD_ENGINE
-from minimaze.classroom.handins.old_names import is_backup, labels, name_words, without_copy_number
 
 _COURSE_FILES = {f"{name}.py".lower() for name in OLD_ENGINE}
 _USUAL_EXTRAS = {"search", "util", "utils", "helper", "helpers", "report", "readme", "writeup"}
