@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from minimaze.course import multiAgents
 from minimaze.pacman import Game, Maze, PacmanState, Turn, generate_maze, search_rounds
 from minimaze.pacman.recording import rounds
-from minimaze.play import escape
 from minimaze.play.escape import Survival, last_escape
 from minimaze.play.explaining import Searcher, check_search
 from minimaze.play.lineup import Lineup
@@ -202,9 +201,8 @@ def test_putting_death_off_is_no_escape():
     assert last_escape(*lost_game(PINCERS, "West East")) is None
 
 
-def test_the_search_for_an_escape_gives_up_at_its_limit(monkeypatch):
-    monkeypatch.setattr(escape, "MAX_NODES", 1)
-    assert last_escape(*lost_game(ALLEY, ALLEY_MOVES)) is None
+def test_the_search_for_an_escape_gives_up_at_its_limit():
+    assert last_escape(*lost_game(ALLEY, ALLEY_MOVES), max_nodes=1) is None
 
 
 @pytest.mark.parametrize(

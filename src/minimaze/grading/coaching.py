@@ -1,16 +1,26 @@
 """The ledger and the advice for a question of whole games. Neither can change a mark."""
 
+import random
 import textwrap
+import time
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
+from minimaze.diagnosis.evaluation.advice import Advice, Findings
 from minimaze.diagnosis.evaluation.ledger import game_points, make_ledger
 from minimaze.grading.cases.suite import VISIBLE, Case, HandoutCase, PlayCase
-from minimaze.grading.process import Student
-from minimaze.pacman import Game
+from minimaze.grading.ghosts import GhostTeam
+from minimaze.grading.process import Fault, Student
+from minimaze.grading.results import QuestionResult
+from minimaze.pacman import Ending, Game
 from minimaze.pacman.courses import Course
 
 WIDTH = 100
+# Advice counts its own work. These seconds only stop a function that hangs.
+SPARE_SECONDS, MOST_SECONDS = 10, 120
 
 
 class Coach:
@@ -27,13 +37,17 @@ class Coach:
         if case.name in self._played:
             self._played[case.name][1].append(game)
 
-    def advise(self, result: Any, student: Student, order: Course) -> None:
-        """Give `result` the ledger of its first test that is short of the top band."""
+    def advise(self, result: QuestionResult, student: Student, order: Course) -> None:
+        """Give `result` the ledger and advice of its first test that is short of top marks."""
+        faults = {verdict.name: verdict.fault for verdict in result.tests}
         for case, games in self._played.values():
-            if games:
-                ledger = result.ledger = make_ledger([*map(game_points, games)], *_bands(case))
-                if ledger.next_band is not None or ledger.next_wins is not None:
-                    return
+            if not games or faults[case.name] == "stub":
+                continue
+            ledger = result.ledger = make_ledger([*map(game_points, games)], *_bands(case))
+            if faults[case.name] or ledger.next_band is not None or ledger.next_wins is not None:
+                findings = _ask(student, case, games, order)
+                result.advice, result.incidents = findings.advice, findings.incidents
+                return
 
 
 def _bands(case: PlayCase) -> tuple[list[float], list[float]]:
@@ -47,9 +61,66 @@ def _bands(case: PlayCase) -> tuple[list[float], list[float]]:
     ]
 
 
-def coaching_lines(result: Any) -> Iterator[str]:
-    """Yield the ledger and the advice as lines of text."""
-    if ledger := result.ledger:
-        yield from ("", f"Where the points went, on average over {ledger.games} games:")
-        yield from (f"  {label:<38}{number:>9}" for label, number in ledger.rows())
-        yield from textwrap.wrap(ledger.band_text(), WIDTH, initial_indent="  ")
+def _ask(student: Student, case: PlayCase, games: list[Game], order: Course) -> Findings:
+    """Run `_find_causes` on a newly loaded file. Its time is not taken from later questions."""
+    from minimaze.diagnosis.evaluation.incidents import bare_incidents  # most runs never need it
+
+    started = time.monotonic()
+    seconds = min(MOST_SECONDS, SPARE_SECONDS + student.seconds_used / 2)
+    student.unload()
+    findings = student.call(seconds, Findings, _find_causes, case, games, order)
+    if isinstance(findings, Fault):
+        findings = bare_incidents(games)
+    student.deadline += time.monotonic() - started
+    return findings
+
+
+def _find_causes(module: ModuleType, case: PlayCase, games: list[Game], order: Course) -> Findings:
+    """Probe the function that played. This runs in the student's process."""
+    from minimaze.diagnosis.evaluation.findings import find_causes
+
+    random.seed(case.seed)
+    agent = getattr(module, case.agent)(**case.options)
+    folder = Path(module.__file__ or "").parent
+    return find_causes(agent, case.algorithm, games, partial(_play_again, case, order), folder)
+
+
+def _play_again(case: PlayCase, order: Course, agent: Any, moves: int) -> list[Game]:
+    """Return the test's first games: as many as end within that many of Pacman's moves."""
+    from minimaze.play.match import Match
+
+    random.seed(case.seed)
+    match = Match(case.maze, agent, GhostTeam(case.ghosts).agents, order, catch_errors=True)
+    games: list[Game] = []
+    while moves > 0 and len(games) < case.games:
+        match.max_moves = moves
+        games.append(match.play())
+        moves -= games[-1].pacman_moves
+    return [game for game in games if game.ending is not Ending.MOVE_LIMIT]
+
+
+def coaching_lines(result: QuestionResult) -> Iterator[str]:
+    """Yield the ledger, the advice and the incidents as lines of text."""
+    if not result.ledger:
+        return
+    yield from ("", f"{result.ledger.heading}:")
+    yield from (f"  {label:<38}{number:>9}" for label, number in result.ledger.rows())
+    yield from _wrapped(result.ledger.band_text())
+    for advice in result.advice:
+        yield from ("", f"Advice ({advice.id}): {advice.title}", *_advice_lines(advice))
+    for incident in result.incidents:
+        yield from ("", *_wrapped(incident.observed, indent=""))
+
+
+def _advice_lines(advice: Advice) -> Iterator[str]:
+    if advice.line:
+        yield f"  {advice.place}: {advice.source}"
+    yield from _wrapped(f"Seen: {advice.observed} {advice.cost_text}")
+    yield from _wrapped(advice.trial and f"Tried: {advice.trial}")
+    yield from _wrapped(f"Hint: {advice.hint}")
+
+
+def _wrapped(text: str, indent: str = "  ") -> list[str]:
+    return textwrap.wrap(
+        text, WIDTH, initial_indent=indent, subsequent_indent="    ", break_on_hyphens=False
+    )

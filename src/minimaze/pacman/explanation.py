@@ -59,6 +59,7 @@ class Explanation:
     nodes: int = 0
     evaluation: float | None = None
     terms: tuple[Term, ...] = ()
+    comparison: Comparison | None = None
     is_suspect: bool = False
 
     @property

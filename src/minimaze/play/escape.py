@@ -38,10 +38,12 @@ class Escape(NamedTuple):
         )
 
 
-def last_escape(states: Sequence[PacmanState], played: Sequence[str]) -> Escape | None:
+def last_escape(
+    states: Sequence[PacmanState], played: Sequence[str], max_nodes: int = MAX_NODES
+) -> Escape | None:
     """For a lost game: `states[i]` is the state in which Pacman made the move `played[i]`."""
     for margin in MARGINS:
-        survives = Survival(states[0].maze).after
+        survives = Survival(states[0].maze, max_nodes).after
         with suppress(LimitError, RecursionError):
             for index in reversed(range(len(played))[-MAX_ROUNDS_BACK:]):
                 state, rounds = states[index], len(played) - index + margin
@@ -61,21 +63,21 @@ class Survival:
     and each is settled once. Sets of places are bit masks over the maze's spots.
     """
 
-    def __init__(self, maze: Maze) -> None:
+    def __init__(self, maze: Maze, max_nodes: int = MAX_NODES) -> None:
         self._tables = maze.tables
         self._floor = self._mask(cell for cell, _ in maze.walk(maze.pacman_start))
         self._settled: dict[tuple[int, ...], bool] = {}
         self._threats: dict[tuple[int, int], int] = {}
-        self._nodes = 0
+        self._nodes_left = max_nodes
 
     def after(self, state: PacmanState, action: str, rounds: int) -> bool:
         """Whether, after his action, he can live out `rounds` whatever the ghosts do."""
         return self._outlasts(state.successor(0, action), 1, rounds)
 
     def _outlasts(self, state: PacmanState, agent: int, rounds: int) -> bool:
-        self._nodes += 1
-        if self._nodes > MAX_NODES:
-            raise LimitError(f"the search for an escape passed {MAX_NODES:,} nodes.")
+        self._nodes_left -= 1
+        if self._nodes_left < 0:
+            raise LimitError("the search for an escape is too large.")
         if state.is_over():
             return state.is_win()
         if agent == state.num_agents:

@@ -25,14 +25,27 @@ class Searcher:
     ties: Ties = "cut"
     stops: bool = True
 
+    @property
+    def name(self) -> str:
+        return _NAMES[self.algorithm]
+
     def explain(self, state: PacmanState, played: str) -> Explanation:
-        method = f"{_NAMES[self.algorithm]}, depth {self.depth}"
+        method = f"{self.name}, depth {self.depth}"
         method += "" if self.stops else ", without Stop"
         found = self._valued(Explanation(state, played, method=method))
         if played in found.best and played != found.line[0]:
             found = replace(found, line=(played, *self._after(state, played).line))
         notes = self._on_death(found) or _on_ties(found) if played in found.best else []
         return found.evaluated(self.evaluate).noting(*notes)
+
+    def rival_lines(self, found: Explanation) -> list[tuple[str, ...]]:
+        """Return the line that follows the move played, and the best one after any other move."""
+        state, played = found.state, found.played
+        after = {choice.action: self._after(state, choice.action) for choice in found.choices}
+        others = sorted(after.keys() - {played}, key=lambda action: (-after[action].value, action))
+        return [
+            (action, *after[action].line) for action in (played, *others[:1]) if action in after
+        ]
 
     def _valued(self, found: Explanation) -> Explanation:
         state = found.state

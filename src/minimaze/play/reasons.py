@@ -1,14 +1,13 @@
 """The reasons for an agent's moves in a game, found in the way that suits the agent."""
 
 import copy
-import inspect
 import io
 import os
 import random
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -30,6 +29,7 @@ from minimaze.play.explaining import (
     from_values,
 )
 from minimaze.play.sources import RecordedAgent
+from minimaze.play.terms import Terms, side_by_side, takes
 from minimaze.search.algorithms import ALGORITHMS, Algorithm
 from minimaze.usercode.tracebacks import users_code
 from minimaze.views.board.card import Card, card
@@ -208,11 +208,13 @@ def _explain(agent: Any, state: PacmanState, played: str, course: Course) -> Exp
         evaluate = evaluate or agent.step_value
         found = explain_step(state, played, steps, lambda a: evaluate(state.successor(0, a)))
         return found.evaluated(evaluate)
-    if _takes(evaluate, 1) and str(getattr(agent, "depth", "")).isdecimal():
+    if takes(evaluate, 1) and str(getattr(agent, "depth", "")).isdecimal():
         return _explain_search(agent, state, played, course)
-    if _takes(evaluate, 2):  # the course's reflex agent values a state and an action
+    if takes(evaluate, 2):  # the course's reflex agent values a state and an action
         value = _numeric(evaluate)
-        return explain_step(state, played, state.legal_actions(), lambda a: value(state, a))
+        found = explain_step(state, played, state.legal_actions(), lambda a: value(state, a))
+        best_first = sorted(state.legal_actions(), key=lambda a: (a != played, -found.value(a)))
+        return _with_terms(found, evaluate, {action: (state, action) for action in best_first[:2]})
 
     note = f"{type(agent).__name__} has no evaluationFunction and depth to explain its moves by."
     if isinstance(agent, keyboardAgents.KeyboardAgent):
@@ -225,7 +227,20 @@ def _explain(agent: Any, state: PacmanState, played: str, course: Course) -> Exp
 def _explain_search(agent: Any, state: PacmanState, played: str, course: Course) -> Explanation:
     depth, evaluate = max(1, int(agent.depth)), _numeric(agent.evaluationFunction)
     searchers = [Searcher(each, depth, evaluate, course.ties) for each in _algorithms(agent)]
+    if len(searchers) > 1 and not _uses_its_evaluation(agent, state):
+        note = (
+            f"{type(agent).__name__} chose this move without calling self.evaluationFunction, "
+            "so its reasons cannot be shown."
+        )
+        return Explanation(state, played, (note,))
     found = check_search(searchers, state, played)
+    if Terms(agent.evaluationFunction).are_the_users:
+        searcher = next(each for each in searchers if found.method.startswith(each.name))
+        leaves = {
+            "-".join(line[:: state.num_agents]): (replace(found, line=line).line_states()[-1],)
+            for line in searcher.rival_lines(found)
+        }
+        found = _with_terms(found, agent.evaluationFunction, leaves)
     if found.is_suspect and type(agent).__module__ == "minimaze.solutions.agents":
         note = f"The evaluation no longer favours {played}: it has changed, or has a memory."
         return replace(found, notes=(note,), is_suspect=False)
@@ -238,6 +253,32 @@ def _explain_search(agent: Any, state: PacmanState, played: str, course: Course)
     return replace(found, notes=(*notes, doubt), is_suspect=False)
 
 
+def _uses_its_evaluation(agent: Any, state: PacmanState) -> bool:
+    """Return whether `getAction` calls the agent's function, which it may only have inherited."""
+    function, calls, rng_state = agent.evaluationFunction, [], random.getstate()
+
+    def counted(leaf: GameState) -> Any:
+        calls.append(leaf)
+        return function(leaf)
+
+    agent.evaluationFunction = counted
+    with suppress(Exception):  # it may need the game from its start
+        agent.getAction(state.copy_as(GameState))
+    agent.evaluationFunction = function
+    random.setstate(rng_state)
+    return bool(calls)
+
+
+def _with_terms(found: Explanation, function: Any, lines: dict[str, Any]) -> Explanation:
+    """Add the terms of a user's function. `lines` has its arguments after each of two lines."""
+    terms = Terms(function)
+    points = [terms.split(*arguments) for arguments in lines.values()]
+    if len(points) < 2 or not all(points):
+        return found
+    totals = [function(*arguments) for arguments in lines.values()]
+    return replace(found, comparison=side_by_side(list(lines), points, totals))
+
+
 def _algorithms(agent: Agent) -> list[Algorithm]:
     """The search that the agent's class is named for; if none, those that it may be."""
     for kind in type(agent).__mro__:
@@ -245,14 +286,6 @@ def _algorithms(agent: Agent) -> list[Algorithm]:
         if named := [algorithm for algorithm in reversed(ALGORITHMS) if algorithm in name]:
             return named[:1]
     return ["alphabeta", "expectimax"]
-
-
-def _takes(function: Any, arguments: int) -> bool:
-    try:
-        inspect.signature(function).bind(*range(arguments))
-    except (TypeError, ValueError):
-        return False
-    return True
 
 
 def _numeric(evaluate: Any) -> Callable[..., float]:

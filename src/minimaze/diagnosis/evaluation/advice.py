@@ -6,6 +6,7 @@ from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.pacman.explanation import Comparison
 from minimaze.pacman.rules import Rules
 
+MOST_FINDINGS = 2
 MOVES_AROUND = 30  # how many moves a replay shows before and after its incident
 
 
@@ -35,7 +36,8 @@ class Incident:
 
     def replay_page(self) -> str:
         """Return a web page that replays the game, and opens at this move."""
-        from minimaze.views.board.page import game_page  # only a report page needs it
+        from minimaze.views.board.card import note_card  # only a report page needs these
+        from minimaze.views.board.page import game_page
 
         assert self.replay
         maze = Maze(self.replay.maze, rules=self.replay.rules)
@@ -43,12 +45,13 @@ class Incident:
         for action in self.replay.moves:
             game.push(action)
         moves = range(max(1, self.move - MOVES_AROUND), game.pacman_moves + 1)
-        return game_page(game, moves, f"Game {self.game}")
+        card = note_card(f"Move {self.move}", self.observed, self.comparison)
+        return game_page(game, moves, f"Game {self.game}", focus=(self.move, card))
 
 
 @dataclass(frozen=True)
 class Advice:
-    """One cause of lost points. `cost` is the points a game lost where it showed.
+    """One cause of lost points. `cost` is an estimate of the points that it loses in a game.
 
     `line` is None unless one term of the function is to blame, and `source` is then that term.
     `trial` says what happened when the games were played again with that term changed.
@@ -68,6 +71,10 @@ class Advice:
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else ""
+
+    @property
+    def cost_text(self) -> str:
+        return f"This costs about {self.cost:.0f} points a game." if self.cost else ""
 
 
 @dataclass(frozen=True)

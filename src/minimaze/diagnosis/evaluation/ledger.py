@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
-from statistics import fmean, pstdev
+from statistics import fmean
 from typing import NamedTuple
 
 from minimaze.common.words import counted
 from minimaze.pacman import Game
+from minimaze.play.intervals import rate_interval, score_interval
 
 LABELS = {
     "deaths": "Deaths, and the wins that they cost",
@@ -66,6 +67,10 @@ class Ledger:
     next_wins: int | None = None
     too_few_games: bool = False
 
+    @property
+    def heading(self) -> str:
+        return f"Where the points went, on average over {counted(self.games, 'game')}"
+
     def rows(self) -> list[tuple[str, str]]:
         """Return a label and a number for each row, from the ceiling down to the mean."""
         losses = [(label, f"{0 - getattr(self, name):.1f}") for name, label in LABELS.items()]
@@ -103,9 +108,9 @@ def make_ledger(
     next_wins = min((ceil(band) for band in win_bands if band > wins), default=None)
     within_luck = []
     if next_band is not None:
-        within_luck.append(next_band <= mean + 2 * pstdev(scores) / len(games) ** 0.5)
+        within_luck.append(next_band <= score_interval(scores, won).high)
     if next_wins is not None:
-        within_luck.append(next_wins <= wins + 2 * pstdev(won) * len(games) ** 0.5)
+        within_luck.append(next_wins <= rate_interval(wins, len(games)).high * len(games))
     return Ledger(
         games=len(games),
         wins=wins,

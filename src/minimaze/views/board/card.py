@@ -7,12 +7,13 @@ from typing import TypedDict
 from minimaze.common.words import counted
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Point, manhattan
-from minimaze.pacman.explanation import Explanation, precise
+from minimaze.pacman.explanation import Comparison, Explanation, precise
 from minimaze.pacman.state import nearest_cell
 from minimaze.search import Bound
 from minimaze.views.board.art import place
 
 TERMS_SHOWN = 6
+COMPARED = "Your function's terms, at the end of his line and of the best other one:"
 _BOUNDS = {Bound.EXACT: "", Bound.AT_MOST: "at most ", Bound.AT_LEAST: "at least "}
 
 
@@ -27,6 +28,7 @@ class Card(TypedDict):
     paths: list[list[list[Point]]]  # each agent's unbroken stretches, in a picture's cells
     leaf: str
     terms: list[list[str]]  # name, value, points, meaning
+    comparison: list[list[str]]  # the user's own terms after two moves, under headings
     suspect: bool
 
 
@@ -47,8 +49,18 @@ def card(found: Explanation, move: int) -> Card:
         paths=_paths(states) if found.line else [],
         leaf=_leaf(found, states[-1]),
         terms=_terms(found),
+        comparison=found.comparison.table() if found.comparison else [],
         suspect=found.is_suspect,
     )
+
+
+def note_card(title: str, note: str, comparison: Comparison | None) -> Card:
+    """Return a card that has no search on it."""
+    table = comparison.table() if comparison else []
+    return Card(
+        title=title, notes=[note], method="", actions=[], line="", paths=[], leaf="", terms=[],
+        comparison=table, suspect=False,
+    )  # fmt: skip
 
 
 def card_text(shown: Card, state: PacmanState, width: int = 80) -> str:
@@ -68,6 +80,7 @@ def card_text(shown: Card, state: PacmanState, width: int = 80) -> str:
         shown["method"] + _table(shown["actions"]),
         textwrap.fill(shown["line"], width),
         textwrap.fill(shown["leaf"], width) + _table(shown["terms"]),
+        COMPARED + _table(shown["comparison"]) if shown["comparison"] else "",
     ]
     return "\n\n".join(filter(None, blocks))
 

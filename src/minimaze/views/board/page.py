@@ -1,5 +1,6 @@
 """A game as one self-contained web page."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import pairwise
@@ -19,11 +20,16 @@ MAX_MOVES = 5_000
 
 
 class TimelineEvent(NamedTuple):
-    """Something on the time line."""
+    """A mark on the time line."""
 
     move: int
     kind: str
     label: str
+
+    @property
+    def frame(self) -> int:
+        """Return the move before which the mark is shown. The game's end is after its move."""
+        return self.move + (self.kind in ("win", "death"))
 
 
 def check_length(moves: range) -> None:
@@ -41,10 +47,12 @@ def game_page(
     *,
     hindsight: str = "",
     scale: float = 1,
+    focus: tuple[int, Card] | None = None,
 ) -> str:
-    """The page for those of Pacman's moves, with a card for each or for none.
+    """Return the page for those of Pacman's moves, with a card for each or for none.
 
     `hindsight` is what the last frame of a lost game says of his last chance.
+    With `focus`, the page opens at that move, and always shows that card.
     """
     states = rounds(game)[moves.start - 1 : moves.stop]
     marks = [*_events(states, moves)]
@@ -57,6 +65,8 @@ def game_page(
         last_chance = None
     if last_chance:
         marks.append(TimelineEvent(last_chance, "chance", "the last chance to live"))
+    if focus:
+        marks.append(TimelineEvent(focus[0], "chance", "the move in question"))
     shows_end = game.ending and moves.stop > game.pacman_moves
     looks: dict[Look, int] = {}
     data = {
@@ -69,6 +79,8 @@ def game_page(
         "hindsight": hindsight if shows_end else "",
         "lastChance": last_chance if shows_end else None,
         "seconds": frame_time,
+        "focus": focus and {"move": focus[0], "card": focus[1]},
+        "fingerprint": zlib.crc32(f"{game.start.maze}{game.moves}{moves}".encode()),
     }
     scores = [state.score for state in states]
     return render(
@@ -103,9 +115,8 @@ def _events(states: Sequence[PacmanState], moves: range) -> Iterator[TimelineEve
         if after.ghosts_eaten > before.ghosts_eaten:
             yield TimelineEvent(move, "ghost", "a ghost eaten")
         if after.is_over():
-            yield TimelineEvent(
-                move, *(("win", "the win") if after.is_win() else ("death", "his death"))
-            )
+            kind, label = ("win", "the win") if after.is_win() else ("death", "his death")
+            yield TimelineEvent(move, kind, label)
 
 
 def _frames(states: Sequence[PacmanState], looks: dict[Look, int]) -> list[dict[str, Any]]:

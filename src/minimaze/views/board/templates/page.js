@@ -1,5 +1,5 @@
 const $ = (id) => document.getElementById(id);
-const { first, frames, cards, meanings, colours, ending, hindsight, lastChance, seconds } =
+const { first, frames, cards, meanings, colours, ending, hindsight, lastChance, seconds, focus, fingerprint } =
   JSON.parse($("data").textContent);
 const actors = [...$("actors").children];
 const last = frames.length - 1;
@@ -19,10 +19,10 @@ function addShape(tag, attributes) {
   for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
 }
 
-function addTable(heading, rows) {
+function addTable(heading, rows, className = "") {
   if (heading) add($("why"), "p", heading, "quiet");
   if (!rows.length) return;
-  const table = add($("why"), "table");
+  const table = add($("why"), "table", "", className);
   for (const row of rows) {
     const line = add(table, "tr");
     const [name] = row.map((cell) => add(line, "td", cell));
@@ -50,6 +50,7 @@ function showReasons(card) {
   addTable(card.method, card.actions);
   add($("why"), "p", card.line, "quiet");
   addTable(card.leaf, card.terms);
+  if (card.comparison.length) addTable("Your function's terms, side by side:", card.comparison, "terms");
   if (timer) return;
   card.paths.forEach((stretches, agent) => {
     const width = agent ? 0.07 : 0.11;
@@ -86,7 +87,7 @@ function show(index, glide = 0) {
   if (Number($("jump").value) !== first + now) $("jump").value = "";
   $("time").setAttribute("aria-valuetext", $("status").textContent);
   for (const end of ["x1", "x2"]) $("cursor").setAttribute(end, now);
-  showReasons(cards[now]);
+  showReasons(focus?.card ?? cards[now]);
 }
 
 function goTo(index) {
@@ -97,10 +98,10 @@ function goTo(index) {
   remember();
 }
 
-// The place is kept with the tab's history, for Back and for a reload.
+// The place is kept with the tab's history, for Back and for a reload of the same game.
 function remember() {
   try {
-    history.replaceState({ now, speed: $("speed").value }, "");
+    history.replaceState({ now, fingerprint, speed: $("speed").value }, "");
   } catch {
     // a notebook's frame has no history of its own
   }
@@ -183,4 +184,4 @@ window.onpagehide = () => goTo(now);
 new ResizeObserver(arrangeMarks).observe($("game"));
 arrangeMarks();
 $("speed").value = history.state?.speed ?? "1";
-show(history.state?.now ?? 0);
+show(history.state?.fingerprint === fingerprint ? history.state.now : (focus?.move ?? first) - first);

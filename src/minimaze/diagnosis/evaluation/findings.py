@@ -1,0 +1,314 @@
+"""From a student's games and function to at most two causes of lost points.
+
+Work is counted in Pacman's moves, never in seconds, so the advice is the same on a busy machine.
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from math import isfinite, isnan
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple, TypeVar
+
+from minimaze.common.words import counted
+from minimaze.diagnosis.evaluation import causes
+from minimaze.diagnosis.evaluation.advice import MOST_FINDINGS, Advice, Findings
+from minimaze.diagnosis.evaluation.causes import Evidence
+from minimaze.diagnosis.evaluation.incidents import (
+    NEAR,
+    Kind,
+    Loss,
+    Moment,
+    Routes,
+    bare_incidents,
+    costliest,
+    find_losses,
+    how_often,
+    incident,
+    total_points,
+)
+from minimaze.diagnosis.evaluation.ledger import game_points
+from minimaze.diagnosis.evaluation.probes import (
+    NotANumberError,
+    Probe,
+    Rater,
+    probe_death,
+    probe_towards,
+)
+from minimaze.diagnosis.evaluation.wording import CAUSES, REVERSED
+from minimaze.pacman import Ending, Game
+from minimaze.pacman.explanation import precise
+from minimaze.play.intervals import mean_interval
+from minimaze.play.terms import SourceTerm, change, side_by_side, takes
+from minimaze.search.algorithms import Algorithm
+from minimaze.usercode.tracebacks import summary, users_frames
+
+LEAST_COST = 60  # points a game, below which a cause is not worth a student's time
+MOST_PROBES, LEAST_PROBES, MOVES_FOR_A_PROBE = 24, 3, 150  # of each kind of incident
+TRIAL_SHARE = 0.25  # a trial may play this share of the moves that the question did
+CHECKED_MOVES = 8
+TRAPPED_OFTEN = 0.3
+
+Item = TypeVar("Item")
+# Plays the question's games again with an agent, for at most so many of Pacman's moves.
+PlayAgain = Callable[[Any, int], list[Game]]
+
+
+class Seen(NamedTuple):
+    """A piece of evidence, where it was found, and its share of the points lost in a game."""
+
+    evidence: Evidence
+    kind: Kind
+    moment: Moment
+    cost: float
+
+
+def find_causes(
+    agent: Any,
+    algorithm: Algorithm | None,
+    games: Sequence[Game],
+    play_again: PlayAgain,
+    folder: Path,
+) -> Findings:
+    """Return advice on the function of the `agent` that played `games`, or else bare incidents.
+
+    `algorithm` is the search that the test asks for. Files are named from `folder`.
+    """
+    function = getattr(agent, "evaluationFunction", None)
+    if not takes(function, 1 if algorithm else 2):  # it has a search of its own
+        return bare_incidents(games)
+    rater = Rater(function, algorithm, int(agent.depth) if algorithm else 1)
+    adviser = _Adviser(agent, rater, games, play_again, folder)
+    advice = adviser.broken_function() or adviser.causes()
+    return Findings(advice) if advice else bare_incidents(games, rater.depth)
+
+
+@dataclass
+class _Adviser:
+    agent: Any
+    rater: Rater
+    games: Sequence[Game]
+    play_again: PlayAgain
+    folder: Path
+
+    def __post_init__(self) -> None:
+        self._routes = Routes(self.games[0].start.maze)
+        self._losses = find_losses(self.games, self.rater.depth, self._routes)
+        self._moments = _moments([loss for each in self._losses.values() for loss in each])
+        self._moves = sum(game.pacman_moves for game in self.games)
+
+    def causes(self) -> list[Advice]:
+        checks = _spread(self._moments, CHECKED_MOVES)
+        for stops in (True, False):
+            if all(self.rater.would_play(m.state, m.played, stops) for m in checks):
+                break
+        else:
+            return []  # his moves are not this search's, so the function may not be their cause
+        found: dict[str, list[Seen]] = defaultdict(list)
+        for kind in (Kind.STALL, Kind.CAPSULE, Kind.CHASE, Kind.DEATH):
+            for seen in self._probe(kind, stops):
+                found[seen.evidence.cause].append(seen)
+        costs = _merged({cause: sum(seen.cost for seen in found[cause]) for cause in found})
+        advice, may_try = [], True
+        for cause, cost in Counter(costs).most_common(MOST_FINDINGS):
+            if cost >= LEAST_COST:
+                advice.append(self._advice(found[cause], cost, may_try))
+                may_try &= not advice[-1].trial
+        return advice or self._traps()
+
+    def _probe(self, kind: Kind, stops: bool) -> Iterator[Seen]:
+        """Probe a sample of the incidents. Each stands for an equal share of their points."""
+        losses = self._losses[kind]
+        most = min(MOST_PROBES, LEAST_PROBES + self._moves // MOVES_FOR_A_PROBE)
+        moments = _sample(losses, most)
+        for moment in moments:
+            cost = total_points(losses) / len(self.games) / len(moments)
+            if kind is not Kind.DEATH and self._routes.danger(moment.state) <= NEAR:
+                continue
+            with suppress(Exception):  # the function may fail on a line that he never searched
+                if kind is Kind.DEATH:
+                    game = self.games[moment.game - 1]
+                    probe = probe_death(self.rater, moment, self._routes, game)
+                else:
+                    probe = probe_towards(self.rater, moment, self._routes, stops)
+                for rank, evidence in enumerate(causes.explain(kind, probe, self._routes), 1):
+                    yield Seen(evidence, kind, moment, cost / rank)
+
+    def _advice(self, found: list[Seen], cost: float, may_try: bool) -> Advice:
+        kind = max(Kind, key=lambda kind: sum(seen.cost for seen in found if seen.kind is kind))
+        sample = _spread([seen for seen in found if seen.kind is kind], 5)
+        terms = [_term_at_fault(seen.evidence) for seen in sample]
+        term = Counter(terms).most_common(1)[0][0]
+        evidence, _, moment, _ = sample[terms.index(term)]
+        probe, points = evidence.probe, evidence.probe.points()
+        sentences = [
+            how_often(self._losses[kind], self.games),
+            str(moment),
+            _what_was_compared(kind, probe),
+            evidence.detail,
+        ]
+        if term:
+            old, new = (precise(each.get(term, 0)) for each in points)
+            sentences.append(f"`{term.source}` gave {old} for his move and {new} for the other.")
+        table = side_by_side(_walks(probe), points, probe.values())
+        advice = self._worded(evidence.cause, " ".join(filter(None, sentences)), cost, term)
+        trial = self._trial(term, evidence) if term and may_try else ""
+        shown = incident(self.games, moment._replace(observed=advice.observed), table)
+        return replace(advice, trial=trial, incident=shown)
+
+    def _trial(self, term: SourceTerm, evidence: Evidence) -> str:
+        """Play the first games again with the term changed, and say how that went."""
+        how = CAUSES[evidence.cause].change
+        if not how or not all(isfinite(each.get(term, 0)) for each in evidence.probe.points()):
+            return ""
+        factor = -1 if how == REVERSED else _weaker(term, evidence)
+        self.agent.evaluationFunction = self.rater.terms.scaled(term, factor)
+        games = self.play_again(self.agent, int(TRIAL_SHARE * self._moves))[: len(self.games)]
+        if len(games) < 2 or any(game.error for game in games):
+            return ""
+        new, old = (
+            [game.state.score for game in each[: len(games)]] for each in (games, self.games)
+        )
+        gain = mean_interval([a - b for a, b in zip(new, old, strict=True)], confidence=0.8)
+        verdict = "That is too close to tell."
+        if gain.low > 0:
+            verdict = "So its sign is wrong." if how == REVERSED else "So it is too strong."
+        elif gain.high < 0:
+            verdict = "So he needs this term: change when it counts, not only its size or sign."
+        return (
+            f"With that term {how}, the first {len(games)} games averaged {fmean(new):.0f} "
+            f"instead of {fmean(old):.0f}. {verdict}"
+        )
+
+    def _traps(self) -> list[Advice]:
+        traps = self._losses[Kind.TRAP]
+        if len(traps) < TRAPPED_OFTEN * len(self.games):
+            return []
+        shown, cost = costliest(traps, self.games), total_points(traps) / len(self.games)
+        return [replace(self._worded("trap", shown.observed, cost), incident=shown)]
+
+    def broken_function(self) -> list[Advice]:
+        """Return advice if the function fails, is no number, or is not the same twice."""
+        crashed = [(n, g) for n, g in enumerate(self.games, 1) if g.ending is Ending.CRASHED]
+        moments = [
+            Moment(n, g.pacman_moves + 1, g.state, "", (0, 0), "The game stopped here.")
+            for n, g in crashed[:1]
+        ]
+        moments += _spread(self._moments, 3)
+        cost = fmean(game_points(game).dots_left for game in self.games)
+        for moment in moments:
+            state, place = moment.state, f"In game {moment.game} at move {moment.move},"
+            try:
+                line, _ = self.rater.best_line(state, lambda state: state.legal_actions())
+                first, *others = (self.rater.value(state, line[0]) for _ in range(3))
+            except NotANumberError as error:
+                points = self.rater.terms.split(*error.args[1])
+                term = next((term for term, value in points.items() if isnan(value)), None)
+                observed = f"{place} it returned `{error.args[0]!r:.40}`."
+                advice = self._worded("not-a-number", observed, cost, term)
+            except Exception as error:
+                if moment.played:  # his own search got by
+                    continue
+                frame = users_frames(error)[-1]
+                term = SourceTerm(frame.lineno or 0, 0, frame.line or "")
+                advice = self._worded("crash", f"{place} it raised {summary(error)}", cost, term)
+                advice = replace(advice, file=self._file_name(frame.filename))
+            else:
+                other = next((value for value in others if value != first), None)
+                if other is None:
+                    continue
+                observed = f"{place} it gave {first!r} and then {other!r} for one state."
+                advice = self._worded("unsteady", observed, 0)
+            return [replace(advice, incident=incident(self.games, moment))]
+        return []
+
+    def _worded(
+        self, cause: str, observed: str, cost: float, term: SourceTerm | None = None
+    ) -> Advice:
+        title, hint, _ = CAUSES[cause]
+        file = self._file_name(self.rater.terms.file)
+        line, source = (term.line, term.source) if term else (None, "")
+        return Advice(cause, title, observed, hint, round(cost, 1), file, line, source)
+
+    def _file_name(self, file: str) -> str:
+        path = Path(file)
+        return (
+            path.relative_to(self.folder).as_posix() if self.folder in path.parents else path.name
+        )
+
+
+def _merged(costs: dict[str, float]) -> dict[str, float]:
+    """Return the costs, with one cause standing for each pair that tells of the same loss."""
+    if costs.get("capsule-hover", 0) >= LEAST_COST:
+        costs["capsule-hover"] += costs.pop("no-capsule", 0)
+    if 2 * costs.get("flees-scared", 0) > costs.get("no-chase", 0):
+        costs["flees-scared"] += costs.pop("no-chase", 0)
+    elif "flees-scared" in costs:
+        costs["no-chase"] += costs.pop("flees-scared")
+    return costs
+
+
+def _term_at_fault(evidence: Evidence) -> SourceTerm | None:
+    """Return the term whose fall did most to make the better line lose, if there is one."""
+    if not evidence.blames:
+        return None
+    chosen, better = evidence.probe.points()
+    infinite = [term for term, value in better.items() if not isfinite(value)]
+    if infinite or len(better) == 1:  # such as an early `return`
+        return (infinite or list(better))[0]
+    changes = {term: change(term, chosen, better) for term in {**chosen, **better}}
+    enough = evidence.probe.gain() / 4
+    fallen = {term: fall for term, fall in changes.items() if fall < enough}
+    if evidence.control:
+        control = evidence.control.points()
+        fallen = {term: fall - change(term, *control) for term, fall in fallen.items()}
+    return min((term for term in fallen if fallen[term] < 0), key=fallen.__getitem__, default=None)
+
+
+def _weaker(term: SourceTerm, evidence: Evidence) -> float:
+    """Return a factor for the term that is well below the one at which the better line wins."""
+    fall = change(term, *evidence.probe.points())
+    return max(0, 1 - evidence.probe.gain() / fall) / 4 if fall else 0
+
+
+def _what_was_compared(kind: Kind, probe: Probe) -> str:
+    (chosen, better), (his, other) = map(precise, probe.values()), _walks(probe)
+    start, end = probe.state, probe.ends()[1]
+    if kind is Kind.DEATH:
+        result = "stays alive"
+    elif end.is_win():
+        result = "wins"
+    elif kind is Kind.CHASE:
+        result = "eats it" if end.ghosts_eaten > start.ghosts_eaten else "goes towards it"
+    elif len(end.capsules) < len(start.capsules):
+        result = "takes the capsule"
+    else:
+        eaten = len(start.dots) - len(end.dots)
+        result = f"eats {counted(eaten, 'dot')}" if eaten else "goes towards the nearest dot"
+    return f"Your function gave {chosen} for {his}, and {better} for {other}, which {result}."
+
+
+def _walks(probe: Probe) -> tuple[str, str]:
+    """Return Pacman's own actions in the two lines, as in `East-North`."""
+    agents = probe.state.num_agents
+    return "-".join(probe.chosen[::agents]), "-".join(probe.better[::agents])
+
+
+def _moments(losses: list[Loss]) -> list[Moment]:
+    return [moment for loss in losses for moment in loss.moments]
+
+
+def _sample(losses: list[Loss], most: int) -> list[Moment]:
+    """Return up to `most` moments, spread evenly over the points that the losses cost."""
+    moments = _moments(losses)
+    weights = [loss.points / len(loss.moments) for loss in losses for _ in loss.moments]
+    count, ends = min(most, len(moments)), list(accumulate(weights))
+    return [moments[bisect_left(ends, ends[-1] * (n + 0.5) / count)] for n in range(count)]
+
+
+def _spread(items: Sequence[Item], most: int) -> Sequence[Item]:
+    return items[:: max(1, -(-len(items) // most))]

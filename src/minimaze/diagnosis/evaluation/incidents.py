@@ -1,0 +1,245 @@
+"""Finding the moves at which Pacman lost points. Only the games are read, and no code is run."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum
+from itertools import groupby
+from math import inf
+from typing import NamedTuple
+
+from minimaze.common.words import counted
+from minimaze.diagnosis.evaluation.advice import (
+    MOST_FINDINGS,
+    MOVES_AROUND,
+    Findings,
+    Incident,
+    Replay,
+)
+from minimaze.diagnosis.evaluation.ledger import game_points
+from minimaze.errors import LimitError
+from minimaze.pacman import Game, Maze, PacmanState
+from minimaze.pacman.directions import STOP, Cell, Point
+from minimaze.pacman.explanation import Comparison
+from minimaze.pacman.recording import rounds
+from minimaze.pacman.state import nearest_cell
+from minimaze.play.escape import Survival, last_escape
+
+STALL_MOVES = 8  # wasted moves in a row that make a stall
+NEAR = 4  # steps within which a ghost is a good reason to turn back
+CATCH = 0.4  # a scared ghost is within reach at this many steps for each move left of its fright
+SHARE_OF_GHOSTS = 0.6  # about how many of the ghosts that he lets go a strong agent would eat
+
+
+class Kind(Enum):
+    """The ways to lose points. Each value completes "He ... in 3 of 10 games"."""
+
+    STALL = "stalled"
+    CAPSULE = "passed by a capsule"
+    CHASE = "let a scared ghost go"
+    DEATH = "died with a safe move in sight"
+    TRAP = "was caught in a trap"
+
+
+class Moment(NamedTuple):
+    """A move that missed a `goal`. `game` and `move` count from 1."""
+
+    game: int
+    move: int
+    state: PacmanState
+    played: str
+    goal: Point
+    observed: str
+
+    def __str__(self) -> str:
+        return f"Game {self.game}, move {self.move}: {self.observed}"
+
+
+@dataclass
+class Loss:
+    """One incident: the points that it cost, and the moves in it that went wrong."""
+
+    kind: Kind
+    points: float
+    moments: list[Moment]
+
+
+class Routes:
+    """Shortest ways through a maze."""
+
+    def __init__(self, maze: Maze) -> None:
+        self._maze = maze
+        self._steps: dict[Point, dict[Cell, int]] = {}
+
+    def steps(self, start: Point, end: Point) -> float:
+        if start not in self._steps:
+            self._steps[start] = dict(self._maze.walk(nearest_cell(start)))
+        return self._steps[start].get(nearest_cell(end), inf)
+
+    def nearest_dot(self, state: PacmanState) -> Cell:
+        here = state.pacman.position
+        return min(state.dots, key=lambda dot: self.steps(here, dot))
+
+    def towards(self, state: PacmanState, goal: Point) -> str:
+        """Return Pacman's first action on the way to `goal`."""
+        exits = self._maze.tables.exits(state.pacman.position)
+        return min(state.legal_actions(), key=lambda a: (self.steps(goal, exits[a]), a == STOP))
+
+    def danger(self, state: PacmanState) -> float:
+        """Return the steps from Pacman to the nearest ghost that is not scared."""
+        here, ghosts = state.pacman.position, state.ghosts
+        return min(
+            (self.steps(here, g.position) for g in ghosts if not g.scared_timer), default=inf
+        )
+
+
+class GameReview:
+    """The losses in one game, for an agent that looks `depth` rounds ahead."""
+
+    def __init__(self, game: Game, number: int, depth: int, routes: Routes) -> None:
+        self._game, self._number, self._depth, self._routes = game, number, depth, routes
+        self._states, self._played = rounds(game), game.moves[:: game.start.num_agents]
+        self._rules = game.start.maze.rules
+        self._scared = [any(g.scared_timer for g in state.ghosts) for state in self._states]
+
+    def losses(self) -> list[Loss]:
+        points = game_points(self._game)
+        stalls, ending = list(self._stalls()), self._death()
+        lost_by_ending = points.deaths + points.dots_left
+        ends_in_stall = stalls and stalls[-1][1] == len(self._played)
+        losses = [stall for stall, _ in stalls] + [*self._capsules(), *self._chases()]
+        if ends_in_stall and (not ending or ending.kind is Kind.TRAP):
+            stalls[-1][0].points += lost_by_ending  # he waited until a ghost or the clock came
+        elif ending:
+            ending.points = lost_by_ending
+            losses.append(ending)
+        return losses
+
+    def _moment(self, index: int, goal: Point, observed: str) -> Moment:
+        state, played = self._states[index], self._played[index]
+        return Moment(self._number, index + 1, state, played, goal, observed)
+
+    def _nears(self, index: int, goal: Point) -> bool:
+        before, after = (state.pacman.position for state in self._states[index : index + 2])
+        return self._routes.steps(after, goal) < self._routes.steps(before, goal)
+
+    def _stalls(self) -> Iterator[tuple[Loss, int]]:
+        """Yield each stretch in which he ate nothing for too long, with its last move."""
+        states, routes = self._states, self._routes
+        calm = groupby(range(len(self._played)), lambda i: (states[i].packed()[1], self._scared[i]))
+        for (_, is_scared), group in calm:
+            indexes = list(group)
+            if is_scared or len(indexes) <= STALL_MOVES:
+                continue
+            start = states[indexes[0]]
+            wasted = len(indexes) - routes.steps(start.pacman.position, routes.nearest_dot(start))
+            if wasted < STALL_MOVES:
+                continue
+            goals = {states[i].pacman.position: states[i] for i in indexes}
+            dots = {place: routes.nearest_dot(state) for place, state in goals.items()}
+            observed = f"He went {counted(len(indexes), 'move')} without eating a dot."
+            moments = [
+                self._moment(index, goal, observed)
+                for index in indexes
+                if not self._nears(index, goal := dots[states[index].pacman.position])
+            ]
+            if moments:
+                yield Loss(Kind.STALL, wasted * self._rules.move_cost, moments), indexes[-1] + 1
+
+    def _capsules(self) -> Iterator[Loss]:
+        """Yield each capsule that he had in sight and never took."""
+        ghosts = self._game.start.num_agents - 1
+        worth = SHARE_OF_GHOSTS * ghosts * self._rules.ghost_points + self._rules.capsule_points
+        for capsule in self._game.state.capsules:
+            observed = "He was near a capsule, and he never took it."
+            moments = [
+                self._moment(index, capsule, observed)
+                for index, state in enumerate(self._states[:-1])
+                if self._routes.steps(capsule, state.pacman.position) <= self._depth
+                and not (self._scared[index] or self._nears(index, capsule))
+            ]
+            if moments:
+                yield Loss(Kind.CAPSULE, worth, moments)
+
+    def _chases(self) -> Iterator[Loss]:
+        """Yield each fright of a ghost in which he could have caught it, and did not."""
+        states, worth = self._states, SHARE_OF_GHOSTS * self._rules.ghost_points
+        for ghost in range(self._game.start.num_agents - 1):
+            moments = []
+            for index in (i for i in range(len(self._played)) if self._scared[i]):
+                state, after = states[index : index + 2]
+                place, _, timer = state.ghosts[ghost]
+                steps = self._routes.steps(state.pacman.position, place)
+                if steps <= CATCH * timer and not self._nears(index, place):
+                    observed = f"A scared ghost was {counted(int(steps), 'step')} away."
+                    moments.append(self._moment(index, place, f"{observed} He never ate it."))
+                if timer > 1 and not after.ghosts[ghost].scared_timer:  # he ate it
+                    moments = []
+                elif moments and (timer == 1 or index == len(self._played) - 1):
+                    yield Loss(Kind.CHASE, worth, moments)
+                    moments = []
+
+    def _death(self) -> Loss | None:
+        """Return his death, which is a trap unless his search could have seen a way out."""
+        if not self._game.state.is_loss():
+            return None
+        survival, last = Survival(self._game.start.maze), len(self._played) - 1
+        with suppress(LimitError):
+            for index in range(max(0, last + 1 - self._depth), last + 1):
+                state = self._states[index]
+                safe = [a for a in state.legal_actions() if survival.after(state, a, self._depth)]
+                if safe and self._played[index] not in safe:
+                    goal = state.maze.tables.exits(state.pacman.position)[safe[0]]
+                    observed = (
+                        f"{self._played[index]} led to his death, but after {safe[0]} no ghost "
+                        f"could have caught him for {counted(self._depth, 'move')}."
+                    )
+                    return Loss(Kind.DEATH, 0, [self._moment(index, goal, observed)])
+            observed = "A ghost caught him, and no move was sure to save him."
+            return Loss(Kind.TRAP, 0, [self._moment(last, (0, 0), observed)])
+        return None
+
+
+def find_losses(games: Sequence[Game], depth: int, routes: Routes) -> dict[Kind, list[Loss]]:
+    """Return the incidents of all the games, by their kind."""
+    losses: dict[Kind, list[Loss]] = {kind: [] for kind in Kind}
+    for number, game in enumerate(games, start=1):
+        for loss in GameReview(game, number, depth, routes).losses():
+            losses[loss.kind].append(loss)
+    return losses
+
+
+def incident(games: Sequence[Game], moment: Moment, terms: Comparison | None = None) -> Incident:
+    """Return a moment as it is shown, with enough of its game to replay it."""
+    game = games[moment.game - 1]
+    maze, agents = game.start.maze, game.start.num_agents
+    moves = game.moves[: (moment.move + MOVES_AROUND) * agents]
+    replay = Replay(str(maze), maze.rules, agents - 1, moves)
+    return Incident(moment.game, moment.move, moment.observed, terms, replay)
+
+
+def bare_incidents(games: Sequence[Game], depth: int = 1) -> Findings:
+    """Return one incident of each of the two costliest kinds, and guess no cause."""
+    losses = find_losses(games, depth, Routes(games[0].start.maze))
+    kinds = sorted(filter(losses.get, Kind), key=lambda kind: -total_points(losses[kind]))
+    return Findings(incidents=[costliest(losses[kind], games) for kind in kinds[:MOST_FINDINGS]])
+
+
+def costliest(losses: list[Loss], games: Sequence[Game]) -> Incident:
+    """Return the costliest of some losses of one kind. A trap is shown at his last way out."""
+    loss = max(losses, key=lambda loss: loss.points)
+    moment = loss.moments[0]
+    if loss.kind is Kind.TRAP:
+        game, nodes = games[moment.game - 1], sum(len(game.moves) for game in games)
+        if escape := last_escape(rounds(game), game.moves[:: game.start.num_agents], nodes):
+            moment = moment._replace(move=escape.move, observed=str(escape))
+    return incident(games, moment._replace(observed=f"{how_often(losses, games)} {moment}"))
+
+
+def how_often(losses: list[Loss], games: Sequence[Game]) -> str:
+    count = len({loss.moments[0].game for loss in losses})
+    return f"He {losses[0].kind.value} in {count} of {counted(len(games), 'game')}."
+
+
+def total_points(losses: list[Loss]) -> float:
+    return sum(loss.points for loss in losses)

@@ -1,0 +1,185 @@
+"""Asking the student's function about an incident: what did it make of a better move?"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+from minimaze.course.state import GameState
+from minimaze.diagnosis.evaluation.incidents import Moment, Routes
+from minimaze.pacman import Game, PacmanState, Turn, search_rounds
+from minimaze.pacman.directions import STOP, Cell
+from minimaze.pacman.explanation import is_same_value
+from minimaze.play.escape import Survival
+from minimaze.play.terms import Points, Terms
+from minimaze.search.algorithms import Algorithm
+
+Line = tuple[str, ...]  # every agent's actions in turn, from Pacman's
+Choices = Callable[[PacmanState], Sequence[str]]
+
+
+class NotANumberError(Exception):
+    """The function returned `args[0]` for the arguments `args[1]`."""
+
+
+class Rater:
+    """The student's function, and the search that uses it.
+
+    Without an `algorithm` it is a reflex agent's function, which takes a state and an action.
+    """
+
+    def __init__(self, function: Any, algorithm: Algorithm | None, depth: int) -> None:
+        self.function, self.algorithm, self.depth = function, algorithm, depth
+        self.terms = Terms(function)
+
+    def arguments(self, state: PacmanState, action: str = STOP) -> tuple[Any, ...]:
+        return (state.copy_as(GameState),) if self.algorithm else (state.copy_as(GameState), action)
+
+    def value(self, state: PacmanState, action: str = STOP) -> float:
+        value = self.function(*self.arguments(state, action))
+        if not isinstance(value, Real) or value != value:
+            raise NotANumberError(value, self.arguments(state, action))
+        return float(value)
+
+    def best_line(
+        self, state: PacmanState, choices: Choices, against_the_worst: bool = False
+    ) -> tuple[Line, float]:
+        """Return the line that the search expects, and its value, if Pacman keeps to `choices`."""
+        if not self.algorithm:
+            value, action = max((self.value(state, a), a) for a in choices(state))
+            return (action,), value
+
+        def order(turn: Any, actions: Sequence[str]) -> Sequence[str]:
+            return actions if turn.agent else choices(turn.state)
+
+        averages = self.algorithm == "expectimax" and not against_the_worst
+        algorithm: Algorithm = "expectimax" if averages else "alphabeta"
+        root = state.copy_as(PacmanState)
+        found = search_rounds(root, algorithm, self.depth, self.value, order=order)
+        return found.line, found.value
+
+    def line_after(self, state: PacmanState, action: str, stops: bool = True) -> tuple[Line, float]:
+        """Return the line that the search expects after `action`, and its value."""
+        return self.best_line(state, lambda s: [action] if s == state else _actions(s, stops))
+
+    def would_play(self, state: PacmanState, played: str, stops: bool) -> bool:
+        """Return whether no move is worth more than `played`. Some searches never try Stop."""
+        best = self.best_line(
+            state, lambda s: _actions(s, stops and (s != state or played == STOP))
+        )
+        return is_same_value(self.line_after(state, played, stops)[1], best[1])
+
+
+def _actions(state: PacmanState, stops: bool) -> list[str]:
+    return [action for action in state.legal_actions() if stops or action != STOP] or [STOP]
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Two lines from one state: the one that he chose, and a better one. The ghosts reply alike.
+
+    `ghosts` has a cell for each line, to which the ghosts are moved before the function sees them.
+    Only the scared ones are moved, if there are any.
+    """
+
+    rater: Rater
+    state: PacmanState
+    chosen: Line
+    better: Line
+    ghosts: tuple[Cell, Cell] | None = None
+
+    def values(self) -> tuple[float, float]:
+        return self.rater.value(*self._question(0)), self.rater.value(*self._question(1))
+
+    def better_value(self) -> float:
+        return self.rater.value(*self._question(1))
+
+    def points(self) -> tuple[Points, Points]:
+        """Return the same two values, term by term."""
+        chosen, better = (self.rater.arguments(*self._question(side)) for side in (0, 1))
+        return self.rater.terms.split(*chosen), self.rater.terms.split(*better)
+
+    def _question(self, side: int) -> tuple[PacmanState, str]:
+        line = (self.chosen, self.better)[side]
+        state = follow(self.state, line) if self.rater.algorithm else self.state
+        if self.ghosts:
+            timers = [ghost.scared_timer for ghost in state.ghosts]
+            poses = [
+                state.maze.tables.pose(self.ghosts[side], timer=timer)
+                if timer or not any(timers)
+                else pose
+                for pose, timer in zip(state.packed()[0][1:], timers, strict=True)
+            ]
+            state = edited(state, ghosts=poses)
+        return state, line[0] if line else STOP
+
+    def ends(self) -> tuple[PacmanState, PacmanState]:
+        return follow(self.state, self.chosen), follow(self.state, self.better)
+
+    def gain(self) -> float:
+        """Return how much more the function gives for the better line."""
+        chosen, better = self.values()
+        return 0 if is_same_value(chosen, better) else better - chosen
+
+    def but(self, **changes: Any) -> "Probe":
+        """Return the same two lines from a state that is changed as `edited` does."""
+        return replace(self, state=edited(self.state, **changes))
+
+
+def probe_towards(rater: Rater, moment: Moment, routes: Routes, stops: bool) -> Probe:
+    """Compare his line with a walk to the goal, and on from there to the nearest dot."""
+    start = moment.state
+
+    def walk(state: PacmanState) -> list[str]:
+        eaten = state.packed()[1:3] != start.packed()[1:3]
+        has_arrived = eaten and moment.goal not in (*state.dots, *state.capsules)
+        has_arrived &= moment.goal in (*start.dots, *start.capsules)
+        return [routes.towards(state, routes.nearest_dot(state) if has_arrived else moment.goal)]
+
+    better = rater.best_line(start, walk, against_the_worst=True)[0]
+    own = rater.line_after(start, moment.played, stops)[0]
+    chosen = [
+        better[turn] if turn % start.num_agents and turn < len(better) else action
+        for turn, action in enumerate(own)
+    ]
+    return Probe(rater, start, tuple(chosen), better)
+
+
+def probe_death(rater: Rater, moment: Moment, routes: Routes, game: Game) -> Probe:
+    """Compare the line on which he died with one on which he lives."""
+    start, survival = moment.state, Survival(moment.state.maze)
+
+    def stay_alive(state: PacmanState) -> list[str]:
+        if state == start:
+            return [routes.towards(state, moment.goal)]
+        actions = state.legal_actions()
+        return [action for action in actions if survival.after(state, action, 1)] or actions
+
+    better = rater.best_line(start, stay_alive, against_the_worst=True)[0]
+    chosen = game.moves[(moment.move - 1) * start.num_agents :]
+    return Probe(rater, start, tuple(chosen if rater.algorithm else chosen[:1]), better)
+
+
+def follow(state: PacmanState, line: Line) -> PacmanState:
+    """Return the state after a line. In a changed state, a ghost may need another action."""
+    turn = Turn(state)
+    for action in line:
+        if legal := turn.actions():
+            turn = turn.result(action if action in legal else legal[0])
+    return turn.state
+
+
+def edited(
+    state: PacmanState,
+    ghosts: Sequence[int] | None = None,
+    dots: int | None = None,
+    capsules: int | None = None,
+    bonus: float = 0,
+) -> PacmanState:
+    """Return the state with other ghosts, dots or capsules, packed as the state packs them."""
+    poses, own_dots, own_capsules, score, *rest = state.packed()
+    twin = PacmanState.__new__(PacmanState)
+    poses = poses if ghosts is None else [poses[0], *ghosts]
+    food = own_dots if dots is None else dots, own_capsules if capsules is None else capsules
+    twin.__setstate__((state.maze, poses, *food, score + bonus, *rest))
+    return twin
