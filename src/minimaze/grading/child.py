@@ -27,7 +27,7 @@ from minimaze.diagnosis import treestate
 from minimaze.diagnosis.state_trees import StateTree
 from minimaze.errors import UnknownNameError
 from minimaze.grading import borrowing
-from minimaze.grading.ghosts import ChangedEngineError, GhostTeam
+from minimaze.grading.ghosts import ChangedEngineError, GhostTeam, engine_parts
 from minimaze.grading.process import Fault
 from minimaze.grading.results import FaultKind
 from minimaze.pacman import Game, Maze, PacmanState
@@ -38,6 +38,7 @@ from minimaze.pacman.maze import shared_maze
 from minimaze.play.loader import SAME_AGENT
 from minimaze.play.match import Match
 from minimaze.usercode import loader, tracebacks
+from minimaze.usercode.randomness import protect_games
 
 MAX_FAULT = 3_000
 NEWS_SECONDS = 0.2
@@ -159,6 +160,13 @@ class Jobs:
             names.respell(treestate.MultiagentTreeState)
         self.path = Path(path)
         self.loaded.enter_context(loader.clean_slate())
+        folder = f"{self.path.resolve().parent}{os.sep}"
+        self.seeding_notes: list[str] = []
+        protect_games(
+            lambda file: file.startswith(folder) and tracebacks.is_users_file(file),
+            self.seeding_notes.append,
+        )
+        self.engine = engine_parts()
         self.module = loader.import_file(self.path)
         if sys.modules.get("multiAgents") is sys.modules.get("minimaze.course.multiAgents"):
             sys.modules["multiAgents"] = self.module  # for helpers of a name_multiAgents.py
@@ -247,7 +255,7 @@ class Jobs:
         player = self._build(agent, **options)
         if seed_again:
             random.seed(seed)
-        self.ghosts = GhostTeam(ghosts)
+        self.ghosts = GhostTeam(ghosts, self.engine)
         self.match = Match(
             shared_maze(Maze(maze, rules=self.edition.rules)),
             player,
@@ -261,6 +269,8 @@ class Jobs:
     def play(self) -> None:
         game = self.match.play(Reporter(self.channel, self.ghosts))
         self.result["timed_out"] = bool(game.error)
+        if self.seeding_notes:
+            self.channel.send(note=self.seeding_notes[-1])
 
     def _build(self, name: str, /, **options: Any) -> Any:
         for each in (name, SAME_AGENT.get(name, name)):
@@ -326,11 +336,16 @@ def _fault(error: BaseException, folder: Path) -> Fault:
 def main() -> None:
     import faulthandler
 
+    from minimaze.usercode.confined import POLICY_VARIABLE, AuditHook
     from minimaze.usercode.supervised import Owner
 
+    if POLICY_VARIABLE in os.environ:
+        # A student may use our base class, but a confined process cannot read its file.
+        getattr(loader.course_module("multiAgents"), "MultiAgentSearchAgent", None)
     owner, myself = Owner(), os.getpid()
     faulthandler.enable(owner.errors, all_threads=False)  # if Python dies, it names the line
     channel = Channel(owner.send)
+    AuditHook.tell = lambda text: channel.send(note=text)
     sys.stdin = Keyboard()
     sys.breakpointhook = lambda *_, **__: input()  # the debugger would ask, and then exit
     sys.stdout = sys.stderr = channel.as_text()

@@ -18,6 +18,8 @@ CHANGED = (
     "The ghosts did not move by their own rules. Remove the code that replaces a part of the "
     "ghosts or of the game."
 )
+Part = tuple[Any, str, object]  # a module or a class, a name in it, and what that names
+_draw = random.random  # taken before the student's code can replace it
 
 
 class ChangedEngineError(Exception):
@@ -25,8 +27,8 @@ class ChangedEngineError(Exception):
         super().__init__(CHANGED)
 
 
-def _parts(owners: Iterable[Any]) -> list[tuple[Any, str, object]]:
-    """Each module's or class's functions and classes, as they are now."""
+def _parts(owners: Iterable[Any]) -> list[Part]:
+    """Return each module's or class's functions and classes, as they are now."""
     return [
         (owner, name, part)
         for owner in owners
@@ -35,26 +37,25 @@ def _parts(owners: Iterable[Any]) -> list[tuple[Any, str, object]]:
     ]
 
 
-# Taken before the student's file is loaded.
-_draw = random.random
-_OUR_PARTS = _parts(
-    [ghostAgents, ghosts, random, util, *(vars(ghostAgents)[name] for name in ghostAgents.__all__)]
-)
+def engine_parts() -> list[Part]:
+    """Return the code that ghosts run on. Call it before the student's file is loaded."""
+    classes = (vars(ghostAgents)[name] for name in ghostAgents.__all__)
+    return _parts([ghostAgents, ghosts, random, util, *classes])
 
 
 class GhostTeam:
     """The ghosts that a test lists, each as `suite.Ghost`, and the generator that they draw on."""
 
-    def __init__(self, listed: Sequence[Sequence[Any]]) -> None:
+    def __init__(self, listed: Sequence[Sequence[Any]], engine: Sequence[Part] = ()) -> None:
         self.agents = []
         self._draws: list[float] = []
-        self._watched: list[tuple[Any, str, object]] = []
+        self._watched: list[Part] = []
         modules: dict[str, ModuleType] = {}
         for index, (kind, arguments, source) in enumerate(listed, start=1):
             if source and source not in modules:
                 modules[source] = module = ModuleType("instructors_ghosts")
                 exec(compile(source, "the instructor's ghosts", "exec"), vars(module))
-                self._watched += _OUR_PARTS + _parts([module, *getattr(module, kind).__mro__])
+                self._watched += [*engine, *_parts([module, *getattr(module, kind).__mro__])]
             self.agents.append(getattr(modules.get(source, ghostAgents), kind)(index, **arguments))
 
     def random(self) -> float:

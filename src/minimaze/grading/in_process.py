@@ -72,7 +72,7 @@ class StudentInProcess(Student):
         return self._reply
 
     def _hear(self, data: bytes) -> None:
-        self._note(message := json.loads(data), self._reply)
+        self._receive(message := json.loads(data), self._reply)
         if "moves" in message and (left := self._ends - time.monotonic()) > 0:
             self._alarm(min(left, self._quiet))
 

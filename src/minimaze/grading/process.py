@@ -3,12 +3,12 @@
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from minimaze.common.stored import FormatError, load
 from minimaze.errors import MinimazeError
@@ -17,6 +17,10 @@ from minimaze.pacman.edition import Edition
 from minimaze.usercode.limits import Limits, Stopwatch
 from minimaze.usercode.tracebacks import is_users_file
 
+if TYPE_CHECKING:
+    from minimaze.usercode.sandbox import Sandbox
+
+MAX_NOTES = 3
 MAX_OUTPUT = 10_000  # characters a test
 MAX_MESSAGE_BYTES = 20_000_000
 IMPORT_SECONDS = 30
@@ -64,8 +68,11 @@ class Student:
         self.path, self.limits = path.absolute(), limits
         self.deadline, self.budget = deadline, budget
         self.edition = Edition()
+        self.given_files: Mapping[str, bytes] = {}  # a confined copy of the hand-in gets them too
+        self.notes: list[str] = []  # on what the code did in this question
         self.seconds_used = 0.0
         self.running = False
+        self._folder = self.path.parent  # where the code runs
         self.was_killed = False  # from outside, as far as can be told
         self.import_fault: Fault | None = None
         self._printed, self._dropped = "", False
@@ -118,6 +125,7 @@ class Student:
     def next_question(self) -> None:
         self.unload()
         self.seconds_used, self.was_killed, self.import_fault = 0.0, False, None
+        self.notes = []
         self.take_output()
 
     def unload(self) -> None:
@@ -134,12 +142,13 @@ class Student:
         raise NotImplementedError
 
     def _load(self) -> None:
-        self.running = True
         self.import_fault = self._start()
+        self.running = not self.import_fault
         if self.import_fault:
             return
         seconds = min(IMPORT_SECONDS, max(self.limits.seconds, 5))
-        job = {"job": "load", "path": str(self.path), "edition": self.edition.as_json()}
+        path = str(self._folder / self.path.name)
+        job = {"job": "load", "path": path, "edition": self.edition.as_json()}
         if fault := self._run(job, seconds, inf).fault:
             kind = FaultKind.IMPORT_ERROR if fault.kind == FaultKind.CRASH else fault.kind
             message = f"{self.path.name} {NOT_LOADED}\n{fault.message}"
@@ -153,7 +162,7 @@ class Student:
             raise GraderError("the disk is full, so no mark was given. Make room, and grade again.")
         return reply
 
-    def _note(self, message: dict[str, Any], reply: Reply) -> None:
+    def _receive(self, message: dict[str, Any], reply: Reply) -> None:
         """Take in one message of a job."""
         if "done" in message:
             reply.result = message["done"]
@@ -162,6 +171,8 @@ class Student:
         elif "moves" in message:
             reply.moves += message["moves"]
             reply.draws += message["draws"]
+        elif "note" in message:
+            self.notes = list(dict.fromkeys([*self.notes, message["note"]]))[:MAX_NOTES]
         elif "printed" in message:
             self._printed += message["printed"]
             self._dropped |= message["dropped"]
@@ -171,6 +182,12 @@ class StudentProcess(Student):
     """The student's code in a process of its own."""
 
     _is_alive = False
+    _sandbox: "Sandbox | None" = None
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+        if self._sandbox:
+            self._sandbox.close()
 
     def unload(self) -> None:
         """Starting Python takes longer than most questions, so a clean process is kept."""
@@ -198,20 +215,35 @@ class StudentProcess(Student):
     def _start(self) -> Fault | None:
         from minimaze.usercode.supervisor import START_SECONDS, Child
 
-        if self._is_alive:
-            return None
         try:
+            if self.limits.confined:
+                self._make_copy_fresh()
+            if self._is_alive:
+                return None
             self._child = Child(
-                _ENTRY, self.path.parent, user=self.limits.user, most_bytes=MAX_MESSAGE_BYTES
+                _ENTRY,
+                self._folder,
+                user=self.limits.user,
+                sandbox=self._sandbox,
+                most_bytes=MAX_MESSAGE_BYTES,
             )
         except OSError as error:
-            self.running = False
             raise _not_started(str(error)) from None
         self._is_alive = True
         fault = self._run({"job": "greet"}, START_SECONDS, inf).fault
         if fault and fault.kind != FaultKind.BUDGET and not self.was_killed:
             raise _not_started(self._child.output().strip().rpartition("\n")[2] or fault.message)
         return fault
+
+    def _make_copy_fresh(self) -> None:
+        """If the code has changed any file, start again with a new copy and a new process."""
+        from minimaze.usercode.sandbox import Sandbox
+
+        if self._sandbox and self._sandbox.is_unchanged():
+            return
+        self.__exit__()
+        self._sandbox = Sandbox(self.path.parent, self.limits, self.given_files)
+        self._folder = self._sandbox.folder
 
     def _exchange(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
         self._child.send(json.dumps(job).encode())
@@ -223,7 +255,7 @@ class StudentProcess(Student):
             except (EOFError, ValueError):
                 reply.fault = self._death()
                 break
-            self._note(message, reply)
+            self._receive(message, reply)
             if "done" in message:
                 self.seconds_used += whole_job.computing
                 return reply
@@ -260,7 +292,7 @@ class StudentProcess(Student):
         self.was_killed = status in _KILL_SIGNALS
         # faulthandler lists the calls, the innermost first.
         calls = re.findall(r'(?m)^  File "(.*)", line (\d+) in (.*)$', self._child.output())
-        folder = self.path.parent.resolve()
+        folder = self._folder.resolve()
         own = [call for call in calls if is_users_file(call[0]) and folder in Path(call[0]).parents]
         if not own and 0 <= status < 256:
             return Fault(

@@ -1,9 +1,10 @@
 """What users' code may take, and the stopwatch that holds it to its time."""
 
+import sys
 import time
 from dataclasses import dataclass
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MAX_WORKERS = 512
 DEFAULT_MEGABYTES = 1024
@@ -26,6 +27,16 @@ class Limits:
     user: str | None = None
     confined: bool = False
     readable: tuple[str, ...] = ()
+
+
+def account(user: str | None) -> dict[str, Any]:
+    """Return the arguments that make `Popen` run a program as `user`."""
+    if user is None or sys.platform == "win32":
+        return {}
+    import pwd
+
+    entry = pwd.getpwnam(user)
+    return {"user": entry.pw_uid, "group": entry.pw_gid, "extra_groups": []}
 
 
 class Usage(NamedTuple):

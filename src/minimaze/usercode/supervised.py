@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from math import inf
 from typing import IO, NoReturn
 
+from minimaze.usercode.confined import confine, take_policy
 from minimaze.usercode.family import Family
 
 
@@ -48,6 +49,9 @@ class Owner:
         for text in (sys.stdout, sys.stderr):
             if isinstance(text, io.TextIOWrapper):
                 text.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+        self._policy = take_policy()
+        if self._policy:
+            confine(self._policy)
         threading.Thread(target=self._listen, daemon=True).start()
 
     def send(self, message: bytes) -> None:
@@ -77,6 +81,8 @@ class Owner:
             for message in read_messages(self._requests):
                 self._inbox.put(message)
         finally:
+            if self._policy and sys.platform != "win32":
+                os.killpg(0, 9)  # a confined process cannot list its children
             self.leave()
 
 

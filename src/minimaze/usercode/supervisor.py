@@ -12,14 +12,17 @@ import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from math import inf
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from minimaze.usercode.family import POLL_SECONDS, START_APART, Family
-from minimaze.usercode.limits import Limits, Stopwatch
+from minimaze.usercode.limits import Limits, Stopwatch, account
 from minimaze.usercode.supervised import read_messages, write_message
+
+if TYPE_CHECKING:
+    from minimaze.usercode.sandbox import Sandbox
 
 MAX_OUTPUT_BYTES = 2_000_000
 START_SECONDS = 120
@@ -31,6 +34,7 @@ _START = (
     "sys.path.remove(home); sys.path += [*more, home]; "
     "getattr(__import__(module, fromlist=[function]), function)()"
 )
+_RUN = "minimaze.usercode.supervised:run_program"
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # a set of strings then has the same order on every machine
     "OPENBLAS_NUM_THREADS": "1",  # NumPy's idle threads would spend the code's processor time
@@ -42,6 +46,7 @@ class Child:
     """A new Python, which calls `entry` ("module:function"), which makes a `supervised.Owner`.
 
     With no `folder`, it works in a scratch folder that is deleted with it.
+    In a `sandbox`, it is confined, and inherits none of our environment.
     """
 
     def __init__(
@@ -52,8 +57,11 @@ class Child:
         search_path: Sequence[str] = (),
         environment: Mapping[str, str] | None = None,
         user: str | None = None,
+        sandbox: "Sandbox | None" = None,
         most_bytes: float = inf,
     ) -> None:
+        if sandbox:
+            folder, search_path = sandbox.folder, sandbox.search_path
         self._scratch = "" if folder else _scratch_folder()
         home = str(Path(__file__).absolute().parents[2])
         self._process = subprocess.Popen(
@@ -64,13 +72,13 @@ class Child:
             # Not the scratch folder: a venv's launcher on Windows would keep it in use.
             cwd=folder or Path(self._scratch).parent,
             env={
-                **os.environ,
+                **(sandbox.environment if sandbox else os.environ),
                 **_ENVIRONMENT,
                 **(environment or {}),
                 "MINIMAZE_SCRATCH": self._scratch,
             },
             **START_APART,
-            **_account(user),
+            **account(user),
         )
         # A child with a scratch folder must outlive a killed owner, to delete it.
         self.family = Family(self._process.pid, ends_with_us=not self._scratch)
@@ -164,8 +172,23 @@ def run_python(
     """Run `python FILE ...` or `python -m MODULE ...` in `folder`, and collect all that it prints.
 
     It has `seconds` of processor time, and is ended at `deadline` on the monotonic clock.
+    If it is confined, it runs in a copy of `folder`.
     """
-    child = Child("minimaze.usercode.supervised:run_program", folder, user=limits.user)
+    if not limits.confined:
+        return _run_to_end(
+            Child(_RUN, folder, user=limits.user), arguments, seconds, limits, deadline
+        )
+    from minimaze.usercode.sandbox import Sandbox
+
+    with closing(Sandbox(folder, limits)) as sandbox:
+        child = Child(_RUN, user=limits.user, sandbox=sandbox)
+        run = _run_to_end(child, arguments, seconds, limits, deadline)
+    return run._replace(output=run.output.replace(str(sandbox.folder), str(folder)))
+
+
+def _run_to_end(
+    child: Child, arguments: Sequence[str], seconds: float, limits: Limits, deadline: float
+) -> Finished:
     stopwatch, overrun = Stopwatch(), ""
     try:
         child.send(json.dumps(list(arguments)).encode())
@@ -188,13 +211,3 @@ def _scratch_folder() -> str:
     import tempfile
 
     return tempfile.mkdtemp(prefix="minimaze-")
-
-
-def _account(user: str | None) -> dict[str, Any]:
-    """The arguments with which `Popen` leaves root's rights behind."""
-    if user is None or sys.platform == "win32":
-        return {}
-    import pwd
-
-    entry = pwd.getpwnam(user)
-    return {"user": entry.pw_uid, "group": entry.pw_gid, "extra_groups": []}

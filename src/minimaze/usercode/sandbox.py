@@ -1,0 +1,159 @@
+"""A private folder and environment for a hand-in, and the probe that chooses how to confine it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+
+from minimaze.errors import MinimazeError
+from minimaze.usercode.confined import POLICY_VARIABLE, Means, Policy
+from minimaze.usercode.limits import Limits, account
+from minimaze.usercode.tracebacks import is_users_file
+
+__all__ = ["Means", "Sandbox", "means_in_force"]
+
+PROBE_SECONDS = 120
+SYSTEM_MEANS = {"linux": Means.LANDLOCK, "darwin": Means.SEATBELT}.get(sys.platform)
+_PACKAGE = Path(__file__).resolve().parents[1]
+_SYSTEM_FILES = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
+    *("/etc/localtime", "/usr/share/zoneinfo", "/dev/random", "/dev/urandom", "/dev/zero"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu", "/nix/store"),
+    *("/System/Library", "/opt/homebrew/Cellar", "/usr/local/Cellar"),
+)
+# Python may not start without these.
+_KEPT_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT", *["PATH"] * (os.name == "nt"))
+# Worker processes that are not forked run this as they start.
+_SITECUSTOMIZE = """import sys
+sys.path += {search_path!r}
+from minimaze.usercode.confined import Policy, confine
+confine({policy!r})
+"""
+
+
+class Sandbox:
+    """A copy of a folder, with a home and a temporary folder beside it, for `supervisor.Child`.
+
+    `given` are further files for the copy. The folder's own files of those names come first.
+    """
+
+    def __init__(
+        self,
+        folder: Path | None,
+        limits: Limits,
+        given: Mapping[str, bytes] | None = None,
+        means: Sequence[Means] = (),
+    ) -> None:
+        means = means or [means_in_force(limits), Means.AUDIT_HOOK]
+        self._temporary = tempfile.TemporaryDirectory(prefix="mm-", ignore_cleanup_errors=True)
+        self._root = root = Path(self._temporary.name).resolve()
+        self.folder = root / "work"
+        self.search_path, readable, hidden = _installation(limits.readable)
+        policy = Policy([m.value for m in means], str(root), readable, hidden, str(_PACKAGE.parent))
+        self.environment = {
+            **{name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
+            **dict.fromkeys(("HOME", "USERPROFILE"), str(root / "home")),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(root / "tmp")),
+            POLICY_VARIABLE: json.dumps(policy),
+        }
+        for name in ("work", "home", "tmp"):
+            (root / name).mkdir()
+        hook = policy._replace(means=[Means.AUDIT_HOOK.value] * (Means.AUDIT_HOOK in means))
+        startup = _SITECUSTOMIZE.format(search_path=[*self.search_path, hook.listable], policy=hook)
+        (root / "sitecustomize.py").write_text(startup, encoding="utf-8")
+        for name, content in (given or {}).items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_bytes(content)
+        if folder:  # a link stays a link, so that it brings in nothing from outside
+            shutil.copytree(folder, self.folder, True, None, shutil.copyfile, dirs_exist_ok=True)
+        if limits.user and sys.platform != "win32":
+            owner = account(limits.user)
+            for path in [root, *root.rglob("*")]:
+                os.lchown(path, owner["user"], owner["group"])
+        self._as_made = self._listing()
+
+    def is_unchanged(self) -> bool:
+        """Return whether every file is as it was made, so that this is as good as a new copy."""
+        with suppress(OSError):
+            return self._listing() == self._as_made
+        return False
+
+    def close(self) -> None:
+        self._temporary.cleanup()
+
+    def _listing(self) -> dict[str, tuple[int, int, int]]:
+        found, folders = {}, [str(self._root)]
+        for folder in folders:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    facts = entry.stat(follow_symlinks=False)
+                    found[entry.path] = facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+        return found
+
+
+@cache
+def _installation(granted: tuple[str, ...]) -> tuple[list[str], list[str], list[str]]:
+    """Return the import path, the readable paths, and the hidden ones among them.
+
+    A folder is not readable just for being on `sys.path`, as an instructor's may be there.
+    """
+    entries = [Path(entry).resolve() for entry in sys.path]
+    search_path = [
+        entry
+        for entry in entries
+        if not is_users_file(entry) or any(entry.is_relative_to(top) for top in granted)
+    ]
+    paths = [
+        *(*granted, *search_path, sys.executable, *_SYSTEM_FILES, _PACKAGE),
+        *(Path(sys.base_prefix, name) for name in ("lib", "lib64", "Python", "Resources")),
+        *filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)),
+        Path(sys.prefix, "pyvenv.cfg"),
+    ]
+    readable = {Path(path).resolve() for path in paths if os.path.exists(path)}  # noqa: PTH110
+    hidden = {_PACKAGE / "solutions"}
+    for pattern in ("minimaze/solutions", "python3*/*-packages/minimaze/solutions"):
+        hidden |= {found.resolve() for top in readable for found in top.glob(pattern)}
+    return list(map(str, search_path)), sorted(map(str, readable)), sorted(map(str, hidden))
+
+
+@cache
+def means_in_force(limits: Limits) -> Means:
+    """Return the strongest means that holds on this machine, and under which right code works."""
+    if SYSTEM_MEANS and not probe(SYSTEM_MEANS, limits):
+        return SYSTEM_MEANS
+    if problem := probe(Means.AUDIT_HOOK, limits):
+        raise MinimazeError(f"hand-ins cannot be confined on this machine: {problem}")
+    return Means.AUDIT_HOOK
+
+
+def probe(means: Means, limits: Limits) -> str:
+    """Try a means on a file and ports of our own, in a new process. Return what went wrong, if anything."""
+    with ExitStack() as cleanup:
+        outside = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        (outside / "file").touch()
+        for path in (outside, outside / "file"):
+            path.chmod(0o777)  # so that only the means can refuse it
+        sandbox = Sandbox(None, limits, means=[means])
+        cleanup.callback(sandbox.close)
+        start = (
+            "import sys; sys.path += sys.argv[2:]; import minimaze.usercode.probe as p; p.main()"
+        )
+        search_path = [str(_PACKAGE.parent), *sandbox.search_path]
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", start, str(outside / "file"), *search_path],
+            capture_output=True,
+            cwd=sandbox.folder,
+            env=sandbox.environment,
+            timeout=PROBE_SECONDS,
+            **account(limits.user),
+        )
+    last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    return (last_line or f"status {done.returncode}") if done.returncode else ""
