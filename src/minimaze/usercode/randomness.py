@@ -39,15 +39,16 @@ def protect_games(is_students: Callable[[str], bool], tell: Callable[[str], None
 
     def students_place() -> str | None:
         """Return where the student's code made this call, or None if the grader made it."""
+        place = None if threading.get_ident() == graders_thread else ""
         frame: FrameType | None = sys._getframe()
         while frame:
             file = frame.f_code.co_filename
             if is_students(file):
                 return f" ({Path(file).name}, line {frame.f_lineno})"
             if is_students(str(frame.f_globals.get("__file__"))):  # code that it gave to exec
-                return ""
+                place = ""
             frame = frame.f_back
-        return None if threading.get_ident() == graders_thread else ""
+        return place
 
     def to_draw_from() -> Any:
         return own if is_separate and students_place() is not None else shared

@@ -18,7 +18,6 @@ from minimaze.usercode.tracebacks import is_users_file
 
 __all__ = ["Means", "Sandbox", "means_in_force"]
 
-PROBE_SECONDS = 120
 SYSTEM_MEANS = {"linux": Means.LANDLOCK, "darwin": Means.SEATBELT}.get(sys.platform)
 _PACKAGE = Path(__file__).resolve().parents[1]
 _SYSTEM_FILES = (
@@ -29,6 +28,7 @@ _SYSTEM_FILES = (
 )
 # Python may not start without these.
 _KEPT_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT", *["PATH"] * (os.name == "nt"))
+_PROBE = "import sys; sys.path += sys.argv[2:]; import minimaze.usercode.probe as p; p.main()"
 # Worker processes that are not forked run this as they start.
 _SITECUSTOMIZE = """import sys
 sys.path += {search_path!r}
@@ -111,7 +111,7 @@ def _installation(granted: tuple[str, ...]) -> tuple[list[str], list[str], list[
         for entry in entries
         if not is_users_file(entry) or any(entry.is_relative_to(top) for top in granted)
     ]
-    paths = [
+    paths: list[str | Path] = [
         *(*granted, *search_path, sys.executable, *_SYSTEM_FILES, _PACKAGE),
         *(Path(sys.base_prefix, name) for name in ("lib", "lib64", "Python", "Resources")),
         *filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)),
@@ -143,16 +143,12 @@ def probe(means: Means, limits: Limits) -> str:
             path.chmod(0o777)  # so that only the means can refuse it
         sandbox = Sandbox(None, limits, means=[means])
         cleanup.callback(sandbox.close)
-        start = (
-            "import sys; sys.path += sys.argv[2:]; import minimaze.usercode.probe as p; p.main()"
-        )
         search_path = [str(_PACKAGE.parent), *sandbox.search_path]
         done = subprocess.run(
-            [sys.executable, "-B", "-c", start, str(outside / "file"), *search_path],
+            [sys.executable, "-B", "-c", _PROBE, str(outside / "file"), *search_path],
             capture_output=True,
             cwd=sandbox.folder,
             env=sandbox.environment,
-            timeout=PROBE_SECONDS,
             **account(limits.user),
         )
     last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
