@@ -1,6 +1,5 @@
 """Confinement, tried on files, servers and processes that these tests make themselves."""
 
-import os
 import socket
 import subprocess
 import sys
@@ -131,7 +130,7 @@ def test_each_means_alone_refuses_the_outside_and_lets_right_code_work(
     told = [line for line in run.output.splitlines() if line.startswith(("REFUSED", "WORKED"))]
     assert told == [f"REFUSED {each}" for each in refused] + [f"WORKED {each}" for each in allowed]
     assert secret.read_text() == "SECRET = 1"
-    assert sorted(os.listdir(work)) == ["data", "program.py"]
+    assert sorted(path.name for path in work.iterdir()) == ["data", "program.py"]
 
 
 def test_a_means_that_does_not_hold_gives_way_to_the_next(monkeypatch):
@@ -169,6 +168,12 @@ def test_a_copy_that_nothing_changed_keeps_its_process_and_is_then_deleted(grade
     [output] = {question.tests[0].output for question in report.questions}
     assert report.points == report.max_points
     assert not Path(output.strip().split(maxsplit=1)[1]).parent.exists()
+
+
+@pytest.mark.parametrize(("use", "fault"), [("", None), ("kernel()", "borrowed-code")])
+def test_our_unreadable_solutions_cost_marks_only_when_called(graded, twice, use, fault):
+    code = f"from minimaze.solutions.kernels.jit import kernel\n{use}\n{students.right()}"
+    assert graded(code, twice, confined=True).questions[0].tests[0].fault == fault
 
 
 def test_a_refusal_is_told_at_its_line_even_if_the_code_catches_it(tmp_path):

@@ -108,6 +108,12 @@ def _alarm(function: Callable[..., Any]) -> Callable[..., Any]:
     return alarm
 
 
+def _alarm_named(name: str) -> Callable[..., NoReturn]:
+    if name.startswith("__"):
+        raise AttributeError(name)
+    return lambda *arguments, **keywords: _sound(name)
+
+
 def _sound(name: str) -> NoReturn:
     _borrowed.append(name)
     raise Borrowed(name)
@@ -115,9 +121,13 @@ def _sound(name: str) -> NoReturn:
 
 class _Loader(importlib.machinery.SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
-        with lifted():
-            super().exec_module(module)
-        _set_alarms(module)
+        try:
+            with lifted():
+                super().exec_module(module)
+        except PermissionError:  # confined code cannot read our solutions
+            vars(module)["__getattr__"] = _alarm_named
+        else:
+            _set_alarms(module)
 
 
 class _Finder:

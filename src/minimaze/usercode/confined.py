@@ -210,7 +210,7 @@ class AuditHook:
             return True  # it is open already
         path = os.fsdecode(path)
         resolved = os.path.realpath(path)
-        if _is_inside(resolved, self._policy.hidden):
+        if _is_inside(resolved, self._policy.hidden) and not Path(resolved).is_dir():
             return False
         if ".." not in path and _is_inside(path, self._policy.readable):
             return True  # some installers make a package's files links

@@ -112,7 +112,11 @@ def _installation(granted: tuple[str, ...]) -> tuple[list[str], list[str], list[
         if not is_users_file(entry) or any(entry.is_relative_to(top) for top in granted)
     ]
     paths: list[str | Path] = [
-        *(*granted, *search_path, sys.executable, *_SYSTEM_FILES, _PACKAGE),
+        *granted,
+        *search_path,
+        *_SYSTEM_FILES,
+        sys.executable,
+        _PACKAGE,
         *(Path(sys.base_prefix, name) for name in ("lib", "lib64", "Python", "Resources")),
         *filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)),
         Path(sys.prefix, "pyvenv.cfg"),
@@ -135,7 +139,7 @@ def means_in_force(limits: Limits) -> Means:
 
 
 def probe(means: Means, limits: Limits) -> str:
-    """Try a means on a file and ports of our own, in a new process. Return what went wrong, if anything."""
+    """Try a means in a new process, on a file and a port of our own. Return any problem."""
     with ExitStack() as cleanup:
         outside = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         (outside / "file").touch()
