@@ -1,4 +1,4 @@
-"""Lint and type-check the lab's scripts. With --write, mend their layout first."""
+"""Lint and type-check the lab's scripts. With --write, format them first."""
 
 import shutil
 import sys
@@ -6,7 +6,7 @@ import sys
 from minimaze.errors import MinimazeError
 from minimaze.lab import node
 
-with node.workshop(with_checkers=True) as folder:
+with node.build_folder(with_checkers=True) as folder:
     try:
         if "--write" in sys.argv:
             node.run(

@@ -15,7 +15,7 @@ from pathlib import Path
 from measure import measure
 from playwright.sync_api import sync_playwright
 
-from minimaze.lab.preview import open_server
+from minimaze.lab.site import open_server
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from grading import students

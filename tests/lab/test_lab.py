@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from minimaze.cli import main
 from minimaze.common.packages import is_installed
-from minimaze.lab import preview, site
+from minimaze.lab import site
 
 PATIENCE = 90_000
 IDLE = "['Ready', 'Stopped'].includes(document.getElementById('status').textContent)"
@@ -55,7 +55,7 @@ def host(tmp_path_factory, need):
         flags = ["--test-directory", str(home / "test_cases"), "-q", "q1,q2,q4"]
         build = ["lab", *flags, "-o", str(root / "courses/berkeley"), "--title"]
         assert main([*build, "<i>HW</i>"]) == 0
-        with preview.open_server(root, 0) as server:
+        with site.open_server(root, 0) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             server.url = f"http://127.0.0.1:{server.server_port}/courses"
             server.root, server.home, server.build = root / "courses", home, build

@@ -11,8 +11,7 @@ from pathlib import Path
 from minimaze.cli.kit import add_assignment_flags, describe, read_assignment
 from minimaze.common.flagtypes import CommaList, whole
 from minimaze.errors import MinimazeError
-from minimaze.lab.preview import open_server
-from minimaze.lab.site import LAB, site_files
+from minimaze.lab.site import LAB, open_server, site_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,8 +1,12 @@
-"""One course's lab, as the files of a static site."""
+"""Making one assignment's lab as the files of a static site, and previewing it."""
 
+import errno
 import hashlib
+import inspect
 import json
 import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -14,13 +18,21 @@ from minimaze.classroom.publish.wheel import zip_of
 from minimaze.common.stored import Format
 from minimaze.common.templating import render
 from minimaze.common.words import counted
-from minimaze.course import ghostAgents
+from minimaze.course import game, ghostAgents, util
+from minimaze.course.state import GameState
+from minimaze.errors import MinimazeError
 from minimaze.grading.cases.suite import GameCase, PlayCase, Question, TreeCase
-from minimaze.lab.runtime import PYODIDE, build_runtime
+from minimaze.lab.node import PYODIDE, build_runtime
+from minimaze.pacman import PacmanState
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in
+from minimaze.pacman.edition import Edition
+from minimaze.trees.reports import ALGORITHMS
 from minimaze.usercode.loader import ENGINE_MODULES
 
 LAB = Bundle(Format("lab", 1), "lab.json")
+# What the reference and the editor's completion cover. A student's code gets objects of the first.
+_API_OBJECTS = (GameState, game.AgentState, game.Grid)
+_API_NAMESPACES = (game.Directions, game.Actions, util)
 
 
 def site_files(assignment: Assignment, title: str) -> Files:
@@ -46,6 +58,7 @@ def site_files(assignment: Assignment, title: str) -> Files:
         "reserved": sorted(
             name.lower() for name in {*own, *(f"{m}.py" for m in modules)} if "/" not in name
         ),
+        "api": [_api_group(owner, edition) for owner in (*_API_OBJECTS, *_API_NAMESPACES)],
         "worker": paths["worker.js"],
         "runtime": {
             "pyodide": paths["pyodide.asm.wasm"].removesuffix("pyodide.asm.wasm"),
@@ -63,8 +76,32 @@ def site_files(assignment: Assignment, title: str) -> Files:
     }
 
 
+def _api_group(owner: Any, edition: Edition) -> dict[str, Any]:
+    """Return the public names of a class or a module, with their parameters and docstrings."""
+    members = []
+    own = [*vars(owner), *inspect.get_annotations(owner)]
+    for name in dict.fromkeys(getattr(owner, "__all__", own)):
+        member, parameters, doc = getattr(owner, name, None), "", ""
+        is_course_name = callable(member) or not hasattr(PacmanState, name)
+        if name.startswith("_") or not is_course_name:
+            continue
+        if inspect.isfunction(member):
+            names = [each for each in inspect.signature(member).parameters if each != "self"]
+            parameters = f"({', '.join(names)})"
+        if callable(member) or isinstance(member, property):
+            doc = " ".join((inspect.getdoc(member) or "").split())
+        fields = {"name": name, "parameters": parameters, "doc": doc}
+        members.append({key: edition.reword(text) for key, text in fields.items()})
+    return {
+        "name": edition.spell(owner.__name__.rpartition(".")[2]),
+        "doc": edition.reword(inspect.getdoc(owner) or ""),
+        "isObject": owner in _API_OBJECTS,
+        "members": members,
+    }
+
+
 def _addresses(files: Files) -> dict[str, str]:
-    """A name changes with the content, so that no browser mixes the files of two publications."""
+    """Return each file's path. It changes with the content, so no browser mixes two editions."""
     paths = {}
     for name, content in files.items():
         if name in PYODIDE.values():
@@ -96,6 +133,7 @@ def _page(
         total=sum(question.max_points for question in questions),
         mazes=_mazes(assignment),
         ghosts=[name for name in dict.fromkeys(ghosts) if name != "GhostAgent"],
+        algorithms=ALGORITHMS,
         settings=settings,
         paths=paths,
         version=__version__,
@@ -120,3 +158,20 @@ def _contents(question: Question) -> str:
         if isinstance(case, PlayCase):
             parts.append(f"{counted(case.games, 'game')} on {Path(case.maze.name).stem}")
     return ", ".join(parts)
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    # Windows' registry may call a script plain text.
+    extensions_map = {".js": "text/javascript"}  # noqa: RUF012 - as the base class has it
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Print nothing for a request."""
+
+
+def open_server(folder: Path, port: int) -> ThreadingHTTPServer:
+    """Return a server that shows `folder` to this computer only. Port 0 takes a free one."""
+    try:
+        return ThreadingHTTPServer(("127.0.0.1", port), partial(_Handler, directory=str(folder)))
+    except OSError as error:
+        why = "is in use" if error.errno == errno.EADDRINUSE else f"is closed: {error.strerror}"
+        raise MinimazeError(f"port {port} {why}. Name another, as in --serve 8001.") from None

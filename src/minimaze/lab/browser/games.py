@@ -1,103 +1,210 @@
-"""An agent's games, as `minimaze play`, `replay` and `arena` play and show them."""
+"""The jobs of the Games tab: an agent's games as the commands play them, and a student's own."""
 
-import random
 import time
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement
 
 from minimaze.arena import results as arena
 from minimaze.arena.page import html_page
 from minimaze.arena.report import ArenaReport, figures
 from minimaze.common.options import parse_options
-from minimaze.lab.browser import board
-from minimaze.lab.browser.session import Outcome, Session
+from minimaze.course.game import Agent
+from minimaze.course.state import GameState
+from minimaze.errors import MinimazeError
+from minimaze.lab.browser.session import Form, Outcome, Session
 from minimaze.pacman import Ending, Game, Maze, load_maze
+from minimaze.pacman.directions import STOP
 from minimaze.pacman.game import Watcher
 from minimaze.play.lineup import Lineup, build_pacman
+from minimaze.play.match import Match
 from minimaze.play.reasons import Reasons
-from minimaze.usercode.clean_slate import clean_slate
-from minimaze.views.board.card import Card
+from minimaze.usercode.loader import clean_slate, import_file
+from minimaze.views.board import art, svg
 from minimaze.views.board.page import MAX_MOVES, game_page
+from minimaze.views.board.scene import food, scene
 
-Form = dict[str, str]  # the fields of games.html
 FRAME_SECONDS = 0.1
+_steered: dict[Session, tuple["SteeredAgent", Match, Game]] = {}
+
+
+class SteeredAgent(Agent):
+    """Turns the way that the student wishes as soon as it can, and goes straight on until then."""
+
+    wish = heading = STOP
+
+    def getAction(self, state: GameState) -> str:  # noqa: N802
+        legal = state.legal_actions()
+        if self.wish in legal:
+            self.heading = self.wish
+        return self.heading if self.heading in legal else STOP
 
 
 class _LiveBoard(Watcher):
-    """Shows the game while the agent is still at it, so that one that dithers is seen to."""
+    """Shows a game while it is played, so that the student sees an agent that is stuck."""
 
     def __init__(self, session: Session) -> None:
         self._session, self._shown = session, time.monotonic()
 
     def start(self, game: Game) -> None:
-        self._session.tell(frame=board.first_frame(game))
+        self._session.tell(frame=_first_frame(game))
 
     def update(self, game: Game) -> None:
         if game.turn == 0 and time.monotonic() - self._shown > FRAME_SECONDS:
             self.finish(game)
 
     def finish(self, game: Game) -> None:
-        self._session.tell(frame=board.frame(game))
+        self._session.tell(frame=_frame(game))
         self._shown = time.monotonic()
 
 
-def read_lineup(session: Session, form: Form) -> Lineup:
+def list_players(session: Session) -> Outcome:
+    """Run the student's files, and return the classes that can play Pacman or a ghost."""
+    players: dict[str, list[str]] = {"agents": [], "ghosts": []}
+    with clean_slate():
+        for file in session.files:
+            module = import_file(Path(file))
+            for name, member in vars(module).items():
+                is_own = isinstance(member, type) and member.__module__ == module.__name__
+                if is_own and hasattr(member, "getDistribution"):
+                    players["ghosts"].append(f"{file}:{name}")
+                elif is_own and getattr(member, "getAction", None) not in (None, Agent.getAction):
+                    players["agents"].append(f"{file}:{name}")
+    return {"players": players}
+
+
+def watch(session: Session, form: Form) -> Outcome:
+    """Play one game, and return its replay page."""
+    lineup = replace(_lineup(session, form), max_moves=MAX_MOVES)
+    _check_options(lineup)
+    with clean_slate():
+        game = lineup.match(catch_errors=True, seed=int(form["seed"])).play(_LiveBoard(session))
+        outcome = session.failure(game.error) if game.error else {}
+        if not game.moves:
+            return outcome
+        moves, cards = range(1, game.pacman_moves + 1), []
+        reasons = Reasons(partial(build_pacman, lineup.pacman, lineup.options), lineup.course)
+        for move in moves if "why" in form else ():
+            session.tell(doing="Finding the reasons", done=move / len(moves))
+            cards.append(reasons.card(game, move))
+        escape = reasons.escape(game)
+    title = f"{lineup.pacman.rpartition(':')[2]} on {form['maze']}, seed {int(form['seed'])}"
+    page = game_page(game, moves, title, cards, escape.move if escape else None)
+    return {**outcome, "page": page, "text": game.ending_line()}
+
+
+def play_many(session: Session, form: Form, versions: list[dict[str, str]]) -> Outcome:
+    """Play the arena's games with each version of the files, and tell the page of each seed's."""
+    lineup = _lineup(session, form)
+    _check_options(lineup)
+    seeds = arena.game_seeds(int(form["seed"]), _number(form["games"]))
+    for number, seed in enumerate(seeds):
+        session.tell(doing=f"Game {number + 1} of {len(seeds)}", done=number / len(seeds))
+        played = []
+        for files in versions:
+            session.write_files(files)
+            with clean_slate():
+                game = lineup.match(catch_errors=True, seed=seed).play()
+            if game.error and not game.moves:
+                return session.failure(game.error)
+            x, y = map(int, game.state.pacman.position)
+            ending = (game.ending or Ending.CRASHED).value
+            error = game.error.replace(f"{session.folder}/", "")
+            played.append((game.state.score, ending, game.pacman_moves, game.seconds, x, y, error))
+        session.tell(number=number, played=played)
+    return {}
+
+
+def show_many(session: Session, form: Form, played: list[Any]) -> Outcome:
+    """Return the arena's page for the games that `play_many` told of."""
+    lineup, seed = _lineup(session, form), int(form["seed"])
+    lineup = replace(lineup, pacman=lineup.pacman.removeprefix(f"{session.main_file}:"))
+    table = []
+    for games in zip(*played, strict=True):
+        results = arena.Results(lineup, arena.game_seeds(seed, len(games)))
+        for number, game in enumerate(games):
+            arena.record(results, number, arena.Outcome(*game))
+        table.append([results])
+    return {
+        "page": html_page(ArenaReport(table, seed)),
+        "text": f"Mean score: {figures(table[-1][0])['Mean score']}",
+        "means": [f"{results.mean.value:.0f}" for [results] in table],
+    }
+
+
+def start_game(session: Session, form: Form) -> Outcome:
+    """Start a game that the student steers."""
+    # Any given agent will do for the lineup, since the student takes its place.
+    lineup = _lineup(session, {**form, "agent": "LeftTurnAgent", "options": ""})
+    student = SteeredAgent()
+    with clean_slate():
+        match = replace(lineup.match(seed=int(form["seed"])), pacman=student)
+    game = match.new_game()
+    _steered[session] = student, match, game
+    return {"frame": _first_frame(game)}
+
+
+def steer(session: Session, wish: str) -> Outcome:
+    """Play one round of the student's game."""
+    if session not in _steered:
+        return {"error": "That game was stopped. Start another."}
+    student, match, game = _steered[session]
+    student.wish = wish
+    for _ in range(game.start.num_agents):
+        if not game.ending:
+            match.take_turn(game)
+    return {"frame": _frame(game)}
+
+
+def _lineup(session: Session, form: Form) -> Lineup:
     maze, options = load_maze(form["maze"]), parse_options(form["options"])
-    maze = Maze(str(maze), form["maze"], rules=maze.rules)  # by its name, and not its path
+    maze = Maze(str(maze), form["maze"], rules=maze.rules)  # named without its path
     ghosts = _number(form["ghosts"])
     return Lineup(maze, form["agent"], options, form["ghost"], ghosts, session.course)
 
 
 def _number(field: str) -> int:
-    """A browser's field for whole numbers also takes 2.0 and 1e2."""
+    """Return the whole number in a field. A browser also lets 2.0 and 1e2 through."""
     return int(float(field))
 
 
-def read_seed(form: Form) -> int:
-    return int(form["seed"].strip() or random.SystemRandom().randrange(1_000_000))
+def _check_options(lineup: Lineup) -> None:
+    """Blame the form if the agent can be made without its options, but not with them."""
+    with clean_slate():
+        try:
+            build_pacman(lineup.pacman, lineup.options)
+        except MinimazeError as error:
+            try:
+                build_pacman(lineup.pacman, {})
+            except MinimazeError:
+                raise error from None
+            reason = str(error).strip().splitlines()[-1].strip()
+            raise MinimazeError(f"Check the box 'Its options'. With them: {reason}") from None
 
 
-def watch(session: Session, form: Form) -> Outcome:
-    """One game, as its replay page. It ends where such a page must."""
-    lineup, seed = replace(read_lineup(session, form), max_moves=MAX_MOVES), read_seed(form)
-    with clean_slate(session.folder):
-        game = lineup.match(catch_errors=True, seed=seed).play(_LiveBoard(session))
-        outcome = session.failure(game.error) if game.error else {}
-        if not game.moves:
-            return outcome
-        moves = range(1, game.pacman_moves + 1)
-        reasons = Reasons(partial(build_pacman, lineup.pacman, lineup.options), lineup.course)
-        cards = list(_cards(session, reasons, game, moves)) if "why" in form else []
-        escape = reasons.escape(game)
-    title = f"{lineup.pacman.rpartition(':')[2]} on {form['maze']}, seed {seed}"
-    page = game_page(game, moves, title, cards, escape.move if escape else None)
-    return {**outcome, "page": page, "text": game.ending_line()}
+def _first_frame(game: Game) -> Outcome:
+    """Return a frame that also has the board: walls, food, and an empty group for each actor."""
+    maze = game.start.maze
+    board = svg.canvas(maze, maze.width, maze.height)
+    for sprite in food(game.state):
+        svg.draw_sprite(SubElement(board, "g", {"data-cell": str(sprite.centre)}), sprite)
+    for _ in range(game.start.num_agents):
+        SubElement(board, "g", {"class": "actor"})
+    return {"board": svg.markup(board), **_frame(game)}
 
 
-def _cards(session: Session, reasons: Reasons, game: Game, moves: range) -> Iterator[Card]:
-    for move in moves:
-        session.tell(doing="Finding the reasons", done=move / len(moves))
-        yield reasons.card(game, move)
-
-
-def many(session: Session, form: Form) -> Outcome:
-    """The arena's games for that seed, as the arena's page."""
-    lineup, seed = read_lineup(session, form), read_seed(form)
-    titled = replace(lineup, pacman=lineup.pacman.removeprefix(f"{session.main_file}:"))
-    results = arena.Results(titled, arena.game_seeds(seed, _number(form["games"])))
-    for number, game_seed in enumerate(results.seeds):
-        session.tell(
-            doing=f"Game {number + 1} of {len(results.seeds)}", done=number / len(results.seeds)
-        )
-        with clean_slate(session.folder):
-            game = lineup.match(catch_errors=True, seed=game_seed).play()
-        if game.error and not game.moves:
-            return session.failure(game.error)
-        x, y = map(int, game.state.pacman.position)
-        ending = (game.ending or Ending.CRASHED).value
-        error = game.error.replace(f"{session.folder}/", "")
-        played = game.state.score, ending, game.pacman_moves, game.seconds, x, y, error
-        arena.record(results, number, arena.Outcome(*played))
-    text = f"Mean score: {figures(results)['Mean score']}"
-    return {"page": html_page(ArenaReport([[results]], seed)), "text": text}
+def _frame(game: Game) -> Outcome:
+    actors = []
+    for look, centre in scene([game.state]).actors:
+        group = Element("g")
+        svg.draw(group, art.sprite(look))
+        actors.append([svg.markup(group), *centre])
+    playing = f"Move {game.pacman_moves}, score {game.state.score:.0f}"
+    return {
+        "actors": actors,
+        "food": [str(sprite.centre) for sprite in food(game.state)],
+        "status": game.ending_line() if game.ending else playing,
+        "over": game.ending is not None,
+    }

@@ -1,44 +1,37 @@
-"""The worker's one way into Python: a job as JSON in, and its outcome as JSON out."""
+"""The worker's way into Python: it sends a job as JSON, and gets the outcome as JSON."""
 
 import importlib
 import io
 import json
+import re
 import signal
 import sys
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from minimaze.common.files import decode
 from minimaze.errors import MinimazeError
 from minimaze.grading.in_process import TimeIsUp
 from minimaze.lab.browser.session import Outcome, Session
-from minimaze.usercode.tracebacks import describe
+from minimaze.usercode.tracebacks import describe, python3_form
 
-# Each job's module. One is imported when first needed, so that the page is ready sooner.
-JOBS = {
-    "check": "sources",
-    "decode": "sources",
-    "grade": "grading",
-    "watch": "games",
-    "many": "games",
-    "start_game": "steering",
-    "steer": "steering",
-    "work_tree": "trees",
-    "fresh_tree": "trees",
-}
+# A job is named as "module.function". Its module is imported late, so the page is ready sooner.
+JOB_MODULES = ("jobs", "grading", "games", "trees")
 SHALLOW_RECURSION = 150  # frames that fit on any browser's stack, however they are called
 
 
 class _NoKeyboard(io.TextIOBase):
     def read(self, size: int | None = -1, /) -> NoReturn:
-        raise EOFError("input() has nobody to ask in the lab.")
+        raise EOFError("input() does not work in the lab.")
 
     readline = read
 
 
 def start(tell: Callable[[str], None], alarm: Callable[[float], None]) -> Callable[[str], str]:
-    """`alarm` makes the worker send SIGALRM. Returns the function that runs a job."""
+    """Return the function that runs a job. `alarm` makes the worker send SIGALRM."""
     if sys.platform != "win32":
         signal.signal(signal.SIGALRM, _ring)
     sys.breakpointhook = lambda *_, **__: input()  # the debugger would ask, and then exit
@@ -54,9 +47,8 @@ def run(session: Session, request: str) -> str:
     details = job["details"]
     if "files" in details:
         session.write_files(details.pop("files"))
-    function = getattr(
-        importlib.import_module(f"minimaze.lab.browser.{JOBS[job['name']]}"), job["name"]
-    )
+    module, name = job["name"].split(".")
+    function = getattr(importlib.import_module(f"{__package__}.{module}"), name)
     if job["shallow"]:  # this worker ends with the job
         sys.setrecursionlimit(SHALLOW_RECURSION)
         vars(sys)["setrecursionlimit"] = lambda limit: None
@@ -64,7 +56,7 @@ def run(session: Session, request: str) -> str:
 
 
 def _attempt(session: Session, job: Callable[..., Outcome], details: dict[str, Any]) -> Outcome:
-    """The job gets streams of its own, which the student's code may replace or close."""
+    """Run a job with streams of its own, which the student's code may replace or close."""
     printer = open(1, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
     sys.stdin, sys.stdout, sys.stderr = _NoKeyboard(), printer, printer
     try:
@@ -76,3 +68,22 @@ def _attempt(session: Session, job: Callable[..., Outcome], details: dict[str, A
     finally:
         if not printer.closed:
             printer.flush()
+
+
+def check_syntax(session: Session, source: str) -> Outcome:
+    """Return the first syntax error, in Python's own words."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            compile(source, "<editor>", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        form = python3_form(error)
+        message = f"This reads as Python 2: {form}." if form else error.msg
+        place = {"line": error.lineno or 1, "column": max((error.offset or 1) - 1, 0)}
+        return {"syntax": {**place, "message": message}}
+    return {}
+
+
+def read_file(session: Session, name: str, content: list[int]) -> Outcome:
+    """Return the text of a file from the student's disk, however their editor saved it."""
+    return {"text": re.sub("\r\n?", "\n", decode(bytes(content), name).text)}

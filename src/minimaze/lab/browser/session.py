@@ -1,4 +1,4 @@
-"""What every job has at hand: the course's settings, the student's files, and the page."""
+"""What every job can use: the course's settings, the student's files, and messages to the page."""
 
 import json
 import os
@@ -10,11 +10,12 @@ from typing import Any
 from minimaze.pacman.courses import COURSES
 from minimaze.usercode.loader import install_modules
 
-Outcome = dict[str, Any]  # as protocol.ts has it
+Outcome = dict[str, Any]  # JSON for the page; web/protocol.ts has its fields
+Form = dict[str, str]  # the fields of one of the page's forms
 
 
 class Session:
-    """`alarm(seconds)` has TimeIsUp raised in the running code after that time."""
+    """One worker's state. `alarm(seconds)` raises TimeIsUp in the running code after that time."""
 
     def __init__(
         self, root: Path, tell: Callable[[str], None], alarm: Callable[[float], None]
@@ -32,11 +33,12 @@ class Session:
         os.chdir(self.folder)
         install_modules()  # with the edition's names, before any run that would undo them
 
-    def tell(self, **news: Any) -> None:
+    def tell(self, **news: object) -> None:
+        """Send news to the page while the job runs."""
         self._tell(json.dumps(news))
 
     def write_files(self, files: dict[str, str]) -> None:
-        """Put the student's files beside the course's, in place of the last run's."""
+        """Write the student's files beside the course's, in place of the last run's."""
         os.chdir(self.folder)
         for name in self.files:
             Path(name).unlink(missing_ok=True)
@@ -44,14 +46,19 @@ class Session:
             Path(name).write_text(text, encoding="utf-8", errors="replace")
         self.files = files
 
+    def place(self, file: str, line: int | None) -> Outcome | None:
+        """Return a line of the student's for the editor to mark, or None if it is not theirs."""
+        if not line or file not in self.files:
+            return None
+        source = "".join(self.files[file].split("\n")[line - 1 : line])
+        return {"file": file, "line": line, "source": source}
+
     def failure(self, message: str) -> Outcome:
-        """The message, and the last of the student's lines that its traceback names."""
+        """Return an error, with the last of the student's lines that its traceback names."""
         message = message.replace(f"{self.folder}/", "")
-        outcome: Outcome = {
-            "error": message[:1].upper() + message[1:] if message.startswith("your") else message
+        named = re.findall(r'File "([^"]+)", line (\d+)', message)
+        places = (self.place(file, int(line)) for file, line in reversed(named))
+        return {
+            "error": re.sub("^your", "Your", message),
+            "place": next(filter(None, places), None),
         }
-        for file, number in re.findall(r'File "([^"]+)", line (\d+)', message):
-            if file in self.files:
-                source = self.files[file].split("\n")[int(number) - 1 : int(number)]
-                outcome["place"] = {"file": file, "line": int(number), "source": "".join(source)}
-        return outcome

@@ -1,49 +1,72 @@
-"""Typed and fresh game trees, worked by the very command `minimaze tree`."""
+"""The jobs of the Trees tab: reading, working and setting game trees, as `minimaze tree` does."""
 
-import io
-import os
-import random
-import tempfile
-from contextlib import redirect_stderr, redirect_stdout
-from pathlib import Path
 from typing import Any
 
-from minimaze.cli import main
-from minimaze.lab.browser.session import Outcome, Session
-from minimaze.trees.exercises import as_typed
-from minimaze.trees.recipes import Recipe, generate
+from minimaze.errors import MinimazeError
+from minimaze.lab.browser.session import Form, Outcome, Session
+from minimaze.search import CHANCE, MAX, Player
+from minimaze.trees import recipes, reports
+from minimaze.trees.notations import parse_tree, read_shape
+from minimaze.trees.tree import Tree, name_nodes, rival
 
-Form = dict[str, Any]  # the fields of trees.html
-RULES = ("algorithm", "order", "ties")
-TREE, PAGE = "your tree", "page.html"
-_OPEN_IN_PRACTICE = '<script>document.querySelector("[name=practice]").click()</script></body>'
+NAME = "your tree"
+MAX_DRAWN_NODES = 200
 
 
-def work_tree(session: Session, form: Form) -> Outcome:
-    printed, complaints = io.StringIO(), io.StringIO()
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        try:
-            Path(TREE).write_text(form["tree"], encoding="utf-8", errors="replace")
-            with redirect_stdout(printed), redirect_stderr(complaints):
-                failed = main(["tree", TREE, *(f"--{r}={form[r]}" for r in RULES), "-o", PAGE])
-        finally:
-            os.chdir(session.folder)
-        if failed:
-            return session.failure(complaints.getvalue().partition("error: ")[2])
-        page = Path(folder, PAGE).read_text(encoding="utf-8")
-    return {"page": page, "text": printed.getvalue().strip()}
+def read_tree(session: Session, form: Form) -> Outcome:
+    """Return the typed tree for the drawing, with only what nested lists would not say."""
+    tree = parse_tree(form["tree"], name=NAME, payoffs=form["algorithm"] == "maxn")
+    nodes = list(tree.walk())
+    if len(nodes) > MAX_DRAWN_NODES:
+        raise MinimazeError(f"A tree of over {MAX_DRAWN_NODES} nodes can only be typed.")
+    names = [node.name for node in nodes]
+    for node in nodes:
+        node.name = ""
+    are_given = names != [node.name for node in name_nodes(tree).walk()]
+    for node, name in zip(nodes, names, strict=True):
+        node.name = name if are_given else ""
+    return {"tree": _node(tree, MAX)}
+
+
+def _node(node: Tree, turn: Player) -> Outcome:
+    value = node.unknown.written if node.unknown else node.value
+    kind = node.player.name.lower() if node.player is not turn else None
+    below = turn if node.player is CHANCE else rival(node.player)
+    return {
+        "children": [_node(child, below) for child in node.children],
+        "value": _written(value) if node.is_static or not node.children else None,
+        "kind": (kind if node.seat is None else f"player {node.seat + 1}")
+        if node.children
+        else None,
+        "name": node.name,
+        "move": node.move,
+    }
+
+
+def _written(value: object) -> str:
+    return f"({','.join(map(str, value))})" if isinstance(value, tuple) else str(value)
+
+
+def work_tree(session: Session, form: Form, blank: bool = False) -> Outcome:
+    """Return the page of the worked tree, and the command's notices."""
+    depth = int(float(form["depth"])) if form["depth"] else None
+    rules: dict[str, Any] = {name: form[name] for name in ("algorithm", "order", "ties")}
+    options = reports.TreeOptions(**rules, depth=depth, blank=blank)
+    report = reports.work_tree(form["tree"], options, NAME)
+    page = report.page()  # which has the summary, and hides it during practice
+    return {
+        "page": page,
+        "text": "" if page else "\n".join(report.summary),
+        "notices": report.notices,
+    }
+
+
+def practise_tree(session: Session, form: Form) -> Outcome:
+    """Return a page on which the student works the tree, with no answer on it."""
+    return work_tree(session, form, blank=True)
 
 
 def fresh_tree(session: Session, form: Form) -> Outcome:
-    """An exercise, on a page that checks the student's answer."""
-    recipe = Recipe(
-        tuple(int(children) for children in form["shape"].split("x")),
-        algorithm=form["algorithm"],
-        orders=(form["order"],),
-        ties=form["ties"],
-        min_cuts=1 if form["algorithm"] == "alphabeta" else 0,
-    )
-    [exercise] = generate(recipe, random.Random(), 1, used=set())
-    page = work_tree(session, {**form, "tree": as_typed(exercise.problem.tree)})["page"]
-    return {"page": page.replace("</body>", _OPEN_IN_PRACTICE)}
+    """Return the text of a random tree."""
+    rules: list[Any] = [form["algorithm"], form["order"], form["ties"]]
+    return {"text": recipes.fresh_tree(read_shape(form["shape"]), *rules)}

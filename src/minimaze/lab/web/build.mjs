@@ -1,4 +1,4 @@
-/** Bundles the scripts, and has Pyodide compile the Python that a page would. `runtime.py` runs it. */
+/** Bundles the scripts, and has Pyodide compile the Python that a page would. `node.py` runs it. */
 
 import { readFile, writeFile } from "node:fs/promises";
 import { build } from "esbuild";

@@ -1,6 +1,8 @@
-/** CodeMirror, with a state of its own, and so an undo history, for each file. */
+/**
+ * The editor: CodeMirror, with an undo history for each file. The only text that it adds by itself
+ * is the indentation of a new line. It closes no brackets, and never moves a line that is typed.
+ */
 
-import { autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
 import * as language from "@codemirror/language";
@@ -9,8 +11,9 @@ import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/sea
 import { EditorState, type Extension, type TransactionSpec } from "@codemirror/state";
 import * as view from "@codemirror/view";
 import { tags } from "@lezer/highlight";
+import { completion } from "./completion";
 import { currentLine, type Mark, marksField, setMarks } from "./marks";
-import type { Files, Place, SyntaxFault } from "./protocol";
+import type { Files, Place, Settings, SyntaxFault } from "./protocol";
 
 const { EditorView } = view;
 const ESCAPE_MS = 5000;
@@ -37,6 +40,7 @@ export class Editor {
 
   constructor(
     parent: HTMLElement,
+    private settings: Settings,
     private check: (source: string) => Promise<SyntaxFault | undefined>,
   ) {
     this.view = new EditorView({ parent });
@@ -66,9 +70,11 @@ export class Editor {
     this.onFiles();
   }
 
-  mark(marks: Mark[]): void {
+  /** Replace the marks that `owner` set before. */
+  mark(owner: string, all: Mark[]): void {
     for (const name of this.states.keys()) {
-      this.change(name, { effects: setMarks.of(marks.filter((mark) => mark.file === name)) });
+      const marks = all.filter((mark) => mark.file === name);
+      this.change(name, { effects: setMarks.of({ owner, marks }) });
     }
   }
 
@@ -99,13 +105,18 @@ export class Editor {
   }
 
   private newState(name: string, doc: string): EditorState {
-    const keys = [...closeBracketsKeymap, ...defaultKeymap, ...searchKeymap, ...historyKeymap];
+    const keys = [
+      { key: "Enter", run: newLine, shift: newLine },
+      ...defaultKeymap,
+      ...searchKeymap,
+      ...historyKeymap,
+    ];
     const extensions: Extension[] = [
       [view.lineNumbers(), lintGutter(), view.highlightActiveLine(), view.highlightSpecialChars()],
       EditorView.lineWrapping,
-      [history(), search({ top: true }), highlightSelectionMatches(), autocompletion()],
-      [python(), language.syntaxHighlighting(colours), language.bracketMatching(), closeBrackets()],
-      [language.indentUnit.of("    "), language.indentOnInput(), marksField],
+      [history(), search({ top: true }), highlightSelectionMatches(), completion(this.settings)],
+      [python(), language.syntaxHighlighting(colours), language.bracketMatching()],
+      [language.indentUnit.compute(["doc"], indentUnitOf), marksField],
       // Escape lets Tab out, even when it also closes something.
       EditorView.domEventObservers({
         keydown: ({ key }, editor) => {
@@ -124,7 +135,23 @@ export class Editor {
   }
 }
 
-/** The least that must change, so that the cursor and the marks elsewhere stay. */
+/** Return the step by which the file indents its first block, or else four spaces. */
+function indentUnitOf(state: EditorState): string {
+  return /^(?:def|class) .*:\n+( +|\t)\S/m.exec(`${state.doc}`)?.[1] ?? "    ";
+}
+
+/** Start a new line with this line's indentation, and one step more after a colon. */
+function newLine(editor: view.EditorView): boolean {
+  const { state } = editor;
+  const { from } = state.selection.main;
+  const before = state.sliceDoc(state.doc.lineAt(from).from, from);
+  const step = /^[^#]*:\s*(#.*)?$/.test(before) ? state.facet(language.indentUnit) : "";
+  const text = `\n${/^\s*/.exec(before)?.[0]}${step}`;
+  editor.dispatch(state.replaceSelection(text), { scrollIntoView: true, userEvent: "input" });
+  return true;
+}
+
+/** Return the smallest change that gives `text`, so that the cursor and other marks stay. */
 function difference(state: EditorState, text: string) {
   const old = `${state.doc}`;
   const most = Math.min(old.length, text.length);

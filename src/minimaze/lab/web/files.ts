@@ -1,14 +1,35 @@
 /** The row of files above the editor: choosing, adding, deleting, opening and downloading. */
 
-import { byId, make, notify, withdraw } from "./dom";
+import { strToU8, unzipSync, zipSync } from "fflate";
+import { ask, byId, make, notify, withdraw } from "./dom";
+import { fingerprint } from "./memory";
 import type { Settings } from "./protocol";
 import type { Python } from "./python";
+import { same } from "./storage";
 import type { Workspace } from "./workspace";
 
 const MAX_BYTES = 500_000;
+const TOO_LARGE = `is over the limit of ${MAX_BYTES / 1000} kB.`;
+
+/** Return the Python files in a zip by name, or else the file itself. */
+async function unpack(file: File): Promise<[string, Uint8Array][]> {
+  if (file.size > MAX_BYTES) throw new Error(`${file.name} ${TOO_LARGE}`);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  if (!/\.zip$/i.test(file.name)) return [[file.name, bytes]];
+  const filter = ({ name, originalSize }: { name: string; originalSize: number }) => {
+    const isPython = /(^|\/)[^./][^/]*\.py$/.test(name);
+    if (isPython && originalSize > MAX_BYTES) throw new Error(`${name} ${TOO_LARGE}`);
+    return isPython;
+  };
+  const entries = Object.entries(unzipSync(bytes, { filter }));
+  if (!entries.length) throw new Error(`${file.name} has no Python file in it.`);
+  return entries.map(([path, content]) => [path.replace(/.*\//, ""), content]);
+}
 
 export function setUpFiles(settings: Settings, workspace: Workspace, python: Python): void {
-  const { editor } = workspace;
+  const { editor, memory } = workspace;
+  const existing = (name: string) =>
+    Object.keys(editor.files).find((each) => each.toLowerCase() === name.toLowerCase());
 
   function showFiles(): void {
     const hadFocus = byId("files").contains(document.activeElement);
@@ -20,6 +41,12 @@ export function setUpFiles(settings: Settings, workspace: Workspace, python: Pyt
     byId("files").replaceChildren(...buttons);
     if (hadFocus) current?.focus();
     byId("delete").hidden = editor.current in settings.starter;
+  }
+
+  function showDownloaded(): void {
+    const { files } = editor;
+    const isSafe = same(files, settings.starter) || memory.get("downloaded") === fingerprint(files);
+    byId("not-downloaded").hidden = isSafe;
   }
 
   function nameFault(name: string): string {
@@ -36,39 +63,42 @@ export function setUpFiles(settings: Settings, workspace: Workspace, python: Pyt
   }
 
   function add(event: SubmitEvent): void {
-    const field = byId<HTMLInputElement>("new-name");
-    const name = `${field.value.trim().replace(/\.py$/i, "")}.py`;
-    const exists = Object.keys(editor.files).some((n) => n.toLowerCase() === name.toLowerCase());
-    const fault = exists ? `You have a ${name} already.` : nameFault(name);
+    const name = `${byId<HTMLInputElement>("new-name").value.trim().replace(/\.py$/i, "")}.py`;
+    const fault = existing(name) ? `You have a ${name} already.` : nameFault(name);
     byId("new-fault").textContent = fault;
     if (fault) event.preventDefault();
     else put(name, "", `Before adding ${name}`);
   }
 
-  /** Copies and hand-ins have names such as `ada_multiAgents (1).py`. */
-  function nameFor(file: File): string {
-    const stem = (name: string) => name.toLowerCase().replace(/\.py$/, "");
-    const given = Object.keys(settings.starter).find((n) => stem(file.name).includes(stem(n)));
-    const isHelper = /^\w+\.py$/.test(file.name) && !stem(file.name).endsWith(stem(given ?? ""));
-    return given && !isHelper ? given : file.name.replace(/ ?\(\d+\)/, "");
+  /** Open one file. The student decides what it is, since its name does not say. */
+  async function open(given: string, bytes: Uint8Array): Promise<void> {
+    const { text, error } = await python.run("jobs.read_file", {
+      name: given,
+      content: [...bytes],
+    });
+    if (text === undefined) throw new Error(error);
+    const name = given.replace(/ ?\(\d+\)/, ""); // a browser numbers its downloads
+    const replaced = existing(name) ?? settings.mainFile;
+    if (editor.files[replaced] === text && existing(name)) return editor.show(replaced);
+    const answers = { [`Replace ${replaced}`]: replaced };
+    if (!existing(name) && !nameFault(name)) answers[`Add as ${name}`] = name;
+    const words = "If you replace a file, its present text is kept in Versions.";
+    const target = answers[await ask(`Open ${given}`, words, Object.keys(answers).sort())];
+    if (target) put(target, text, `Before opening ${given}`);
   }
 
-  async function open(file: File): Promise<string> {
-    const name = nameFor(file);
-    if (file.size > MAX_BYTES) return `${file.name} is over the limit of ${MAX_BYTES / 1000} kB.`;
-    if (nameFault(name)) return nameFault(name);
-    const content = [...new Uint8Array(await file.arrayBuffer())];
-    const { text, error } = await python.run("decode", { name, content });
-    if (text !== undefined) put(name, text, `Before opening ${file.name}`);
-    return error ?? "";
-  }
-
+  /** One file is downloaded as it is, and several as one zip. */
   function download(): void {
-    for (const [name, text] of Object.entries(editor.files)) {
-      const href = URL.createObjectURL(new Blob([text], { type: "text/x-python" }));
-      make("a", { href, download: name }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    }
+    const { files } = editor;
+    const entries = Object.entries(files).map(([name, text]) => [name, strToU8(text)]);
+    const isZip = entries.length > 1;
+    const content = isZip ? zipSync(Object.fromEntries(entries)) : files[settings.mainFile];
+    const type = isZip ? "application/zip" : "text/x-python";
+    const href = URL.createObjectURL(new Blob([content as BlobPart], { type }));
+    make("a", { href, download: settings.mainFile.replace(/py$/, isZip ? "zip" : "py") }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    memory.set("downloaded", fingerprint(files));
+    showDownloaded();
   }
 
   const picker = byId<HTMLInputElement>("picker");
@@ -76,7 +106,14 @@ export function setUpFiles(settings: Settings, workspace: Workspace, python: Pyt
     withdraw("open");
     const chosen = [...(picker.files ?? [])];
     picker.value = "";
-    const faults = (await Promise.all(chosen.map(open))).filter(Boolean);
+    const faults = [];
+    for (const file of chosen) {
+      try {
+        for (const [name, bytes] of await unpack(file)) await open(name, bytes);
+      } catch (error) {
+        faults.push((error as Error).message);
+      }
+    }
     if (faults.length) notify("open", `Not opened: ${faults.join(" ")}`);
   };
   byId("open").onclick = () => picker.click();
@@ -88,12 +125,15 @@ export function setUpFiles(settings: Settings, workspace: Workspace, python: Pyt
   };
   byId("new-form").onsubmit = add;
   byId("new-cancel").onclick = () => byId<HTMLDialogElement>("new-dialog").close();
-  byId("delete").onclick = () => {
-    const { current, files } = editor;
-    delete files[current];
-    workspace.replace(files, `Before deleting ${current}`);
-    notify("deleted", `${current} is deleted. Versions can bring it back.`);
+  byId("delete").onclick = async () => {
+    const name = editor.current;
+    if (!(await ask(`Delete ${name}?`, "Versions can bring it back.", ["Delete"]))) return;
+    const { files } = editor;
+    delete files[name];
+    workspace.replace(files, `Before deleting ${name}`);
   };
   editor.onFiles = showFiles;
+  workspace.watchers.push(showDownloaded);
   showFiles();
+  showDownloaded();
 }

@@ -1,37 +1,30 @@
-/** The tabs of the tools, whether the code stands beside them, and the frames that show pages. */
+/** The tabs of the tools, and how much room the code has beside them. */
 
-import { byId, make } from "./dom";
+import { byId } from "./dom";
+import type { Memory } from "./memory";
 
 const ROOMY_HEIGHT = 950;
+const WIDE_TABS = ["report", "trees"]; // which start with the code hidden
 const tabs = () => [...document.querySelectorAll<HTMLElement>('[role="tab"]')];
 const narrow = matchMedia("(max-width: 56rem)"); // there the code and the tools take turns
 
 export function showTab(name: string): void {
+  if (!byId(name).hidden && !narrow.matches) return;
   for (const tab of tabs()) {
     const isChosen = tab.id === `tab-${name}`;
     tab.ariaSelected = `${isChosen}`;
     tab.tabIndex = isChosen ? 0 : -1;
     byId(tab.id.replace("tab-", "")).hidden = !isChosen;
   }
-  if (narrow.matches) showCode(false);
+  byId(name).dispatchEvent(new Event("shown", { bubbles: true }));
+  showCode(!narrow.matches && !WIDE_TABS.includes(name));
 }
 
 export function showCode(isShown: boolean): void {
   document.body.classList.toggle("tools-only", !isShown);
-  byId("toggle-code").textContent = isShown ? "Hide code" : "Show code";
-}
-
-/** One of minimaze's own pages. It may run its script, but cannot reach the lab or its storage. */
-export function showPage(holder: string, page: string | undefined): void {
-  const place = byId(holder);
-  place.replaceChildren();
-  if (!page) return;
-  const frame = make("iframe", { title: place.dataset.title ?? "" });
-  frame.setAttribute("sandbox", "allow-scripts allow-forms allow-downloads allow-modals");
-  // Without a base of its own, a link within the page would load the lab into the frame.
-  frame.srcdoc = page.replace("<head>", '<head><base href="about:srcdoc">');
-  place.append(frame);
-  makeRoom(place);
+  const words = isShown ? "Hide code" : "Show code";
+  byId("toggle-code").textContent = narrow.matches ? "Code" : words;
+  byId("toggle-code").ariaLabel = words;
 }
 
 /** On a short screen, the settings above a result fold away. */
@@ -42,12 +35,14 @@ export function makeRoom(result: HTMLElement): void {
   settings.open = false;
 }
 
-function setUpDivider(divider: HTMLElement): void {
+function setUpDivider(divider: HTMLElement, memory: Memory): void {
   function moveTo(percent: number): void {
     const [least, most] = [Number(divider.ariaValueMin), Number(divider.ariaValueMax)];
     divider.ariaValueNow = `${Math.max(least, Math.min(most, percent))}`;
     byId("panes").style.setProperty("--split", `${divider.ariaValueNow}%`);
+    memory.set("split", Number(divider.ariaValueNow));
   }
+  moveTo(memory.get("split") ?? Number(divider.ariaValueNow));
   divider.onpointerdown = (event) => {
     event.preventDefault();
     divider.setPointerCapture(event.pointerId);
@@ -60,7 +55,7 @@ function setUpDivider(divider: HTMLElement): void {
   };
 }
 
-export function setUpLayout(): void {
+export function setUpLayout(memory: Memory): void {
   const all = tabs();
   all.forEach((tab, index) => {
     tab.onclick = () => showTab(tab.id.replace("tab-", ""));
@@ -75,7 +70,12 @@ export function setUpLayout(): void {
   showCode(!narrow.matches);
   narrow.onchange = () =>
     showCode(!narrow.matches || byId("code").contains(document.activeElement));
-  setUpDivider(byId("divider"));
+  setUpDivider(byId("divider"), memory);
+  byId("tools").addEventListener("shown", ({ target }) =>
+    memory.set("tab", (target as Element).id),
+  );
+  const lastTab = memory.get<string>("tab");
+  if (lastTab && document.getElementById(`tab-${lastTab}`)) showTab(lastTab);
   // A browser cannot point at a field that is folded away.
   const unfold = ({ target }: Event) =>
     (target as Element).closest("details")?.setAttribute("open", "");

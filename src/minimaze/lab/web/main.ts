@@ -17,20 +17,20 @@ const python = new Python(settings);
 const workspace = new Workspace(settings, python);
 const runner = new Runner(python, workspace);
 
-setUpLayout();
 setUpFiles(settings, workspace, python);
 setUpVersions(settings.starter, workspace);
 setUpQuestions(settings.mainFile, workspace, runner);
 setUpGames(workspace, runner, python);
-setUpTrees(runner);
+if (document.getElementById("trees")) setUpTrees(workspace, runner, python);
+setUpLayout(workspace.memory);
 
 if (location.protocol === "file:") {
-  const mend = "Put it on a web server, or preview it with: minimaze lab --serve";
-  notify("python", `A browser will not run this lab from a folder. ${mend}`);
+  const fix = "Put it on a web server, or preview it with: minimaze lab --serve";
+  notify("python", `A browser will not run this lab from a folder. ${fix}`);
 } else {
   // By the time that Python answers, the browser has the files, so keeping them costs little.
   python
-    .run("check", { source: "" })
+    .run("jobs.check_syntax", { source: "" })
     .then(() => navigator.serviceWorker.register("offline.js"))
     .catch(() => {}); // the lab works without, as it must on plain http
 }

@@ -1,55 +1,85 @@
-/** Faulty lines in the editor: each is shaded, with what is wrong beneath it. */
+/** Marked lines in the editor. Each is shaded, and a panel below the code says why. */
 
 import { StateEffect, StateField, type Text } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  type Panel,
+  showPanel,
+} from "@codemirror/view";
 import { make, withCode } from "./dom";
 import type { Place } from "./protocol";
 
 export interface Mark extends Place {
   words: string;
+  /** Advice is shaded more gently than a fault. */
+  isAdvice?: boolean;
 }
 
-class Note extends WidgetType {
-  constructor(private words: string) {
-    super();
-  }
+/** Replaces the marks of one owner: a question, or the Games tab. */
+export const setMarks = StateEffect.define<{ owner: string; marks: Mark[] }>();
 
-  toDOM(): HTMLElement {
-    return make("div", { className: "fault-note" }, ...withCode(this.words));
-  }
-}
-
-/** The code may have been edited since it ran. This is the nearest line that still reads so. */
+/** Return the nearest line that still has the place's text, as the code may have been edited. */
 export function currentLine(text: Text, place: Place): number | undefined {
   const numbers = Array.from({ length: text.lines }, (_, index) => index + 1);
   const alike = numbers.filter((n) => text.line(n).text.trim().startsWith(place.source.trim()));
   return alike.sort((one, other) => Math.abs(one - place.line) - Math.abs(other - place.line))[0];
 }
 
-function decorate(text: Text, marks: Mark[]): DecorationSet {
-  const ranges = marks.flatMap((mark) => {
+function shade(text: Text, owner: string, marks: Mark[]) {
+  return marks.flatMap((mark) => {
     const number = currentLine(text, mark);
-    if (!number) return [];
-    const { from, to } = text.line(number);
-    const note = Decoration.widget({ widget: new Note(mark.words), block: true, side: 1 });
-    return [Decoration.line({ class: "fault" }).range(from), note.range(to)];
+    const decoration = Decoration.line({ class: mark.isAdvice ? "advice" : "fault", owner, mark });
+    return number ? decoration.range(text.line(number).from) : [];
   });
-  return Decoration.set(ranges, true);
 }
 
-export const setMarks = StateEffect.define<Mark[]>();
-
-/** A mark goes when its line is edited, since it may no longer be true. */
+/** Editing a line removes its mark, which may no longer be true. */
 export const marksField = StateField.define<DecorationSet>({
   create: () => Decoration.none,
-  update(decorations, { changes, effects, state, startState }) {
-    const effect = effects.find((each) => each.is(setMarks));
-    if (effect?.is(setMarks)) return decorate(state.doc, effect.value);
+  update(before, { changes, effects, state, startState }) {
     const isUntouched = (position: number) => {
       const { from, to } = startState.doc.lineAt(position);
       return !changes.touchesRange(from, to);
     };
-    return decorations.update({ filter: isUntouched }).map(changes);
+    let marks = before.update({ filter: isUntouched }).map(changes);
+    for (const effect of effects) {
+      if (!effect.is(setMarks)) continue;
+      const { owner } = effect.value;
+      const add = shade(state.doc, owner, effect.value.marks);
+      marks = marks.update({
+        filter: (_from, _to, { spec }) => spec.owner !== owner,
+        add,
+        sort: true,
+      });
+    }
+    return marks;
   },
-  provide: (field) => EditorView.decorations.from(field),
+  provide: (field) => [
+    EditorView.decorations.from(field),
+    showPanel.from(field, (marks) => (marks.size ? notePanel : null)),
+  ],
 });
+
+/**
+ * Shows the words of the mark that is nearest to the cursor. They stay outside the editable text:
+ * a browser that edits next to a foreign element can take a line break away with it.
+ */
+function notePanel(view: EditorView): Panel {
+  const dom = make("div", { id: "mark-note", tabIndex: 0, role: "note" });
+  function update(): void {
+    const { doc, selection } = view.state;
+    const all: { line: number; mark: Mark }[] = [];
+    view.state.field(marksField).between(0, doc.length, (from, _to, { spec }) => {
+      all.push({ line: doc.lineAt(from).number, mark: spec.mark });
+    });
+    const distance = (line: number) => Math.abs(line - doc.lineAt(selection.main.head).number);
+    const [nearest] = all.sort((one, other) => distance(one.line) - distance(other.line));
+    if (!nearest) return;
+    dom.classList.toggle("advice", !!nearest.mark.isAdvice);
+    dom.replaceChildren(make("b", {}, `Line ${nearest.line}. `), ...withCode(nearest.mark.words));
+  }
+  update();
+  return { dom, update };
+}

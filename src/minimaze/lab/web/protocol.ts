@@ -8,9 +8,19 @@ export interface Settings {
   key: string;
   mainFile: string;
   starter: Files;
+  /** File names that a student's own file may not have. */
   reserved: string[];
+  api: ApiGroup[];
   worker: string;
   runtime: Runtime;
+}
+
+/** A class or module of the game's API. An object's members are offered after any dot. */
+export interface ApiGroup {
+  name: string;
+  doc: string;
+  isObject: boolean;
+  members: { name: string; parameters: string; doc: string }[];
 }
 
 /** Addresses are relative to the page, and `bytes` is the size of them all. */
@@ -27,25 +37,41 @@ export interface Place {
   source: string;
 }
 
-export interface Diagnosis {
-  mistake: string;
-  hint: string;
+/** A mistake in a search, or advice on an evaluation function. */
+export interface Finding {
+  title: string;
   observed: string;
-  difference: string;
-  file: string | null;
-  line: number | null;
-  source: string;
+  hint: string;
+  place: Place | null;
+  isAdvice: boolean;
+  /** The game and move at which it shows, if there is a replay of them. */
+  incident: string;
 }
 
 export interface QuestionResult {
   name: string;
-  points: number;
-  max_points: number;
+  /** It is null if the question got no mark. */
+  points: number | null;
+  maxPoints: number;
+  mean: number | null;
+  findings: Finding[];
+  /** Where the points of whole games went: a label and a number in each row. */
+  ledger: [string, string][];
+  /** The heading and the text of what the tests said. */
+  summary: string;
+  messages: string;
   notes: string[];
-  tests: { name: string; passed: boolean; messages: string[]; max_points: number | null }[];
-  diagnoses: Diagnosis[];
-  /** Whether the report can step through its search. */
-  steps: boolean;
+  canStep: boolean;
+}
+
+/** A node of a tree. With no `kind`, the players take turns. A leaf has no children. */
+export interface TreeNode {
+  children: TreeNode[];
+  value?: string;
+  kind?: string;
+  name?: string;
+  /** The label of the branch from its parent, which may be a probability. */
+  move?: string;
 }
 
 /** One moment of a game. The first also has the `board`. An actor is its SVG, x and y. */
@@ -71,6 +97,12 @@ export interface Outcome {
   place?: Place;
   frame?: Frame;
   syntax?: SyntaxFault;
+  notices?: string[];
+  tree?: TreeNode;
+  /** The classes that can play, each as `file:Class`. */
+  players?: { agents: string[]; ghosts: string[] };
+  /** The mean score of each version that played. */
+  means?: string[];
 }
 
 /** What a job says while it runs. */
@@ -78,7 +110,12 @@ export interface News {
   doing?: string;
   done?: number;
   question?: QuestionResult;
+  /** That question's report, and then each finding's replay or "". */
+  pages?: string[];
   frame?: Frame;
+  /** One seed's finished games. Only Python reads them. */
+  played?: unknown;
+  number?: number;
 }
 
 export interface Job {

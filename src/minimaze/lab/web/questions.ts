@@ -1,151 +1,183 @@
-/** The questions: grading them, and showing each one's points and what is wrong. */
+/** The questions and their reports: grading, and showing the points and what is wrong. */
 
 import { byId, make, withCode } from "./dom";
-import { showCode, showPage, showTab } from "./layout";
+import { PageFrame } from "./frames";
+import { showCode, showTab } from "./layout";
 import type { Mark } from "./marks";
-import type { Diagnosis, Place, QuestionResult } from "./protocol";
+import type { Finding, Place, QuestionResult } from "./protocol";
 import type { Runner } from "./runner";
 import type { Workspace } from "./workspace";
 
-const cards = () => [...document.querySelectorAll<HTMLElement>(".question")];
+/** A result, and the stamp of the code that earned it. */
+type Graded = QuestionResult & { stamp: string };
+
+const OPEN_AT_STEPPER = `<script>addEventListener("load", () => {
+  const stepper = document.querySelector(".stepper");
+  stepper?.closest("details")?.setAttribute("open", "");
+  stepper?.scrollIntoView();
+})</script>`;
+
+const rounded = (number: number) => `${Number(number.toFixed(4))}`;
 
 function part(card: HTMLElement, name: string): HTMLElement {
   return card.querySelector(`.${name}`) as HTMLElement;
 }
 
-function markOf({ file, line, source, observed, mistake }: Diagnosis): Mark | undefined {
-  return file && line ? { file, line, source, words: observed || mistake } : undefined;
+function marksOf({ findings }: QuestionResult): Mark[] {
+  return findings.flatMap(({ place, observed, title, isAdvice }) =>
+    place ? { ...place, words: observed || title, isAdvice } : [],
+  );
 }
 
-/** A script that opens the report at the stepper of its question with that number. */
-function toStepper(number: number): string {
-  const path = `//*[@id="question-${number}"]/following::*[contains(@class, "stepper")]`;
-  return `<script>addEventListener("load", () => {
-    const stepper = document.evaluate('${path}', document).iterateNext();
-    stepper.closest("details")?.setAttribute("open", "");
-    stepper.querySelector('[data-go="next"]').focus();
-    stepper.scrollIntoView();
-  })</script>`;
+function scoreOf({ points, maxPoints, mean }: QuestionResult): string {
+  const score = points === null ? "no mark" : `${rounded(points)}/${rounded(maxPoints)}`;
+  return mean === null ? score : `${score}, mean ${Math.round(mean)}`;
 }
 
 export function setUpQuestions(mainFile: string, workspace: Workspace, runner: Runner): void {
-  const { editor } = workspace;
-  const results = new Map<string, QuestionResult>();
-  let lastAsked: string | undefined;
+  const { editor, memory, work } = workspace;
+  const elements = document.querySelectorAll<HTMLElement>(".question:has(.runs)");
+  const cards = new Map([...elements].map((card) => [card.dataset.name ?? "", card]));
+  const results = new Map<string, Graded>();
+  const frame = new PageFrame("report-page", memory);
+  let reportName = memory.get<string>("report") ?? "";
 
   function goTo(place: Place): void {
     showCode(true);
     editor.reveal(place, true);
   }
 
-  function describe(diagnosis: Diagnosis): HTMLElement {
-    const box = make(
-      "div",
-      { className: "finding" },
-      make("strong", {}, ...withCode(diagnosis.mistake)),
-    );
-    const mark = markOf(diagnosis);
-    if (mark) {
-      const place = `${mark.file}, line ${mark.line}`;
-      box.append(make("button", { className: "link", onclick: () => goTo(mark) }, place));
+  function describe(name: string, finding: Finding, index: number): HTMLElement {
+    const { title, place, observed, hint, isAdvice, incident } = finding;
+    const className = isAdvice ? "finding advice" : "finding";
+    const box = make("div", { className }, make("strong", {}, ...withCode(title)));
+    if (place) {
+      const words = `${place.file}, line ${place.line}`;
+      box.append(make("button", { className: "link", onclick: () => goTo(place) }, words));
     }
-    const sentences = [diagnosis.observed || diagnosis.difference, diagnosis.hint];
-    box.append(...sentences.filter(Boolean).map((words) => make("p", {}, ...withCode(words))));
+    const sentences = [observed, hint].filter(Boolean);
+    box.append(...sentences.map((words) => make("p", {}, ...withCode(words))));
+    if (incident) {
+      const onclick = () => openReport(name, index + 1);
+      box.append(make("button", { className: "link", onclick }, `Watch ${incident}`));
+    }
     return box;
   }
 
-  function show(card: HTMLElement, result: QuestionResult): void {
-    const { tests, points, max_points } = result;
-    const failed = tests.filter((test) => !test.passed);
-    card.dataset.state = points >= max_points && tests.length ? "full" : points ? "part" : "none";
-    card.classList.remove("stale");
-    part(card, "points").textContent = `${points}`;
+  function showResult(card: HTMLElement, result: Graded): void {
+    const { name, points, maxPoints, findings, messages } = result;
+    results.set(name, result);
+    card.dataset.state = !points ? "none" : points >= maxPoints ? "full" : "part";
+    part(card, "points").textContent = points === null ? "–" : rounded(points);
     const details = part(card, "details");
-    details.replaceChildren(...result.diagnoses.map(describe));
-    const told = tests.filter((test) => test.max_points !== null || test === failed[0]);
-    const lines = told.flatMap((test) => test.messages);
-    if (lines.length) {
-      const count = `${tests.length - failed.length} of ${tests.length} tests passed`;
-      const summary = make(
-        "summary",
-        {},
-        tests.length > 1 ? `${count}; ${told[0]?.name}` : "Result",
-      );
-      const open = !result.diagnoses.some(({ line }) => line);
-      details.append(make("details", { open }, summary, make("pre", {}, lines.join("\n"))));
+    details.replaceChildren(...findings.map((each, index) => describe(name, each, index)));
+    const rows = result.ledger.map(([label, number]) =>
+      make("tr", {}, make("th", {}, label), make("td", { className: "number" }, number)),
+    );
+    if (rows.length) details.prepend(make("table", { className: "ledger" }, ...rows));
+    if (messages) {
+      const open = !rows.length && !findings.some(({ place }) => place);
+      const text = make("pre", { tabIndex: 0 }, messages);
+      details.append(make("details", { open }, make("summary", {}, result.summary), text));
     }
     details.append(...result.notes.map((note) => make("p", { className: "quiet" }, note)));
+    const words = result.canStep ? "Step through your search" : "Open the report";
+    const onclick = () => openReport(name, 0);
+    details.append(make("button", { className: "link to-report", onclick }, words));
   }
 
+  /** Show the total, and which results are of other code than the present. */
   function showTotal(): void {
-    const total = [...results.values()].reduce((sum, result) => sum + result.points, 0);
-    byId("total").textContent = results.size ? `${Number(total.toFixed(4))}` : "–";
-    byId("stale").hidden = !cards().some((card) => card.classList.contains("stale"));
+    const stamp = workspace.stamp();
+    const isStale = (name: string) => (results.get(name)?.stamp ?? stamp) !== stamp;
+    const total = [...results.values()].reduce((sum, { points }) => sum + (points ?? 0), 0);
+    for (const [name, card] of cards) card.classList.toggle("stale", isStale(name));
+    byId("total").textContent = results.size ? rounded(total) : "–";
+    byId("stale").hidden = ![...cards.keys()].some(isStale);
+    byId("report-stale").hidden = !isStale(reportName);
+  }
+
+  /** Page 0 is the report, and the others are replays. `isAsked` gives it the keyboard. */
+  async function showReport(name: string, number = 0, isAsked = false): Promise<void> {
+    reportName = name;
+    memory.set("report", name);
+    const hadFocus = byId("report-choices").contains(document.activeElement);
+    const buttons = [...cards.keys()].flatMap((each) => {
+      const result = results.get(each);
+      const choice = { ariaPressed: `${each === name}`, onclick: () => showReport(each) };
+      return result ? make("button", choice, `${each}: ${scoreOf(result)}`) : [];
+    });
+    byId("report-choices").replaceChildren(...buttons);
+    if (hadFocus) buttons.find((button) => button.ariaPressed === "true")?.focus();
+    showTotal();
+    const page = (await memory.getLarge<string[]>(`report:${name}`))?.[number];
+    if (name !== reportName) return;
+    byId("no-report").hidden = !!page;
+    frame.show(page && page + (isAsked ? OPEN_AT_STEPPER : ""), isAsked);
+  }
+
+  function openReport(name: string, number: number): void {
+    showTab("report");
+    byId("tab-report").focus();
+    showReport(name, number, true);
   }
 
   async function grade(question?: string): Promise<void> {
     if (runner.isBusy) return;
-    lastAsked = question;
-    const files = JSON.stringify(editor.files);
-    const marks: Mark[] = [];
-    const graded: QuestionResult[] = [];
-    workspace.work.keep(editor.files, `Graded ${question ?? "all"}`);
-    editor.mark([]);
+    memory.set("last-graded", question);
+    const { files } = editor;
+    const stamp = workspace.stamp();
+    let isRevealed = false;
+    work.keep(files, `Graded ${question ?? "all"}`);
     showTab("questions");
     byId("grade-fault").textContent = "";
-    const outcome = await runner.run("Grading", "grade", { question }, (news) => {
-      const result = news.question;
-      const card = cards().find((each) => each.dataset.name === result?.name);
-      if (!result || !card) return;
-      results.set(result.name, result);
-      if (!graded.some(({ name }) => name === result.name)) graded.push(result);
-      show(card, result);
-      card.classList.toggle("stale", files !== JSON.stringify(editor.files));
-      const isFirst = !marks.length;
-      marks.push(...result.diagnoses.flatMap((each) => markOf(each) ?? []));
-      editor.mark(marks);
-      if (isFirst && marks[0]) editor.reveal(marks[0], false);
-      showTotal();
+    const { error } = await runner.run("Grading", "grading.grade", { question }, (news) => {
+      const card = cards.get(news.question?.name ?? "");
+      if (!news.question || !card) return;
+      const result = { ...news.question, stamp };
+      const marks = marksOf(result);
+      memory.set(`result:${result.name}`, result);
+      memory.setLarge(`report:${result.name}`, news.pages);
+      work.score(files, result.name, scoreOf(result));
+      showResult(card, result);
+      showReport(result.name);
+      editor.mark(result.name, marks);
+      if (isRevealed) return;
+      if (question) part(card, "details").scrollIntoView({ block: "nearest" });
+      // A student who is typing again keeps the file and the place.
+      if (marks[0] && stamp === workspace.stamp()) editor.reveal(marks[0], false);
+      isRevealed = marks.length > 0;
     });
-    byId("grade-fault").textContent = outcome.error ?? "";
-    showPage("report-page", outcome.page);
-    byId("no-report").hidden = !!outcome.page;
-    for (const card of cards()) {
-      const index = graded.findIndex(({ name }) => name === card.dataset.name);
-      part(card, "to-report").hidden = !outcome.page || !graded[index]?.steps;
-      part(card, "to-report").onclick = () => {
-        showTab("report");
-        showCode(false);
-        byId("tab-report").focus();
-        showPage("report-page", outcome.page + toStepper(index + 1));
-      };
-    }
+    byId("grade-fault").textContent = error ?? "";
   }
 
   function findDefinition(name: string): void {
     const definition = new RegExp(`^\\s*(class|def)\\s+${name}\\b|^${name}\\s*=`);
     const lines = editor.files[mainFile]?.split("\n") ?? [];
-    const index = Math.max(
-      0,
-      lines.findIndex((line) => definition.test(line)),
-    );
-    goTo({ file: mainFile, line: index + 1, source: lines[index] ?? "" });
+    const found = lines.findIndex((line) => definition.test(line));
+    goTo({ file: mainFile, line: Math.max(found, 0) + 1, source: lines[found] ?? "" });
   }
 
-  for (const card of cards()) {
-    part(card, "runs").onclick = () => grade(card.dataset.name);
+  for (const [name, card] of cards) {
+    part(card, "runs").onclick = () => grade(name);
     for (const link of card.querySelectorAll<HTMLElement>(".target")) {
       link.onclick = () => findDefinition(link.textContent?.replace(/\W/g, "") ?? "");
     }
+    const result = memory.get<Graded>(`result:${name}`);
+    if (result) showResult(card, result);
+    if (result?.stamp === workspace.stamp()) editor.mark(name, marksOf(result));
+  }
+  for (const text of document.querySelectorAll<HTMLDetailsElement>(".statement")) {
+    text.open = memory.get(`open:${text.id}`) ?? text.open;
+    text.ontoggle = () => memory.set(`open:${text.id}`, text.open);
   }
   byId("grade-all").onclick = () => grade();
-  workspace.watchers.push(() => {
-    for (const card of cards()) card.classList.toggle("stale", "state" in card.dataset);
-    showTotal();
-  });
+  workspace.watchers.push(showTotal);
+  showReport(reportName);
   addEventListener("keydown", (event) => {
     if (!(event.ctrlKey || event.metaKey) || !["Enter", "s"].includes(event.key)) return;
     event.preventDefault(); // every edit is saved already
-    if (event.key === "Enter") grade(lastAsked);
+    const last = memory.get<string>("last-graded") ?? "";
+    if (event.key === "Enter") grade(cards.has(last) ? last : undefined);
   });
 }

@@ -31,16 +31,16 @@ export class Runner {
     return this.activity !== undefined;
   }
 
-  /** Runs a job on the files as they stand. `doing` is what the status line says meanwhile. */
+  /** Run a job on the present files, unless `details` has others. The status line says `doing`. */
   async run(doing: string, job: string, details: object, hear = (_news: News) => {}) {
     const { files } = this.workspace.editor;
     const button = document.activeElement;
     this.activity = { doing };
-    this.clearOutput();
+    if (job !== "games.show_many") this.clearOutput(); // which only adds up the run before it
     this.showStatus();
     const outcome: Outcome = await this.python.run(
       job,
-      { ...details, files },
+      { files, ...details },
       {
         printed: (text) => this.print(text),
         restarted: () => this.clearOutput(),

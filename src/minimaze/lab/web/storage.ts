@@ -12,6 +12,8 @@ export interface Version {
   time: number;
   reason: string;
   files: Files;
+  /** What these files scored, such as "6/6" for "q2". */
+  scores?: Record<string, string>;
 }
 
 export interface Events {
@@ -29,11 +31,11 @@ function isFiles(value: unknown): value is Files {
   return value instanceof Object && Object.values(value).every((text) => typeof text === "string");
 }
 
-function same(one: Files, other: Files): boolean {
+export function same(one: Files, other: Files): boolean {
   return JSON.stringify(one) === JSON.stringify(other);
 }
 
-/** Drops the version that is closest in time to the next, so that old ones grow sparse. */
+/** Drop the version that is closest in time to the next, so that old ones grow sparse. */
 function thin(versions: Version[]): void {
   const gap = (index: number) => (versions[index + 1]?.time ?? 0) - (versions[index]?.time ?? 0);
   let closest = 0;
@@ -46,7 +48,8 @@ function thin(versions: Version[]): void {
 export class Work {
   /** What this tab last read or wrote. Anything else in the store is another tab's. */
   private known: Files = {};
-  private versionsInMemory: Version[] = [];
+  /** The versions, while the browser refuses to store them. */
+  private unsavedVersions?: Version[];
   private lastKept = 0;
 
   constructor(
@@ -77,11 +80,10 @@ export class Work {
   /** The oldest first. */
   versions(): Version[] {
     try {
-      const stored = this.read("versions", Array.isArray) as Version[] | undefined;
-      const others = (stored ?? []).filter((version) => isFiles(version?.files));
-      return [...others, ...this.versionsInMemory].sort((one, other) => one.time - other.time);
+      const versions = this.unsavedVersions ?? this.read("versions", Array.isArray) ?? [];
+      return versions.filter((version) => isFiles(version?.files));
     } catch {
-      return [...this.versionsInMemory];
+      return [];
     }
   }
 
@@ -89,16 +91,26 @@ export class Work {
     this.lastKept = Date.now();
     const versions = this.versions();
     if (!Object.keys(files).length || same(versions.at(-1)?.files ?? {}, files)) return;
-    const version = { time: Date.now(), reason, files };
-    versions.push(version);
+    this.storeVersions([...versions, { time: Date.now(), reason, files }]);
+  }
+
+  /** Record a score in the newest version that has these files. */
+  score(files: Files, name: string, score: string): void {
+    const versions = this.versions();
+    const version = versions.findLast((each) => same(each.files, files));
+    if (version) version.scores = { ...version.scores, [name]: score };
+    this.storeVersions(versions);
+  }
+
+  private storeVersions(versions: Version[]): void {
     const isTooMuch = () => JSON.stringify(versions).length > MAX_HISTORY_CHARACTERS;
     while (versions.length > MAX_VERSIONS || (versions.length > 1 && isTooMuch())) thin(versions);
     try {
       this.storedFiles(); // which refuses a newer lab's work
       this.store("versions", versions);
-      this.versionsInMemory = [];
+      this.unsavedVersions = undefined;
     } catch {
-      this.versionsInMemory = [...this.versionsInMemory, version].slice(-MAX_VERSIONS);
+      this.unsavedVersions = versions;
     }
   }
 

@@ -1,20 +1,143 @@
-/** Working a typed tree, and setting a fresh one to practise on. */
+/** The Trees tab: a tree as a drawing and as text, its worked answer, and practice. */
 
-import { byId, formValues } from "./dom";
-import { showPage } from "./layout";
+import { ask, byId, fillForm, formValues, make, notify } from "./dom";
+import { Drawer, treeOfShape, treeText } from "./drawer";
+import { PageFrame } from "./frames";
+import { showTab } from "./layout";
+import type { Outcome } from "./protocol";
+import type { Python } from "./python";
 import type { Runner } from "./runner";
+import type { Workspace } from "./workspace";
 
-export function setUpTrees(runner: Runner): void {
-  const form = document.getElementById("tree-form");
-  if (!(form instanceof HTMLFormElement)) return; // this course leaves the tree tools out
+type Form = Record<string, string>;
+
+const SHARED = ["tree", "algorithm", "order", "ties", "depth"];
+const READ_DELAY_MS = 300;
+
+function shared(values: Form): string {
+  return `${new URLSearchParams(SHARED.map((name) => [name, values[name] ?? ""]))}`;
+}
+
+export function setUpTrees({ memory }: Workspace, runner: Runner, python: Python): void {
+  const form = byId<HTMLFormElement>("tree-form");
+  const text = byId<HTMLTextAreaElement>("tree");
+  const shape = byId<HTMLSelectElement>("shape");
+  const frame = new PageFrame("tree-page", memory);
+  const drawer = new Drawer();
+  const earlier: string[] = [];
+  let shownFor: string | undefined;
+  let reading = 0;
+
+  function save(): void {
+    const values = formValues(form);
+    memory.set("tree-form", values);
+    byId("tree-stale").hidden = (shownFor ?? shared(values)) === shared(values);
+    byId("undo-tree").ariaDisabled = `${!earlier.length}`;
+  }
+
+  /** Python reads the text, so the drawing follows every notation that the command knows. */
+  async function drawText(): Promise<void> {
+    const values = formValues(form);
+    const { tree, error } = await python.run("trees.read_tree", { form: values });
+    if (values.tree !== formValues(form).tree) return;
+    drawer.show(tree);
+    byId("text-fault").textContent = error ?? "";
+  }
+
+  function setText(typed: string): void {
+    if (typed !== text.value) earlier.push(text.value);
+    text.value = typed;
+    byId("text-fault").textContent = "";
+    save();
+  }
+
+  /** `rules` are the settings that the result is for, unless it does not depend on them. */
+  function show({ page, text: words, error, notices = [] }: Outcome, rules?: string): void {
+    shownFor = page ? rules : undefined;
+    byId("tree-text").textContent = words ?? "";
+    byId("tree-fault").textContent = error ?? "";
+    byId("tree-notices").replaceChildren(...notices.map((each) => make("p", {}, each)));
+    byId("no-tree").hidden = !!(page || words || error);
+    frame.show(page);
+    save();
+  }
+
+  async function run(job: string, values: Form): Promise<void> {
+    const outcome = await runner.run("Working", `trees.${job}`, { form: values });
+    const rules = values.tree === undefined ? undefined : shared(values);
+    show(outcome, rules);
+    memory.setLarge("tree", { outcome, rules });
+    byId("tree-result").scrollIntoView({ block: "nearest" });
+  }
+
+  async function openLink(): Promise<void> {
+    const linked = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+    if (!linked.tree) return;
+    history.replaceState(null, "", location.pathname + location.search);
+    showTab("trees");
+    const isFree = [text.defaultValue, linked.tree].includes(text.value);
+    const words = "It takes the place of the tree that you have here.";
+    if (!isFree && !(await ask("Open the tree from this link?", words, ["Open it"]))) return;
+    setText(linked.tree);
+    fillForm(form, linked);
+    show({});
+    drawText();
+  }
+
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (runner.isBusy) return;
-    const job = (event.submitter as HTMLButtonElement | null)?.value ?? "work_tree";
-    const { page, text, error } = await runner.run("Drawing", job, { form: formValues(form) });
-    byId("tree-text").textContent = text ?? "";
-    byId("tree-fault").textContent = error ?? "";
-    byId("no-tree").hidden = true;
-    showPage("tree-page", page);
+    let job = (event.submitter as HTMLButtonElement | null)?.value ?? "work_tree";
+    if (job === "fresh_tree") {
+      const fresh = await runner.run("Drawing", "trees.fresh_tree", { form: formValues(form) });
+      if (!fresh.text) return show(fresh);
+      setText(fresh.text);
+      drawText();
+      job = "practise_tree";
+    }
+    run(job, formValues(form));
   };
+  form.oninput = ({ target }) => {
+    save();
+    if (target !== text && target !== form.elements.namedItem("algorithm")) return;
+    clearTimeout(reading);
+    drawer.show(); // until it matches the text again
+    reading = setTimeout(drawText, READ_DELAY_MS);
+  };
+  byId("new-tree").onclick = () => {
+    const tree = treeOfShape(shape.value.split("x").map(Number));
+    setText(treeText(tree));
+    drawer.show(tree);
+    byId<HTMLInputElement>("leaves").focus();
+    byId<HTMLInputElement>("leaves").select();
+  };
+  byId("undo-tree").onclick = () => {
+    text.value = earlier.pop() ?? text.value;
+    save();
+    drawText();
+  };
+  byId("share-tree").onclick = async () => {
+    const link = new URL(`#${shared(formValues(form))}`, location.href).href;
+    const isCopied = await navigator.clipboard?.writeText(link).then(
+      () => true,
+      () => false,
+    );
+    notify("link", `${isCopied ? "This link is copied" : "Copy this link"}: ${link}`);
+  };
+  for (const other of byId("trees").querySelectorAll<HTMLFormElement>("form.homework")) {
+    fillForm(other, memory.get(other.id) ?? {});
+    other.oninput = () => memory.set(other.id, formValues(other));
+    other.onsubmit = (event) => {
+      event.preventDefault();
+      if (!runner.isBusy) run((event.submitter as HTMLButtonElement).value, formValues(other));
+    };
+  }
+  drawer.onChange = setText;
+  fillForm(form, memory.get("tree-form") ?? {});
+  byId("trees").addEventListener("shown", drawText, { once: true });
+  addEventListener("hashchange", openLink);
+  memory.getLarge<{ outcome: Outcome; rules?: string }>("tree").then((last) => {
+    if (last) show(last.outcome, last.rules);
+    openLink();
+  });
 }

@@ -2,6 +2,7 @@
 
 import { byId, notify, withdraw } from "./dom";
 import { Editor } from "./editor";
+import { fingerprint, Memory } from "./memory";
 import type { Files, Settings, SyntaxFault } from "./protocol";
 import type { Python } from "./python";
 import { Work } from "./storage";
@@ -9,19 +10,27 @@ import { Work } from "./storage";
 export class Workspace {
   readonly editor: Editor;
   readonly work: Work;
+  readonly memory: Memory;
   /** Called whenever the files' text has changed. */
   readonly watchers: (() => void)[] = [];
   private trouble = "";
 
-  constructor(settings: Settings, python: Python) {
-    this.editor = new Editor(byId("editor"), async (source) => {
-      const { syntax } = await python.run("check", { source });
+  private hasAskedToPersist = false;
+
+  constructor(
+    private settings: Settings,
+    python: Python,
+  ) {
+    this.editor = new Editor(byId("editor"), settings, async (source) => {
+      const { syntax } = await python.run("jobs.check_syntax", { source });
       showSyntax(syntax);
       return syntax;
     });
     // Labs on one host share its storage, so each is known by its folder too.
     const folder = new URL(".", location.href).pathname;
-    this.work = new Work(`minimaze-lab:${settings.key}:${folder}`, {
+    const key = `minimaze-lab:${settings.key}:${folder}`;
+    this.memory = new Memory(key);
+    this.work = new Work(key, {
       changedElsewhere: (files) => {
         if (this.trouble) this.work.keep(this.editor.files, "Before another tab's change");
         this.editor.replace(files);
@@ -36,7 +45,12 @@ export class Workspace {
     addEventListener("beforeunload", (event) => this.trouble && event.preventDefault());
   }
 
-  /** `reason` labels the version that keeps what is replaced. */
+  /** Return a short text that changes with the code, the tests and the grader. */
+  stamp(files = this.editor.files): string {
+    return fingerprint([files, this.settings.runtime.archives]);
+  }
+
+  /** Replace the files. The old ones are kept as a version, with `reason` as its label. */
   replace(files: Files, reason: string): void {
     this.work.keep(this.editor.files, reason);
     this.editor.replace(files);
@@ -45,6 +59,9 @@ export class Workspace {
 
   private save(): void {
     this.work.save(this.editor.files);
+    // Otherwise a browser may delete the storage of a site that has not been visited for a while.
+    if (!this.hasAskedToPersist) navigator.storage?.persist?.().catch(() => {});
+    this.hasAskedToPersist = true;
     this.changed();
   }
 
