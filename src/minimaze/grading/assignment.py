@@ -171,6 +171,7 @@ class Assignment:
         """Return the files that `hand_out` matches, by their paths in the course's folder.
 
         No pattern matches the solution, a test, this assignment's file or a student's own file.
+        Code may hold an answer, so it goes out only if it is listed by its exact name.
         """
         home = self.home.resolve()
         secrets = [
@@ -181,7 +182,12 @@ class Assignment:
         for path in sorted(path for match in matches for path in (match, *match.rglob("*"))):
             name, target = path.relative_to(home).as_posix(), path.resolve()
             is_secret = any(map(target.is_relative_to, secrets)) or _NEVER_HANDED_OUT.search(name)
-            if path.is_file() and target.is_relative_to(home) and not is_secret:
+            is_unnamed_code = re.search(r"\.i?py\w*", path.name, re.I) and name not in self.hand_out
+            if (
+                path.is_file()
+                and target.is_relative_to(home)
+                and not (is_secret or is_unnamed_code)
+            ):
                 files[name] = path
         return files
 

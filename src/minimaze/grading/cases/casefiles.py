@@ -1,6 +1,7 @@
 """Reading one `.test` file, and its `.solution`, in the courses' three formats."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,11 @@ from minimaze.errors import LimitError, UnknownNameError
 from minimaze.grading.cases import reference
 from minimaze.grading.cases.fields import Fields
 from minimaze.grading.cases.ghost_lists import read_ghosts
-from minimaze.grading.cases.suite import Answer, Case, GameCase, PlayCase, Scale, TreeCase
+from minimaze.grading.cases.suite import Answer, Case, GameCase, PlayCase, Question, Scale, TreeCase
 from minimaze.pacman import Maze
 from minimaze.pacman.catalogue import BUILT_IN, find_maze, read_maze
 from minimaze.pacman.courses import COURSES, Course
+from minimaze.pacman.edition import read_edition
 from minimaze.pacman.maze import shared_maze
 from minimaze.pacman.rules import STANDARD_RULES, Rules
 from minimaze.search import Node
@@ -28,25 +30,48 @@ SEARCH_AGENTS: dict[Algorithm, str] = {
     "expectimax": "ExpectimaxAgent",
 }
 COURSE_AGENTS = (*SEARCH_AGENTS.values(), "ReflexAgent", "ContestAgent", "UltimateAgent")
+MEASURES = ("score", "wins", "nonTimeout")
+# The keys of each class of test. Those that only describe a test may stand in any file.
+TEST_KEYS = {
+    "graphgametreetest": "alg depth num_agents start_state initial_state win_states lose_states "
+    "successors children nextStates evaluation",
+    "pacmangametreetest": "alg depth seed layout layoutName max_points",
+    "evalagenttest": "agentName agentArgs layoutName ghosts numGames maxTime randomSeed "
+    + " ".join(f"{each}Minimum {each}Thresholds" for each in MEASURES),
+}
+ANY_FILES_KEYS = "visibility algorithm author comment description diagram name note title"
 
 
 def read_case(fields: Fields, name: str, home: Path, rules: Rules = STANDARD_RULES) -> Case:
     """The test without its solution. Mazes are looked for in `home`/layouts."""
     common: dict[str, Any] = {"name": name, "source": fields.source}
     kind = fields.text("class").lower()
-    if kind == "evalagenttest":
-        return _play_case(fields, home, rules, common)
-    if kind not in ("graphgametreetest", "pacmangametreetest"):
+    if kind not in TEST_KEYS:
         raise fields.error(
             "class",
             f"unknown class {fields.text('class')!r}. "
             "Use GraphGameTreeTest, PacmanGameTreeTest or EvalAgentTest.",
         )
+    check_keys(fields, f"class disabled {TEST_KEYS[kind]}", home)
+    if kind == "evalagenttest":
+        return _play_case(fields, home, rules, common)
     common |= {"agent": _class_name(fields, "alg"), "depth": fields.whole("depth", 1, MAX_DEPTH)}
     if kind == "graphgametreetest":
         return TreeCase(tree=_tree(fields), **common)
     maze = shared_maze(Maze(fields.raw("layout"), str(fields.path), fields.line("layout"), rules))
     return GameCase(maze=maze, ghosts=2, seed=fields.whole("seed", -MAX_SEED, MAX_SEED), **common)
+
+
+def check_keys(fields: Fields, keys: str, home: Path) -> None:
+    """Raise an error for any other key, unless the course's own test classes quote it."""
+
+    def is_read_by_course(key: str) -> bool:
+        folders = (home, home / read_edition(home).old_engine)
+        files = (path for folder in folders for path in folder.glob("*[cC]lasses.py"))
+        quoted = re.compile(f"['\"]{re.escape(key)}['\"]".encode())
+        return any(quoted.search(path.read_bytes()) for path in files)
+
+    fields.check_keys(f"{keys} {ANY_FILES_KEYS}".split(), is_read_by_course)
 
 
 def solve_tree(case: TreeCase, test: Fields, solution: Fields) -> TreeCase:
@@ -104,26 +129,48 @@ def solve_game(case: GameCase, solution: Fields) -> dict[Course, GameCase]:
 
 
 def fitting_ties(case: TreeCase | GameCase) -> set[Ties]:
-    """The tie rules under which our search reproduces the test's solution."""
+    """Return the tie rules under which our search generates the states of the test's solution."""
     return {ties for ties in TIES if _reproduces(case, ties)}
 
 
-def _reproduces(case: TreeCase | GameCase, ties: Ties) -> bool:
-    if not case.algorithm:
-        return False
-    if isinstance(case, TreeCase):
+def _reproduces(case: Case, ties: Ties, with_actions: bool = False) -> bool:
+    if isinstance(case, GameCase) and case.algorithm:
+        for state, row in zip(reference.pacman_turns(case), case.answers, strict=True):
+            plies = case.depth * state.num_agents
+            trace = reference.search_position(state, plies, case.algorithm, ties)
+            if reference.distinct_states(trace) != row[0].states:
+                return False
+            if with_actions and set(row[0].actions).isdisjoint(reference.tied_actions(trace)):
+                return False
+    elif isinstance(case, TreeCase) and case.algorithm:
         try:
             trace = reference.search_tree(case.tree, case.depth, case.algorithm, ties)
         except KeyError:
             return False
-        return reference.generated(trace) == case.generated
-    for state, row in zip(reference.pacman_turns(case), case.answers, strict=True):
-        trace = reference.search_position(
-            state, case.depth * state.num_agents, case.algorithm, ties
-        )
-        if reference.distinct_states(trace) != row[0].states:
-            return False
-    return True
+        is_best = not with_actions or case.actions[0] in reference.tied_actions(trace)
+        return is_best and reference.generated(trace) == case.generated
+    return True  # as far as we can tell
+
+
+def why_broken(case: Case, question: Question, ties: Ties | None) -> str:
+    """Return a sentence if no right search passes a course's test, and otherwise "".
+
+    A test that needs one tie rule is broken too if another of its question needs the folder's.
+    """
+
+    def passes(test: Case, rule: Ties) -> bool:
+        return _reproduces(test, rule, with_actions=True)
+
+    usual, other = sorted(TIES, key=lambda rule: rule != ties)
+    if not question.folder or passes(case, usual):  # our own tests are made by our search
+        return ""
+    siblings = (each for each in question.cases if each.agent == case.agent)
+    if passes(case, other) and not any(passes(s, usual) and not passes(s, other) for s in siblings):
+        return ""
+    return (
+        f"the test {case.name} is broken: a right search does not pass it. The instructor can "
+        f"write its solution again with `minimaze grade -t {case.name} --generate-solutions`."
+    )
 
 
 def named_maze(name: str, home: Path, rules: Rules) -> tuple[Maze, str]:

@@ -2,19 +2,25 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
 from minimaze.common.files import read_text
-from minimaze.errors import MinimazeError
+from minimaze.errors import MinimazeError, unknown_name
 
 MAX_FILE_BYTES = 5_000_000
+_HIDING_WORDS = ("visibility", "visible", "hidden", "hide", "secret", "private", "public", "show")
 _FIELD = re.compile(r'([^":]+):\s*(?:"([^"]*)"|(""")|"""([^"]*)""")')
 
 
 class BrokenTestError(MinimazeError):
     """A test's own files are at fault, so nobody is graded on it."""
+
+
+class WrongKeyError(BrokenTestError):
+    """A key would be ignored, so the test cannot be left to a course's own grader either."""
 
 
 class Fields:
@@ -25,6 +31,7 @@ class Fields:
         self.source = read_text(path, MAX_FILE_BYTES)
         self._values: dict[str, str] = {}
         self._lines: dict[str, int] = {}  # where each value starts
+        self._keys: dict[str, int] = {}  # as they are typed, with their lines
         lines = enumerate(self.source.split("\n"), start=1)
         for number, line in lines:
             if not (line := line.partition("#")[0].strip()):
@@ -33,7 +40,12 @@ class Fields:
                 raise self.error_at(
                     number, f'cannot read {line[:60]!r}. Write key: "value", in straight quotes.'
                 )
-            key = plain(match[1])
+            if _looks_like_visibility(key := plain(match[1])):
+                raise WrongKeyError(
+                    f"{path}, line {number}: unknown key {match[1].strip()!r}. Did you mean "
+                    'visibility? To hide a test, write visibility: "hidden".'
+                )
+            self._keys[match[1].strip()] = number
             self._values[key] = (
                 self._block(number, lines) if match[3] else match[2] or match[4] or ""
             )
@@ -49,11 +61,19 @@ class Fields:
             block.append(line)
         raise self.error_at(start, 'this block never ends. Close it with """ on a line of its own.')
 
+    def check_keys(self, known: Collection[str], is_read_by_course: Callable[[str], bool]) -> None:
+        """Raise an error for a key that neither minimaze nor the course's own grader reads."""
+        plain_keys = set(map(plain, known))
+        for key, line in self._keys.items():
+            if plain(key) not in plain_keys and not is_read_by_course(key):
+                problem = unknown_name("key", key[:60], known)
+                raise WrongKeyError(f"{self.path}, line {line}: {problem}")
+
     def __contains__(self, key: str) -> bool:
         return plain(key) in self._values
 
     def spelling(self, *keys: str) -> str:
-        """The one of a key's names that the file uses, or else the first."""
+        """Return the key's name that the file uses, or else the first."""
         return next((key for key in keys if key in self), keys[0])
 
     def raw(self, key: str) -> str:
@@ -72,7 +92,7 @@ class Fields:
         return int(text)
 
     def choice(self, key: str, choices: Collection[str], default: str) -> str:
-        """One of `choices`, written in any letter case, with blanks or hyphens or without."""
+        """Return one of `choices`, whatever its letter case, blanks and hyphens."""
         text = self.text(key, "") or default
         for choice in choices:
             if plain(choice) == plain(text):
@@ -91,7 +111,7 @@ class Fields:
         raise self.error_at(line, f"{word!r} is not a number. Write one such as -2.5.")
 
     def rows(self, key: str) -> list[tuple[int, str]]:
-        """The lines of a value that are not blank, with their numbers in the file."""
+        """Return a value's lines that are not blank, with their numbers in the file."""
         lines = enumerate(self.raw(key).split("\n"), start=self.line(key))
         return [(number, line.strip()) for number, line in lines if line.strip()]
 
@@ -108,12 +128,18 @@ class Fields:
 
 @lru_cache(maxsize=1024)
 def plain(word: str) -> str:
-    """What `optimalActions`, `optimal_actions` and `Optimal Actions` have in common."""
+    """Return a key in lower case, without blanks, hyphens or underscores."""
     return re.sub(r"[\s_-]", "", word.lower())
 
 
+@lru_cache(maxsize=1024)
+def _looks_like_visibility(key: str) -> bool:
+    """Return whether a key was meant as `visibility`. Ignoring it would reveal a test."""
+    return key != "visibility" and bool(get_close_matches(key[:60], _HIDING_WORDS, cutoff=0.8))
+
+
 def format_fields(values: Mapping[str, object]) -> str:
-    """The text that `Fields` reads back. A list becomes a block."""
+    """Return the text that `Fields` reads back. A list becomes a block."""
     return "".join(
         "\n".join([f'{key}: """', *value, '"""\n'])
         if isinstance(value, list)

@@ -11,7 +11,7 @@ from typing import Any
 
 from minimaze.errors import MinimazeError, UnknownNameError
 from minimaze.grading.cases import casefiles
-from minimaze.grading.cases.fields import BrokenTestError, Fields
+from minimaze.grading.cases.fields import BrokenTestError, Fields, WrongKeyError
 from minimaze.grading.cases.suite import (
     VISIBILITIES,
     VISIBLE,
@@ -97,8 +97,22 @@ class Folder:
 
     def single(self, course: Course | None, test: Path) -> Suite:
         """One test, worth nothing but its own points."""
-        question = Question(test.resolve().parent.name, 0, (), False)
+        name = test.resolve().parent.name
+        question = Question(name, 0, (), False, folder=name)
         return self._suite(course, [self._with_cases(question, lambda: (self._solved(test),))])
+
+    def check_points(self, question: str) -> None:
+        """Raise an error if the thresholds of a question's tests cannot add up to its points."""
+        keys = [f"{measure}Thresholds" for measure in casefiles.MEASURES]
+        best = sum(
+            len(self._fields(test).numbers(k)) for test in self.tests(question) for k in keys
+        )
+        if best < (points := self.max_points(question)):
+            raise self._config(question).error(
+                "max_points",
+                f"nobody can reach {points:g} points: each threshold earns one, and the tests "
+                f"have {best}. Change max_points, or the thresholds.",
+            )
 
     @property
     def all_names(self) -> list[str]:
@@ -115,7 +129,10 @@ class Folder:
             except UnknownNameError as error:
                 ours = "For minimaze's own questions, add --built-in-tests."
                 raise UnknownNameError(f"{self.path}: {error} {ours}") from None
-        if not config.exists() or "order" not in (fields := Fields(config)):
+        if not config.exists():
+            return list(known.values())
+        casefiles.check_keys(fields := self._fields(config), "order", self.path / "..")
+        if "order" not in fields:
             return list(known.values())
         if not (names := self._listed(fields, "order")):
             raise fields.error("order", 'no question is listed. Write order: "q1 q2".')
@@ -125,9 +142,7 @@ class Folder:
         return question.strip().lower() in self._known
 
     def tests(self, question: str) -> list[Path]:
-        paths = sorted(
-            (self.path / question).glob("[!#~.]*.[tT][eE][sS][tT]"), key=lambda p: p.name
-        )
+        paths = sorted((self.path / question).glob(TEST_FILES), key=lambda path: path.name)
         return [path for path in paths if self._fields(path).text("disabled", "").lower() != "true"]
 
     def read(self, path: Path) -> tuple[Case, Fields]:
@@ -217,6 +232,7 @@ class Folder:
                     "Use PassAllTestsQuestion or PartialCreditQuestion.",
                 )
             config.whole("max_points", 0, 1_000_000)
+            casefiles.check_keys(config, "class max_points depends", self.path / "..")
             return tuple(map(self._solved, self.tests(name)))
 
         question = Question(
@@ -240,16 +256,16 @@ class Folder:
         try:
             cases = read()
         except MinimazeError as error:
-            if not self.has_grader:
+            if not self.has_grader or isinstance(error, WrongKeyError):
                 raise
             cases, reason = (), _why_unread(error, self.path)
         if not reason:
             return replace(question, cases=cases)
         # What that grader prints tells of all the tests, so it is as hidden as any of them.
         seen = [question.visibility]
-        for path in (self.path / question.name).glob("[!#~.]*.test"):
-            if b"visibility" in path.read_bytes().lower():
-                seen.append(visibility(path))
+        for path in (self.path / question.name).glob(TEST_FILES):
+            if re.search(b"(?i)visi|hid|secret|private|public|show", path.read_bytes()):
+                seen.append(visibility(path))  # the others need not be in a syntax that we read
         trees = tuple(case for case in cases if isinstance(case, TreeCase))
         seen.sort(key=VISIBILITIES.index)
         return replace(question, cases=trees, visibility=seen[-1], course_grader=reason)
@@ -272,7 +288,7 @@ class Folder:
 
     def _readable(self) -> Iterator[dict[Course, Case]]:
         """A broken test tells nothing. It is reported when its own question is graded."""
-        for path in sorted(self.path.glob("*/[!#~.]*.[tT][eE][sS][tT]")):
+        for path in sorted(self.path.glob(f"*/{TEST_FILES}")):
             with suppress(MinimazeError):
                 yield self._fits(path)
 
