@@ -10,15 +10,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from minimaze.cli._grading import grade_and_print
 from minimaze.cli._long_runs import add_long_run_flags
 from minimaze.common.flagtypes import decimal
 from minimaze.common.progress import notice
 from minimaze.common.words import listed
 from minimaze.errors import MinimazeError
 from minimaze.grading.options import GradeOptions
-from minimaze.grading.process import GraderError
-from minimaze.grading.student_file import find_student_file
 from minimaze.usercode.limits import Limits
 
 CLASS_ONLY: tuple[str, ...] = ("output", "workers", "scheduler", "journal", "resume")
@@ -48,31 +45,9 @@ def add_class_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def grade_submission(options: GradeOptions, flags: argparse.Namespace) -> None:
-    """Tests that come with a submission are not used, and there is a result whatever happens."""
-    from minimaze.classroom.marks import runs
-    from minimaze.classroom.publish import gradescope
+    from minimaze.cli import gradescope  # a student's kit has none
 
-    suite, limits, folder = options.suite(), _limits(options, flags), options.code_directory
-    results = gradescope.ResultsFile(flags.gradescope_output, suite)
-    results.write()
-    try:
-        if options.student_code:
-            path, _ = find_student_file(folder, options.student_code, suite.edition.student_files)
-            grade_and_print(path, suite, limits, flags, grader=results.stages.grade)
-            return
-        if (parcel := gradescope.submission(folder, suite)).problem:
-            raise MinimazeError(parcel.problem)
-        suite = replace(suite, notes=(*parcel.notes, *suite.notes))
-        with runs.unpacked(parcel, limits.user) as path:
-            grade_and_print(path, suite, limits, flags, grader=results.stages.grade)
-    except GraderError as error:
-        results.write(str(error), is_ours=True)
-        raise
-    except MinimazeError as error:
-        if any(results.stages.results.values()):
-            raise
-        results.write(str(error))
-        notice(f"Nothing to grade in {folder.resolve()}: {error}")
+    gradescope.grade_submission(options, replace(_limits(options, flags), confined=True), flags)
 
 
 def grade_class(options: GradeOptions, flags: argparse.Namespace) -> None:

@@ -210,12 +210,14 @@ def chooseFromDistribution(distribution: Any) -> Any:
     return sample(*zip(*distribution, strict=True))
 
 
-def lookup(name: str, namespace: Mapping[str, Any]) -> Any:
+def lookup(name: str | Callable[..., Any], namespace: Mapping[str, Any]) -> Any:
     """Return what `name`, or `module.name`, means in a namespace such as `globals()`.
 
     >>> lookup("math.sqrt", {})(9)
     3.0
     """
+    if callable(name):  # a notebook gives the function itself
+        return name
     owner, _, member = name.rpartition(".")
     scopes: list[Mapping[str, Any]]
     if owner:

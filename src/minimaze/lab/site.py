@@ -12,7 +12,7 @@ from typing import Any
 
 from minimaze import __version__
 from minimaze.classroom.publish.bundle import Bundle, Files
-from minimaze.classroom.publish.contents import Assignment
+from minimaze.classroom.publish.contents import Contents as Assignment
 from minimaze.classroom.publish.starter import targets
 from minimaze.classroom.publish.wheel import zip_of
 from minimaze.common.stored import Format
@@ -40,8 +40,8 @@ def site_files(assignment: Assignment, title: str) -> Files:
     main_file = edition.student_files[0]
     choices = {
         "course": assignment.course.name,
-        "level": assignment.level,
-        "question": assignment.question,
+        "level": assignment.suite.level,
+        "question": None,
     }
     archive = {f"course/{name}": content for name, content in own.items()}
     archive["settings.json"] = json.dumps({**choices, "main_file": main_file}).encode()

@@ -12,11 +12,34 @@ from unittest.mock import patch
 import pytest
 from classroom.hidden_tree import TELLS_OF_SECRETS, hide_a_tree
 from grading import folders, students
+from grading.editions import courses
 
 from minimaze.classroom.publish.wheel import WHEEL_NAME
 from minimaze.cli import main
 
 HANGS = "class ReflexAgent:\n    def getAction(self, state): any(iter(int, 1))\n"
+ASSIGNMENT = """
+version = 1
+course = "wyoming"
+solution = "staff/right.py"
+hand_out = ["tools.py"]
+levels = { A = "*-A", B = "*-B" }
+
+[[question]]
+name = "search"
+tests = "test_cases/q1"
+points = 10
+
+[[question]]
+name = "play"
+agent = "ReflexAgent"
+maze = "hall"
+games = 2
+final_seed = 90417
+points = 2
+bands.A = [[0, 2]]
+bands.B = [[0, 1], [9000, 2]]
+"""
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 PRYING = """
 import os
@@ -111,7 +134,10 @@ def test_a_crash_of_the_grader_leaves_the_finished_questions(home, monkeypatch):
 
 def test_a_failure_of_ours_is_said_to_be_no_mark(home):
     Path("submission/multiAgents.py").write_text(students.right())
-    with patch("minimaze.classroom.marks.runs.unpack", side_effect=OSError(28, "No space left")):
+    with patch(
+        "minimaze.classroom.handins.work.Submission.unpack",
+        side_effect=OSError(28, "No space left"),
+    ):
         assert main(["grade", "--code-directory", "submission", "--gradescope-output"]) == 2
     results = json.loads(Path("results.json").read_text())
     assert results["extra_data"] == {"not_marked": ["q1", "q2"]}
@@ -172,9 +198,36 @@ def test_an_instructor_s_own_ghost_travels_and_a_solution_does_not(home):
     assert main(["gradescope", "-q", "q2"]) == 0
     with zipfile.ZipFile("autograder.zip") as archive:
         archive.extractall("box")
-    assert [path.name for path in Path("box").rglob("*.py")] == ["myGhostAgents.py"]
+    assert [path.name for path in Path("box").rglob("*.py")] == ["courseGhostAgents.py"]
     Path("multiAgents.py").rename("submission/multiAgents.py")
     assert graded("-q", "q2", "--test-directory", "box/test_cases")["score"] == 3
+
+
+def test_there_is_no_mark_if_another_file_of_the_upload_earns_more(home):
+    Path("submission/multiAgents.py").write_text(students.WRONG)
+    Path("submission/hw2.py").write_text(students.RIGHT)
+    results = graded("-q", "q1")
+    assert results["extra_data"] == {"not_marked": ["q1"]}
+    assert "hw2.py. Submit just one." in results["output"]
+    Path("submission/multiAgents.py").write_text(students.RIGHT)
+    Path("submission/hw2.py").write_text(students.WRONG)
+    assert graded("-q", "q1")["score"] == 3
+
+
+def test_the_zip_grades_by_the_assignments_file(home, tmp_path, monkeypatch, capsys):
+    courses.write(home, {"assignment.toml": ASSIGNMENT, "tools.py": "", "staff/right.py": "x = 1"})
+    Path("submission/multiAgents.py").write_text("import tools\n" + students.RIGHT)
+    assert main(["gradescope"]) == 2
+    assert "--level A or B" in capsys.readouterr().err
+    box = tmp_path / "box"
+    results = courses.gradescope_results(home / "submission", box, monkeypatch, "--level", "A")
+    assert [(each["visibility"], each.get("score")) for each in results["tests"]] == [
+        ("visible", 10),
+        ("visible", None),
+        ("hidden", 2),
+    ]
+    assert "90417" not in json.dumps(results)
+    assert not (box / "staff").exists()
 
 
 def test_an_empty_submission_gets_the_reason(home):

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -120,11 +121,6 @@ def test_no_code_in_a_kit_is_an_answer(kit):
     """An answer has a getAction, or asks a state for its successors by the course's names."""
     agents, searchers = set(), set()
     for path in (kit / "minimaze").rglob("*.py"):
-        if path.name in (
-            "engine_check.py",
-            "their_engine.py",
-        ):  # they compare two engines
-            continue
         for node in ast.walk(ast.parse(path.read_bytes())):
             methods = [each.name for each in ast.iter_child_nodes(node) if hasattr(each, "name")]
             if isinstance(node, ast.ClassDef) and "getAction" in methods:
@@ -154,7 +150,8 @@ def test_the_instructors_tests_mazes_and_ghosts_travel_but_no_answer(home, capsy
     shutil.copy(home / "test_cases/q1/tree.solution", home / "test_cases/q1/secret.solution")
     for name in ("multiAgents.py", "solvedAgents.py", "test_cases/q1/answer.py"):
         (home / name).write_text(students.RIGHT)
-    (home / "courseAgents.py").write_text(GHOSTS)
+    (home / "courseAgents.py").write_text(GHOSTS + students.EXPECTIMAX)
+    folders.edit(home / "test_cases/q2/play.test", "RandomGhost", "FirstGhost")
     assert main(["kit", "-o", "kit", "--no-tree-tools"]) == 0
     assert "1 hidden test" in capsys.readouterr().out
     kit = home / "kit"
@@ -185,22 +182,27 @@ def test_the_starter_and_its_readme_have_the_instructors_questions(home):
 
 
 @pytest.mark.parametrize(
-    ("extra", "named"), [(students.EXPECTIMAX, "ExpectimaxAgent"), ("import helper", "helper")]
+    ("extra", "named"),
+    [
+        ("def value(state): return value(state.generateSuccessor(1, 'East'))", "uses value"),
+        ("from helper import value", "imports helper.py"),
+    ],
 )
-def test_ghosts_that_come_with_more_are_refused(home, capsys, extra, named):
+def test_a_ghost_that_needs_an_answer_or_another_file_is_refused(home, capsys, extra, named):
     (home / "helper.py").touch()
-    (home / "courseAgents.py").write_text(GHOSTS + extra)
+    (home / "courseAgents.py").write_text(GHOSTS.replace("1.0", "value(state)") + extra)
+    folders.edit(home / "test_cases/q2/play.test", "RandomGhost", "FirstGhost")
     assert main(["kit"]) == 2
     assert named in capsys.readouterr().err
     assert not (home / "kit.zip").exists()
 
 
-def test_an_instructors_starter_is_taken_only_if_it_is_unsolved(home, capsys):
+def test_an_instructors_starter_is_taken_only_if_it_is_blank(home, capsys):
     stubs = students.HEAD + "def betterEvaluationFunction(state):\n    util.raiseNotDefined()\n"
+    earns = "class ReflexAgent(Agent):\n    def getAction(self, state): return 'East'\n"
     for text, said in [
-        (students.RIGHT, "MinimaxAgent in stubs.py is more than a stub"),
-        (stubs.replace("util.raiseNotDefined()", "return 1"), "more than a stub"),
-        (students.HEAD + students.PLAYERS.replace("better", "rate").split("class Ult")[0], "in q2"),
+        (students.RIGHT, "stubs.py is not a blank starter: MinimaxAgent, at line"),
+        (stubs + earns, "it earns points in q2"),
         (stubs, "Wrote kit"),
     ]:
         (home / "stubs.py").write_text(text)
@@ -208,6 +210,13 @@ def test_an_instructors_starter_is_taken_only_if_it_is_unsolved(home, capsys):
         assert said in "".join(capsys.readouterr())
         assert (home / "kit").exists() == (text == stubs)
     assert (home / "kit/multiAgents.py").read_text() == stubs
+
+
+def test_a_kit_has_only_the_chosen_questions(home):
+    assert main(["kit", "-o", "kit", "-q", "q2,q4"]) == 0
+    assert not (home / "kit/test_cases/q1").exists()
+    questions = json.loads(bare(home / "kit", "autograder.py --json"))["questions"]
+    assert [each["name"] for each in questions] == ["q2", "q4"]
 
 
 def test_an_editions_names_may_be_added_twice_as_they_are_in_the_lab(kit):
@@ -245,18 +254,22 @@ def test_only_an_unedited_kit_is_overwritten(home, capsys):
     assert contents(home) == before
 
 
-def test_a_failed_write_leaves_the_earlier_kit(home, monkeypatch):
-    main(["kit", "-o", "kit"])
-    before, replace = contents(home), Path.replace
+def test_after_a_kill_at_any_move_the_next_run_works(home, monkeypatch):
+    main(["kit", "-o", "kit", "-q", "q1"])
+    whole, rename = contents(home / "kit"), Path.rename
+    for step in (0, 1, 2, 9):
+        moves = iter(range(step))
 
-    def locked(source, target):
-        if source.parent.name == "new" and source.name == "util.py":
-            raise PermissionError(13, "Permission denied")
-        return replace(source, target)
+        def killed(source, target, moves=moves):
+            if next(moves, None) is None:
+                raise KeyboardInterrupt
+            return rename(source, target)
 
-    monkeypatch.setattr(Path, "replace", locked)
-    assert main(["kit", "-o", "kit", "--level", "4550"]) == 2
-    assert contents(home) == before
+        with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+            patch.setattr(Path, "rename", killed)
+            assert main(["kit", "-o", "kit", "-q", "q2"]) != 0
+        assert main(["kit", "-o", "kit", "-q", "q1"]) == 0
+        assert contents(home / "kit") == whole
 
 
 def test_scratch_files_do_not_break_the_other_launchers(tmp_path):

@@ -114,6 +114,19 @@ def test_a_test_that_no_right_search_passes_blames_nobody(enter, capsys, changes
     assert re.search("game.test is broken.*--generate-solutions", question["problem"])
 
 
+def test_seeding_does_not_choose_the_games_of_a_courses_grader(enter, capsys):
+    enter(("test_cases/q2/CONFIG", "PartialCredit", "Own"))
+    player = "import random\nclass ReflexAgent:\n    def getAction(self, state):\n        {}\n"
+    player += "        return sorted(state.getLegalActions(0))[state.getNumAgents() % 2]\n"
+    printed = []
+    for line in ("pass", "random.seed(42)"):
+        Path("multiAgents.py").write_text(player.format(line))
+        (question,) = report(capsys, "-q", "q2")["questions"]
+        printed += re.findall(".* average score", question["output"])
+    assert printed[0] == printed[1]
+    assert "multiAgents.py" in question["notes"][1]
+
+
 def test_a_wrong_search_gets_0_from_the_courses_grader(enter, capsys):
     enter(OWN_CLASS, GRADES_OWN_CLASS)
     Path("multiAgents.py").write_text(WRONG)

@@ -1,101 +1,162 @@
-"""Telling which of an instructor's Python files students may have, without running them."""
+"""Finding a search or an evaluation function in a file that is meant to be a blank starter."""
 
 import ast
+import io
 import re
-from pathlib import Path
+import tokenize
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
-from minimaze.course.multiAgents import SOLVED
-from minimaze.errors import MinimazeError
-from minimaze.pacman.edition import Edition
-from minimaze.usercode.loader import ENGINE_MODULES
+from minimaze.grading.cases.fields import plain
 
-_STOCK_GHOSTS = {"GhostAgent", "RandomGhost", "DirectionalGhost"}
 _TO_WRITE = re.compile(r"(?i)minimax|alpha_?beta|expectimax|ultimate|contest|better")
 _UNWRITTEN = re.compile(r"(?i)raise_?not_?defined\(|\braise ")
+_SUCCESSORS = ("generatesuccessor", "getnextstate", "generatechild")
+_PACMAN = ("0", "self.index")
+# An evaluation function is one whose result depends on two or more of these.
+_SUBJECTS = ("food", "ghost", "capsule", "getscore")
+_LOOPS = (ast.For, ast.While, ast.comprehension)
+
+Function = ast.FunctionDef | ast.Lambda
 
 
-def first_written(source: str) -> str | None:
-    """The first of the assignment's classes and functions that is more than a stub."""
-    for node in ast.parse(source).body:
-        if isinstance(node, (ast.ClassDef, ast.FunctionDef)) and _TO_WRITE.search(node.name):
-            parts = list(ast.walk(node))
-            has_logic = any(isinstance(p, (ast.For, ast.While, ast.comprehension)) for p in parts)
-            has_result = any(isinstance(part, ast.Return) for part in parts)
-            if has_logic or (has_result and not _UNWRITTEN.search(ast.unparse(node))):
-                return node.name
+def first_answer(source: str) -> str | None:
+    """Say where the source has an answer, in its code, comments or strings. Raises SyntaxError."""
+    module = ast.parse(source)
+    for node in module.body:
+        if isinstance(node, (ast.ClassDef, ast.FunctionDef)) and _is_written(node):
+            return f"{node.name}, at line {node.lineno}, is more than a stub"
+    if line := first_search(module):
+        return f"the code at line {line} is a search"
+    functions = _functions(module)
+    for function in (each for each in ast.walk(module) if isinstance(each, Function)):
+        if len(_subjects(_deciding_parts(function, functions))) > 1:
+            return f"the code at line {function.lineno} is an evaluation function"
+    for line, text in _comments_and_strings(source, module):
+        if kind := _answer_in_text(text):
+            return f"the comment or string at line {line} holds {kind}"
     return None
 
 
-def ghost_classes(path: Path) -> list[str]:
-    module = _parsed(path)
-    classes = [node for node in module.body if isinstance(node, ast.ClassDef)] if module else []
-    return sorted(_ghost_names(classes))
+def first_search(code: ast.AST) -> int | None:
+    """Return the line of a function that calls itself, or of a move made for a ghost."""
+    functions = _functions(code)
+    for name, bodies in functions.items():
+        called = [each for body in bodies for each in _called_names(body)]
+        for each in called:
+            called += {n for body in functions.get(each, ()) for n in _called_names(body)} - {
+                *called
+            }
+        if name in called:
+            return bodies[0].lineno
+    return next((call.lineno for call in _ghost_moves(code)), None)
 
 
-def ghost_files(home: Path, edition: Edition) -> list[Path]:
-    """The files of agents that add ghosts. One that holds or needs anything else is refused."""
-    found = []
-    for path in sorted(home.glob("[!.]*gents.py")):
-        if re.search("(?i)multi_?agents", path.name) or not (module := _parsed(path)):
-            continue
-        classes = [node for node in module.body if isinstance(node, ast.ClassDef)]
-        ghosts = _ghost_names(classes)
-        if ghosts <= _STOCK_GHOSTS:
-            continue
-        players = [
-            node.name for node in classes if node.name not in ghosts and _may_play_pacman(node)
+def _is_written(node: ast.ClassDef | ast.FunctionDef) -> bool:
+    """Return whether this is a part of the assignment, with more in it than a stub has."""
+    parts = list(ast.walk(node))
+    has_loop = any(isinstance(part, _LOOPS) for part in parts)
+    has_result = any(isinstance(part, ast.Return) for part in parts)
+    is_stub = not has_loop and (not has_result or _UNWRITTEN.search(ast.unparse(node)))
+    return bool(_TO_WRITE.search(node.name)) and not is_stub
+
+
+def _functions(code: ast.AST) -> dict[str, list[ast.FunctionDef]]:
+    functions: dict[str, list[ast.FunctionDef]] = {}
+    for node in ast.walk(code):
+        if isinstance(node, ast.FunctionDef):
+            functions.setdefault(node.name, []).append(node)
+    return functions
+
+
+def _called_names(code: ast.AST) -> set[str]:
+    """Return the names of the functions, and of the methods of `self`, that the code calls."""
+    calls = (ast.unparse(node.func) for node in ast.walk(code) if isinstance(node, ast.Call))
+    return {name.removeprefix("self.") for name in calls}
+
+
+def _ghost_moves(code: ast.AST) -> Iterator[ast.Call]:
+    for node in ast.walk(code):
+        if isinstance(node, ast.Call) and plain(getattr(node.func, "attr", "")) in _SUCCESSORS:
+            mover = ast.unparse(node.args[0]) if node.args else ""
+            if mover not in _PACMAN:
+                yield node
+
+
+def _deciding_parts(
+    function: Function, functions: dict[str, list[ast.FunctionDef]]
+) -> list[ast.AST]:
+    """Return the code on which a function's result depends, in the functions that it calls too."""
+    parts: list[ast.AST] = []
+    reached: list[Function] = [function]
+    for each in reached:
+        own = _result_parts(each)
+        parts += own
+        called = {name for part in own for name in _called_names(part)}
+        reached += [
+            f for name in sorted(called) for f in functions.get(name, ()) if f not in reached
         ]
-        functions = [node.name for node in module.body if isinstance(node, ast.FunctionDef)]
-        if answers := players + [name for name in functions if _may_evaluate(name)]:
-            raise MinimazeError(
-                f"{path} has ghosts, which students get, and {answers[0]}, which may be an answer. "
-                "Move the ghosts into a file of their own, such as courseGhostAgents.py."
-            )
-        if helpers := [name for name in _imports(module) if _is_helper(home, edition, name)]:
-            raise MinimazeError(
-                f"the ghosts in {path} import {helpers[0]}, which students do not get. "
-                f"Copy what they need into {path.name}."
-            )
-        found.append(path)
-    return found
+    return parts
 
 
-def _parsed(path: Path) -> ast.Module | None:
-    try:
-        return ast.parse(path.read_bytes())
-    except (SyntaxError, ValueError):  # such as Python 2's, whose ghosts could not play
-        return None
+def _result_parts(function: Function) -> list[ast.AST]:
+    """Return a function's results and conditions, and the statements that feed them."""
+    if isinstance(function, ast.Lambda):
+        return [function.body]
+    nodes = list(ast.walk(function))
+    parts: list[ast.AST] = [node for node in nodes if isinstance(node, ast.Return)]
+    parts += [node.test for node in nodes if isinstance(node, (ast.If, ast.While))]
+    parts += [node.iter for node in nodes if isinstance(node, ast.For)]
+    assignments = [n for n in nodes if isinstance(n, (ast.Assign, ast.AugAssign, ast.AnnAssign))]
+    for part in parts:
+        needed = _names(part, ast.Load)
+        parts += [
+            each for each in assignments if each not in parts and _names(each, ast.Store) & needed
+        ]
+    return parts
 
 
-def _ghost_names(classes: list[ast.ClassDef]) -> set[str]:
-    ghosts: set[str] = set()
-    for node in classes:
-        bases = [ast.unparse(base) for base in node.bases]
-        methods = [each.name for each in node.body if isinstance(each, ast.FunctionDef)]
-        named = any("Ghost" in name or name in ghosts for name in [node.name, *bases])
-        if named or {"getDistribution", "get_distribution"} & {*methods}:
-            ghosts.add(node.name)
-    return ghosts
+def _names(code: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    return {n.id for n in ast.walk(code) if isinstance(n, ast.Name) and isinstance(n.ctx, use)}
 
 
-def _may_play_pacman(node: ast.ClassDef) -> bool:
-    return bool(re.search(r"Agent\b|def get_?[aA]ction", ast.unparse(node)))
+def _subjects(parts: Iterable[ast.AST]) -> set[str]:
+    nodes = (node for part in parts for node in ast.walk(part))
+    asked = [plain(node.attr) for node in nodes if isinstance(node, ast.Attribute)]
+    return {subject for subject in _SUBJECTS if any(subject in name for name in asked)}
 
 
-def _may_evaluate(function: str) -> bool:
-    return function in SOLVED or "evaluation" in function.lower()
-
-
-def _imports(module: ast.Module) -> list[str]:
-    names = []
+def _comments_and_strings(source: str, module: ast.Module) -> Iterator[tuple[int, str]]:
+    """Yield the first line and the text of each run of comments, and of each string."""
+    run: list[tokenize.TokenInfo] = []
+    for token in tokenize.generate_tokens(io.StringIO(source).readline):
+        if token.type == tokenize.COMMENT:
+            run.append(token)
+        elif run and (token.string.strip() or token.type == tokenize.ENDMARKER):
+            yield run[0].start[0], "\n".join(each.string for each in run)
+            run = []
     for node in ast.walk(module):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            names.append(node.module)
-    return names
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.lineno, node.value
 
 
-def _is_helper(home: Path, edition: Edition, module: str) -> bool:
-    engine = map(edition.spell, ENGINE_MODULES)
-    return module not in engine and (home / f"{module}.py").is_file()
+def _answer_in_text(text: str) -> str | None:
+    """Judge the lines of a text that are Python. Each is read alone, as prose may lie between."""
+    statements: list[ast.stmt] = []
+    for line in text.splitlines():
+        line = line.strip().lstrip("#> \t")
+        for attempt in (line, f"{line} pass", f"{line.removeprefix('el')} pass", f"{line})"):
+            with suppress(SyntaxError, ValueError):
+                statements += ast.parse(attempt).body
+                break
+    code = ast.FunctionDef("text", ast.arguments([], [], None, [], [], None, []), statements, [])
+    nodes = list(ast.walk(code))
+    calls_itself = _functions(code).keys() & _called_names(code)
+    repeats = any(isinstance(node, _LOOPS) for node in nodes)
+    returns = any(isinstance(node, ast.Return) for node in nodes)
+    if repeats and returns and (calls_itself or any(_ghost_moves(code))):
+        return "a search"
+    computes = any(isinstance(node, (ast.BinOp, ast.AugAssign)) for node in nodes)
+    if computes and len(_subjects(statements)) > 1 and (returns or repeats):
+        return "an evaluation function"
+    return None

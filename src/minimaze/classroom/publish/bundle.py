@@ -5,8 +5,6 @@ A manifest among them holds each file's digest, which shows whether anybody has 
 
 import hashlib
 import json
-import shutil
-import tempfile
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,18 +12,18 @@ from pathlib import Path, PurePosixPath
 
 from minimaze.classroom.publish.wheel import zip_of
 from minimaze.common.files import write_file
-from minimaze.common.folders import make_folder
+from minimaze.common.folders import finish_replacing, make_folder, replacing, write_files
 from minimaze.common.stored import Format, read_field, reading
 from minimaze.errors import MinimazeError
 
 Files = dict[str, bytes]  # by path, with forward slashes
 # What a static host or a file browser keeps in a folder, besides names that start with a dot.
-_BYSTANDERS = ("CNAME", "Thumbs.db", "desktop.ini")
+_IGNORED = ("CNAME", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
 class Bundle:
-    """`manifest` is the path of the manifest among the files."""
+    """A kind of bundle, such as a kit. `manifest` is the path of its manifest among the files."""
 
     format: Format
     manifest: str
@@ -34,12 +32,13 @@ class Bundle:
         """Refuse a place that holds anything but an unedited bundle of this kind."""
         if not output.exists():
             return
-        kind, mend = self.format.kind, "Move it, or name another with -o."
+        finish_replacing(output)
+        kind, fix = self.format.kind, "Move it, or name another with -o."
         found = _zipped_digests(output) if _is_zip(output) else _folder_digests(output)
         if found == {} and output.is_dir():
             return
         if not found or self.manifest not in found:
-            raise MinimazeError(f"{output} is there already, and is not a minimaze {kind}. {mend}")
+            raise MinimazeError(f"{output} is there already, and is not a minimaze {kind}. {fix}")
         written = self._written(output)
         del found[self.manifest]
         for name in sorted({*found, *written}):
@@ -47,10 +46,10 @@ class Bundle:
                 change = (
                     "added" if name not in written else "changed" if name in found else "removed"
                 )
-                raise MinimazeError(f"{output} has been edited: {name} was {change}. {mend}")
+                raise MinimazeError(f"{output} has been edited: {name} was {change}. {fix}")
 
     def write(self, files: Mapping[str, bytes], output: Path) -> None:
-        """A failure leaves what was at `output` as it was."""
+        """Write the files and their manifest to a folder or a zip, in place of earlier ones."""
         self.check(output)
         digests = {name: _digest(content) for name, content in sorted(files.items())}
         manifest = json.dumps({**self.format.header, "files": digests}, indent=0)
@@ -80,13 +79,13 @@ def _is_zip(output: Path) -> bool:
     return output.suffix.lower() == ".zip" and not output.is_dir()
 
 
-def _is_bystander(name: str) -> bool:
-    return name.startswith(".") or name in _BYSTANDERS
+def _is_ignored(name: str) -> bool:
+    return name.startswith(".") or name in _IGNORED
 
 
 def _is_content(path: PurePosixPath) -> bool:
-    litter = "__pycache__" in path.parts or path.name in (".DS_Store", *_BYSTANDERS)
-    return not (litter or _is_bystander(path.parts[0]))
+    litter = "__pycache__" in path.parts or path.name in (".DS_Store", *_IGNORED)
+    return not (litter or _is_ignored(path.parts[0]))
 
 
 def _digest(content: bytes) -> str:
@@ -96,7 +95,7 @@ def _digest(content: bytes) -> str:
 def _folder_digests(folder: Path) -> dict[str, str] | None:
     if not folder.is_dir():
         return None
-    tops = [path for path in folder.iterdir() if not _is_bystander(path.name)]
+    tops = [path for path in folder.iterdir() if not _is_ignored(path.name)]
     paths = (path for top in tops for path in (top, *top.rglob("*")))
     named = {PurePosixPath(path.relative_to(folder).as_posix()): path for path in paths}
     return {
@@ -115,24 +114,6 @@ def _zipped_digests(path: Path) -> dict[str, str] | None:
 
 
 def _replace_contents(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Everything is written aside first, and then changes place with what was there."""
-    aside = Path(tempfile.mkdtemp(prefix=".writing-", dir=folder))
-    new, old = aside / "new", aside / "old"
-    moved: list[tuple[Path, Path]] = []
-    try:
-        old.mkdir()
-        for name, content in files.items():
-            (new / name).parent.mkdir(parents=True, exist_ok=True)
-            (new / name).write_bytes(content)
-        leaving = [path for path in folder.iterdir() if not _is_bystander(path.name)]
-        moves = [(path, old / path.name) for path in leaving]
-        moves += [(path, folder / path.name) for path in new.iterdir()]
-        for source, target in moves:
-            source.replace(target)
-            moved.append((source, target))
-    except BaseException:
-        for source, target in reversed(moved):
-            target.replace(source)
-        raise
-    finally:
-        shutil.rmtree(aside, ignore_errors=True)
+    old = [path.name for path in folder.iterdir() if not _is_ignored(path.name)]
+    with replacing(folder, remove=old) as draft:
+        write_files(files, draft)

@@ -1,38 +1,45 @@
-"""The assignment as students get it, in a kit or a lab: with no answer and no hidden test."""
+"""What students get in a kit or a lab: what a visible test uses, and what the instructor lists."""
 
 import os
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from minimaze.classroom.publish import answers, starter
-from minimaze.classroom.publish.bundle import Files
+from minimaze.classroom.publish import starter
+from minimaze.classroom.publish.answers import first_answer
+from minimaze.classroom.publish.bundle import Bundle, Files
+from minimaze.classroom.publish.engine import engine_files
+from minimaze.classroom.publish.ghosts import ghost_files, own_ghosts
 from minimaze.common.files import read_text
+from minimaze.common.folders import write_files
+from minimaze.common.stored import Format
 from minimaze.common.words import counted
 from minimaze.errors import MinimazeError
-from minimaze.grading.cases.hidden import hidden_files, visible_files
-from minimaze.grading.cases.suite import Suite
+from minimaze.grading.assignment import ASSIGNMENT_FILE, Assignment
+from minimaze.grading.assignment_file import as_toml
+from minimaze.grading.cases.hidden import visible_files
+from minimaze.grading.cases.suite import VISIBLE, Case, PlayCase, Question, Suite
 from minimaze.grading.grader import grade
 from minimaze.grading.options import GradeOptions
-from minimaze.pacman.catalogue import mazes_in
+from minimaze.pacman.catalogue import BUILT_IN, mazes_in
 from minimaze.pacman.courses import COURSES, Course
 from minimaze.pacman.edition import EDITION_FILE, Edition
 from minimaze.usercode.limits import Limits
 
+KIT = Bundle(Format("kit", 1), "minimaze/kit.json")
 MAX_STARTER_BYTES = 500_000
-_OURS = "To hand out minimaze's own tests, add --built-in-tests."
 
 
 @dataclass(frozen=True)
-class Assignment:
-    """`course_files` are the instructor's, and `starters` the files that a student fills in.
+class Contents:
+    """`course_files` are made from the instructor's, and `starters` are for a student to fill in.
 
-    `question` lists the questions as `grade -q` does, if they are not all of them.
+    `assignment` is the instructor's, with its secrets. `suite` is as the students will read it.
     """
 
+    assignment: Assignment
     course: Course
-    level: int
-    question: str | None
     suite: Suite
     course_files: Files
     starters: dict[str, str]
@@ -41,96 +48,129 @@ class Assignment:
     tree_tools: bool
 
 
-def prepare(choice: GradeOptions, own_starter: Path | None, tree_tools: bool) -> Assignment:
-    """Mazes, ghosts and settings come from beside the tests, or else from the current folder."""
-    tests = choice.tests_folder()
-    home = tests.resolve().parent if tests else Path()
-    whole = choice.suite()  # a broken test is named here, by the instructor's own path
-    course = _course(whole, choice.course)
-    foreign = [question.name for question in whole.questions if question.course_grader]
-    if len(foreign) == len(whole.questions):
-        raise MinimazeError(f"every question here needs the course's own grader. {_OURS}")
+def prepare(
+    options: GradeOptions, own_starter: Path | None = None, tree_tools: bool = True
+) -> Contents:
+    """Choose the students' files for the assignment that `options` finds."""
+    assignment = options.assignment().select(options.question)
+    whole = options.suite()  # a broken test is named here, by the instructor's own path
+    theirs = [question.name for question in whole.questions if question.course_grader]
+    cases = _cases(question for question in whole.questions if question.name not in theirs)
+    visible = [case for case in cases if case.visibility == VISIBLE]
+    if not visible:
+        why = "every test here is hidden" if cases else "every question needs the course's grader"
+        raise MinimazeError(f"{why}. To hand out minimaze's own tests, add --built-in-tests.")
 
-    # Each file is chosen for what it is, so that no solution comes along.
-    files = _test_files(tests, foreign) if tests else {}
-    for path in [*mazes_in(home).values(), *mazes_in(home / "layouts").values()]:
-        files[f"layouts/{path.name}"] = path.read_bytes()
-    ghost_files = answers.ghost_files(home, whole.edition)
-    if whole.edition.old_engine:
-        ghost_files += answers.ghost_files(home / whole.edition.old_engine, whole.edition)
-    files |= {path.name: path.read_bytes() for path in reversed(ghost_files)}
-    main_file = whole.edition.student_files[0]
+    course, main_file = _course(whole, visible), whole.edition.student_files[0]
     edition = replace(whole.edition, student_files=(main_file,), course_grader={}, old_engine="")
+    public = replace(assignment.for_students(without=theirs), course=course)
+    mazes, ghosts = maze_files(visible, assignment.home), own_ghosts(visible)
+    hidden_mazes = maze_files(cases, assignment.home).keys() - mazes.keys()
+    listed = _listed_files(assignment, {Path(name).name for name in hidden_mazes})
+    files = listed | mazes | _test_files(assignment, public, visible)
+    files |= ghost_files(ghosts, assignment.home, listed)
+    files[ASSIGNMENT_FILE] = as_toml(public).encode()
     if edition != Edition():
         files[EDITION_FILE] = edition.as_text().encode()
 
-    listed = [each.name for each in whole.questions if each.name not in foreign]
-    question = ",".join(listed) if choice.question else None
     with tempfile.TemporaryDirectory() as name:
-        as_students_grade = GradeOptions(question, course=course, level=choice.level)
-        suite = _suite_from(files, Path(name), as_students_grade)
-        stubs = starter.kit(course, edition, questions=suite.questions)[main_file]
-        if own_starter:
-            stubs = _unsolved(own_starter, suite, Path(name, main_file))
-    hidden = [path for path in (hidden_files(tests) if tests else []) if path.suffix == ".test"]
-    left_out = [counted(len(hidden), "hidden test")] if hidden else []
-    left_out += [f"{name}, which needs the course's own grader" for name in foreign]
-    ghosts = [name for path in ghost_files for name in answers.ghost_classes(path)]
-    return Assignment(
-        course,
-        choice.level,
-        question,
-        suite,
-        files,
-        {main_file: stubs},
-        ghosts,
-        left_out,
-        tree_tools,
+        suite = _suite_from(files, Path(name))
+        stubs = starter.kit(course, edition, suite=suite)[main_file]
+        if own_starter := own_starter or assignment.starter:
+            stubs = _blank_starter(own_starter, suite, Path(name, main_file))
+
+    left_out = [f"{name}, which needs the course's own grader" for name in theirs]
+    if len(visible) < len(cases):
+        left_out.append(counted(len(cases) - len(visible), "hidden test"))
+    own_mazes = {f"layouts/{path.name}" for path in mazes_in(assignment.home / "layouts").values()}
+    if unused := len(own_mazes - files.keys()):
+        left_out.append(f"{counted(unused, 'maze')} that no visible test uses (see hand_out)")
+    starters = {main_file: stubs}
+    return Contents(assignment, course, suite, files, starters, [*ghosts], left_out, tree_tools)
+
+
+def kit_files(contents: Contents) -> Files:
+    """Return all the files of a kit: the starter, the course's files and the engine."""
+    texts = starter.kit(
+        contents.course, contents.suite.edition, with_engine=True, suite=contents.suite
     )
+    readme = {"README.md": texts.pop("README.md").encode()}  # the instructor's own comes first
+    ours = {name: text.encode() for name, text in (texts | contents.starters).items()}
+    return readme | contents.course_files | ours | engine_files(contents.tree_tools)
 
 
-def _course(suite: Suite, named: Course | None) -> Course:
-    """The starter states a tie rule, so the tests' own outranks the course that was named."""
-    by_ties = (each for each in COURSES.values() if each.ties == suite.ties)
-    return next(by_ties, named or suite.ghost_order)
+def maze_files(cases: Iterable[Case], home: Path) -> Files:
+    """Return the files of the instructor's mazes on which these tests play."""
+    files = {}
+    for name in {case.maze.name for case in cases if isinstance(case, PlayCase)}:
+        if name not in mazes_in(BUILT_IN):
+            place = Path(os.path.relpath(name, home))
+            in_folder = place.parent.name and ".." not in place.parts
+            files[place.as_posix() if in_folder else f"layouts/{place.name}"] = Path(
+                name
+            ).read_bytes()
+    return dict(sorted(files.items()))
 
 
-def _test_files(tests: Path, without: list[str]) -> Files:
-    files = visible_files(tests, without)
-    if not any(name.lower().endswith(".test") for name in files):
-        raise MinimazeError(f"every test in {tests} is hidden. {_OURS}")
-    ghosts = [path.name for path in answers.ghost_files(tests, Edition())]
+def _cases(questions: Iterable[Question]) -> list[Case]:
+    return [case for question in questions for case in question.cases]
+
+
+def _course(suite: Suite, cases: list[Case]) -> Course:
+    """Return the course that gives these tests their marks, whatever other tests are left out."""
+    if any(isinstance(case, PlayCase) for case in cases):
+        return suite.ghost_order
+    return next((each for each in COURSES.values() if each.ties == suite.ties), suite.ghost_order)
+
+
+def _listed_files(assignment: Assignment, hidden_mazes: set[str]) -> Files:
+    """Return the files of `hand_out`. A hidden test's maze goes only if it is listed by name."""
     return {
-        f"test_cases/{name}": content
-        for name, content in files.items()
-        if name in ghosts or not name.lower().endswith(".py")
+        name: path.read_bytes()
+        for name, path in assignment.handed_out().items()
+        if name in assignment.hand_out or path.name not in hidden_mazes
     }
 
 
-def _suite_from(files: Files, folder: Path, choice: GradeOptions) -> Suite:
-    """The tests as students will read them, so that what would fail there fails here."""
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+def _test_files(assignment: Assignment, public: Assignment, visible: list[Case]) -> Files:
+    """Return the visible tests with their solutions, and the CONFIGs of their questions."""
+    if not (assignment.tests and public.tests):
+        return {}
+    folders = {question.tests.name for question in public.questions if question.tests}
+    others = {path.name for path in assignment.tests.iterdir()} - folders
+    tests = {PurePosixPath(case.name).with_suffix("").parts[-2:] for case in visible}
+    files = {}
+    for name, content in visible_files(assignment.tests, others).items():
+        path = PurePosixPath(name)
+        if path.name.upper() == "CONFIG" or path.with_suffix("").parts in tests:
+            files[f"test_cases/{name}"] = content
+    return files
+
+
+def _suite_from(files: Files, folder: Path) -> Suite:
+    """Read the tests as students will, so that what would fail there fails here."""
+    write_files(files, folder)
     before = Path.cwd()
     os.chdir(folder)
     try:
-        return choice.suite()
+        return GradeOptions().suite()
     finally:
         os.chdir(before)
 
 
-def _unsolved(path: Path, suite: Suite, copy: Path) -> str:
-    """The text of the instructor's starter, if it neither reads as an answer nor earns a point."""
+def _blank_starter(path: Path, suite: Suite, copy: Path) -> str:
+    """Return the text of the instructor's starter, unless it holds an answer or earns a point."""
     text = read_text(path, MAX_STARTER_BYTES)
-    mend = "Name the file of stubs, or leave --starter out for ours."
+    fix = "Take that out, or use minimaze's own starter."
     try:
-        written = answers.first_written(text)
+        answer = first_answer(text)
     except SyntaxError as error:
         raise MinimazeError(f"{path}, line {error.lineno}, is not Python 3: {error.msg}.") from None
-    if written:
-        raise MinimazeError(f"{written} in {path} is more than a stub. {mend}")
+    if answer:
+        raise MinimazeError(f"{path} is not a blank starter: {answer}. {fix}")
     copy.write_text(text, encoding="utf-8")
     if earning := [each.name for each in grade(copy, suite, Limits()).questions if each.points]:
-        raise MinimazeError(f"{path} earns points in {earning[0]}. {mend}")
+        raise MinimazeError(
+            f"{path} is not a blank starter: it earns points in {earning[0]}. {fix}"
+        )
     return text

@@ -11,19 +11,28 @@ from minimaze.errors import MinimazeError
 PACKAGE = Path(__file__).parents[2]
 # Each works without its compiled part.
 LIBRARIES = ("dacite", "jinja2", "markupsafe", "tomli", "webencodings")
-# Paths in the package, by how they start.
+# Paths in the package, by how they start. Students get none of these.
 INSTRUCTORS = (
     "agents.py",
     "classroom/",
     "envs/",
+    "grading/editions/course_grader.py",
+    "grading/editions/engine_check.py",
+    "grading/editions/examiner.py",
+    "grading/editions/findings.py",
+    "grading/editions/grader_check.py",
+    "grading/editions/old_python.py",
+    "grading/editions/right_search.py",
+    "grading/editions/spelling.py",
+    "grading/editions/their_engine.py",
+    "grading/courses/handout/",
     "lab/node.py",
-    "lab/preview.py",
-    "lab/runtime.py",
     "lab/site.py",
     "lab/templates/",
     "lab/web/",
     "solutions/",
     "cli/analyze.py",
+    "cli/assignment.py",
     "cli/_exercise_class.py",
     "cli/gradescope.py",
     "cli/init.py",
@@ -33,11 +42,22 @@ INSTRUCTORS = (
 )
 TREE_TOOLS = (
     "cli/_exercise",
-    "cli/_game",
-    "cli/_tree",
+    "cli/_trees.py",
     "cli/exercise.py",
     "cli/solve.py",
     "cli/tree.py",
+    "trees/answers.py",
+    "trees/exercise_files.py",
+    "trees/exercises.py",
+    "trees/game_reports.py",
+    "trees/homework.py",
+    "trees/positions.py",
+    "trees/recipes.py",
+    "trees/reordering.py",
+    "trees/reports.py",
+    "trees/sheets.py",
+    "trees/templates/",
+    "trees/verdicts.py",
 )
 _FIND_LIBRARIES = b"""
 import os as _os

@@ -1,61 +1,77 @@
 """Gradescope's `results.json`, and the autograder zip that writes it."""
 
 import fnmatch
+import glob
 import json
 import shlex
+import tempfile
+import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from minimaze.classroom.handins.archives import on_disk
-from minimaze.classroom.handins.parcels import Parcel, pack
-from minimaze.classroom.handins.submissions import HandIn, Person, Upload
+from minimaze.classroom.handins.work import Submission, Work, work_in_folder
+from minimaze.classroom.publish.contents import maze_files
+from minimaze.classroom.publish.ghosts import ghost_files, own_ghosts
 from minimaze.classroom.publish.wheel import WHEEL_NAME, build_wheel, zip_of
 from minimaze.classroom.stages import Stages
-from minimaze.common.files import read_text, write_file
+from minimaze.common.files import write_file
 from minimaze.common.templating import render
+from minimaze.common.words import listed
 from minimaze.grading import text
-from minimaze.grading.cases.fields import MAX_FILE_BYTES
-from minimaze.grading.cases.suite import VISIBLE, PlayCase, Suite
-from minimaze.grading.results import QuestionResult
+from minimaze.grading.assignment import ASSIGNMENT_FILE, Assignment, Due
+from minimaze.grading.assignment_file import as_toml
+from minimaze.grading.cases.suite import VISIBLE, Suite
+from minimaze.grading.grader import USABLE
+from minimaze.grading.process import GraderError
+from minimaze.grading.results import QuestionResult, Report
+from minimaze.grading.student_file import Expected
 from minimaze.pacman.edition import EDITION_FILE, Edition
+from minimaze.usercode.limits import Limits
 
 MEGABYTES = 550  # for the student's code, of the 768 that the default box has
 USER = "nobody"  # who runs the student's code
-NO_MARK = "This 0 is not your mark. Submit again, and if it stays, tell your instructor."
+NO_MARK = "This 0 is not your mark. If it stays when you submit again, tell your instructor."
+
+Result = TypeVar("Result")
 
 
 class ResultsFile:
-    """Written again after each question, so that a crash costs only the unfinished ones."""
+    """results.json. It is written after each question, so a crash costs only the others."""
 
     def __init__(self, path: Path, suite: Suite) -> None:
         self.path = path
         self.stages = Stages(suite, on_result=self.write)
 
-    def write(self, reason: str = "", is_ours: bool = False) -> None:
-        """`reason` is why the unfinished questions will stay so, perhaps by a failure of ours."""
+    def write(self, reason: str = "", is_ours: bool = False, doubt: str = "") -> None:
+        """Write the results so far.
+
+        `reason` says why the unfinished questions will stay so, perhaps by a failure of ours.
+        `doubt` says why the graded file may not be the student's work, so that nothing has a mark.
+        """
         report = self.stages.report("")
-        unmarked = []
         for number, question in enumerate(report.questions):
             is_finished = self.stages.marked_at(question.name) in self.stages.results[question.name]
             if reason and not is_finished:
                 question = replace(question, notes=[f"Not graded: {reason}"])
-            if question.problem or (is_ours and not is_finished):
-                question = replace(question, notes=[*question.notes, NO_MARK])
-                unmarked.append(question.name)
+            if doubt or (is_ours and not is_finished):
+                question = replace(question, problem=doubt or reason)
+            if question.problem:
+                question = replace(question, points=0, notes=[*question.notes, NO_MARK])
             report.questions[number] = question
+        unmarked = [question.name for question in report.questions if question.problem]
         shown = [q for q in report.questions if self.stages.marked_at(q.name) == VISIBLE]
         closing = list(text.closing_lines(report))
         if shown != report.questions:
             closing = [*map(text.points_line, shown), "The other points rest on hidden tests."]
         if unmarked:
-            closing.append(f"Grading failed for {', '.join(unmarked)}. {NO_MARK}")
+            closing.append(f"There is no mark for {', '.join(unmarked)}. {NO_MARK}")
         results = {
             "score": report.points,
-            "output": "\n".join([*report.notes, *([reason] if reason else []), *closing]),
+            "output": "\n".join(filter(None, [*report.notes, reason, doubt, *closing])),
             "output_format": "text",
             "test_output_format": "text",
             "tests": [
@@ -73,7 +89,7 @@ class ResultsFile:
         write_file(self.path, json.dumps(results, indent=1))
 
     def _entries(self, number: int, whole: QuestionResult) -> Iterator[dict[str, Any]]:
-        """The tests that show before the points do have entries with no score."""
+        """Yield a question's entry, after one with no score for each group shown sooner."""
         last = self.stages.marked_at(whole.name)
         earlier = [each for each in self.stages.results[whole.name].items() if each[0] != last]
         for part, (visibility, result) in enumerate(earlier, start=1):
@@ -98,14 +114,48 @@ def _entry(result: QuestionResult, visibility: str) -> dict[str, Any]:
     }
 
 
-def submission(folder: Path, suite: Suite) -> Parcel:
-    """Students upload a file, a folder, or a zip that Gradescope unpacks."""
-    people = []
+def read_submission(folder: Path, suite: Suite) -> Work:
+    """Return the files that could be the work. Gradescope has unpacked any zip into `folder`."""
+    names = ""
     with suppress(OSError, ValueError, LookupError, TypeError):  # only Gradescope has this file
         metadata = json.loads((folder / ".." / "submission_metadata.json").read_bytes())
-        people = [Person(str(user["name"])) for user in metadata["users"]]
-    hand_in = HandIn(folder.resolve().name, [Upload([("", on_disk(folder))])], people=people)
-    return pack(hand_in, suite.edition.student_files)
+        names = " ".join(str(user["name"]) for user in metadata["users"])
+    expected = Expected.of(suite.edition.student_files)
+    return work_in_folder(folder, replace(expected, given=frozenset(suite.given_files)), names)
+
+
+def grade_work(
+    work: Work, results: ResultsFile, limits: Limits, grade_usual: Callable[[Path], object]
+) -> None:
+    """Grade the usual file, and withhold its mark if another file of the upload earns more."""
+    started, suite = time.monotonic(), results.stages.suite
+
+    def grade_other(path: Path) -> Report:
+        spent = (time.monotonic() - started) / 60 / USABLE
+        return Stages(suite).grade(path, suite, replace(limits, minutes=limits.minutes - spent))
+
+    points = []
+    if work.candidates:
+        _with_files(work.candidates[0], grade_usual)
+        points = [results.stages.report("").points]
+    out_of = sum(question.max_points for question in suite.questions)
+    if points != [out_of] or work.doubts.tied > 1:
+        points += [_with_files(each, grade_other).points for each in work.candidates[1:]]
+    if question := work.question(points, out_of):
+        # The question itself gives each file's points, which may rest on hidden tests.
+        names = listed([each.name for each in work.candidates], "or")
+        doubt = f"Your work could be {names}. Submit just one." if len({*points}) > 1 else ""
+        results.write(work.problem, doubt=doubt or question.text)
+    elif work.problem:
+        results.write(work.problem)
+
+
+def _with_files(submission: Submission, grade: Callable[[Path], Result]) -> Result:
+    try:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            return grade(submission.unpack(Path(folder)))
+    except OSError as error:
+        raise GraderError(f"the machine failed: {error.strerror or error}.") from None
 
 
 def is_our_zip(path: Path) -> bool:
@@ -114,20 +164,21 @@ def is_our_zip(path: Path) -> bool:
     return False
 
 
-def autograder_zip(suite: Suite, tests: Path | None, home: Path, flags: list[str]) -> bytes:
-    """`flags` are for `minimaze grade`. Mazes and the course's own files come from `home`."""
-    files = dict(suite.course_files)
+def autograder_zip(assignment: Assignment, suite: Suite, flags: list[str]) -> bytes:
+    """Return the zip, with only the files that these tests use. `flags` are for `grade`."""
+    cases = [case for question in suite.questions for case in question.cases]
+    files = {**suite.given_files, **suite.course_files, **maze_files(cases, assignment.home)}
+    files |= ghost_files(own_ghosts(cases), assignment.home, files, for_students=False)
     if suite.edition != Edition():  # so that the course's engine is not examined for each student
         files[EDITION_FILE] = suite.edition.as_text().encode()
-    for pattern in ("*.[lL][aA][yY]", "layouts/*.[lL][aA][yY]"):
-        files |= {f"layouts/{path.name}": path.read_bytes() for path in sorted(home.glob(pattern))}
-    if tests:
+    if tests := assignment.tests:
         for path in filter(Path.is_file, sorted([*tests.glob("*"), *tests.glob("*/*")])):
             if path.name.lower().endswith(("config", ".test", ".solution")):
                 files[f"test_cases/{path.relative_to(tests).as_posix()}"] = path.read_bytes()
-        files |= {
-            f"test_cases/{path.name}": path.read_bytes() for path in _ghost_files(suite, tests)
-        }
+    if assignment.path:
+        files[ASSIGNMENT_FILE] = as_toml(_for_grading(assignment, suite)).encode()
+        which = []
+    elif tests:
         which = ["--test-directory", "test_cases"]
     else:
         which = ["--built-in-tests"] if suite.built_in else []
@@ -142,11 +193,11 @@ def autograder_zip(suite: Suite, tests: Path | None, home: Path, flags: list[str
     return zip_of(files | {WHEEL_NAME: build_wheel()})
 
 
-def _ghost_files(suite: Suite, tests: Path) -> Iterator[Path]:
-    """The files of the instructor's own ghosts. One in the tests' folder comes last, and wins."""
-    cases = (case for question in suite.questions for case in question.cases)
-    sources = {g.source for case in cases if isinstance(case, PlayCase) for g in case.ghosts} - {""}
-    folders = (tests / ".." / suite.edition.old_engine, tests / "..", tests) if sources else ()
-    for path in (path for folder in folders for path in folder.glob("[!.]*gents.py")):
-        if read_text(path, MAX_FILE_BYTES) in sources:
-            yield path
+def _for_grading(assignment: Assignment, suite: Suite) -> Assignment:
+    """Return the assignment as the zip holds it, without the files that grading does not need."""
+    questions = tuple(
+        replace(each, tests=each.tests and Path("test_cases", each.tests.name))
+        for each in assignment.questions
+    )
+    bare = replace(assignment, home=Path(), solution=None, starter=None, due=Due())
+    return replace(bare, questions=questions, hand_out=tuple(map(glob.escape, suite.given_files)))

@@ -1,29 +1,32 @@
-"""A student's starter kit, which `minimaze init` writes."""
+"""A student's starter files: the blank agents, the launchers and a README."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from minimaze.common.files import write_file
 from minimaze.common.folders import make_folder
 from minimaze.common.templating import render
+from minimaze.course.multiAgents import SOLVED
+from minimaze.grading.assignment_file import built_in_assignment
+from minimaze.grading.cases.casefiles import SEARCH_AGENTS
 from minimaze.grading.cases.folder import TIE_RULES, Folder
-from minimaze.grading.cases.suite import Case, PlayCase, Question
-from minimaze.grading.editions.folder import is_ours as is_ours
-from minimaze.pacman.courses import BERKELEY, COURSES, Course
+from minimaze.grading.cases.suite import Question, Suite
+from minimaze.grading.editions.folder import is_ours
+from minimaze.pacman.courses import COURSES, Course
 from minimaze.pacman.edition import Edition, read_edition
 from minimaze.usercode.loader import ENGINE_MODULES
 
 _BETTER = "betterEvaluationFunction"
-# What a student writes for each of our own questions, from q1 on, and its points.
-_BERKELEY = {
-    "ReflexAgent": 4,
-    "MinimaxAgent": 5,
-    "AlphaBetaAgent": 5,
-    "ExpectimaxAgent": 5,
-    _BETTER: 6,
-}
-_WYOMING = {"MinimaxAgent": 8, "AlphaBetaAgent": 6, _BETTER: 6, "UltimateAgent": 6}
+
+
+class Row(NamedTuple):
+    """A question, the classes or functions that a student writes for it, and its points."""
+
+    name: str
+    targets: list[str]
+    points: float
 
 
 def kit(
@@ -31,33 +34,32 @@ def kit(
     edition: Edition | None = None,
     *,
     with_engine: bool = False,
-    level: int | None = None,
-    questions: Sequence[Question] = (),
+    suite: Suite | None = None,
 ) -> dict[str, str]:
-    """Each file's name and text. `with_engine` is for a folder that holds minimaze itself.
+    """Return the text of each starter file, by its name.
 
-    `questions` are those that students will be graded on, if that is known.
+    `with_engine` is for a folder that holds minimaze itself. `suite` has the questions that
+    students will be graded on, if they are not our own for the course.
     """
     edition = edition or Edition()
-    berkeley = course == BERKELEY
-    points = _BERKELEY if berkeley else _WYOMING
-    ours = {target: f"q{number}" for number, target in enumerate(points, 1)}
-    rows = [(each.name, targets(each), each.max_points) for each in questions]
-    rows = rows or [(name, [target], points[target]) for target, name in ours.items()]
-    asked = {target: name for name, written, _ in reversed(rows) for target in written}
+    rows = our_rows = _our_rows(course)
+    if suite:
+        rows = [Row(each.name, targets(each), each.max_points) for each in suite.questions]
+    ours = {row.targets[0]: row.name for row in our_rows}
+    asked = {target: row.name for row in reversed(rows) for target in row.targets}
     untested = {target: name for target, name in ours.items() if target not in asked}
     facts = {
-        "rows": [row for row in rows if row[2] or ours.keys() & row[1]],
+        "rows": [row for row in rows if row.points or ours.keys() & row.targets],
         "asked": asked | {t: name for t, name in untested.items() if name not in asked.values()},
+        "wanted": {*ours, *asked},
+        "others": sorted(name for name in asked.keys() - {*SOLVED} if name.isidentifier()),
         "untested": untested,
-        "own_points": not questions,
+        "own_points": not suite,
         "student_file": edition.student_files[0],
         "course": course.name,
-        "berkeley": berkeley,
-        "tie_rule": TIE_RULES[course.ties].replace(",", " or"),
+        "tie_rule": TIE_RULES[(suite and suite.ties) or course.ties].replace(",", " or"),
         "python": repr(sys.executable),
         "with_engine": with_engine,
-        "level": level,
     }
     files = {
         edition.student_files[0]: edition.reword(
@@ -76,18 +78,28 @@ def kit(
 
 
 def targets(question: Question) -> list[str]:
-    """What the student writes for it: an agent, or the evaluation function that it is given."""
-    return list(dict.fromkeys(map(_target, question.cases)))
+    """Return what a student writes for a question: agents, or their evaluation functions."""
+    named = (_target(case.agent, getattr(case, "options", {})) for case in question.cases)
+    return list(dict.fromkeys(named))
 
 
-def _target(case: Case) -> str:
-    options = case.options if isinstance(case, PlayCase) else {}
-    name = str(options.get("evalFn") or options.get("eval_fn") or case.agent)
+def _our_rows(course: Course) -> list[Row]:
+    assignment, rows = built_in_assignment(course), []
+    for each in assignment.questions:
+        agent = SEARCH_AGENTS[each.algorithm] if each.algorithm else each.agent
+        rows.append(
+            Row(each.name, [_target(agent, each.options)], each.points_at(assignment.level()))
+        )
+    return rows
+
+
+def _target(agent: str, options: Mapping[str, object]) -> str:
+    name = str(options.get("evalFn") or options.get("eval_fn") or agent)
     return _BETTER if name == "better" else name
 
 
 def course_of(folder: Path) -> Course | None:
-    """The course that an existing folder's tests or launcher are for."""
+    """Return the course that an existing folder's launcher or tests are for."""
     launcher = folder / "autograder.py"
     if is_ours(launcher):
         text = launcher.read_bytes()

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import sys
 import tempfile
 import time
@@ -26,9 +25,10 @@ from minimaze.grading.editions.folder import is_ours, source
 from minimaze.grading.editions.old_python import HANDED_IN, STUDENTS_MARK
 from minimaze.grading.process import GraderError
 from minimaze.grading.results import FaultKind, QuestionResult, Verdict
-from minimaze.grading.student_file import choose_files, labels
+from minimaze.grading.student_file import labels, usual_files
 from minimaze.search.algorithms import TIES
 from minimaze.usercode.limits import Limits
+from minimaze.usercode.randomness import NOTE
 from minimaze.usercode.supervisor import Finished, run_python
 
 MAX_OUTPUT = 20_000  # characters
@@ -54,6 +54,7 @@ def grade_question(
     before_totals = own.rpartition(f"\n### Question {their_name}: ")[0] or own
     result.output = _shortened(before_totals.strip())
     result.tests = list(_verdicts(own))
+    result.notes += re.findall(rf"(?m){re.escape(NOTE)}.*", run.output)[:1]
     points = printed_points(run.output, their_name)
     if points is not None and not run.overrun:
         # The assignment may give a question that is all or nothing other points than its CONFIG.
@@ -103,7 +104,7 @@ def _run_grader(
     staff = ["minimaze", *staff_modules(suite.course_files)]
     request = json.dumps({"students": list(work) if is_students else [], "staff": staff})
     arguments = ["-m", OLD_PYTHON, request, *suite.course_commands[question.name]]
-    with copy_of({**suite.given_files, **work, **suite.course_files}, limits.user) as folder:
+    with copy_of({**suite.given_files, **work, **suite.course_files}) as folder:
         seconds = min(QUESTION_SECONDS, limits.seconds * max(1, _count_tests(question, suite)))
         run = run_python(arguments, folder, seconds, limits, deadline)
     return run._replace(output=run.output.replace(f"{folder}{os.sep}", ""))
@@ -166,8 +167,8 @@ def _lacking_part(ours: QuestionResult, suite: Suite) -> str:
 
 
 @contextmanager
-def copy_of(files: Mapping[str, bytes], user: str | None = None) -> Iterator[Path]:
-    """A scratch folder with these files, which `user` may write in.
+def copy_of(files: Mapping[str, bytes]) -> Iterator[Path]:
+    """Give a scratch folder with these files.
 
     Questions lose their `depends` there, as we see to those, and run each question by itself.
     """
@@ -177,9 +178,6 @@ def copy_of(files: Mapping[str, bytes], user: str | None = None) -> Iterator[Pat
         folder = Path(name).resolve()
         try:
             write_files({**files, **alone}, folder)
-            if user and sys.platform != "win32":
-                for each in [folder, *folder.rglob("*")]:  # graders write beside their tests
-                    shutil.chown(each, user)
         except OSError as error:
             raise GraderError(f"cannot copy the course's files: {error.strerror}.") from None
         yield folder
@@ -212,8 +210,8 @@ def _students_files(path: Path, suite: Suite) -> dict[str, bytes]:
     chosen = {max(mine, key=len): path}
     others = [name for name in loose if any(labels(name.name, each) for each in wanted)]
     if len(wanted) > 1 and others:
-        found = choose_files(others, wanted, folder.resolve().name)
-        chosen = {name: loose[choice.file] for name, choice in found.items()} | chosen
+        found = usual_files(others, wanted, folder.resolve().name)
+        chosen = {name: loose[choice] for name, choice in found.items()} | chosen
     # An engine takes its agents from any *gents.py, so other copies of the work must stay out.
     code = "".join(map(source, chosen.values()))
     for other in others:

@@ -8,15 +8,17 @@ import html
 import importlib.machinery
 import importlib.util
 import json
-import os
 import re
 import runpy
 import sys
 import warnings
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any, TextIO
+
+from minimaze.usercode.randomness import protect_games
 
 _MARKS = re.compile(
     r"(?=(?:Question\s+\S+|Total)\s*:\s*-?[\d.]+\s*/|END PART |\*\*\* (?:PASS|FAIL))"
@@ -59,8 +61,13 @@ def _load(name: str, path: str) -> ModuleType:
     return module
 
 
+@cache
+def _absolute(path: str) -> str:
+    return str(Path.cwd() / path)
+
+
 def _is_students(frame: FrameType, students: Collection[str]) -> bool:
-    return os.path.abspath(frame.f_code.co_filename) in students  # noqa: PTH100 - for speed
+    return _absolute(frame.f_code.co_filename) in students
 
 
 def _keep_imports_apart(students: Collection[str], staff: Collection[str]) -> None:
@@ -99,6 +106,7 @@ def main() -> None:
     lists = json.loads(request)
     students = {str(Path.cwd() / name) for name in lists.get("students", ())}
     _keep_imports_apart(students, lists.get("staff", ()))
+    protect_games(lambda path: _absolute(path) in students, print)
     supply_what_python_dropped()
     warnings.simplefilter("ignore", SyntaxWarning)  # of the escapes in old regular expressions
     sys.path.insert(0, str(Path.cwd()))
