@@ -23,6 +23,7 @@ COMMANDS = {
     "replay": "turn a recorded game into a GIF, an SVG or a web page",
     "mazes": "list, show or generate mazes",
     "init": "write a student's starter kit, or adopt an existing course folder",
+    "assignment": "start or check assignment.toml: the questions, points and handout",
     "kit": "write what students are handed: the starter and the engine, with no answers",
     "lab": "write the whole assignment as a web site, for students who install nothing",
     "grade": "grade a student's file or a whole class (also: python autograder.py)",

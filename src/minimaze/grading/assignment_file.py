@@ -375,13 +375,15 @@ def _bands(value: Any) -> Bands:
 
 
 def as_toml(assignment: Assignment) -> str:
-    """Return a file that grades as the assignment does. It names no handout."""
+    """Return the text that `read_assignment` reads back, secrets included."""
 
     def lines(record: Any, default: Any, leave_out: Collection[str] = ()) -> Iterator[str]:
-        for key in (each.name for each in fields(record) if each.name not in (*leave_out, "text")):
+        for key in (each.name for each in fields(record) if each.name not in leave_out):
             if (value := getattr(record, key)) == getattr(default, key):
                 continue
             if isinstance(value, Path):
+                if value.is_relative_to(BUILT_IN):
+                    continue  # the text of one of our own questions
                 value = Path(os.path.relpath(value, assignment.home)).as_posix()
             if key in ("points", "bands"):
                 for level in value.keys() & {EVERY_LEVEL} or assignment.levels:

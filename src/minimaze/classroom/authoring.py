@@ -1,0 +1,121 @@
+"""Help for an instructor who sets an assignment: a first file to edit, and a check of it."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from minimaze.classroom.publish.contents import prepare
+from minimaze.classroom.publish.handout import handout
+from minimaze.errors import MinimazeError
+from minimaze.grading.assignment import ASSIGNMENT_FILE, EVERY_LEVEL, Assignment
+from minimaze.grading.assignment_file import BUILT_IN, as_toml, read_assignment
+from minimaze.grading.cases.casefiles import why_broken
+from minimaze.grading.cases.suite import PlayCase, Suite
+from minimaze.grading.grader import grade
+from minimaze.grading.options import GradeOptions
+from minimaze.grading.results import Report
+from minimaze.pacman.courses import WYOMING
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    is_problem: bool = False
+
+
+def first_files(options: GradeOptions) -> dict[str, bytes]:
+    """Return an assignment.toml for this folder's tests or for ours, with the handout's files."""
+    found = options.assignment().select(options.question)
+    if not all(each.own or each.tests for each in found.questions):
+        raise MinimazeError(f"{ASSIGNMENT_FILE} cannot name the parts of a course's grader.py.")
+    example = BUILT_IN / f"{(found.course or WYOMING).name}.toml"
+    text, ours = example.read_text(encoding="utf-8"), read_assignment(example)
+    texts = set(filter(None, [ours.text, *(each.text for each in found.questions)]))
+    if (found.questions, list(found.levels)) != (ours.questions, list(ours.levels)):
+        questions = tuple(
+            replace(each, text=each.text and each.text.relative_to(BUILT_IN))
+            for each in found.questions
+        )
+        levels = {level: ours.levels[level] for level in found.levels}
+        introduction = Path("handout/introduction.md")
+        new = replace(found, home=Path(), questions=questions, levels=levels, text=introduction)
+        hints = text[text.index("# solution") : text.index("\n\n[")]  # the optional keys
+        text = as_toml(new).replace("\n\n", f"\n{hints}\n\n", 1)
+    paths = (path for each in sorted(texts) for path in each.parent.glob(f"{each.stem}.*"))
+    files = {path.relative_to(BUILT_IN).as_posix(): path.read_bytes() for path in paths}
+    return {ASSIGNMENT_FILE: text.encode(), **files}
+
+
+def check(options: GradeOptions) -> Iterator[Finding]:
+    """Yield what is wrong with the assignment, the marks of its solution, and what goes out."""
+    assignment = options.assignment().select(options.question)
+    suites = [options.suite_of(assignment, level) for level in assignment.levels or [EVERY_LEVEL]]
+    for suite in suites:
+        points = (f"{q.name} {q.points_at(suite.level):g}" for q in assignment.questions)
+        total = assignment.max_points(suite.level)
+        yield Finding(f"Points{_at(suite)}: {', '.join(points)}; {total:g} in all.")
+    missing = list(_missing_files(assignment))
+    yield from (Finding(text, True) for text in [*missing, *_broken_tests(suites[-1])])
+    if missing:
+        return
+    try:
+        handout(assignment, options)
+        yield from _students_files(options) if suites[-1].questions else ()
+    except MinimazeError as error:
+        yield Finding(str(error), True)
+    if not assignment.solution and suites[-1].questions:
+        yield Finding('No solution was graded. To name yours, add solution = "staff/FILE.py".')
+    for suite in suites if assignment.solution else ():
+        assert assignment.solution
+        report = grade(assignment.solution, suite, options.limits)
+        yield Finding(f"The solution{_at(suite)}: {_marks(report)}.")
+        for short in (each.name for each in report.questions if each.points < each.max_points):
+            level = f" --level {suite.level}" if suite.level else ""
+            command = f"minimaze grade -q {short}{level} --student-code {assignment.solution}"
+            yield Finding(f"the solution does not earn full points. To see why: {command}", True)
+
+
+def _missing_files(assignment: Assignment) -> Iterator[str]:
+    named = [(key, getattr(assignment, key)) for key in ("text", "solution", "starter")]
+    named += [(f"question {each.name}: text", each.text) for each in assignment.questions]
+    yield from (
+        f"{key}: there is no file {path}." for key, path in named if path and not path.is_file()
+    )
+    for pattern in assignment.hand_out:
+        if not replace(assignment, hand_out=(pattern,)).handed_out():
+            yield (
+                f"hand_out: {pattern} matches no file that may go out. Code must be listed by its "
+                "exact name, and tests and the solution never go out in this way."
+            )
+
+
+def _broken_tests(suite: Suite) -> Iterator[str]:
+    for question in suite.questions:
+        for case in () if question.course_grader else question.cases:
+            if reason := why_broken(case, question, suite.ties):
+                yield reason
+            if isinstance(case, PlayCase):
+                needed = (case.wins.minimum, case.in_time.minimum, *case.wins.thresholds)
+                if (most := max(each or 0 for each in needed)) > case.games:
+                    yield f"{case.name}: nobody can reach {most:g} in {case.games} games."
+
+
+def _students_files(options: GradeOptions) -> Iterator[Finding]:
+    contents = prepare(options, None, True)
+    name, text = next(iter(contents.starters.items()))
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, name).write_text(text, encoding="utf-8")
+        report = grade(Path(folder, name), contents.suite, options.limits)
+    yield Finding("Students receive minimaze's engine and autograder, and:")
+    yield from (Finding(f"  {each}") for each in sorted([name, *contents.course_files]))
+    yield from (Finding(f"Left out: {what}.") for what in contents.left_out)
+    yield Finding(f"The starter: {_marks(report)}.")
+
+
+def _at(suite: Suite) -> str:
+    return f" at level {suite.level}" if suite.level else ""
+
+
+def _marks(report: Report) -> str:
+    return ", ".join(f"{q.name} {q.points:g}/{q.max_points:g}" for q in report.questions)
