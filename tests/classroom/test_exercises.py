@@ -96,7 +96,7 @@ def test_a_download_is_marked_into_the_sheet(exercise):
     assert "Di (104) is NOT marked: quiz-answers.txt, line" in said
     assert "Ed (105) is NOT marked: found no filled-in form" in said
     assert re.search(r"No hand-in.*\(1\): Example, Gus", said)
-    assert re.search(r"no row \(1\): stranger", said)
+    assert "Whose work is stranger_999_9009_quiz-answers.txt? It fits no row." in said
 
     Path("mine.txt").write_text(filled(form("Gus")), encoding="utf-8")
     said = exercise("--check mine.txt --against quiz-exercises.json")

@@ -4,25 +4,23 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from minimaze.classroom.handins.archives import disk_name
-from minimaze.classroom.handins.downloads import open_class
-from minimaze.classroom.handins.matching import match_rows
-from minimaze.classroom.handins.parcels import read_files
-from minimaze.classroom.handins.platforms import is_receipt
+from minimaze.classroom.handins.platforms import HandIn, is_receipt
 from minimaze.classroom.handins.roster import Roster, RosterRow, id_key
-from minimaze.classroom.handins.submissions import HandIn
-from minimaze.classroom.marks.upload import Mark, named
+from minimaze.classroom.handins.students import named, open_class
+from minimaze.classroom.handins.work import read_files
 from minimaze.common.files import decode
 from minimaze.errors import LimitError, MinimazeError
+from minimaze.grading.student_file import Expected
 from minimaze.trees.answers import MAX_ANSWER_BYTES, code_of, is_blank
 from minimaze.trees.exercise_files import MAX_IN_CLASS, ExerciseSet, StudentExercises
 from minimaze.trees.exercises import Exercise, as_typed, set_code
 from minimaze.trees.recipes import Recipe, generate
 from minimaze.trees.source import Source
-from minimaze.trees.verdicts import mark_form
+from minimaze.trees.verdicts import Verdicts, mark_form
 
 LONGEST_FOLDER = 60
 TEXT_ENDINGS = ("", ".txt", ".text", ".md")
@@ -31,7 +29,7 @@ TEXT_ENDINGS = ("", ".txt", ".text", ".md")
 def set_for_each(
     roster: Roster, recipe: Recipe, seed: int, count: int, earlier: Sequence[StudentExercises]
 ) -> list[StudentExercises]:
-    """No two students share a tree. Those in `earlier` keep theirs, even if they have left."""
+    """Draw different trees for each student. Those in `earlier` keep theirs."""
     if len(roster.students) * count * len(recipe.orders) > MAX_IN_CLASS:
         raise LimitError(f"a class has at most {MAX_IN_CLASS:,} exercises. Give a lower --count.")
     students, owners = list(earlier), _Owners(earlier)
@@ -45,7 +43,7 @@ def set_for_each(
 
 
 def folder_names(students: Sequence[StudentExercises]) -> list[str]:
-    """One for each, which every disk can hold and tell from the others."""
+    """Return a different folder name for each student, valid on every disk."""
     names = []
     uses: Counter[str] = Counter()
     for student in students:
@@ -80,7 +78,7 @@ class _Owners:
 class ClassMarks:
     """A student in `unmarked` handed something in, which the instructor must look at."""
 
-    marks: dict[RosterRow, Mark] = field(default_factory=dict)
+    marks: dict[RosterRow, Verdicts] = field(default_factory=dict)
     unmarked: dict[RosterRow, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
@@ -88,10 +86,10 @@ class ClassMarks:
 def mark_class(
     downloads: Sequence[Path], roster: Roster, chosen: ExerciseSet, skip: Sequence[Path]
 ) -> ClassMarks:
-    """A point for each right exercise. Work that cannot be read gets no mark, and not 0."""
+    """Give a point for each right exercise. Work that cannot be read gets no mark, and not 0."""
     marked, owners = ClassMarks(), _Owners(chosen.students)
     for student, hand_in in _hand_ins(downloads, roster, skip, marked.remarks):
-        if student in marked.marks or student in marked.unmarked:
+        if hand_in.is_unordered or student in marked.marks or student in marked.unmarked:
             marked.marks.pop(student, None)
             marked.unmarked[student] = "there are two hand-ins. Delete one."
             continue
@@ -101,9 +99,7 @@ def mark_class(
             if not exercises:
                 raise MinimazeError("no exercises were set for this student.")
             form = _choose_form(hand_in, exercises, chosen.students)
-            verdicts = mark_form(form, exercises)
-            feedback = " ".join(verdicts.lines)
-            marked.marks[student] = Mark(verdicts.right, verdicts.out_of, feedback)
+            marked.marks[student] = mark_form(form, exercises)
         except MinimazeError as error:
             marked.unmarked[student] = str(error)
     absent = [s for s in roster.students if s not in marked.marks and s not in marked.unmarked]
@@ -115,23 +111,21 @@ def _hand_ins(
     downloads: Sequence[Path], roster: Roster, skip: Sequence[Path], remarks: list[str]
 ) -> Iterator[tuple[RosterRow, HandIn]]:
     for path in downloads:
-        with open_class(path, (), skip, roster.known_ids) as download:
-            matching = match_rows(roster, download.hand_ins)
-            strangers = [name for name, rows in matching.rows.items() if not rows]
-            remarks += matching.warnings
-            remarks += named("Hand-ins with no row", strangers)
-            remarks += named("Matched by name", matching.by_name)
-            remarks += named("Files taken as nobody's", download.strays)
-            for hand_in in download.hand_ins:
-                remarks += [f"{hand_in.student}: {doubt}" for doubt in hand_in.doubts]
-                for student in matching.rows[hand_in.student]:
-                    yield student, hand_in
+        with open_class(path, Expected(()), roster, skip=skip) as download:
+            remarks += [*download.notices, *(each.text for each in download.questions)]
+            withheld = {each.student for each in download.questions if each.withholds_mark}
+            for row in roster.students:
+                if hand_in := download.hand_ins.get(row.id):
+                    yield (
+                        row,
+                        replace(hand_in, is_unordered=True) if row.id in withheld else hand_in,
+                    )
 
 
 def _choose_form(
     hand_in: HandIn, exercises: Sequence[Exercise], classmates: Sequence[StudentExercises]
 ) -> Source:
-    """The latest text that has answers in it. One with the set's code outranks one without."""
+    """Return the latest text with answers in it. One with the set's code comes first."""
     files = {name: data for name, data in read_files(hand_in).items() if not is_receipt(name)}
     forms = []
     for name, content in files.items():

@@ -4,7 +4,7 @@ import argparse
 
 from minimaze.classroom.exercises import folder_names, mark_class, set_for_each
 from minimaze.classroom.handins.roster import read_roster
-from minimaze.classroom.marks.upload import mark_column
+from minimaze.classroom.marks.upload import Mark, mark_column
 from minimaze.cli._trees import say
 from minimaze.common.outputs import protect_inputs
 from minimaze.common.progress import notice
@@ -28,7 +28,7 @@ def set_all(options: argparse.Namespace, recipe: Recipe, chosen: ExerciseSet) ->
 
 
 def mark_all(options: argparse.Namespace, chosen: ExerciseSet) -> int:
-    """The exit status is 2 if someone's work could not be marked."""
+    """Mark a class into its sheet. Return 2 if someone's work could not be marked."""
     name = options.against.stem.removesuffix("-exercises")
     folder = options.output or options.against.with_name(f"{name}-marks")
     protect_inputs([folder / UPLOAD], [options.roster])
@@ -37,13 +37,18 @@ def mark_all(options: argparse.Namespace, chosen: ExerciseSet) -> int:
     for warning in column.warnings:
         notice(warning)
     marked = mark_class(options.check, roster, chosen, [options.roster, options.against, folder])
-    remarks = column.fill(marked.marks)
-    notice("\n".join(write_keeping_the_old(folder, {UPLOAD: roster.table.as_bytes()}, "earlier")))
-    for student, mark in marked.marks.items():
-        say(printable(f"{student}: {mark.feedback}"))
+    marks = {
+        student.id: Mark(right * (column.maximum or out_of) / out_of, " ".join(lines))
+        for student, (right, out_of, lines) in marked.marks.items()
+    }
+    upload = column.upload(marks)
+    notice("\n".join(write_keeping_the_old(folder, {UPLOAD: upload.data}, "earlier")))
+    for student in marked.marks:
+        say(printable(f"{student}: {marks[student.id].feedback}"))
     for student, why in marked.unmarked.items():
         say("\n".join(map(printable, f"{student} is NOT marked: {why}".split("\n"))))
-    for remark in (*marked.remarks, *remarks):
+    for remark in (*marked.remarks, *upload.remarks):
         say(printable(remark))
-    say(printable(f"Marked {len(marked.marks):,} of {len(roster.students):,} in {column.title}."))
+    scaled = f", scaled to its maximum of {column.maximum:g}" if column.maximum else ""
+    say(printable(f"Marked {len(marks):,} of {len(roster.students):,} in {column.title}{scaled}."))
     return 2 if marked.unmarked else 0

@@ -25,7 +25,8 @@ class Student:
     """One row of the gradebook. `key` stays the same between runs, and `name` is unique too.
 
     `ids` has every id and name that the roster or the download has for the student.
-    `feedback_name` and `is_late` come from the download.
+    The fields from `feedback_name` on come from the download. Students who handed in one piece of
+    work together have the same `group`.
     """
 
     key: str
@@ -35,6 +36,8 @@ class Student:
     section: str = ""
     feedback_name: str = ""
     is_late: bool = False
+    platform: Platform = Platform.NONE
+    group: str = ""
 
 
 @dataclass
@@ -105,12 +108,14 @@ def _add_students(download: Download, hand_ins: list[HandIn], matcher: Matcher) 
     owned: dict[RosterRow, list[HandIn]] = {row: [] for row in matcher.own_ids.values()}
     unowned: dict[str, list[HandIn]] = {}
     maybe: dict[str, tuple[RosterRow, ...]] = {}
+    groups: dict[RosterRow, str] = {}
     for hand_in, match in zip(hand_ins, matcher.match_all(hand_ins), strict=True):
         if owner := download.answers.owner.get(hand_in.place):
             match = Match(_answered_rows(owner, matcher))
             hand_in = hand_in if match.rows else replace(hand_in, label=owner, id="")
         for row in match.rows:
             owned[row].append(hand_in)
+            groups[row] = hand_in.label if match.rows[1:] else ""
         if match.rows and match.maybe:
             download.notices += named(f"In {hand_in.label}, perhaps, but not marked", match.maybe)
         if not match.rows:
@@ -122,7 +127,9 @@ def _add_students(download: Download, hand_ins: list[HandIn], matcher: Matcher) 
             maybe[key] = match.maybe
     for row, pieces in owned.items():
         ids = (row.id, *row.ids, row.name)
-        student = Student(row.id, row.name or row.id, ids, row.id, row.section)
+        student = Student(
+            row.id, row.name or row.id, ids, row.id, row.section, group=groups.get(row, "")
+        )
         if matcher.roster and matcher.roster.platform == Platform.MOODLE:
             student = replace(student, feedback_name=moodle_feedback_name(row.name, row.id))
         _add(download, student, pieces)
@@ -173,6 +180,7 @@ def _add(download: Download, student: Student, pieces: list[HandIn]) -> None:
             student,
             ids=tuple(dict.fromkeys(filter(None, ids))),
             feedback_name=hand_in.feedback_name or student.feedback_name,
+            platform=hand_in.platform,
             is_late=all(each.is_late for each in pieces),
         )
     download.students.append(student)

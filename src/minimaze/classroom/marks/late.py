@@ -1,162 +1,223 @@
-"""What a late hand-in costs: a share of its points for each day begun, after any extension."""
+"""What late work costs: a share of its points for each day begun, after any extension."""
 
+import difflib
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone, tzinfo
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
 
-from minimaze.classroom.handins.matching import Matching, find_hand_ins
+from minimaze.classroom.handins.questions import OpenQuestion, Topic
 from minimaze.classroom.handins.roster import ID_TITLES, NAME_TITLES, Roster, handed_in_column
-from minimaze.classroom.handins.submissions import HandIn, Platform
+from minimaze.classroom.handins.students import Student, find_students, named
+from minimaze.classroom.handins.submissions import Platform
 from minimaze.classroom.handins.tables import Row, Table, read_table, title_key
-from minimaze.classroom.handins.times import read_time
-from minimaze.classroom.marks.upload import named
-from minimaze.common.words import counted
+from minimaze.classroom.handins.times import TIME_FORM, read_time
+from minimaze.common.words import counted, printable
 from minimaze.errors import MinimazeError
 
-TIME_FORM = "Write it as 2026-10-01 23:59"
 _WHO = ("ID", *ID_TITLES, *NAME_TITLES)
 _DUE, _DAYS, _HANDED_IN = ("due", "due date", "until"), ("days", "extra days"), ("handed in",)
+_GIVE_TIMES = "Give the times in a `handed in` column of --extensions"
 
 
 class Lateness(NamedTuple):
     days: int = 0
     percent: float = 0
+    question: OpenQuestion | None = None
 
 
 class Extension(NamedTuple):
-    """One student's row of the extensions, or of Moodle's sheet."""
+    """One student's row of the extensions, or of Moodle's sheet. `doubt` says what is unclear."""
 
     due: datetime | None = None
     days: float = 0
     handed_in: datetime | None = None
+    doubt: str = ""
 
 
 @dataclass
 class LatePolicy:
-    """One of `percents` is taken off for each day. Several are the whole loss, day by day."""
+    """One of `percents` is taken off for each day. Several are the whole loss, day by day.
+
+    `extensions` and `in_roster` go by each student's key. `questions` are about no one student.
+    """
 
     percents: Sequence[float]
     due: datetime | None
     extensions: dict[str, Extension] = field(default_factory=dict)
     in_roster: dict[str, Extension] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+    questions: list[OpenQuestion] = field(default_factory=list)
 
-    def lateness(self, hand_in: HandIn, time: datetime | None) -> Lateness:
-        """`time` is when the download says that the code came."""
-        extension = self.extensions.get(hand_in.student, Extension())
-        in_roster = self.in_roster.get(hand_in.student, Extension())
-        time = extension.handed_in or time or in_roster.handed_in
-        if due := extension.due or self.due:
-            due += timedelta(days=extension.days)
+    def lateness(self, student: Student, time: datetime | None) -> Lateness:
+        """Return the penalty for code that came at `time`. An uncertain day costs nothing."""
+        extension = self.extensions.get(student.key, Extension())
+        in_roster = self.in_roster.get(student.key, Extension())
+        time, due = self._time(student, time), extension.due or self.due
+        doubt = extension.doubt or ("" if extension.due else in_roster.doubt)
         if time and due:
-            after = min(self._after(time, each) for each in (due, in_roster.due or due))
-            days = max(0, math.ceil(after / timedelta(days=1)))
+            counts = [self._days(time, due, extension.days)]
+            counts += [self._days(time, in_roster.due, 0)] if in_roster.due else []
+            least, most = min(map(min, counts)), min(map(max, counts))
         else:  # Canvas does not say how late, so this is the least that it can be
-            days = int(hand_in.is_late and not (extension.due or extension.days))
-        if not days or len(self.percents) == 1:
-            return Lateness(days, min(100, days * self.percents[0]))
-        return Lateness(days, self.percents[min(days, len(self.percents)) - 1])
-
-    def check(self, hand_ins: list[HandIn]) -> list[str]:
-        """Refuse what would fail in the middle of a run. Returns warnings."""
-        untimed = []
-        for each in hand_ins:
-            self.lateness(each, each.uploads[-1].time)
-            rows = (known.get(each.student) for known in (self.extensions, self.in_roster))
-            if not (each.uploads[-1].time or any(row and row.handed_in for row in rows)):
-                untimed.append(each)
-            elif not self.due:
-                raise MinimazeError(f"--late needs --due. {TIME_FORM}.")
-        flagged = [each.student for each in untimed if each.is_late]
-        unknown = [each.student for each in untimed if each.platform != Platform.CANVAS]
-        mend = "Give the times in a `handed in` column of --extensions"
-        warnings = self.warnings + list(
-            named(f"Late by Canvas, which does not say how late: taken as one day, or as within "
-                  f"an extension. {mend}", flagged)
-        )  # fmt: skip
-        later = [
-            student
-            for student, row in self.in_roster.items()
-            if row.due and self.due and self._after(row.due, self.due) > timedelta(minutes=1)
-        ]
-        warnings += named("Given until the later date that Moodle's sheet has", later)
-        if flagged:
-            warnings.append("Turn off Canvas's own late policy, or it takes points off again.")
-        if len(unknown) == len(hand_ins):
-            raise MinimazeError(
-                f"--late needs times, and the hand-ins have none. {mend}, or Moodle's --roster."
+            least = most = int(student.is_late and not (extension.due or extension.days))
+        if extension.doubt or (doubt and (most or not time)):
+            least, text = 0, f"{student.name} has no late penalty for now: {doubt}"
+        elif least < most:
+            text = (
+                f"{student.name} is {least} or {counted(most, 'day')} late, as the clocks may have "
+                "changed. Give the due time with your zone's name, such as America/Los_Angeles."
             )
-        return [*warnings, *named(f"No time is known, so taken as on time. {mend}", unknown)]
+        else:
+            text = ""
+        shares = self.percents
+        percent = shares[min(least, len(shares)) - 1] if shares[1:] and least else least * shares[0]
+        question = OpenQuestion(Topic.TIME, student.key, printable(text)) if text else None
+        return Lateness(least, min(100, percent), question)
 
-    def _after(self, time: datetime, due: datetime) -> timedelta:
-        """A time with no zone is on the course's clock. This machine's is never asked."""
-        zone = due.tzinfo or (self.due or due).tzinfo
-        if time.tzinfo and not zone:
-            raise MinimazeError("the hand-ins' times have a zone, so end --due with yours: -07:00.")
-        return time.replace(tzinfo=time.tzinfo or zone) - due.replace(tzinfo=zone)
+    def check(self, times: Mapping[Student, datetime | None]) -> list[str]:
+        """Refuse a policy that cannot be applied to these hand-ins, and return notices."""
+        untimed = [student for student, time in times.items() if not self._time(student, time)]
+        if len(untimed) < len(times) and not self.due:
+            raise MinimazeError(f"--late needs --due. {TIME_FORM}.")
+        doubted = [each for each, time in times.items() if self.lateness(each, time).question]
+        flagged = [each.name for each in untimed if each.is_late]
+        unknown = [s.name for s in untimed if s.platform != Platform.CANVAS and s not in doubted]
+        extended = [
+            student.name
+            for student in times
+            if self.due
+            and (due := self.in_roster.get(student.key, Extension()).due)
+            and min(self._days(due, self.due + timedelta(minutes=1), 0))
+        ]
+        by_canvas = (
+            "Late by Canvas, which does not say how late: one day, or none with an extension"
+        )
+        return [
+            *named(f"{by_canvas}. {_GIVE_TIMES}", flagged),
+            *["Turn off Canvas's own late policy, or it takes points off again."] * bool(flagged),
+            *named("Given until the later date that Moodle's sheet has", extended),
+            *named(f"No time is known, so taken as on time. {_GIVE_TIMES}", unknown),
+        ]
+
+    def _time(self, student: Student, time: datetime | None) -> datetime | None:
+        given, in_roster = (
+            d.get(student.key, Extension()) for d in (self.extensions, self.in_roster)
+        )
+        return given.handed_in or time or in_roster.handed_in
+
+    def _days(self, time: datetime, due: datetime, extra_days: float) -> set[int]:
+        """Count the days begun after `due`, on each clock that could be the course's.
+
+        A time with no zone is on the course's clock. This machine's zone is never used.
+        """
+        anchor = due if due.tzinfo else self.due
+        if time.tzinfo and not (anchor and anchor.tzinfo):
+            raise MinimazeError(
+                "the hand-ins' times have a zone, so end --due with yours: America/Los_Angeles."
+            )
+        zones = [due.tzinfo]
+        if time.tzinfo and anchor:
+            zones = list(_possible_zones(anchor, anchor.tzinfo))
+            own = [z for z in zones if time.astimezone(z).utcoffset() == time.utcoffset()]
+            zones = own or zones
+        elif due.tzinfo and self.due and self.due.tzinfo:
+            zones = list(_possible_zones(self.due, self.due.tzinfo))
+        late = (_on_clock(time, z) - _on_clock(due, z) - timedelta(extra_days) for z in zones)
+        return {max(0, math.ceil(each / timedelta(days=1))) for each in late}
 
 
-def late_note(lateness: Lateness, points: float) -> str:
-    return (
-        f"{counted(lateness.days, 'day')} late: {lateness.percent:g}% of the {points:g} points is "
-        f"taken off, which leaves {after_penalty(points, lateness.percent):g}."
-    )
+def late_policy(
+    percents: Sequence[float],
+    due: datetime | None,
+    students: Sequence[Student],
+    roster: Roster | None = None,
+    extensions: Path | None = None,
+) -> LatePolicy:
+    """Return the policy, with the extensions in Moodle's sheet and in the instructor's file."""
+    policy = LatePolicy(percents, due)
+    if roster and (column := handed_in_column(roster)):
+        policy.in_roster = {
+            s.id: _from_moodle(roster.table, s.row, column) for s in roster.students
+        }
+    if extensions:
+        _read_extensions(policy, extensions, students)
+    return policy
 
 
 def after_penalty(points: float, percent: float) -> float:
     return round(points * (100 - percent) / 100, 4) if percent else points
 
 
-def roster_extensions(roster: Roster, matching: Matching) -> dict[str, Extension]:
-    """What Moodle's sheet says of each hand-in. A time in another language is left unknown."""
-    if (handed_in := handed_in_column(roster)) is None:
-        return {}
-    status, due = roster.table.column("Status"), roster.table.column("Due date")
-
-    def deadline(row: Row) -> datetime | None:
-        granted = re.search("Extension granted until: (.*?)( -|$)", row[status]) if status else None
-        return read_time(granted[1] if granted else row[due] if due else "")
-
-    return {
-        student: Extension(
-            max(filter(None, (deadline(each.row) for each in rows)), default=None),
-            handed_in=read_time(rows[0].row[handed_in], 0),
-        )
-        for student, rows in matching.rows.items()
-        if rows
-    }
+@cache
+def _possible_zones(time: datetime, zone: tzinfo) -> list[tzinfo]:
+    """Return a named zone, or else all zones that had this offset at this time."""
+    if isinstance(zone, ZoneInfo) or zone == timezone.utc:
+        return [zone]
+    zones = map(ZoneInfo, available_timezones())
+    return [zone, *(z for z in zones if time.astimezone(z).utcoffset() == time.utcoffset())]
 
 
-def read_extensions(
-    path: Path, hand_ins: list[HandIn], matching: Matching
-) -> tuple[dict[str, Extension], list[str]]:
-    """By each hand-in's `student`, and a warning of the rows that fit nobody."""
+def _on_clock(time: datetime, zone: tzinfo | None) -> datetime:
+    return time.astimezone(zone).replace(tzinfo=None) if time.tzinfo else time
+
+
+def _from_moodle(table: Table, row: Row, handed_in: int) -> Extension:
+    """Read a worksheet's row. In any language, a date after a colon is an extension."""
+    dues, unread = [], []
+    is_english = table.column("Identifier") is not None
+    for column in range(handed_in + 1):
+        if not re.search(r"\d{4}.*\d[:.h]\d\d", row[column]):
+            continue
+        words, _, text = row[column].rpartition(": ")
+        is_deadline = bool(words) or column == table.column("Due date")
+        if not (time := read_time(text.strip(" -"))):
+            unread += [row[column]] if is_deadline or column == handed_in or not is_english else []
+        elif is_deadline:
+            dues.append(time)
+        elif column != handed_in and not is_english:
+            unread.append(row[column])  # a due date, or a cut-off date
+    fix = "Give the `due` and `handed in` times in --extensions."
+    doubt = (
+        f"the meaning of {unread[0]!r} in Moodle's sheet is not certain. {fix}" if unread else ""
+    )
+    return Extension(max(dues, default=None), 0, read_time(row[handed_in], 0), doubt)
+
+
+def _read_extensions(policy: LatePolicy, path: Path, students: Sequence[Student]) -> None:
     table = read_table(
         path, _is_header, "a column `student`, and one of `due`, `days`, `handed in`"
     )
-    find = find_hand_ins(hand_ins, matching)
     who = [column for title in _WHO if (column := table.column(title)) is not None]
-    extensions: dict[str, Extension] = {}
-    strangers = []
     lines: dict[str, int] = {}
     for row in table.rows:
-        if not (given := next(filter(None, (row[column] for column in who)), "")):
+        if not (names := [row[column] for column in who if row[column]]):
             raise table.error(row, "it names no student. Add one, or delete the row.")
-        extension = _extension(table, row)
-        students = find(given)
-        if len(students) > 1:
-            raise table.error(row, f"{given} fits {' and '.join(students)}. Give the id.")
-        if not students:
-            strangers.append(f"{given} (line {row.line})")
-        for student in students:
-            if student in extensions and extensions[student] != extension:
-                raise table.error(row, f"{student} is on line {lines[student]} too. Keep one.")
-            extensions[student], lines[student] = extension, row.line
-    return extensions, list(named(f"In {path}, but with no hand-in", strangers))
+        extension, fits = _extension(table, row), [find_students(n, students) for n in names]
+        found = list(dict.fromkeys(student for each in fits for student in each))
+        found = [s for s in found if all(s in each for each in fits if each)] or found
+        found += [
+            s
+            for s in students
+            if s.group and s not in found and s.group in {f.group for f in found}
+        ]
+        if not found:  # whoever has a similar name may be meant
+            problem = str(table.error(row, f"{names[0]} is no student of this class. Check it."))
+            policy.questions.append(OpenQuestion(Topic.TIME, "", problem))
+            extension, by_name = Extension(doubt=problem), {s.name: s for s in students}
+            found = [by_name[name] for name in difflib.get_close_matches(names[0], by_name)]
+        elif len({each.group or each.key for each in found}) > 1:
+            problem = f"it fits {' and '.join(each.name for each in found)}. Give only the id."
+            extension = Extension(doubt=str(table.error(row, problem)))
+        for student in found:
+            if policy.extensions.setdefault(student.key, extension) != extension:
+                problem = f"{student.name} is on line {lines[student.key]} too. Keep one."
+                policy.extensions[student.key] = Extension(doubt=str(table.error(row, problem)))
+            lines[student.key] = row.line
 
 
 def _is_header(rows: Sequence[Row]) -> bool:
@@ -169,11 +230,14 @@ def _extension(table: Table, row: Row) -> Extension:
         "" if (column := table.column(*titles)) is None else row[column]
         for titles in (_DUE, _DAYS, _HANDED_IN)
     )
-    for text in filter(None, (due, handed_in)):
-        if not read_time(text):
-            raise table.error(row, f"{text[:40]!r} is not a time with one reading. {TIME_FORM}.")
-    if days and not re.fullmatch(r"\+?\d{1,4}([.,]\d\d?)?", days):
-        raise table.error(row, f"{days[:40]!r} is not a number of days. Write it as 2 or 0.5.")
-    if due and days:
-        raise table.error(row, "it has both a due date and days. Keep one.")
-    return Extension(read_time(due), float(days.replace(",", ".") or 0), read_time(handed_in, 0))
+    if unread := [text for text in (due, handed_in) if text and not read_time(text)]:
+        problem = f"{unread[0][:40]!r} is not a time with one meaning. {TIME_FORM}."
+    elif days and not re.fullmatch(r"\+?\d{1,4}([.,]\d\d?)?", days):
+        problem = f"{days[:40]!r} is not a number of days. Write it as 2 or 0.5."
+    elif due and days:
+        problem = "it has both a due date and days. Keep one."
+    else:
+        return Extension(
+            read_time(due), float(days.replace(",", ".") or 0), read_time(handed_in, 0)
+        )
+    return Extension(doubt=str(table.error(row, problem)))

@@ -1,30 +1,42 @@
-"""Filling one column of a roster with marks, so that the platform takes the sheet back."""
+"""Fill one column of a roster with marks, so that the platform takes the sheet back."""
 
 import html
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from minimaze.classroom.handins.roster import Roster, RosterRow, feedback_column, item
+from minimaze.classroom.handins.students import named
 from minimaze.classroom.handins.submissions import Platform
 from minimaze.classroom.handins.tables import Row, title_key
 from minimaze.common.words import listed, printable
 from minimaze.errors import MinimazeError
 
 SIGNATURE = "Autograder: "  # what an instructor wrote before it in a feedback cell is kept
+_MARK = re.compile(r"(?i)|-|ex|n/a|\d{1,3}([.,]\d+)?")
 _CANVAS_IGNORES = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)")
+_CANVAS_HEADER = re.compile(
+    r"(Student[^,]*|LastName,FirstName),ID,"
+    r"(SIS Login ID,|SIS User ID,SIS Login ID,(Integration ID,)?(Root Account,)?)?Section,"
+)
 
 
 class Mark(NamedTuple):
     points: float
-    out_of: float
     feedback: str = ""
+
+
+class Upload(NamedTuple):
+    """The filled sheet as CSV, and what the instructor should know about it."""
+
+    data: bytes
+    remarks: list[str]
 
 
 @dataclass
 class MarkColumn:
-    """With no `maximum`, marks go in as they are. `warnings` are for the instructor."""
+    """`maximum` is None if the sheet states none. `warnings` are for the instructor."""
 
     roster: Roster
     index: int
@@ -36,61 +48,49 @@ class MarkColumn:
     def title(self) -> str:
         return self.roster.table.header[self.index]
 
-    def fill(self, marks: Mapping[RosterRow, Mark]) -> list[str]:
-        """Set those students' cells, and return remarks. Then save `roster.table.as_bytes()`."""
-        table, feedback = self.roster.table, feedback_column(self.roster)
-        excused, replaced, above = [], [], []
-        for student, mark in marks.items():
-            before = student.row[self.index]
-            if before.upper() == "EX":
-                excused.append(student)
+    def upload(self, marks: Mapping[str, Mark]) -> Upload:
+        """Return the sheet with these marks, by roster id. Marks go in as they are, unscaled."""
+        platform, feedback = self.roster.platform, feedback_column(self.roster)
+        changes: dict[tuple[Row, int], str] = {}
+        excused: list[RosterRow] = []
+        unassigned: list[RosterRow] = []
+        replaced, above = [], []
+        for student in (each for each in self.roster.students if each.id in marks):
+            mark, before = marks[student.id], student.row[self.index]
+            if before.upper() == "EX" or (before == "N/A" and platform == Platform.CANVAS):
+                (unassigned if before == "N/A" else excused).append(student)
                 continue
-            value = mark.points
-            if self.maximum and mark.out_of:
-                value *= self.maximum / mark.out_of
-            if self.maximum and round(value, 2) > self.maximum:
+            value = round(mark.points, 2)
+            if self.maximum and value > self.maximum:
                 above.append(student)
-                if self.roster.platform == Platform.MOODLE:
-                    value = self.maximum
-            text = f"{value:.2f}".rstrip("0").removesuffix(".")
-            if re.fullmatch(r"\d+([.,]\d+)?", before):
-                if float(before.replace(",", ".")) == float(text):
-                    text = before
-                else:
-                    replaced.append(student)
-            if text != before:
-                table.set(student.row, self.index, text.replace(".", self._point))
-            if feedback not in (None, self.index) and mark.feedback:
-                assert feedback is not None
-                table.set(student.row, feedback, self._feedback(student.row[feedback], mark))
+                value = self.maximum if platform == Platform.MOODLE else value
+            is_number = re.fullmatch(r"\d+([.,]\d+)?", before)
+            if not is_number or float(before.replace(",", ".")) != value:
+                replaced += [student] if is_number else []
+                text = f"{value:.2f}".rstrip("0").removesuffix(".")
+                point = "," if self.has_decimal_comma else "."
+                changes[student.row, self.index] = text.replace(".", point)
+            if feedback is not None and feedback != self.index and mark.feedback:
+                # Moodle and Blackboard show the cell as HTML.
+                is_html = platform != Platform.NONE
+                text = html.escape(mark.feedback, quote=False) if is_html else mark.feedback
+                kept = student.row[feedback].partition(SIGNATURE)[0].rstrip()
+                changes[student.row, feedback] = f"{kept} {SIGNATURE}{text}".lstrip()
         past = {
             Platform.MOODLE: "Given the maximum, as Moodle skips a grade above it",
             Platform.BRIGHTSPACE: "Above the maximum, so tick Can Exceed in Brightspace",
         }
-        return [
+        remarks = [
             *named("Left as excused", excused),
+            *named("Left as N/A: Canvas takes no mark until you assign them the work", unassigned),
             *named("An earlier mark was replaced", replaced),
-            *named(past.get(self.roster.platform, "Above the maximum"), above),
+            *named(past.get(platform, "Above the maximum"), above),
         ]
-
-    @property
-    def _point(self) -> str:
-        return "," if self.has_decimal_comma else "."
-
-    def _feedback(self, before: str, mark: Mark) -> str:
-        """Moodle and Blackboard show the cell as HTML."""
-        is_html = self.roster.platform != Platform.NONE
-        text = html.escape(mark.feedback, quote=False) if is_html else mark.feedback
-        return f"{before.partition(SIGNATURE)[0].rstrip()} {SIGNATURE}{text}".lstrip()
-
-
-def named(label: str, students: list[RosterRow] | list[str]) -> Iterator[str]:
-    if students:
-        yield printable(f"{label} ({len(students):,}): {'; '.join(map(str, students))}")
+        return Upload(self.roster.table.as_bytes(changes), remarks)
 
 
 def mark_column(roster: Roster, name: str | None = None) -> MarkColumn:
-    """The column with that title or id, or else the only one that takes marks."""
+    """Return the column with that title or id, or else the only one that takes marks."""
     column = MarkColumn(roster, _find(roster, name))
     row, text = _stated_maximum(roster, column.index)
     delimiter = roster.table.delimiter
@@ -102,8 +102,15 @@ def mark_column(roster: Roster, name: str | None = None) -> MarkColumn:
         column.warnings.append(f"{roster.platform.value} will ignore {column.title}: {why}.")
     if text and "read only" not in text.lower():
         column.maximum = _number(roster, row, text) or None
-    if not column.maximum and roster.platform != Platform.NONE:
-        column.warnings.append(f"{column.title} states no maximum, so the marks are not scaled.")
+    if why := _why_refused(roster):
+        column.warnings.append(f"{roster.platform.value} will refuse this sheet: {why}.")
+    if roster.platform == Platform.MOODLE_GRADEBOOK:
+        column.warnings.append(
+            "This is Moodle's gradebook export, which has no maximum and no times. For the "
+            "worksheet, tick Offline grading worksheet in the assignment's Feedback types."
+        )
+    elif not column.maximum and roster.platform != Platform.NONE:
+        column.warnings.append(f"{column.title} states no maximum. Check it on the platform.")
     if shown := re.search(r"\[Total Pts: [\d.,]+ (?!Score)([^]]+)\] *\|\d+$", column.title):
         column.warnings.append(
             f"{column.title} shows as {shown[1]}, and the marks are points. "
@@ -136,6 +143,9 @@ def _find(roster: Roster, name: str | None) -> int:
             fitting = [n for n in fitting if n in roster.columns]
     elif roster.platform == Platform.BLACKBOARD:  # its totals are columns like any other
         fitting = [n for n in fitting if not _why_ignored(roster, titles[n], "")] or fitting
+    elif roster.platform == Platform.NONE:  # never write over unknown ids or other text
+        cells = {n: [each.row[n] for each in roster.students] for n in fitting}
+        fitting = [n for n in fitting if all(map(_MARK.fullmatch, cells[n]))]
     if len(fitting) == 1:
         return fitting[0]
     what = f" that fit {name!r}" if name is not None else " for marks"
@@ -155,12 +165,29 @@ def _stated_maximum(roster: Roster, index: int) -> tuple[Row, str]:
         for student in roster.students:
             if student.row[column] != first[column]:
                 problem = f"its maximum is {student.row[column][:40]!r}, but line {first.line}'s is"
-                raise table.error(student.row, f"{problem} {first[column][:40]!r}. Mend one.")
+                raise table.error(student.row, f"{problem} {first[column][:40]!r}. Fix one.")
         return first, first[column]
     found = item(table.header[index])
     facts = (found and found.groupdict().get("facts")) or ""
     stated = re.search(r"(?i)MaxPoints: *([\d.,]+)", facts) or re.search(r": *([\d.,]+)", facts)
     return table.header, stated[1] if stated else ""
+
+
+def _why_refused(roster: Roster) -> str:
+    """Return what Canvas's or Moodle's import would reject in the header, or ""."""
+    table, titles = roster.table, roster.table.header.cells
+    if roster.platform in (Platform.CANVAS, Platform.MOODLE) and table.header.line > 1:
+        return "its header must be the first line"
+    if roster.platform == Platform.CANVAS:
+        if table.delimiter == "\t" or table.saved.encoding.startswith("utf-16"):
+            return "it must be saved as CSV in UTF-8, with no tabs"
+        if not _CANVAS_HEADER.match(",".join(titles) + ","):
+            return "it must start with Student, ID, any SIS ids and Section, spelt just so"
+    if roster.platform == Platform.MOODLE and table.column("Identifier", "Grade") is not None:
+        needed = ("Identifier", "Grade", "Last modified (grade)")
+        if missing := [title for title in needed if title not in titles]:
+            return f"it needs {listed(missing, 'and')} among its columns, spelt just so"
+    return ""
 
 
 def _why_ignored(roster: Roster, title: str, maximum: str) -> str:
@@ -178,11 +205,11 @@ def _why_ignored(roster: Roster, title: str, maximum: str) -> str:
 
 
 def _number(roster: Roster, row: Row, text: str) -> float:
-    """1,000.00 and 1.000,00 are plain. 1,000 alone could be either."""
+    """Read 1,000.00 or 1.000,00, but refuse 1,000, which could be a thousand or one."""
     if match := re.fullmatch(r"(\d{1,3}(?:[,. \xa0\u202f]\d{3})+)[.,](\d{1,2})", text):
         return float(re.sub(r"\D", "", match[1]) + "." + match[2])
     if re.fullmatch(r"\d{1,9}([.,](\d{1,2}|\d{4,12}))?", text):
         return float(text.replace(",", "."))
     raise roster.table.error(
-        row, f"cannot scale marks to the maximum {text[:40]!r}. Write it as 1000 or 12.5."
+        row, f"cannot read the maximum {text[:40]!r}. Write it as 1000 or 12.5."
     )
