@@ -1,5 +1,7 @@
 """The time and memory of grading a Canvas class with its roster, at a tenth of a size and at it.
 
+Each class is graded again with one hand-in changed.
+
 python benchmarks/classes.py [HAND-INS] [--beside PYTHON]
 
 PYTHON is that of another installation, such as the last release, which grades the small class too.
@@ -20,14 +22,14 @@ import psutil
 from grading import hand_in
 
 
-def make_class(folder, size):
+def make_class(folder, size, changed=None):
     """Each hand-in has lines of its own, as real ones do, so the fingerprints keep growing."""
-    rows = ["Student,ID,Section,Homework (1)", "Points Possible,,,100"]
+    rows = ["Student,ID,Section,Homework (1)", "Points Possible,,,14"]
     with zipfile.ZipFile(folder / "class.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for number in range(size):
             own = "".join(f"weight{n} = {number}.{n} * {n * number}\n" for n in range(5))
             name = f"student{number}_{1000 + number}_{90000 + number}_multiAgents.py"
-            archive.writestr(name, hand_in(number) + own)
+            archive.writestr(name, hand_in(0 if number == changed else number) + own)
             rows.append(f"Student {number},{1000 + number},A,")
     (folder / "roster.csv").write_text("\n".join(rows))
 
@@ -67,8 +69,10 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             make_class(Path(scratch), size)
             print(grade(sys.executable, scratch, "--roster", "roster.csv"), flush=True)
+            make_class(Path(scratch), size, changed=1)
+            print("again,", grade(sys.executable, scratch, "--roster", "roster.csv"), flush=True)
             if options.beside and size < options.size:
-                print("beside it,", grade(options.beside, scratch), flush=True)
+                print("beside it,", grade(options.beside, scratch, "-o", "beside"), flush=True)
 
 
 if __name__ == "__main__":

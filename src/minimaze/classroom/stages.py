@@ -1,24 +1,28 @@
-"""Grading with hidden tests, in stages, so that nothing a student reads has met one.
+"""Grading in stages, so that no text that a student reads comes from a run with hidden tests.
 
 The visible tests run first, alone. A question with more tests then runs again, with those that
-show next. So no print, error or diagnosis of one stage can tell of a later stage's tests.
+students see next. So no print, error or diagnosis of one stage can reveal a later stage's tests.
 """
 
+import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from minimaze.grading.cases.suite import VISIBILITIES, VISIBLE, Question, Suite
+from minimaze.grading.cases.suite import VISIBILITIES, VISIBLE, Case, PlayCase, Question, Suite
 from minimaze.grading.grader import USABLE, Listener, blank_report, grade
 from minimaze.grading.results import QuestionResult, Report
 from minimaze.usercode.limits import Limits
 
+HIDDEN_COUNT = "Hidden tests count for these points too. Only the visible tests are shown here."
+HIDDEN_FAILED = "Your code lost points in a hidden test. Only the visible tests are shown here."
+
 
 class Stages(Listener):
-    """`results` has each question's result at each of the `visibilities` where it gained a test.
+    """Grades one file. `results` has each question's result at each stage that added a test.
 
-    `on_result` is called whenever one is added.
+    There is a stage for each of the `visibilities`. `on_result` is called after each result.
     """
 
     def __init__(
@@ -37,11 +41,11 @@ class Stages(Listener):
             self._marked_at[question.name.lower()] = max(own + inherited, key=VISIBILITIES.index)
 
     def marked_at(self, name: str) -> str:
-        """When a question's points show: with its last test, and those of what it depends on."""
+        """Return the stage at which a question's tests, and those it depends on, are all shown."""
         return self._marked_at[name.lower()]
 
     def grade(self, path: Path, suite: Suite, limits: Limits, *listeners: Listener) -> Report:
-        """As `grader.grade`. The report is the instructor's: it tells of every test."""
+        """Grade as `grader.grade` does. The report has the hidden tests too."""
         self.suite, started = suite, time.monotonic()
         for visibility in self.visibilities:
             self._stage = visibility
@@ -55,7 +59,7 @@ class Stages(Listener):
         self.on_result()
 
     def report(self, file: str) -> Report:
-        """Questions that are not finished have 0 points, and say so."""
+        """Return the results so far. An unfinished question has 0 points, and says so."""
         report = blank_report(file, self.suite)
         report.questions = [
             self.results[blank.name].get(self.marked_at(blank.name), blank)
@@ -63,30 +67,33 @@ class Stages(Listener):
         ]
         return report
 
-    def students_report(self, file: str) -> Report:
-        """The whole mark, with only what the visible tests showed."""
-        report = self.report(file)
-        for number, whole in enumerate(report.questions):
-            if self.marked_at(whole.name) != VISIBLE:
-                shown = self.results[whole.name].get(VISIBLE) or QuestionResult(whole.name, 0)
-                note = "These points also rest on hidden tests, which are not shown here."
-                report.questions[number] = replace(
-                    shown,
-                    points=whole.points,
-                    max_points=whole.max_points,
-                    notes=[note, *shown.notes],
-                )
-        return report
+    def students_results(self) -> Iterator[QuestionResult]:
+        """Yield each question's points, with only what its visible tests showed."""
+        for whole in self.report("").questions:
+            if self.marked_at(whole.name) == VISIBLE:
+                yield whole
+                continue
+            shown = self.results[whole.name].get(VISIBLE) or QuestionResult(whole.name, 0)
+            visible = {test.name for test in shown.tests}
+            has_failed = any(not t.passed and t.name not in visible for t in whole.tests)
+            note = HIDDEN_FAILED if has_failed or whole.points < shown.points else HIDDEN_COUNT
+            yield replace(
+                shown,
+                points=whole.points,
+                max_points=whole.max_points,
+                problem=whole.problem and "your instructor has to look at this question.",
+                notes=[note if whole.has_mark else HIDDEN_COUNT, *shown.notes],
+            )
 
     def _part(self) -> Suite:
-        """The questions that gain a test, or get their points, at this stage."""
+        """Return the questions that gain a test, or get their points, at this stage."""
         done = self.report("").questions
         complete = {q.name.lower() for q in done if q.points >= q.max_points and self._is_past(q)}
         questions = []
         for question in self.suite.questions:
             is_last = self.marked_at(question.name) == self._stage
             if is_last or self._stage in map(self._rounded, _visibilities(question)):
-                cases = tuple(case for case in question.cases if self._shows(case.visibility))
+                cases = tuple(filter(self._runs, question.cases))
                 depends = tuple(
                     name
                     for name in question.depends
@@ -96,23 +103,38 @@ class Stages(Listener):
         return replace(self.suite, questions=tuple(questions), course_files=self._course_files())
 
     def _course_files(self) -> dict[str, bytes]:
-        """A course's own grader runs the student's code, which could read every test beside it."""
+        """Return the course's files without later stages' tests, and the mazes that only they name.
+
+        A course's own grader runs the student's code, which can read every file beside it.
+        """
         unseen = set()  # each question's folder, with a test's name or "" for all of them
         for question in self.suite.questions:
+            folder = question.folder or question.name
             names = {
                 PurePosixPath(c.name).name.removesuffix(".test")
                 for c in question.cases
                 if not self._shows(c.visibility)
             }
-            unseen |= {(question.name, name) for name in names}
+            unseen |= {(folder, name) for name in names}
             if not question.cases and not self._shows(question.visibility):
-                unseen.add((question.name, ""))
-        return {
-            name: content
-            for name, content in self.suite.course_files.items()
-            if (path := PurePosixPath(name)).name == "CONFIG"
-            or not unseen & {(path.parent.name, path.stem), (path.parent.name, "")}
+                unseen.add((folder, ""))
+        files = {PurePosixPath(name): content for name, content in self.suite.course_files.items()}
+        later = {
+            path
+            for path in files
+            if path.name != "CONFIG"
+            and unseen & {(path.parent.name, path.stem), (path.parent.name, "")}
         }
+        for maze in (path for path in files if path.suffix.lower() == ".lay" and later):
+            word = re.compile(rb"\b%s\b" % re.escape(maze.stem.encode()))
+            users = {path for path in files if path.suffix != ".lay" and word.search(files[path])}
+            if users and users <= later:
+                later.add(maze)
+        return {str(path): content for path, content in files.items() if path not in later}
+
+    def _runs(self, case: Case) -> bool:
+        is_practice = isinstance(case, PlayCase) and case.practice
+        return self._stage == VISIBLE if is_practice else self._shows(case.visibility)
 
     def _is_past(self, result: QuestionResult) -> bool:
         return self.marked_at(result.name) in self.results[result.name]
@@ -121,7 +143,7 @@ class Stages(Listener):
         return VISIBILITIES.index(visibility) <= VISIBILITIES.index(self._stage)
 
     def _rounded(self, visibility: str) -> str:
-        """The first of our stages that shows it."""
+        """Return the first of our stages that shows tests of this visibility."""
         later = VISIBILITIES[VISIBILITIES.index(visibility) :]
         return next(each for each in self.visibilities if each in later)
 

@@ -19,8 +19,9 @@ from minimaze.grading.options import GradeOptions
 from minimaze.usercode.limits import Limits
 
 CLASS_ONLY: tuple[str, ...] = ("output", "workers", "scheduler", "journal", "resume")
-CLASS_ONLY += ("roster", "column", "late", "due", "extensions", "regrade")
-_NEEDS = {"column": "roster", "due": "late", "extensions": "late"}
+CLASS_ONLY += ("roster", "column", "id_column", "scale", "late", "due", "extensions", "regrade")
+_NEEDS = dict.fromkeys(("column", "id_column", "scale"), "roster")
+_NEEDS |= dict.fromkeys(("due", "extensions"), "late")
 
 
 def add_class_flags(parser: argparse.ArgumentParser) -> None:
@@ -31,13 +32,16 @@ def add_class_flags(parser: argparse.ArgumentParser) -> None:
     flag("--roster", type=Path, metavar="SHEET",
          help="the sheet that your platform exported, to fill in as upload.csv")
     flag("--column", metavar="NAME", help="its column for the marks, if it has several")
+    flag("--id-column", metavar="NAME", help="its column of students' ids, if that is not found")
+    flag("--scale", action="store_true", help="scale the marks to that sheet's maximum")
     flag("--late", type=_percents, metavar="PERCENT",
          help="the share lost for each day late: 10; or in all, day by day: 10,25,100")
-    flag("--due", metavar="TIME", help="when the work was due, as '2026-10-01 23:59'")
+    flag("--due", metavar="TIME",
+         help="when the work was due, as '2026-10-01 23:59 America/Denver'")
     flag("--extensions", type=Path, metavar="FILE.csv",
          help="students with a later `due` or more `days`")
     flag("--regrade", action="append", metavar="STUDENT",
-         help="grade this student again, by name or id, and leave the others' results alone")
+         help="grade this student again, by name or id, and take no other changed hand-in")
     flag("--run-as", metavar="USER",
          help="as root, run a class's or Gradescope's code as this user")
     # fmt: on
@@ -47,34 +51,44 @@ def add_class_flags(parser: argparse.ArgumentParser) -> None:
 def grade_submission(options: GradeOptions, flags: argparse.Namespace) -> None:
     from minimaze.cli import gradescope  # a student's kit has none
 
-    gradescope.grade_submission(options, replace(_limits(options, flags), confined=True), flags)
+    gradescope.grade_submission(options, confined_limits(options, flags), flags)
 
 
 def grade_class(options: GradeOptions, flags: argparse.Namespace) -> None:
-    from minimaze.classroom.handins import times
-    from minimaze.classroom.marks import class_run, late, runs, similarity
+    from minimaze.classroom.handins.times import read_due
+    from minimaze.classroom.marks import class_run, similarity
 
+    assignment = options.assignment(flags.hand_ins)
+    due, flags.late = assignment.due, flags.late or assignment.due.late
     for flag, needed in _NEEDS.items():
         if getattr(flags, flag) and not getattr(flags, needed):
-            raise MinimazeError(f"--{flag} needs --{needed}.")
-    due = times.read_time(flags.due or "")
-    if flags.due and not due:
-        raise MinimazeError(f"--due {flags.due} is not a time with one reading. {late.TIME_FORM}.")
-    tests = options.tests_folder(flags.hand_ins)
+            raise MinimazeError(f"--{flag.replace('_', '-')} needs --{needed}.")
+    time = read_due(flags.due) if flags.due else due.time
     run = class_run.ClassRun(
+        options=replace(options, limits=confined_limits(options, flags)),
+        assignment=assignment,
         source=flags.hand_ins,
         output=flags.output or Path("grades"),
-        home=tests / ".." if tests else Path(),
-        suite=options.suite(flags.hand_ins),
-        limits=_limits(options, flags),
-        where=runs.Where(flags.workers, flags.scheduler, flags.journal, flags.resume),
         roster=flags.roster,
         column=flags.column,
-        late=flags.late or (),
-        due=due,
+        id_column=flags.id_column,
+        scale=flags.scale,
+        late=flags.late,
+        due=time and time.replace(tzinfo=time.tzinfo or due.zone),
         extensions=flags.extensions,
         regrade=tuple(flags.regrade or ()),
+        workers=flags.workers,
+        scheduler=flags.scheduler,
+        journal=flags.journal,
     )
+    journals = [flags.journal] if flags.journal else Path(".minimaze").glob("class-*.jsonl")
+    if flags.resume and (old := next(filter(Path.is_file, journals), None)):
+        notice(
+            f"{old} is from an earlier release, which ran hand-ins without confining them. "
+            "Its results are not used: those hand-ins are graded again."
+        )
+    elif flags.journal:
+        notice(f"A class needs no journal: its results are saved in {run.output} as they come.")
     book, written = class_run.run_class(run)
     if book.matches is None:
         notice(similarity.MISSING)
@@ -93,7 +107,8 @@ def _percents(text: str) -> tuple[float, ...]:
     return percents
 
 
-def _limits(options: GradeOptions, flags: argparse.Namespace) -> Limits:
+def confined_limits(options: GradeOptions, flags: argparse.Namespace) -> Limits:
+    """Return the limits for code that is not the user's own."""
     if flags.run_as and not flags.scheduler:
         if sys.platform == "win32" or os.geteuid():
             raise MinimazeError("--run-as needs root, on Linux or macOS.")
@@ -103,4 +118,4 @@ def _limits(options: GradeOptions, flags: argparse.Namespace) -> Limits:
             pwd.getpwnam(flags.run_as)
         except KeyError:
             raise MinimazeError(f"there is no user {flags.run_as}. Try nobody.") from None
-    return replace(options.limits, user=flags.run_as)
+    return replace(options.limits, user=flags.run_as, confined=True)

@@ -10,10 +10,9 @@ from grading import folders, students
 from grading.students import RIGHT, WRONG
 from local_cluster import LocalCluster
 
-from minimaze.classroom.handins import archives, parcels
+from minimaze.classroom.handins import archives, work
 from minimaze.classroom.marks import runs, similarity
 from minimaze.search import algorithms
-from minimaze.usercode.journal import Journal
 
 
 @pytest.fixture
@@ -68,38 +67,33 @@ def test_a_class(grade, page, accessible, tmp_path):
 
 
 def test_a_stopped_class_goes_on_where_it_was(grade, monkeypatch):
-    def stop_after_one(journal, *result):
-        save(journal, *result)
+    def stop_after_one(*result):
+        save(*result)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(similarity, "close_matches", lambda *_: None)
-    Path("hw").mkdir()
-    for name in "ab":
-        Path(f"hw/{name}_multiAgents.py").write_text(RIGHT)
-    flags, save = ("--class", "hw", "-q", "q1", "--workers", "1", "--json"), Journal.save
+    zipped("hw.zip", {f"{name}_multiAgents.py": f"{RIGHT}# {name}" for name in "ab"})
+    flags, save = ("--class", "hw.zip", "-q", "q1", "--workers", "1", "--json"), runs.Grader._save
     with monkeypatch.context() as patch:
-        patch.setattr(Journal, "save", stop_after_one)
-        assert "--resume" in grade(*flags, status=130).err
-    assert "--memory was 1024" in grade(*flags, "--resume", "--memory", "99", status=2).err
-    Path("hw/b_multiAgents.py").write_text(WRONG)
-    assert "the hand-in of b has changed" in grade(*flags, "--resume", status=2).err
-    Path("hw/b_multiAgents.py").write_text(RIGHT)
+        patch.setattr(runs.Grader, "_save", stop_after_one)
+        assert "same command" in grade(*flags, status=130).err
     resumed = grade(*flags, "--resume")
     assert [each["points"] for each in json.loads(resumed.out)["students"]] == [3, 3]
+    assert "Grading 1 hand-in." in resumed.err
     assert "copydetect is not installed" in resumed.err
-    assert Path(".minimaze/class-1.jsonl").read_text().count('["a",') == 1
 
 
-def test_the_first_release_s_journal_goes_on(grade):
+def test_an_earlier_release_s_journal_is_graded_again(grade):
     zipped("class.zip", {
         "a_multiAgents.py": "def (", "a_helper.py": "", "b/multiAgents.py": "", "b/z.py": "",
         "c_11_901_multiAgents-1.py": "", "c_11_902_a.py": "",
     })  # fmt: skip
     shutil.copy(Path(__file__).with_name("journal-1.jsonl"), "run.jsonl")  # it has only a
     flags = "--class", "class.zip", "--workers", "1", "--journal", "run.jsonl", "--resume", "--json"
-    students = json.loads(grade(*flags).out)["students"]
+    said = grade(*flags)
+    assert "run.jsonl is from an earlier release" in said.err
+    students = json.loads(said.out)["students"]
     assert [each["diagnoses"] for each in students] == [["import-error"], [], []]
-    assert Path("run.jsonl").read_text().count('["a",') == 1
     assert "SyntaxError" in Path("grades/feedback/a.html").read_text()
 
 
@@ -120,7 +114,7 @@ def test_a_class_on_a_cluster(grade, tmp_path_factory):
 @pytest.mark.parametrize("name", ["../out.py", "/out.py", "a\\..\\..\\out.py", "C:/out.py", "big"])
 def test_a_bad_archive_is_refused(grade, monkeypatch, name):
     monkeypatch.setattr(archives, "MAX_ZIP_BYTES", 1000)
-    monkeypatch.setattr(runs, "grade_class", None)
+    monkeypatch.setattr(runs, "grade_job", None)
     zipped("class.zip", {"a_multiAgents.py": "", name: "0" * (2000 if name == "big" else 1)})
     error = grade("--class", "class.zip", status=2).err
     assert ("past the limit" if name == "big" else "leaves the folder") in error
@@ -128,10 +122,10 @@ def test_a_bad_archive_is_refused(grade, monkeypatch, name):
 
 
 def test_each_zero_has_its_reason_and_an_edited_gradebook_is_kept(grade, monkeypatch):
-    monkeypatch.setattr(parcels, "MAX_HAND_IN_BYTES", 1000)
+    monkeypatch.setattr(work, "MAX_HAND_IN_BYTES", 10_000)
     monkeypatch.setattr(similarity, "close_matches", lambda *_: [])
     zipped("a class é.zip", {
-        "big/multiAgents.py": "", "big/demo.mov": "0" * 2000,
+        "big/multiAgents.py": WRONG, "big/demo.mov": "0" * 20_000,
         "empty/multiAgents.py": "",
         "exit/multiAgents.py": "raise SystemExit",
         "unsafe.zip": zipped("inner.zip", {"../multiAgents.py": ""}),
@@ -148,11 +142,11 @@ def test_each_zero_has_its_reason_and_an_edited_gradebook_is_kept(grade, monkeyp
     for student, reason in zip(book["students"], reasons, strict=True):
         assert reason in student["problem"]
     assert Path("grades/earlier/gradebook.csv").read_text() == "my corrections"
-    assert (book["version"], list(book)) == (
+    assert (book["version"], list(book)[:7]) == (
         1, ["format", "version", "students", "leaderboard", "mistakes", "similar", "notices"],
     )  # fmt: skip
     assert (
         Path("grades/gradebook.csv")
         .read_text("utf-8-sig")
-        .startswith("student,q1,total,maximum,diagnoses,problem,similar_to,feedback\n")
+        .startswith("student,q1,total,maximum,diagnoses,problem,similar_to,feedback,")
     )

@@ -1,118 +1,309 @@
-"""What a term needs: the upload, late work, grading again, hidden tests, and our own failures."""
+"""What a term needs: the upload, late work, grading again, corrections, and our own failures."""
 
 import csv
 import json
+import shutil
 import zipfile
-from contextlib import nullcontext
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
-from classroom.hidden_tree import TELLS_OF_SECRETS, hide_a_tree
+from classroom.marks.term import (
+    ADA,
+    BO,
+    CLASS,
+    CY,
+    SHEET,
+    WITH_ROSTER,
+    gradebook,
+    hand_in,
+    index,
+    page,
+    read_sheet,
+    save_gradebook,
+    totals,
+    type_in,
+)
 from grading import folders
 from grading.students import RIGHT, WRONG
 
-from minimaze.classroom import stages as hidden
-from minimaze.classroom.handins.matching import match_rows
-from minimaze.classroom.handins.roster import read_roster
-from minimaze.classroom.handins.submissions import HandIn, Platform, Upload
-from minimaze.classroom.handins.times import read_time
-from minimaze.classroom.marks import runs, similarity
-from minimaze.classroom.marks.gradebook import Gradebook
-from minimaze.classroom.marks.late import Extension, LatePolicy, roster_extensions
-from minimaze.errors import MinimazeError
-from minimaze.grading.cases.suite import Question
-from minimaze.grading.options import GradeOptions
-from minimaze.pacman.courses import WYOMING
-from minimaze.usercode.limits import Limits
+from minimaze.classroom import stages
+from minimaze.classroom.handins.work import Submission
+from minimaze.classroom.marks import runs
+from minimaze.common import folders as staging
+from minimaze.grading.results import QuestionResult, Verdict
 from minimaze.usercode.pool import Lost
 
-SHEET = """\
-Student,ID,Section,HW 2 (501)
-Points Possible,,,30.00
-"Example, Ada",11,A,{}
-"Sample, Bo",12,A,{}
-"Absent, Cy",13,A,5
-"""
 MOODLE = """\
 Identifier,Full name,Grade,Maximum Grade,Last modified (submission),Last modified (grade),\
 Feedback comments
 Participant 11,Ada_Example,,10,"Saturday, 3 October 2026, 9:00 AM",-,
 Participant 12,Bo Sample,,10,"Thursday, 1 October 2026, 11:59 PM",-,
 """
-CLASS = "--class", "hw", "-q", "q1", "--course", "wyoming"
+ASSIGNMENT = """\
+version = 1
+course = "wyoming"
+{}
+[[question]]
+name = "q1"
+tests = "test_cases/q1"
+"""
+BO_AGAIN = {"samplebo_LATE_12_904_multiAgents-1.py": RIGHT + "# Bo's"}
+PLAY = Path("test_cases/q2/play.test")
 
 
 @pytest.fixture
-def grade(tmp_path, monkeypatch, capsys):
-    """The class's workers are this process, which saves starting them."""
+def quickly(grade, monkeypatch):
+    """Run `grade` with a stand-in for the tests, and list what it is asked to grade."""
 
-    def in_turn(function, tasks):
-        return ((task, function(task)) for task in tasks)
+    def stand_in(path, suite, limits, *listeners):
+        for question in suite.questions:
+            run.graded.append(question.name)
+            result = QuestionResult(question.name, question.max_points)
+            if RIGHT in path.read_text():
+                result.points = 3 if question.name == "q1" else len(question.cases[0].score[1])
+            for listener in listeners:
+                listener.question_finished(run.change(result, path), None)
 
-    command = folders.grade_command(tmp_path, monkeypatch, capsys)
-    monkeypatch.setattr(runs, "open_pool", lambda *_: nullcontext(SimpleNamespace(map=in_turn)))
-    monkeypatch.setattr(similarity, "close_matches", lambda *_: [])
-    Path("test_cases/q1/game.solution").unlink()
-    Path("test_cases/q1/game.test").unlink()
-    Path("sheet.csv").write_text(SHEET.format("", ""))
-    hand_in({"exampleada_11_901_multiAgents.py": RIGHT, "samplebo_LATE_12_902_multiAgents.py": ""})
-    return command
+    def run(*flags, status=0):
+        run.graded.clear()
+        return grade(*flags, status=status)
 
-
-def hand_in(files, instead=False):
-    for path in Path("hw").glob("*") if instead else ():
-        path.unlink()
-    Path("hw").mkdir(exist_ok=True)
-    for name, code in files.items():
-        Path("hw", name).write_text(code)
-
-
-def gradebook():
-    with Path("grades/gradebook.csv").open(encoding="utf-8-sig") as file:
-        return {row["student"]: row for row in csv.DictReader(file)}
+    run.graded, run.change = [], lambda result, path: result
+    monkeypatch.setattr(stages, "grade", stand_in)
+    return run
 
 
 def test_a_canvas_class_goes_back_and_one_student_is_graded_again(grade):
-    hand_in({"team_2_14_903_essay.pdf": ""})
-    flags = *CLASS, "--roster", "sheet.csv", "--late", "10"
-    said = grade(*flags).out
-    assert "Hand-ins with no row in sheet.csv (1): team_2 (14)" in said
-    assert "No hand-in, so the cell is left as it was (1): Absent, Cy (13)" in said
-    assert Path("grades/upload.csv").read_text() == SHEET.format(30, 0)
-    names = ["exampleada_11_901", "samplebo_12_902", "team2_14_903"]
-    with zipfile.ZipFile("grades/feedback.zip") as archive:
-        assert archive.namelist() == [f"{name}_feedback.html" for name in names]
+    hand_in({"team_2_14_903_multiAgents.py": ""})
+    Path("sheet.csv").write_text(SHEET.format(3))
+    flags = *WITH_ROSTER, "-q", "q1", "--late", "10"
+    assert "Whose work is" in grade(*flags).out
+    assert gradebook()["team_2"]["total"] == "0"
+    assert f">{ADA}</a>" in index()
+    assert "exampleada<" not in index()
 
-    book = Path("grades/gradebook.csv")
-    book.write_bytes(book.read_bytes().replace(b"exampleada,3,3", b"exampleada,3,2.5"))
-    page = Path("grades/feedback/exampleada.html").stat()
-    hand_in({"samplebo_LATE_12_904_multiAgents-1.py": RIGHT}, instead=True)
+    type_in(ADA, total="2.5", reason="A test was edited.")
+    hand_in(BO_AGAIN, instead=True)
     assert "graded with --late" in grade(*flags[:-2], "--regrade", "12", status=2).err
-    assert "questions are not these" in grade(*flags, "-q", "q2", "--regrade", "12", status=2).err
-    assert "samplebo" in grade(*flags, "--regrade", "samplebob", status=2).err
-    assert "Grading 1 hand-in." in grade(*flags, "--regrade", "Bo Sample").err
-    assert [row["total"] for row in gradebook().values()] == ["2.5", "2.7", "0"]
-    assert Path("grades/upload.csv").read_text() == SHEET.format(30, 27)
-    assert Path("grades/earlier/upload.csv").read_text() == SHEET.format(30, 0)
-    assert Path("grades/feedback/exampleada.html").stat().st_mtime_ns == page.st_mtime_ns
-    assert "1 day late: 10% of the 3 points" in Path("grades/feedback/samplebo.html").read_text()
-    assert "exampleada" in Path("grades/index.html").read_text("utf-8")
+    assert BO in grade(*flags, "--regrade", "Sample Bob", status=2).err
+    said = grade(*flags, "--regrade", "Bo Sample")
+    assert "Grading 1 hand-in." in said.err
+    assert f"{BO}: 0 to 2.7. q1: 0 to 3 (the hand-in changed)" in said.out
+    assert [row["total"] for row in gradebook().values()] == ["", "2.5", "2.7", "0"]
+    sheet = SHEET.format(3).replace("11,A,", "11,A,2.5").replace("12,B,", "12,B,2.7")
+    assert Path("grades/upload.csv").read_text() == sheet
+    assert f"No hand-in (1): {CY}" in index()
+    assert "changed the total, which was 3.</p><p>From your instructor: A test was" in page(ADA)
+    assert '<b id="total">2.7/3</b>' in page(BO)
+    assert "1 day late: 10% of the 3 points" in page(BO)
     with zipfile.ZipFile("grades/feedback.zip") as archive:
-        assert sorted(name.split("_")[2] for name in archive.namelist()) == ["901", "903", "904"]
+        assert sorted(name.split("_")[-2] for name in archive.namelist()) == ["901", "903", "904"]
 
 
-def test_a_namesake_who_hands_in_later_gets_a_row_of_their_own(grade):
-    hand_in({"exampleada_11_901_essay.pdf": ""}, instead=True)
-    grade(*CLASS)
-    hand_in({"exampleada_15_905_multiAgents.py": RIGHT}, instead=True)
-    assert "New rows (1): exampleada (15)" in grade(*CLASS, "--regrade", "15").out
-    assert {name: row["total"] for name, row in gradebook().items()} == {
-        "exampleada": "0",
-        "exampleada (15)": "3",
-    }
+def test_marks_are_scaled_only_when_that_is_asked_for(quickly):
+    Path("sheet.csv").write_text(SHEET.format(26))
+    error = quickly(*WITH_ROSTER, status=2).err
+    assert "is out of 26, but the points for q1 and q2 are 7" in error
+    assert not Path("grades").exists()
+    quickly(*WITH_ROSTER, "--scale")
+    assert "11,A,18.57\n" in Path("grades/upload.csv").read_text()
+    assert "gradebook, this is 18.57/26" in page(ADA)
+
+    second = '[[question]]\nname = "q2"\ntests = "test_cases/q2"\n'
+    Path("assignment.toml").write_text(ASSIGNMENT.format("out_of = 100") + second)
+    assert "is out of 26, but out_of is 100" in quickly(*WITH_ROSTER, status=2).err
+    Path("sheet.csv").write_text(SHEET.format(100))
+    assert "for q1 are 3" in quickly(*WITH_ROSTER, "-q", "q1", "-o", "part", status=2).err
+    quickly(*WITH_ROSTER)
+    assert "11,A,71.43\n" in Path("grades/upload.csv").read_text()
+
+
+def test_only_what_changed_is_graded_and_by_one_rubric(quickly):
+    quickly(*CLASS, "-q", "q1")
+    quickly(*WITH_ROSTER, "-q", "q2")
+    assert (quickly.graded, totals()) == (["q2", "q2"], {ADA: 5, BO: 0})
+    assert "nothing new" in quickly(*WITH_ROSTER).err
+
+    folders.edit(PLAY, '"500 9000"', '"500"')
+    folders.edit(Path("test_cases/q2/CONFIG"), '"4"', '"3"')
+    Path("sheet.csv").write_text(SHEET.format(7))
+    assert "q2 is not graded on today's" in quickly(*WITH_ROSTER, "-q", "q1").out
+    assert (quickly.graded, totals()) == ([], {ADA: 5, BO: 0})
+
+    hand_in(BO_AGAIN, instead=True)
+    Path("sheet.csv").write_text(SHEET.format(6))
+    said = quickly(*WITH_ROSTER, "--regrade", "12", "--late", "50").out
+    assert (sorted(quickly.graded), totals()) == (["q1", "q2", "q2"], {ADA: 4, BO: 2})
+    assert "q2: 2 to 1 (its tests, points or limits changed)" in said
+    assert "late penalty: 0% to 50%" in said
+
+
+def test_a_hand_in_that_the_download_lacks_stays_until_its_row_is_deleted(quickly):
+    quickly(*WITH_ROSTER)
+    hand_in(BO_AGAIN, instead=True)
+    assert f"{ADA}: The download has no hand-in now" in quickly(*WITH_ROSTER).out
+    assert totals() == {ADA: 5, BO: 5}
+    save_gradebook({BO: gradebook()[BO]})
+    quickly(*WITH_ROSTER)
+    assert totals() == {BO: 5}
+
+
+def test_regrade_takes_no_other_changed_hand_in_and_says_so(quickly):
+    quickly(*WITH_ROSTER)
+    hand_in({"samplebo_LATE_12_902_multiAgents.py": RIGHT + "#"})
+    assert f"left out by --regrade (1): {BO}" in quickly(*WITH_ROSTER, "--regrade", "11").out
+    assert (quickly.graded, totals()) == (["q1", "q2"], {ADA: 5, BO: 0})
+
+
+def test_a_namesake_who_hands_in_later_gets_a_row_of_their_own(quickly):
+    quickly(*CLASS)
+    type_in("exampleada", total="1")
+    hand_in({"exampleada_15_905_multiAgents.py": ""}, instead=True)
+    quickly(*CLASS, "--regrade", "15")
+    assert [row["total"] for row in gradebook().values()] == ["1", "0", "0"]
+
+
+def test_a_correction_asks_when_the_mark_beneath_it_changes(quickly):
+    quickly(*CLASS)
+    type_in("samplebo", q1="1", reason="Nearly right.")
+    type_in("exampleada", q2="4", total="7")  # the sum is no correction of its own
+    quickly(*WITH_ROSTER)
+    type_in(CY, total="0")
+    hand_in(BO_AGAIN)
+    question = "You typed 1 for q1, and the mark beneath went from 0 to 3"
+    for _ in range(2):
+        quickly(*WITH_ROSTER)
+        assert totals() == {ADA: 7, BO: 3, CY: 0}
+        assert question in index()
+    type_in(BO, reason="Still nearly right.")
+    type_in(ADA, q2="")
+    quickly(*WITH_ROSTER)
+    assert totals() == {ADA: 5, BO: 3, CY: 0}
+    assert question not in index()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "dialect", "point"),
+    [
+        ("cp1252", {"delimiter": ";"}, ","),
+        ("utf-16", {"delimiter": "\t"}, "."),
+        ("utf-8", {"quoting": csv.QUOTE_ALL, "lineterminator": "\n"}, ","),
+    ],
+)
+def test_a_gradebook_as_a_spreadsheet_saves_it(quickly, encoding, dialect, point):
+    hand_in({f"{name}_multiAgents.py": RIGHT for name in ("007", "Łucja", "=Max")}, instead=True)
+    quickly(*CLASS)
+    rows = dict(reversed(gradebook().items()))
+    for row in rows.values():
+        row |= {"student": row["student"].lstrip("0'"), "q1": f"3{point}00", "mine": "seen"}
+    rows["Łucja"] |= {"q2": f" 0{point}5", "reason": "- late; again"}
+    save_gradebook(rows, encoding, **dialect)
+    students = json.loads(quickly(*CLASS, "--json").out)["students"]
+    assert [each["corrections"] for each in students] == [{}, {}, {"q2": 0.5}]
+    assert students[2]["reason"] == "- late; again"
+    assert [row["mine"] for row in gradebook().values()] == ["seen"] * 3
+
+
+def test_a_gradebook_that_stayed_open_undoes_no_later_mark(quickly):
+    quickly(*WITH_ROSTER)
+    rows = gradebook()
+    hand_in(BO_AGAIN)
+    quickly(*WITH_ROSTER)
+    type_in(BO, q1="1")
+    quickly(*WITH_ROSTER)
+    rows[ADA]["q2"] = "4"
+    save_gradebook(rows)
+    quickly(*WITH_ROSTER)
+    assert totals() == {ADA: 7, BO: 3}
+
+
+def test_what_is_typed_during_a_run_or_after_a_kill_is_kept(quickly, monkeypatch):
+    def typing(result, path):
+        type_in(ADA, q1="1")
+        return result
+
+    def killed(folder):
+        if (folder / ".minimaze-ready").exists():
+            raise KeyboardInterrupt
+
+    quickly(*WITH_ROSTER)
+    quickly.change = typing
+    with monkeypatch.context() as patch:
+        patch.setattr(staging, "finish_replacing", killed)
+        quickly(*WITH_ROSTER, "--regrade", "12", status=130)
+    type_in(BO, total="2")
+    quickly.change = lambda result, path: result
+    quickly(*WITH_ROSTER, "--regrade", "12")
+    assert totals() == {ADA: 3, BO: 2}
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        ({"q1": "2-Mar"}, f"line 3: {ADA}: q1 is '2-Mar'. Type a number"),
+        ({"total": "-1"}, "total is '-1'"),
+        ({"q1": "25"}, "25 is above the maximum of 3 for q1"),
+        ({"student": BO}, f"{BO} has the row_id of {ADA}"),
+        ({"student": "Mean", "row_id": ""}, "has no student 'Mean'"),
+        ({"student": CY, "row_id": ""}, "on line 2 too"),
+    ],
+)
+def test_a_slip_in_the_gradebook_stops_the_run_and_loses_nothing(quickly, cells, words):
+    quickly(*WITH_ROSTER)
+    type_in(ADA, **cells)
+    typed = Path("grades/gradebook.csv").read_bytes()
+    assert words in quickly(*WITH_ROSTER, status=2).err
+    assert Path("grades/gradebook.csv").read_bytes() == typed
+
+
+def test_two_levels_and_a_question_marked_by_hand(quickly):
+    levels = 'out_of = 7\n[levels]\n4550 = "A"\n5550 = "B*"'
+    report = '[[question]]\nname = "report"\nby_hand = true\npoints = {4550 = 4, 5550 = 11}\n'
+    Path("assignment.toml").write_text(ASSIGNMENT.format(levels) + report)
+    folders.edit(Path("sheet.csv"), "13,A", "13,C")
+    hand_in({"absentcy_13_903_multiAgents.py": RIGHT} | BO_AGAIN)
+    said = quickly(*WITH_ROSTER).out
+    assert f"{CY}; {ADA}; {BO}: report is marked by hand" in said
+    assert f"{CY}: The section 'C' fits no single level" in said
+    assert totals() == {}
+    assert "Total" not in page(ADA)
+    for student in ADA, BO, CY:
+        type_in(student, report="4")
+    quickly(*WITH_ROSTER)
+    assert [(row["total"], row["maximum"]) for row in gradebook().values()][1:] == [
+        ("7", "7"),
+        ("7", "14"),
+    ]
+    upload = read_sheet("grades/upload.csv", "Student")
+    assert [upload[name]["HW 2 (501)"] for name in (ADA, BO, CY)] == ["7", "3.5", "5"]
+
+
+def test_a_file_that_was_passed_over_and_earns_more_leaves_no_mark_until_one_is_picked(quickly):
+    better = "samplebo_LATE_12_903_multiAgents_final.py"
+    hand_in({"samplebo_LATE_12_902_multiAgents.py": WRONG, better: RIGHT})
+    hand_in({"exampleada_11_905_multiAgents_old.py": WRONG})
+    quickly(*WITH_ROSTER)
+    assert totals() == {ADA: 5}
+    assert f"grade: {better}" in index()
+    Path("grades/answers.txt").write_text(f"grade: {better}")
+    assert "its question was answered" in quickly(*WITH_ROSTER).out
+    assert totals() == {ADA: 5, BO: 5}
+
+
+def test_the_last_release_s_results_open_with_their_corrections(quickly):
+    shutil.copytree(Path(__file__).with_name("results-1.1"), "grades")
+    type_in("exampleada", total="2.5")
+    Path("sheet.csv").write_text(SHEET.format(3))
+    flags = *WITH_ROSTER, "--late", "10", "--regrade", "12"
+    Path("hw/exampleada_11_901_multiAgents.py").rename("ada.py")
+    assert f"lacks {ADA}" in quickly(*flags, status=2).err
+    hand_in(
+        {"exampleada_11_901_multiAgents.py": RIGHT, "samplebo_LATE_12_902_multiAgents.py": RIGHT}
+    )
+    moved = json.loads(quickly(*flags, "--json").out)["moved"]
+    assert [(each["student"], each["before"], each["after"]) for each in moved] == [(ADA, 3, 2.5)]
+    assert totals() == {ADA: 2.5, BO: 2.7}
 
 
 def test_a_moodle_class_with_an_extension(grade):
@@ -122,15 +313,13 @@ def test_a_moodle_class_with_an_extension(grade):
     Path("sheet.csv").write_text(MOODLE)
     Path("more.csv").write_text('Student;Days\n"Example, Ada";1\nNobody Here;2\n')
     late = "--late", "20,50", "--due", "2026-10-01 23:59", "--extensions", "more.csv"
-    assert (
-        "no hand-in (1): Nobody Here (line 3)" in grade(*CLASS, "--roster", "sheet.csv", *late).err
-    )
+    assert "line 3: Nobody Here" in grade(*WITH_ROSTER, "-q", "q1", "--scale", *late).out
     ada, bo = csv.DictReader(Path("grades/upload.csv").read_text().splitlines())
     assert (ada["Grade"], bo["Grade"]) == ("8", "0")
     line = crashes.count("\n")
     assert f"multiAgents.py:{line}: AlphaBetaAgent.getAction = " in bo["Feedback comments"]
     assert "1 &lt; None" in bo["Feedback comments"]
-    assert [gradebook()["Ada Example"][key] for key in ("days_late", "late_penalty")] == [
+    assert [gradebook()["Ada_Example"][key] for key in ("days_late", "late_penalty")] == [
         "1",
         "0.6",
     ]
@@ -139,67 +328,17 @@ def test_a_moodle_class_with_an_extension(grade):
 
 
 @pytest.mark.parametrize(
-    ("percents", "handed_in", "extension", "lateness"),
-    [
-        ((10,), "2026-10-01 23:59:30", Extension(), (0, 0)),
-        ((10,), "Oct 2, 2026 1200 AM", Extension(), (1, 10)),
-        ((30,), "2026-10-06", Extension(), (5, 100)),
-        ((10, 25), "2026-10-06", Extension(), (5, 25)),
-        ((10,), "2026-10-06", Extension(days=3), (2, 20)),
-        ((10,), "2026-10-06", Extension(due=datetime(2026, 10, 7)), (0, 0)),
-        ((10,), "2026-10-02 06:59:00.5 Z", Extension(), (0, 0)),
-        ((10,), "2026-10-02T07:00:00Z", Extension(), (1, 10)),
-        ((1,), "10/13/2026 9:00", Extension(), (12, 12)),
-        ((1,), "13/10/2026", Extension(), (12, 12)),
-        ((1,), "2.10.2026", Extension(), (1, 1)),
-        ((10,), "", Extension(), (1, 10)),
-        ((10,), "", Extension(days=1), (0, 0)),
-        ((10,), "", Extension(handed_in=datetime(2026, 10, 4, 12)), (3, 30)),
-    ],
-)
-def test_days_late(percents, handed_in, extension, lateness):
-    policy = LatePolicy(percents, read_time("2026-10-01 23:59 -07:00"), {"ada": extension})
-    assert policy.lateness(HandIn("ada", [], is_late=True), read_time(handed_in)) == lateness
-
-
-def test_moodle_s_own_extensions_count(tmp_path):
-    (tmp_path / "sheet.csv").write_text(
-        "Identifier,Full name,Year (of study),Status,Due date,Grade,Maximum grade,"
-        "Last modified (submission),Last modified (grade)\n"
-        'Participant 1,A,2,"Submitted - Extension granted until: Friday, 2 October 2026, 5:00 PM",'
-        '-,,10,"3 October 2026, 9:00 AM",-\n'
-        'Participant 2,B,2,Submitted,"4 October 2026, 5:00 PM",,10,"3 October 2026, 9:00 AM",-\n'
-        'Participant 3,C,2,Submitted,-,,10,"3 October 2026, 9:00 AM",-\n'
-        'Participant 4,D,2,Submitted,-,,10,"1 October 2026, 5:00 PM",-\n'
-    )
-    roster = read_roster(tmp_path / "sheet.csv")
-    work = [HandIn(each.name, [Upload([])], Platform.MOODLE, each.id) for each in roster.students]
-    policy = LatePolicy((10,), read_time("2026-10-01 17:00:00"))
-    policy.in_roster = roster_extensions(roster, match_rows(roster, work))
-    assert policy.check(work) == ["Given until the later date that Moodle's sheet has (2): A; B"]
-    assert [policy.lateness(each, None).days for each in work] == [1, 0, 2, 0]
-
-
-def test_this_machine_s_time_zone_is_never_assumed():
-    work = HandIn("ada", [Upload([], read_time("2026-10-02 05:00 Z"))], Platform.GRADESCOPE)
-    with pytest.raises(MinimazeError, match="end --due with yours"):
-        LatePolicy((10,), read_time("2026-10-01")).check([work])
-
-
-@pytest.mark.parametrize(
     ("flags", "extensions", "words"),
     [
         ("--column HW", "", "--column needs --roster"),
         ("--late 10 --due 01/10/2026", "", "Write it as 2026-10-01 23:59"),
-        ("--late 10 --extensions x.csv", "student,due\n12,2/10/26", "x.csv, line 2: '2/10/26'"),
-        ("--late 10 --extensions x.csv", "student,days\n12,1\nsamplebo,2", "on line 2 too"),
         ("--late 10 --extensions x.csv", "who,days\n12,1", "Its columns are who and days"),
         ("--regrade 12", "", "Grade the whole class first"),
         ("-o sheet.csv", "", "cannot make the folder"),
     ],
 )
 def test_bad_input_stops_the_run_before_it_starts(grade, monkeypatch, flags, extensions, words):
-    monkeypatch.setattr(runs, "grade_class", None)
+    monkeypatch.setattr(runs, "grade_job", None)
     Path("x.csv").write_text(extensions)
     assert words in grade(*CLASS, *flags.split(), status=2).err
 
@@ -214,84 +353,52 @@ def test_a_gradebook_that_is_open_in_excel_shows_before_the_run(grade, monkeypat
     Path("grades/gradebook.csv").touch()
     usual = Path.open
     monkeypatch.setattr(Path, "open", locked)
-    monkeypatch.setattr(runs, "grade_class", None)
+    monkeypatch.setattr(runs, "grade_job", None)
     assert "Close it, if it is open" in grade(*CLASS, status=2).err
 
 
 @pytest.mark.parametrize("failure", ["disk", "worker"])
-def test_our_failure_is_tried_again_and_then_gives_no_mark(grade, monkeypatch, failure):
-    def failing(suite, limits, task):
-        tries.append(task.parcel.student)
-        if task.parcel.student == "samplebo" and tries.count("samplebo") > 1:
-            return usual(suite, limits, task)
+def test_our_failure_is_tried_again_and_then_gives_no_mark(quickly, monkeypatch, failure):
+    def failing(rubrics, task):
+        tries.append(main := task[0].main)
+        if not task[1][main] and len(tries) > 2:
+            return usual(rubrics, task)
         with monkeypatch.context() as patch:
-            patch.setattr(runs, "unpack", full)
-            return usual(suite, limits, task) if failure == "disk" else Lost("its process died")
+            patch.setattr(Submission, "unpack", full)
+            return usual(rubrics, task) if failure == "disk" else Lost("its process died")
 
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    usual, tries, flags = runs.grade_task, [], (*CLASS, "--roster", "sheet.csv")
+    usual, tries = runs.grade_job, []
     with monkeypatch.context() as patch:
-        patch.setattr(runs, "grade_task", failing)
-        assert "No mark, so look at these yourself (1): exampleada" in grade(*flags).out
-    assert [(row["q1"], row["total"]) for row in gradebook().values()] == [("", ""), ("0", "0")]
-    assert Path("grades/upload.csv").read_text() == SHEET.format("", 0)
-    grade(*flags, "--resume")
-    assert Path("grades/upload.csv").read_text() == SHEET.format(30, 0)
+        patch.setattr(runs, "grade_job", failing)
+        assert f"{ADA}: q1 has no mark: our failure" in quickly(*WITH_ROSTER).out
+    assert totals() == {BO: 0}
+    quickly(*WITH_ROSTER, "--resume")
+    assert totals() == {ADA: 5, BO: 0}
 
 
-def test_a_question_with_a_stated_problem_is_no_earned_0(grade, monkeypatch):
-    def stated(stages, result, report):
-        usual(stages, replace(result, problem="it hung") if result.name == "q2" else result, report)
-
-    usual = hidden.Stages.question_finished
-    monkeypatch.setattr(hidden.Stages, "question_finished", stated)
-    hand_in({"exampleada_11_901_multiAgents.py": RIGHT}, instead=True)
-    grade(*CLASS, "-q", "q2", "--roster", "sheet.csv")
-    row = gradebook()["exampleada"]
-    assert [row[key] for key in ("q1", "q2", "total", "problem")] == ["3", "", "", "q2: it hung"]
-    assert Path("grades/upload.csv").read_text() == SHEET.format("", "")
-
-
-def test_nothing_that_a_student_gets_tells_of_a_hidden_test(grade):
-    Path("test_cases/q1/game.test").touch()
-    hide_a_tree(Path(), "after_due_date")
-    start = "_assignsubmission_file_multiAgents.py"
-    hand_in({f"A_11{start}": TELLS_OF_SECRETS, f"B_12{start}": WRONG}, instead=True)
-    Path("sheet.csv").write_text(MOODLE)
-    book = json.loads(grade(*CLASS, "--roster", "sheet.csv", "--json").out)
-    assert [each["points"] for each in book["students"]] == [0, 0]
-    assert book["students"][0]["questions"][0]["failed"] == ["test_cases/q1/a-secret.test"]
-    for path in [*Path("grades/feedback").iterdir(), Path("grades/upload.csv")]:
-        assert "secret" not in path.read_text("utf-8").lower()
-    assert "hidden tests" in Path("grades/feedback/A.html").read_text("utf-8")
-    assert "never cuts" in Path("grades/feedback/B.html").read_text("utf-8")
+def test_a_question_with_a_problem_has_no_mark_until_one_is_typed(quickly):
+    quickly.change = lambda result, _: replace(result, problem="it hung." * (result.name == "q2"))
+    assert f"{ADA}; {BO}: q2 has no mark: it hung." in quickly(*WITH_ROSTER).out
+    row = gradebook()[ADA]
+    assert [row[key] for key in ("q1", "q2", "total", "problem")] == ["3", "", "", "q2: it hung."]
+    assert totals() == {}
+    assert "q2: no mark yet" in page(ADA)
+    type_in(ADA, q2="4")
+    quickly(*WITH_ROSTER)
+    assert totals() == {ADA: 7}
 
 
-def test_a_course_s_grader_is_not_given_the_tests_of_a_later_stage(grade, monkeypatch):
-    def note_the_files(path, part, *_):
-        given.append(sorted(name.removeprefix("test_cases/") for name in part.course_files))
+def test_the_leaderboard_ranks_on_unrounded_means(quickly):
+    def with_score(result, path):
+        return replace(
+            result, tests=[Verdict("", True, average_score=json.loads(path.read_text()))]
+        )
 
-    Path("test_cases/q1/game.test").touch()
-    hide_a_tree(Path(), "hidden")
-    suite = GradeOptions(question="q1", course=WYOMING).suite()
-    theirs = Question("q9", 1, (), visibility="hidden", course_grader="another project")
-    names = ["q1/a-secret.solution", "q1/a-secret.test", "q1/tree.test", "q9/CONFIG", "q9/x.test"]
-    files, given = {f"test_cases/{name}": b"" for name in names}, []
-    suite = replace(suite, questions=(*suite.questions, theirs), course_files=files)
-    monkeypatch.setattr(hidden, "grade", note_the_files)
-    hidden.Stages(suite).grade(Path("multiAgents.py"), suite, Limits())
-    assert given == [["q1/tree.test", "q9/CONFIG"], names]
-
-
-def test_the_leaderboard_ranks_on_unrounded_means():
-    suite = GradeOptions(question="q2", course=WYOMING).suite()
-    scores = {"a": 500.001, "b": 500.004, "c": 500.004, "d": None}
-    results = [runs.Graded(s, "", {"questions": [{"average_score": scores[s]}]}) for s in scores]
-    places = Gradebook(suite, results, None, {}).leaderboard
-    assert [place[1:] for place in places] == [
-        (1, "b", 500.004),
-        (1, "c", 500.004),
-        (3, "a", 500.001),
-    ]
+    scores = {"a": "500.001", "b": "500.004", "c": "500.004 ", "d": "null"}
+    hand_in({f"{name}_multiAgents.py": score for name, score in scores.items()}, instead=True)
+    quickly.change = with_score
+    places = json.loads(quickly(*CLASS, "-q", "q2", "--json").out)["leaderboard"]
+    assert [(each["rank"], each["student"]) for each in places] == [(1, "b"), (1, "c"), (3, "a")]

@@ -1,225 +1,253 @@
-"""A class from the download to the upload."""
+"""One run of `grade --class`: from the download and the gradebook to new outputs."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
-from minimaze.classroom.handins.downloads import name_order, open_class
-from minimaze.classroom.handins.matching import Matching, find_hand_ins, match_rows
-from minimaze.classroom.handins.parcels import MAX_HAND_IN_BYTES, pack
-from minimaze.classroom.handins.plain_names import is_work
+from minimaze import __version__
+from minimaze.classroom.handins import questions as asking
+from minimaze.classroom.handins.questions import OpenQuestion, Topic
 from minimaze.classroom.handins.roster import read_roster
-from minimaze.classroom.handins.submissions import HandIn
-from minimaze.classroom.marks import runs, similarity
-from minimaze.classroom.marks.gradebook import Gradebook, from_json, page_names
-from minimaze.classroom.marks.late import LatePolicy, read_extensions, roster_extensions
-from minimaze.classroom.marks.results_folder import (
-    ResultsFolder,
-    earlier_gradebook,
-    earlier_results,
-    open_results,
-    set_row,
-)
-from minimaze.classroom.marks.returns import Returns
-from minimaze.classroom.marks.runs import Graded, Where
-from minimaze.classroom.marks.similarity import CloseMatch
-from minimaze.classroom.marks.upload import MarkColumn, mark_column, named
-from minimaze.common.files import read_bytes
+from minimaze.classroom.handins.students import find_students, named, open_class
+from minimaze.classroom.marks import review, runs, similarity, updating
+from minimaze.classroom.marks.gradebook import GRADEBOOK, TITLES, file_digest, take_corrections
+from minimaze.classroom.marks.late import LatePolicy, late_policy
+from minimaze.classroom.marks.outputs import OUTPUTS, OUTPUTS_WITH_ROSTER, Outputs
+from minimaze.classroom.marks.record import TOTAL, Column, Entry, Record, Store, read_record
+from minimaze.classroom.marks.upload import MarkColumn, mark_column
+from minimaze.common.files import write_file
+from minimaze.common.folders import finish_replacing, make_folder
 from minimaze.common.progress import notice
-from minimaze.common.spreadsheet import csv_text
-from minimaze.common.stored import reading
-from minimaze.common.words import counted, listed, printable
+from minimaze.common.words import listed, printable
 from minimaze.errors import MinimazeError, unknown_name
-from minimaze.grading.cases.suite import Suite
-from minimaze.usercode.journal import fingerprint
-from minimaze.usercode.limits import Limits
+from minimaze.grading.assignment import Assignment
+from minimaze.grading.options import GradeOptions
+from minimaze.grading.student_file import Expected
 
 
 @dataclass(frozen=True)
 class ClassRun:
-    """The flags of `grade --class`, under their own names. `home` is the instructor's folder."""
+    """The flags of `grade --class`, under their own names."""
 
+    options: GradeOptions
+    assignment: Assignment
     source: Path
     output: Path
-    home: Path
-    suite: Suite
-    limits: Limits
-    where: Where
     roster: Path | None = None
     column: str | None = None
+    id_column: str | None = None
+    scale: bool = False
     late: tuple[float, ...] = ()
     due: datetime | None = None
     extensions: Path | None = None
     regrade: tuple[str, ...] = ()
+    workers: int | None = None
+    scheduler: str | None = None
+    journal: Path | None = None
 
 
-def run_class(run: ClassRun) -> tuple[Gradebook, list[str]]:
-    """The results and the names written. Every input and output is checked before the grading."""
-    column = mark_column(read_roster(run.roster), run.column) if run.roster else None
-    wanted, known_ids = run.suite.edition.student_files, column.roster.known_ids if column else ()
-    skip = list(filter(None, [run.output, run.roster, run.extensions, run.where.journal]))
-    flags, book = _flags(run, column), Gradebook(run.suite, [], None, {})
-    if run.regrade:
-        book, column = _earlier(run, flags, column)
-    with open_class(run.source, wanted, skip, known_ids) as download:
-        everyone = download.hand_ins
-        _keep_labels(everyone, book.results)
-        matching = match_rows(column.roster, everyone) if column else Matching()
-        chosen = _chosen(run.regrade, everyone, matching) if run.regrade else everyone
-        policy = _late_policy(run, column, everyone, matching)
-        returns = Returns(column, chosen, matching) if column else None
-        notices = list(named("Taken as nobody's", download.strays))
-        notices += policy.check(chosen) if policy else []
-        notices += returns.warnings(not run.regrade) if returns else []
-        if run.regrade:
-            notices += named("New rows", [h.student for h in chosen if h.student not in book.pages])
-        with open_results(run.output) as folder:
-            starting = f"Grading {counted(len(chosen), 'hand-in')}."
-            notice("\n".join([*run.suite.instructors_notes, *notices, starting]))
-            pages = page_names((each.student for each in chosen), book.pages)
-            results = list(_grade(run, chosen, policy, folder, pages))
-            by_name = {graded.student: graded for graded in book.results + results}
-            in_order = [by_name[name] for name in sorted(by_name, key=name_order)]
-            unmarked = [graded.student for graded in in_order if not graded.is_marked]
-            notices += named("No mark, so look at these yourself", unmarked)
-            try:
-                matches = _similar(run, everyone, book.matches)
-                book = Gradebook(run.suite, in_order, matches, pages, notices)
-                return book, _write(run, folder, book, results, returns, flags)
-            except OSError as error:
-                problem = f"cannot write the results: {error.strerror}."
-            except MinimazeError as error:
-                problem = str(error)
-            raise MinimazeError(f"{problem} The marks are saved: add --resume.")
-
-
-def _keep_labels(hand_ins: list[HandIn], earlier: list[Graded]) -> None:
-    """A later download may lack the namesake who gave a row its id, or may bring a new one."""
-    ids = {graded.student: graded.id for graded in earlier}
-    labels = {graded.id: graded.student for graded in earlier if graded.id}
-    uses = Counter(each.id for each in hand_ins)
-    for each in hand_ins:
-        if each.id in labels and uses[each.id] == 1:
-            each.student = labels[each.id]
-        elif each.id and ids.get(each.student, "") not in ("", each.id):
-            each.student += f" ({each.id})"
-
-
-def _chosen(names: tuple[str, ...], everyone: list[HandIn], matching: Matching) -> list[HandIn]:
-    find, students = find_hand_ins(everyone, matching), set()
-    for name in names:
-        if not (found := find(name)):
-            raise unknown_name("student", name, [each.student for each in everyone])
-        if len(found) > 1:
-            raise MinimazeError(printable(f"{name} fits {listed(found, 'and')}. Give one of them."))
-        students.update(found)
-    return [each for each in everyone if each.student in students]
-
-
-def _late_policy(
-    run: ClassRun, column: MarkColumn | None, everyone: list[HandIn], matching: Matching
-) -> LatePolicy | None:
-    if not run.late:
-        return None
-    policy = LatePolicy(run.late, run.due)
-    if column:
-        policy.in_roster = roster_extensions(column.roster, matching)
-    if run.extensions:
-        policy.extensions, policy.warnings = read_extensions(run.extensions, everyone, matching)
-    return policy
-
-
-def _flags(run: ClassRun, column: MarkColumn | None) -> dict[str, Any]:
-    return {
-        "--late": ",".join(f"{percent:g}" for percent in run.late),
-        "--extensions": str(run.extensions or ""),
-        "--roster": fingerprint(column.roster.table.as_bytes()) if column else "",
-        "--column": column.title if column else "",
-    }
-
-
-def _earlier(
-    run: ClassRun, flags: dict[str, Any], column: MarkColumn | None
-) -> tuple[Gradebook, MarkColumn | None]:
-    """The results to add to. With the same sheet, so is the upload: it has the others' marks."""
-    stored, upload = earlier_results(run.output), run.output / "upload.csv"
-    with reading(run.output / "results.json"):
-        book = from_json(stored, run.suite)
-    earlier_gradebook(run.output)
-    before = stored["flags"] if isinstance(stored.get("flags"), dict) else {}
-    for flag in ("--late", "--extensions", "--roster"):
-        if before.get(flag) and not flags[flag]:
-            raise MinimazeError(f"the class was graded with {flag}. Give it again with --regrade.")
-    if (
-        column
-        and upload.is_file()
-        and all(before.get(f) == flags[f] for f in ("--roster", "--column"))
-    ):
-        column = mark_column(read_roster(upload), column.title)
-    elif column:
-        column.warnings.append(
-            "This sheet is new, so the other students' cells stay as it has them."
+def run_class(run: ClassRun) -> tuple[Outputs, list[str]]:
+    """Return the results and the files written. All input is checked before any grading."""
+    roster = read_roster(run.roster, run.id_column) if run.roster else None
+    column = mark_column(roster, run.column) if roster else None
+    _check_not_open(run.output)
+    finish_replacing(run.output)
+    record, store = read_record(run.output), Store(run.output)
+    before = {entry: review.snapshot(record, entry) for entry in record.entries.values()}
+    deleted = take_corrections(record, run.output)
+    _check_flags(run, record)
+    # -q can add our own questions to a folder's, and those stay in the class.
+    ours = [run.options.question, *(each.name for each in record.columns if each.is_ours)]
+    with_ours = replace(run.options, question=",".join(filter(None, ours)))
+    run = replace(run, assignment=with_ours.assignment(run.source))
+    chosen, rubrics = _choose_questions(run, record)
+    out_of = _scaled_to(run, record, column)
+    suite = next(iter(rubrics.values())).suite
+    expected = Expected.of(suite.edition.student_files, run.assignment.home)
+    answers = run.output / asking.ANSWERS_FILE
+    skip = list(filter(None, [run.output, run.roster, run.extensions, run.journal]))
+    with open_class(run.source, expected, roster, asking.read_answers(answers), skip) as download:
+        make_folder(store.folder)
+        hand_ins = updating.read_hand_ins(download, store)
+    again = [_named_student(name, run, hand_ins, record) for name in run.regrade]
+    left = updating.update_entries(record, hand_ins, again, deleted)
+    entries = list(record.entries.values())
+    if lacking := [e.student.name for e in entries if e.candidates and not e.digest]:
+        raise MinimazeError(
+            f"{run.output} is from an earlier release, so everybody must be graded once more, but "
+            f"{run.source} lacks {printable('; '.join(lacking))}. Give the whole class, or delete "
+            f"those rows in {GRADEBOOK}."
         )
-    return book, column
+    _set_levels(run, entries)
+    notices = [*download.notices, *(column.warnings if column else ())]
+    notices += named("Changed, but left out by --regrade", left)
+    notices += named("No hand-in", [each.student.name for each in entries if not each.hand_in])
+    policy, about_download = None, [each for each in download.questions if not each.student]
+    if any(run.late):
+        students = [each.student for each in entries]
+        policy = late_policy(run.late, run.due, students, roster, run.extensions)
+        times = {each.student: _time(each) for each in entries if each.candidates}
+        notices += policy.check(times)
+        about_download += policy.questions
+    notice("\n".join([*suite.instructors_notes, *notices]))
+    grader = runs.Grader(rubrics, store, run.workers, run.scheduler)
+    grader.grade(entries, chosen, [each for each in entries if each.student.key in again])
+    if file_digest(run.output / GRADEBOOK) != record.gradebook_read:  # saved during the grading
+        take_corrections(record, run.output, again=True)
+    for entry in entries:
+        _settle(run, record, entry, policy)
+    record.release = __version__
+    outputs = Outputs(
+        record,
+        rubrics,
+        review.open_questions(record, rubrics, about_download),
+        review.moves(record, before),
+        _close_matches(run, entries, store, suite.edition.student_files),
+        out_of,
+        notices,
+    )
+    if not answers.exists():
+        write_file(answers, asking.ANSWERS_TEMPLATE)
+    return outputs, outputs.publish(run.output, column)
 
 
-def _grade(
-    run: ClassRun,
-    hand_ins: list[HandIn],
-    policy: LatePolicy | None,
-    folder: ResultsFolder,
-    pages: dict[str, str],
-) -> Iterator[Graded]:
-    """Pages go to the disk as they come, so that a large class takes little memory."""
-    by_name = {each.student: each for each in hand_ins}
-    for graded, page in runs.grade_class(hand_ins, run.suite, run.limits, policy, run.where):
-        folder.write(pages[graded.student], page)
-        graded.id = by_name[graded.student].id
-        graded.remarks = by_name[graded.student].doubts + graded.remarks
-        yield graded
+def _check_flags(run: ClassRun, record: Record) -> None:
+    """Refuse a --regrade that leaves out a flag, since that would change everybody's marks."""
+    late = ",".join(f"{percent:g}" for percent in run.late)
+    flags = {"--late": late, "--extensions": run.extensions, "--roster": run.roster}
+    if run.regrade and not record.entries:
+        raise MinimazeError(
+            f"{run.output} has no marks. Grade the whole class first, or give its -o."
+        )
+    for flag in flags if run.regrade else ():
+        if record.flags.get(flag) and not flags[flag]:
+            raise MinimazeError(f"the class was graded with {flag}. Give it again with --regrade.")
+    record.flags = {flag: str(value or "") for flag, value in flags.items()}
 
 
-def _similar(
-    run: ClassRun, everyone: list[HandIn], earlier: list[CloseMatch] | None
-) -> list[CloseMatch] | None:
-    """Earlier matches stand for the students whose hand-ins are not at hand."""
-    wanted = run.suite.edition.student_files
-    starters = [
-        read_bytes(run.home / n, MAX_HAND_IN_BYTES) for n in wanted if (run.home / n).is_file()
+def _choose_questions(run: ClassRun, record: Record) -> tuple[list[str], dict[str, runs.Rubric]]:
+    """Set the record's columns. Return the questions to grade, and each level's tests."""
+    assignment, levels = run.assignment, list(run.assignment.levels) or [""]
+    order = [question.name for question in assignment.questions]
+    earlier = {column.name: column for column in record.columns}
+    listing = run.options.question
+    if not listing and not run.regrade:
+        earlier = {}  # the assignment's questions take their place
+    known = [name for name in order if name in earlier]
+    if not listing or not record.release:
+        listing = ",".join(filter(None, [listing, *known]))
+    chosen = assignment.select(listing).questions
+    if taken := [each.name for each in chosen if each.name.lower() in TITLES]:
+        raise MinimazeError(f"the gradebook needs the name {taken[0]}. Rename that question.")
+    columns = earlier | {
+        each.name: Column(each.name, {n: each.points_at(n) for n in levels}, each.by_hand, each.own)
+        for each in chosen
+    }
+    record.columns = [
+        columns[name] for name in dict.fromkeys([*order, *columns]) if name in columns
     ]
-    given = {path.name for path in run.home.glob("*.py") if not is_work(path.name, wanted)}
-    if run.home.resolve() == run.source.resolve():
-        given = set()  # they are the students'
-    parcels = (pack(each, wanted) for each in everyone)
-    if (matches := similarity.close_matches(parcels, starters, given)) is None:
+    whole = assignment.select(",".join(name for name in order if name in columns))
+    options, limits = replace(run.options, question=None), run.options.limits
+    rubrics = {level: runs.Rubric(options.suite_of(whole, level), limits) for level in levels}
+    return [each.name for each in chosen], rubrics
+
+
+def _scaled_to(run: ClassRun, record: Record, column: MarkColumn | None) -> float | None:
+    """Return the maximum that marks are scaled to, if the instructor has asked for that."""
+    assignment = run.assignment
+    if not column:
         return None
-    here = {each.student for each in everyone}
-    return matches + [match for match in earlier or () if match.student not in here]
+    is_whole = {q.name for q in assignment.questions} <= {each.name for each in record.columns}
+    out_of = assignment.out_of if is_whole else None
+    if run.scale:
+        if not (column.maximum or out_of):
+            raise MinimazeError(f"--scale needs a maximum, and the column {column.title} has none.")
+        return column.maximum or out_of
+    for level in assignment.levels or [""]:
+        points = record.maxima(level)[TOTAL]
+        if column.maximum and round(column.maximum - (out_of or points), 2):
+            names = listed([each.name for each in record.columns], "and")
+            ours = f"out_of is {out_of:g}" if out_of else f"the points for {names} are {points:g}"
+            raise MinimazeError(
+                printable(
+                    f"the column {column.title} in {run.roster} is out of {column.maximum:g}, but "
+                    f"{ours}. Grade the missing questions too, or change that maximum. To scale "
+                    f"the marks, add --scale, or out_of = {column.maximum:g} in assignment.toml."
+                )
+            )
+    return out_of
 
 
-def _write(
-    run: ClassRun,
-    folder: ResultsFolder,
-    book: Gradebook,
-    results: list[Graded],
-    returns: Returns | None,
-    flags: dict[str, Any],
-) -> list[str]:
-    if returns:
-        book.notices += returns.fill(results)
-        folder.write("upload.csv", returns.column.roster.table.as_bytes())
-        names = returns.feedback_names(results)
-        pages = {name: book.pages[student] for name, student in names.items()}
-        folder.write_feedback_zip(pages, keep_others=bool(run.regrade))
-    if run.regrade:
-        table = earlier_gradebook(run.output)
-        for graded in results:
-            set_row(table, book, graded)
-        folder.write("gradebook.csv", table.as_bytes())
-    else:
-        folder.write("gradebook.csv", csv_text([book.columns, *map(book.row, book.results)]))
-    folder.write_overview(book, flags)
-    return folder.publish(replace_all=not run.regrade)
+def _check_not_open(folder: Path) -> None:
+    """Show now, and not after the grading, what would stop the results from being written."""
+    for path in (folder / name for name in OUTPUTS + OUTPUTS_WITH_ROSTER):
+        try:
+            if path.is_file():
+                path.open("r+b").close()  # Excel keeps others from writing a file that it has open
+        except OSError as error:
+            problem = f"cannot replace {path}: {error.strerror}."
+            raise MinimazeError(f"{problem} Close it, if it is open, or give -o.") from None
+
+
+def _named_student(name: str, run: ClassRun, hand_ins: updating.HandIns, record: Record) -> str:
+    """Return the key of a student in the download, or else in the record."""
+    students = [*hand_ins], [entry.student for entry in record.entries.values()]
+    found = find_students(name, students[0]) or find_students(name, students[1])
+    if not found:
+        raise unknown_name("student", name, [each.name for group in students for each in group])
+    if len(found) > 1:
+        fits = listed([each.name for each in found], "and")
+        raise MinimazeError(printable(f"{name} fits {fits}. Give one of them."))
+    return found[0].key
+
+
+def _set_levels(run: ClassRun, entries: list[Entry]) -> None:
+    """Without a roster, all students have the level that `--level` gives, or the last one."""
+    for entry in entries:
+        by_section = run.assignment.level_of(entry.student.section)
+        entry.level = by_section if run.roster else run.assignment.level()
+
+
+def _time(entry: Entry) -> datetime | None:
+    return datetime.fromisoformat(entry.candidates[0].time) if entry.candidates[0].time else None
+
+
+def _settle(run: ClassRun, record: Record, entry: Entry, policy: LatePolicy | None) -> None:
+    """Work out a student's lateness, and the questions that may withhold their mark."""
+    entry.questions, entry.days_late, entry.late_percent = [], 0, 0
+    if not (hand_in := entry.hand_in):
+        return
+    key, maxima = entry.student.key, record.maxima(entry.level)
+    asked: list[OpenQuestion | None] = [*hand_in.questions]
+    if entry.level is None:
+        text = (
+            f"The section {entry.student.section!r} fits no single level. Fix the roster, or "
+            "[levels] in assignment.toml; or give --level, if the class has only one."
+        )
+        asked.append(OpenQuestion(Topic.OWNER, key, text, withholds_mark=True))
+    elif hand_in.doubts:
+        # A result that is missing counts in favour of the file that was passed over.
+        marked = [n for n in maxima if n in entry.results and entry.results[n].points is not None]
+        points = [
+            sum(maxima[n] if (earned := each.points(n)) is None else earned for n in marked)
+            for each in hand_in.candidates
+        ]
+        asked.append(hand_in.doubts.question(points, sum(maxima[n] for n in marked), key))
+    if policy and entry.candidates:
+        entry.days_late, entry.late_percent, question = policy.lateness(entry.student, _time(entry))
+        asked.append(question)
+    entry.questions = list(filter(None, asked))
+
+
+def _close_matches(
+    run: ClassRun, entries: list[Entry], store: Store, wanted: tuple[str, ...]
+) -> list[similarity.CloseMatch] | None:
+    home = run.assignment.home
+    starters = [(home / name).read_bytes() for name in wanted if (home / name).is_file()]
+    given = {path.name for path in home.glob("*.py") if home.resolve() != run.source.resolve()}
+    codes = (
+        (entry.student.name, similarity.own_code(w.main, runs.stored_files(w.digest, store), given))
+        for entry in entries
+        for w in entry.candidates[:1]
+    )
+    return similarity.close_matches(codes, starters, store)

@@ -1,197 +1,154 @@
-"""A class's results together: the gradebook's rows, the leaderboard and the commonest mistakes."""
+"""gradebook.csv: writing it from the record, and reading the corrections that are typed into it."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field, fields
-from functools import cached_property
-from typing import Any, NamedTuple
+from pathlib import Path
 
-from minimaze.classroom.marks.runs import Graded
-from minimaze.classroom.marks.similarity import MISSING, CloseMatch
-from minimaze.classroom.marks.upload import named
-from minimaze.common.stored import Format, FormatError, read_field
-from minimaze.common.templating import render
-from minimaze.common.words import counted, printable
-from minimaze.grading.cases.suite import Suite
-from minimaze.grading.diagnosis.mistakes import MISTAKES
+from minimaze.classroom.handins.tables import Row, Table, read_table
+from minimaze.classroom.marks.record import (
+    TOTAL,
+    Correction,
+    Entry,
+    Marks,
+    Record,
+    WrittenRow,
+    digest,
+    total_of,
+)
+from minimaze.common.files import read_bytes
+from minimaze.common.spreadsheet import csv_text, safe_cell
+from minimaze.errors import MinimazeError
 
-FORMAT = Format("class", 1, "Grade the whole class first.")
-MOST_MISTAKES = 5
-
-
-class Place(NamedTuple):
-    question: str
-    rank: int
-    student: str
-    average_score: float
-
-
-class Mistake(NamedTuple):
-    id: str
-    students: int
-    mistake: str
+GRADEBOOK = "gradebook.csv"
+MAX_BYTES = 20_000_000
+_OPTIONAL = ("days_late", "late_penalty", "remarks")  # left out if no student needs them
+_AFTER_MARKS = ("maximum", "diagnoses", "problem", "similar_to", "feedback", *_OPTIONAL, "reason")
+_ROW_ID = "row_id"
+TITLES = ("student", TOTAL, *_AFTER_MARKS, _ROW_ID)
 
 
-@dataclass
-class Gradebook:
-    """`matches` is None where similarity was not checked. `notices` concern the whole class."""
+def gradebook_text(record: Record, cells: dict[str, dict[str, object]]) -> str:
+    """Return the spreadsheet. `cells` has each student's columns that only inform, by title."""
+    row_ids = {row.key: f"row{number}" for number, row in enumerate(record.rows)}
+    rows = [
+        {"student": entry.student.name, "reason": entry.reason, _ROW_ID: row_ids[key]}
+        | {**entry.own_cells, **cells[key], **entry.marks(record.columns)}
+        for key, entry in record.entries.items()
+    ]
+    titles = ["student", *(column.name for column in record.columns), TOTAL]
+    titles += [t for t in _AFTER_MARKS if t not in _OPTIONAL or any(t in row for row in rows)]
+    titles += dict.fromkeys(title for entry in record.entries.values() for title in entry.own_cells)
+    titles.append(_ROW_ID)
+    return csv_text([titles, *([_whole(row.get(title)) for title in titles] for row in rows)])
 
-    suite: Suite
-    results: list[Graded]
-    matches: list[CloseMatch] | None
-    pages: dict[str, str]
-    notices: list[str] = field(default_factory=list)
 
-    @cached_property
-    def leaderboard(self) -> list[Place]:
-        """Each question of whole games, by average score. Equal scores share a rank."""
-        places = []
-        for number, question in enumerate(self.suite.questions):
-            scores = {
-                g.student: g.report["questions"][number]["average_score"] for g in self.results
+def _whole(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def take_corrections(record: Record, folder: Path, again: bool = False) -> set[str]:
+    """Put what was typed into the record. Return the keys of the students whose rows are deleted.
+
+    A gradebook that was saved after the last run had read it, as after a kill, went into that
+    run's backup. It is read from there. In a file that is read `again`, typing may be undone.
+    Any other may be an older copy, which must not take corrections away.
+    """
+    for path in sorted((folder / record.backup).glob(f"{GRADEBOOK}*")) if record.backup else ():
+        if file_digest(path) != record.gradebook_read:
+            _read(record, path, again=True)
+    record.backup, record.gradebook_read = "", file_digest(folder / GRADEBOOK)
+    if not (record.rows and record.gradebook_read):
+        return set()
+    return record.entries.keys() - _read(record, folder / GRADEBOOK, again)
+
+
+def file_digest(path: Path) -> str:
+    return digest(read_bytes(path, MAX_BYTES)) if path.is_file() else ""
+
+
+def _read(record: Record, path: Path, again: bool) -> set[str]:
+    """Take one gradebook's corrections, and return the keys of the students that it lists."""
+    table = read_table(
+        path,
+        lambda rows: {"student", TOTAL} <= {title.lower() for title in rows[0].cells},
+        "the columns student and total",
+    )
+    titles = [title.removeprefix("'") for title in table.header.cells]
+    ours = {title.lower() for title in TITLES}
+    ours |= {name.lower() for row in record.rows for name in row.marks}
+    if twice := [title for title in ours if [each.lower() for each in titles].count(title) > 1]:
+        raise table.error(table.header, f"there are two columns {twice[0]}. Rename one.")
+    by_name = {_shown(row.name): row for row in record.rows}
+    lines: dict[str, int] = {}
+    for row in table.rows:
+        cells = {title.lower(): row[number] for number, title in enumerate(titles)}
+        written = _find_row(record, by_name, cells, table, row)
+        if lines.setdefault(written.key, row.line) != row.line:
+            raise table.error(row, f"this student is on line {lines[written.key]} too. Keep one.")
+        if entry := record.entries.get(written.key):
+            written.last_read = written.last_read if again else {}
+            try:
+                _correct(record, entry, written, cells)
+            except MinimazeError as error:
+                raise table.error(row, f"{entry.student.name}: {error}") from None
+            entry.own_cells = {
+                t: row[n] for n, t in enumerate(titles) if t and t.lower() not in ours
             }
-            ranked = [(name, score) for name, score in scores.items() if score is not None]
-            ranked.sort(key=lambda entry: -entry[1])
-            ranks: dict[float, int] = {}
-            for rank, (name, score) in enumerate(ranked, start=1):
-                places.append(Place(question.name, ranks.setdefault(score, rank), name, score))
-        return places
+    return set(lines)
 
-    @cached_property
-    def mistakes(self) -> list[Mistake]:
-        counts = Counter(id for graded in self.results for id in graded.report["diagnoses"])
-        return [Mistake(id, count, MISTAKES[id][0]) for id, count in counts.most_common()]
 
-    @cached_property
-    def pairs(self) -> list[CloseMatch]:
-        """The matches, with each two students once."""
-        pairs: dict[frozenset[str], CloseMatch] = {}
-        for match in self.matches or ():
-            pairs.setdefault(frozenset((match.student, match.other)), match)
-        return list(pairs.values())
+def _find_row(
+    record: Record, by_name: dict[str, WrittenRow], cells: dict[str, str], table: Table, row: Row
+) -> WrittenRow:
+    """Return the row as we wrote it. Its id decides, since a spreadsheet may change a name."""
+    name = cells["student"]
+    named = by_name.get(_shown(name))
+    found = re.fullmatch(r"(?i)row(\d{1,9})", cells.get(_ROW_ID, ""))
+    if found and int(found[1]) < len(record.rows):
+        written = record.rows[int(found[1])]
+        if named and named.name != written.name:
+            raise table.error(row, f"{name} has the {_ROW_ID} of {written.name}. Undo that change.")
+        return written
+    if not named:
+        raise table.error(row, f"the class has no student {name[:60]!r}. Fix or delete the row.")
+    return named
 
-    @property
-    def max_points(self) -> float:
-        return sum(question.max_points for question in self.suite.questions)
 
-    @cached_property
-    def columns(self) -> list[str]:
-        """Those after `feedback` are there only when some row needs them."""
-        names = [question.name for question in self.suite.questions]
-        usual = ["total", "maximum", "diagnoses", "problem", "similar_to", "feedback"]
-        late = ["days_late", "late_penalty"] if any(g.days_late for g in self.results) else []
-        remarks = ["remarks"] if any(graded.remarks for graded in self.results) else []
-        return ["student", *names, *usual, *late, *remarks]
+def _shown(text: str) -> str:
+    """Return text as it reads in a cell, whether or not a spreadsheet kept the quote before it."""
+    return " ".join(str(safe_cell(text)).removeprefix("'").split())
 
-    def row(self, graded: Graded) -> list[object]:
-        """A cell is empty where 0 would not be the student's own."""
-        similar = (f"{m.other} ({m.share:.0%})" for m in self._similar.get(graded.student, ()))
-        cells: list[object] = [
-            graded.student,
-            *self.points(graded),
-            graded.total,
-            graded.report["max_points"],
-        ]
-        cells += [" ".join(graded.report["diagnoses"]), graded.problem, ", ".join(similar)]
-        cells.append(self.pages[graded.student])
-        if "days_late" in self.columns[len(cells) :]:
-            lost = (
-                None if graded.total is None else round(graded.report["points"] - graded.total, 4)
+
+def _correct(record: Record, entry: Entry, written: WrittenRow, cells: dict[str, str]) -> None:
+    """Turn each cell that was typed over into a correction, or take one away."""
+    reason = cells.get("reason", written.reason)
+    has_new_reason = _shown(reason) != _shown(written.reason)
+    if has_new_reason:
+        entry.reason = _shown(reason)
+    maxima = record.maxima(entry.level)
+    points: Marks = {}  # of the questions so far, as they stand in the row
+    for name, shown in written.marks.items():  # the total comes last
+        beneath = total_of(points, written.late_percent) if name == TOTAL else written.tested[name]
+        typed = _number(name, cells[name.lower()], shown) if name.lower() in cells else shown
+        if typed == written.last_read.get(name, shown):
+            if has_new_reason and (kept := entry.corrections.get(name)):
+                kept.beneath, kept.work = beneath, written.work  # the instructor has looked again
+        elif typed is None or typed == beneath:
+            entry.corrections.pop(name, None)
+        elif typed > max(maxima.get(name, typed), beneath or 0) and not entry.reason:
+            raise MinimazeError(
+                f"{typed:g} is above the maximum of {maxima[name]:g} for {name}. "
+                "Fix it, or give a reason in the column `reason`."
             )
-            cells += [graded.days_late, lost]
-        if len(cells) < len(self.columns):
-            cells.append(" ".join(graded.remarks))
-        return [int(c) if isinstance(c, float) and c.is_integer() else c for c in cells]
-
-    @staticmethod
-    def points(graded: Graded) -> list[float | None]:
-        questions = graded.report["questions"]
-        was_run = graded.is_marked or any(each.get("problem") for each in questions)
-        return [q["points"] if was_run and not q.get("problem") else None for q in questions]
-
-    def page(self) -> str:
-        return render(
-            __package__, "class.html", title="The class's results", book=self, unchecked=MISSING
-        )
-
-    def summary(self) -> Iterator[str]:
-        """Lines for the terminal."""
-        totals = [graded.total for graded in self.results if graded.total is not None]
-        mean = (
-            f", with a mean of {sum(totals) / len(totals):.1f}/{self.max_points:g}"
-            if totals
-            else ""
-        )
-        yield f"{counted(len(self.results), 'hand-in')}{mean}."
-        for graded in self.results:
-            if graded.problem:
-                yield printable(f"Problem with {graded.student}: {graded.problem}")
-            if graded.remarks:
-                yield printable(f"{graded.student}: {' '.join(graded.remarks)}")
-        if self.mistakes:
-            yield "Commonest mistakes:"
-        for each in self.mistakes[:MOST_MISTAKES]:
-            yield f"{each.students:5}  {each.id}: {each.mistake}"
-        if count := len(self._similar):
-            yield f"Close matches, which change no points: {counted(count, 'hand-in')}."
-        yield from named("Late", [graded.student for graded in self.results if graded.days_late])
-        yield from self.notices
-
-    def as_json(self) -> dict[str, Any]:
-        students = []
-        for graded in self.results:
-            own = {key: value for key, value in asdict(graded).items() if key != "report"}
-            extra = {"total": graded.total, "page": self.pages[graded.student]}
-            students.append(own | extra | graded.report)
-        return {
-            **FORMAT.header,
-            "students": students,
-            "leaderboard": [place._asdict() for place in self.leaderboard],
-            "mistakes": [mistake._asdict() for mistake in self.mistakes],
-            "similar": self.matches and [match._asdict() for match in self.matches],
-            "notices": self.notices,
-        }
-
-    @cached_property
-    def _similar(self) -> dict[str, list[CloseMatch]]:
-        similar: dict[str, list[CloseMatch]] = {}
-        for match in self.matches or ():
-            similar.setdefault(match.student, []).append(match)
-        return similar
+        else:
+            entry.corrections[name] = Correction(typed, beneath, written.work)
+        points[name], written.last_read[name] = beneath if typed is None else typed, typed
 
 
-def from_json(stored: Any, suite: Suite) -> Gradebook:
-    """What `as_json` gave, for the same questions."""
-    FORMAT.check(stored)
-    results, pages = [], {}
-    questions = [(question.name, question.max_points) for question in suite.questions]
-    try:
-        for each in read_field(stored, "students", list):
-            own = {f.name: each.pop(f.name) for f in fields(Graded) if f.name != "report"}
-            pages[own["student"]], _ = each.pop("page"), each.pop("total")
-            if [(q["name"], q["max_points"]) for q in each["questions"]] != questions:
-                raise FormatError("its questions are not these. Give the same -q and tests.")
-            results.append(Graded(**own, report=each))
-        matches = stored["similar"] and [CloseMatch(**match) for match in stored["similar"]]
-    except (KeyError, TypeError, AttributeError):
-        raise FormatError(f"it is damaged. {FORMAT.mend}") from None
-    return Gradebook(suite, results, matches, pages)
-
-
-def page_names(students: Iterable[str], known: dict[str, str]) -> dict[str, str]:
-    """Each student's page, under a name that any file system takes. Those `known` keep theirs."""
-    pages = dict(known)
-    taken = {"aux", "con", "nul", "prn"}  # devices on Windows
-    taken |= {f"{device}{number}" for device in ("com", "lpt") for number in range(10)}
-    taken |= {
-        page.removeprefix("feedback/").removesuffix(".html").casefold() for page in known.values()
-    }
-    for student in students:
-        if student not in pages:
-            stem = name = re.sub(r"[^\w-]+", "_", student)[:55].strip("_-") or "student"
-            while name.casefold() in taken:
-                name = f"{stem}-{len(taken)}" if name == stem else f"{name}-2"
-            taken.add(name.casefold())
-            pages[student] = f"feedback/{name}.html"
-    return pages
+def _number(title: str, text: str, shown: float | None) -> float | None:
+    """Read a mark. A spreadsheet may save the one that we wrote rounded to two decimals."""
+    if not text:
+        return None
+    if not re.fullmatch(r"'?\+?(\d{1,9}([.,]\d*)?|[.,]\d+)", text):
+        raise MinimazeError(f"{title} is {text[:40]!r}. Type a number of points, such as 4.5.")
+    number = float(text.lstrip("'").replace(",", "."))
+    return shown if shown is not None and abs(number - shown) < 0.00501 else number

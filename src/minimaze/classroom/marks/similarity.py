@@ -1,24 +1,24 @@
-"""Hand-ins that closely match each other or our source, by fingerprints of `copydetect`'s tokens.
+"""Finding hand-ins that closely match each other or our source, by `copydetect`'s tokens.
 
-The fingerprints wait in a scratch file. A sample of them finds each hand-in's likeliest matches,
-and only those are compared in full, so a large class takes little more memory than a small one.
+Each text's fingerprints are made once, and stored. A sample of them finds a hand-in's likeliest
+matches, and only those are compared in full, so a large class takes little memory.
 """
 
 import importlib.util
 import re
-import tempfile
 import zlib
-from collections.abc import Collection, Iterable, Iterator
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from minimaze.classroom.handins.parcels import Parcel
-from minimaze.classroom.handins.plain_names import is_course_file
+from minimaze.classroom.handins.work import is_course_file
+from minimaze.classroom.marks.record import Store, digest
 from minimaze.classroom.publish.starter import kit
+from minimaze.common.packages import is_installed
 from minimaze.pacman.courses import COURSES
 from minimaze.pacman.edition import STUDENT_FILE
 
@@ -46,64 +46,65 @@ class CloseMatch(NamedTuple):
 
 
 def close_matches(
-    parcels: Iterable[Parcel], starters: Iterable[bytes] = (), given_files: Collection[str] = ()
+    codes: Iterable[tuple[str, str]], starters: Iterable[bytes], store: Store
 ) -> list[CloseMatch] | None:
-    """Each student's closest matches, the closest first. None if the library is missing.
+    """Return each student's closest matches, the closest first. None if the library is missing.
 
-    Files with the names in `given_files` are the course's. `starters` are the instructor's own
-    copies of the files that students write.
+    `codes` pairs each student's name with their code. `starters` are the instructor's own copies
+    of the files that students write.
     """
-    if not importlib.util.find_spec("copydetect"):
+    if not is_installed("copydetect"):
         return None
-    with tempfile.TemporaryFile() as scratch:
-        store = _Store(scratch)
-        for parcel in parcels:
-            store.add(parcel.student, _prints(_own_code(parcel, given_files)))
-        store.given = _given(store, starters)
-        ours = {name: np.setdiff1d(prints, store.given) for name, prints in _our_prints()}
-        found = []
-        for student, prints, likeliest in _likeliest(store):
-            sources = _closest(student, prints, ours.items(), CLOSE_TO_OURS)
-            others = ((store.students[other], store.read(other)) for other in likeliest)
-            found += (sources + _closest(student, prints, others, CLOSE))[:MOST_LISTED]
+    group = _Class(store, {student: _save_prints(code, store) for student, code in codes})
+    group.given = _given(group, starters)
+    package, students = Path(__file__).parents[2], list(group.names)
+    ours = {
+        f"minimaze/{path.relative_to(package).as_posix()}": group.prints(path.read_text("utf-8"))
+        for pattern in OUR_SOURCE
+        for path in sorted(package.glob(pattern))
+    }
+    all_ours, found = np.unique(np.concatenate([*ours.values()])), []
+    for student, prints, likeliest in zip(students, group, _likeliest(group), strict=True):
+        sources = ours.items() if _share(prints, all_ours) else ()
+        others = ((students[n], group.read(group.names[students[n]])) for n in likeliest)
+        matches = _closest(student, prints, sources, CLOSE_TO_OURS)
+        found += (matches + _closest(student, prints, others, CLOSE))[:MOST_LISTED]
     return sorted(found, key=lambda match: -match.share)
 
 
-class _Store:
-    """Each student's fingerprints. They are read without those that all were `given`."""
+@dataclass
+class _Class:
+    """The stored fingerprints of each student. They are read without those that all were given."""
 
-    def __init__(self, scratch: IO[bytes]) -> None:
-        self.scratch = scratch
-        self.students: list[str] = []
-        self.ends = [0]  # of each student's bytes in the file
-        self.given: Prints = np.array([], np.uint32)
+    store: Store
+    names: dict[str, str]
+    given: Prints = field(default_factory=lambda: np.array([], np.uint32))
 
-    def add(self, student: str, prints: Prints) -> None:
-        self.students.append(student)
-        self.ends.append(self.ends[-1] + self.scratch.write(prints.tobytes()))
+    def read(self, name: str) -> Prints:
+        saved = np.frombuffer(self.store.read(name), np.uint32)
+        return np.setdiff1d(saved, self.given, assume_unique=True)
 
-    def read(self, number: int) -> Prints:
-        self.scratch.seek(self.ends[number])
-        saved = self.scratch.read(self.ends[number + 1] - self.ends[number])
-        return np.setdiff1d(np.frombuffer(saved, np.uint32), self.given, assume_unique=True)
+    def prints(self, code: str) -> Prints:
+        return self.read(_save_prints(code, self.store))
 
     def __iter__(self) -> Iterator[Prints]:
-        return map(self.read, range(len(self.students)))
+        return map(self.read, self.names.values())
 
 
-def _given(store: _Store, starters: Iterable[bytes]) -> Prints:
-    """The instructor's copy may be solved, so only what most of the class has of it counts."""
-    instructors = _prints("\n".join(map(_text, starters)))
-    holders = np.zeros(len(instructors), int)
-    for prints in store:
-        holders += np.isin(instructors, prints)
-    ours = _prints("".join(kit(course)[STUDENT_FILE] for course in COURSES.values()))
-    return np.union1d(ours, instructors[2 * holders > len(store.students)])
+def _given(group: _Class, starters: Iterable[bytes]) -> Prints:
+    """Return the starter's fingerprints.
+
+    The instructor's copy may be solved, so only what most of the class has of it counts.
+    """
+    instructors = group.prints("\n".join(map(_text, starters)))
+    holders = sum((np.isin(instructors, prints) for prints in group), np.zeros(len(instructors)))
+    ours = group.prints("".join(kit(course)[STUDENT_FILE] for course in COURSES.values()))
+    return np.union1d(ours, instructors[2 * holders > len(group.names)])
 
 
-def _likeliest(store: _Store) -> Iterator[tuple[str, Prints, list[int]]]:
-    """Each student, with the numbers of those who share most of the sampled fingerprints."""
-    samples = [each[(each % SAMPLE == 0) & (len(each) >= FEWEST_SHARED)] for each in store]
+def _likeliest(group: _Class) -> Iterator[list[int]]:
+    """Yield, for each student, the numbers of those who share most of the sampled fingerprints."""
+    samples = [each[(each % SAMPLE == 0) & (len(each) >= FEWEST_SHARED)] for each in group]
     if not samples:
         return
     sizes, sampled = np.array([len(sample) for sample in samples]), np.concatenate(samples)
@@ -116,44 +117,40 @@ def _likeliest(store: _Store) -> Iterator[tuple[str, Prints, list[int]]]:
         share = shared / np.maximum(1, np.minimum(sizes, len(sample)))
         share[number] = 0
         best = np.lexsort((-shared, -share))[:MOST_COMPARED]
-        yield store.students[number], store.read(number), [n for n in best if share[n] > CLOSE / 2]
+        yield [n for n in best if share[n] > CLOSE / 2]
 
 
-@cache
-def _our_prints() -> list[tuple[str, Prints]]:
-    package = Path(__file__).parents[2]
-    return [
-        (f"minimaze/{path.relative_to(package).as_posix()}", _prints(path.read_text("utf-8")))
-        for pattern in OUR_SOURCE
-        for path in sorted(package.glob(pattern))
-    ]
-
-
-def _own_code(parcel: Parcel, given_files: Collection[str]) -> str:
-    """The graded file first. The course's files and copies of a file do not count."""
-    main = parcel.files.get(parcel.main, b"")
+def own_code(main: str, files: Mapping[str, bytes], given_files: Collection[str]) -> str:
+    """Return a hand-in's Python, without the course's files and copies of a file."""
     helpers = (
         content
-        for name, content in sorted(parcel.files.items())
+        for name, content in sorted(files.items())
         if (path := PurePosixPath(name)).suffix.lower() == ".py"
         and not is_course_file(path.name)
         and path.name not in given_files
     )
-    return "\n".join(map(_text, dict.fromkeys([main, *helpers])))[:MAX_SOURCE]
+    return "\n".join(map(_text, dict.fromkeys([files[main], *helpers])))[:MAX_SOURCE]
 
 
 def _text(content: bytes) -> str:
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    try:
+        return importlib.util.decode_source(content)
+    except (SyntaxError, ValueError, LookupError):  # Python cannot run it either
+        return ""
 
 
-def _prints(code: str) -> Prints:
-    """Python's own `hash`, which copydetect would use, differs from run to run."""
-    from copydetect.utils import filter_code
+def _save_prints(code: str, store: Store) -> str:
+    """Store the fingerprints of some code, unless they are there, and return their name."""
+    name = f"{digest(code.encode(errors='replace'))}.prints"
+    if not store.has(name):
+        from copydetect.utils import filter_code
 
-    masked, _ = filter_code(_DOCSTRING.sub("", code), "code.py", "python")
-    text = re.sub(r'[S"]{2,}', "S", masked).encode(errors="replace")
-    grams = (zlib.crc32(text[start : start + GRAM]) for start in range(len(text) - GRAM + 1))
-    return np.unique(np.fromiter(grams, np.uint32))
+        masked, _ = filter_code(_DOCSTRING.sub("", code), "code.py", "python")
+        text = re.sub(r'[S"]{2,}', "S", masked).encode(errors="replace")
+        # Python's own `hash`, which copydetect would use, differs from run to run.
+        grams = (zlib.crc32(text[start : start + GRAM]) for start in range(len(text) - GRAM + 1))
+        store.write(np.unique(np.fromiter(grams, np.uint32)).tobytes(), name)
+    return name
 
 
 def _share(first: Prints, second: Prints) -> float:

@@ -1,0 +1,100 @@
+"""What one student reads: their marks as they are uploaded, and what the visible tests showed."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from minimaze.classroom.marks.record import TOTAL, Details, Entry, Record, Store, total_of
+from minimaze.classroom.marks.review import number
+from minimaze.common.templating import render
+from minimaze.common.words import counted
+from minimaze.grading import pages
+
+
+@dataclass
+class StudentFeedback:
+    """`out_of` is the maximum of the platform's column, if the marks are scaled to it."""
+
+    record: Record
+    entry: Entry
+    out_of: float | None
+
+    def __post_init__(self) -> None:
+        self.marks = self.entry.marks(self.record.columns)
+        self.maxima = self.record.maxima(self.entry.level)
+        self.questions = [column.name for column in self.record.columns]
+        self.total = self.marks[TOTAL]
+        self.before_penalty = total_of({name: self.marks[name] for name in self.questions}, 0)
+        self.results = {} if self.entry.is_withheld else self.entry.results
+
+    @property
+    def uploaded(self) -> float | None:
+        """Return the number that goes to the platform."""
+        if self.total is None or not (self.out_of and self.maxima[TOTAL]):
+            return self.total
+        return round(self.total * self.out_of / self.maxima[TOTAL], 2)
+
+    def points(self, name: str) -> str:
+        if self.marks[name] is None:
+            return "no mark yet"
+        return f"{number(self.marks[name])}/{number(self.maxima[name])}"
+
+    def notes(self) -> Iterator[str]:
+        """Yield what explains the total."""
+        entry, beneath = self.entry, self.entry.beneath(self.record.columns)
+        if self.total is None:
+            yield "You have no mark yet: your instructor still has to look at your work."
+        by_hand = {column.name for column in self.record.columns if column.by_hand}
+        typed = [name for name in beneath if name in entry.corrections and name not in by_hand]
+        for name in (name for name in typed if name != TOTAL):
+            yield self._correction(name, beneath[name])
+        if entry.days_late:
+            loss = f"{counted(entry.days_late, 'day')} late: {entry.late_percent:g}% of the"
+            left = f"{number(self.before_penalty)} points is taken off, which leaves"
+            is_known = beneath[TOTAL] is not None
+            yield (
+                f"{loss} {left} {number(beneath[TOTAL])}."
+                if is_known
+                else f"{loss} points is lost."
+            )
+        if TOTAL in typed:
+            yield self._correction("the total", beneath[TOTAL])
+        if entry.reason:
+            yield f"From your instructor: {entry.reason}"
+        if self.uploaded != self.total:
+            yield f"In the course's gradebook, this is {number(self.uploaded)}/{self.out_of:g}."
+        if entry.hand_in and not entry.is_withheld:
+            yield from [f"Not graded: {entry.hand_in.problem}"] if entry.hand_in.problem else []
+            yield from entry.hand_in.notes
+
+    def _correction(self, name: str, beneath: float | None) -> str:
+        if beneath is None:
+            return f"Your instructor gave the mark for {name}."
+        return f"Your instructor changed {name}, which was {number(beneath)}."
+
+    def line(self) -> str:
+        """Return the feedback in one line, for a cell of the platform's sheet."""
+        lines = {name: result.line for name, result in self.results.items()}
+        parts = [f"{name}: {self.points(name)}. {lines.get(name, '')}" for name in self.questions]
+        return " ".join(" ".join([*parts, *self.notes()]).split())
+
+    def page_and_text(self, store: Store, test_notes: Sequence[str]) -> tuple[str, str]:
+        """Return the whole feedback as a web page, and as plain text."""
+        details = dict.fromkeys(self.questions, Details())
+        for name, result in self.results.items():
+            if store.has(result.details):
+                details[name] = Details(*json.loads(store.read(result.details)))
+        name = self.entry.student.name
+        values = {"details": details, "test_notes": test_notes, "shared": _shared}
+        page = render(__package__, "feedback.html", title=name, feedback=self, **values)
+        lines = [name, f"Total: {self.points(TOTAL)}", *self.notes()]
+        for each in self.questions:
+            lines += ["", f"Question {each}: {self.points(each)}", details[each].text]
+        return page, "\n".join(lines) + "\n"
+
+
+@cache
+def _shared(name: str) -> str:
+    """Return the style or script that the grader's own report has."""
+    return pages.render(name)

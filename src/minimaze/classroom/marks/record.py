@@ -1,0 +1,261 @@
+"""The record of a class's marks. The gradebook, upload, index and feedback are all made from it."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from minimaze import __version__
+from minimaze.classroom.handins.questions import OpenQuestion
+from minimaze.classroom.handins.students import Student
+from minimaze.classroom.handins.work import Doubts
+from minimaze.classroom.marks.late import after_penalty
+from minimaze.common.files import read_bytes, write_file
+from minimaze.common.stored import Format, FormatError, load, reading
+
+FORMAT = Format("record", 1)
+CLASS_FORMAT = Format("class", 1)
+RECORD_FILE = "record.json"
+MAX_BYTES = 500_000_000
+TOTAL = "total"  # stands beside the questions' names, wherever marks are kept by column
+
+Marks = dict[str, float | None]  # by column; None where there is no mark
+
+
+@dataclass
+class Column:
+    """One question of the class, with its maximum at each level."""
+
+    name: str
+    maxima: dict[str, float]
+    by_hand: bool = False
+    is_ours: bool = False  # graded by minimaze's own tests
+
+
+@dataclass
+class Result:
+    """What one question's tests gave for one piece of work.
+
+    `work` and `rubric` are digests of what was graded, and by what. `summary` and `problem` are
+    for the instructor. The student reads `line`, and the `details` of that name in the store.
+    """
+
+    work: str
+    rubric: str
+    points: float | None
+    problem: str = ""
+    summary: dict[str, Any] = field(default_factory=dict)
+    details: str = ""
+    line: str = ""
+    confinement: str = ""
+
+    def is_for(self, work: str, rubric: str) -> bool:
+        return (self.work, self.rubric) == (work, rubric)
+
+
+class Details(NamedTuple):
+    """What a student may read of one question's run."""
+
+    html: str = ""
+    text: str = ""
+
+
+@dataclass
+class Candidate:
+    """A file that could be a student's work. With its helpers, it is `digest` in the store."""
+
+    name: str
+    main: str
+    digest: str
+    time: str = ""
+    left_out: tuple[str, ...] = ()
+    results: dict[str, Result] = field(default_factory=dict)
+
+    def points(self, question: str) -> float | None:
+        return self.results[question].points if question in self.results else None
+
+
+@dataclass
+class Correction:
+    """A number that the instructor typed, with the mark `beneath` it and the `work` at the time."""
+
+    points: float
+    beneath: float | None
+    work: str
+
+
+@dataclass
+class HandIn:
+    """What a student handed in. The first candidate is marked. If there is none, see `problem`."""
+
+    candidates: list[Candidate]
+    doubts: Doubts | None = None
+    problem: str = ""
+    notes: list[str] = field(default_factory=list)
+    questions: list[OpenQuestion] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Entry:
+    """One student's marks. `own_cells` are from columns that were added to the gradebook."""
+
+    student: Student
+    page: str = ""
+    level: str | None = None
+    hand_in: HandIn | None = None
+    is_kept: bool = False  # the hand-in was missing from the last whole download
+    questions: list[OpenQuestion] = field(default_factory=list)
+    days_late: int = 0
+    late_percent: float = 0
+    corrections: dict[str, Correction] = field(default_factory=dict)
+    reason: str = ""
+    own_cells: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return self.hand_in.candidates if self.hand_in else []
+
+    @property
+    def results(self) -> dict[str, Result]:
+        return self.candidates[0].results if self.candidates else {}
+
+    @property
+    def digest(self) -> str:
+        return self.candidates[0].digest if self.candidates else ""
+
+    @property
+    def is_withheld(self) -> bool:
+        return any(question.withholds_mark for question in self.questions)
+
+    def tested(self, columns: list[Column]) -> Marks:
+        """Return each question's points by the tests alone. A hand-in with no code earns 0."""
+        marks: Marks = dict.fromkeys(column.name for column in columns)
+        if self.hand_in and not self.is_withheld:
+            for name in (column.name for column in columns if not column.by_hand):
+                marks[name] = self.candidates[0].points(name) if self.candidates else 0
+        return marks
+
+    def beneath(self, columns: list[Column]) -> Marks:
+        """Return the mark that each column would have without its own correction."""
+        marks = self.tested(columns)
+        return marks | {TOTAL: total_of(self._corrected(marks), self.late_percent)}
+
+    def marks(self, columns: list[Column]) -> Marks:
+        """Return the marks that count, with the total."""
+        return self._corrected(self.beneath(columns))
+
+    def _corrected(self, marks: Marks) -> Marks:
+        return marks | {key: each.points for key, each in self.corrections.items() if key in marks}
+
+
+@dataclass
+class WrittenRow:
+    """A row of the gradebook as it was written, so that what is typed over it can be told."""
+
+    key: str
+    name: str
+    marks: Marks
+    tested: Marks
+    late_percent: float
+    work: str
+    reason: str
+    last_read: Marks = field(default_factory=dict, compare=False)
+
+
+@dataclass
+class Record:
+    """`rows` only grows, so a gradebook that stayed open during a later run is still read right.
+
+    The gradebook that the last run replaced is in the folder `backup`. It had the digest
+    `gradebook_read` when that run read it.
+    """
+
+    columns: list[Column] = field(default_factory=list)
+    entries: dict[str, Entry] = field(default_factory=dict)  # by each student's key
+    rows: list[WrittenRow] = field(default_factory=list)
+    flags: dict[str, str] = field(default_factory=dict)  # those that --regrade must repeat
+    backup: str = ""
+    gradebook_read: str = ""
+    release: str = __version__
+
+    def maxima(self, level: str | None) -> dict[str, float]:
+        """Return each column's maximum. An unknown level gets the highest."""
+        maxima = {c.name: c.maxima.get(level or "", max(c.maxima.values())) for c in self.columns}
+        return maxima | {TOTAL: round(sum(maxima.values()), 4)}
+
+    def row(self, key: str) -> WrittenRow:
+        """Return a student's row as it stands."""
+        entry = self.entries[key]
+        marks, tested = entry.marks(self.columns), entry.tested(self.columns)
+        name, late = entry.student.name, entry.late_percent
+        return WrittenRow(key, name, marks, tested, late, entry.digest, entry.reason)
+
+    def add_rows(self) -> None:
+        """Note each row that differs from the student's last one."""
+        last = {row.key: row for row in self.rows}
+        self.rows += [row for row in map(self.row, self.entries) if row != last.get(row.key)]
+
+    def as_text(self) -> str:
+        return json.dumps(FORMAT.header | asdict(self), default=lambda member: member.value)
+
+
+class Store:
+    """Files under digests: students' work, and each result from the moment that it is known."""
+
+    def __init__(self, results_folder: Path) -> None:
+        self.folder = results_folder / ".graded"
+
+    def has(self, name: str) -> bool:
+        return (self.folder / name).is_file()
+
+    def read(self, name: str) -> bytes:
+        return read_bytes(self.folder / name, MAX_BYTES)
+
+    def write(self, content: bytes, name: str = "") -> str:
+        """Save `content` under `name`, or else under its digest. Return the name."""
+        if name or not self.has(name := digest(content)):
+            write_file(self.folder / name, content)
+        return name
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def total_of(points: Marks, late_percent: float) -> float | None:
+    """Return the sum less the late penalty, or None if a question has no mark."""
+    known = [each for each in points.values() if each is not None]
+    return after_penalty(round(sum(known), 4), late_percent) if len(known) == len(points) else None
+
+
+def read_record(folder: Path) -> Record:
+    """Read a results folder's record. A new folder has an empty one."""
+    for name, kind in (RECORD_FILE, FORMAT), ("results.json", CLASS_FORMAT):
+        if (folder / name).is_file():
+            with reading(folder / name):
+                try:
+                    kind.check(stored := json.loads(read_bytes(folder / name, MAX_BYTES)))
+                    return load(Record, stored) if kind is FORMAT else _from_results(stored)
+                except (ValueError, LookupError, TypeError, RecursionError):
+                    raise FormatError("it is damaged. Put back a copy from earlier/.") from None
+    return Record()
+
+
+def _from_results(stored: Any) -> Record:
+    """Make a record of a folder that has only results.json. Its work must be graded again."""
+    record = Record(flags=stored.get("flags", {}), release="")
+    for each in stored["students"]:
+        questions, name, id = each["questions"], each["student"], each.get("id", "")
+        record.columns = [Column(q["name"], {"": q["max_points"]}) for q in questions]
+        was_run = each.get("is_marked", True) or any(q.get("problem") for q in questions)
+        marked = [q for q in questions if was_run and not q.get("problem")]
+        work = Candidate(each["file"], each["file"], digest="")
+        work.results = {q["name"]: Result("", "", q["points"]) for q in marked}
+        ids = tuple(filter(None, [name.removesuffix(f" ({id})"), id]))
+        student = Student(key=f"earlier {name}", name=name, ids=ids)
+        entry = Entry(student, hand_in=HandIn([work]))
+        entry.late_percent = each.get("late_percent", 0)
+        record.entries[student.key] = entry
+    record.add_rows()
+    return record

@@ -1,0 +1,121 @@
+"""Bringing the record's students and hand-ins up to date with a download."""
+
+import copy
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from minimaze.classroom.handins.questions import Topic
+from minimaze.classroom.handins.students import Download, Student, name_order
+from minimaze.classroom.marks.record import Entry, HandIn, Record, Store
+from minimaze.classroom.marks.runs import save_submission
+
+HandIns = dict[Student, HandIn | None]
+_FROM_DOWNLOAD = ("feedback_name", "is_late", "platform", "group")  # of a Student's fields
+
+
+def read_hand_ins(download: Download, store: Store) -> HandIns:
+    """Return what each student handed in, with the files saved in the store."""
+    hand_ins: HandIns = dict.fromkeys(download.students)
+    for student in download.students:
+        if work := download.work(student):
+            candidates = [save_submission(each, store) for each in work.candidates]
+            asked = [each for each in download.questions if each.student == student.key]
+            hand_ins[student] = HandIn(candidates, work.doubts, work.problem, work.notes, asked)
+    return hand_ins
+
+
+def update_entries(
+    record: Record,
+    hand_ins: HandIns,
+    only: Collection[str],
+    deleted: Collection[str],
+) -> list[str]:
+    """Put the download's hand-ins into the record. Return the names of those left as they were.
+
+    If `only` has any keys, no other student's hand-in is replaced. A hand-in that the download
+    lacks is kept, until its row is `deleted` from the gradebook.
+    """
+    _follow_new_keys(record, hand_ins)
+    left, in_download = [], {file for each in hand_ins.values() for file in _files(each)}
+    for entry in record.entries.values():
+        entry.student = replace(entry.student, roster_id="")  # unless today's roster has the row
+    missing = dict(record.entries)
+    for student, hand_in in hand_ins.items():
+        entry = record.entries.setdefault(student.key, Entry(student))
+        earlier, has_files = entry.student, entry.hand_in and record.release
+        if hand_in and (student.key in only or not only or not has_files):
+            for candidate in hand_in.candidates:  # until they are graded, as -q may leave some
+                same = [each for each in entry.candidates if each.digest == candidate.digest]
+                candidate.results = dict(same[0].results if same else entry.results)
+            entry.student, entry.hand_in, entry.is_kept = student, hand_in, False
+        elif entry.hand_in:
+            kept = {fact: getattr(earlier, fact) for fact in _FROM_DOWNLOAD}
+            entry.student = replace(
+                student, ids=tuple(dict.fromkeys(student.ids + earlier.ids)), **kept
+            )
+            left += [student.name] if hand_in and _files(hand_in) != _files(entry.hand_in) else []
+        else:
+            entry.student = student
+        if hand_in:
+            missing.pop(student.key, None)
+    listed = {student.key for student in hand_ins}
+    for key, entry in missing.items():
+        if entry.hand_in and record.release:
+            has_moved = _files(entry.hand_in) & in_download
+            had_no_owner = any(each.topic == Topic.OWNER for each in entry.hand_in.questions)
+            if has_moved or (had_no_owner and not only):
+                entry.hand_in = None
+        if key in deleted and (entry.is_kept or not record.release):
+            entry.hand_in, entry.corrections = None, {}
+        has_marks = bool(entry.hand_in or (entry.corrections and key not in listed))
+        entry.is_kept = has_marks and (entry.is_kept or not only)
+        if not has_marks and key not in listed:
+            del record.entries[key]
+    in_order = sorted(record.entries.values(), key=lambda each: name_order(each.student.name))
+    record.entries = {each.student.key: each for each in in_order}
+    _name_students(record)
+    return left
+
+
+def _files(hand_in: HandIn | None) -> set[tuple[str, str]]:
+    return {(each.name, each.digest) for each in hand_in.candidates} if hand_in else set()
+
+
+def _follow_new_keys(record: Record, hand_ins: HandIns) -> None:
+    """Move an entry whose student has a new key, as when a roster is added."""
+    keys = {student.key for student in hand_ins}
+    for key, entry in list(record.entries.items()):
+        found = [] if key in keys else list(_same_students(entry.student, hand_ins))
+        is_group = len({frozenset(_files(hand_ins[each])) for each in found}) == 1
+        taken = [record.entries[each.key] for each in found if each.key in record.entries]
+        if len(found) > 1 and not (is_group and hand_ins[found[0]]):
+            continue
+        if found and not any(each.hand_in or each.corrections for each in taken):
+            del record.entries[key]
+            record.entries |= {each.key: copy.deepcopy(entry) for each in found}
+            record.entries[found[0].key] = entry
+            for row in record.rows:
+                row.key = found[0].key if row.key == key else row.key
+
+
+def _same_students(earlier: Student, students: Collection[Student]) -> Iterator[Student]:
+    for each in students:
+        if earlier.key in each.ids or each.key in earlier.ids or {*earlier.ids} <= {*each.ids}:
+            yield each
+
+
+def _name_students(record: Record) -> None:
+    """Give each student a name of their own, and a page that any file system can hold."""
+    uses = Counter(entry.student.name for entry in record.entries.values())
+    taken = {"aux", "con", "nul", "prn"}  # devices on Windows
+    taken |= {f"{device}{number}" for device in ("com", "lpt") for number in range(10)}
+    for key, entry in record.entries.items():
+        if uses[entry.student.name] > 1:  # namesakes from different downloads
+            entry.student = replace(entry.student, name=f"{entry.student.name} ({key})")
+        stem = name = re.sub(r"[^\w-]+", "_", entry.student.name)[:55].strip("_-") or "student"
+        while name.casefold() in taken:
+            name = f"{stem}-{len(taken)}" if name == stem else f"{name}-2"
+        taken.add(name.casefold())
+        entry.page = f"feedback/{name}.html"
