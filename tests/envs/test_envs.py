@@ -13,7 +13,7 @@ from pettingzoo.test import api_test, seed_test
 from positions import random_line, starts
 
 from minimaze.course.ghostAgents import GhostAgent
-from minimaze.envs import ACTIONS, PLANES, observe, pacman_v0
+from minimaze.envs import ACTIONS, PLANES, AsImage, observe, pacman_v0
 from minimaze.errors import MinimazeError
 from minimaze.pacman import Maze, PacmanState
 from minimaze.pacman.ghosts import deterministic_ghost, directional_ghost, random_ghost
@@ -218,3 +218,39 @@ def test_what_is_no_action_is_refused(action):
         env.reset()
         with pytest.raises(MinimazeError, match=r"not an action|whole numbers"):
             env.step(given_action)
+
+
+def test_each_seed_of_a_list_decides_its_own_game():
+    def scores(seeds):
+        envs = gymnasium.make_vec(NAME, len(seeds), autoreset_mode="SameStep")
+        envs.reset(seed=seeds)
+        steps = [envs.step(np.full(len(seeds), step % 5))[-1] for step in range(300)]
+        return np.array([info["score"] for info in steps]).T.tolist()
+
+    first, second = scores([3, 4])
+    assert scores([4, 9, 3])[::2] == [second, first]
+    assert first != second
+
+
+def test_a_game_starts_again_in_the_same_step_as_gymnasiums_own_vector_has_it():
+    same_step = {"autoreset_mode": gymnasium.vector.AutoresetMode.SAME_STEP}
+    game = {"ghosts": "DeterministicGhost", "max_episode_steps": 7, "render_mode": "ansi"}
+    ours = gymnasium.make_vec(NAME, 2, **game, **same_step)
+    theirs = gymnasium.make_vec(NAME, 2, "sync", same_step, **game)
+    ours.reset(seed=1), theirs.reset(seed=1)
+    for step in range(1, 16):
+        (*mine, info), (*others, their_info) = ours.step([0, 2]), theirs.step([0, 2])
+        assert all(map(np.array_equal, mine, others))
+        assert ours.render() == theirs.render()
+        assert np.array_equal(ours.action_masks(), theirs.call("action_masks"))
+        assert ("final_obs" in info) == (step % 7 == 0)
+        if "final_obs" in info:
+            assert np.array_equal(*(np.stack(each["final_obs"]) for each in (info, their_info)))
+            assert np.array_equal(*(each["final_info"]["score"] for each in (info, their_info)))
+
+
+def test_the_planes_as_an_image_fit_a_convolutional_network():
+    env = AsImage(gymnasium.make(NAME))
+    image, _ = env.reset(seed=1)
+    assert image in env.observation_space
+    assert (image.shape, image.max(), env.observation_space.high.min()) == ((10, 42, 120), 255, 255)

@@ -7,11 +7,11 @@ except ModuleNotFoundError as error:
     raise
 
 from minimaze.envs import pacman_v0
-from minimaze.envs.observations import PLANES, observe
+from minimaze.envs.observations import PLANES, AsImage, observe
 from minimaze.envs.policy import PolicyAgent
 from minimaze.pacman.directions import ACTIONS
 
-__all__ = ["ACTIONS", "PLANES", "PolicyAgent", "observe", "pacman_v0"]
+__all__ = ["ACTIONS", "PLANES", "AsImage", "PolicyAgent", "observe", "pacman_v0"]
 
 gymnasium.register(
     "minimaze/Pacman-v0",

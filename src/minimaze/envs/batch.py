@@ -23,6 +23,7 @@ from minimaze.solutions.kernels.rules import (
     new_board,
 )
 
+WAIT = -1  # in place of an action: the game stays as it is
 HEADING_PLANES = np.array([PLANES.index(a) if a in PLANES else -1 for a in ACTIONS])
 
 
@@ -63,7 +64,7 @@ def new_batch(state: PacmanState, games: int, max_moves: int, rule: int, keennes
 
 @kernel
 def step(
-    batch: Batch, actions: Array, dice: Array, rewards: Array, moves: Array, masks: Array
+    batch: Batch, actions: Array, draws: Array, rewards: Array, moves: Array, masks: Array
 ) -> None:
     """Play a round of each game, or start it again if it had ended. Fill in the last three."""
     start = batch.start
@@ -77,9 +78,9 @@ def step(
                 for row in range(planes.shape[1]):
                     _copy(batch.start_planes[plane, row], planes[plane, row])
             batch.rounds[game] = 0
-        else:
+        elif actions[game] != WAIT:
             _draw_agents(board, planes, 0)
-            _play_round(batch, board, actions[game], dice[game], moves[game])
+            _play_round(batch, board, actions[game], draws[game], moves[game])
             _draw_agents(board, planes, 1)
             batch.rounds[game] += 1
             rewards[game] = board.stack[0, SCORE] - before
@@ -91,13 +92,13 @@ def step(
 
 
 @inlined
-def _play_round(batch: Batch, board: Board, action: int, dice: Array, moves: Array) -> None:
+def _play_round(batch: Batch, board: Board, action: int, draws: Array, moves: Array) -> None:
     if not legal_actions(board, 0, 0) >> action & 1:
         action = STAY
     for agent in range(len(board.homes)):
         if agent:
             fill_chances(board, batch.geometry, batch.rule_shares, 0, agent, batch.chances)
-            action = pick(batch.chances, dice[agent])
+            action = pick(batch.chances, draws[agent])
         moves[agent] = action
         move(board, 0, agent, action)
         _copy(board.stack[1], board.stack[0])

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ PLANES = (
 )
 WALLS, DOTS, CAPSULES, PACMAN, HUNTING, SCARED = range(6)
 CELL_PIXELS = 16
+LEAST_IMAGE_SIDE = 36  # that Stable-Baselines3's usual network takes
 
 
 def observe(state: PacmanState, agent: int = 0) -> tuple[NDArray[np.uint8], NDArray[np.int8]]:
@@ -65,6 +67,21 @@ def planes_space(maze: Maze, extra_planes: int = 0) -> spaces.Box:
     high = np.ones((len(PLANES) + extra_planes, maze.height, maze.width), np.uint8)
     high[SCARED] = maze.rules.scared_time
     return spaces.Box(np.zeros_like(high), high, dtype=np.uint8)
+
+
+class AsImage(gymnasium.ObservationWrapper[Any, Any, Any]):
+    """Gives the planes as a larger picture with values up to 255, which a `CnnPolicy` needs."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+        super().__init__(env)
+        assert isinstance(env.observation_space, spaces.Box)
+        high = env.observation_space.high
+        self._ink = 255 // np.maximum(high, 1)
+        self._zoom = -(-LEAST_IMAGE_SIDE // min(high.shape[1:]))
+        self.observation_space = spaces.Box(0, 255, self.observation(high).shape, np.uint8)
+
+    def observation(self, observation: Any) -> Any:
+        return (observation * self._ink).repeat(self._zoom, 1).repeat(self._zoom, 2)
 
 
 def render(state: PacmanState, mode: str | None) -> Any:

@@ -57,6 +57,10 @@ class PacmanEnv(gymnasium.Env[Any, Any]):
         truncated = game.ending is Ending.MOVE_LIMIT
         return planes, game.state.score - before, game.state.is_over(), truncated, info
 
+    def action_masks(self) -> Any:
+        """Return which actions are legal, under the name that MaskablePPO asks for."""
+        return observe(self.game.state)[1].astype(bool)
+
     def render(self) -> Any:
         return render(self.game.state, self.render_mode)
 

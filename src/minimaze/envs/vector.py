@@ -1,5 +1,6 @@
 """Many games at once, on the compiled rules."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,15 @@ _GHOSTS = {
     DirectionalGhost: (DIRECT, 0.8),
     DeterministicGhost: (FIRST_DIRECT, 1.0),
 }
+_AUTORESET_MODES: dict[object, AutoresetMode] = {
+    name: mode
+    for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)
+    for name in (mode, mode.value)
+}
 
 
 class PacmanVectorEnv(VectorEnv[Any, Any, Any]):
-    """The step after a game's last one starts it again, and ignores its action."""
+    """By default, the step after a game's last one starts it again, and ignores its action."""
 
     metadata = arguments.METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -39,7 +45,18 @@ class PacmanVectorEnv(VectorEnv[Any, Any, Any]):
         max_ghosts: int = DEFAULT_GHOSTS,
         max_moves: int = arguments.MAX_MOVES,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
+        if max_episode_steps is not None:
+            arguments.check_count("max_episode_steps", max_episode_steps, 1)
+            max_moves = min(max_moves, max_episode_steps)
+        if (mode := _AUTORESET_MODES.get(autoreset_mode)) is None:
+            raise MinimazeError(
+                f"autoreset_mode {autoreset_mode} is not compiled. Use NextStep or SameStep, or "
+                'give make_vec vectorization_mode="sync".'
+            )
+        self.metadata = {**self.metadata, "autoreset_mode": mode}
         arguments.check_count("num_envs", num_envs, 1)
         self._start = arguments.start_of(maze, max_ghosts, max_moves, render_mode)
         if (kind := arguments.ghost_class(ghosts)) not in _GHOSTS:
@@ -60,31 +77,69 @@ class PacmanVectorEnv(VectorEnv[Any, Any, Any]):
         self._games = batch.new_batch(self._start, num_envs, max_moves, *_GHOSTS[kind])
         self._states = [self._start] * num_envs  # followed only if they are to be drawn
         self._is_reset = False
+        self._rngs: list[np.random.Generator] = []  # one for each game, after a list of seeds
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Any, dict[str, Any]]:
+        """Start every game. With a list of seeds, each game depends on its own seed alone."""
         if options:
             raise MinimazeError(f"reset takes no options here, but got {', '.join(options)}.")
-        super().reset(seed=seed)
+        if isinstance(seed, (Sequence, np.ndarray)):
+            if len(seed) != self.num_envs:
+                raise MinimazeError(f"give one seed, or {self.num_envs}, and not {len(seed)}.")
+            self._rngs = [np.random.default_rng(each) for each in seed]
+        elif seed is not None:
+            super().reset(seed=seed)
+            self._rngs = []
         self._games.ended[:] = self._is_reset = True
-        planes, *_, info = self.step(np.zeros(self.num_envs, np.int64))
+        planes, *_, info = self._play(np.zeros(self.num_envs, np.int64))
         return planes, info
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        games, actions = self._games, self._checked(actions)
-        rewards = np.zeros(self.num_envs)
+        planes, rewards, terminated, truncated, info = self._play(self._checked(actions))
+        ended = terminated | truncated
+        if self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP and ended.any():
+            last_planes, last_info = np.full(self.num_envs, None), info
+            for game in np.flatnonzero(ended):
+                last_planes[game] = planes[game]
+            planes, *_, info = self._play(np.full(self.num_envs, batch.WAIT))
+            info["moves"] = last_info["moves"]
+            last_info |= {key: ended for key in last_info if key.startswith("_")}
+            info |= {"final_obs": last_planes, "final_info": last_info}
+            info |= {"_final_obs": ended, "_final_info": ended}
+        return planes, rewards, terminated, truncated, info
+
+    def action_masks(self) -> Any:
+        """Return which actions are legal in each game."""
+        return self._masks.astype(bool)
+
+    def _play(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        """Start each game that had ended, and play a round of the others."""
+        games, rewards = self._games, np.zeros(self.num_envs)
         moves = np.full((self.num_envs, self._start.num_agents), -1, np.int8)
-        masks = np.empty((self.num_envs, len(ACTIONS)), np.int8)
-        batch.step(games, actions, self.np_random.random(moves.shape), rewards, moves, masks)
+        masks = self._masks = np.empty((self.num_envs, len(ACTIONS)), np.int8)
+        restarted = games.ended.copy()
+        batch.step(games, actions, self._draws(actions, moves.shape), rewards, moves, masks)
         if self.render_mode:
-            self._follow(moves)
+            self._follow(moves, restarted)
 
         scores, outcomes = games.stacks[:, 0, SCORE].astype(float), games.stacks[:, 0, OUTCOME]
         info = {"action_mask": masks, "score": scores, "won": outcomes == WON, "moves": moves}
         info |= {f"_{key}": np.ones(self.num_envs, bool) for key in info}  # every game has each
         terminated = outcomes != PLAYING
         return games.planes.copy(), rewards, terminated, games.ended & ~terminated, info
+
+    def _draws(self, actions: Any, shape: tuple[int, ...]) -> Any:
+        """Return a random number for each agent of each game."""
+        if not self._rngs:
+            return self.np_random.random(shape)
+        if actions[0] == batch.WAIT:  # one game's end must not use up another's numbers
+            return np.zeros(shape)
+        return np.array([rng.random(shape[1]) for rng in self._rngs])
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -104,9 +159,9 @@ class PacmanVectorEnv(VectorEnv[Any, Any, Any]):
             raise arguments.not_an_action(int(actions[outside][0]))
         return actions.astype(np.int64)
 
-    def _follow(self, moves: Any) -> None:
+    def _follow(self, moves: Any, restarted: Any) -> None:
         for game, made in enumerate(moves):
-            state = self._states[game] if made[0] >= 0 else self._start
+            state = self._start if restarted[game] else self._states[game]
             for agent, action in enumerate(made[made >= 0]):
                 state = state.successor(agent, ACTIONS[action])
             self._states[game] = state
