@@ -42,6 +42,15 @@ for pattern in ("*.nbi", "*.nbc"):
     run()
     run()
 """
+NO_NUMBA = """
+import sys
+sys.modules["numba"], sys.stderr = None, sys.stdout
+from minimaze.cli import main
+from minimaze.solutions import lookahead
+lookahead._python_nodes_left = 0
+print(main("play -p MinimaxAgent -l trappedClassic -q".split()))
+main("play -p UltimateAgent -l trappedClassic -q".split())
+"""
 NEWER_NUMBA = """
 import numba
 numba.version_info = numba.version_info._replace(short=(0, 69))
@@ -74,3 +83,9 @@ def test_a_cache_that_is_stale_or_damaged_is_made_again(tmp_path, monkeypatch):
 
 def test_a_newer_numba_is_given_no_private_option(tmp_path):
     assert python(NEWER_NUMBA, tmp_path) == ["False"]
+
+
+def test_without_numba_only_the_compiled_agents_are_missing(tmp_path):
+    deep, ultimate = python(NO_NUMBA, tmp_path)[-2:]
+    assert deep == "0"
+    assert "UltimateAgent needs numba" in ultimate

@@ -3,8 +3,16 @@
 import importlib.util
 import sys
 
-# The libraries that a kit does without, by the names that import and pip know them by.
-OPTIONAL = {"PIL": "pillow", "numpy": "numpy", "psutil": "psutil", "pygame": "pygame-ce"}
+from minimaze.errors import MinimazeError
+
+# The libraries that a kit or a computer may lack, by the names that import and pip know them by.
+OPTIONAL = {
+    "PIL": "pillow",
+    "numba": "numba",
+    "numpy": "numpy",
+    "psutil": "psutil",
+    "pygame": "pygame-ce",
+}
 
 
 def is_installed(module: str) -> bool:
@@ -14,6 +22,12 @@ def is_installed(module: str) -> bool:
 def how_to_install(module: str) -> str:
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     return f"{python} -m pip install {OPTIONAL[module]}"
+
+
+def require(module: str, user: str) -> None:
+    """Raise an error that says how to get an optional library, if it is not installed."""
+    if not is_installed(module):
+        raise MinimazeError(f"{user} needs {OPTIONAL[module]}. To get it: {how_to_install(module)}")
 
 
 def left_out(what: str) -> str:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from minimaze.common.flagtypes import decimal, whole
 from minimaze.common.options import OptionError, number_option
+from minimaze.common.packages import require
 from minimaze.course import util
 from minimaze.course.game import Agent
 from minimaze.course.state import GameState
@@ -55,6 +56,7 @@ class _Better:
 
 
 def _learned(weights: str | Path | None) -> "Evaluation":
+    require("numba", "minimaze's own betterEvaluationFunction")
     with clock.excused():
         from minimaze.solutions.evaluation import Evaluation  # loads Numba, so only when used
     return Evaluation(weights)
@@ -149,6 +151,7 @@ class UltimateAgent(Agent):
         weights: str | Path | None = None,
     ) -> None:
         super().__init__()
+        require("numba", "minimaze's own UltimateAgent")
         with clock.excused():
             from minimaze.solutions.ultimate import Ultimate
 

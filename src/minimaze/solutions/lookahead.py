@@ -1,5 +1,6 @@
 """Searching a Pacman position by the fastest fit means: Python, or its compiled twins."""
 
+from minimaze.common.packages import is_installed
 from minimaze.errors import LimitError
 from minimaze.pacman import PacmanState, clock, search_rounds
 from minimaze.pacman.analysis import Analysis
@@ -34,6 +35,8 @@ def look_ahead(
             return result
         except LimitError:
             _python_nodes_left = 0
+    if not is_installed("numba"):
+        return search_rounds(state, algorithm, rounds, ties=ties)
     compiled = _compiled(state, algorithm, rounds, ties)
     assert compiled
     return compiled

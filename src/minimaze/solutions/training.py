@@ -179,7 +179,7 @@ def _play(
 ) -> tuple[int, bool]:
     """The rounds played, and whether he died and played on."""
     rounds = min(len(targets), 100 + 4 * len(planner.evaluator.geometry.spots))
-    dice = rng.random((rounds, len(planner.evaluator.board.homes)))
+    draws = rng.random((rounds, len(planner.evaluator.board.homes)))
     errors = np.zeros((rounds, DIED + 1))
-    played = practise(planner, float(effort), EXPLORING, dice, features, targets, errors)
+    played = practise(planner, float(effort), EXPLORING, draws, features, targets, errors)
     return played, bool(errors[:, DIED].any())

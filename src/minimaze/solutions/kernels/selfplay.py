@@ -32,12 +32,12 @@ def practise(
     planner: Planner,
     effort: float,
     exploring: float,
-    dice: Array,
+    draws: Array,
     features: Array,
     targets: Array,
     errors: Array,
 ) -> int:
-    """Play on from row 0, with a row of `dice` for each round, and return the rounds played.
+    """Play on from row 0, with a row of `draws` for each round, and return the rounds played.
 
     Each round's position goes in `features`, and the value and risk that the network should have
     given in `targets`. A round's errors compare them with those *expected* one round on, so most
@@ -45,7 +45,7 @@ def practise(
     """
     evaluator, board = planner.evaluator, planner.evaluator.board
     values, rounds = planner.shares[-1], 0
-    while rounds < len(dice) and not board.stack[0, OUTCOME]:
+    while rounds < len(draws) and not board.stack[0, OUTCOME]:
         worth, risk = _outputs(evaluator, ROOT)
         for index in range(features.shape[1]):
             features[rounds, index] = evaluator.units[index]
@@ -54,19 +54,19 @@ def practise(
 
         weigh_actions(planner, effort, values)
         action = best = values.argmax()
-        next_worth, next_risk = _expect(planner, ROOT, best, np.float64(1), dice[rounds])
+        next_worth, next_risk = _expect(planner, ROOT, best, np.float64(1), draws[rounds])
         errors[rounds, VALUE] = (next_worth - MOVE_PENALTY - worth) / NETWORK_POINTS
         errors[rounds, RISK] = RISK_DISCOUNT * next_risk - risk
 
-        if dice[rounds, 0] < exploring:
-            other = int(dice[rounds, 0] / exploring * len(values))
+        if draws[rounds, 0] < exploring:
+            other = int(draws[rounds, 0] / exploring * len(values))
             if values[other] > values[best] - MAX_REGRET:
                 action = other
         # What follows a random move says nothing of the best one.
         errors[rounds, DECAY] = TRACE_DECAY if action == best else 0
-        _play_round(planner, action, dice[rounds])
+        _play_round(planner, action, draws[rounds])
         errors[rounds, DIED] = _may_revive(evaluator, ROOT)
-        if errors[rounds, DIED] and 1 - dice[rounds, 0] < FORGIVEN:
+        if errors[rounds, DIED] and 1 - draws[rounds, 0] < FORGIVEN:
             _revive(board, ROOT)
         rounds += 1
 
@@ -82,7 +82,7 @@ def practise(
 
 @kernel
 def _expect(
-    planner: Planner, ply: int, action: int, chance: float, dice: Array
+    planner: Planner, ply: int, action: int, chance: float, draws: Array
 ) -> tuple[float, float]:
     """The value and the risk at the end of the round, after an action in row `ply`."""
     board, row = planner.evaluator.board, ply + 1
@@ -94,12 +94,12 @@ def _expect(
         chances = planner.shares[row]
         fill_chances(board, planner.evaluator.geometry, planner.rule_shares, row, row, chances)
         if chance < _LIKELY or steps_away(planner, row, row) > _NEAR:
-            drawn = pick(chances, dice[row])
+            drawn = pick(chances, draws[row])
             chances[:] = 0
             chances[drawn] = 1
         for reply in range(len(chances)):
             if chances[reply] > 0:
-                outcome = _expect(planner, row, reply, chance * chances[reply], dice)
+                outcome = _expect(planner, row, reply, chance * chances[reply], draws)
                 worth += chances[reply] * outcome[0]
                 risk += chances[reply] * outcome[1]
     take_back(board, ply)
@@ -132,12 +132,12 @@ def _revive(board: Board, ply: int) -> None:
 
 
 @inlined
-def _play_round(planner: Planner, action: int, dice: Array) -> None:
+def _play_round(planner: Planner, action: int, draws: Array) -> None:
     board, chances = planner.evaluator.board, planner.shares[0]
     for agent in range(len(board.homes)):
         if agent:
             fill_chances(board, planner.evaluator.geometry, planner.rule_shares, 0, agent, chances)
-            action = pick(chances, dice[agent])
+            action = pick(chances, draws[agent])
         move(board, 0, agent, action)
         for column in range(board.stack.shape[1]):
             board.stack[0, column] = board.stack[1, column]
