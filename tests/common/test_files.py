@@ -10,6 +10,7 @@ SAVED = [(text, "cp1252", "") for text in WESTERN] + [
     for text in WESTERN + WIDER
     for encoding in ("utf-8", "utf-16-le", "utf-16-be")
     for bom in ("", "\ufeff")
+    if bom or encoding == "utf-8"
 ]
 
 
@@ -21,7 +22,9 @@ def test_text_reads_alike_and_is_written_back_as_it_was_saved(tmp_path):
         assert decode(data, "file").encode(text) == data
 
 
-@pytest.mark.parametrize("data", [b"PK\3\4\x14\0\0\0", b"\xff\xfe[", "[1]".encode("utf-32")])
+@pytest.mark.parametrize(
+    "data", [b"PK\3\4\x14\0\0\0", b"\xff\xfe[", "[1]".encode("utf-32"), b"[\0]\0"]
+)
 def test_what_is_not_text_is_refused(data):
     with pytest.raises(MinimazeError, match=r"^tree\.txt is not UTF-8, .* Save it as UTF-8"):
         decode(data, "tree.txt")

@@ -6,10 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import webencodings
+
 from minimaze.errors import LimitError, MinimazeError
 
 BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
-UTF_16_BY_FIRST_ZERO = {0: "utf-16be", 1: "utf-16le"}  # for a file without a byte-order mark
+# For a file with no byte-order mark. Libraries that guess instead misread short files of UTF-8.
+UNMARKED_ENCODINGS = ("utf-8", "windows-1252")
 
 
 @dataclass(frozen=True)
@@ -31,22 +34,16 @@ class Decoded:
 
 
 def decode(data: bytes, name: str) -> Decoded:
-    """Text that was saved as UTF-8, UTF-16 or Windows-1252. `name` is for the message."""
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in data:
-            text = data.decode()
-            return Decoded(text.removeprefix(BOM), "utf-8", text.startswith(BOM))
-
-    # The web's rule, since libraries that guess take short text for Chinese or are too big.
-    import webencodings
-
-    unmarked = UTF_16_BY_FIRST_ZERO.get(data.find(0), "windows-1252")
-    with suppress(UnicodeDecodeError):
-        text, found = webencodings.decode(data, unmarked, errors="strict")
-        if "\0" not in text:
-            encoding = found.codec_info.name
-            return Decoded(text, encoding, has_bom=text.encode(encoding) != data)
-    raise MinimazeError(f"{name} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
+    """Decode text that was saved as UTF-8, UTF-16 or Windows-1252. `name` is for the message."""
+    for unmarked in UNMARKED_ENCODINGS:
+        with suppress(UnicodeDecodeError):
+            text, found = webencodings.decode(data, unmarked, errors="strict")
+            if "\0" not in text:
+                encoding = found.codec_info.name
+                return Decoded(text, encoding, has_bom=text.encode(encoding) != data)
+    raise MinimazeError(
+        f"{name} is not UTF-8, Windows-1252, or UTF-16 with a byte-order mark. Save it as UTF-8."
+    )
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
