@@ -8,7 +8,7 @@ minimaze kit -o hw4 --no-tree-tools      for a course in which trees are worked 
 import argparse
 from pathlib import Path
 
-from minimaze.classroom.publish.contents import KIT, Contents, kit_files, prepare
+from minimaze.classroom.publish.contents import HANDOUT, KIT, Contents, kit_files, prepare
 from minimaze.grading.assignment import ASSIGNMENT_FILE
 from minimaze.grading.options import GradeOptions
 from minimaze.pacman.courses import COURSES
@@ -64,7 +64,7 @@ def read_assignment(options: argparse.Namespace, question: str | None = None) ->
 
 def describe(contents: Contents) -> list[str]:
     """Return lines that say which of the instructor's files go out, and which do not."""
-    names = [name for name in contents.course_files if name != ASSIGNMENT_FILE]
+    names = [name for name in contents.course_files if name not in (ASSIGNMENT_FILE, HANDOUT)]
     cases = sum(name.lower().endswith(".test") for name in names)
     lines = [f"Tests: {cases} of yours" if cases else "Tests: minimaze's own"]
     if others := [name for name in names if not name.startswith("test_cases/")]:

@@ -11,6 +11,7 @@ from minimaze.classroom.publish.answers import first_answer
 from minimaze.classroom.publish.bundle import Bundle, Files
 from minimaze.classroom.publish.engine import engine_files
 from minimaze.classroom.publish.ghosts import ghost_files, own_ghosts
+from minimaze.classroom.publish.handout import handout
 from minimaze.common.files import read_text
 from minimaze.common.folders import write_files
 from minimaze.common.stored import Format
@@ -28,6 +29,7 @@ from minimaze.pacman.edition import EDITION_FILE, Edition
 from minimaze.usercode.limits import Limits
 
 KIT = Bundle(Format("kit", 1), "minimaze/kit.json")
+HANDOUT = "handout.html"
 MAX_STARTER_BYTES = 500_000
 
 
@@ -57,7 +59,7 @@ def prepare(
     theirs = [question.name for question in whole.questions if question.course_grader]
     cases = _cases(question for question in whole.questions if question.name not in theirs)
     visible = [case for case in cases if case.visibility == VISIBLE]
-    if not visible:
+    if whole.questions and not visible:
         why = "every test here is hidden" if cases else "every question needs the course's grader"
         raise MinimazeError(f"{why}. To hand out minimaze's own tests, add --built-in-tests.")
 
@@ -69,6 +71,7 @@ def prepare(
     listed = _listed_files(assignment, {Path(name).name for name in hidden_mazes})
     files = listed | mazes | _test_files(assignment, public, visible)
     files |= ghost_files(ghosts, assignment.home, listed)
+    files[HANDOUT] = handout(assignment, options).page.encode()
     files[ASSIGNMENT_FILE] = as_toml(public).encode()
     if edition != Edition():
         files[EDITION_FILE] = edition.as_text().encode()
