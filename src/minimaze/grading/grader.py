@@ -69,7 +69,7 @@ def grade(
     complete = set()
     deadline = time.monotonic() + 60 * limits.minutes * USABLE
     with runner(path, limits, deadline, QUESTION_SECONDS + GRACE_SECONDS) as student:
-        student.edition = suite.edition
+        student.edition, student.given_files = suite.edition, suite.given_files
         for number, question in enumerate(suite.questions):
             for listener in listeners:
                 listener.question_started(question)
@@ -159,6 +159,7 @@ def _grade_question(
         if case is not question.cases[-1] and (reason := _reason_to_stop(result.tests, student)):
             result.notes.append(f"The other tests were not run: {reason}.")
             break
+    result.notes += student.notes
     if not any(verdict.fails_question for verdict in result.tests):
         earned = sum(verdict.points for verdict in result.tests)
         result.points = question.max_points if question.all_or_nothing else earned
