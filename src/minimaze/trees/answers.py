@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from minimaze.search import Bound
 from minimaze.trees.conditions import QUOTIENT, Condition, read_condition
 from minimaze.trees.exercise_files import NAME
 from minimaze.trees.exercises import Exercise, as_typed, set_code
@@ -20,11 +19,11 @@ ORDER = re.compile(r"(?i)order\b\s*[:=]?")
 WHEN = re.compile(r"(?i)(?<=\s)(?:when|if)\b\s*:?")
 CROSSED = re.compile(r"(?i)[\s:=]*(?:cut|pruned|x)\b")
 EDGE = re.compile(r"(?i)(?<![^\W\d])(?:(alpha|α)|beta|β)\s*[:=]?")
-VALUE = re.compile(rf"[\s:=]*(?P<sign><=?|>=?|≤|≥)?\s*(?:{QUOTIENT})?")
+VALUE = re.compile(rf"(?:[\s:]|=(?![<>]))*(?P<sign>=?[<>]=?|≤|≥)?\s*(?:{QUOTIENT})?")
 WORD = re.compile(r"(?:(?!->)[^\s,;→()])+|(->)")
 PAYOFF = re.compile(r"[^\s,;:=()\[\]]+")
 BLANK_LINE = re.compile(r"(version|exercise) \d+|cut:|order:|.* when:|[A-Z]+ =( +alpha = +beta =)?")
-BOUNDS = {"<": Bound.AT_MOST, "≤": Bound.AT_MOST, ">": Bound.AT_LEAST, "≥": Bound.AT_LEAST}
+SIGNS = {"<=": "≤", "=<": "≤", "=<=": "≤", ">=": "≥", "=>": "≥", "=>=": "≥", None: "="}
 
 
 @dataclass
@@ -32,7 +31,7 @@ class Entry:
     """What was written at a node. `windows` has the values listed for "alpha" and for "beta"."""
 
     value: float | tuple[float, ...] | None = None
-    bound: Bound = Bound.EXACT
+    sign: str = "="  # or ≤, ≥, < or >
     windows: dict[str, list[float]] = field(default_factory=dict)
 
 
@@ -70,6 +69,8 @@ def _blanks(exercise: Exercise) -> Iterator[str]:
         yield f"# Give the payoffs of each node, with player 1's first, as in: A = {example}"
     else:
         yield "# Give the value of each node that is examined, as in: A = 3, or C <= 2 for a bound."
+    if exercise.problem.has_averages:
+        yield "# Give an average as a fraction, or to at least two decimals."
     if prunes:
         yield "# alpha and beta are optional: their last values, or all in turn."
     inner = [node.name for node in exercise.worked.tree.walk() if node.children]
@@ -191,7 +192,7 @@ class _AnswerReader:
         if WORD.search(text, value.end(), stops[0]):
             message = "expected a number such as 3 or 2.5, and then only 'alpha =' or 'beta ='."
             raise self.source.error(value.end(), f"{message} Give each node a line of its own.")
-        entry = Entry(bound=BOUNDS.get((value["sign"] or "=")[0], Bound.EXACT))
+        entry = Entry(sign=SIGNS.get(value["sign"], value["sign"]))
         if value["top"]:
             entry.value = self._number(value.start("top"), value.end())
         for edge, (_, stop) in zip(edges, pairwise(stops), strict=True):

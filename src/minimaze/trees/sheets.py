@@ -16,6 +16,7 @@ from minimaze.trees.exercise_files import ExerciseSet, dump_set, load_set
 from minimaze.trees.exercises import Exercise, set_code
 from minimaze.trees.pictures import WRITERS
 from minimaze.trees.pictures.figure import Picture, number
+from minimaze.trees.pictures.marking import ROUNDING_RULE
 from minimaze.trees.pictures.steps import choice
 from minimaze.trees.tree import Problem
 
@@ -72,6 +73,8 @@ def _instructions(exercise: Exercise) -> Iterator[str]:
     if exercise.depth:
         yield f"Stop at depth {exercise.depth}, and use the static values (h) there."
     yield "Write each node's value in its circle."
+    if problem.has_averages:
+        yield ROUNDING_RULE
     if problem.algorithm != "alphabeta":
         return
     yield "Show α and β as they change, and cross out what is never examined."

@@ -162,10 +162,10 @@ class Problem:
     @cached_property
     def _needs_fractions(self) -> bool:
         has_fractions = any(type(leaf.value) is Fraction for leaf in self.leaves)
-        return bool(self._averages or self.bounds or self.unknowns or has_fractions)
+        return bool(self.has_averages or self.bounds or self.unknowns or has_fractions)
 
     @property
-    def _averages(self) -> bool:
+    def has_averages(self) -> bool:
         return self.has_chance or self.min_is_random
 
     def work(self, trace: bool = False) -> tuple[Result, list[int]]:
@@ -188,9 +188,9 @@ class Problem:
 
     def check(self) -> None:
         """Refuse leaves that these rules cannot work."""
-        for leaf in self.leaves if self._averages or self.bounds else ():
+        for leaf in self.leaves if self.has_averages or self.bounds else ():
             payoffs = leaf.value if isinstance(leaf.value, tuple) else (leaf.value,)
-            if self._averages and (inf in payoffs or -inf in payoffs):
+            if self.has_averages and (inf in payoffs or -inf in payoffs):
                 raise MinimazeError("an infinite leaf cannot be averaged. Give it a large number.")
             if self.bounds and not leaf.unknown:
                 low, high = exact(self.bounds)

@@ -10,6 +10,7 @@ from minimaze.trees.pictures.figure import Figure, Picture, number
 FONT, LETTER, LINE = 13, 8, 16  # a fixed-width font's size, and the room for a letter and a line
 GAP, MARGIN, RING = 10, 16, 13
 WRITING_ROOM = 7 * LETTER
+TOUCH = 24  # the least height and width of a box that a finger must hit
 
 
 @dataclass

@@ -1,27 +1,29 @@
-"""Checking an answer in the order of the search, so that the first mistake is the one named."""
+"""Finding the first mistake in a student's values and cuts. marking.js does the same on a page."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil, floor, inf
-from operator import contains
+from operator import contains, mul
 from typing import Any, Literal
 
-from minimaze.search import CHANCE, Bound, Node
+from minimaze.search import CHANCE, MAX, Bound, Node
 from minimaze.trees.answers import Entry, TreeAnswer
-from minimaze.trees.pictures.figure import Figure, number
+from minimaze.trees.pictures.figure import Figure, number, who_moves
 from minimaze.trees.pictures.steps import Story
 
 EDGES = {"alpha": "α", "beta": "β"}
 PLACES = range(2, 13)  # the decimals that may be given
 CARRIED_PLACES = (2, 3)  # the decimals that may be kept from one average to the next
 HALF = Fraction(1, 2)
+ROUNDING_RULE = "Give an average as a fraction, or to at least two decimals."
+TWO_DECIMALS = 0.005000001  # the most that rounding to two decimals changes a number
 
 
 @dataclass(frozen=True)
 class TreeQuestion:
-    """One thing that an answer must get right, and the step of the story that explains it."""
+    """One thing that an answer must get right, and the step of the search that explains it."""
 
     kind: Literal["enter", "examined", "cut", "value"]
     figure: Figure
@@ -45,11 +47,26 @@ def questions(story: Story, figure: Figure | None = None) -> Iterator[TreeQuesti
     for child in figure.pruned:
         yield TreeQuestion("cut", child, story.crossed[child], story.text(story.crossed[child]))
     closed = story.closed[figure]
-    yield TreeQuestion("value", figure, closed, story.text(closed))
+    # Under maxn the right value depends on how the student broke any ties below.
+    is_maxn = isinstance(story.picture.trace.value, tuple)
+    why = value_rule(figure) if is_maxn else story.text(closed)
+    if figure.node and _is_average(figure.node):
+        why += f" {ROUNDING_RULE}"
+    yield TreeQuestion("value", figure, closed, why)
+
+
+def value_rule(figure: Figure) -> str:
+    """Say how a node's value is found, without saying what it is."""
+    if figure.player is CHANCE:
+        return "A chance node is worth the sum of each child's value times its probability."
+    if figure.node and figure.node.mover is not None:
+        return f"Here {who_moves(figure.node)} takes a child in which their own payoff is highest."
+    best = "largest" if figure.player is MAX else "smallest"
+    return f"A {figure.player.name} node is worth the {best} of the values passed up to it."
 
 
 def true_bounds(node: Node) -> list[Bound]:
-    """The signs that may stand before a value. One outside its window may be called a bound."""
+    """Return the signs that may stand before a value. A value outside α and β may have one."""
     if isinstance(node.value, tuple):
         return [Bound.EXACT]
     holds = {
@@ -61,7 +78,7 @@ def true_bounds(node: Node) -> list[Bound]:
 
 
 def histories(figure: Figure, edge: str) -> list[list[float]]:
-    """The right lists of the values of "alpha" or "beta". An answer gives the end of one."""
+    """Return the right lists of the values of "alpha" or "beta". An answer may give just the end."""
     assert figure.node
     history, updates = figure.history(edge), figure.node.updates
     rights = [[value for _, value in history]]
@@ -71,13 +88,34 @@ def histories(figure: Figure, edge: str) -> list[list[float]]:
     return rights
 
 
-def is_accepted(value: float | tuple[float, ...], node: Node) -> bool:
-    written, accepted = payoffs(value), accepted_numbers(node)
-    return len(written) == len(accepted) and all(map(contains, accepted, written))
+def _written(figure: Figure, answer: TreeAnswer) -> tuple[Any, ...]:
+    """Return the student's value for an inner node, or a leaf's given value."""
+    value = answer.entries[figure.label.lower()].value if figure.children else figure.given
+    return tuple(map(float, payoffs(value)))
+
+
+def _is_as_in_key(figure: Figure, answer: TreeAnswer) -> bool:
+    assert figure.node
+    return all(map(contains, accepted_numbers(figure.node), _written(figure, answer)))
+
+
+def _is_right(figure: Figure, answer: TreeAnswer) -> bool:
+    """Check a node's value. Under maxn any of equal moves is right, and counts further up."""
+    node, written = figure.node, _written(figure, answer)
+    assert node
+    if not isinstance(node.value, tuple):
+        return _is_as_in_key(figure, answer)
+    if all(_is_as_in_key(each, answer) for each in (figure, *figure.searched)):
+        return True
+    below = [_written(child, answer) for child in figure.searched]
+    if node.mover is not None:
+        return written in below and written[node.mover] == max(v[node.mover] for v in below)
+    means = [sum(map(mul, node.chances, column)) for column in zip(*below, strict=True)]
+    return all(abs(a - b) <= TWO_DECIMALS for a, b in zip(written, means, strict=True))
 
 
 def first_mistake(story: Story, answer: TreeAnswer) -> str | None:
-    """The first wrong step and why it is wrong, or None if the answer is right."""
+    """Describe the first wrong step, or return None if the answer is right."""
     for question in questions(story):
         if fault := _fault(story, question, answer):
             return f"step {question.step}: {fault} {question.why}"
@@ -102,30 +140,35 @@ def _fault(story: Story, question: TreeQuestion, answer: TreeAnswer) -> str | No
         return _window_fault(story, figure, entry, entering=True)
     if entry.value is None:
         return f"you gave {name} no value."
-    if not is_accepted(entry.value, figure.node) or entry.bound not in true_bounds(figure.node):
-        return f"you wrote {name} {entry.bound.value} {number(entry.value)}."
+    written = f"you wrote {name} {entry.sign} {number(entry.value)}"
+    if entry.sign in ("<", ">"):
+        return f"{written}. A bound includes its number, so it is written with ≤ or ≥."
+    if not _is_right(figure, answer) or Bound(entry.sign) not in true_bounds(figure.node):
+        return f"{written}."
     return _window_fault(story, figure, entry, entering=False)
 
 
 def _is_crossed(figure: Figure, answer: TreeAnswer) -> bool:
-    """Crossing out all of a node's children crosses it out too."""
+    """Say whether the student crossed out the node, or all of its children."""
     if figure.label.lower() in answer.cuts:
         return True
     return bool(figure.children) and all(_is_crossed(each, answer) for each in figure.children)
 
 
 def _window_fault(story: Story, figure: Figure, entry: Entry, entering: bool) -> str | None:
-    """A wrong α or β is a mistake on entering the node if the node never changes it."""
+    """Describe a wrong α or β. With `entering`, only one that the node inherited wrongly."""
+    trace = story.picture.trace
 
     def ends_with(right: list[float], written: list[float]) -> bool:
         pairs = zip(reversed(written), reversed(right), strict=False)
         return len(written) <= len(right) and all(
-            given in accepted_for_edge(story.picture.trace, value) for given, value in pairs
+            given in accepted_for_edge(trace, value) for given, value in pairs
         )
 
     for edge, written in entry.windows.items():
         rights = histories(figure, edge)
-        if entering and len(rights[0]) > 1:
+        starts_wrong = len(written) > 1 and written[0] not in accepted_for_edge(trace, rights[0][0])
+        if entering and len(rights[0]) > 1 and not starts_wrong:
             continue
         if not any(ends_with(right, written) for right in rights):
             letter = EDGES[edge]
@@ -135,12 +178,12 @@ def _window_fault(story: Story, figure: Figure, entry: Entry, entering: bool) ->
 
 
 def payoffs(value: Any) -> tuple[Any, ...]:
-    """A value as a tuple: one number, or under maxn one for each player."""
+    """Return a value as a tuple: one number, or under maxn one for each player."""
     return value if isinstance(value, tuple) else (value,)
 
 
 def accepted_numbers(node: Node) -> list[set[float]]:
-    """For each of the value's numbers, itself and its right roundings."""
+    """Return what may be written for each number of a value. Only an average may be rounded."""
     is_average = _is_average(node)
     accepted = []
     for seat, value in enumerate(payoffs(node.value)):
@@ -153,7 +196,7 @@ def accepted_numbers(node: Node) -> list[set[float]]:
 
 
 def accepted_for_edge(trace: Node, value: float) -> set[float]:
-    """α or β may be rounded as the value that it came from may."""
+    """Return what may be written for an α or β: the same as for the value that it came from."""
     return _accepted_by_value(trace).get(value) or roundings(value)
 
 
@@ -166,7 +209,7 @@ def _accepted_by_value(trace: Node) -> dict[float, set[float]]:
 
 
 def roundings(value: float) -> set[float]:
-    """A half may go either way, but a value that is not 0 may not become 0.
+    """Return a value and its roundings. A half may go up or down, and nothing may round to 0.
 
     >>> sorted(roundings(2.125)), sorted(roundings(0.004))
     ([2.12, 2.125, 2.13], [0.004])
@@ -189,7 +232,7 @@ def _is_average(node: Node) -> bool:
 
 
 def _carried(node: Node, seat: int, places: int) -> Any:
-    """The value that comes of rounding the averages below, and going on with those numbers."""
+    """Return the value that a student gets by rounding each average below to `places`."""
     value = payoffs(node.value)[seat]
     if not node.children or abs(value) == inf:
         return value

@@ -12,6 +12,7 @@ from minimaze.trees.pictures.layout import (
     LINE,
     MARGIN,
     RING,
+    TOUCH,
     TreeLayout,
     shown_move,
     text_width,
@@ -157,7 +158,7 @@ class TreeScene:
         """α and β on the node's left, with each old value struck out as on paper."""
         place, story = self.layout.places[figure], self.story
         left = place.x - place.width / 2 - place.window
-        for letter, edge, offset in (("α", "alpha", -LINE / 2), ("β", "beta", LINE / 2)):
+        for letter, edge, offset in (("α", "alpha", -TOUCH / 2), ("β", "beta", TOUCH / 2)):
             x, y = left + 2 * LETTER, place.middle + offset
             self._text(letter, (left, y), "window", "left", end=story.crossed.get(figure, inf))
             if self.picture.blank:

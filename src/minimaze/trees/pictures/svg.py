@@ -10,6 +10,7 @@ from minimaze.trees.pictures.figure import Picture
 from minimaze.trees.pictures.layout import FONT, LINE, MARGIN, text_width
 from minimaze.trees.pictures.scene import TreeScene, TreeShape
 
+FONT_FAMILY = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
 STYLES = {
     "dashed": {"stroke-dasharray": "4 3"},
     "bold": {"stroke-width": "3"},
@@ -44,9 +45,8 @@ def canvas(width: float, height: float) -> Element:
 def draw(parent: Element, marks: Sequence[TreeShape], timed: bool = False) -> None:
     """Add the marks. `timed` ones carry the steps in which they are seen."""
     shapes = SubElement(parent, "g", {"stroke-width": "1.2"}, stroke="black", fill="white")
-    font = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
     words = SubElement(
-        parent, "g", {"font-family": font, "font-size": str(FONT), "text-anchor": "middle"}
+        parent, "g", {"font-family": FONT_FAMILY, "font-size": str(FONT), "text-anchor": "middle"}
     )
     for mark in marks:
         attributes = {"class": mark.role, **_geometry(mark), **STYLES.get(mark.style, {})}

@@ -1,45 +1,64 @@
 "use strict";
 
-// Marks what a student typed, as marking.py does. Which numbers are right comes from there.
+// Checks what a student typed, as marking.py does. page.py supplies the hashes of what is true.
 
 const NUMBER = /^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|Infinity)$/;
 const EDGES = { alpha: "α", beta: "β" };
+const SIGNS = { "<=": "≤", "=<": "≤", ">=": "≥", "=>": "≥", "": "=" };
+const TWO_DECIMALS = 0.005000001;
+const CUT_RULE = "Compare the value so far at its parent with β if MAX moves there, or with α if MIN does.";
 
 function plainText(text) {
   return text.normalize("NFKC").trim().toLowerCase().replace(/[−–—‒‐‑]/g, "-")
     .replace(/∞|inf(inity)?/g, "Infinity");
 }
 
-// A number or a fraction, or NaN.
+// Read a number or a fraction. Anything else gives NaN.
 function readNumber(word) {
   const [top, bottom = "1", ...more] = word.split("/").map((each) => each.trim());
   return NUMBER.test(top) && /^[1-9]\d*$/.test(bottom) && !more.length ? top / bottom : NaN;
 }
 
-// What is in a circle: a number for each of `players`, perhaps after the sign of a bound, or null.
+// Read a circle: an optional sign, and a number for each of `players`. Anything else gives null.
 function readValue(text, players) {
-  const [, sign, rest] = plainText(text).match(/^(<=?|>=?|[=≤≥]?)\s*(.*)$/s);
+  const [, sign, rest] = plainText(text).match(/^(=[<>]|[<>]=?|[=≤≥]?)\s*(.*)$/s);
   const words = players > 1 ? rest.replace(/^[([](.*)[)\]]$/s, "$1").trim().split(/\s*[,;]\s*|\s+/) : [rest];
   const values = words.map(readNumber);
   if (values.length !== players || values.some(Number.isNaN)) return null;
-  return { sign: { "<": "≤", ">": "≥" }[sign[0]] ?? (sign || "="), values };
+  return { sign: SIGNS[sign] ?? sign, values };
 }
 
-// The values that α or β takes in turn, or null.
+// Read the values that α or β takes in turn. Anything else gives null.
 function readHistory(text) {
   const words = plainText(text).replace(/^(α|β|alpha|beta)?\s*=?/, "").split(/->|[\s,;→]/);
   const values = words.filter(Boolean).map(readNumber);
   return values.some(Number.isNaN) ? null : values;
 }
 
-// `typed(kind, node)` is a field's text, or whether a cut is ticked. The verdict has a `text`, a
-// `tone` of "pass", "fail" or "", and the `kind` and `node` of the field that it is about.
-function markAnswer({ nodes, questions }, typed) {
-  const players = nodes[0].accepted?.length;
+// These two are `_bits` and `_hash` in page.py.
+function bits(number) {
+  const view = new DataView(new ArrayBuffer(8));
+  view.setFloat64(0, number + 0);
+  return view.getBigUint64(0).toString(16).padStart(16, "0");
+}
+
+function hash(fact) {
+  let total = 0xcbf29ce484222325n;
+  for (const letter of fact) total = BigInt.asUintN(64, (total ^ BigInt(letter.codePointAt(0))) * 0x100000001b3n);
+  return total.toString(16);
+}
+
+// `typed(kind, node)` is a box's text, or whether a cut is ticked. The verdict has a `text`, a
+// `tone` of "pass", "fail" or "", and the `kind` and `node` of the box that it is about.
+function markAnswer({ nodes, players, facts, reasons }, typed) {
+  const hashes = new Set(facts);
+  const holds = (node, fact) => hashes.has(hash(`${node} ${fact}`));
   const below = (node) => [node, ...nodes[node].children.flatMap(below)];
   const crossed = (node) => typed("cut", node)
     || (nodes[node].children.length > 0 && nodes[node].children.every(crossed));
-  const among = (accepted, value) => accepted.some((each) => Number(each) === value);
+  const written = (node) => nodes[node].given?.map(Number) ?? readValue(typed("value", node), players).values;
+  const isAsInKey = (node) => written(node).every((value, seat) => holds(node, `value ${seat} ${bits(value)}`));
+  let hasBegun = false;
 
   function unreadable() {
     for (const [node, { name }] of nodes.entries()) {
@@ -54,49 +73,68 @@ function markAnswer({ nodes, questions }, typed) {
     }
   }
 
-  // A wrong α or β is a mistake on entering the node if the node never changes it.
-  function windowFault(node, entering) {
+  // A worked page explains a mistake by a step of the search. A blank page only gives the rule.
+  function mistake(question, text, box, rule = "") {
+    const { step, why = rule } = reasons[question] ?? {};
+    return { ...box, text: `First mistake${step ? `, at step ${step}` : ""}: ${text} ${why}`.trim(), tone: "fail" };
+  }
+
+  // With `entering`, only an α or β that the node inherited wrongly is a mistake.
+  function windowMistake(node, entering) {
     for (const [kind, letter] of Object.entries(EDGES)) {
-      const edge = nodes[node][kind], written = readHistory(typed(kind, node) || "");
-      if (!edge || (entering && edge.histories[0].length > 1)) continue;
-      const endsWith = (right) => written.length <= right.length
-        && written.every((value, i) => among(right.at(i - written.length), value));
-      if (edge.histories.some(endsWith)) continue;
-      const text = `you wrote ${letter} = ${typed(kind, node)} at ${nodes[node].name}, where ${letter} = ${edge.shown}.`;
-      return { text, kind, node };
+      const values = readHistory(typed(kind, node) || "").map(bits);
+      const endsHistory = (which) => values.every((value, i) => holds(node, `${kind} ${which} ${values.length - 1 - i} ${value}`));
+      const startsWrong = values.length > 1 && !holds(node, `${kind} inherits ${values[0]}`);
+      if (endsHistory(0) || endsHistory(1)) continue;
+      if (entering && !startsWrong && !holds(node, `${kind} never changes`)) continue;
+      const right = nodes[node][kind] ? `, where ${letter} = ${nodes[node][kind]}` : "";
+      const text = `you wrote ${letter} = ${typed(kind, node)} at ${nodes[node].name}${right}.`;
+      const rule = entering ? `Look at the ${letter} that it starts with.` : "MAX raises α to its value so far, and MIN lowers β.";
+      return mistake(`${entering ? "enter" : "value"} ${node}`, text, { kind, node }, rule);
     }
   }
 
-  function fault({ kind, node }) {
-    const { name, accepted, signs } = nodes[node];
-    if (kind === "enter") return windowFault(node, true);
-    if (kind === "examined") {
-      return crossed(node) && { text: `you cut ${name}, which is examined.`, kind: "cut", node };
-    }
-    if (kind === "cut") {
-      if (!crossed(node)) return { text: `you did not cut ${name}.`, kind, node };
-      const filled = below(node).find((each) => typed("value", each));
-      return filled && {
-        text: `you filled in ${nodes[filled].name}, which is never examined.`, kind: "value", node: filled,
-      };
-    }
-    const given = readValue(typed("value", node), players);
-    if (given.values.every((value, i) => among(accepted[i], value)) && signs.includes(given.sign)) return windowFault(node, false);
-    return { text: `you wrote ${typed("value", node)} at ${name}.`, kind, node };
+  // Under maxn any of equal moves is right, and counts further up.
+  function isRight(node) {
+    if (players === 1) return isAsInKey(node);
+    const { children, mover, chances } = nodes[node];
+    if ([node, ...children].every(isAsInKey)) return true;
+    const own = written(node), theirs = children.map(written);
+    if (mover !== null) return theirs.some((each) => `${each}` === `${own}`) && theirs.every((each) => each[mover] <= own[mover]);
+    const mean = (seat) => theirs.reduce((sum, each, i) => sum + chances[i] * each[seat], 0);
+    return own.every((value, seat) => Math.abs(value - mean(seat)) <= TWO_DECIMALS);
   }
 
-  function firstMistake() {
-    for (const [place, question] of questions.entries()) {
-      const { kind, node, step, why } = question;
-      if (kind === "value" && !typed(kind, node)) {
-        const begun = questions.slice(0, place).some((each) => each.kind === "value");
-        const text = `${begun ? "Right so far. Next," : "First,"} give ${nodes[node].name} ${players > 1 ? "its payoffs" : "a number"}.`;
-        return { text, tone: "", kind, node };
-      }
-      const found = fault(question);
-      if (found) return { ...found, text: `First mistake, at step ${step}: ${found.text} ${why}`, tone: "fail" };
+  function valueMistake(node) {
+    const { name, rule } = nodes[node], text = typed("value", node), box = { kind: "value", node };
+    if (!text) {
+      return { ...box, text: `${hasBegun ? "Right so far. Next," : "First,"} give ${name} ${players > 1 ? "its payoffs" : "a number"}.`, tone: "" };
+    }
+    hasBegun = true;
+    const { sign } = readValue(text, players), wrote = `you wrote ${text} at ${name}.`;
+    if ("<>".includes(sign)) return mistake(`value ${node}`, `${wrote} A bound includes its number, so it is written with ≤ or ≥.`, box);
+    if (!isRight(node)) return mistake(`value ${node}`, wrote, box, rule);
+    if (!holds(node, `sign ${sign}`)) return mistake(`value ${node}`, wrote, box, "The number is right, but the sign is not.");
+    return windowMistake(node, false);
+  }
+
+  function cutMistake(node) {
+    if (!crossed(node)) return mistake(`cut ${node}`, `you did not cut ${nodes[node].name}.`, { kind: "cut", node }, CUT_RULE);
+    for (const each of below(node)) {
+      const kind = ["value", "alpha", "beta"].find((kind) => typed(kind, each));
+      if (kind) return mistake(`cut ${node}`, `you filled in ${nodes[each].name}, which is never examined.`, { kind, node: each });
     }
   }
 
-  return unreadable() ?? firstMistake() ?? { text: "All correct.", tone: "pass" };
+  function firstMistake(node) {
+    const { name, children } = nodes[node];
+    if (!holds(node, "is examined")) return cutMistake(node);
+    if (node > 0 && crossed(node)) return mistake(`examined ${node}`, `you cut ${name}, which is examined.`, { kind: "cut", node }, CUT_RULE);
+    if (!children.length) return undefined;
+    let found = windowMistake(node, true);
+    for (const child of children) found ??= firstMistake(child);
+    return found ?? valueMistake(node);
+  }
+
+  return unreadable() ?? firstMistake(0) ?? { text: "All correct.", tone: "pass" };
 }

@@ -1,19 +1,25 @@
-// Brings one tree to life, and returns its commands.
+// Set up one tree, and return a function that runs its commands by name.
 function start(section) {
   const find = (selector) => section.querySelector(selector);
   const data = JSON.parse(find("script").textContent);
   const { nodes, steps } = data;
-  const [stage, frame, here] = [".stage", ".picture", ".picture .here"].map(find);
+  const [stage, frame, here, boxes] = [".stage", ".picture", ".picture .here", ".boxes"].map(find);
   const timed = frame.querySelectorAll("[data-start], [data-end]");
-  const fields = new Map([...frame.querySelectorAll("input")].map((each) => [`${each.name} ${each.dataset.node}`, each]));
+  const keyOf = (field) => `${field.name} ${field.dataset.node}`;
+  const fields = new Map([...boxes.querySelectorAll("input")].map((each) => [keyOf(each), each]));
   const entry = (field) => (field?.type === "checkbox" ? field.checked : field?.value.trim());
   const practising = () => section.classList.contains("practice");
-  let step = 0, lastTyped = null;
+  const storageKey = `minimaze-tree-${data.id}`;
+  let step = 0, lastTyped = null, cleared = null;
 
   function say(text, node, tone = "") {
     find(".message").textContent = text;
     find(".message").className = `message screen-only ${tone}`;
     find("[aria-invalid]")?.removeAttribute("aria-invalid");
+    highlight(node);
+  }
+
+  function highlight(node) {
     here.classList.toggle("off", node === undefined);
     if (node === undefined) return;
     ["x", "y", "width", "height"].forEach((name, i) => here.setAttribute(name, nodes[node].box[i]));
@@ -50,7 +56,7 @@ function start(section) {
 
   function invite() {
     const cuts = find('[name="cut"]') ? ", and tick each branch that is cut. α and β are optional" : "";
-    say(`Type each examined node's value in its circle${cuts}. Then press Check.`);
+    say(`Type each examined node's value in its circle${cuts}. Then press Check.`, section.matches(".fit") ? document.activeElement.dataset.node : undefined);
   }
 
   function check() {
@@ -64,61 +70,87 @@ function start(section) {
     find(`button[name="${name}"]`).setAttribute("aria-pressed", section.classList.toggle(name, on));
   }
 
-  // A tree that is a little too wide starts whole, unless it is to be typed in.
+  // In a fitted tree the boxes would be too small to hit, so they are listed below it.
+  function fit(on) {
+    toggle("fit", on);
+    (section.classList.contains("fit") ? stage : find(".canvas")).append(boxes);
+  }
+
+  // A phone starts with the whole tree. So does a larger screen, if that can be read.
   function chooseFit() {
-    toggle("fit", false);
+    fit(false);
     const share = frame.clientWidth / frame.scrollWidth;
-    toggle("fit", !practising() && share < 1 && share > 0.55);
+    fit(share < 1 && (innerWidth <= 640 || (!practising() && share > 0.55)));
   }
 
   function practice(on) {
     if (!fields.size) return go(step);
-    toggle("practice", on);
+    toggle("practice", steps.length ? on : true);
     chooseFit();
     if (!practising()) return go(step);
     show(0);
     invite();
   }
 
-  // Storage may be full, switched off, or closed to a sandboxed frame.
-  function save() {
-    const entries = [...fields].map(([key, field]) => [key, entry(field)]).filter(([, each]) => each);
+  // Storage may be full or switched off. Then the answers last until the page is closed.
+  function load() {
     try {
-      localStorage.setItem(`minimaze-tree-${data.id}`, JSON.stringify({ version: 1, practice: practising(), entries }));
-    } catch { /* then the answers last until the page is closed */ }
-  }
-
-  function restore() {
-    try {
-      const saved = JSON.parse(localStorage.getItem(`minimaze-tree-${data.id}`));
-      for (const [key, each] of saved.entries) fields.get(key)[each === true ? "checked" : "value"] = each;
-      return saved.practice;
+      return { entries: {}, ...JSON.parse(localStorage.getItem(storageKey)) };
     } catch {
-      return false;
+      return { entries: {} };
     }
   }
 
-  // A verdict is about the answer as it was, so any change takes it away.
-  function changed() {
+  // Only the boxes that changed are written, since another tab may have changed others.
+  function save(keys = []) {
+    const { entries } = load();
+    for (const key of keys) entries[key] = entry(fields.get(key)) || undefined;
+    try {
+      localStorage.setItem(storageKey, JSON.stringify({ version: 2, practice: practising(), entries }));
+    } catch { /* see load */ }
+  }
+
+  function fill(entries) {
+    for (const [key, field] of fields) field[field.type === "checkbox" ? "checked" : "value"] = entries[key] ?? "";
+    showAnswers();
+  }
+
+  // Copy the answers into the drawings. Long ones get smaller letters, and are never cut off.
+  function showAnswers() {
+    for (const field of fields.values()) field.style.setProperty("--letters", field.value.length + 1);
+    for (const copy of section.querySelectorAll("[data-field]")) {
+      const answer = entry(fields.get(copy.dataset.field));
+      copy.textContent = answer === true ? "✕" : (answer || "").replace(/inf(inity)?/gi, "∞");
+      copy.style.fontSize = `${answer === true ? 24 : Math.min(13, copy.dataset.width / 0.62 / copy.textContent.length)}px`;
+    }
+    section.classList.toggle("answered", [...fields.values()].some(entry));
+  }
+
+  // A verdict is about the answer as it was, so any change removes it.
+  function changed(keys, undoable = null) {
+    cleared = undoable;
+    find('[name="clear"]').textContent = cleared ? "Undo clear" : "Clear";
     invite();
-    save();
+    showAnswers();
+    save(keys);
   }
 
   function clear() {
-    for (const field of fields.values()) Object.assign(field, { value: "", checked: false });
-    changed();
+    const before = Object.fromEntries([...fields].map(([key, field]) => [key, entry(field)]));
+    fill(cleared ?? {});
+    changed([...fields.keys()], cleared ? null : before);
   }
 
   function type(symbol) {
     if (!lastTyped) return say(`Choose a circle, an α or a β first, and then ${symbol}.`);
     lastTyped.setRangeText(symbol, lastTyped.selectionStart, lastTyped.selectionEnd, "end");
     lastTyped.focus();
-    changed();
+    changed([keyOf(lastTyped)]);
   }
 
   const commands = {
     first: () => go(0), back: () => go(step - 1), forward: () => go(step + 1), last: () => go(steps.length),
-    fit: () => { toggle("fit"); bringIntoFrame(here); }, practice: () => { practice(); save(); }, check, clear,
+    fit: () => { fit(); bringIntoFrame(here); }, practice: () => { practice(); save(); }, check, clear,
   };
   function run(name) {
     commands[name]();
@@ -128,9 +160,18 @@ function start(section) {
   for (const button of section.querySelectorAll("button")) {
     button.onclick = () => (button.name ? run(button.name) : type(button.value));
   }
-  frame.addEventListener("input", changed);
-  frame.addEventListener("focusin", ({ target }) => { if (target.type === "text") lastTyped = target; });
-  practice(restore());
+  boxes.addEventListener("input", ({ target }) => changed([keyOf(target)]));
+  boxes.addEventListener("focusin", ({ target }) => {
+    if (target.type === "text") lastTyped = target;
+    if (section.matches(".fit")) highlight(target.dataset.node);
+  });
+  window.addEventListener("storage", ({ key }) => {
+    if (key !== storageKey) return;
+    fill(load().entries);
+    if (practising()) invite();
+  });
+  fill(load().entries);
+  practice(load().practice === true);
   return run;
 }
 
