@@ -170,7 +170,7 @@ def test_checking_by_seed_with_rounded_averages(exercise, trees, tmp_path):
         ANSWER,
         ANSWER.replace(" ", "\u00a0"),
         "\ufeff\r\n" + "".join(f"  {line.swapcase()} \r\n" for line in ANSWER.splitlines()),
-        "A: 5, α=−∞ → 5, β=+∞\nB 5 beta: inf->5\nC ≤2\nD=5.0\nE=6 # cut\nF=4/2\nG = x\npruned E2",
+        "A: 5, α=−∞ → 5, β=+∞\nB 5 beta: inf->5\nC =<= 2\nD=5.0\nE=6 # cut\nF=4/2\nG x\npruned E2",
         "A=5\nB=5\nC=2 alpha=5 beta=inf\nD=5\nE=6\nF=2\ncuts: E2, G1, G2",
         "A=5\nB=5\nC=2 (alpha=5, beta=infinity)\nD=5\nE=6\nF=2\ncut: E2 and G.",
     ],
@@ -189,6 +189,9 @@ def test_a_right_answer_however_it_is_typed(check, answer):
         ("E2 G", "E2 F2 G", "you cut F2, which is examined. Leaf F1 passes 1 up to F"),
         ("alpha = 5 ", "alpha = 3 ", "step 15: you wrote α = 3 at C, where α = 5. Enter C"),
         ("beta = 2", "beta = 1", "you wrote β = 1 at C, where β = ∞ → 2."),
+        ("beta = 2", "beta = 5, 2", "step 15: you wrote β = 5 → 2 at C, where β = ∞ → 2. Enter C"),
+        ("C <= 2", "C = <2", "you wrote C < 2. A bound includes its number"),
+        ("G =       alpha =", "G = alpha = 5", "you filled in G, which is never examined."),
         ("G =  ", "G = 0", "you filled in G, which is never examined."),
     ],
 )

@@ -99,7 +99,9 @@ def test_the_duel(solve, tmp_path):
     assert "overwrite an input" in solve("duel", "-l", "hall.txt", "-o", "hall.txt", status=2)
     (tmp_path / "long.lay").write_text(f"{'%' * 44}\n%GP{'.' * 40}%\n{'%' * 44}")
     assert solve("duel", "-l", "long.lay", "--json")["winner"] == "max"  # many dots, few positions
-    assert "needs a maze" in solve("duel", status=2)
+    assert solve("duel", "--json")["most_actions"] == {"max": 4, "min": 256}
+    assert "4 for MAX, and 4 × 4 × 4 = 64 for MIN" in solve("duel", "-l", "hall.txt", status=2)
+    assert "2 for MAX, and 2 for MIN" in solve("duel", "-l", "race.lay")
 
 
 def test_playing_against_the_solver(solve):

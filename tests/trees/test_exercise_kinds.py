@@ -19,7 +19,7 @@ from minimaze.trees.exercise_files import load_set
 from minimaze.trees.exercises import Exercise, set_code
 from minimaze.trees.pictures.figure import number
 from minimaze.trees.recipes import Recipe, generate
-from minimaze.trees.sheets import key_pictures
+from minimaze.trees.sheets import blank_pictures, key_pictures
 from minimaze.trees.source import Source
 from minimaze.trees.tree import Problem
 from minimaze.trees.verdicts import mark_form
@@ -193,6 +193,18 @@ def test_payoffs_are_marked_whole():
         verdict(exercise, "A = 3")
 
 
+def test_either_of_equal_maxn_moves_is_right_and_counts_further_up():
+    tree = parse_tree("chance([(1, 2), (4, 2)], (0, 1))", payoffs=True)
+    tree.children[0].seat = 1
+    exercise = Exercise(Problem(tree, "maxn"))
+    for b, a, is_right in (
+        ("1 2", "0.5 1.5", True),
+        ("4 2", "2 1.5", True),
+        ("4 2", "0.5 1.5", False),
+    ):
+        assert (verdict(exercise, f"A = {a}\nB = {b}") == "correct.") == is_right
+
+
 @pytest.mark.parametrize(
     ("leaves", "right", "wrong"),
     [
@@ -206,6 +218,12 @@ def test_an_average_may_be_rounded_and_nothing_else_passes(leaves, right, wrong)
     exercise = Exercise(Problem(parse_tree(f"[[{leaves}]]"), "expectimax"))
     for typed in right + wrong:
         assert (verdict(exercise, f"A={typed}\nB={typed}") == "correct.") == (typed in right)
+    for text in (
+        verdict(exercise, f"B={wrong[0]}"),
+        blank_form([exercise]),
+        *blank_pictures([exercise])[0].notes[-1:],
+    ):
+        assert "to at least two decimals" in text
 
 
 def test_a_rounded_average_may_be_carried_into_the_next():

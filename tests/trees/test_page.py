@@ -2,6 +2,7 @@ import random
 import re
 import shutil
 import subprocess
+from contextlib import closing
 from math import prod
 from xml.etree import ElementTree
 
@@ -23,8 +24,7 @@ VALUES = {"D": "5", "E": ">= 6", "B": "5", "F": "2", "C": "≤2", "A": "5"}
 
 @pytest.fixture
 def tree(page, tmp_path):
-    assert main(["tree", TREE, "-o", str(tmp_path / "tree.html")]) == 0
-    page.goto((tmp_path / "tree.html").as_uri())
+    open_tree(page, tmp_path, TREE)
     return page
 
 
@@ -59,6 +59,9 @@ def test_keys_step_forward_and_back(tree):
         ({}, ["E2", "F2", "G"], "you cut F2, which is examined."),
         ({"E": "<=6"}, ["E2", "G"], "you wrote <=6 at E."),
         ({"G": "0"}, ["E2", "G"], "you filled in G, which is never examined."),
+        ({"α at G": "5"}, ["E2", "G"], "you filled in G, which is never examined."),
+        ({"C": "<2"}, ["E2", "G"], "you wrote <2 at C. A bound includes its number"),
+        ({"β at C": "5 2", "F": "1"}, ["E2", "G"], "at step 15: you wrote β = 5 2 at C"),
         ({"B": ""}, ["E2", "G"], "Right so far. Next, give B a number."),
     ],
 )
@@ -107,6 +110,12 @@ def practise(page, values, cuts=("E2", "G")):
     return page.evaluate(FILL_AND_CHECK, entries | {f"cut {name}": True for name in cuts})
 
 
+def open_tree(page, tmp_path, *arguments):
+    assert main(["tree", *arguments, "-o", str(tmp_path / "tree.html")]) == 0
+    page.goto((tmp_path / "tree.html").as_uri())
+    return (tmp_path / "tree.html").read_text(encoding="utf-8")
+
+
 def open_key(page, tmp_path, flags):
     assert main(["exercise", *flags.split(), "-o", str(tmp_path / "set.html")]) == 0
     page.goto((tmp_path / "set-key.html").as_uri())
@@ -134,6 +143,9 @@ def test_what_is_typed_is_read_whole_or_not_at_all(tree):
     assert practise(tree, {"α at C": ""}) == "All correct."
     tree.reload()
     assert tree.get_by_label("α at B").input_value() == "−∞"
+    assert practise(tree, {}, cuts=()) == "All correct."
+    tree.get_by_role("button", name="Clear").click()
+    tree.get_by_role("button", name="Undo clear").click()
     assert practise(tree, {}, cuts=()) == "All correct."
     tree.get_by_role("button", name="Clear").click()
     tree.reload()
@@ -196,7 +208,92 @@ def test_a_key_prints_worked_whatever_step_is_shown(tree):
     tree.emulate_media(media="print")
     assert [tree.locator(f".{role}:visible").count() for role in ("value", "running")] == [6, 0]
     tree.keyboard.press("p")
-    assert tree.locator(".value:visible").count() == 0
+    assert tree.locator(".value:visible").count() == 6
+
+
+def test_a_students_answers_print_in_place_of_the_key_even_in_parts(page, tmp_path):
+    open_tree(page, tmp_path, str([[1] * 14] * 3))
+    page.keyboard.press("p")
+    practise(page, {"A": "77", "C": "<=88", "α at D": "-inf 99"}, cuts=["D14"])
+    page.emulate_media(media="print")
+    assert page.locator(".part:visible").count() > 1 and page.locator(".value:visible").count() == 0
+    printed = page.locator(".part .typed:visible text").all_text_contents()
+    assert set(printed) == {"", "77", "<=88", "-∞ 99", "✕"}
+    assert "Value" not in page.inner_text("main")
+
+
+def test_a_blank_tree_is_practised_with_no_answer_in_the_page(page, tmp_path, accessible):
+    html = open_tree(page, tmp_path, "max(500, chance(1001, 1003), min(7, 8))", "--blank")
+    assert not re.search("1002|passes|Cut at|Best move|data-start=", html)
+    for key in ("End", "p", "ArrowRight"):
+        page.keyboard.press(key)
+    assert "to at least two decimals" in page.inner_text("main")
+    said = practise(page, {"B": "2004"}, cuts=())
+    assert (
+        said.startswith("First mistake: you wrote 2004 at B. A chance node") and "1002" not in said
+    )
+    assert "you did not cut C2." in practise(page, {"B": "1002"}, cuts=())
+    assert practise(page, {"C": "<= 7", "A": "1002"}, cuts=["C2"]) == "All correct."
+    accessible(page)
+
+
+def test_two_tabs_keep_each_others_answers(browser, tmp_path):
+    with closing(browser.new_context()) as window:
+        tabs = window.new_page(), window.new_page()
+        for tab in tabs:
+            open_tree(tab, tmp_path, TREE, "--blank")
+        tabs[0].get_by_label("value of D").fill("5")
+        tabs[1].get_by_label("value of E").fill("6")
+        for tab in tabs:
+            tab.wait_for_function(
+                "[...document.querySelectorAll('input')].filter(e => +e.value).length === 2"
+            )
+        tabs[0].reload()
+        assert [tabs[0].get_by_label(f"value of {name}").input_value() for name in "DE"] == [
+            "5",
+            "6",
+        ]
+
+
+def test_either_of_equal_maxn_moves_is_right_and_counts_further_up(page, tmp_path):
+    open_tree(page, tmp_path, "[[(1,2,6),(4,2,3)],[(3,1,2),(7,0,1)]]", "--algorithm", "maxn")
+    assert "MAX" not in page.inner_text("footer") and "P1, P2" in page.inner_text("footer")
+    page.keyboard.press("p")
+    for b, a, said in (
+        ("1,2,6", "3,1,2", "All"),
+        ("4,2,3", "4,2,3", "All"),
+        ("4,2,3", "3,1,2", "3,1,2 at A"),
+    ):
+        assert said in practise(page, {"B": b, "C": "3,1,2", "A": a}, cuts=())
+
+
+@pytest.mark.parametrize(
+    ("command", "conclusion"),
+    [
+        ("tree [[4,9],[y,6]]", "y ≤ 4: value 4; best move to B"),
+        ("tree ('R',None,('S',9,('U',2)),('T',4,('W',5))) --depth 1", "is an estimate"),
+        ("solve seven", "MAX (who moves first here) wins"),
+        ("solve connect4 --depth 1", "only a guess"),
+    ],
+)
+def test_a_page_has_the_terminals_conclusion(command, conclusion, tmp_path, capsys):
+    assert main([*command.split(), "-o", str(tmp_path / "page.html")]) == 0
+    assert conclusion in capsys.readouterr().out
+    assert conclusion in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("width", [360, 700])
+def test_boxes_suit_a_finger_and_show_all_that_is_typed(page, tmp_path, width):
+    page.set_viewport_size({"width": width, "height": 640})
+    open_tree(page, tmp_path, "[[3,17,8],[2,4,6],[14,5,2]]")
+    page.keyboard.press("p")
+    practise(page, {"α at A": "-inf 10", "β at C": "inf 14 12 10", "B": "<= 17.25"}, cuts=())
+    boxes = page.eval_on_selector_all(
+        "input",
+        "all => all.map(e => [e.offsetWidth, e.offsetHeight, e.scrollWidth - e.clientWidth])",
+    )
+    assert all(wide >= 24 and tall >= 24 and hidden <= 0 for wide, tall, hidden in boxes), boxes
+    assert width > 640 or is_on_screen(page, ".picture svg")
 
 
 @pytest.mark.parametrize(("shape", "pages"), [("3x2x2", 1), ("2x2x2x2", 1), ("2x30", None)])

@@ -1,6 +1,8 @@
 """Solve a game: its value, who wins, the best line, and the winning and losing positions.
 
 minimaze solve seven -o seven.svg
+minimaze solve seven --practice
+minimaze solve duel --check mine.py
 minimaze solve nim --heaps 1,2,3 --play
 minimaze solve tictactoe --from X../.O./... --depth 1
 minimaze solve connect4 --play --algorithm mcts
@@ -12,21 +14,25 @@ import argparse
 import random
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from minimaze.cli import _trees
 from minimaze.cli._trees import plain_word, say
+from minimaze.common.files import read_text
 from minimaze.common.flagtypes import decimal, whole
-from minimaze.common.outputs import check_outputs, protect_inputs
+from minimaze.common.outputs import check_outputs, protect_inputs, save_output
 from minimaze.errors import LimitError, MinimazeError, unknown_name
+from minimaze.games import Duel, Seven
 from minimaze.games.adapters import adapt, openspiel
 from minimaze.games.registry import GameSetting, SettingKind, built_in_games
 from minimaze.search import CHANCE, MAX, Player, Solution, State
 from minimaze.search.checks import actions_of, as_number, result_of
 from minimaze.search.mcts import MAX_ROUNDS, random_action
 from minimaze.search.solver import MAX_DEPTH
+from minimaze.trees import homework
 from minimaze.trees.game_reports import ROUNDS, SolveOptions, make_opponent, solve_game
 from minimaze.trees.pictures import WRITERS
 from minimaze.trees.pictures.figure import move_label, number, side
@@ -38,7 +44,9 @@ from minimaze.trees.positions import (
     position_name,
 )
 
+LEAVE = ("q", "Q", "quit", "exit")
 MAX_NUMBERS = 20
+MAX_CODE_BYTES = 1_000_000
 FLAG_SHAPES: dict[SettingKind, dict[str, Any]] = {
     SettingKind.NUMBER: {"metavar": "N"},
     SettingKind.NUMBERS: {"metavar": "N", "nargs": "+"},
@@ -84,6 +92,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=players,
         help="play against the computer, as max (default) or min",
     )
+    add(
+        "--practice",
+        "--practise",
+        action="store_true",
+        help="seven, duel: be asked the homework's questions; for seven, -o writes them as .html",
+    )
+    add("--check", type=Path, metavar="FILE", help="duel: check your is_terminal and utility")
     _trees.add_outputs(parser)
     group = parser.add_argument_group("the games' own flags")
     for name, settings in _settings_by_name().items():
@@ -106,6 +121,8 @@ def run(options: argparse.Namespace) -> int:
     if not options.algorithm and (options.rounds or options.exploration is not None):
         options.algorithm = "mcts"
     _check_flags(options)
+    if options.practice or options.check:
+        return _homework(options)
     check_outputs(options.output, WRITERS)
     protect_inputs(options.output, [_maze_file(options.layout)] if options.layout else [])
     with _guard(options.game):
@@ -248,12 +265,58 @@ def _board(state: State) -> str:
 def _ask(state: State) -> int | None:
     while True:
         say(f"Your move ({list_moves(state)}):")
-        try:
-            typed = input("> ")
-        except EOFError:
-            return None
+        typed = _read_line()
         if (index := find_move(state, typed)) is not None:
             return index
-        if typed.strip().lower() in ("q", "quit", "exit"):
+        if typed in LEAVE:
             return None
-        say(f"{typed.strip()!r} is not a legal move.")
+        say(f"{typed!r} is not a legal move.")
+
+
+def _homework(options: argparse.Namespace) -> int:
+    """Ask or check problem 1 or 5. The exit status is 1 unless everything was answered rightly."""
+    others = ("start", "moves", "depth", "exact", "algorithm", "play", "json", "layout")
+    if any(getattr(options, each) for each in others) or (options.practice and options.check):
+        raise MinimazeError("--practice and --check go only with --limit, --steps and -o.")
+    game = _first_state(options)
+    if isinstance(game, Seven) and options.practice:
+        check_outputs(options.output, [".html"])
+        for path in options.output:
+            save_output(path, homework.seven_page(game.limit, game.steps))
+        return 0 if options.output else _ask_all(homework.seven_questions(game.limit, game.steps))
+    if not isinstance(game, Duel) or options.output:
+        raise MinimazeError(
+            "give one of: seven --practice [-o FILE], duel --practice, duel --check FILE."
+        )
+    if options.check:
+        verdict = homework.check_duel_code(
+            read_text(options.check, MAX_CODE_BYTES), str(options.check)
+        )
+        say("\n".join(verdict.lines))
+        return 0 if verdict.is_right else 1
+    next_part = "\nFor parts c and d, finish this in a file, and check it with --check FILE:\n"
+    return _ask_all([*homework.action_questions(), next_part, homework.DUEL_STARTER])
+
+
+def _ask_all(questions: Iterable[homework.Question | str]) -> int:
+    """Ask each question until it is answered rightly, and print the text between them."""
+    status = 0
+    for question in questions:
+        if isinstance(question, str):
+            say(question)
+            continue
+        say(question.prompt)
+        while (typed := _read_line()) not in ("?", *LEAVE) and not question.is_right(typed):
+            say(f"Not right. {question.hint} Type ? for the answer, or q to leave.")
+        if typed in LEAVE:
+            return 1
+        status |= typed == "?"
+        say(f"The answer is {', '.join(question.answer)}." if typed == "?" else "Correct.")
+    return status
+
+
+def _read_line() -> str:
+    try:
+        return input("> ").strip()
+    except EOFError:
+        return LEAVE[0]

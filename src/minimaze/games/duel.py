@@ -122,9 +122,12 @@ def _guess(pacman: Cell, dots: frozenset[Cell]) -> float:
 
 
 def _in_maze(layout: Any = None) -> Duel:
-    """`layout` is a `minimaze.pacman.Maze`, whose cells are (x, y) from the bottom left."""
+    """Start in a `minimaze.pacman.Maze`, whose cells are (x, y) from the bottom left.
+
+    With no maze, start on a small open grid with four ghosts, as in the homework.
+    """
     if layout is None:
-        raise MinimazeError("the duel needs a maze, as in: solve duel -l trappedClassic")
+        return Duel.start(3, 3, pacman=(0, 0), ghosts=[(2, 2)] * MAX_GHOSTS, dots=[(0, 2)])
 
     def cell(xy: tuple[int, int]) -> Cell:
         return layout.height - 1 - xy[1], xy[0]
@@ -140,5 +143,9 @@ def _in_maze(layout: Any = None) -> Duel:
 
 
 GAME = BuiltInGame(
-    "duel", _in_maze, settings=(GameSetting("layout", "a maze's name or file", SettingKind.MAZE),)
+    "duel",
+    _in_maze,
+    settings=(
+        GameSetting("layout", "a maze's name or file (a small open grid)", SettingKind.MAZE),
+    ),
 )

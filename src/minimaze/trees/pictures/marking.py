@@ -78,7 +78,7 @@ def true_bounds(node: Node) -> list[Bound]:
 
 
 def histories(figure: Figure, edge: str) -> list[list[float]]:
-    """Return the right lists of the values of "alpha" or "beta". An answer may give just the end."""
+    """Return the right lists of values of "alpha" or "beta". An answer may give just the end."""
     assert figure.node
     history, updates = figure.history(edge), figure.node.updates
     rights = [[value for _, value in history]]
