@@ -32,7 +32,7 @@ def install(extra):
             )
         subprocess.run([*pip, f".[{extra}]" if extra else "."], check=True, cwd=CLONE)
     except subprocess.CalledProcessError:
-        sys.exit(f"error: the install failed. Mend the cause above, delete {VENV} and try again.")
+        sys.exit(f"error: the install failed. Fix the cause above, delete {VENV} and try again.")
     stamp.write_bytes(project)
 
 

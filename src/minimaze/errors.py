@@ -1,4 +1,4 @@
-"""The errors that a user can mend. The command line prints them without a traceback."""
+"""The errors that a user can fix. The command line prints them without a traceback."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ __all__ = ["LimitError", "MinimazeError"]
 
 
 class MinimazeError(Exception):
-    """Bad input. The message names the file, the place and the mend."""
+    """Bad input. The message names the file, the place and the fix."""
 
 
 class LimitError(MinimazeError):
@@ -18,7 +18,7 @@ class UnknownNameError(MinimazeError):
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> UnknownNameError:
-    """The error for a misspelt name: it offers the nearest known ones, or else all of them."""
+    """Return the error for a misspelt name, which offers the nearest known names."""
     import difflib
 
     names = {each.lower(): each for each in sorted(known)}

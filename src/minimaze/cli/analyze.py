@@ -94,6 +94,6 @@ def _print_features(state: PacmanState, as_json: bool) -> None:
 
 
 def _upper_bounds(found: Analysis) -> list[str]:
-    """The actions that alpha-beta may have cut short, since an earlier one was as good."""
+    """Return the actions whose values are only upper bounds, because alpha-beta cut them."""
     values = list(found.values.values())
     return [a for n, a in enumerate(found.values) if n and values[n] <= max(values[:n])]

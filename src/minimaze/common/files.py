@@ -1,4 +1,4 @@
-"""Reading and writing users' files, with errors that name the file and the mend."""
+"""Reading and writing users' files, with errors that name the file and the fix."""
 
 import os
 from collections.abc import Iterable
@@ -29,7 +29,7 @@ class Decoded:
     has_bom: bool
 
     def encode(self, text: str) -> bytes:
-        """Other text, saved in the same way. Raises `UnicodeEncodeError` if it cannot be."""
+        """Encode other text as this file was saved. Raises `UnicodeEncodeError` if it cannot."""
         return (BOM + text if self.has_bom else text).encode(self.encoding)
 
 
@@ -56,7 +56,7 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
 
 
 def read_text(path: Path, max_bytes: int) -> str:
-    """A file's text, however it was saved, with plain line ends and no byte-order mark."""
+    """Return a file's text, with plain line ends and no byte-order mark."""
     text = decode(read_bytes(path, max_bytes), str(path)).text
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -1,4 +1,4 @@
-"""The few things that a lower layer needs from a higher one, looked up when asked for."""
+"""Late imports, for the few names that a lower layer offers from a higher one."""
 
 import importlib
 from collections.abc import Callable, Collection
@@ -6,7 +6,7 @@ from typing import Any
 
 
 def forward(names: Collection[str], home: str) -> Callable[[str], Any]:
-    """A module's `__getattr__`, which imports `home` only when one of `names` is asked for."""
+    """Return a module's `__getattr__`, which imports `home` when one of `names` is asked for."""
 
     def look_up(name: str) -> Any:
         if name not in names:
@@ -17,6 +17,6 @@ def forward(names: Collection[str], home: str) -> Callable[[str], Any]:
 
 
 def picture(view: str, function: str, subject: object) -> str:
-    """A notebook asks an object for its own picture, which a function in `views` draws."""
+    """Draw an object for a notebook, by calling a function in `views`."""
     drawn: str = getattr(importlib.import_module(f"minimaze.views.{view}"), function)(subject)
     return drawn

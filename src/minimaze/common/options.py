@@ -16,7 +16,7 @@ class OptionError(MinimazeError):
 
 
 def parse_options(text: str | None) -> Options:
-    """`depth=3,fast` gives `{"depth": "3", "fast": 1}`."""
+    """Read an agent's options: `depth=3,fast` gives `{"depth": "3", "fast": 1}`."""
     options: Options = {}
     for item in filter(str.strip, (text or "").split(",")):
         key, equals, value = map(str.strip, item.partition("="))
@@ -29,12 +29,12 @@ def parse_options(text: str | None) -> Options:
 
 
 def format_options(options: Options) -> str:
-    """The text that `parse_options` reads back."""
+    """Return the options as the text that `parse_options` reads."""
     return ",".join(key if value == 1 else f"{key}={value}" for key, value in options.items())
 
 
 def option_names(agent_class: type) -> list[str] | None:
-    """The keywords that a constructor takes, or None if it takes any."""
+    """Return the keywords that a constructor takes, or None if it takes any keyword."""
     parameters = inspect.signature(agent_class).parameters.values()
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         return None

@@ -35,7 +35,7 @@ def left_out(what: str) -> str:
 
 
 def explain_missing(error: ModuleNotFoundError, command: str) -> str | None:
-    """Why a command cannot go on; None if that module ought to have been there."""
+    """Return the message for a missing module, or None if its absence is a bug of ours."""
     name = error.name or ""
     if name in OPTIONAL:
         return f"this needs the package {OPTIONAL[name]}. To get it: {how_to_install(name)}"

@@ -8,7 +8,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """For `write_file`. Accents survive, numbers stay numbers, and no string becomes a formula."""
+    """Return rows as CSV in which accents survive, and no text becomes a formula."""
     text = io.StringIO()
     csv.writer(text).writerows(map(safe_cell, row) for row in rows)
     return "\N{BYTE ORDER MARK}" + text.getvalue()

@@ -16,7 +16,7 @@ class FormatError(MinimazeError):
 
 
 class Format(NamedTuple):
-    """`mend` tells someone who gave another file how to get the right one."""
+    """The name and version of a kind of file. `fix` tells a user how to get such a file."""
 
     kind: str
     version: int
@@ -55,7 +55,7 @@ def read_field(stored: Any, key: str, kind: type[Value]) -> Value:
 
 
 def read_choice(stored: Any, key: str, choices: Mapping[str, Value]) -> Value:
-    """What the word under `key` stands for, in any letter case."""
+    """Return the choice that the word under `key` names, in any letter case."""
     word = str(stored.get(key)).strip().lower() if isinstance(stored, dict) else ""
     if word not in choices:
         raise FormatError(f'"{key}" must be one of: {", ".join(choices)}.')

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 def render(package: str, template: str, /, **values: Any) -> str:
-    """In an `.html` template, every value is escaped."""
+    """Fill in one of a package's templates. In an `.html` template, every value is escaped."""
     text = _templates(package).get_template(template).render(values)
     return text.encode(errors="replace").decode()  # a file's name may not be valid Unicode
 

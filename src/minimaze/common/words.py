@@ -1,4 +1,4 @@
-"""Counts, lists and users' names, as they stand in a sentence."""
+"""Counts, lists and users' names, written for use in a sentence."""
 
 from collections.abc import Sequence
 
@@ -8,10 +8,10 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(words: Sequence[str], last_link: str) -> str:
-    """As in `North, South or East`."""
+    """Join words into a list such as `North, South or East`."""
     return f" {last_link} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def printable(text: str) -> str:
-    """With a question mark for whatever a terminal would obey, or a file could not hold."""
+    """Return the text with a question mark in place of each character that cannot be printed."""
     return "".join(letter if letter.isprintable() else "?" for letter in text)

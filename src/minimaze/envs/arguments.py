@@ -45,7 +45,7 @@ def not_an_action(number: object) -> MinimazeError:
 
 
 def legal_action(state: PacmanState, agent: int, number: Any) -> str:
-    """The action of that number. For an illegal one, Stop, or else the first that is legal."""
+    """Return the action of that number. If it is illegal, return Stop or the first legal one."""
     number = number.item() if getattr(number, "shape", None) == () else number
     if not (isinstance(number, int) and 0 <= number < len(ACTIONS)):
         raise not_an_action(number)

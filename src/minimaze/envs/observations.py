@@ -30,7 +30,7 @@ LEAST_IMAGE_SIDE = 36  # that Stable-Baselines3's usual network takes
 
 
 def observe(state: PacmanState, agent: int = 0) -> tuple[NDArray[np.uint8], NDArray[np.int8]]:
-    """The planes, by plane, row from the top and column, and the mask of an agent's actions.
+    """Return the planes (indexed by plane, row from the top, column) and an agent's action mask.
 
     >>> planes, mask = observe(PacmanState(Maze("%%%%%\\n%P.G%\\n%%%%%")))
     >>> planes[PLANES.index("dots"), 1].tolist(), mask.tolist()
@@ -85,7 +85,7 @@ class AsImage(gymnasium.ObservationWrapper[Any, Any, Any]):
 
 
 def render(state: PacmanState, mode: str | None) -> Any:
-    """Text for "ansi", an array of pixels for "rgb_array", and nothing for None."""
+    """Return text for "ansi", an array of pixels for "rgb_array", and None for no mode."""
     if mode != "rgb_array":
         return str(state) if mode else None
     from minimaze.views.board import raster

@@ -23,7 +23,7 @@ def env(
     max_moves: int = arguments.MAX_MOVES,
     render_mode: str | None = None,
 ) -> Any:
-    """The game, guarded against calls that come out of order.
+    """Return the game, wrapped so that calls in the wrong order are refused.
 
     >>> env("smallClassic").possible_agents
     ['pacman_0', 'ghost_1', 'ghost_2']
@@ -63,14 +63,14 @@ class TurnsEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """The game has no chance in it, so the seed changes nothing."""
+        """Start a game. Nothing in it is random, so the seed is not used."""
         self.game = Game(self.game.start, self.game.max_moves)
         self.agents = self.possible_agents.copy()
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self._report(gain=0.0)
 
     def observe(self, agent: str) -> dict[str, Any]:
-        """The usual planes, and a last one that marks the agent itself."""
+        """Return the usual planes, and one more that marks the agent itself."""
         state, index = self.game.state, self.possible_agents.index(agent)
         planes, mask = observe(state, index)
         x, y = nearest_cell((state.pacman, *state.ghosts)[index].position)
@@ -92,7 +92,7 @@ class TurnsEnv(AECEnv):  # type: ignore[misc]
         return render(self.game.state, self.render_mode)
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, as the game holds no resources."""
 
     def _report(self, gain: float) -> None:
         state = self.game.state

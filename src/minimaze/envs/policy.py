@@ -21,7 +21,7 @@ class PolicyAgent(Agent):
     """
 
     def choose(self, planes: Any, mask: Any) -> int:
-        """The number of an action."""
+        """Return the number of the action to take."""
         raise NotImplementedError(f"{type(self).__name__} has no choose(self, planes, mask).")
 
     def getAction(self, state: GameState) -> str:  # noqa: N802

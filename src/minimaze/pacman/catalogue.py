@@ -16,13 +16,13 @@ SAME_MAZE = {"contestClassic": "ultimateClassic", "ultimateClassic": "contestCla
 
 
 def mazes_in(folder: Path) -> dict[str, Path]:
-    """A folder's `.lay` files by name."""
+    """Return a folder's `.lay` files by their names."""
     found = {path.stem: path for path in sorted(folder.glob("*.[lL][aA][yY]"))}
     return {SAME_MAZE[name]: path for name, path in found.items() if name in SAME_MAZE} | found
 
 
 def find_maze(name: str | Path, folder: Path = Path()) -> Path:
-    """The file for a path or a name: in `folder`/layouts, else in `folder`, else built in."""
+    """Return the file of a maze: in `folder`/layouts, else in `folder`, else among our own."""
     name = str(name).strip()
     for path in (folder / "layouts" / name, folder / name):
         if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on an over-long name
@@ -51,11 +51,11 @@ def load_maze(name: str | Path, folder: Path = Path()) -> Maze:
 
 
 def read_maze(path: Path, rules: Rules) -> Maze:
-    """A built-in one keeps its bare name."""
+    """Read a maze's file. The maze is named by its path, or by its name if it is one of ours."""
     label = path.stem if path.parent == BUILT_IN else str(path)
     return Maze(read_text(path, MAX_FILE_BYTES), label, rules=rules)
 
 
 def _plain(name: str) -> str:
-    """What smallClassic and small_classic have in common."""
+    """Return a name without case or underscores, so that smallClassic matches small_classic."""
     return name.lower().replace("_", "")

@@ -37,11 +37,11 @@ class Edition:
     old_engine: str = ""
 
     def spell(self, name: str) -> str:
-        """The edition's word for one of the course API's names."""
+        """Return this edition's spelling of a name in the course API."""
         return self.names.get(name, name)
 
     def reword(self, text: str) -> str:
-        """A message, with the course API's names in it spelt the edition's way.
+        """Return a message with the course API's names spelt as this edition spells them.
 
         >>> Edition(names={"getAction": "get_action"}).reword("getAction returned None.")
         'get_action returned None.'
@@ -55,7 +55,7 @@ class Edition:
         return {**FORMAT.header, **settings, "rules": vars(self.rules), "names": self.names}
 
     def as_text(self) -> str:
-        """The file, with each list on one line."""
+        """Return the text of the edition's file, with each list on one line."""
         text = json.dumps(self.as_json(), indent=2)
         return re.sub(r"\[\n\s*(.*?)\n\s*\]", _on_one_line, text, flags=re.DOTALL) + "\n"
 
@@ -65,7 +65,7 @@ def _on_one_line(listing: re.Match[str]) -> str:
 
 
 def read_edition(folder: Path = Path()) -> Edition:
-    """The edition of an adopted folder, or else the standard one."""
+    """Return the edition of an adopted folder, or else the standard one."""
     path = folder / EDITION_FILE
     if not path.is_file():
         return Edition()
@@ -79,7 +79,7 @@ def read_edition(folder: Path = Path()) -> Edition:
 
 
 def edition_from_json(stored: Any) -> Edition:
-    """A setting that is left out keeps its default."""
+    """Read an edition's JSON. A setting that is left out keeps its default."""
     FORMAT.check(stored)
     given = {key: value for key, value in stored.items() if key not in FORMAT.header}
     _check_keys(given, vars(Edition()))

@@ -63,7 +63,7 @@ class Game:
             self.ending = Ending.MOVE_LIMIT
 
     def states(self) -> Iterator[PacmanState]:
-        """The start, and the state after each move."""
+        """Return the first state, and the state after each move."""
         state = self.start
         yield state
         for number, action in enumerate(self.moves):
@@ -85,10 +85,10 @@ class Watcher:
     """Something that follows games as they are played, such as a display or a recorder."""
 
     def start(self, game: Game) -> None:
-        """Before the first move."""
+        """Handle the start of a game."""
 
     def update(self, game: Game) -> None:
-        """After each agent's move."""
+        """Handle one agent's move."""
 
     def finish(self, game: Game) -> None:
-        """After the last move, however the game ended."""
+        """Handle the end of a game, however it ended."""

@@ -29,7 +29,7 @@ def generate_maze(
     dead_ends: float = 0.1,
     style: str = "classic",
 ) -> Maze:
-    """`dead_ends` is the share of blind corridors, from 0 to 1, that are left blind.
+    """Return a random maze. `dead_ends`, from 0 to 1, is the share of dead ends that are kept.
 
     >>> maze = generate_maze(7, 15, 9, ghosts=3, style="varied")
     >>> maze.width, maze.height, len(maze.ghost_starts), len(maze.capsules)
@@ -139,7 +139,7 @@ def _corridors_and_rooms(
 
 
 def _hall(rng: random.Random, width: int, height: int, mirrored: bool) -> set[Cell]:
-    """One open room, with walls dropped into it wherever they leave it in one piece."""
+    """Make one open room, and add walls that do not cut it in two."""
     floor = set(_cells(((1, 1), (width - 2, height - 2))))
     for _ in range(min(width * height // rng.choice((10, 20, 40)), MAX_HALL_WALLS)):
         x, y = rng.randint(1, width - 2), rng.randint(1, height - 2)
@@ -169,7 +169,7 @@ def _check_room(floor: list[Cell], ghosts: int, capsules: int) -> None:
 
 
 def _lines(rng: random.Random, last: int, gaps: tuple[int, ...] = (2, 2, 3)) -> list[int]:
-    """Coordinates from 1 to `last`, most of them one of the `gaps` apart."""
+    """Choose coordinates from 1 to `last`, most of them one of the `gaps` apart."""
     lines = [1]
     while (left := last - lines[-1]) > 0:
         gap = left if left <= 3 else 2 if left == 4 else min(rng.choice(gaps), left - 2)
@@ -185,7 +185,7 @@ def _dig(
     dead_ends: float,
     loops: float,
 ) -> list[Corridor]:
-    """A spanning tree of the junctions, then corridors that open blind ends and close loops."""
+    """Dig corridors: a spanning tree of the junctions, and then more to remove dead ends."""
     groups: dict[Cell, Cell] = {}
 
     def group(junction: Cell) -> Cell:

@@ -25,7 +25,7 @@ def random_ghost(state: PacmanState, ghost: int) -> Distribution:
 def directional_ghost(
     state: PacmanState, ghost: int, attack: float = 0.8, flee: float = 0.8
 ) -> Distribution:
-    """The best actions share `attack` (`flee` when scared), and all actions share the rest."""
+    """Return each action's chance. The best share `attack` or `flee`, and all share the rest."""
     legal, best = state.legal_actions(ghost), best_actions(state, ghost)
     keenness = flee if state.ghosts[ghost - 1].scared_timer else attack
     return {
@@ -39,7 +39,7 @@ def deterministic_ghost(state: PacmanState, ghost: int) -> Distribution:
 
 
 def best_actions(state: PacmanState, ghost: int) -> list[str]:
-    """The actions that end nearest to Pacman, walls aside, or farthest for a scared ghost."""
+    """Return the actions that end nearest to Pacman in a straight line, or farthest if scared."""
     (x, y), _, timer = state.ghosts[ghost - 1]
     pacman = state.pacman.position
     speed = 0.5 if timer else 1
@@ -54,7 +54,7 @@ def best_actions(state: PacmanState, ghost: int) -> list[str]:
 def pick(
     distribution: Mapping[str, float], course: Course, draw: float, rules: Rules = STANDARD_RULES
 ) -> str:
-    """The first action, in the course's order, at which the running sum reaches `draw`."""
+    """Return the first action at which the probabilities, in the course's order, reach `draw`."""
     possible = [action for action, weight in distribution.items() if weight > 0]
     if len(possible) == 1:  # as in every corridor
         return possible[0]

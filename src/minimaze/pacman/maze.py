@@ -56,7 +56,7 @@ class Maze:
         return Tables(self)
 
     def walk(self, *starts: Cell) -> Iterator[tuple[Cell, int]]:
-        """Each cell that can be reached and its steps from the nearest start, nearest first."""
+        """Yield each reachable cell with its steps from the nearest start, nearest first."""
         seen = set(starts)
         frontier = deque((start, 0) for start in starts)
         while frontier:
@@ -118,10 +118,10 @@ class Maze:
     def _check_walls(self) -> None:
         for (x, y), _ in self.walk(self.pacman_start, *self.ghost_starts):
             if x in (0, self.width - 1) or y in (0, self.height - 1):
-                mend = "Close it with %."
+                fix = "Close it with %."
                 if x == self.width - 1 and len(self._lines[self.height - 1 - y].strip()) > x + 1:
-                    mend = "This row is cut to the first row's width: make them the same length."
-                raise self._error_at((x, y), f"a way out through the outer wall. {mend}")
+                    fix = "This row is cut to the first row's width: make them the same length."
+                raise self._error_at((x, y), f"a way out through the outer wall. {fix}")
         for ghost in self.ghost_starts:
             if self.walls.issuperset(neighbours(ghost)):
                 raise self._error_at(ghost, "this ghost is walled in. Open a cell beside it.")
@@ -149,5 +149,5 @@ class Maze:
 
 @lru_cache(maxsize=4)
 def shared_maze(maze: Maze) -> Maze:
-    """A recent maze that equals this one, so that tests on one drawing fill its tables once."""
+    """Return a recent maze that equals this one, so that they share one set of tables."""
     return maze

@@ -55,7 +55,7 @@ class Recording:
     release: str = __version__  # of minimaze, since our agents change between releases
 
     def title(self) -> str:
-        """Who played where, as in `AlphaBetaAgent (depth=3) on smallClassic`."""
+        """Who played on which maze, such as `AlphaBetaAgent (depth=3) on smallClassic`."""
         options = ", ".join(f"{key}={value}" for key, value in self.pacman.options.items())
         title = f"{self.pacman.name}{options and f' ({options})'} on {self.game.start.maze.name}"
         return printable(title)
@@ -77,7 +77,7 @@ class Recording:
 
 
 def rounds(game: Game) -> list[PacmanState]:
-    """The state before each of Pacman's moves, and then the last state."""
+    """Return the state before each of Pacman's moves, and then the last state."""
     before_moves = itertools.islice(game.states(), 0, len(game.moves), game.start.num_agents)
     return [*before_moves, game.state]
 

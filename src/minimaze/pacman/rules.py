@@ -32,7 +32,7 @@ class Rules:
         return replace(self, draw_order=None) == STANDARD_RULES
 
     def differences(self) -> list[str]:
-        """In words, for a report.
+        """Describe how these rules differ from the standard ones.
 
         >>> Rules(scared_time=20).differences()
         ['scared time 20']

@@ -106,7 +106,7 @@ class Tables:
         self.ghost_poses = Lookup(lambda number: Pose(self, number, is_pacman=False))
 
     def poses(self, numbers: list[int]) -> list[Pose]:
-        """Pacman's, and then each ghost's."""
+        """Return the poses that have these numbers: Pacman's, and then each ghost's."""
         return [self.pacman_poses[numbers[0]], *(self.ghost_poses[n] for n in numbers[1:])]
 
     def with_timer(self, ghost: Pose, timer: int) -> Pose:
@@ -119,13 +119,13 @@ class Tables:
         return self.spot(position) << SPOT_SHIFT | ACTIONS.index(heading) << HEADING_SHIFT | timer
 
     def unpack(self, pose: int) -> tuple[Point, str, int]:
-        """Position, heading and timer. Coordinates are ints wherever they are whole."""
+        """Return a pose's position, heading and timer. Whole coordinates are ints."""
         x, y = divmod(pose >> SPOT_SHIFT, self.column)
         position = x / 2 if x % 2 else x // 2, y / 2 if y % 2 else y // 2
         return position, ACTIONS[pose >> HEADING_SHIFT & HEADING_MASK], pose & TIMER_MASK
 
     def exits(self, position: Point) -> dict[str, Cell]:
-        """Where each action that meets no wall leads from a cell, Stop included."""
+        """Return the cell to which each action leads, unless it meets a wall. Stop is included."""
         x, y = map(int, position)
         ahead = {a: (x + VECTORS[a][0], y + VECTORS[a][1]) for a in self.rules.actions}
         return {action: cell for action, cell in ahead.items() if cell not in self.maze.walls}

@@ -46,7 +46,7 @@ def search_rounds(
     evaluate: Callable[[Any], float] | None = None,
     **options: Any,
 ) -> Result:
-    """`search` from Pacman's turn. A round is one move by him and one by every ghost.
+    """Search from Pacman's turn. A round is one move by him and one by every ghost.
 
     `evaluate` takes a Pacman state, and is the game's score by default.
 

@@ -21,7 +21,7 @@ from minimaze.views import open_display
 
 
 def choose_display(flags: argparse.Namespace, pacman: Agent | None = None) -> Watcher:
-    """Nothing for -q, the terminal for -t, and otherwise the window."""
+    """Return no display for -q, the terminal for -t, and otherwise the window."""
     if not isinstance(pacman, KeyboardAgent):
         if flags.quietTextGraphics:
             return Watcher()
@@ -42,7 +42,7 @@ def choose_display(flags: argparse.Namespace, pacman: Agent | None = None) -> Wa
 def watch_series(
     match: Match, games: int, training: int, display: Watcher, recorder: Watcher | None
 ) -> Iterator[Game]:
-    """`play_series` on a display, until the games are played or the window is closed."""
+    """Play a series on a display, until the games end or the window is closed."""
     _offer_reasons(display, partial(copy.deepcopy, match.pacman), match.course)
     watchers = [recorder, display] if recorder else [display]  # a game is saved before all else
     with _until_closed(display):
@@ -73,7 +73,7 @@ def show_recording(
 def agent_maker_or_message(
     recording: Recording, passed: str | None, options: str | None
 ) -> Callable[[], Agent] | str:
-    """A maker of the recorded agent; or why there is none, if the user did not ask for one."""
+    """Return a maker of the recorded agent, or a message that says why there is none."""
     try:
         return recorded_agent(recording, passed, parse_options(options))
     except MinimazeError as error:
@@ -99,7 +99,7 @@ def _offer_reasons(
 
 @contextmanager
 def _until_closed(display: Watcher) -> Iterator[None]:
-    """Closing the window interrupts a run as Ctrl-C does, but is no failure."""
+    """End the run quietly when the window is closed."""
     try:
         yield
     except KeyboardInterrupt:

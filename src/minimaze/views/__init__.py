@@ -16,14 +16,14 @@ __all__: list[str] = []
 
 
 def has_display() -> bool:
-    """Whether there seems to be a screen to open a window on."""
+    """Return whether there seems to be a screen to open a window on."""
     if sys.platform in ("win32", "darwin"):
         return "SSH_CONNECTION" not in os.environ
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
 def open_display(text: bool = False, zoom: float = 1.0, frame_time: float = 0.1) -> "Watcher":
-    """A watcher that shows games in a window; or in the terminal, with `text` or no screen.
+    """Return a watcher that shows games in a window or, with `text` or no screen, as text.
 
     `frame_time` is the seconds for a round; below 0, each waits for a key. Closing the window
     stops the game as Ctrl-C does.

@@ -59,7 +59,7 @@ class Terminal(Watcher):
 
 
 def _board(state: PacmanState, columns: int, lines: int) -> list[str]:
-    """As much of the maze around Pacman as fits. Cells are two wide where there is room."""
+    """Draw as much of the maze around Pacman as fits. Cells are two wide if there is room."""
     maze, symbols = state.maze, str(state).splitlines()
     styles: dict[Point, str] = {state.pacman.position: _PACMAN}
     for number, ghost in enumerate(state.ghosts):

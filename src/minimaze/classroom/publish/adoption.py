@@ -1,4 +1,4 @@
-"""Putting minimaze in the place of a course folder's own engine, once it is seen to fit."""
+"""Replacing a course folder's own engine with minimaze, after checking that the two agree."""
 
 import ast
 import importlib
@@ -35,14 +35,14 @@ _REPLACED = (*ENGINE_MODULES, "autograder")
 
 
 def old_engine(folder: Path, *more: str) -> list[Path]:
-    """The files of a course's engine and grader, however their names are spelt."""
+    """Return the files of a course's engine and grader, however their names are spelt."""
     names = {plain(name.removesuffix(".py")) for name in (*OLD_ENGINE, *more)}
     paths = (path for path in sorted(folder.glob("*.py*")) if path.suffix in (".py", ".pyc"))
     return [p for p in paths if plain(p.stem) in names and p.is_file() and not is_ours(p)]
 
 
 def adopt(folder: Path, course: Course | None) -> Iterator[str]:
-    """Yield lines for the user. A refusal comes before anything is changed."""
+    """Adopt a folder, and yield lines for the user. If it is refused, nothing is changed."""
     if swap.is_unfinished(folder):
         swap.undo(folder)
         yield "An earlier run was cut short, so the folder was first put back as it was."
@@ -107,15 +107,15 @@ def _check(theirs: CourseFolder, found: Findings, old: list[Path]) -> None:
 
 
 def _refusal(theirs: CourseFolder, problem: str) -> MinimazeError:
-    mend = "\n`minimaze grade` works here without adoption, on the course's own grader."
+    fix = "\n`minimaze grade` works here without adoption, on the course's own grader."
     return MinimazeError(
         f"{theirs.home.resolve()} was not adopted, and nothing was changed, because {problem}"
-        f"{mend if theirs.grader else ''}"
+        f"{fix if theirs.grader else ''}"
     )
 
 
 def _lacking(path: Path, moved: set[str], edition: Edition) -> Iterator[tuple[int, str]]:
-    """What a file that stays takes from those that go, and would not find in ours."""
+    """Yield each name that a file imports from the old engine, and that ours does not have."""
     offered = {}
     for module in _REPLACED:
         ours = importlib.import_module(f"minimaze.course.{module}")

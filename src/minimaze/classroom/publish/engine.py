@@ -68,7 +68,7 @@ _sys.path.append(_os.path.join(_os.path.dirname(__file__), "libraries.zip"))  # 
 
 
 def engine_files(tree_tools: bool = True) -> Files:
-    """The folder `minimaze` of a kit."""
+    """Return the files of a kit's `minimaze` folder."""
     files = package_files(tree_tools, "lab/")
     files["minimaze/__init__.py"] += _FIND_LIBRARIES
     files["minimaze/libraries.zip"] = zip_of(library_files())
@@ -76,7 +76,7 @@ def engine_files(tree_tools: bool = True) -> Files:
 
 
 def package_files(tree_tools: bool, *also_left_out: str) -> Files:
-    """Our own files that students may have."""
+    """Return the files of our package that students may have."""
     left_out = (*INSTRUCTORS, *(() if tree_tools else TREE_TOOLS), *also_left_out)
     files = {}
     for path in sorted(PACKAGE.rglob("[!.]*")):
@@ -88,7 +88,7 @@ def package_files(tree_tools: bool, *also_left_out: str) -> Files:
 
 
 def library_files() -> Files:
-    """The libraries' Python files, as they are installed here."""
+    """Return the Python files of the libraries that a kit and a lab carry."""
     return {
         path.as_posix(): path.read_binary()
         for library in LIBRARIES

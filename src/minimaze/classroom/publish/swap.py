@@ -25,14 +25,14 @@ MAX_FILE_BYTES = 1_000_000
 
 
 def is_free(backup: Path) -> bool:
-    """A kill before the list was written leaves at most a folder, with the list's draft in it."""
+    """Return whether a backup folder is unused. A kill may have left a draft of the list in it."""
     if not backup.is_dir():
         return not backup.exists()
     return all(path.match(_draft_of(SWAP_FILE)) for path in backup.iterdir())
 
 
 def swap(folder: Path, backup: str, old: list[str], new: dict[str, str]) -> None:
-    """`new` is written in order, so the edition's file, which marks the end, must be last."""
+    """Move `old` into the backup, and write `new` in order. Its last file marks the end."""
     make_folder(folder / backup)
     _drop_drafts(folder / backup, [SWAP_FILE])
     written = {name: _digest(text.encode()) for name, text in new.items()}
@@ -108,7 +108,7 @@ def _draft_of(name: str) -> str:
 
 
 def _drop_drafts(folder: Path, names: Iterable[str]) -> None:
-    """Those that a kill in `write_file` left behind."""
+    """Delete the drafts that a kill during `write_file` left behind."""
     for name in names:
         for draft in folder.glob(_draft_of(name)):
             draft.unlink()
@@ -129,5 +129,5 @@ def _free_name(path: Path) -> Path:
 
 
 def _digest(content: bytes) -> str:
-    """Git may change line ends, and that is no edit."""
+    """Return a hash that ignores line ends, which Git may change."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()

@@ -38,7 +38,7 @@ def build_wheel() -> bytes:
 
 
 def zip_of(files: Mapping[str, bytes]) -> bytes:
-    """The same files always give the same bytes. Scripts are marked as executable."""
+    """Return a zip of the files, which is the same each time. Scripts are marked executable."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():

@@ -1,4 +1,4 @@
-"""One question on the course's own grader, in a copy of the instructor's folder."""
+"""Grading one question with the course's own grader, in a scratch copy of the course's files."""
 
 import json
 import os
@@ -235,7 +235,7 @@ def _edited_course_files(folder: Path, suite: Suite) -> str:
 
 
 def _count_tests(question: Question, suite: Suite) -> int:
-    """`--timeout` is for each test."""
+    """Count a question's tests, since `--timeout` is for each test."""
     return sum(
         f"/{question.folder}/" in name and name.endswith(".test") for name in suite.course_files
     )
@@ -265,7 +265,7 @@ def _problem(run: Finished) -> str:
 
 
 def last_error(output: str) -> str:
-    """Where a traceback ends, and with what: ` in game.py, line 3: SyntaxError: ...`."""
+    """Describe the end of a traceback, as in ` in game.py, line 3: SyntaxError: ...`."""
     places: Sequence[tuple[str, str]] = re.findall(
         r'File "(?:.*[/\\])?(.*\.py)", line (\d+)', output
     )

@@ -37,7 +37,7 @@ GAME_ROUNDS, MOST_MAZES = 20, 20  # the folder's own mazes are large, and its en
 
 
 def learn_and_compare(engine: TheirEngine) -> tuple[Rules, str]:
-    """The settings under which the engines agree, and the course whose ghosts draw alike."""
+    """Return the rules under which the engines agree, and the course whose ghosts draw alike."""
     rules = engine.learn_rules()
     names.choose(Edition(rules))
     crowded = [Maze(text, "a small maze of minimaze's", rules=rules) for text in CROWDED]
@@ -74,7 +74,7 @@ def _games(rules: Rules) -> Iterator[tuple[Maze, str, int]]:
 
 
 def _walk_together(engine: TheirEngine, maze: Maze, rng: random.Random) -> None:
-    """Every agent moves at random, and each move that it could have made is compared too."""
+    """Move every agent at random in both engines, and compare each move that it could make."""
     ours, theirs = PacmanState(maze).copy_as(GameState), engine.start(maze)
     _compare(engine, ours, theirs, f"at the start of {maze.name}")
     for move in range(WALK_ROUNDS * ours.num_agents):
@@ -99,7 +99,7 @@ def _answers(engine: TheirEngine, state: Any, brief: bool) -> dict[str, Any]:
 
 @cache
 def _questions(engine: TheirEngine, agents: int, brief: bool) -> list[tuple[str, str, Any]]:
-    """Each call as they would write it, our name for its method, and its arguments."""
+    """Return the calls to compare: how the course writes each, our name for it, its arguments."""
     asked: list[tuple[str, Any]] = [("getLegalActions", (agent,)) for agent in range(agents)]
     asked += [(name, given) for name, given in QUESTIONS.items() if not (brief and given)]
     return [
@@ -128,7 +128,7 @@ def _report(ours: dict[str, Any], theirs: dict[str, Any], when: str, board: Game
 
 
 def _compare_chances(engine: TheirEngine, ours: GameState, theirs: Any, ghost: int) -> None:
-    """Seeded games would seldom show a small change in these."""
+    """Compare the ghosts' probabilities. Seeded games seldom show a small change in them."""
     their_ghosts, both = engine.module("ghostAgents"), []
     for module, state, get in ((ghostAgents, ours, getattr), (their_ghosts, theirs, engine.get)):
         kinds = [kind for kind in GHOSTS if hasattr(their_ghosts, kind)]
@@ -143,7 +143,7 @@ def _compare_chances(engine: TheirEngine, ours: GameState, theirs: Any, ghost: i
 
 
 def _compare_helpers(engine: TheirEngine, maze: Maze) -> None:
-    """What evaluation functions use besides the state's own methods."""
+    """Compare the helpers that evaluation functions use, such as `asList`."""
 
     def answers(state: Any, game: Any, util: Any, get: Any) -> dict[str, Any]:
         food, walls = get(state, "getFood")(), get(state, "getWalls")()
@@ -171,7 +171,7 @@ def _compare_helpers(engine: TheirEngine, maze: Maze) -> None:
 
 
 def _compare_clocks(engine: TheirEngine) -> None:
-    """Ours has one limit for a game, which a single move may use up."""
+    """Compare the time limits. Ours has one for a game, which a single move may use up."""
     seconds = 120
     rules = getattr(engine.pacman, "ClassicGameRules", lambda _: None)(seconds)
     limits = ("getmaxtotaltime", "getmovetimeout", "getmovewarningtime")
@@ -184,7 +184,7 @@ def _compare_clocks(engine: TheirEngine) -> None:
 
 
 def _compare_counts(engine: TheirEngine, maze: Maze) -> None:
-    """Tests count the distinct states that a search has generated."""
+    """Compare how many distinct states a search generates, which tests count."""
     if not engine.has(engine.pacman.GameState, "getAndResetExplored"):
         return
 
@@ -214,7 +214,7 @@ class _EnoughError(BaseException):
 def _play_together(
     engine: TheirEngine, maze: Maze, ghost: str, course: Course, seed: int, rounds: int
 ) -> None:
-    """A seeded game, in each engine's own loop and with its own ghosts."""
+    """Play one seeded game in each engine's own loop, and compare every state."""
     their_ghosts = engine.module("ghostAgents")
     if not hasattr(their_ghosts, ghost):
         return

@@ -1,4 +1,4 @@
-"""The process that examines a copy of a course's folder, in which it is started.
+"""The process that examines a course's engine and grader, in a copy of the course's folder.
 
 It reads what is asked from a file, and writes its findings there after each step.
 """
@@ -72,7 +72,7 @@ def examine(request: dict[str, Any], findings: Path) -> None:
 def _compare_graders(
     engine: TheirEngine, edition: Edition, commands: dict[str, list[str]], save: Callable[..., None]
 ) -> None:
-    """Their grader may end this process at any point, so each save must be right as it stands."""
+    """Compare their grader with ours. It may end this process, so save after each step."""
     for test in Path(TESTS).glob("*/*.test"):
         if "EvalAgentTest" in source(test):  # we need no solution for it, but their grader does
             test.with_suffix(".solution").touch()
@@ -102,7 +102,7 @@ def _compare_graders(
 
 
 def _made_in_another_order(edition: Edition) -> str:
-    """A test that shows it: how many states alpha-beta generates depends on that order."""
+    """Return a test whose solution fits only another order of actions, if there is one."""
     with suppress(MinimazeError):
         for question in Folder(Path(TESTS), edition, True).suite(WYOMING).questions:
             for case in question.cases:

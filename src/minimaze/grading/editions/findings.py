@@ -22,7 +22,7 @@ _FINDINGS = "minimaze-findings.json"
 
 
 def examine(course: CourseFolder, remember: bool = False) -> Findings:
-    """With `remember`, the findings are cached until one of the files changes."""
+    """Compare a folder with minimaze. With `remember`, cache the result until a file changes."""
     request = json.dumps(
         {
             "student_files": course.student_files,
@@ -55,7 +55,7 @@ def examine(course: CourseFolder, remember: bool = False) -> Findings:
 
 
 def listed_parts(course: CourseFolder) -> dict[str, tuple[float, str]]:
-    """The parts to which a grader.py gives points by itself, with their points and descriptions."""
+    """Return the points and description of each part that a grader.py can mark by itself."""
     blank = dict.fromkeys(course.student_paths, b"")
     with copy_of(course.files | blank) as folder:
         arguments = ["-m", OLD_PYTHON, "{}", PARTS_GRADER, "--summary", "--json"]

@@ -37,9 +37,10 @@ MAX_BYTES = 100_000_000
 
 
 class Findings(NamedTuple):
-    """`difference` is the first that no setting removes. `not_run` says why none could be seen.
+    """How a course's folder differs from minimaze.
 
-    `not_compared` says why the tests' classes are taken to mean what they usually do.
+    `difference` is the first one that no setting removes. `not_run` says why its engine could not
+    be run, and `not_compared` why its grader's marks could not be compared with ours.
     """
 
     edition: Edition
@@ -91,6 +92,7 @@ class CourseFolder:
         return {name: self.command("-q", name) for name in Folder(self.tests, Edition()).all_names}
 
     def command(self, *flags: str) -> tuple[str, ...]:
+        """Return the arguments that run its grader with these flags, and no window."""
         assert self.grader
         text = source(self.modules["autograder"])
         quiet = [flag for flag in ("--no-graphics", "--no_graphics") if flag in text][:1]
@@ -116,7 +118,7 @@ class CourseFolder:
             listed = named or ["multi_agents.py" if "def get_score" in engine else STUDENT_FILE]
         paths = [PurePosixPath(name) for name in listed if name]
         if any(path.is_absolute() or ".." in path.parts for path in paths):
-            raise MinimazeError(f"{self.home} lists a student's file outside itself. Mend that.")
+            raise MinimazeError(f"{self.home} lists a student's file outside itself. Fix that.")
         return tuple(sorted(map(str, paths), key=lambda name: not labels(name, STUDENT_FILE)))
 
     @cached_property
@@ -187,7 +189,7 @@ class CourseFolder:
         return path.is_file() and path.suffix != ".pyc" and not is_students
 
     def _parameter(self, name: str) -> str:
-        """A text that projectParams.py assigns."""
+        """Return the text that projectParams.py assigns to a name, or ""."""
         if "projectparams" in self.modules:
             with suppress(SyntaxError, ValueError):
                 for line in reversed(ast.parse(source(self.modules["projectparams"])).body):
@@ -197,7 +199,7 @@ class CourseFolder:
 
 
 def is_course_folder(home: Path) -> bool:
-    """Whether it has a course's own engine or grader, in place or moved aside by adoption."""
+    """Return whether a folder has a course's own engine or grader, even if it is adopted."""
     if (home / EDITION_FILE).is_file() or is_unchecked(home):
         return True
     telling = ("game.py", "projectParams.py", "project_params.py", "graderUtil.py")
@@ -205,17 +207,18 @@ def is_course_folder(home: Path) -> bool:
 
 
 def is_unchecked(home: Path) -> bool:
-    """Whether version 1.0 adopted it, which moved the engine aside without looking at it."""
+    """Return whether a folder was adopted with no check of its engine, as version 1.0 did."""
     is_moved = (home / BACKUP / "game.py").is_file() and is_ours(home / "pacman.py")
     return is_moved and not (home / EDITION_FILE).exists()
 
 
 def is_unfinished(home: Path) -> bool:
-    """Whether an adoption, or its undoing, was cut short."""
+    """Return whether an adoption, or its undoing, was stopped before it finished."""
     return any(home.glob(f"{BACKUP}*/{SWAP_FILE}")) and not (home / EDITION_FILE).exists()
 
 
 def is_ours(path: Path) -> bool:
+    """Return whether `minimaze init` wrote this file."""
     return path.is_file() and SIGNATURE in path.read_bytes()
 
 

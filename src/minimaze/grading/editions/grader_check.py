@@ -1,4 +1,4 @@
-"""Putting scripted work before a course's grader, to see that it gives the marks that ours would.
+"""Giving scripted work to a course's grader, to check that its marks are the same as ours.
 
 A test class may keep its name and change its meaning. So each question is graded with a right
 answer, with wrong ones, and with games that end on each side of every threshold.
@@ -43,14 +43,14 @@ class Script(NamedTuple):
     crashes: bool = False  # in the games that are lost
 
     def results(self, case: PlayCase) -> tuple[float, int, int]:
-        """The average score, the games not timed out, and the wins."""
+        """Return the average score, the number of games not timed out, and the wins."""
         script = self if case is self.case else Script()
         in_time = case.games if script.in_time is None else script.in_time
         return script.average, in_time, in_time if script.wins is None else script.wins
 
 
 def first_difference(engine: TheirEngine, question: Question, command: Sequence[str]) -> str:
-    """Why the course's grader must have this question, or nothing."""
+    """Return why this question must run on the course's grader, or "" if it need not."""
     for script in _scripts(question):
         run = _Run(engine, question, script)
         theirs, ours = run.points(command), _our_points(question, script)
@@ -64,7 +64,7 @@ def first_difference(engine: TheirEngine, question: Question, command: Sequence[
 
 
 def starts(engine: TheirEngine, question: Question, command: Sequence[str]) -> bool:
-    """Whether the grader gets as far as the work. If not, it can give nobody a mark."""
+    """Return whether the grader runs far enough to look at the student's work."""
     run = _Run(engine, question, Script(mistake=NO_WORK))
     return run.points(command) is not None or run.asked
 
@@ -176,7 +176,7 @@ class _Run:
         return range(explored)
 
     def run_games(self, *given: Any, **named: Any) -> Any:
-        """The games of a test of play are not played: they end as the script says."""
+        """Stand in for `runGames`. Games that are scored are not played: the script ends them."""
         case, engine = self.case, self.engine
         if not isinstance(case, PlayCase):
             return self._run_games(*given, **named)

@@ -19,7 +19,7 @@ _MORE_NAMES = """
 
 
 def learn_names(sources: Iterable[str]) -> dict[str, str]:
-    """Each name of ours that the sources spell otherwise, and their spelling of it."""
+    """Return the course's spelling of each of our names that it spells differently."""
     code = re.sub(r'(?s)""".*?"""|#[^\n]*', "", "\n".join(sources))
     theirs = set(re.findall(r"[A-Za-z_]\w*", code))
     if "get_action" not in theirs:
@@ -39,7 +39,7 @@ def _snake_case(name: str) -> str:
 
 
 def _our_names() -> Iterator[str]:
-    """The names in camelCase, as the others have but one spelling."""
+    """Return our names that are in camelCase. The others have only one spelling."""
     names = [*ENGINE_MODULES, *_MORE_NAMES.split()]
     for module in (game, ghostAgents, layout, pacman, pacmanAgents, util):
         names += module.__all__

@@ -85,7 +85,7 @@ def findings_of(folder: CourseFolder) -> Findings:
 
 
 def is_another_project(folder: CourseFolder) -> bool:
-    """Whether it has a grader and tests, and none that we can read, as the search project has."""
+    """Return whether the folder has a grader, and no test that we can read."""
     if not (folder.tests and folder.grader):
         return False
     tests = Folder(folder.tests, Edition())
@@ -116,7 +116,7 @@ def _parts_suite(folder: CourseFolder, found: Findings, listing: str | None) -> 
 
 
 def _with_grader(suite: Suite, folder: CourseFolder, commands: dict[str, tuple[str, ...]]) -> Suite:
-    """Also for our own questions, in case a student uses a part of that engine that ours lacks."""
+    """Add the course's grader to a suite. Our own questions may fall back on it too."""
     theirs = [question.name for question in suite.questions if question.course_grader]
     ours = [question.name for question in suite.questions if not question.course_grader]
     places = (("minimaze's engine", ours), ("the course's own grader", theirs))

@@ -87,7 +87,7 @@ class TheirEngine:
         return state
 
     def shown(self, value: Any) -> Any:
-        """An answer of either engine as plain data, which compares equal if the answers are."""
+        """Return either engine's answer as plain data, so that the two can be compared."""
         if isinstance(value, (list, tuple)):
             return [each if type(each) in _PLAIN else self.shown(each) for each in value]
         if hasattr(value, "width"):
@@ -122,7 +122,7 @@ class TheirEngine:
         )
 
     def learn_draw_order(self) -> tuple[str, ...]:
-        """Where a random ghost goes from a crossroads, for draws from low to high."""
+        """Return where a random ghost goes from a crossroads, for draws from low to high."""
         ghost, moves = self.module("ghostAgents").RandomGhost(1), []
         for draw in (0.1, 0.4, 0.6, 0.9):
             with replaced(random, "random", partial(float, draw)):
@@ -132,7 +132,7 @@ class TheirEngine:
         return tuple(moves)
 
     def learn_fixed_seed(self) -> int | str | None:
-        """`-f` seeds first, so it does not matter whether the rest of the command then works."""
+        """Return the seed of `pacman.py -f`, which is set before the command can fail."""
         seeds: list[object] = []
         with replaced(random, "seed", seeds.append), suppress(Exception, SystemExit):
             self.get(self.pacman, "readCommand")(["-f", "-q", "-p", "NoSuchAgent"])
@@ -149,7 +149,7 @@ class TheirEngine:
         return [int(gain) if gain == int(gain) else gain for gain in gains]
 
     def _recognise_methods(self) -> None:
-        """Courses rename methods so that old solutions fail. Each is known by its answers."""
+        """Find the methods that the course has renamed, by the answers that they give."""
         kind = self.pacman.GameState
         known = {self.names.get(name, name) for name in [*QUESTIONS, "generateSuccessor"]}
         strange = [n for n, each in vars(kind).items() if inspect.isfunction(each) and n[0] != "_"]
@@ -175,7 +175,7 @@ class TheirEngine:
                     break
 
     def _alike(self, ours: Any, theirs: Any) -> bool:
-        """The order of actions, and Stop, are settings that have not been learnt yet."""
+        """Return whether two answers agree, apart from Stop and the order of actions."""
         if all(type(each) is list and set(map(type, each)) == {str} for each in (ours, theirs)):
             return {*ours, STOP} == {*theirs, STOP}
         same_kind = isinstance(ours, bool) == isinstance(theirs, bool)

@@ -101,7 +101,7 @@ class Window(Watcher):
             self._ask("end", game.ending_line(), stops_game=False)
 
     def steer(self) -> str:
-        """The move that the person at the keys makes."""
+        """Return the move that the player makes with the keys."""
         return str(self._ask("steer", None))
 
     def _ask(self, kind: str, content: Any, stops_game: bool = True) -> Any:

@@ -18,7 +18,7 @@ _SMOOTHING = 3  # small letters are spaced unevenly, so they are set large and s
 def paint(
     shapes: Iterable[Shape], cells: tuple[int, int], cell: int, shift: float = 0
 ) -> pygame.Surface:
-    """The shapes on a clear ground, `cell` pixels to a cell. Drawn as SVG, which pygame smooths."""
+    """Draw shapes on a clear ground, with `cell` pixels to a cell. They go by SVG, to be smooth."""
     picture = Element("svg", width=str(cells[0] * cell), height=str(cells[1] * cell))
     svg.draw(
         SubElement(picture, "g", transform=f"scale({cell}) translate({shift} {shift})"), shapes
@@ -41,7 +41,7 @@ def sprite(look: Look, cell: int) -> pygame.Surface:
 
 @lru_cache(maxsize=256)
 def text(words: str, size: int, colour: str, width: int = 0) -> pygame.Surface:
-    """Wrapped to `width` pixels, if that is given."""
+    """Draw text, wrapped to `width` pixels if that is given."""
     large = _font(size).render(words.replace("\0", ""), True, colour, None, width * _SMOOTHING)
     return pygame.transform.smoothscale_by(large, 1 / _SMOOTHING)
 

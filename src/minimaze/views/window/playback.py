@@ -130,7 +130,7 @@ class Playback:
         self.time = min(self.time, self.goal)
 
     def _steer(self) -> str:
-        """A turn waits until it can be made, or until a later key replaces it."""
+        """Choose Pacman's move. A turn is kept until he can make it, or another key replaces it."""
         legal = self.game.state.legal_actions()
         if len(self._turns) > 1 and self._turns[0] not in legal:
             self._turns.popleft()

@@ -66,7 +66,7 @@ class Screen:
         pygame.display.set_icon(painting.sprite(Look("pacman", variant=art.MOUTH_STEPS), 64))
 
     def _show_food(self, state: PacmanState) -> None:
-        """Only the cells that changed are drawn again."""
+        """Draw again the cells whose food has changed."""
         if state is self._food_state:
             return
         wanted = set(food(state))
@@ -126,7 +126,7 @@ class Screen:
 
 
 def _keep_on_desktop(size: tuple[int, int]) -> None:
-    """A window that grows may reach past the edge. One on a second monitor is left alone."""
+    """Move a window back from past the screen's edge, unless it is on a second monitor."""
     desktop = pygame.Rect((0, 0), pygame.display.get_desktop_sizes()[0])
     window = pygame.Rect(pygame.display.get_window_position(), size)
     if desktop.collidepoint(window.topleft) and not desktop.contains(window):
@@ -143,7 +143,7 @@ def _hint(playback: Playback) -> str:
 
 
 def _panel(card: "Card", height: int) -> pygame.Surface:
-    """The card in the largest type that fits."""
+    """Draw the card in the largest type that fits."""
     inner = PANEL_WIDTH - 2 * MARGIN
     for size in range(15, 9, -1):
         panel = pygame.Surface((PANEL_WIDTH, height), pygame.SRCALPHA)
