@@ -222,8 +222,10 @@ def labels(file: str, wanted: str) -> tuple[str, str] | None:
 
 
 def is_backup(label: str, student: str = "") -> bool:
-    """Return whether a label has a word such as `old` that is not part of the student's name."""
-    return any(map(_BACKUP_WORD.fullmatch, set(name_words(label)) - set(name_words(student))))
+    """Return whether a label has a word such as `old`, unless it is the student's whole name."""
+    words = set(name_words(label))
+    is_name = len(words) > 1 and words <= set(name_words(student))
+    return not is_name and any(map(_BACKUP_WORD.fullmatch, words))
 
 
 def is_own_name(label: str, student: str) -> bool:

@@ -13,7 +13,7 @@ from minimaze.grading.student_file import is_backup, is_own_name, name_words
 Value = TypeVar("Value")
 MAX_WORDS = 20  # of a name
 _VERSION_WORD = re.compile(
-    r"\d{1,3}|(v|q|p|pa|a|hw|lab|ver|version|homework|project|assignment|challenge)\d{0,2}"
+    r"\d{1,3}|[vqpa]\d\d?|(pa|hw|lab|ver|version|homework|project|assignment|challenge)\d{0,2}"
     r"|final|new|latest|fixed|done|my|of|main|master|submission|pacman|multi|multiagents?|agents?"
 )
 

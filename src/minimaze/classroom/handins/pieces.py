@@ -88,7 +88,7 @@ class DownloadReader:
             (Platform.CANVAS, each.label) for each in found[:1]
         }:
             for each in found:
-                latest = [e for name, e in each.uploads[-1].entries if not rule.is_backup(name)]
+                latest = [e for name, e in each.uploads[-1].entries if not _is_spare(name)]
                 is_unknown = each.platform == Platform.CANVAS and each.id not in self.matcher.ids
                 if is_unknown and sum(map(self._is_named_work, latest)) > 1:
                     return []
@@ -155,7 +155,7 @@ class DownloadReader:
             )
             answers = f"several: {place}", f"owner: {place} = {name}"
             inner.questions.append(OpenQuestion(Topic.OWNER, "", text, answers))
-        if any(is_version(each.label) for each in works):
+        if not is_alone and any(is_version(each.label) for each in works):
             for each in works:
                 each.label = f"{name}/{each.label}"
         return True
@@ -273,6 +273,10 @@ def _owner_by_prefix(name: str, authors: dict[str, HandIn]) -> tuple[HandIn | No
         if owner := authors.get(name[: match.start()].casefold()):
             return owner, name[match.end() :]
     return None, name
+
+
+def _is_spare(name: str) -> bool:
+    return name.startswith("._") or rule.is_backup(name)
 
 
 def _is_container(entry: Entry) -> bool:

@@ -140,7 +140,10 @@ def _canvas_hand_in(files: list[tuple[_CanvasName, Entry]]) -> HandIn:
         if name != parts.original and name.endswith((".json", ".npy", ".pkl", ".csv")):
             by_age[seen[name]].entries.append((parts.original, entry))  # may be its true name
         seen[name] += 1
-    name, _, user, file_id, original = files[0][0]
+    # Canvas shows feedback under the name of the file that it answers, so choose one that suits.
+    latest = [parts for parts, entry in files if any(entry is e for _, e in by_age[0].entries)]
+    suitable = (p for p in latest if p.original.lower().endswith((".py", ".zip", ".txt")))
+    name, _, user, file_id, original = next(suitable, latest[0])
     uploads = [by_age[age] for age in sorted(by_age, reverse=True)]
     hand_in = HandIn(name or user, uploads, Platform.CANVAS, user)
     hand_in.is_late = any(parts.is_late for parts, _ in files)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from minimaze.classroom.handins.archives import TOP, File, on_disk, open_zip
 from minimaze.classroom.handins.owners import Match, Matcher, spellings
@@ -38,6 +38,7 @@ class Student:
     is_late: bool = False
     platform: Platform = Platform.NONE
     group: str = ""
+    place: str = ""
 
 
 @dataclass
@@ -56,6 +57,15 @@ class Download:
         hand_in = self.hand_ins.get(student.key)
         return read_work(hand_in, self.expected, self.answers) if hand_in else None
 
+    def has_moved(self, student: Student) -> bool:
+        """Return whether an earlier run's student has lost their files to an answer or a roster."""
+        if student.key in self.hand_ins or not student.place:
+            return False
+        path = PurePosixPath(student.place)
+        taken = {str(entry.path) for each in self.hand_ins.values() for entry in each.entries}
+        is_split = any(place.startswith(f"{path}/") for place in taken)
+        return is_split or any(str(p) in taken | self.answers.ignore for p in (path, *path.parents))
+
 
 @contextmanager
 def open_class(
@@ -73,13 +83,12 @@ def open_class(
         top = on_disk(source, tuple(path.resolve() for path in skip))
         folder = open_zip(top, stack, TOP) if isinstance(top, File) else top
         pieces = DownloadReader(expected, matcher, download.answers, stack).read(folder)
-        hand_ins = [each for each in pieces.hand_ins if each.place not in download.answers.ignore]
-        if not hand_ins:
+        if not pieces.hand_ins:
             files = f"NAME_{expected.files[0]} files" if expected.files else "a file"
             raise MinimazeError(f"{source} has no hand-ins: {files}, or a folder per student.")
         download.questions += pieces.questions
         download.notices += named("Files that are nobody's work", pieces.strays)
-        _add_students(download, hand_ins, matcher)
+        _add_students(download, pieces.hand_ins, matcher)
         yield download
 
 
@@ -116,9 +125,13 @@ def _add_students(download: Download, hand_ins: list[HandIn], matcher: Matcher) 
         for row in match.rows:
             owned[row].append(hand_in)
             groups[row] = hand_in.label if match.rows[1:] else ""
-        if match.rows and match.maybe:
-            download.notices += named(f"In {hand_in.label}, perhaps, but not marked", match.maybe)
-        if not match.rows:
+        if match.rows and hand_in.people[len(match.rows) :] and not owner:
+            ids = " & ".join(row.id for row in match.rows)
+            text = f"Of {hand_in.label}, only {ids} are matched to the roster. Who else is there?"
+            answers = f"owner: {hand_in.place} = {ids} & STUDENT", f"owner: {hand_in.place} = {ids}"
+            download.questions.append(OpenQuestion(Topic.OWNER, "", text, answers))
+        is_ignored = matcher.roster and hand_in.place in download.answers.ignore
+        if not (match.rows or is_ignored):
             key = hand_in.id or hand_in.label
             is_namesake = key in unowned and not (hand_in.id or owner)
             if is_namesake or id_key(key) in matcher.own_ids:
@@ -181,6 +194,7 @@ def _add(download: Download, student: Student, pieces: list[HandIn]) -> None:
             ids=tuple(dict.fromkeys(filter(None, ids))),
             feedback_name=hand_in.feedback_name or student.feedback_name,
             platform=hand_in.platform,
+            place=hand_in.place,
             is_late=all(each.is_late for each in pieces),
         )
     download.students.append(student)

@@ -13,26 +13,26 @@ _OFFSET = re.compile(r"(?i)(.*(?::\d\d|\.\d+|\s|m))(?:utc|gmt|z|(?:utc|gmt)? ?([
 _SHORT_CLOCK = re.compile(r"(?i)(\d{4}.* )(\d\d?)[._h]?(\d\d)(?= ?([ap]\.?m\.?)?$)")  # 926 PM
 
 
-class _Words(parser.parserinfo):
-    """Months in English, German, French, Dutch and Spanish."""
+# German, French, Dutch and Spanish, where they differ from English and from each other.
+_MONTHS = (
+    "januar janvier januari enero, februar février februari febrero, märz mars maart marzo, "
+    "avril abril, mai mei mayo, juni juin junio, juli juillet julio, août augustus agosto, "
+    "septembre septiembre, oktober octobre octubre, novembre noviembre, dezember décembre diciembre"
+)
+_SKIPPED = (
+    "de à um om uhr montag dienstag mittwoch donnerstag freitag samstag sonntag "
+    "lundi mardi mercredi jeudi vendredi samedi dimanche "
+    "maandag dinsdag woensdag donderdag vrijdag zaterdag zondag "
+    "lunes martes miércoles jueves viernes sábado domingo"
+)
 
-    JUMP = [*parser.parserinfo.JUMP, "de", "à", "um", "om", "uhr"]  # noqa: RUF012
+
+class _Words(parser.parserinfo):
+    JUMP = parser.parserinfo.JUMP + _SKIPPED.split()
     MONTHS = [  # noqa: RUF012
         (*english, *others.split())  # type: ignore[misc]
-        for english, others in zip(
-            parser.parserinfo.MONTHS,
-            (
-                *("januar janvier januari enero", "februar février februari febrero"),
-                *("märz mars maart marzo", "avril abril", "mai mei mayo", "juni juin junio"),
-                *("juli juillet julio", "août augustus agosto", "septembre septiembre"),
-                *("oktober octobre octubre", "novembre noviembre", "dezember décembre diciembre"),
-            ),
-            strict=True,
-        )
+        for english, others in zip(parser.parserinfo.MONTHS, _MONTHS.split(","), strict=True)
     ]
-
-
-_WORDS = _Words()
 
 
 def read_time(text: str, second: int = 59) -> datetime | None:
@@ -45,23 +45,23 @@ def read_time(text: str, second: int = 59) -> datetime | None:
     """
     try:
         text, zone = _split_zone(" ".join(text.split()))
-        first = re.match(r"[^\W\d]+", text)
-        if first and not _WORDS.month(first[0]):  # a weekday, in any language
-            text = text[first.end() :].lstrip(",. ")
         text = _SHORT_CLOCK.sub(r"\1\2:\3", text)
         # A spreadsheet may save 1/10/2026 either way round, but 1.10.2026 has the day first.
         orders = {not re.match(r"\d{4}", text), bool(re.match(r"\d\d?\.\d\d?\.", text))}
         has_clock = re.search(r"(?i):\d\d|\d ?[ap]\.?m", text)
         clock = (0, 0, second) if has_clock else (23, 59, second)
         readings = {
-            parser.parse(text, _WORDS, default=datetime(*date, *clock), dayfirst=order, tzinfos=_no)
+            parser.parse(
+                text, _Words(), default=datetime(*date, *clock), dayfirst=order, tzinfos=_no
+            )
             for order in orders
             for date in ((2000, 1, 1), (2004, 3, 3))  # these show if a part of the date is missing
         }
     except (ValueError, OverflowError, MinimazeError):
         return None
     time = readings.pop()
-    return None if readings or str(time.year) not in text else time.replace(tzinfo=zone)
+    is_certain = not readings and str(time.year) in text and (has_clock or time.hour == 23)
+    return time.replace(tzinfo=zone) if is_certain else None
 
 
 def read_due(text: str, zone: str | None = None) -> datetime:

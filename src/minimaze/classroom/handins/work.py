@@ -256,12 +256,14 @@ def _submission(
         for name, each in chosen.items()
     }
     beside |= own
-    imports = " ".join(
-        re.findall(r".*\bimport.*", "\n".join(map(codes.__getitem__, beside.values())))
+    lines = (
+        line
+        for p, f in beside.items()
+        if p in own or p.suffix == ".py"
+        for line in codes[f].split("\n")
     )
-    used = [
-        f for p, f in beside.items() if p.suffix == ".py" and p.stem in re.split(r"\W", imports)
-    ]
+    imported = {word for line in lines if "import" in line for word in re.findall(r"\w+", line)}
+    used = [each for p, each in beside.items() if p.suffix == ".py" and p.stem in imported]
     time = uploads[max(each.upload for each in [*own.values(), *used])].time
     files = {place: each.file for place, each in beside.items()}
     left_out = _drop_large(files)

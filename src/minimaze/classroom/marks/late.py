@@ -171,7 +171,7 @@ def _from_moodle(table: Table, row: Row, handed_in: int) -> Extension:
     dues, unread = [], []
     is_english = table.column("Identifier") is not None
     for column in range(handed_in + 1):
-        if not re.search(r"\d{4}.*\d[:.h]\d\d", row[column]):
+        if not re.search(r"\d\D+\d+\D.*\d[:.h]\d\d", row[column][:300]):
             continue
         words, _, text = row[column].rpartition(": ")
         is_deadline = bool(words) or column == table.column("Due date")
