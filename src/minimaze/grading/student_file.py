@@ -286,6 +286,8 @@ def _is_untouched(code: str, starter: str) -> bool:
     """Return whether the code is empty, is the course's starter, or has only stubs for searches."""
     if code.split() in ([], starter.split()):
         return True
+    if len(re.findall(r"\b(raise|pass\b)", code)) < len(_STUBS & _definitions(code)):
+        return False  # known without parsing, which is slow
     try:
         body = ast.parse(code).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):

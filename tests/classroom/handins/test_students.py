@@ -103,7 +103,8 @@ def test_helpers_import_under_their_own_names():
         ("HW_2_zexample_attempt_2026-10-01-12-00-00_@.py", [ZOE]),
         ("72-5 - Zoë Example - Oct 1, 2026 926 PM/@.py; 5-5 - Bo Sample - Oct 1, 2026 926 PM/@.py; "
          "6-5 - Anna Bak - Oct 1, 2026 926 PM/@.py", [ZOE, BO, BAK]),
-        ("71-5 - Zoë Renamed - Oct 1, 2026 926 PM/@.py; 72-5 - Bo Sample - 1.10.2026 926/@.py", [ZOE, BO]),
+        ("71-5 - Zoë Renamed - Oct 1, 2026 926 PM/@.py; "
+         "72-5 - Bo Sample - 1.10.2026 926/@.py", [ZOE, BO]),
     ],
 )  # fmt: skip
 def test_the_roster_settles_whose_a_file_is(files, rows):

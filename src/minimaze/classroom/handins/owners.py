@@ -85,9 +85,10 @@ class Matcher:
     def _person(self, hand_in: HandIn, person: Person, share_ids: bool, is_own: bool) -> Match:
         """Match by id if the download and the sheet share ids, unless the name is another row's."""
         named = tuple(self.names.get(_run_together(person.name), ()))
-        if not (share_ids and person.ids):
-            return Match(named) if len(named) == 1 else Match(maybe=named)
         found = self._by_id(hand_in, person)
+        has_login = found and not all(map(str.isdecimal, person.ids))
+        if not (person.ids and (share_ids or has_login)):
+            return Match(named) if len(named) == 1 else Match(maybe=named)
         if len(found) != 1 or (named and found[0] not in named):
             return Match(maybe=(*found, *named))
         # A platform's number may be in another sheet by chance, so it needs part of the name too.
