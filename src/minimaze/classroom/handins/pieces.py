@@ -6,6 +6,7 @@ a row too many is easy to fix, but nobody notices a lost student.
 """
 
 import re
+from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -57,7 +58,7 @@ class DownloadReader:
         pieces = Pieces(self._from_platforms(entries))
         taken = {entry for each in pieces.hand_ins for entry in each.entries}
         entries = self._without_instructors([entry for entry in entries if entry not in taken])
-        works = [entry for entry in entries if self._holds_work(entry)]
+        works = dict.fromkeys(filter(self._holds_work, entries))
         people = [entry for entry in works if _is_container(entry) or not self._is_nameless(entry)]
         for entry in filter(_is_container, works if depth < MAX_DEPTH else []):
             is_alone = is_class and not pieces.hand_ins and people == [entry]
@@ -66,12 +67,13 @@ class DownloadReader:
                 pieces.hand_ins += inner.hand_ins
                 pieces.strays += inner.strays
                 pieces.questions += inner.questions
-        has_sections = len(pieces.hand_ins) > len(set(works) & set(entries))
-        plain = self._by_author(entries, works)
-        for hand_in in plain:
+        has_sections = len(pieces.hand_ins) > len(works.keys() & entries)
+        plain = []
+        for hand_in in self._by_author(entries, works):
             if all(self._is_stray(entry, bool(pieces.hand_ins)) for entry in hand_in.entries):
                 pieces.strays += dict.fromkeys(str(entry.path) for entry in hand_in.entries)
-                plain = [each for each in plain if each is not hand_in]
+            else:
+                plain.append(hand_in)
         if has_sections and all(map(self._wraps_one_folder, plain)):  # late/team4 beside sec1/
             for hand_in in plain:
                 hand_in.label = self._wraps_one_folder(hand_in)
@@ -84,13 +86,10 @@ class DownloadReader:
             taken = {entry for each in found for entry in each.entries}
             found += reader([entry for entry in entries if entry not in taken], self.matcher.ids)
         # cs_188_1001_ada.zip and cs_188_1002_bo.zip look like the files of Canvas's user 188.
-        if {(each.platform, each.label) for each in found[1:]} <= {
-            (Platform.CANVAS, each.label) for each in found[:1]
-        }:
+        if len({each.label for each in found}) == 1 and found[0].platform == Platform.CANVAS:
             for each in found:
-                latest = [e for name, e in each.uploads[-1].entries if not _is_spare(name)]
-                is_unknown = each.platform == Platform.CANVAS and each.id not in self.matcher.ids
-                if is_unknown and sum(map(self._is_named_work, latest)) > 1:
+                latest = [entry for name, entry in each.uploads[-1].entries if not _is_spare(name)]
+                if each.id not in self.matcher.ids and sum(map(self._is_named_work, latest)) > 1:
                     return []
         return found
 
@@ -123,6 +122,10 @@ class DownloadReader:
                 return None  # the student's row will say what is wrong
             if place not in self.answers.several and not self._is_several(entry, inner, is_alone):
                 return None
+            for each in inner.hand_ins:  # `v1` alone would say nothing
+                if not is_alone and not each.id and is_version(each.label):
+                    is_known = self.matcher.by_label(each.label).rows
+                    each.label = each.label if is_known else f"{self._author(entry)}/{each.label}"
             self.stack.push(zips.pop_all())
             return inner
 
@@ -140,32 +143,27 @@ class DownloadReader:
         if own or not (is_alone or self.expected.files):
             return False
         # The student's own multiAgents.py makes the code beside it helpers, and not other people's.
-        mine = [each for each in works if self._is_own_file(each, entry)]
-        others = [each for each in works if each not in mine]
+        mine = any(self._is_own_file(each, entry) for each in works)
+        others = [each for each in works if not self._is_own_file(each, entry)]
         if mine:
             others = [h for h in others if any(map(self._is_named_work, h.entries))]
             others = [h for h in others if not is_version(h.label)]
         if len(others) < 2:
-            is_wrapper = is_alone and isinstance(entry, DownloadFolder) and not mine
-            return bool(others) and (is_wrapper or (bool(exported) and not mine))
+            is_wrapper = exported or (is_alone and isinstance(entry, DownloadFolder))
+            return bool(others and is_wrapper and not mine)
         if not is_alone:
             names = rule.list_some([each.label for each in works])
-            text = (
-                f"Is {place} one student's, or several students'? For now {names} have a row each."
-            )
+            text = f"Is {place} one student's, or several students'? {names} have a row each."
             answers = f"several: {place}", f"owner: {place} = {name}"
             inner.questions.append(OpenQuestion(Topic.OWNER, "", text, answers))
-        if not is_alone and any(is_version(each.label) for each in works):
-            for each in works:
-                each.label = f"{name}/{each.label}"
         return True
 
-    def _by_author(self, entries: list[Entry], works: list[Entry]) -> list[HandIn]:
+    def _by_author(self, entries: list[Entry], works: Collection[Entry]) -> list[HandIn]:
         """Give each folder, zip and wanted file a hand-in. Other files join by their prefix."""
         hand_ins: list[HandIn] = []
         authors: dict[str, HandIn] = {}
-        named = [e for e in entries if _is_container(e) or self._is_named_work(e)]
-        for entry in [*named, *(entry for entry in entries if entry not in named)]:
+        named = {e for e in entries if _is_container(e) or self._is_named_work(e)}
+        for entry in sorted(entries, key=lambda entry: entry not in named):
             author, names = self._author(entry), [entry.name]
             if entry in named:
                 owner = authors.get(author.casefold())
@@ -185,16 +183,13 @@ class DownloadReader:
     def _belongs_with(self, entry: Entry, hand_in: HandIn) -> bool:
         """Return whether a file is another wanted file, a named version, or an exact copy."""
         first = hand_in.entries[0]
-        if (
-            not (isinstance(entry, File) and isinstance(first, File))
-            or entry.is_zip
-            or first.is_zip
-        ):
+        if isinstance(entry, DownloadFolder) or isinstance(first, DownloadFolder):
             return False
         wanted = [rule.wanted_name(each.name, self.expected.files) for each in (entry, first)]
         after = (rule.labels(entry.name, wanted[0]) or ("", ""))[1] if wanted[0] else ""
         is_named_version = bool(rule.without_copy_number(after)[0]) and is_version(after)
-        return wanted[0] != wanted[1] or is_named_version or entry.read() == first.read()
+        is_other_file = all(wanted) and wanted[0] != wanted[1]
+        return is_other_file or is_named_version or entry.read() == first.read()
 
     def _is_somebody_else(self, file: Entry, owner: HandIn, rest: str, is_work: bool) -> bool:
         """Return whether li_wei.py, beside li_multiAgents.py, could be Li Wei's and not Li's."""
@@ -214,12 +209,8 @@ class DownloadReader:
         if wanted := rule.wanted_name(f"{stem}.py", self.expected.files):
             before, after = rule.labels(f"{stem}.py", wanted) or ("", "")
             after = rule.without_copy_number(after)[0].strip("-_ ")
-            # In p2-multiagent-ada.zip the name comes last.
-            return (
-                (after if after and is_version(before) and not is_version(after) else before)
-                or after
-                or stem
-            )
+            names = [each for each in (before, after) if not is_version(each)]
+            return [*names, before or after or stem][0]
         return stem
 
     def _is_nameless(self, entry: Entry) -> bool:

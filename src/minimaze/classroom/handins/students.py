@@ -1,14 +1,14 @@
 """A class's download as one row for each student, with the questions that remain."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from minimaze.classroom.handins.archives import TOP, File, on_disk, open_zip
-from minimaze.classroom.handins.owners import Match, Matcher, spellings
+from minimaze.classroom.handins.owners import Match, Matcher, is_version, spellings
 from minimaze.classroom.handins.pieces import DownloadReader
 from minimaze.classroom.handins.platforms import HandIn, Upload, moodle_feedback_name
 from minimaze.classroom.handins.questions import ANSWERS_FILE, Answers, OpenQuestion, Topic
@@ -17,7 +17,7 @@ from minimaze.classroom.handins.submissions import Platform
 from minimaze.classroom.handins.work import Work, read_work
 from minimaze.common.words import listed, printable
 from minimaze.errors import MinimazeError, unknown_name
-from minimaze.grading.student_file import Expected, name_words, without_copy_number
+from minimaze.grading.student_file import Expected, name_words
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,6 @@ class Student:
     is_late: bool = False
     platform: Platform = Platform.NONE
     group: str = ""
-    place: str = ""
 
 
 @dataclass
@@ -56,15 +55,6 @@ class Download:
         """Read a student's files, or return None if they handed nothing in."""
         hand_in = self.hand_ins.get(student.key)
         return read_work(hand_in, self.expected, self.answers) if hand_in else None
-
-    def has_moved(self, student: Student) -> bool:
-        """Return whether an earlier run's student has lost their files to an answer or a roster."""
-        if student.key in self.hand_ins or not student.place:
-            return False
-        path = PurePosixPath(student.place)
-        taken = {str(entry.path) for each in self.hand_ins.values() for entry in each.entries}
-        is_split = any(place.startswith(f"{path}/") for place in taken)
-        return is_split or any(str(p) in taken | self.answers.ignore for p in (path, *path.parents))
 
 
 @contextmanager
@@ -114,50 +104,52 @@ def named(label: str, names: Iterable[object]) -> list[str]:
 
 def _add_students(download: Download, hand_ins: list[HandIn], matcher: Matcher) -> None:
     """Give a row to each student of the roster, and to each hand-in that is none of theirs."""
-    owned: dict[RosterRow, list[HandIn]] = {row: [] for row in matcher.own_ids.values()}
-    unowned: dict[str, list[HandIn]] = {}
-    maybe: dict[str, tuple[RosterRow, ...]] = {}
-    groups: dict[RosterRow, str] = {}
-    for hand_in, match in zip(hand_ins, matcher.match_all(hand_ins), strict=True):
-        if owner := download.answers.owner.get(hand_in.place):
+    answers, roster = download.answers, matcher.roster
+    students = {row.id: _roster_student(row, roster) for row in matcher.own_ids.values()}
+    pieces: dict[str, list[HandIn]] = defaultdict(list)
+    anonymous = []
+    matched = zip(hand_ins, matcher.match_all(hand_ins), strict=True)
+    # Answered hand-ins come last, so that they can join the others' rows.
+    for hand_in, match in sorted(matched, key=lambda each: each[0].place in answers.owner):
+        owner = answers.owner.get(hand_in.place, "")
+        if owner:
             match = Match(_answered_rows(owner, matcher))
-            hand_in = hand_in if match.rows else replace(hand_in, label=owner, id="")
         for row in match.rows:
-            owned[row].append(hand_in)
-            groups[row] = hand_in.label if match.rows[1:] else ""
+            pieces[row.id].append(hand_in)
+            if match.rows[1:]:
+                students[row.id] = replace(students[row.id], group=hand_in.label)
         if match.rows and hand_in.people[len(match.rows) :] and not owner:
-            ids = " & ".join(row.id for row in match.rows)
-            text = f"Of {hand_in.label}, only {ids} are matched to the roster. Who else is there?"
-            answers = f"owner: {hand_in.place} = {ids} & STUDENT", f"owner: {hand_in.place} = {ids}"
-            download.questions.append(OpenQuestion(Topic.OWNER, "", text, answers))
-        is_ignored = matcher.roster and hand_in.place in download.answers.ignore
-        if not (match.rows or is_ignored):
-            key = hand_in.id or hand_in.label
-            is_namesake = key in unowned and not (hand_in.id or owner)
-            if is_namesake or id_key(key) in matcher.own_ids:
-                key = hand_in.place
-            unowned.setdefault(key, []).append(hand_in)
-            maybe[key] = match.maybe
-    for row, pieces in owned.items():
-        ids = (row.id, *row.ids, row.name)
-        student = Student(
-            row.id, row.name or row.id, ids, row.id, row.section, group=groups.get(row, "")
-        )
-        if matcher.roster and matcher.roster.platform == Platform.MOODLE:
-            student = replace(student, feedback_name=moodle_feedback_name(row.name, row.id))
-        _add(download, student, pieces)
-    for key, pieces in unowned.items():
-        _add(download, Student(key, pieces[0].label), pieces)
-    if matcher.roster:
-        download.questions += _ask_whose(download, maybe)
-    else:
+            download.questions.append(_ask_who_else(hand_in, match))
+        if match.rows or (roster and hand_in.place in answers.ignore):
+            continue
+        key, name = owner or hand_in.id or hand_in.label, owner or hand_in.label
+        is_same_person = owner or (hand_in.id and students.get(key) == Student(key, name))
+        if key in students and not is_same_person:
+            key = name = f"{name} ({hand_in.place})"
+        students.setdefault(key, Student(key, name))
+        pieces[key].append(hand_in)
+        if roster and hand_in.label == f"anon_{hand_in.id}":
+            anonymous.append(name)
+        elif roster:
+            download.questions += _ask_whose(key, hand_in, match)
+    download.hand_ins = {key: _merge(each) for key, each in pieces.items()}
+    download.notices += named("Anonymous, so enter these marks yourself", anonymous)
+    if not roster:
         download.questions += _ask_if_same(download)
-    uses = Counter(each.name for each in download.students)
-    unique = [
-        replace(s, name=f"{s.name} ({s.key})") if uses[s.name] > 1 and s.key != s.name else s
-        for s in download.students
-    ]
-    download.students = sorted(unique, key=lambda each: name_order(each.name))
+    uses = Counter(each.name for each in students.values())
+    for key, student in students.items():
+        name = f"{student.name} ({key})" if uses[student.name] > 1 else student.name
+        download.students.append(replace(_with_work(student, pieces[key]), name=name))
+    download.students.sort(key=lambda each: name_order(each.name))
+    has_work = {"", *download.hand_ins}
+    download.questions = [each for each in download.questions if each.student in has_work]
+
+
+def _roster_student(row: RosterRow, roster: Roster | None) -> Student:
+    is_moodle = roster and roster.platform == Platform.MOODLE
+    feedback_name = moodle_feedback_name(row.name, row.id) if is_moodle else ""
+    ids = row.id, *row.ids, row.name
+    return Student(row.id, row.name or row.id, ids, row.id, row.section, feedback_name)
 
 
 def _answered_rows(owner: str, matcher: Matcher) -> tuple[RosterRow, ...]:
@@ -174,71 +166,60 @@ def _answered_rows(owner: str, matcher: Matcher) -> tuple[RosterRow, ...]:
     return tuple(rows)
 
 
-def _add(download: Download, student: Student, pieces: list[HandIn]) -> None:
-    """Add a row. Several pieces of one student's work become one hand-in."""
-    if pieces:
-        hand_in = pieces[0]
-        uploads = [upload for each in pieces for upload in each.uploads]
-        if pieces[1:] and all(upload.time for upload in uploads):
-            hand_in = replace(hand_in, uploads=sorted(uploads, key=lambda each: str(each.time)))
-        elif pieces[1:]:
-            together = Upload([entry for upload in uploads for entry in upload.entries])
-            hand_in = replace(hand_in, uploads=[together], is_unordered=True)
-        download.hand_ins[student.key] = hand_in
-        others = (
-            [] if student.roster_id else [id for p in hand_in.people for id in (p.name, *p.ids)]
-        )
-        ids = [*student.ids, *others, *(text for each in pieces for text in (each.id, each.label))]
-        student = replace(
-            student,
-            ids=tuple(dict.fromkeys(filter(None, ids))),
-            feedback_name=hand_in.feedback_name or student.feedback_name,
-            platform=hand_in.platform,
-            place=hand_in.place,
-            is_late=all(each.is_late for each in pieces),
-        )
-    download.students.append(student)
+def _merge(pieces: list[HandIn]) -> HandIn:
+    """Return one student's pieces of work as one hand-in."""
+    uploads = [upload for each in pieces for upload in each.uploads]
+    if not pieces[1:]:
+        return pieces[0]
+    if all(upload.time for upload in uploads):
+        return replace(pieces[0], uploads=sorted(uploads, key=lambda each: str(each.time)))
+    together = Upload([entry for upload in uploads for entry in upload.entries])
+    return replace(pieces[0], uploads=[together], is_unordered=True)
 
 
-def _ask_whose(
-    download: Download, maybe: dict[str, tuple[RosterRow, ...]]
-) -> Iterator[OpenQuestion]:
-    """Ask about each hand-in that the roster does not settle."""
-    anonymous = []
-    for key, rows in maybe.items():
-        hand_in = download.hand_ins[key]
-        place = hand_in.place
-        if hand_in.label == f"anon_{hand_in.id}":
-            anonymous.append(hand_in.label)
-            continue
-        fits = f"It could be {listed(list(map(str, rows)), 'or')}." if rows else "It fits no row."
-        answers = [f"owner: {place} = {id}" for id in [row.id for row in rows] or ["STUDENT"]]
-        text = f"Whose work is {place}? {fits}"
-        yield OpenQuestion(Topic.OWNER, key, text, (*answers, f"ignore: {place}"), bool(rows))
-        for row in rows:
-            if row.id in download.hand_ins and hand_in.platform == Platform.NONE:
-                text = f"{row} has no mark until you say whose work {place} is."
-                yield OpenQuestion(Topic.OWNER, row.id, text, withholds_mark=True)
-    download.notices += named("Anonymous, so enter these marks yourself", anonymous)
+def _with_work(student: Student, pieces: list[HandIn]) -> Student:
+    """Return the student with what the download says of them."""
+    ids = [*student.ids, *(text for each in pieces for text in (each.id, each.label))]
+    for each in pieces:
+        if not student.roster_id:
+            ids += [text for person in each.people for text in (person.name, *person.ids)]
+        name, is_late = each.feedback_name or student.feedback_name, each.is_late or student.is_late
+        student = replace(student, feedback_name=name, is_late=is_late, platform=each.platform)
+    return replace(student, ids=tuple(dict.fromkeys(filter(None, ids))))
+
+
+def _ask_who_else(hand_in: HandIn, match: Match) -> OpenQuestion:
+    ids = " & ".join(row.id for row in match.rows)
+    text = f"Of {hand_in.label}, the roster has only {ids}. Who else is in this group?"
+    answer = f"owner: {hand_in.place} = {ids}"
+    return OpenQuestion(Topic.OWNER, "", text, (f"{answer} & STUDENT", answer))
+
+
+def _ask_whose(key: str, hand_in: HandIn, match: Match) -> Iterator[OpenQuestion]:
+    """Ask about a hand-in that the roster does not settle. It may be a second one of somebody's."""
+    place, rows = hand_in.place, match.maybe
+    fits = f"It could be {listed(list(map(str, rows)), 'or')}." if rows else "It fits no row."
+    answers = [f"owner: {place} = {id}" for id in [row.id for row in rows] or ["STUDENT"]]
+    text = f"Whose work is {place}? {fits}"
+    yield OpenQuestion(Topic.OWNER, key, text, (*answers, f"ignore: {place}"), bool(rows))
+    for row in rows if hand_in.platform == Platform.NONE else ():
+        text = f"{row} has no mark until you say whose work {place} is."
+        yield OpenQuestion(Topic.OWNER, row.id, text, withholds_mark=True)
 
 
 def _ask_if_same(download: Download) -> Iterator[OpenQuestion]:
-    """Ask about each name that is another row's name too, or that name with more words."""
+    """Ask about each name that holds another row's name, leaving out words such as `final`."""
     plain = {key: each for key, each in download.hand_ins.items() if each.platform == Platform.NONE}
-    first_with: dict[tuple[str, ...], str] = {}
+    words, first_with = {}, {}
     for key, each in plain.items():
-        first_with.setdefault(tuple(name_words(each.label)), key)
+        whole = name_words(each.label)
+        words[key] = tuple([w for w in whole if w.isdecimal() or not is_version(w)] or whole)
+    for key in reversed(plain):
+        first_with[words[key]] = key
     for key, each in plain.items():
-        words = name_words(without_copy_number(each.label)[0]), name_words(each.label)
-        parts = [tuple(w[a:b]) for w in words for b in range(len(w), 0, -1) for a in range(b)]
+        parts = (words[key][a:b] for b in range(len(words[key]), 0, -1) for a in range(b))
         other = next((first_with[p] for p in parts if first_with.get(p, key) != key), "")
-        is_answered = {each.place, plain[other].place if other else ""} & set(
-            download.answers.owner
-        )
-        if other and not is_answered:
-            text = (
-                f"Are {plain[other].place} and {each.place} one student's? Each has a row for now."
-            )
-            owners = plain[other].label, key
-            answers = tuple(f"owner: {each.place} = {owner}" for owner in owners)
+        if other and each.place not in download.answers.owner:
+            text = f"Are {plain[other].place} and {each.place} one student's? Each has a row."
+            answers = tuple(f"owner: {each.place} = {owner}" for owner in (other, key))
             yield OpenQuestion(Topic.OWNER, key, text, answers)
