@@ -114,16 +114,6 @@ def usual_files(
     return dict(named)
 
 
-class _Chosen(NamedTuple):
-    file: PurePosixPath
-
-
-def choose_files(
-    paths: Iterable[PurePosixPath], wanted: Sequence[str], student: str
-) -> dict[str, _Chosen]:
-    return {name: _Chosen(path) for name, path in usual_files(paths, wanted, student).items()}
-
-
 def find_student_file(
     folder: Path, name: str | None = None, wanted: Sequence[str] = (STUDENT_FILE,)
 ) -> tuple[Path, str]:

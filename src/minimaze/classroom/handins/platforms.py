@@ -6,10 +6,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import Enum
 from typing import Any, NamedTuple
 
 from minimaze.classroom.handins.archives import Entry, File
-from minimaze.classroom.handins.submissions import Platform
 from minimaze.classroom.handins.times import read_time
 from minimaze.common.files import decode
 from minimaze.errors import LimitError, MinimazeError
@@ -28,6 +28,16 @@ _BRIGHTSPACE = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>(?:(?!- ).)*\d{4}(?:(?! ?- ).)*?)"
     r"(?P<again> \(\d+\))?(?: ?- (?P<file>.+))?"
 )
+
+
+class Platform(Enum):
+    NONE = ""
+    CANVAS = "Canvas"
+    MOODLE = "Moodle"
+    MOODLE_GRADEBOOK = "Moodle's gradebook"  # only a sheet
+    BLACKBOARD = "Blackboard"
+    BRIGHTSPACE = "Brightspace"
+    GRADESCOPE = "Gradescope"
 
 
 class Person(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from minimaze.classroom.handins.submissions import Platform
+from minimaze.classroom.handins.platforms import Platform
 from minimaze.classroom.handins.tables import Row, Table, read_table, title_key
 from minimaze.errors import MinimazeError
 

@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from minimaze.classroom.handins.archives import TOP, File, on_disk, open_zip
-from minimaze.classroom.handins.owners import Match, Matcher, is_version, spellings
-from minimaze.classroom.handins.pieces import DownloadReader
-from minimaze.classroom.handins.platforms import HandIn, Upload, moodle_feedback_name
+from minimaze.classroom.handins.downloads import DownloadReader
+from minimaze.classroom.handins.matching import Match, Matcher, is_version, spellings
+from minimaze.classroom.handins.platforms import HandIn, Platform, Upload, moodle_feedback_name
 from minimaze.classroom.handins.questions import ANSWERS_FILE, Answers, OpenQuestion, Topic
 from minimaze.classroom.handins.roster import Roster, RosterRow, id_key
-from minimaze.classroom.handins.submissions import Platform
 from minimaze.classroom.handins.work import Work, read_work
 from minimaze.common.words import listed, printable
 from minimaze.errors import MinimazeError, unknown_name
@@ -125,7 +124,7 @@ def _add_students(download: Download, hand_ins: list[HandIn], matcher: Matcher) 
         key, name = owner or hand_in.id or hand_in.label, owner or hand_in.label
         is_same_person = owner or (hand_in.id and students.get(key) == Student(key, name))
         if key in students and not is_same_person:
-            key = name = f"{name} ({hand_in.place})"
+            key = f"./{hand_in.place}" if hand_in.place in students else hand_in.place
         students.setdefault(key, Student(key, name))
         pieces[key].append(hand_in)
         if roster and hand_in.label == f"anon_{hand_in.id}":
@@ -138,7 +137,8 @@ def _add_students(download: Download, hand_ins: list[HandIn], matcher: Matcher) 
         download.questions += _ask_if_same(download)
     uses = Counter(each.name for each in students.values())
     for key, student in students.items():
-        name = f"{student.name} ({key})" if uses[student.name] > 1 else student.name
+        is_namesake = uses[student.name] > 1 and key != student.name
+        name = f"{student.name} ({key})" if is_namesake else student.name
         download.students.append(replace(_with_work(student, pieces[key]), name=name))
     download.students.sort(key=lambda each: name_order(each.name))
     has_work = {"", *download.hand_ins}
@@ -208,7 +208,10 @@ def _ask_whose(key: str, hand_in: HandIn, match: Match) -> Iterator[OpenQuestion
 
 
 def _ask_if_same(download: Download) -> Iterator[OpenQuestion]:
-    """Ask about each name that holds another row's name, leaving out words such as `final`."""
+    """Ask about each name that holds another row's name, leaving out words such as `final`.
+
+    A name such as ada/v1 is left alone, since its folder has a question already.
+    """
     plain = {key: each for key, each in download.hand_ins.items() if each.platform == Platform.NONE}
     words, first_with = {}, {}
     for key, each in plain.items():
@@ -219,7 +222,7 @@ def _ask_if_same(download: Download) -> Iterator[OpenQuestion]:
     for key, each in plain.items():
         parts = (words[key][a:b] for b in range(len(words[key]), 0, -1) for a in range(b))
         other = next((first_with[p] for p in parts if first_with.get(p, key) != key), "")
-        if other and each.place not in download.answers.owner:
+        if other and "/" not in each.label and each.place not in download.answers.owner:
             text = f"Are {plain[other].place} and {each.place} one student's? Each has a row."
             answers = tuple(f"owner: {each.place} = {owner}" for owner in (other, key))
             yield OpenQuestion(Topic.OWNER, key, text, answers)

@@ -57,15 +57,6 @@ class Table:
         keys = [title_key(cell) for cell in self.header.cells]
         return next((keys.index(key) for key in map(title_key, titles) if key in keys), None)
 
-    def set(self, row: Row, column: int, text: str) -> None:
-        row.written += [""] * (column + 1 - len(row.written))
-        was_quoted = row.written[column].startswith('"')
-        if was_quoted or re.search(f'["\r\n{self.delimiter}]', text):
-            text = '"' + text.replace('"', '""') + '"'
-        row.written[column] = text.encode(self.saved.encoding, "replace").decode(
-            self.saved.encoding
-        )
-
     def as_bytes(self, changes: Mapping[tuple[Row, int], str] | None = None) -> bytes:
         """Return the file as CSV, with new text in the cells at these rows and columns."""
         lines = {row: list(row.written) for row in self.lines}

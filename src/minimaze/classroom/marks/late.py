@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
+from minimaze.classroom.handins.platforms import Platform
 from minimaze.classroom.handins.questions import OpenQuestion, Topic
 from minimaze.classroom.handins.roster import ID_TITLES, NAME_TITLES, Roster, handed_in_column
 from minimaze.classroom.handins.students import Student, find_students, named
-from minimaze.classroom.handins.submissions import Platform
 from minimaze.classroom.handins.tables import Row, Table, read_table, title_key
 from minimaze.classroom.handins.times import TIME_FORM, read_time
 from minimaze.common.words import counted, printable

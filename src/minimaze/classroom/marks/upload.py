@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from minimaze.classroom.handins.platforms import Platform
 from minimaze.classroom.handins.roster import Roster, RosterRow, feedback_column, item
 from minimaze.classroom.handins.students import named
-from minimaze.classroom.handins.submissions import Platform
 from minimaze.classroom.handins.tables import Row, title_key
 from minimaze.common.words import listed, printable
 from minimaze.errors import MinimazeError

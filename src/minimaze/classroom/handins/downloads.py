@@ -13,10 +13,9 @@ from pathlib import PurePosixPath
 
 from minimaze.classroom.handins import platforms
 from minimaze.classroom.handins.archives import DownloadFolder, Entry, File, open_zip
-from minimaze.classroom.handins.owners import Matcher, is_version, shared_words
-from minimaze.classroom.handins.platforms import HandIn, Upload
+from minimaze.classroom.handins.matching import Matcher, is_version, shared_words
+from minimaze.classroom.handins.platforms import HandIn, Platform, Upload
 from minimaze.classroom.handins.questions import Answers, OpenQuestion, Topic
-from minimaze.classroom.handins.submissions import Platform
 from minimaze.classroom.handins.work import OTHER_ARCHIVES, is_course_file, read_code
 from minimaze.errors import MinimazeError
 from minimaze.grading import student_file as rule

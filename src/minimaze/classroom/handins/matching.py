@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, TypeVar
 
-from minimaze.classroom.handins.platforms import HandIn, Person
+from minimaze.classroom.handins.platforms import HandIn, Person, Platform
 from minimaze.classroom.handins.roster import Roster, RosterRow, id_key
-from minimaze.classroom.handins.submissions import Platform
 from minimaze.grading.student_file import is_backup, is_own_name, name_words
 
 Value = TypeVar("Value")
