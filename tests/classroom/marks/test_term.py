@@ -89,7 +89,7 @@ def test_a_canvas_class_goes_back_and_one_student_is_graded_again(grade):
     assert BO in grade(*flags, "--regrade", "Sample Bob", status=2).err
     said = grade(*flags, "--regrade", "Bo Sample")
     assert "Grading 1 hand-in." in said.err
-    assert f"{BO}: 0 to 2.7. q1: 0 to 3 (the hand-in changed)" in said.out
+    assert f"{BO}: 0 to 2.7; the hand-in changed (q1 0 to 3)" in said.out
     assert [row["total"] for row in gradebook().values()] == ["", "2.5", "2.7", "0"]
     sheet = SHEET.format(3).replace("11,A,", "11,A,2.5").replace("12,B,", "12,B,2.7")
     assert Path("grades/upload.csv").read_text() == sheet
@@ -135,8 +135,8 @@ def test_only_what_changed_is_graded_and_by_one_rubric(quickly):
     Path("sheet.csv").write_text(SHEET.format(6))
     said = quickly(*WITH_ROSTER, "--regrade", "12", "--late", "50").out
     assert (sorted(quickly.graded), totals()) == (["q1", "q2", "q2"], {ADA: 4, BO: 2})
-    assert "q2: 2 to 1 (its tests, points or limits changed)" in said
-    assert "late penalty: 0% to 50%" in said
+    assert "the tests, points or limits changed (q2 2 to 1)" in said
+    assert "the late penalty changed (0% to 50%)" in said
 
 
 def test_a_hand_in_that_the_download_lacks_stays_until_its_row_is_deleted(quickly):
@@ -287,7 +287,7 @@ def test_a_file_that_was_passed_over_and_earns_more_leaves_no_mark_until_one_is_
     assert totals() == {ADA: 5}
     assert f"grade: {better}" in index()
     Path("grades/answers.txt").write_text(f"grade: {better}")
-    assert "its question was answered" in quickly(*WITH_ROSTER).out
+    assert "your answer (q1 no mark to 3" in quickly(*WITH_ROSTER).out
     assert totals() == {ADA: 5, BO: 5}
 
 

@@ -8,7 +8,7 @@ from minimaze import __version__
 from minimaze.classroom.handins import questions as asking
 from minimaze.classroom.handins.questions import OpenQuestion, Topic
 from minimaze.classroom.handins.roster import read_roster
-from minimaze.classroom.handins.students import find_students, named, open_class
+from minimaze.classroom.handins.students import find_students, open_class
 from minimaze.classroom.marks import review, runs, similarity, updating
 from minimaze.classroom.marks.gradebook import GRADEBOOK, TITLES, file_digest, take_corrections
 from minimaze.classroom.marks.late import LatePolicy, late_policy
@@ -55,74 +55,80 @@ def run_class(run: ClassRun) -> tuple[Outputs, list[str]]:
     record, store = read_record(run.output), Store(run.output)
     before = {entry: review.snapshot(record, entry) for entry in record.entries.values()}
     deleted = take_corrections(record, run.output)
-    _check_flags(run, record)
     # -q can add our own questions to a folder's, and those stay in the class.
     ours = [run.options.question, *(each.name for each in record.columns if each.is_ours)]
     with_ours = replace(run.options, question=",".join(filter(None, ours)))
     run = replace(run, assignment=with_ours.assignment(run.source))
     chosen, rubrics = _choose_questions(run, record)
+    questions = _compare_flags(run, record, column, len(chosen) < len(record.columns))
     out_of = _scaled_to(run, record, column)
-    suite = next(iter(rubrics.values())).suite
-    expected = Expected.of(suite.edition.student_files, run.assignment.home)
+    wanted = next(iter(rubrics.values())).suite.edition.student_files
     answers = run.output / asking.ANSWERS_FILE
+    expected = Expected.of(wanted, run.assignment.home)
     skip = list(filter(None, [run.output, run.roster, run.extensions, run.journal]))
     with open_class(run.source, expected, roster, asking.read_answers(answers), skip) as download:
         make_folder(store.folder)
         hand_ins = updating.read_hand_ins(download, store)
-    again = [_named_student(name, run, hand_ins, record) for name in run.regrade]
-    left = updating.update_entries(record, hand_ins, again, deleted)
-    entries = list(record.entries.values())
-    if lacking := [e.student.name for e in entries if e.candidates and not e.digest]:
-        raise MinimazeError(
-            f"{run.output} is from an earlier release, so everybody must be graded once more, but "
-            f"{run.source} lacks {printable('; '.join(lacking))}. Give the whole class, or delete "
-            f"those rows in {GRADEBOOK}."
-        )
-    _set_levels(run, entries)
+    questions += [each for each in download.questions if not each.student]
+    again = [_named_student(name, hand_ins, record) for name in run.regrade]
     notices = [*download.notices, *(column.warnings if column else ())]
-    notices += named("Changed, but left out by --regrade", left)
-    notices += named("No hand-in", [each.student.name for each in entries if not each.hand_in])
-    policy, about_download = None, [each for each in download.questions if not each.student]
+    notices += updating.update_entries(record, hand_ins, again, deleted)
+    entries = list(record.entries.values())
+    if lacking := [e.student.name for e in entries if e.candidates and not store.has(e.digest)]:
+        raise MinimazeError(
+            f"{run.source} lacks {printable('; '.join(lacking))}, and {run.output} does not have "
+            f"their files. Give the whole class once, or delete those rows in {GRADEBOOK}."
+        )
+    for entry in entries:  # those outside the roster get the default level
+        by_section = run.assignment.level_of(entry.student.section)
+        entry.level = by_section if entry.student.roster_id else run.assignment.level()
+    policy = None
     if any(run.late):
         students = [each.student for each in entries]
         policy = late_policy(run.late, run.due, students, roster, run.extensions)
-        times = {each.student: _time(each) for each in entries if each.candidates}
-        notices += policy.check(times)
-        about_download += policy.questions
-    notice("\n".join([*suite.instructors_notes, *notices]))
+        notices += policy.check({each.student: _time(each) for each in entries if each.candidates})
+        questions += policy.questions
+
+    notice("\n".join([*runs.instructors_notes(rubrics), *notices]))
     grader = runs.Grader(rubrics, store, run.workers, run.scheduler)
     grader.grade(entries, chosen, [each for each in entries if each.student.key in again])
-    if file_digest(run.output / GRADEBOOK) != record.gradebook_read:  # saved during the grading
-        take_corrections(record, run.output, again=True)
     for entry in entries:
-        _settle(run, record, entry, policy)
+        _settle(record, entry, policy)
+    matches = _close_matches(run, entries, store, wanted)
+
+    if file_digest(run.output / GRADEBOOK) != record.gradebook_read:  # saved in the meantime
+        take_corrections(record, run.output, again=True)
     record.release = __version__
-    outputs = Outputs(
-        record,
-        rubrics,
-        review.open_questions(record, rubrics, about_download),
-        review.moves(record, before),
-        _close_matches(run, entries, store, suite.edition.student_files),
-        out_of,
-        notices,
-    )
     if not answers.exists():
         write_file(answers, asking.ANSWERS_TEMPLATE)
+    asked, moves = review.open_questions(record, rubrics, questions), review.moves(record, before)
+    outputs = Outputs(record, rubrics, asked, moves, matches, out_of, notices)
     return outputs, outputs.publish(run.output, column)
 
 
-def _check_flags(run: ClassRun, record: Record) -> None:
-    """Refuse a --regrade that leaves out a flag, since that would change everybody's marks."""
-    late = ",".join(f"{percent:g}" for percent in run.late)
-    flags = {"--late": late, "--extensions": run.extensions, "--roster": run.roster}
+def _compare_flags(
+    run: ClassRun, record: Record, column: MarkColumn | None, leaves_questions: bool
+) -> list[OpenQuestion]:
+    """Refuse a narrow run that forgets a flag, which would change everybody's marks."""
+    earlier = record.flags
+    record.flags = {
+        "--late": ",".join(f"{percent:g}" for percent in run.late),
+        "--extensions": str(run.extensions or ""),
+        "--roster": str(run.roster or ""),
+        "--column": column.title if column else "",
+    }
     if run.regrade and not record.entries:
-        raise MinimazeError(
-            f"{run.output} has no marks. Grade the whole class first, or give its -o."
-        )
-    for flag in flags if run.regrade else ():
-        if record.flags.get(flag) and not flags[flag]:
-            raise MinimazeError(f"the class was graded with {flag}. Give it again with --regrade.")
-    record.flags = {flag: str(value or "") for flag, value in flags.items()}
+        raise MinimazeError(f"{run.output} has no marks. Grade the whole class first, or give -o.")
+    for flag in record.flags if run.regrade or leaves_questions else ():
+        if earlier.get(flag) and not record.flags[flag]:
+            raise MinimazeError(f"the class was graded with {flag}. Give it again.")
+    if not column or earlier.get("--column", "") in ("", column.title):
+        return []
+    text = (
+        f"These marks were for the column {earlier['--column']}, and now fill {column.title}. "
+        "If that is another assignment, grade it into another folder, with -o."
+    )
+    return [OpenQuestion(Topic.OWNER, "", text)]
 
 
 def _choose_questions(run: ClassRun, record: Record) -> tuple[list[str], dict[str, runs.Rubric]]:
@@ -148,7 +154,8 @@ def _choose_questions(run: ClassRun, record: Record) -> tuple[list[str], dict[st
     ]
     whole = assignment.select(",".join(name for name in order if name in columns))
     options, limits = replace(run.options, question=None), run.options.limits
-    rubrics = {level: runs.Rubric(options.suite_of(whole, level), limits) for level in levels}
+    suites = {level: options.suite_of(replace(whole, levels={}), level) for level in levels}
+    rubrics = {level: runs.Rubric(suites[level], limits) for level in levels}
     return [each.name for each in chosen], rubrics
 
 
@@ -189,7 +196,7 @@ def _check_not_open(folder: Path) -> None:
             raise MinimazeError(f"{problem} Close it, if it is open, or give -o.") from None
 
 
-def _named_student(name: str, run: ClassRun, hand_ins: updating.HandIns, record: Record) -> str:
+def _named_student(name: str, hand_ins: updating.HandIns, record: Record) -> str:
     """Return the key of a student in the download, or else in the record."""
     students = [*hand_ins], [entry.student for entry in record.entries.values()]
     found = find_students(name, students[0]) or find_students(name, students[1])
@@ -201,23 +208,19 @@ def _named_student(name: str, run: ClassRun, hand_ins: updating.HandIns, record:
     return found[0].key
 
 
-def _set_levels(run: ClassRun, entries: list[Entry]) -> None:
-    """Without a roster, all students have the level that `--level` gives, or the last one."""
-    for entry in entries:
-        by_section = run.assignment.level_of(entry.student.section)
-        entry.level = by_section if run.roster else run.assignment.level()
-
-
 def _time(entry: Entry) -> datetime | None:
     return datetime.fromisoformat(entry.candidates[0].time) if entry.candidates[0].time else None
 
 
-def _settle(run: ClassRun, record: Record, entry: Entry, policy: LatePolicy | None) -> None:
+def _settle(record: Record, entry: Entry, policy: LatePolicy | None) -> None:
     """Work out a student's lateness, and the questions that may withhold their mark."""
     entry.questions, entry.days_late, entry.late_percent = [], 0, 0
     if not (hand_in := entry.hand_in):
         return
     key, maxima = entry.student.key, record.maxima(entry.level)
+    tested = [column.name for column in record.columns if not column.by_hand]
+    for work in hand_in.candidates:
+        work.results = {name: work.results[name] for name in tested if name in work.results}
     asked: list[OpenQuestion | None] = [*hand_in.questions]
     if entry.level is None:
         text = (
@@ -227,7 +230,7 @@ def _settle(run: ClassRun, record: Record, entry: Entry, policy: LatePolicy | No
         asked.append(OpenQuestion(Topic.OWNER, key, text, withholds_mark=True))
     elif hand_in.doubts:
         # A result that is missing counts in favour of the file that was passed over.
-        marked = [n for n in maxima if n in entry.results and entry.results[n].points is not None]
+        marked = [name for name, result in entry.results.items() if result.points is not None]
         points = [
             sum(maxima[n] if (earned := each.points(n)) is None else earned for n in marked)
             for each in hand_in.candidates
@@ -245,9 +248,10 @@ def _close_matches(
     home = run.assignment.home
     starters = [(home / name).read_bytes() for name in wanted if (home / name).is_file()]
     given = {path.name for path in home.glob("*.py") if home.resolve() != run.source.resolve()}
+    # The members of a group share one file, which is compared once, under the first name.
+    owners = {(w.name, w.main, w.digest): e for e in reversed(entries) for w in e.candidates[:1]}
     codes = (
-        (entry.student.name, similarity.own_code(w.main, runs.stored_files(w.digest, store), given))
-        for entry in entries
-        for w in entry.candidates[:1]
+        (entry.student.name, similarity.own_code(main, runs.stored_files(work, store), given))
+        for (_, main, work), entry in reversed(owners.items())
     )
     return similarity.close_matches(codes, starters, store)

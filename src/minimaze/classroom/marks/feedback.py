@@ -26,6 +26,8 @@ class StudentFeedback:
         self.questions = [column.name for column in self.record.columns]
         self.total = self.marks[TOTAL]
         self.before_penalty = total_of({name: self.marks[name] for name in self.questions}, 0)
+        tested = [column.name for column in self.record.columns if not column.by_hand]
+        self.corrected = [name for name in [*tested, TOTAL] if name in self.entry.corrections]
         self.results = {} if self.entry.is_withheld else self.entry.results
 
     @property
@@ -45,9 +47,7 @@ class StudentFeedback:
         entry, beneath = self.entry, self.entry.beneath(self.record.columns)
         if self.total is None:
             yield "You have no mark yet: your instructor still has to look at your work."
-        by_hand = {column.name for column in self.record.columns if column.by_hand}
-        typed = [name for name in beneath if name in entry.corrections and name not in by_hand]
-        for name in (name for name in typed if name != TOTAL):
+        for name in (name for name in self.corrected if name != TOTAL):
             yield self._correction(name, beneath[name])
         if entry.days_late:
             loss = f"{counted(entry.days_late, 'day')} late: {entry.late_percent:g}% of the"
@@ -58,7 +58,7 @@ class StudentFeedback:
                 if is_known
                 else f"{loss} points is lost."
             )
-        if TOTAL in typed:
+        if TOTAL in self.corrected:
             yield self._correction("the total", beneath[TOTAL])
         if entry.reason:
             yield f"From your instructor: {entry.reason}"

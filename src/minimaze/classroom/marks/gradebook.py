@@ -36,7 +36,8 @@ def gradebook_text(record: Record, cells: dict[str, dict[str, object]]) -> str:
     ]
     titles = ["student", *(column.name for column in record.columns), TOTAL]
     titles += [t for t in _AFTER_MARKS if t not in _OPTIONAL or any(t in row for row in rows)]
-    titles += dict.fromkeys(title for entry in record.entries.values() for title in entry.own_cells)
+    own = dict.fromkeys(title for entry in record.entries.values() for title in entry.own_cells)
+    titles += [title for title in own if title.lower() not in map(str.lower, titles)]
     titles.append(_ROW_ID)
     return csv_text([titles, *([_whole(row.get(title)) for title in titles] for row in rows)])
 
@@ -45,8 +46,8 @@ def _whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def take_corrections(record: Record, folder: Path, again: bool = False) -> set[str]:
-    """Put what was typed into the record. Return the keys of the students whose rows are deleted.
+def take_corrections(record: Record, folder: Path, again: bool = False) -> set[Entry]:
+    """Put what was typed into the record. Return the entries whose rows were deleted.
 
     A gradebook that was saved after the last run had read it, as after a kill, went into that
     run's backup. It is read from there. In a file that is read `again`, typing may be undone.
@@ -58,7 +59,8 @@ def take_corrections(record: Record, folder: Path, again: bool = False) -> set[s
     record.backup, record.gradebook_read = "", file_digest(folder / GRADEBOOK)
     if not (record.rows and record.gradebook_read):
         return set()
-    return record.entries.keys() - _read(record, folder / GRADEBOOK, again)
+    listed = _read(record, folder / GRADEBOOK, again)
+    return {entry for key, entry in record.entries.items() if key not in listed}
 
 
 def file_digest(path: Path) -> str:

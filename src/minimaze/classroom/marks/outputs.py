@@ -15,7 +15,7 @@ from minimaze.classroom.marks.gradebook import GRADEBOOK, gradebook_text
 from minimaze.classroom.marks.record import CLASS_FORMAT, RECORD_FILE, TOTAL, Record, Store
 from minimaze.classroom.marks.returns import Feedback, feedback_zip
 from minimaze.classroom.marks.review import Ask, Move, number
-from minimaze.classroom.marks.runs import Rubric
+from minimaze.classroom.marks.runs import Rubric, instructors_notes
 from minimaze.classroom.marks.similarity import MISSING, CloseMatch
 from minimaze.classroom.marks.upload import Mark, MarkColumn
 from minimaze.common.folders import replacing, unused_name
@@ -24,7 +24,7 @@ from minimaze.common.templating import render
 from minimaze.common.words import counted, printable
 from minimaze.grading import results
 
-OUTPUTS = (GRADEBOOK, "leaderboard.csv", "index.html", "feedback", "results.json")
+OUTPUTS = (GRADEBOOK, "leaderboard.csv", "index.html", "feedback/", "results.json")
 OUTPUTS_WITH_ROSTER = ("upload.csv", "feedback.zip")
 MOST_MISTAKES = 5
 
@@ -171,7 +171,7 @@ class Outputs:
         return cells | ({"remarks": " ".join(hand_in.notes)} if hand_in and hand_in.notes else {})
 
     def _index(self, cells: dict[str, dict[str, object]]) -> str:
-        notes = [note for each in self.rubrics.values() for note in each.suite.instructors_notes]
+        notes = instructors_notes(self.rubrics)
         notes += [r.confinement for s in self.students.values() for r in s.entry.results.values()]
         return render(
             __package__,
@@ -190,7 +190,7 @@ class Outputs:
         """Yield lines for the terminal."""
         totals = [each.total for each in self.students.values() if each.total is not None]
         count = sum(bool(each.entry.hand_in) for each in self.students.values())
-        most = number(self.record.maxima(None)[TOTAL])
+        most = " or ".join(sorted({number(each.maxima[TOTAL]) for each in self.with_pages}))
         mean = f", with a mean of {sum(totals) / len(totals):.1f}/{most}" if totals else ""
         yield f"{counted(count, 'hand-in')}{mean}."
         for each in self.with_pages:
@@ -205,7 +205,7 @@ class Outputs:
         yield from self.notices
         yield from ["Marks that moved:"] if self.moves else []
         for name, before, after, why in self.moves:
-            yield printable(f"  {name}: {number(before)} to {number(after)}. {why}")
+            yield printable(f"  {name}: {number(before)} to {number(after)}; {why}")
         yield from [f"{counted(len(self.questions), 'open question')}:"] if self.questions else []
         for names, text, answers in self.questions:
             yield printable(f"  {'; '.join(names)}{': ' if names else ''}{text}")
@@ -286,4 +286,6 @@ def _problem(each: StudentFeedback) -> str:
     if unmarked := [f"{n}: {r.problem}" for n, r in each.results.items() if r.points is None]:
         return " ".join(unmarked)
     left_out = entry.candidates[0].left_out if each.before_penalty != each.maxima[TOTAL] else ()
-    return next(filter(None, [*left_out, *(r.problem for r in each.results.values())]), "")
+    begun = [result for result in each.results.values() if not result.is_unwritten]
+    faults = (result.problem for result in begun or each.results.values())
+    return next(filter(None, [*left_out, *faults]), "")

@@ -49,6 +49,7 @@ class Result:
     details: str = ""
     line: str = ""
     confinement: str = ""
+    is_unwritten: bool = False  # the problem is only that the file lacks this question's class
 
     def is_for(self, work: str, rubric: str) -> bool:
         return (self.work, self.rubric) == (work, rubric)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from minimaze import __version__
 from minimaze.classroom.handins.questions import OpenQuestion, Topic
-from minimaze.classroom.marks.record import TOTAL, Entry, Marks, Record
+from minimaze.classroom.marks.record import TOTAL, Entry, Marks, Record, Result
 from minimaze.classroom.marks.runs import Rubric
 
 TYPE_IT = "Type the points into gradebook.csv"
@@ -89,8 +89,8 @@ class Snapshot(NamedTuple):
 
     marks: Marks
     corrections: dict[str, float]
-    rubrics: dict[str, str]
-    works: dict[str, str]
+    results: dict[str, Result]
+    work: str | None
     is_withheld: bool
     late_percent: float
     level: str | None
@@ -101,8 +101,8 @@ def snapshot(record: Record, entry: Entry) -> Snapshot:
     return Snapshot(
         entry.marks(record.columns),
         {name: each.points for name, each in entry.corrections.items()},
-        {name: result.rubric for name, result in entry.results.items()},
-        {name: result.work for name, result in entry.results.items()},
+        dict(entry.results),
+        entry.digest if entry.hand_in else None,
         entry.is_withheld,
         entry.late_percent,
         entry.level,
@@ -114,43 +114,42 @@ def moves(record: Record, before: dict[Entry, Snapshot]) -> list[Move]:
     """Return the students with a mark that differs from the one `before`."""
     found = []
     for entry in dict.fromkeys([*record.entries.values(), *before]) if before else ():
-        new, name = snapshot(record, entry), entry.student.name
+        old, new = before.get(entry), snapshot(record, entry)
         if record.entries.get(entry.student.key) is not entry:
-            found.append(Move(name, before[entry].marks[TOTAL], None, "the row is gone"))
-        elif not (old := before.get(entry)):
-            found.append(Move(name, None, new.marks[TOTAL], "a new row"))
-        elif _known(old.marks) != _known(new.marks):
-            found.append(Move(name, old.marks[TOTAL], new.marks[TOTAL], "; ".join(_why(old, new))))
-    return [each for each in found if each.why != "a new row" or each.after is not None]
-
-
-def _known(marks: Marks) -> Marks:
-    return {name: points for name, points in marks.items() if points is not None}
-
-
-def _why(old: Snapshot, new: Snapshot) -> Iterator[str]:
-    for name in old.marks | new.marks:
-        if old.corrections.get(name) != new.corrections.get(name):
-            cause = "you typed it" if name in new.corrections else "you removed your correction"
-        elif name not in old.marks or name not in new.marks:
-            cause = "a new question" if name in new.marks else "the question was removed"
-        elif name == TOTAL or old.marks[name] == new.marks[name]:
-            continue
-        elif old.is_withheld != new.is_withheld:
-            cause = "see the open question" if new.is_withheld else "its question was answered"
-        elif old.release != __version__:
-            cause = "graded by another release of minimaze"
-        elif old.level != new.level:
-            cause = "another level"
-        elif not (old.works.get(name) and new.works.get(name)):
-            cause = (
-                "the hand-in changed" if old.works.keys() != new.works.keys() else "graded again"
-            )
-        elif old.works[name] != new.works[name]:
-            cause = "the hand-in changed"
+            new, why = new._replace(marks={}), "the row is gone"
         else:
-            is_same = old.rubrics[name] == new.rubrics[name]
-            cause = "graded again" if is_same else "its tests, points or limits changed"
-        yield f"{name}: {number(old.marks.get(name))} to {number(new.marks.get(name))} ({cause})"
+            why = _why(old, new) if old else "a new hand-in"
+        marks = old.marks if old else {}
+        if any(marks.get(name) != new.marks.get(name) for name in marks | new.marks):
+            found.append(Move(entry.student.name, marks.get(TOTAL), new.marks.get(TOTAL), why))
+    return found
+
+
+def _why(old: Snapshot, new: Snapshot) -> str:
+    """Return each cause of a change, with the marks that it moved."""
+    changes: dict[str, list[str]] = {}
+    for name in old.marks | new.marks:
+        before, after = old.marks.get(name), new.marks.get(name)
+        if before != after and (cause := _cause(name, old, new)):
+            changes.setdefault(cause, []).append(f"{name} {number(before)} to {number(after)}")
     if old.late_percent != new.late_percent:
-        yield f"late penalty: {old.late_percent:g}% to {new.late_percent:g}%"
+        changes["the late penalty changed"] = [f"{old.late_percent:g}% to {new.late_percent:g}%"]
+    return "; ".join(f"{cause} ({', '.join(moved)})" for cause, moved in changes.items())
+
+
+def _cause(name: str, old: Snapshot, new: Snapshot) -> str:
+    """Return the first thing that explains why a column's mark moved."""
+    was, now = old.results.get(name), new.results.get(name)
+    causes = {
+        "your correction": old.corrections.get(name) != new.corrections.get(name),
+        "": name == TOTAL,  # it follows from the others
+        "the questions changed": name not in old.marks or name not in new.marks,
+        "an open question": new.is_withheld,
+        "your answer": old.is_withheld,
+        "another release of minimaze": old.release != __version__,
+        "the hand-in changed": old.work != new.work or (was and was.work not in ("", new.work)),
+        "the level changed": old.level != new.level,
+        "graded again": not (was and now and was.rubric and now.rubric) or was.rubric == now.rubric,
+        "the tests, points or limits changed": True,
+    }
+    return next(cause for cause, applies in causes.items() if applies)

@@ -66,6 +66,11 @@ class Rubric:
         return tuple(each for each in self.suite.questions if each.name.lower() in needed)
 
 
+def instructors_notes(rubrics: Mapping[str, Rubric]) -> list[str]:
+    notes = (note for each in rubrics.values() for note in each.suite.instructors_notes)
+    return list(dict.fromkeys(notes))
+
+
 def _plain(value: object) -> object:
     """Return a part of a suite as something that JSON can hold."""
     if is_dataclass(value):
@@ -199,6 +204,7 @@ def grade_job(
                 summary=_summary(replace(whole, advice=whole.advice or shown.advice)),
                 line=_first_mistake(shown),
                 confinement=confinement,
+                is_unwritten=any(test.fault == FaultKind.MISSING for test in whole.tests),
             )
             results[whole.name] = result, Details(question_html(shown), question_text(shown))
         return {name: results[name] for name in job.questions}

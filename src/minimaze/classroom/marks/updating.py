@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from minimaze.classroom.handins.questions import Topic
-from minimaze.classroom.handins.students import Download, Student, name_order
+from minimaze.classroom.handins.students import Download, Student, name_order, named
 from minimaze.classroom.marks.record import Entry, HandIn, Record, Store
 from minimaze.classroom.marks.runs import save_submission
 
@@ -27,56 +27,59 @@ def read_hand_ins(download: Download, store: Store) -> HandIns:
 
 
 def update_entries(
-    record: Record,
-    hand_ins: HandIns,
-    only: Collection[str],
-    deleted: Collection[str],
+    record: Record, hand_ins: HandIns, only: Collection[str], deleted: Collection[Entry]
 ) -> list[str]:
-    """Put the download's hand-ins into the record. Return the names of those left as they were.
+    """Put the download's hand-ins into the record, and return notices.
 
-    If `only` has any keys, no other student's hand-in is replaced. A hand-in that the download
-    lacks is kept, until its row is `deleted` from the gradebook.
+    If `only` has any keys, no other student's files are replaced. A hand-in that the download
+    lacks is kept, and asked about, until its row is `deleted` from the gradebook.
     """
     _follow_new_keys(record, hand_ins)
-    left, in_download = [], {file for each in hand_ins.values() for file in _files(each)}
+    missing, left = dict(record.entries), []
     for entry in record.entries.values():
         entry.student = replace(entry.student, roster_id="")  # unless today's roster has the row
-    missing = dict(record.entries)
     for student, hand_in in hand_ins.items():
         entry = record.entries.setdefault(student.key, Entry(student))
-        earlier, has_files = entry.student, entry.hand_in and record.release
-        if hand_in and (student.key in only or not only or not has_files):
-            for candidate in hand_in.candidates:  # until they are graded, as -q may leave some
-                same = [each for each in entry.candidates if each.digest == candidate.digest]
-                candidate.results = dict(same[0].results if same else entry.results)
-            entry.student, entry.hand_in, entry.is_kept = student, hand_in, False
-        elif entry.hand_in:
-            kept = {fact: getattr(earlier, fact) for fact in _FROM_DOWNLOAD}
-            entry.student = replace(
-                student, ids=tuple(dict.fromkeys(student.ids + earlier.ids)), **kept
-            )
-            left += [student.name] if hand_in and _files(hand_in) != _files(entry.hand_in) else []
-        else:
-            entry.student = student
         if hand_in:
             missing.pop(student.key, None)
-    listed = {student.key for student in hand_ins}
+            is_changed = (
+                record.release and entry.hand_in and _files(hand_in) != _files(entry.hand_in)
+            )
+            if not (only and is_changed) or student.key in only:
+                _take(entry, student, hand_in)
+                continue
+            left.append(student.name)
+        kept = {fact: getattr(entry.student, fact) for fact in _FROM_DOWNLOAD}
+        ids = tuple(dict.fromkeys(student.ids + entry.student.ids))
+        entry.student = replace(student, ids=ids, **kept) if entry.hand_in else student
+    in_download = {file for each in hand_ins.values() for file in _files(each)}
     for key, entry in missing.items():
-        if entry.hand_in and record.release:
-            has_moved = _files(entry.hand_in) & in_download
-            had_no_owner = any(each.topic == Topic.OWNER for each in entry.hand_in.questions)
-            if has_moved or (had_no_owner and not only):
-                entry.hand_in = None
-        if key in deleted and (entry.is_kept or not record.release):
+        asked = entry.hand_in.questions if entry.hand_in and not only else []
+        if _files(entry.hand_in) & in_download or any(q.topic == Topic.OWNER for q in asked):
+            entry.hand_in = None  # it was somebody else's, or nobody's
+        if entry in deleted and (entry.is_kept or not record.release):
             entry.hand_in, entry.corrections = None, {}
-        has_marks = bool(entry.hand_in or (entry.corrections and key not in listed))
+        has_marks = bool(entry.hand_in or (entry.corrections and not entry.student.roster_id))
         entry.is_kept = has_marks and (entry.is_kept or not only)
-        if not has_marks and key not in listed:
+        if not (has_marks or entry.student.roster_id):
             del record.entries[key]
-    in_order = sorted(record.entries.values(), key=lambda each: name_order(each.student.name))
-    record.entries = {each.student.key: each for each in in_order}
+    entries = sorted(record.entries.values(), key=lambda each: name_order(each.student.name))
+    record.entries = {each.student.key: each for each in entries}
     _name_students(record)
-    return left
+    stored = [e.student.name for key, e in missing.items() if key in only and e.hand_in]
+    return [
+        *named("Changed, but left out by --regrade", left),
+        *named("Not in the download, so their earlier files are graded again", stored),
+        *named("No hand-in", [each.student.name for each in entries if not each.hand_in]),
+    ]
+
+
+def _take(entry: Entry, student: Student, hand_in: HandIn) -> None:
+    """Replace an entry's hand-in. Its results stay until they are graded, as -q may leave some."""
+    for candidate in hand_in.candidates:
+        same = [each for each in entry.candidates if each.digest == candidate.digest]
+        candidate.results = dict(same[0].results if same else entry.results)
+    entry.student, entry.hand_in, entry.is_kept = student, hand_in, False
 
 
 def _files(hand_in: HandIn | None) -> set[tuple[str, str]]:
