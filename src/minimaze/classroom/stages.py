@@ -65,6 +65,11 @@ class Stages(Listener):
             self.results[blank.name].get(self.marked_at(blank.name), blank)
             for blank in report.questions
         ]
+        unmarked: set[str] = set()
+        for question, result in zip(self.suite.questions, report.questions, strict=True):
+            if waiting := " and ".join(sorted(unmarked.intersection(question.depends))):
+                result.problem = f"it depends on {waiting}, which has no mark."
+            unmarked.update([question.name.lower()] if result.problem else [])
         return report
 
     def students_results(self) -> Iterator[QuestionResult]:

@@ -29,7 +29,7 @@ from grading.students import RIGHT, WRONG
 
 from minimaze.classroom import stages
 from minimaze.classroom.handins.work import Submission
-from minimaze.classroom.marks import runs
+from minimaze.classroom.marks import runs, similarity
 from minimaze.common import folders as staging
 from minimaze.grading.results import QuestionResult, Verdict
 from minimaze.usercode.pool import Lost
@@ -389,6 +389,33 @@ def test_a_question_with_a_problem_has_no_mark_until_one_is_typed(quickly):
     type_in(ADA, q2="4")
     quickly(*WITH_ROSTER)
     assert totals() == {ADA: 7}
+
+
+def test_a_question_that_depends_on_one_with_no_mark_has_none(quickly):
+    Path("test_cases/q2/CONFIG").write_text(
+        Path("test_cases/q2/CONFIG").read_text() + 'depends: "q1"'
+    )
+    quickly.change = lambda result, _: replace(result, problem="it hung." * (result.name == "q1"))
+    assert "q2 has no mark: it depends on q1" in quickly(*CLASS).out
+
+
+def test_a_group_gets_one_page_unless_its_marks_differ(quickly, monkeypatch):
+    compared = []
+    monkeypatch.setattr(similarity, "close_matches", lambda codes, *_: compared.extend(codes))
+    hand_in({"Reds_7_assignsubmission_file_multiAgents.py": RIGHT}, instead=True)
+    sheet = MOODLE.replace("name,", "name,Group,").replace(",,10", ",Reds,,7")
+    Path("sheet.csv").write_text(sheet)
+    quickly(*WITH_ROSTER)
+    assert (quickly.graded, len(compared)) == (["q1", "q2"], 1)
+    with zipfile.ZipFile("grades/feedback.zip") as archive:
+        assert len(archive.namelist()) == 1
+    type_in("Bo Sample", total="1", reason="Did not take part.")
+    assert "the group's marks differ" in quickly(*WITH_ROSTER).out
+    assert not Path("grades/feedback.zip").exists()
+    assert [row["Grade"] for row in read_sheet("grades/upload.csv", "Identifier").values()] == [
+        "5",
+        "1",
+    ]
 
 
 def test_the_leaderboard_ranks_on_unrounded_means(quickly):

@@ -150,7 +150,7 @@ def _number(title: str, text: str, shown: float | None) -> float | None:
     """Read a mark. A spreadsheet may save the one that we wrote rounded to two decimals."""
     if not text:
         return None
-    if not re.fullmatch(r"'?\+?(\d{1,9}([.,]\d*)?|[.,]\d+)", text):
+    if not re.fullmatch(r"(?i)'?\+?(\d{1,9}([.,]\d*)?|[.,]\d+)(e[+-]0\d)?", text):
         raise MinimazeError(f"{title} is {text[:40]!r}. Type a number of points, such as 4.5.")
     number = float(text.lstrip("'").replace(",", "."))
     return shown if shown is not None and abs(number - shown) < 0.00501 else number
