@@ -49,6 +49,7 @@ def test_the_course_s_own_starter_and_files_are_known(tmp_path):
         ([{"@.py": 0}, {"hw2.py": 7}], None),
         ([{"@.py": 0}, {"@.txt": 7}], 7),
         ([{"@.py": 9}, {"@.py": 7}], 7),
+        ([{"hw2.py": 9}, {"hw2.py": 7}], 7),
         ([{"@.py": 7}, {"@.py": STARTER}], 7),
         ([{"@.py": 7}, {"old_@.py": 5, "@_notes.py": "", "part.py": 5}], 7),
         ([{"@.py": 5, "old_@.py": 7}], None),
@@ -127,6 +128,11 @@ def test_a_later_upload_of_only_what_changed():
         f"Graded {second}multiAgents_final.py, and passed over {first}hw.zip/hw/multiAgents.py "
         f"and {third}old_multiAgents.py."
     ]
+
+
+def test_a_later_helper_replaces_the_earlier_even_if_it_holds_an_agent():
+    works = read(attempts({"@.py": 7, "search.py": 1}, {"search.py": 2})).works
+    assert beside(works["ada"].candidates[0], "search.py") == code(2)
 
 
 def test_only_code_that_is_used_makes_work_late():

@@ -147,8 +147,10 @@ def _canvas_hand_in(files: list[tuple[_CanvasName, Entry]]) -> HandIn:
     for parts, entry in files:
         name = _CANVAS_AGAIN.sub("", parts.original)
         by_age[seen[name]].entries.append((name, entry))
-        if name != parts.original and name.endswith((".json", ".npy", ".pkl", ".csv")):
-            by_age[seen[name]].entries.append((parts.original, entry))  # may be its true name
+        if name != parts.original and not name.lower().endswith((".py", ".zip")):
+            by_age[seen[name]].entries.append(
+                (parts.original, entry)
+            )  # weights-2.json may be its name
         seen[name] += 1
     # Canvas shows feedback under the name of the file that it answers, so choose one that suits.
     latest = [parts for parts, entry in files if any(entry is e for _, e in by_age[0].entries)]

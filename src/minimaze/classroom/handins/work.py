@@ -119,6 +119,28 @@ class _Found(NamedTuple):
         return str(self.file.path)
 
 
+class _Choice(NamedTuple):
+    """The usual file for one wanted name, and the files that must be graded beside it."""
+
+    usual: _Found
+    tied: list[_Found]
+    others: list[_Found]
+
+    @classmethod
+    def of(cls, ranks: dict[_Found, Rank], hand_in: HandIn, answers: Answers) -> "_Choice":
+        if picked := [each for each in ranks if str(each) in answers.grade]:
+            return cls(picked[0], picked[1:], [])
+        usual, *rest = ranks
+        choice, is_guess = cls(usual, [], []), ranks[usual].kind != Kind.NAMED
+        for each in rest:
+            is_equal = ranks[each] == ranks[usual] and ranks[each].kind != Kind.UNTOUCHED
+            if is_equal or (hand_in.is_unordered and ranks[each].kind == Kind.NAMED):
+                choice.tied.append(each)
+            elif each.upload >= usual.upload or (is_guess and each.place != usual.place):
+                choice.others.append(each)
+        return choice
+
+
 def work_in_folder(folder: Path, expected: Expected, student_name: str = "") -> Work:
     return read_work(HandIn(student_name, [Upload([("", on_disk(folder))])]), expected, Answers())
 
@@ -130,7 +152,7 @@ def read_work(hand_in: HandIn, expected: Expected, answers: Answers) -> Work:
             found, unopened = _find_files(hand_in.uploads, stack, answers)
             return _choose(hand_in, found, unopened, expected, answers)
         except MinimazeError as error:
-            unread = Unread(hand_in.place, f"{error}", may_replace=True)
+            unread = Unread(hand_in.place, str(error), may_replace=True)
             return Work(doubts=Doubts(unread=(unread,)), problem=str(error))
 
 
@@ -165,21 +187,14 @@ def _choose(
 ) -> Work:
     codes = {each: read_code(each.file) for each in found}
     ranks = {name: _rank_files(codes, name, expected, hand_in.names) for name in expected.files}
-    usual, others, tied = {}, [], []
-    for name, ranked in filter(lambda each: each[1], ranks.items()):
-        picked = [each for each in ranked if str(each) in answers.grade]
-        best = usual[name] = (picked or list(ranked))[0]
-        for each in picked[1:] if picked else list(ranked)[1:]:
-            is_equal = ranked[each] == ranked[best] or bool(picked)
-            is_equal |= hand_in.is_unordered and ranked[each].kind == Kind.NAMED
-            if is_equal and ranked[each].kind != Kind.UNTOUCHED:
-                tied.append((name, each))
-            elif each.upload >= best.upload or ranked[best].kind > Kind.NAMED:
-                others.append((name, each))
+    choices = {
+        name: _Choice.of(ranked, hand_in, answers) for name, ranked in ranks.items() if ranked
+    }
+    usual = {name: choice.usual for name, choice in choices.items()}
     kind = min((ranks[name][each].kind for name, each in usual.items()), default=Kind.UNTOUCHED)
     latest = max((each.upload for each in usual.values()), default=-1)
-    ranked_files = [each for ranked in ranks.values() for each in ranked]
-    rest = [each for each in found if each not in ranked_files]
+    ranked_files = {each.file: str(each) for ranked in ranks.values() for each in ranked}
+    rest = [each for each in found if each.file not in ranked_files]
     reasons = unopened | dict(_may_hold_work(rest, expected, has_code=kind != Kind.UNTOUCHED))
     unread = [
         Unread(str(each), reason, each.upload > latest or kind > Kind.NAMED)
@@ -189,22 +204,25 @@ def _choose(
         names = rule.list_some([each.place.name for each in found] or ["no files"])
         problem = f"no {expected.files[0]} was handed in. Found: {names}."
         return Work([], Doubts(unread=tuple(unread)), unread[0].reason if unread else problem)
-    main = next(iter(usual.values()))
+    first, main = next(iter(usual.items()))
     if main.place.suffix.lower() != ".py":
         unread.append(Unread(str(main), f"{main} is not a .py file, and its code earns nothing."))
-    if untried := (tied + others)[MAX_CANDIDATES - 1 :]:
-        reason = f"More than {MAX_CANDIDATES} files could be the work, such as {untried[0][1]}."
-        unread.append(Unread(str(untried[0][1]), reason, may_replace=True))
+    tied = [(name, each) for name, choice in choices.items() for each in choice.tied]
+    others = [(name, each) for name, choice in choices.items() for each in choice.others]
+    to_grade = [(first, main), *tied, *others]
+    for _, each in to_grade[MAX_CANDIDATES:]:
+        reason = f"More than {MAX_CANDIDATES} files could be the work, such as {each}."
+        unread.append(Unread(str(each), reason, may_replace=True))
     candidates = [
         _submission(usual | {name: each}, each, codes, ranks, hand_in.uploads)
-        for name, each in [(next(iter(usual)), main), *tied, *others][:MAX_CANDIDATES]
+        for name, each in to_grade[:MAX_CANDIDATES]
     ]
-    is_picked = any(str(each) in answers.grade for each in usual.values())
-    names_graded = tuple(each.name for each in candidates)
-    doubts = Doubts(names_graded, 1 + len(tied), () if is_picked else tuple(unread))
-    passed_over = [str(each) for each in ranked_files if each not in usual.values()]
-    notes = [rule.choice_note(" with ".join(map(str, usual.values())), passed_over)]
-    notes += [*candidates[0].left_out, *(f"Left out: {reason}" for reason in unopened.values())]
+    graded = list(map(str, usual.values()))
+    unread = [] if answers.grade.intersection(graded) else unread
+    doubts = Doubts(tuple(each.name for each in candidates), 1 + len(tied), tuple(unread))
+    passed_over = [name for name in ranked_files.values() if name not in graded]
+    notes = [rule.choice_note(" with ".join(graded), passed_over), *candidates[0].left_out]
+    notes += [f"Left out: {reason}" for reason in unopened.values()]
     return Work(candidates, doubts, notes=list(filter(None, notes)))
 
 
@@ -213,11 +231,11 @@ def _rank_files(
 ) -> dict[_Found, Rank]:
     """Return the files that could be the wanted one, the usual one first."""
     ranks = {
-        each: rule.rank_file(each.place, code, wanted, expected, student, -each.upload)
+        each.file: (rank, each)  # a file that has two names counts once
         for each, code in codes.items()
+        if (rank := rule.rank_file(each.place, code, wanted, expected, student, -each.upload))
     }
-    ranked = {each: rank for each, rank in ranks.items() if rank}
-    return dict(sorted(ranked.items(), key=lambda pair: (pair[1], str(pair[0]))))
+    return {each: rank for rank, each in sorted(ranks.values(), key=lambda pair: pair[0])}
 
 
 def _may_hold_work(
@@ -287,8 +305,7 @@ def _files_beside(
         if is_inside or len(each.place.parts) == 1 or each.upload > main.upload:
             is_near = each.file.path.is_relative_to(main.file.path.parent)
             place = each.place.relative_to(home if is_inside else each.place.parent)
-            is_other_version = each in ranked and each.upload > main.upload
-            beside.append(((not is_other_version, each.upload, is_near, is_inside), place, each))
+            beside.append(((each.upload, is_near, is_inside), place, each))
     return {place: each for _, place, each in sorted(beside, key=lambda each: each[0])}
 
 
