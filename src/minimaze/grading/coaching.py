@@ -63,14 +63,14 @@ def _bands(case: PlayCase) -> tuple[list[float], list[float]]:
 
 def _ask(student: Student, case: PlayCase, games: list[Game], order: Course) -> Findings:
     """Run `_find_causes` on a newly loaded file. Its time is not taken from later questions."""
-    from minimaze.diagnosis.evaluation.incidents import bare_incidents  # most runs never need it
+    from minimaze.diagnosis.evaluation.incidents import without_causes  # most runs never need it
 
     started = time.monotonic()
     seconds = min(MOST_SECONDS, SPARE_SECONDS + student.seconds_used / 2)
     student.unload()
     findings = student.call(seconds, Findings, _find_causes, case, games, order)
     if isinstance(findings, Fault):
-        findings = bare_incidents(games)
+        findings = without_causes(games)
     student.deadline += time.monotonic() - started
     return findings
 

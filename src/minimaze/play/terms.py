@@ -43,6 +43,9 @@ class _Sum:
     def __sub__(self, other: Any) -> Any:
         return self._joined(super().__sub__(other), other, -1)  # type: ignore[misc]
 
+    def __neg__(self) -> Any:
+        return _with_points(0, {}) - self
+
     def _joined(self, total: Any, other: Any, sign: int) -> Any:
         if total is NotImplemented and isinstance(other, float):  # an int and a float
             total = float(self) + sign * float(other)  # type: ignore[arg-type]
@@ -74,6 +77,9 @@ def _wrap_terms(tree: ast.Module, wrap: Callable[[ast.expr], ast.expr]) -> None:
     def wrapped(node: ast.expr) -> ast.expr:
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
             node.left, node.right = wrapped(node.left), wrapped(node.right)
+            return node
+        if isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Name | ast.BinOp):
+            node.operand = wrapped(node.operand)
             return node
         return node if isinstance(node, ast.Tuple) else wrap(node)
 

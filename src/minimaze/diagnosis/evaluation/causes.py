@@ -1,17 +1,32 @@
 """Telling why the function did not prefer the better move, by changing one thing in the state."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import isinf, nan
+from math import inf, isinf, nan
 from typing import NamedTuple
 
 from minimaze.diagnosis.evaluation.incidents import NEAR, Kind, Routes
-from minimaze.diagnosis.evaluation.probes import Probe, follow
-from minimaze.pacman import PacmanState
+from minimaze.diagnosis.evaluation.probes import OtherScore, Probe
 from minimaze.pacman.directions import Cell, manhattan
 from minimaze.pacman.explanation import is_same_value, precise
 
 FAR = 2 * NEAR
+
+
+class Pull(NamedTuple):
+    """The same probe with something put near Pacman, and with it put far away."""
+
+    thing: str
+    near: Probe
+    far: Probe
+
+    def gain(self) -> float:
+        near, far = _better_value(self.near), _better_value(self.far)
+        return 0 if is_same_value(near, far) else near - far
+
+    def __str__(self) -> str:
+        near, far = precise(_better_value(self.near)), precise(_better_value(self.far))
+        return f"With {self.thing} put near him it gave {near}, and put far away, {far}."
 
 
 class Evidence(NamedTuple):
@@ -25,23 +40,7 @@ class Evidence(NamedTuple):
     probe: Probe
     blames: bool = False
     control: Probe | None = None
-    detail: str = ""
-
-
-class Pull(NamedTuple):
-    """The function's values with something near Pacman, and with it far away."""
-
-    thing: str
-    near: float
-    far: float
-
-    @property
-    def gain(self) -> float:
-        return 0 if is_same_value(self.near, self.far) else self.near - self.far
-
-    def __str__(self) -> str:
-        near, far = precise(self.near), precise(self.far)
-        return f"With {self.thing} put near him it gave {near}, and put far away, {far}."
+    detail: str | Pull = ""
 
 
 def explain(kind: Kind, probe: Probe, routes: Routes) -> Iterator[Evidence]:
@@ -70,23 +69,25 @@ def _stall(probe: Probe, routes: Routes) -> Evidence:
         detail = "With no capsules in the maze, it preferred the way to the dot."
         cause = "no-capsule" if is_in_the_way else "capsule-hover"
         return Evidence(cause, probe, True, control, detail)
-    pull, eats_more = _pull_of_dots(probe, routes), len(better.dots) < len(chosen.dots)
-    if pull.gain < 0:
-        return Evidence("wrong-sign", probe, blames=True, detail=str(pull))
+    dots, eats_more = _pull_of_dots(probe, routes), len(better.dots) < len(chosen.dots)
+    gain, pull = probe.gain(), dots.gain()
     control = _with_level_ghosts(probe, routes)
-    if (pull.gain > 0 or eats_more) and probe.gain() < 0 < _gain(control):
-        steps = routes.danger(probe.state)
+    if (pull > 0 or eats_more) and _gain(control) > 0:
+        ghosts = _pull_of_ghosts(probe, routes)
+        if ghosts.gain() > 0:
+            return Evidence("seeks-ghost", probe, True, control, ghosts)
         detail = (
-            f"The nearest ghost was {steps:g} steps away. "
-            "With the ghosts put equally far from him after both, it preferred the way to the dot."
+            f"The nearest ghost was {routes.danger(probe.state):g} steps away. With the ghosts "
+            "put equally far from him after both, it preferred the way to the dot."
         )
         return Evidence("far-ghost", probe, True, control, detail)
+    if pull < 0 and gain < 0:
+        return Evidence("wrong-sign", probe, blames=True, detail=dots)
     if eats_more and _ignores_score(probe) and not _counts_dots(probe):
         return _no_score(probe)
-    if eats_more and probe.gain() < 0 < pull.gain:
+    if eats_more and gain < 0 < pull:
         return Evidence("eat-lowers", probe, blames=True)
-    blames = probe.gain() < 0 < pull.gain
-    return Evidence("no-direction", probe, blames, detail=str(pull) if pull.gain == 0 else "")
+    return Evidence("no-direction", probe, gain < 0 < pull, control, dots if pull == 0 else "")
 
 
 def _capsule(probe: Probe, routes: Routes) -> Iterator[Evidence]:
@@ -96,27 +97,26 @@ def _capsule(probe: Probe, routes: Routes) -> Iterator[Evidence]:
     control = probe.but(capsules=0)
     yield Evidence("no-capsule", probe, _gain(control) > probe.gain(), control)
     if not after.is_over():
-        pull = _pull_of_ghosts(Probe(probe.rater, after, (), ()), routes)
-        if pull.gain <= 0:
-            yield Evidence(
-                "no-chase", probe, detail=f"Had he taken it, the ghosts would be scared. {pull}"
-            )
+        ghosts = _pull_of_ghosts(Probe(probe.rater, after, (), ()), routes)
+        if ghosts.gain() <= 0:
+            yield Evidence("no-chase", probe, detail=f"Then the ghosts are scared. {ghosts}")
 
 
 def _chase(probe: Probe, routes: Routes) -> Evidence:
     chosen, better = probe.ends()
-    pull = _pull_of_ghosts(probe, routes)
-    if pull.gain > 0 and better.ghosts_eaten > chosen.ghosts_eaten:
+    ghosts, control = _pull_of_ghosts(probe, routes), _with_level_ghosts(probe, routes)
+    gain, pull = probe.gain(), ghosts.gain()
+    if pull > 0 and better.ghosts_eaten > chosen.ghosts_eaten:
         return Evidence("ghost-hover", probe, blames=True)
-    control = _with_level_ghosts(probe, routes)
-    if pull.gain < 0 and probe.gain() < 0 and _gain(control) > 0.75 * probe.gain():
-        return Evidence("flees-scared", probe, True, control, str(pull))
-    return Evidence("no-chase", probe, detail=str(pull) if pull.gain <= 0 else "")
+    if pull < 0 and gain < 0 and _gain(control) > 0.75 * gain:  # fleeing is much of the reason
+        return Evidence("flees-scared", probe, True, control, ghosts)
+    return Evidence("no-chase", probe, detail=ghosts if pull <= 0 else "")
 
 
 def _death(probe: Probe, routes: Routes) -> Evidence:
-    chosen, is_dead = probe.values()[0], probe.ends()[0].is_loss()
-    if is_dead and probe.gain() < 0 and _ignores_score(probe) and not isinf(probe.values()[1]):
+    (chosen, better), is_dead = probe.values(), probe.ends()[0].is_loss()
+    lacks_score = bool(probe.rater.algorithm) and _ignores_score(probe)
+    if lacks_score and chosen > better and not isinf(better):
         return _no_score(probe)
     calm = _with_level_ghosts(probe, routes)
     if (is_dead or probe.gain() == 0) and _better_value(calm) > chosen:
@@ -124,7 +124,7 @@ def _death(probe: Probe, routes: Routes) -> Evidence:
             f"With the ghosts far away, the safe move was worth {precise(_better_value(calm))}."
         )
         return Evidence("death-tie", probe, True, calm, detail)
-    return _no_score(probe) if is_dead and _ignores_score(probe) else Evidence("no-fear", probe)
+    return _no_score(probe) if lacks_score else Evidence("no-fear", probe)
 
 
 def _no_score(probe: Probe) -> Evidence:
@@ -132,7 +132,9 @@ def _no_score(probe: Probe) -> Evidence:
 
 
 def _ignores_score(probe: Probe) -> bool:
-    return _better_value(probe.but(bonus=100)) == _better_value(probe)
+    return _better_value(replace(probe, state=probe.state.copy_as(OtherScore))) == _better_value(
+        probe
+    )
 
 
 def _counts_dots(probe: Probe) -> bool:
@@ -145,39 +147,38 @@ def _counts_dots(probe: Probe) -> bool:
 
 def _pull_of_dots(probe: Probe, routes: Routes) -> Pull:
     dots = probe.state.maze.dots
-    cells = _by_distance(probe, routes, list(dots), probe.rater.depth)
-    values = [_better_value(probe.but(dots=1 << dots.index(c))) for c in cells[:1] + cells[-1:]]
-    return Pull("a single dot", *values or (nan, nan))
+    cells = _near_and_far(probe, routes, dots, probe.rater.depth)
+    return Pull("a single dot", *(probe.but(dots=1 << dots.index(cell)) for cell in cells))
 
 
 def _pull_of_ghosts(probe: Probe, routes: Routes) -> Pull:
-    cells = _by_distance(probe, routes, _floor(probe.state), probe.rater.depth + 2)
-    values = [_better_value(replace(probe, ghosts=(c, c))) for c in cells[:1] + cells[-1:]]
-    return Pull("the scared ghosts", *values or (nan, nan))
+    cells = _near_and_far(probe, routes, routes.floor, probe.rater.depth + 2)
+    return Pull("the ghosts", *(replace(probe, ghosts=(cell, cell)) for cell in cells))
 
 
 def _with_level_ghosts(probe: Probe, routes: Routes) -> Probe:
     """Return the probe with the ghosts far off, and just as far after either line."""
     chosen, better = (
-        {(routes.steps(end, cell), manhattan(end, cell)): cell for cell in _floor(probe.state)}
+        {(routes.steps(end, cell), manhattan(end, cell)): cell for cell in routes.floor}
         for end in (state.pacman.position for state in probe.ends())
     )
     distance = min(chosen.keys() & better.keys(), key=lambda both: (abs(min(both) - FAR), both))
     return replace(probe, ghosts=(chosen[distance], better[distance]))
 
 
-def _by_distance(probe: Probe, routes: Routes, cells: list[Cell], beyond: int) -> list[Cell]:
-    """Return the cells more than `beyond` steps from Pacman, the nearest to his line's end first.
+def _near_and_far(
+    probe: Probe, routes: Routes, cells: Sequence[Cell], beyond: int
+) -> tuple[Cell, Cell]:
+    """Of the cells more than `beyond` steps from Pacman, return a near one and a far one.
 
-    They are sorted by both usual measures, as the function may use either.
+    They are so by both usual measures, as the function may use either.
     """
-    start, end = probe.state.pacman.position, follow(probe.state, probe.better).pacman.position
-    cells = [cell for cell in cells if routes.steps(start, cell) > beyond]
-    return sorted(cells, key=lambda cell: routes.steps(end, cell) + manhattan(end, cell))
-
-
-def _floor(state: PacmanState) -> list[Cell]:
-    return [cell for cell, _ in state.maze.walk(state.maze.pacman_start)]
+    start, end = probe.state.pacman.position, probe.ends()[1].pacman.position
+    cells = sorted(
+        (cell for cell in cells if beyond < routes.steps(start, cell) < inf),
+        key=lambda cell: routes.steps(end, cell) + manhattan(end, cell),
+    )
+    return cells[0], cells[-1]
 
 
 def _gain(probe: Probe) -> float:

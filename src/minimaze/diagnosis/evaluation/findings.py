@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 from minimaze.common.words import counted
 from minimaze.diagnosis.evaluation import causes
 from minimaze.diagnosis.evaluation.advice import MOST_FINDINGS, Advice, Findings
-from minimaze.diagnosis.evaluation.causes import Evidence
+from minimaze.diagnosis.evaluation.causes import Evidence, Pull
 from minimaze.diagnosis.evaluation.incidents import (
     NEAR,
     Kind,
@@ -25,6 +25,7 @@ from minimaze.diagnosis.evaluation.incidents import (
     Moment,
     Routes,
     bare_incidents,
+    without_causes,
     costliest,
     find_losses,
     how_often,
@@ -40,7 +41,7 @@ from minimaze.diagnosis.evaluation.probes import (
     probe_towards,
 )
 from minimaze.diagnosis.evaluation.wording import CAUSES, REVERSED
-from minimaze.pacman import Ending, Game
+from minimaze.pacman import Ending, Game, PacmanState
 from minimaze.pacman.explanation import precise
 from minimaze.play.intervals import mean_interval
 from minimaze.play.terms import SourceTerm, change, side_by_side, takes
@@ -80,11 +81,12 @@ def find_causes(
     """
     function = getattr(agent, "evaluationFunction", None)
     if not takes(function, 1 if algorithm else 2):  # it has a search of its own
-        return bare_incidents(games)
+        return without_causes(games)
     rater = Rater(function, algorithm, int(agent.depth) if algorithm else 1)
     adviser = _Adviser(agent, rater, games, play_again, folder)
     advice = adviser.broken_function() or adviser.causes()
-    return Findings(advice) if advice else bare_incidents(games, rater.depth)
+    is_explained = any(each.cost for each in advice)
+    return Findings(advice, [] if is_explained else bare_incidents(adviser.losses, games))
 
 
 @dataclass
@@ -97,14 +99,15 @@ class _Adviser:
 
     def __post_init__(self) -> None:
         self._routes = Routes(self.games[0].start.maze)
-        self._losses = find_losses(self.games, self.rater.depth, self._routes)
-        self._moments = _moments([loss for each in self._losses.values() for loss in each])
+        self.losses = find_losses(self.games, self.rater.depth, self._routes)
+        self._moments = _moments([loss for each in self.losses.values() for loss in each])
         self._moves = sum(game.pacman_moves for game in self.games)
 
     def causes(self) -> list[Advice]:
+        """Return advice on the costliest causes that probes of the incidents show."""
         checks = _spread(self._moments, CHECKED_MOVES)
         for stops in (True, False):
-            if all(self.rater.would_play(m.state, m.played, stops) for m in checks):
+            if sum(not self.rater.would_play(m.state, m.played, stops) for m in checks) <= 1:
                 break
         else:
             return []  # his moves are not this search's, so the function may not be their cause
@@ -122,7 +125,7 @@ class _Adviser:
 
     def _probe(self, kind: Kind, stops: bool) -> Iterator[Seen]:
         """Probe a sample of the incidents. Each stands for an equal share of their points."""
-        losses = self._losses[kind]
+        losses = self.losses[kind]
         most = min(MOST_PROBES, LEAST_PROBES + self._moves // MOVES_FOR_A_PROBE)
         moments = _sample(losses, most)
         for moment in moments:
@@ -132,7 +135,7 @@ class _Adviser:
             with suppress(Exception):  # the function may fail on a line that he never searched
                 if kind is Kind.DEATH:
                     game = self.games[moment.game - 1]
-                    probe = probe_death(self.rater, moment, self._routes, game)
+                    probe = probe_death(self.rater, moment, game)
                 else:
                     probe = probe_towards(self.rater, moment, self._routes, stops)
                 for rank, evidence in enumerate(causes.explain(kind, probe, self._routes), 1):
@@ -146,14 +149,14 @@ class _Adviser:
         evidence, _, moment, _ = sample[terms.index(term)]
         probe, points = evidence.probe, evidence.probe.points()
         sentences = [
-            how_often(self._losses[kind], self.games),
+            how_often(self.losses[kind], self.games),
             str(moment),
             _what_was_compared(kind, probe),
-            evidence.detail,
+            str(evidence.detail),
         ]
-        if term:
-            old, new = (precise(each.get(term, 0)) for each in points)
-            sentences.append(f"`{term.source}` gave {old} for his move and {new} for the other.")
+        if term and term in points[0] and term in points[1]:
+            old, new = (precise(each[term]) for each in points)
+            sentences.append(f"`{term.source}` gave {old} for the first and {new} for the second.")
         table = side_by_side(_walks(probe), points, probe.values())
         advice = self._worded(evidence.cause, " ".join(filter(None, sentences)), cost, term)
         trial = self._trial(term, evidence) if term and may_try else ""
@@ -173,7 +176,7 @@ class _Adviser:
         new, old = (
             [game.state.score for game in each[: len(games)]] for each in (games, self.games)
         )
-        gain = mean_interval([a - b for a, b in zip(new, old, strict=True)], confidence=0.8)
+        gain = mean_interval([a - b for a, b in zip(new, old, strict=True)], confidence=0.9)
         verdict = "That is too close to tell."
         if gain.low > 0:
             verdict = "So its sign is wrong." if how == REVERSED else "So it is too strong."
@@ -185,7 +188,7 @@ class _Adviser:
         )
 
     def _traps(self) -> list[Advice]:
-        traps = self._losses[Kind.TRAP]
+        traps = self.losses[Kind.TRAP]
         if len(traps) < TRAPPED_OFTEN * len(self.games):
             return []
         shown, cost = costliest(traps, self.games), total_points(traps) / len(self.games)
@@ -199,12 +202,12 @@ class _Adviser:
             for n, g in crashed[:1]
         ]
         moments += _spread(self._moments, 3)
-        cost = fmean(game_points(game).dots_left for game in self.games)
+        cost = fmean(lost.deaths + lost.dots_left for lost in map(game_points, self.games))
         for moment in moments:
             state, place = moment.state, f"In game {moment.game} at move {moment.move},"
             try:
-                line, _ = self.rater.best_line(state, lambda state: state.legal_actions())
-                first, *others = (self.rater.value(state, line[0]) for _ in range(3))
+                line, _ = self.rater.best_line(state, PacmanState.legal_actions, "minimax")
+                first, *others = (self.rater.value(state, line[0]) for _ in range(5))
             except NotANumberError as error:
                 points = self.rater.terms.split(*error.args[1])
                 term = next((term for term, value in points.items() if isnan(value)), None)
@@ -263,6 +266,10 @@ def _term_at_fault(evidence: Evidence) -> SourceTerm | None:
     changes = {term: change(term, chosen, better) for term in {**chosen, **better}}
     enough = evidence.probe.gain() / 4
     fallen = {term: fall for term, fall in changes.items() if fall < enough}
+    if isinstance(pull := evidence.detail, Pull):  # the term must also fall as the thing nears
+        far, near = pull.far.points()[1], pull.near.points()[1]
+        sign = -1 if pull.gain() > 0 else 1
+        fallen = {term: fall for term, fall in fallen.items() if sign * change(term, far, near) < 0}
     if evidence.control:
         control = evidence.control.points()
         fallen = {term: fall - change(term, *control) for term, fall in fallen.items()}

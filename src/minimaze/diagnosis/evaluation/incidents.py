@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
+from functools import reduce
 from itertools import groupby
 from math import inf
+from operator import or_
 from typing import NamedTuple
 
-from minimaze.common.words import counted
+from minimaze.common.words import counted, listed
 from minimaze.diagnosis.evaluation.advice import (
     MOST_FINDINGS,
     MOVES_AROUND,
@@ -23,6 +25,7 @@ from minimaze.pacman.directions import STOP, Cell, Point
 from minimaze.pacman.explanation import Comparison
 from minimaze.pacman.recording import rounds
 from minimaze.pacman.state import nearest_cell
+from minimaze.pacman.tables import TIMER_MASK
 from minimaze.play.escape import Survival, last_escape
 
 STALL_MOVES = 8  # wasted moves in a row that make a stall
@@ -69,12 +72,14 @@ class Routes:
 
     def __init__(self, maze: Maze) -> None:
         self._maze = maze
-        self._steps: dict[Point, dict[Cell, int]] = {}
+        self.floor = [cell for cell, _ in maze.walk(maze.pacman_start)]
+        self._steps: dict[Point, dict[Point, int]] = {}
 
     def steps(self, start: Point, end: Point) -> float:
         if start not in self._steps:
             self._steps[start] = dict(self._maze.walk(nearest_cell(start)))
-        return self._steps[start].get(nearest_cell(end), inf)
+        steps = self._steps[start]
+        return steps[end] if end in steps else steps.get(nearest_cell(end), inf)
 
     def nearest_dot(self, state: PacmanState) -> Cell:
         here = state.pacman.position
@@ -100,7 +105,10 @@ class GameReview:
         self._game, self._number, self._depth, self._routes = game, number, depth, routes
         self._states, self._played = rounds(game), game.moves[:: game.start.num_agents]
         self._rules = game.start.maze.rules
-        self._scared = [any(g.scared_timer for g in state.ghosts) for state in self._states]
+        self._places = [state.pacman.position for state in self._states]
+        packed = [state.packed() for state in self._states]
+        self._dots = [each[1] for each in packed]
+        self._scared = [bool(reduce(or_, each[0]) & TIMER_MASK) for each in packed]
 
     def losses(self) -> list[Loss]:
         points = game_points(self._game)
@@ -115,18 +123,18 @@ class GameReview:
             losses.append(ending)
         return losses
 
-    def _moment(self, index: int, goal: Point, observed: str) -> Moment:
+    def _moment(self, index: int, observed: str, goal: Point = (0, 0)) -> Moment:
         state, played = self._states[index], self._played[index]
         return Moment(self._number, index + 1, state, played, goal, observed)
 
     def _nears(self, index: int, goal: Point) -> bool:
-        before, after = (state.pacman.position for state in self._states[index : index + 2])
-        return self._routes.steps(after, goal) < self._routes.steps(before, goal)
+        before, after = self._places[index : index + 2]
+        return self._routes.steps(goal, after) < self._routes.steps(goal, before)
 
     def _stalls(self) -> Iterator[tuple[Loss, int]]:
         """Yield each stretch in which he ate nothing for too long, with its last move."""
         states, routes = self._states, self._routes
-        calm = groupby(range(len(self._played)), lambda i: (states[i].packed()[1], self._scared[i]))
+        calm = groupby(range(len(self._played)), lambda i: (self._dots[i], self._scared[i]))
         for (_, is_scared), group in calm:
             indexes = list(group)
             if is_scared or len(indexes) <= STALL_MOVES:
@@ -135,13 +143,13 @@ class GameReview:
             wasted = len(indexes) - routes.steps(start.pacman.position, routes.nearest_dot(start))
             if wasted < STALL_MOVES:
                 continue
-            goals = {states[i].pacman.position: states[i] for i in indexes}
+            goals = {self._places[i]: states[i] for i in indexes}
             dots = {place: routes.nearest_dot(state) for place, state in goals.items()}
             observed = f"He went {counted(len(indexes), 'move')} without eating a dot."
             moments = [
-                self._moment(index, goal, observed)
+                self._moment(index, observed, goal)
                 for index in indexes
-                if not self._nears(index, goal := dots[states[index].pacman.position])
+                if not self._nears(index, goal := dots[self._places[index]])
             ]
             if moments:
                 yield Loss(Kind.STALL, wasted * self._rules.move_cost, moments), indexes[-1] + 1
@@ -153,9 +161,9 @@ class GameReview:
         for capsule in self._game.state.capsules:
             observed = "He was near a capsule, and he never took it."
             moments = [
-                self._moment(index, capsule, observed)
-                for index, state in enumerate(self._states[:-1])
-                if self._routes.steps(capsule, state.pacman.position) <= self._depth
+                self._moment(index, observed, capsule)
+                for index, place in enumerate(self._places[:-1])
+                if self._routes.steps(capsule, place) <= self._depth
                 and not (self._scared[index] or self._nears(index, capsule))
             ]
             if moments:
@@ -172,7 +180,7 @@ class GameReview:
                 steps = self._routes.steps(state.pacman.position, place)
                 if steps <= CATCH * timer and not self._nears(index, place):
                     observed = f"A scared ghost was {counted(int(steps), 'step')} away."
-                    moments.append(self._moment(index, place, f"{observed} He never ate it."))
+                    moments.append(self._moment(index, observed, place))
                 if timer > 1 and not after.ghosts[ghost].scared_timer:  # he ate it
                     moments = []
                 elif moments and (timer == 1 or index == len(self._played) - 1):
@@ -189,14 +197,13 @@ class GameReview:
                 state = self._states[index]
                 safe = [a for a in state.legal_actions() if survival.after(state, a, self._depth)]
                 if safe and self._played[index] not in safe:
-                    goal = state.maze.tables.exits(state.pacman.position)[safe[0]]
                     observed = (
-                        f"{self._played[index]} led to his death, but after {safe[0]} no ghost "
-                        f"could have caught him for {counted(self._depth, 'move')}."
+                        f"{self._played[index]} led to his death, but after {listed(safe, 'or')} "
+                        f"no ghost could have caught him for {counted(self._depth, 'move')}."
                     )
-                    return Loss(Kind.DEATH, 0, [self._moment(index, goal, observed)])
+                    return Loss(Kind.DEATH, 0, [self._moment(index, observed)])
             observed = "A ghost caught him, and no move was sure to save him."
-            return Loss(Kind.TRAP, 0, [self._moment(last, (0, 0), observed)])
+            return Loss(Kind.TRAP, 0, [self._moment(last, observed)])
         return None
 
 
@@ -218,11 +225,16 @@ def incident(games: Sequence[Game], moment: Moment, terms: Comparison | None = N
     return Incident(moment.game, moment.move, moment.observed, terms, replay)
 
 
-def bare_incidents(games: Sequence[Game], depth: int = 1) -> Findings:
-    """Return one incident of each of the two costliest kinds, and guess no cause."""
-    losses = find_losses(games, depth, Routes(games[0].start.maze))
+def without_causes(games: Sequence[Game]) -> Findings:
+    """Return the findings for an agent of which nothing is known but its games."""
+    losses = find_losses(games, 1, Routes(games[0].start.maze))
+    return Findings(incidents=bare_incidents(losses, games))
+
+
+def bare_incidents(losses: dict[Kind, list[Loss]], games: Sequence[Game]) -> list[Incident]:
+    """Return one incident of each of the two costliest kinds."""
     kinds = sorted(filter(losses.get, Kind), key=lambda kind: -total_points(losses[kind]))
-    return Findings(incidents=[costliest(losses[kind], games) for kind in kinds[:MOST_FINDINGS]])
+    return [costliest(losses[kind], games) for kind in kinds[:MOST_FINDINGS]]
 
 
 def costliest(losses: list[Loss], games: Sequence[Game]) -> Incident:

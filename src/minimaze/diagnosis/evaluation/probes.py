@@ -22,6 +22,13 @@ class NotANumberError(Exception):
     """The function returned `args[0]` for the arguments `args[1]`."""
 
 
+class OtherScore(GameState):
+    """A state that reports another score, to show whether the function uses it."""
+
+    def getScore(self) -> float:  # noqa: N802
+        return 2 * super().getScore() + 100
+
+
 class Rater:
     """The student's function, and the search that uses it.
 
@@ -33,7 +40,8 @@ class Rater:
         self.terms = Terms(function)
 
     def arguments(self, state: PacmanState, action: str = STOP) -> tuple[Any, ...]:
-        return (state.copy_as(GameState),) if self.algorithm else (state.copy_as(GameState), action)
+        shown = state.copy_as(OtherScore if isinstance(state, OtherScore) else GameState)
+        return (shown,) if self.algorithm else (shown, action)
 
     def value(self, state: PacmanState, action: str = STOP) -> float:
         value = self.function(*self.arguments(state, action))
@@ -42,9 +50,12 @@ class Rater:
         return float(value)
 
     def best_line(
-        self, state: PacmanState, choices: Choices, against_the_worst: bool = False
+        self, state: PacmanState, choices: Choices, algorithm: Algorithm | None = None
     ) -> tuple[Line, float]:
-        """Return the line that the search expects, and its value, if Pacman keeps to `choices`."""
+        """Return the line that the search expects, and its value, if Pacman keeps to `choices`.
+
+        Another `algorithm` may be named: with "alphabeta", the ghosts do their worst.
+        """
         if not self.algorithm:
             value, action = max((self.value(state, a), a) for a in choices(state))
             return (action,), value
@@ -52,8 +63,7 @@ class Rater:
         def order(turn: Any, actions: Sequence[str]) -> Sequence[str]:
             return actions if turn.agent else choices(turn.state)
 
-        averages = self.algorithm == "expectimax" and not against_the_worst
-        algorithm: Algorithm = "expectimax" if averages else "alphabeta"
+        algorithm = algorithm or self.algorithm
         root = state.copy_as(PacmanState)
         found = search_rounds(root, algorithm, self.depth, self.value, order=order)
         return found.line, found.value
@@ -136,7 +146,7 @@ def probe_towards(rater: Rater, moment: Moment, routes: Routes, stops: bool) -> 
         has_arrived &= moment.goal in (*start.dots, *start.capsules)
         return [routes.towards(state, routes.nearest_dot(state) if has_arrived else moment.goal)]
 
-    better = rater.best_line(start, walk, against_the_worst=True)[0]
+    better = rater.best_line(start, walk, "alphabeta")[0]
     own = rater.line_after(start, moment.played, stops)[0]
     chosen = [
         better[turn] if turn % start.num_agents and turn < len(better) else action
@@ -145,17 +155,15 @@ def probe_towards(rater: Rater, moment: Moment, routes: Routes, stops: bool) -> 
     return Probe(rater, start, tuple(chosen), better)
 
 
-def probe_death(rater: Rater, moment: Moment, routes: Routes, game: Game) -> Probe:
+def probe_death(rater: Rater, moment: Moment, game: Game) -> Probe:
     """Compare the line on which he died with one on which he lives."""
     start, survival = moment.state, Survival(moment.state.maze)
 
     def stay_alive(state: PacmanState) -> list[str]:
-        if state == start:
-            return [routes.towards(state, moment.goal)]
-        actions = state.legal_actions()
-        return [action for action in actions if survival.after(state, action, 1)] or actions
+        actions, rounds = state.legal_actions(), rater.depth if state == start else 1
+        return [action for action in actions if survival.after(state, action, rounds)] or actions
 
-    better = rater.best_line(start, stay_alive, against_the_worst=True)[0]
+    better = rater.best_line(start, stay_alive, "alphabeta")[0]
     chosen = game.moves[(moment.move - 1) * start.num_agents :]
     return Probe(rater, start, tuple(chosen if rater.algorithm else chosen[:1]), better)
 
@@ -174,12 +182,11 @@ def edited(
     ghosts: Sequence[int] | None = None,
     dots: int | None = None,
     capsules: int | None = None,
-    bonus: float = 0,
 ) -> PacmanState:
     """Return the state with other ghosts, dots or capsules, packed as the state packs them."""
-    poses, own_dots, own_capsules, score, *rest = state.packed()
+    poses, own_dots, own_capsules, *rest = state.packed()
     twin = PacmanState.__new__(PacmanState)
     poses = poses if ghosts is None else [poses[0], *ghosts]
     food = own_dots if dots is None else dots, own_capsules if capsules is None else capsules
-    twin.__setstate__((state.maze, poses, *food, score + bonus, *rest))
+    twin.__setstate__((state.maze, poses, *food, *rest))
     return twin

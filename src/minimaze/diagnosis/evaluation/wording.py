@@ -29,8 +29,9 @@ CAUSES = {
     ),
     "no-chase": Cause(
         "Nothing draws him to a scared ghost enough to catch it.",
-        "His search sees the points for a ghost only when it is a move or two away. While a ghost "
-        "is scared, each step towards it should gain more than the dots that he passes up.",
+        "His search sees the points for a ghost only when it is a move or two away. Make a state "
+        "better the nearer a scared ghost is, by enough to matter beside a dot. Eating the ghost "
+        "must be better still.",
     ),
     "flees-scared": Cause(
         "A scared ghost is worth more the farther away it is.",
@@ -67,6 +68,12 @@ CAUSES = {
         "A higher value means a better state, so the value should fall as the distance grows.",
         REVERSED,
     ),
+    "seeks-ghost": Cause(
+        "A dangerous ghost is worth more the nearer it is.",
+        "He follows the ghosts and leaves the dots. Only a scared ghost should draw him: check "
+        "the sign, and which ghosts this term counts.",
+        WEAKER,
+    ),
     "last-dot": Cause(
         "Eating the last dot now is worth no more to him than waiting.",
         "Check what your function gives when no dots are left. A win should be worth more than "
@@ -81,7 +88,6 @@ CAUSES = {
         "Being near a ghost is rated as low as being dead.",
         "He cannot tell a safe move from a deadly one. A state in which he is alive, however "
         "near a ghost, should be worth more than one in which he is dead.",
-        WEAKER,
     ),
     "no-fear": Cause(
         "A move that lets a ghost catch him is worth as much as a safe one.",
