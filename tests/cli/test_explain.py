@@ -1,6 +1,7 @@
 """Recording with -r, and `explain`. Users' files are imported, so these run as real commands."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +10,7 @@ FILE = "recorded-game-1.json"
 AGENTS = """
 from pathlib import Path
 from game import Agent
-from minimaze.course.multiAgents import MultiAgentSearchAgent
+from minimaze.course.multiAgents import AlphaBetaAgent, MultiAgentSearchAgent
 
 Path("ran").touch()
 
@@ -26,6 +27,10 @@ class ReflexAgent(Agent):
 
     def getAction(self, state):
         return "Stop"
+
+class UltimateAgent(MultiAgentSearchAgent):
+    def getAction(self, state):
+        return AlphaBetaAgent(evalFn="better").getAction(state)
 
 class Fails(Agent):
     def __init__(self, error="ValueError"):
@@ -106,6 +111,20 @@ def test_a_students_evaluation_in_our_agent_is_theirs_too(record, minimaze):
     assert "The reasons need better from multiAgents.py" in minimaze("explain", FILE).stderr
     done = minimaze("explain", FILE, "--move", 1, "-p", "multiAgents.py")
     assert "East  3000  best, played" in done.stdout
+    assert "9     1000 * state.getPacmanPosition()[0]  3000  2000" in done.stdout
+
+
+def test_an_evaluation_that_the_agent_never_calls_gets_no_verdict(record, minimaze):
+    record("-p", "UltimateAgent")
+    done = minimaze("explain", FILE, "--move", 1, "-p", "multiAgents.py")
+    assert "without calling self.evaluationFunction" in done.stdout
+    assert "needs an evaluation" not in done.stdout
+
+
+def test_our_agent_of_an_old_release_is_not_passed_off_as_todays(minimaze):
+    old = Path(__file__).parents[1] / "releases" / "1.0" / "ultimate-recording.json"
+    done = minimaze("explain", old, "--move", 1)
+    assert "minimaze's UltimateAgent has changed since this game" in done.stdout
 
 
 @pytest.mark.parametrize("command", [["explain"], ["replay", "-o", "game.html"]])
@@ -117,7 +136,9 @@ def test_every_repeat_of_the_options_is_read(record, minimaze, command):
 
 def test_a_students_reflex_agent(record, minimaze):
     record("-p", "ReflexAgent")
-    assert "Stop  4.5  best, played" in minimaze("explain", FILE, "-p", "ReflexAgent").stdout
+    shown = minimaze("explain", FILE, "-p", "ReflexAgent").stdout
+    assert "Stop  4.5  best, played" in shown
+    assert "len(action)" in shown
 
 
 @pytest.mark.parametrize(

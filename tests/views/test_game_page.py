@@ -113,11 +113,24 @@ def test_marks_never_overlap_and_a_group_leads_to_each_of_its_moves(page, visit)
         for a, b in combinations(boxes, 2):
             assert abs(a["x"] - b["x"]) >= a["width"] or abs(a["y"] - b["y"]) >= a["height"]
         assert page.is_visible("#marks .chance") and page.is_visible("#marks .death")
+    assert page.get_attribute("#marks .capsule", "data-count") is None  # ghosts do not join it
     reached = []
-    for _ in range(4):
-        page.click("#marks .capsule")
+    for _ in range(3):
+        page.click("#marks .ghost")
         reached.append(int(page.input_value("#time")))
-    assert reached == [11, 12, 13, 11]
+    assert reached == [12, 13, 12]
+    page.click("#marks .death")
+    assert page.inner_text("#status") == "Pacman died! Score: -61"
+
+
+def test_a_reload_keeps_the_place_only_in_the_same_game(page, visit, tmp_path):
+    visit()
+    page.keyboard.press("ArrowRight")
+    page.reload()
+    assert page.input_value("#time") == "2"
+    main(["replay", str(SAMPLE), "-o", str(tmp_path / "game.html"), "--moves", "1-9"])
+    page.reload()
+    assert page.input_value("#time") == "1"
 
 
 def test_back_restores_the_board_and_the_controls_together(page, visit, tmp_path):

@@ -7,6 +7,7 @@ to make it. The user's own function is never changed.
 import ast
 import builtins
 import inspect
+import random
 import tokenize
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -101,7 +102,9 @@ class Terms:
     def split(self, *arguments: Any) -> Points:
         """Return each term's points for these arguments, or nothing if they do not add up."""
         try:
+            rng_state = random.getstate()
             points: Points = self._tracking(*arguments).points
+            random.setstate(rng_state)
             total, value = sum(points.values()), self._function(*arguments)
             is_exact = abs(total - value) < 1e-6 * max(1, abs(value)) or not isfinite(value)
         except Exception:  # there is no source, or it is code that cannot be split

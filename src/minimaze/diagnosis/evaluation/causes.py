@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from minimaze.diagnosis.evaluation.incidents import NEAR, Kind, Routes
 from minimaze.diagnosis.evaluation.probes import OtherScore, Probe
+from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Cell, manhattan
 from minimaze.pacman.explanation import is_same_value, precise
 
@@ -48,22 +49,25 @@ def explain(kind: Kind, probe: Probe, routes: Routes) -> Iterator[Evidence]:
     if probe.gain() > 0 or probe.ends()[1].is_loss():
         return
     chosen, better = probe.values()
-    if kind is Kind.DEATH:
+    is_calm = routes.danger(probe.state) > NEAR
+    if kind is Kind.DEATH and not probe.ends()[1].is_win():
         yield _death(probe, routes)
-    elif isinf(chosen) and chosen == better:
+    elif isinf(chosen) and chosen == better and (is_calm or chosen > 0):
         yield Evidence("infinite-tie", probe, blames=True)
+    elif probe.ends()[1].is_win():
+        yield Evidence("last-dot", probe, blames=True)
     elif kind is Kind.STALL:
-        yield _stall(probe, routes)
-    elif kind is Kind.CAPSULE:
+        evidence = _stall(probe, routes)
+        if is_calm or evidence.cause != "far-ghost":  # he is right to fear a near one
+            yield evidence
+    elif is_calm and kind is Kind.CAPSULE:
         yield from _capsule(probe, routes)
-    else:
+    elif is_calm:
         yield _chase(probe, routes)
 
 
 def _stall(probe: Probe, routes: Routes) -> Evidence:
     chosen, better = probe.ends()
-    if better.is_win():
-        return Evidence("last-dot", probe, blames=True)
     if probe.state.capsules and _gain(control := probe.but(capsules=0)) > 0:
         is_in_the_way = len(better.capsules) < len(chosen.capsules)
         detail = "With no capsules in the maze, it preferred the way to the dot."
@@ -72,7 +76,8 @@ def _stall(probe: Probe, routes: Routes) -> Evidence:
     dots, eats_more = _pull_of_dots(probe, routes), len(better.dots) < len(chosen.dots)
     gain, pull = probe.gain(), dots.gain()
     control = _with_level_ghosts(probe, routes)
-    if (pull > 0 or eats_more) and _gain(control) > 0:
+    is_near = routes.danger(probe.state) <= NEAR
+    if (pull > 0 or eats_more or is_near) and _gain(control) > (gain if is_near else 0):
         ghosts = _pull_of_ghosts(probe, routes)
         if ghosts.gain() > 0:
             return Evidence("seeks-ghost", probe, True, control, ghosts)
@@ -118,12 +123,17 @@ def _death(probe: Probe, routes: Routes) -> Evidence:
     lacks_score = bool(probe.rater.algorithm) and _ignores_score(probe)
     if lacks_score and chosen > better and not isinf(better):
         return _no_score(probe)
+    if probe.state.capsules and _gain(control := probe.but(capsules=0)) > 0:
+        detail = "With no capsules in the maze, it preferred to stay alive."
+        return Evidence("capsule-hover", probe, True, control, detail)
     calm = _with_level_ghosts(probe, routes)
     if (is_dead or probe.gain() == 0) and _better_value(calm) > chosen:
         detail = (
             f"With the ghosts far away, the safe move was worth {precise(_better_value(calm))}."
         )
         return Evidence("death-tie", probe, True, calm, detail)
+    if isinf(chosen) and chosen == better:
+        return Evidence("infinite-tie", probe, blames=True)
     return _no_score(probe) if lacks_score else Evidence("no-fear", probe)
 
 
@@ -132,9 +142,11 @@ def _no_score(probe: Probe) -> Evidence:
 
 
 def _ignores_score(probe: Probe) -> bool:
-    return _better_value(replace(probe, state=probe.state.copy_as(OtherScore))) == _better_value(
-        probe
-    )
+    """Return whether another score changes the value neither here nor at the start of a game."""
+    start = Probe(probe.rater, PacmanState(probe.state.maze, probe.state.num_agents - 1), (), ())
+    changed = [replace(each, state=each.state.copy_as(OtherScore)) for each in (probe, start)]
+    values = [*map(_better_value, (probe, start))]
+    return not isinf(values[1]) and values == [*map(_better_value, changed)]
 
 
 def _counts_dots(probe: Probe) -> bool:

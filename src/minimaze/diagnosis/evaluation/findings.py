@@ -19,18 +19,17 @@ from minimaze.diagnosis.evaluation import causes
 from minimaze.diagnosis.evaluation.advice import MOST_FINDINGS, Advice, Findings
 from minimaze.diagnosis.evaluation.causes import Evidence, Pull
 from minimaze.diagnosis.evaluation.incidents import (
-    NEAR,
     Kind,
     Loss,
     Moment,
     Routes,
     bare_incidents,
-    without_causes,
     costliest,
     find_losses,
     how_often,
     incident,
     total_points,
+    without_causes,
 )
 from minimaze.diagnosis.evaluation.ledger import game_points
 from minimaze.diagnosis.evaluation.probes import (
@@ -84,7 +83,11 @@ def find_causes(
         return without_causes(games)
     rater = Rater(function, algorithm, int(agent.depth) if algorithm else 1)
     adviser = _Adviser(agent, rater, games, play_again, folder)
-    advice = adviser.broken_function() or adviser.causes()
+    advice = adviser.broken_function()
+    if advice and advice[0].id == "unsteady":
+        rater.is_random = True
+        advice = adviser.broken_function() or adviser.causes() or advice
+    advice = advice or adviser.causes()
     is_explained = any(each.cost for each in advice)
     return Findings(advice, [] if is_explained else bare_incidents(adviser.losses, games))
 
@@ -105,7 +108,7 @@ class _Adviser:
 
     def causes(self) -> list[Advice]:
         """Return advice on the costliest causes that probes of the incidents show."""
-        checks = _spread(self._moments, CHECKED_MOVES)
+        checks = [] if self.rater.is_random else _spread(self._moments, CHECKED_MOVES)
         for stops in (True, False):
             if sum(not self.rater.would_play(m.state, m.played, stops) for m in checks) <= 1:
                 break
@@ -130,8 +133,6 @@ class _Adviser:
         moments = _sample(losses, most)
         for moment in moments:
             cost = total_points(losses) / len(self.games) / len(moments)
-            if kind is not Kind.DEATH and self._routes.danger(moment.state) <= NEAR:
-                continue
             with suppress(Exception):  # the function may fail on a line that he never searched
                 if kind is Kind.DEATH:
                     game = self.games[moment.game - 1]
@@ -153,6 +154,7 @@ class _Adviser:
             str(moment),
             _what_was_compared(kind, probe),
             str(evidence.detail),
+            "Each call was given the same random numbers." if self.rater.is_random else "",
         ]
         if term and term in points[0] and term in points[1]:
             old, new = (precise(each[term]) for each in points)

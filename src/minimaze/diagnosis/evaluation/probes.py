@@ -1,5 +1,6 @@
 """Asking the student's function about an incident: what did it make of a better move?"""
 
+import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -38,8 +39,11 @@ class Rater:
     def __init__(self, function: Any, algorithm: Algorithm | None, depth: int) -> None:
         self.function, self.algorithm, self.depth = function, algorithm, depth
         self.terms = Terms(function)
+        self.is_random = False  # if so, each call is given the same random numbers
 
     def arguments(self, state: PacmanState, action: str = STOP) -> tuple[Any, ...]:
+        if self.is_random:
+            random.seed(0)
         shown = state.copy_as(OtherScore if isinstance(state, OtherScore) else GameState)
         return (shown,) if self.algorithm else (shown, action)
 
@@ -106,8 +110,8 @@ class Probe:
 
     def points(self) -> tuple[Points, Points]:
         """Return the same two values, term by term."""
-        chosen, better = (self.rater.arguments(*self._question(side)) for side in (0, 1))
-        return self.rater.terms.split(*chosen), self.rater.terms.split(*better)
+        split, arguments = self.rater.terms.split, self.rater.arguments
+        return split(*arguments(*self._question(0))), split(*arguments(*self._question(1)))
 
     def _question(self, side: int) -> tuple[PacmanState, str]:
         line = (self.chosen, self.better)[side]

@@ -115,7 +115,7 @@ CAUSES = {
     ),
     "unsteady": Cause(
         "The function gives different values for the same state.",
-        "It draws random numbers or remembers earlier calls, so no cause of his moves can be "
-        "found. Make its value depend only on its arguments.",
+        "It draws random numbers or remembers earlier calls, which can hide what is wrong. "
+        "Make its value depend only on its arguments.",
     ),
 }

@@ -1,0 +1,194 @@
+"""The ledger and the advice, on one good function with one fault at a time."""
+
+import json
+import random
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from minimaze.course.ghostAgents import RandomGhost
+from minimaze.diagnosis.evaluation.findings import find_causes
+from minimaze.diagnosis.evaluation.ledger import GamePoints, game_points, make_ledger
+from minimaze.grading import coaching
+from minimaze.grading.grader import grade
+from minimaze.grading.in_process import StudentInProcess
+from minimaze.grading.pages import report_page
+from minimaze.grading.text import question_text
+from minimaze.pacman import Maze
+from minimaze.play.match import Match
+from minimaze.usercode.limits import Limits
+
+MAZE = Maze("""
+%%%%%%%%%%%%%%%%%
+%.......G.......%
+%.%%%.%%%%%.%%%.%
+%.....%%%%%.....%
+%.%%%.%%%%%.%%%.%
+%.....o.P.o.....%
+%%%%%%%%%%%%%%%%%
+""")
+GOOD = """
+import functools, random
+
+@functools.cache
+def steps_from(maze, cell):
+    return dict(maze.walk(cell))
+
+def better(state):
+    steps = steps_from(state.maze, state.getPacmanPosition())
+    to_dot = min((steps[dot] for dot in state.getFood().asList()), default=0)
+    worth = state.getScore()
+    worth -= 0.5 * to_dot
+    worth -= 40 * len(state.getCapsules())
+    for ghost in state.getGhostStates():
+        gap = steps[tuple(map(int, ghost.getPosition()))]
+        if ghost.scaredTimer:
+            worth += 150 - 5 * gap
+    return worth
+
+class AlphaBetaAgent:
+    def __init__(self, evalFn="better", depth="1"):
+        self.evaluationFunction, self.depth = better, int(depth)
+
+    def getAction(self, state):
+        return max(state.getLegalActions(), key=lambda a: self.value(state.generateSuccessor(0, a), 1))
+
+    def value(self, state, ply):
+        if state.isWin() or state.isLose() or ply == 2 * self.depth:
+            return self.evaluationFunction(state)
+        children = [state.generateSuccessor(ply % 2, a) for a in state.getLegalActions(ply % 2)]
+        return (min if ply % 2 else max)(self.value(child, ply + 1) for child in children)
+
+class UltimateAgent(AlphaBetaAgent):
+    pass
+
+class ReflexAgent:
+    def getAction(self, state):
+        return max(state.getLegalActions(), key=lambda a: self.evaluationFunction(state, a))
+
+    def evaluationFunction(self, state, action):
+        return better(state.generatePacmanSuccessor(action))
+"""  # noqa: E501
+DOTS, CAPSULES = "worth -= 0.5 * to_dot", "worth -= 40 * len(state.getCapsules())"
+CHASE, START = "worth += 150 - 5 * gap", "worth = state.getScore()"
+TO_DOT = "to_dot = min((steps[dot] for dot in state.getFood().asList()))"
+ELSE = f"{CHASE}\n        elif "
+# Each cause, the change that makes it, and the term to blame.
+FAULTS = [
+    ("eat-lowers", DOTS, "worth += 120 / (to_dot + 1)", "120 / (to_dot + 1)"),
+    ("wrong-sign", DOTS, "worth += 0.5 * to_dot", "0.5 * to_dot"),
+    ("no-direction", DOTS, "worth -= state.getNumFood()", ""),
+    ("no-score", START, "worth = 0", ""),
+    ("no-capsule", CAPSULES, "worth += 400 * len(state.capsules)", "400 * len(state.capsules)"),
+    ("no-chase", CHASE, "pass", ""),
+    ("flees-scared", CHASE, "worth += 5 * gap", "5 * gap"),
+    ("far-ghost", CHASE, ELSE + "True: worth += 4 * gap", "4 * gap"),
+    ("seeks-ghost", CHASE, ELSE + "True: worth -= 9 * gap", "9 * gap"),
+    ("death-tie", CHASE, ELSE + "gap <= 6: return -float('inf')", "-float('inf')"),
+    ("last-dot", START, f"if state.isWin(): return -50\n    {START}", "-50"),
+    ("infinite-tie", DOTS, "worth -= float('inf')", "float('inf')"),
+    ("crash", ", default=0)", ")", TO_DOT),
+    ("not-a-number", DOTS, "worth += 0 * float('inf')", "0 * float('inf')"),
+    ("not-a-number", "return worth", "pass", ""),
+    ("unsteady", DOTS, "better.calls = worth = getattr(better, 'calls', 0) + 1", ""),
+    ("eat-lowers", DOTS, "worth += 99 / (to_dot + 1) + random.random()", "99 / (to_dot + 1)"),
+    (
+        "capsule-hover", CAPSULES, "worth += sum(300 / steps[c] for c in state.capsules)",
+        "sum((300 / steps[c] for c in state.capsules))",
+    ),
+]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def coached(ours, tmp_path_factory):
+    @cache
+    def run(old="", new="", **changes):
+        suite = ours("q3")
+        question = suite.questions[0]
+        changes = {"options": {"depth": "2"}} if not changes else {"options": {}, **changes}
+        case = replace(question.cases[0], maze=MAZE, **{"games": 4, **changes})
+        path = tmp_path_factory.mktemp("work") / "multiAgents.py"
+        path.write_text(GOOD.replace(old, new))
+        suite = replace(suite, questions=(replace(question, cases=(case,)),))
+        return grade(path, suite, Limits(), runner=StudentInProcess)
+
+    return run
+
+
+@pytest.mark.parametrize(("cause", "old", "new", "term"), FAULTS, ids=[each[0] for each in FAULTS])
+def test_a_fault_gets_its_cause_first_and_a_line_only_for_a_term(tmp_path, cause, old, new, term):
+    path, names = tmp_path / "multiAgents.py", {}
+    path.write_text(GOOD.replace(old, new))
+    exec(compile(path.read_text(), path, "exec"), names)
+    agent = names["AlphaBetaAgent"](depth=2)
+    match = Match(MAZE, agent, [RandomGhost(1)], max_moves=150, catch_errors=True)
+    random.seed(1)
+    games = [match.play() for _ in range(5)]
+    advice = find_causes(agent, "alphabeta", games, lambda *_: [], tmp_path).advice[0]
+    ledger = make_ledger([*map(game_points, games)])
+    assert (advice.id, advice.file, advice.source) == (cause, "multiAgents.py", term)
+    pairs = zip(GOOD.splitlines(), GOOD.replace(old, new).splitlines(), strict=False)
+    changed = next(number for number, (one, other) in enumerate(pairs, 1) if one != other)
+    assert advice.line == (changed if term else None)
+    lost = ledger.deaths + ledger.dots_left + ledger.ghosts_not_eaten + ledger.moves
+    assert ledger.ceiling == 10 * len(MAZE.dots) + 500 + 400 == pytest.approx(ledger.mean + lost)
+
+
+def test_a_good_function_gets_a_ledger_and_no_advice(coached):
+    (result,) = coached().questions
+    assert not result.advice
+    assert result.ledger.mean == result.average_score
+    assert f"an average of 1300: {1300 - result.ledger.mean:.1f} more" in question_text(result)
+
+
+def test_the_ledger_says_when_the_next_band_is_within_luck():
+    won, lost = GamePoints(1200, True, 0, 0, 0, 100), GamePoints(200, False, 1000, 0, 0, 100)
+    assert "too few games to tell" in make_ledger([won, won, lost], [900, 1300]).band_text()
+    assert not make_ledger([won, won, lost] * 500, [900, 1300]).too_few_games
+    assert make_ledger([won, lost], [500], [1, 2]).band_text().startswith("The next band for wins")
+
+
+def test_a_term_is_called_too_strong_only_after_a_trial(coached):
+    advice = coached(*FAULTS[0][1:3]).questions[0].advice[0]
+    assert advice.trial.startswith("With that term made weaker, the first ")
+    assert advice.trial.endswith("So it is too strong.")
+    assert not any("too strong" in text for text in (advice.title, advice.observed, advice.hint))
+
+
+def test_a_reflex_agent_is_advised_and_a_search_of_its_own_is_not(coached):
+    (result,) = coached(agent="ReflexAgent", games=9).questions
+    assert "no-fear" in [advice.id for advice in result.advice]
+    (result,) = coached(*FAULTS[0][1:3], agent="UltimateAgent").questions
+    assert not result.advice
+    assert "He stalled in " in result.incidents[0].observed
+
+
+def test_the_function_is_not_blamed_for_moves_that_a_right_search_would_not_make(coached):
+    (result,) = coached("return max(state.getL", "return min(state.getL").questions
+    assert result.incidents and not result.advice
+
+
+def test_a_hidden_test_shows_nothing(coached):
+    (result,) = coached(CHASE, "pass", visibility="hidden").questions
+    assert (result.ledger, result.advice, result.incidents) == (None, [], [])
+
+
+def test_advice_that_fails_leaves_the_mark_and_the_ledger(coached, monkeypatch):
+    (whole,) = coached(*FAULTS[5][1:3]).questions
+    monkeypatch.setattr(coaching, "_play_again", None)  # which cannot be called
+    (failed,) = coached.__wrapped__(*FAULTS[5][1:3]).questions
+    assert (failed.points, failed.tests, failed.ledger) == (whole.points, whole.tests, whole.ledger)
+    assert failed.incidents and not failed.advice
+
+
+def test_the_json_and_the_page_show_the_advice(coached, page, tmp_path):
+    report = coached(*FAULTS[0][1:3])
+    advice = json.loads(json.dumps(report.as_json(), allow_nan=False))["questions"][0]["advice"][0]
+    assert advice.keys() >= {"id", "file", "line", "observed", "cost"}
+    (tmp_path / "report.html").write_text(report_page(report, "Report"), encoding="utf-8")
+    page.goto((tmp_path / "report.html").as_uri())
+    page.get_by_text("Watch game").first.click()
+    replay = page.frame_locator("iframe").first
+    replay.locator(f"#status:text('Before move {advice['incident']['move']},')").wait_for()
+    assert "120 / (to_dot + 1)" in replay.locator("table.terms").inner_text()
