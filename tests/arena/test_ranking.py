@@ -16,7 +16,11 @@ def report(mazes=("testClassic",), error="", **scores):
         found = Results(Lineup(load_maze(maze), agent), range(8))
         for game, score in enumerate(scores[agent]):
             ending = "won" if score > 100 else "died"
-            record(found, game, Outcome(score, ending, 9, 0.1, 1, 1, "" if game else error))
+            record(
+                found,
+                game,
+                Outcome(score, ending, 9, 0.1, 1, 1, "" if game else error, (1, 2, 3, 4)),
+            )
         return found
 
     return ArenaReport([[results(agent, maze) for maze in mazes] for agent in scores], seed=1)
@@ -47,6 +51,22 @@ def test_an_agent_is_called_best_only_if_its_lead_is_real(scores, ranks, words):
 
 def test_games_that_went_wrong_qualify_the_conclusion():
     assert "But 2 games went wrong" in report(error="oops", A=LOW, B=STEADY).conclusion
+
+
+def test_an_agent_whose_lead_comes_from_crashing_is_not_best():
+    finished = report(A=LOW, B=STEADY)
+    finished.table[1][0].errors = dict.fromkeys(range(8), "oops")
+    assert [each.agent for each in finished.ranking] == ["A", "B"]
+    assert finished.conclusion.endswith("53.5. B crashed or ran out of time in every game.")
+    assert finished.data()["comparisons"][0]["verdict"] == "unclear"
+    assert "No verdict: the lead rests on games that crashed" in finished.text()
+
+
+def test_the_ghosts_are_named_and_a_kit_gets_a_command_that_it_has(monkeypatch):
+    monkeypatch.setattr("minimaze.arena.report.is_installed", lambda module: False)
+    text = report(A=LOW).text()
+    assert "Ghosts       1 x RandomGhost" in text
+    assert " python -m minimaze play -p A " in text
 
 
 def test_the_page_leads_with_its_title_who_is_best_and_the_ranking(page, accessible):

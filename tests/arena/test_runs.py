@@ -30,7 +30,7 @@ def test_the_public_names():
 
 def test_a_researcher_compares_agents():
     lineups = [Lineup(RING, name) for name in ("LeftTurnAgent", "ReflexAgent", "ReflexAgent")]
-    dice = random.getstate()
+    state = random.getstate()
     left, reflex, again = play_arena(lineups, 40, seed=3, workers=2)
     assert compare(reflex, left).verdict == "better"
     assert compare(left, reflex).verdict == "worse"
@@ -38,7 +38,7 @@ def test_a_researcher_compares_agents():
     assert reflex.mean.value == pytest.approx(sum(reflex.scores) / 40)
     assert left.deaths.total() == left.endings.count(Ending.DIED) == 40 - sum(left.wins)
     assert min(reflex.moves) > 0
-    assert random.getstate() == dice
+    assert random.getstate() == state
     assert not list(Path().iterdir())
 
     (other,) = play_arena(lineups[:1], 40, seed=4, workers=1)
@@ -48,18 +48,52 @@ def test_a_researcher_compares_agents():
 
 
 @pytest.mark.parametrize(
-    ("lineup", "mend"),
+    ("lineup", "fix"),
     [
         (Lineup("ring", "ReflexAgent"), "load_maze('ring')"),
         (Lineup(RING, "MinimaxAgent", "depth=3"), "as a dict"),
-        (Lineup(RING, ReflexAgent), 'Write "ReflexAgent"'),
-        (Lineup(RING, ReflexAgent()), 'Write "ReflexAgent"'),
-        (Lineup(RING, "MinimaxAgent", {"evalFn": write}), 'Write "players.py:write"'),
+        (Lineup(RING, ReflexAgent()), "Write ReflexAgent, not ReflexAgent()."),
+        (Lineup(RING, write), '{"evalFn": write}'),
+        (Lineup(RING, "MinimaxAgent", {"evalFn": (n for n in ())}), "cannot be sent to a worker"),
     ],
 )
-def test_a_lineup_of_the_wrong_things_is_told_what_to_write(lineup, mend):
-    with pytest.raises(MinimazeError, match=re.escape(mend)):
+def test_a_lineup_of_the_wrong_things_is_told_what_to_write(lineup, fix):
+    with pytest.raises(MinimazeError, match=re.escape(fix)):
         play_arena([lineup], 1)
+
+
+def test_a_notebooks_classes_and_functions_play_as_those_of_a_file():
+    cell = """
+import random
+from minimaze.course import ghostAgents, util
+from numbers_of_mine import EAST
+
+seen = []
+def east(state): return EAST * state.getPacmanPosition()[0] + random.random()
+class Keen(ghostAgents.DirectionalGhost): pass
+class Learner:
+    def __init__(self, evalFn="east"): self.value = util.lookup(evalFn, globals())
+    def getAction(self, state):
+        seen.append(1)  # no game may find another's
+        moves = state.getLegalActions()
+        best = max(moves, key=lambda move: self.value(state.generatePacmanSuccessor(move)))
+        return best if len(seen) % 3 else random.choice(moves)
+"""
+    study = f"""
+from minimaze.arena import Lineup, play_arena
+from minimaze.pacman import Maze
+maze = Maze({MAZE!r})
+def lineups(agent, function, ghost):
+    return [Lineup(maze, each, {{"evalFn": function}}, ghost, max_moves=40) for each in agent]
+typed = lineups([Learner, "GreedyAgent"], east, Keen)
+saved = lineups(["Learner", "GreedyAgent"], "east", "Keen")
+for results in play_arena(typed + saved, 6, workers=1):
+    print(results.lineup.label, results.errors, results.scores)
+"""
+    write({"myAgents.py": cell, "numbers_of_mine.py": "EAST = 2"})
+    lines = subprocess.check_output([sys.executable, "-c", cell + study], text=True).splitlines()
+    assert lines[:2] == lines[2:]
+    assert lines[0].startswith("Learner evalFn=east {} [")
 
 
 def test_a_script_that_holds_its_own_ghost_needs_a_main_guard():

@@ -153,6 +153,20 @@ def test_agents_are_compared_with_the_first_on_each_maze(arena):
     assert data["comparisons"][2]["difference"] == pytest.approx(gain)
 
 
+def test_two_versions_of_a_file_get_their_ledgers_side_by_side(arena):
+    write_wanderer("old", rest=5)
+    flags = "-p old/multiAgents.py:Wanderer -p multiAgents.py:Wanderer -l ring -n 8 -s 1"
+    results = arena(*flags.split(), "--json")["results"]
+    text = arena(*flags.split(), "--resume")
+    for each in results:
+        ledger = each["ledger"]
+        lost = [ledger[name] for name in ("deaths", "dots_left", "ghosts_not_eaten", "moves")]
+        assert ledger["ceiling"] == 500 + 10 * MAZE.count(".") == each["mean"] + sum(lost)
+        assert ledger["moves"] == sum(each["moves"]) / 8
+    moves = "".join(f"{-each['ledger']['moves']:10.1f}" for each in results)
+    assert f"  {'Moves':<38}{moves}\n" in text and "(2) multiAgents.py:Wanderer" in text
+
+
 def test_options_belong_to_the_agent_before_them(arena):
     agents = "-a depth=1 -p MinimaxAgent -p ExpectimaxAgent -a depth=2 -a depth=3"
     data = arena(*agents.split(), "-l", "ring", "-n", 1, "--max-moves", 5, "--json")
@@ -183,7 +197,24 @@ def test_the_journal_of_version_1_gives_the_results_of_version_1(resume_sample):
         return json.loads(text, parse_float=lambda digits: round(float(digits), 6))
 
     released = rounded((SAMPLES / "arena-v1.json").read_text())
-    assert rounded(json.dumps(resume_sample())).items() >= released.items()
+    resumed = rounded(json.dumps(resume_sample()))
+    for each in resumed["results"]:
+        assert (each.pop("ledger"), each.pop("ghost")) == (None, "RandomGhost")
+    assert resumed.items() >= released.items()
+
+
+def test_an_old_journal_is_reported_and_not_continued_if_our_agent_has_changed(arena, monkeypatch):
+    monkeypatch.setattr("minimaze.play.releases.LAST_CHANGED", {"ReflexAgent": (1, 1)})
+    Path("multiAgents.py").unlink()
+    lines = (SAMPLES / "journal-v1.jsonl").read_text().splitlines(keepends=True)
+    flags = "-p LeftTurnAgent -p ReflexAgent -l ring -n 3 --journal run.jsonl --resume"
+    flags = flags.split()
+    Path("run.jsonl").write_text("".join(lines[:6]))
+    assert "our ReflexAgent played otherwise in minimaze 1.0.0" in arena(*flags, status=1)
+    assert arena(*flags, "--json", status=1)["scores"] == [536, -484]
+    assert Path("run.jsonl").read_text() == "".join(lines[:6])
+    Path("run.jsonl").write_text("".join(lines[:3]))
+    assert "It holds 2 games." in arena(*flags, status=2)
 
 
 @pytest.mark.parametrize(
@@ -212,7 +243,7 @@ def test_crashes_and_odd_names_in_every_output(arena, page, tmp_path):
     assert len(rows) == 24 and 1 < crashes < 12
     assert {row["maze"] for row in rows} == {"'=SUM(é).lay"}
     assert all(float(row["score"]) < 0 for row in rows)
-    assert f"{crashes} games crashed" in text and "mend that first" in " ".join(text.split())
+    assert f"{crashes} games crashed" in text and "fix that first" in " ".join(text.split())
 
     page.goto((tmp_path / "report.html").as_uri())
     assert page.locator("script").count() == 0

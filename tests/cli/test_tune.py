@@ -7,7 +7,7 @@ from arena.players import write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minimaze.arena.tuning import Knob, parse_knobs
+from minimaze.arena.tuning import Parameter, parse_parameters
 from minimaze.cli import main
 from minimaze.errors import MinimazeError
 
@@ -78,6 +78,34 @@ def test_the_fit_is_the_same_on_any_workers_and_when_resumed(tune):
     assert Path("run.jsonl").read_text().count("\n") == len(whole)
 
 
+CONSTANTS = """\
+LEFT, STEPS = -1, 3
+X: float = 1.0
+REST = 4 * abs(X - 7)  # worked out as the file is imported
+
+def value(state):
+    return state.getScore()
+
+class Idler:
+    def __init__(self, **options):
+        self.rest = REST + sum(range(STEPS))
+
+    def getAction(self, state):
+        self.rest -= 1
+        return "Stop" if self.rest > 0 else "East"
+"""
+
+
+def test_it_fits_a_constant_at_the_top_of_the_file_and_writes_nothing(tune, minimaze):
+    write({"multiAgents.py": CONSTANTS})
+    text = tune("-p Idler -a STEPS=1 --fit X=0:10 -l line -n 1 --test-games 6 -s 1")
+    fitted = re.search(r"multiAgents.py is unchanged. .*\n  X = (.*)\n", text)[1]
+    assert float(fitted) == pytest.approx(7, abs=0.5)
+    assert Path("multiAgents.py").read_text() == CONSTANTS
+    for flags in (("Idler", "-a", "X=7,STEPS=1"), ("GreedyAgent", "-a", "evalFn=value,LEFT=2")):
+        assert "Score: 509\n" in minimaze("play", "-q", "-l", "line", "-p", *flags).stdout
+
+
 def test_options_that_crash_rank_last(tune):
     text = tune("-p Dawdler -a fragile --fit x=0:10 -l line -n 1 --test-games 6 -s 1")
     assert "went wrong in tuning" in text and "ValueError: too much" in text
@@ -103,15 +131,15 @@ def test_bad_input(tune, flags, message):
 
 
 def test_ranges_as_people_type_them():
-    knobs = parse_knobs([" a = -1 : 1e2 , b,", "c=1:4:INT"])
-    assert knobs == [Knob("a", -1, 100), Knob("b"), Knob("c", 1, 4, True)]
+    parameters = parse_parameters([" a = -1 : 1e2 , b,", "c=1:4:INT"])
+    assert parameters == [Parameter("a", -1, 100), Parameter("b"), Parameter("c", 1, 4, True)]
 
 
 @given(st.lists(st.sampled_from([*"ab=:,-. 19e", "int", "nan", "9" * 400])).map("".join))
 def test_any_text_gives_ranges_or_a_message(text):
     try:
-        knobs = parse_knobs([text, "z=0:" + text + ":int"][: 1 + len(text) % 2])
+        parameters = parse_parameters([text, "z=0:" + text + ":int"][: 1 + len(text) % 2])
     except MinimazeError as error:
         assert "--fit" in str(error)
     else:
-        assert all(knob.low < knob.high for knob in knobs)
+        assert all(parameter.low < parameter.high for parameter in parameters)

@@ -1,22 +1,33 @@
 """A finished arena as text, JSON and CSV."""
 
 import math
+import re
+import shlex
+import sys
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from minimaze.arena.comparison import Comparison, differences_by_seed, judge
-from minimaze.arena.ranking import Standing, conclusion, standings
+from minimaze.arena.comparison import (
+    Comparison,
+    Standing,
+    compare_over_mazes,
+    conclusion,
+    standings,
+)
 from minimaze.arena.results import Results
-from minimaze.arena.wording import agent_label, percent, points, replay_command
+from minimaze.common.options import format_options
+from minimaze.common.packages import is_installed
 from minimaze.common.spreadsheet import csv_text
 from minimaze.common.stored import Format
 from minimaze.common.words import counted
 from minimaze.pacman import Ending
+from minimaze.pacman.edition import read_edition
 from minimaze.play.intervals import Interval
+from minimaze.play.lineup import Lineup, name_of
 
 FORMAT = Format("arena", 1)
 ALL_MAZES = "all mazes"
@@ -35,10 +46,12 @@ class Pairing(NamedTuple):
     def verdict(self) -> str:
         _, low, high = self.comparison.difference
         words = str(self.comparison)
+        if self.comparison.more_games == 0:
+            return words
         if self.comparison.verdict == "unclear" and not low <= 0 <= high:
             words += " With few games or several comparisons, an interval can miss 0 by luck."
         if self.errors:
-            words += f" But {counted(self.errors, 'game')} went wrong: mend that first."
+            words += f" But {counted(self.errors, 'game')} went wrong: fix that first."
         return words
 
 
@@ -48,6 +61,24 @@ class FailedGames(NamedTuple):
     games: int
     first: int
     message: str
+
+
+class LedgerTable(NamedTuple):
+    """The agents' ledgers side by side. Each row has a label, and a number for each agent."""
+
+    title: str
+    agents: list[str]
+    rows: list[list[str]]
+
+    def text(self) -> str:
+        numbers = [f"({number})" for number in range(1, len(self.agents) + 1)]
+        several = len(numbers) > 1
+        rows = [["", *numbers], *self.rows] if several else self.rows
+        lines = [f"  {label:<38}" + "".join(f"{n:>10}" for n in cells) for label, *cells in rows]
+        legend = [
+            f"  {n} {agent}" for n, agent in zip(numbers, self.agents, strict=True) if several
+        ]
+        return "\n".join([self.title, *legend, *lines])
 
 
 @dataclass(frozen=True)
@@ -76,10 +107,10 @@ class ArenaReport:
         pairings = []
         for row in challengers:
             for place, mazes in places:
-                gaps = differences_by_seed([row[m] for m in mazes], [baseline[m] for m in mazes])
-                comparison = judge(gaps, len(challengers) * len(places))
-                errors = sum(len(side[maze].errors) for side in (row, baseline) for maze in mazes)
-                names = agent_label(row[0].lineup), agent_label(baseline[0].lineup)
+                sides = [row[m] for m in mazes], [baseline[m] for m in mazes]
+                comparison = compare_over_mazes(*sides, len(challengers) * len(places))
+                errors = sum(len(results.errors) for side in sides for results in side)
+                names = row[0].lineup.label, baseline[0].lineup.label
                 pairings.append(Pairing(*names, place, comparison, errors))
         return pairings
 
@@ -91,12 +122,25 @@ class ArenaReport:
     def conclusion(self) -> str:
         return conclusion(self.ranking, len(self.pairings))
 
+    @cached_property
+    def ledgers(self) -> list[LedgerTable]:
+        """A table for each maze on which every agent's ledger is known."""
+        tables = []
+        for column in zip(*self.table, strict=True):
+            ledgers = [results.ledger.rows() for results in column if results.ledger]
+            if len(ledgers) == len(column):
+                rows = [[row[0][0], *(n for _, n in row)] for row in zip(*ledgers, strict=True)]
+                title = f"Where the points went on {column[0].lineup.maze.name}, in an average game"
+                tables.append(LedgerTable(title, [each.lineup.label for each in column], rows))
+        return tables
+
     def command(self, results: Results, game: int) -> str:
         return replay_command(results.lineup, results.seeds[game], self.timeout)
 
     def text(self) -> str:
         blocks = [self.heading, *("\n".join(self._lines(results)) for results in self.entries)]
         blocks.append("Each command plays that game again. Add -r to record it.")
+        blocks += [ledger.text() for ledger in self.ledgers]
         blocks += [
             f"{each.challenger} against the baseline, {each.baseline}, on {each.maze}\n"
             f"  Difference   {points(each.comparison.difference, '+')}\n"
@@ -110,7 +154,7 @@ class ArenaReport:
         return "\n\n".join(blocks)
 
     def data(self) -> dict[str, Any]:
-        """For JSON. The first agent's figures on the first maze are at the top too."""
+        """Return the JSON data. The first agent's figures on the first maze are at the top too."""
         entries = [self._entry_data(results) for results in self.entries]
         return {
             **FORMAT.header,
@@ -142,7 +186,7 @@ class ArenaReport:
     def _rows(self) -> Iterator[list[object]]:
         yield [*COLUMNS]
         for each in self.entries:
-            names = agent_label(each.lineup), each.lineup.maze.name
+            names = each.lineup.label, each.lineup.maze.name
             for game, (seed, ending) in enumerate(zip(each.seeds, each.endings, strict=True)):
                 result = each.scores[game], int(ending is Ending.WON), ending.value
                 effort = each.moves[game], each.seconds[game]
@@ -172,8 +216,10 @@ class ArenaReport:
             }
 
         return {
-            "agent": agent_label(results.lineup),
+            "agent": results.lineup.label,
             "maze": results.lineup.maze.name,
+            "ghost": name_of(results.lineup.ghost),
+            "ledger": (ledger := results.ledger) and asdict(ledger),
             "scores": results.scores,
             "wins": results.wins,
             "moves": results.moves,
@@ -189,13 +235,15 @@ class ArenaReport:
 
 
 def title(results: Results) -> str:
-    return f"{agent_label(results.lineup)} on {results.lineup.maze.name}"
+    return f"{results.lineup.label} on {results.lineup.maze.name}"
 
 
 def figures(results: Results) -> dict[str, str]:
     endings = [(results.endings.count(ending), ending.value) for ending in Ending]
     milliseconds = results.seconds_per_move * 1000
+    ghosts = min(results.lineup.max_ghosts, len(results.lineup.maze.ghost_starts))
     return {
+        "Ghosts": f"{ghosts} x {name_of(results.lineup.ghost)}" if ghosts else "none",
         "Mean score": points(results.mean),
         "Win rate": percent(results.win_rate),
         "Endings": ", ".join(f"{count:,} {name}" for count, name in endings if count),
@@ -215,7 +263,7 @@ def caution(results: Results) -> str:
 
 
 def problems(results: Results) -> list[FailedGames]:
-    """The commonest ones."""
+    """Return the commonest ways in which games went wrong."""
     errors = sorted(results.errors.items())
     first = {message: game for game, message in reversed(errors)}
     commonest = Counter(message for _, message in errors).most_common(MAX_PROBLEMS)
@@ -225,3 +273,46 @@ def problems(results: Results) -> list[FailedGames]:
 def _interval_data(name: str, interval: Interval) -> dict[str, Any]:
     value, low, high = interval
     return {name: value, f"{name}_interval": [low, high] if math.isfinite(low) else None}
+
+
+def points(interval: Interval, sign: str = "") -> str:
+    value, low, high = (f"{number:{sign}.1f}" for number in interval)
+    if math.isinf(interval.low):
+        return f"{value} (one game gives no interval)"
+    return f"{value} (95% interval {low} to {high})"
+
+
+def percent(interval: Interval) -> str:
+    return "{:.1%} (95% interval {:.1%} to {:.1%})".format(*interval)
+
+
+def replay_command(lineup: Lineup, seed: int, timeout: float | None) -> str:
+    """Return the command that plays a game again, without the flags that are at their default."""
+    usual = Lineup(lineup.maze, lineup.pacman)
+    flags = [
+        ("-p", lineup.pacman, None),
+        ("-a", format_options(lineup.options), ""),
+        ("-l", lineup.maze.name, None),
+        ("-g", lineup.ghost, usual.ghost),
+        ("-k", lineup.max_ghosts, usual.max_ghosts),
+        ("--course", lineup.course.name, read_edition().course or usual.course.name),
+        ("--max-moves", lineup.max_moves, usual.max_moves),
+        ("--timeout", timeout, None),
+        ("-s", seed, None),
+    ]
+    is_kit = not is_installed("minimaze.solutions")  # a kit has no `minimaze` command
+    words = ["python", "-m", "minimaze", "play"] if is_kit else ["minimaze", "play"]
+    for flag, value, default in flags:
+        if value != default:
+            words += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+    return quote(words if timeout is None else [*words, "-c"])
+
+
+def quote(words: Iterable[str]) -> str:
+    """Join the words of a command, quoted for this system's shell."""
+    if sys.platform == "win32":
+        return " ".join(
+            word if re.fullmatch(r"[\w.:/\\-]+", word) else '"{}"'.format(word.replace('"', '""'))
+            for word in words
+        )
+    return shlex.join(words)

@@ -4,16 +4,21 @@ import hashlib
 import heapq
 import sys
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from minimaze.pacman import Ending
+from minimaze.diagnosis.evaluation.ledger import LABELS, Ledger, game_points
+from minimaze.pacman import Ending, Game
 from minimaze.pacman.directions import Cell
 from minimaze.play.intervals import Interval, rate_interval, score_interval
 from minimaze.play.lineup import Lineup
 
 
 class Outcome(NamedTuple):
-    """One game, as a worker sends it and a journal stores it. Pacman ended at `x`, `y`."""
+    """One game, as a worker sends it and a journal stores it. Pacman ended at `x`, `y`.
+
+    `lost` has the ledger's lost points. Old journals lack them, and so does a process that died.
+    """
 
     score: float
     ending: str
@@ -22,6 +27,16 @@ class Outcome(NamedTuple):
     x: int
     y: int
     error: str
+    lost: Sequence[float] | None = None
+
+
+def outcome_of(game: Game) -> Outcome:
+    """Return the outcome of a game. One that was cut short has crashed."""
+    ending = game.ending if game.ending and game.ending != Ending.INTERRUPTED else Ending.CRASHED
+    x, y = map(int, game.state.pacman.position)
+    points, seconds = game_points(game), round(game.seconds, 6)
+    lost = [getattr(points, name) for name in LABELS]
+    return Outcome(points.score, ending.value, game.pacman_moves, seconds, x, y, game.error, lost)
 
 
 class Results:
@@ -32,7 +47,7 @@ class Results:
     such a game is a loss with the score that it had reached.
     """
 
-    def __init__(self, lineup: Lineup, seeds: range) -> None:
+    def __init__(self, lineup: Lineup, seeds: Sequence[int]) -> None:
         self.lineup = lineup
         self.seeds = seeds
         self.scores = [0.0] * len(seeds)
@@ -41,6 +56,7 @@ class Results:
         self.endings = [Ending.INTERRUPTED] * len(seeds)
         self.deaths: Counter[Cell] = Counter()
         self.errors: dict[int, str] = {}
+        self._lost: list[float] | None = [0.0] * len(LABELS)  # summed over the games
 
     @property
     def wins(self) -> list[bool]:
@@ -58,8 +74,18 @@ class Results:
     def seconds_per_move(self) -> float:
         return sum(self.seconds) / max(sum(self.moves), 1)
 
+    @property
+    def ledger(self) -> Ledger | None:
+        """Where the points went in an average game, if that is known of every game."""
+        if self._lost is None:
+            return None
+        games = len(self.seeds)
+        mean, lost = sum(self.scores) / games, [total / games for total in self._lost]
+        losses: dict[str, Any] = dict(zip(LABELS, lost, strict=True))
+        return Ledger(games, sum(self.wins), mean + sum(lost), mean, **losses)
+
     def worst(self, count: int = 3) -> list[int]:
-        """The indexes of the lowest scores."""
+        """Return the indexes of the lowest scores."""
         return heapq.nsmallest(count, range(len(self.seeds)), key=self.scores.__getitem__)
 
     def __repr__(self) -> str:
@@ -67,7 +93,7 @@ class Results:
 
 
 def game_seeds(seed: int, games: int, skip: int = 0) -> range:
-    """Consecutive numbers from a scrambled start, so that runs 1 and 2 share no game."""
+    """Return consecutive seeds from a scrambled start, so that runs 1 and 2 share no game."""
     digest = hashlib.sha256(f"arena {seed}".encode()).digest()
     first = int.from_bytes(digest, "big") % 10**10 + skip
     return range(first, first + games)
@@ -80,7 +106,8 @@ def is_played(results: Results, game: int) -> bool:
 def record(results: Results, game: int, outcome: Outcome) -> None:
     if is_played(results, game):
         return
-    if not all(abs(figure) < 1e15 for figure in (outcome.score, outcome.moves, outcome.seconds)):
+    figures = outcome.score, outcome.moves, outcome.seconds, *(outcome.lost or ())
+    if not all(abs(figure) < 1e15 for figure in figures):
         raise ValueError("no game has such figures")  # but a damaged journal may
     results.scores[game] = float(outcome.score)
     results.moves[game] = int(outcome.moves)
@@ -90,3 +117,7 @@ def record(results: Results, game: int, outcome: Outcome) -> None:
         results.deaths[int(outcome.x), int(outcome.y)] += 1
     if outcome.error:
         results.errors[game] = sys.intern(outcome.error)
+    if results._lost and outcome.lost:
+        results._lost = [a + b for a, b in zip(results._lost, outcome.lost, strict=True)]
+    else:
+        results._lost = None

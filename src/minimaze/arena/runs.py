@@ -8,18 +8,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from minimaze.arena.playing import play_game
+from minimaze.arena.playing import Snapshot, pack, play_game
 from minimaze.arena.results import Outcome, Results, game_seeds, is_played, record
-from minimaze.arena.snapshot import Snapshot
 from minimaze.arena.survey import take_snapshot
-from minimaze.arena.wording import agent_label
 from minimaze.common.outputs import protect_inputs
 from minimaze.common.progress import notice, progress
+from minimaze.common.words import counted, listed
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.pacman import Ending, Maze
 from minimaze.pacman.courses import Course
-from minimaze.play.lineup import Lineup
-from minimaze.play.sources import source_of
+from minimaze.play.lineup import Lineup, name_of
+from minimaze.play.releases import plays_as_in
 from minimaze.usercode.journal import Journal, Settings, fingerprint, open_journal
 from minimaze.usercode.pool import Lost, Pool, open_pool
 from minimaze.usercode.worker import is_worker
@@ -65,32 +64,36 @@ def play_arena(
             'Call it under `if __name__ == "__main__":`.'
         )
     for lineup in lineups:
-        _check_plain(lineup)
+        _check_lineup(lineup)
     setup = Setup(seed, timeout, workers, scheduler)
     with open_arena(None, lineups, {}, games * len(lineups), setup) as arena:
         table = arena.play(lineups, arena.seeds(games))
     for results in table:
         if results.errors:
             notice(
-                f"Warning: {len(results.errors)} of the games with {agent_label(results.lineup)} "
+                f"Warning: {len(results.errors)} of the games with {results.lineup.label} "
                 "crashed or ran out of time. See the results' `errors`."
             )
     return table
 
 
-def _check_plain(lineup: Lineup) -> None:
-    """Workers build the agents anew from their files, so a lineup names them and holds none."""
+def _check_lineup(lineup: Lineup) -> None:
     if not isinstance(lineup.maze, Maze):
         raise MinimazeError(f"a Lineup takes a Maze first, as in load_maze({lineup.maze!r}).")
     if not isinstance(lineup.course, Course):
         raise MinimazeError("a Lineup's course is WYOMING or BERKELEY, from minimaze.pacman.")
     if not isinstance(lineup.options, dict):
         raise MinimazeError('a Lineup takes its options as a dict, as in {"depth": 3}.')
-    for part in (lineup.pacman, lineup.ghost, *lineup.options.values()):
-        if callable(part) or hasattr(part, "getAction"):
-            source = source_of(part if hasattr(part, "__name__") else type(part))
-            file = "" if source.file is None else f"{source.file or 'FILE.py'}:"
-            raise MinimazeError(f'a Lineup takes names, not objects. Write "{file}{source.name}".')
+    for part in (lineup.pacman, lineup.ghost):
+        if isinstance(part, (str, type)):
+            continue
+        if hasattr(part, "getAction"):  # each game builds its agents anew
+            name = type(part).__name__
+            raise MinimazeError(f"a Lineup takes an agent's class. Write {name}, not {name}().")
+        raise MinimazeError(
+            f"{name_of(part)} is not an agent's class. An evaluation function is an option, as in "
+            f'Lineup(maze, "ExpectimaxAgent", {{"evalFn": {name_of(part)}}}).'
+        )
 
 
 class Arena:
@@ -108,23 +111,32 @@ class Arena:
         self._snapshot, self._timeout = snapshot, timeout
         self._pool, self._journal, self._advance = pool, journal, advance
         self._stage = 0
+        self.is_cut_short = False
+        self._changed = sorted(
+            n for n in snapshot.our_agents if not plays_as_in(n, journal.release)
+        )
         self._saved = journal.saved()
         self._next_saved = next(self._saved, None)
 
     def seeds(self, games: int, skip: int = 0) -> range:
         return game_seeds(self.seed, games, skip)
 
-    def play(self, lineups: Sequence[Lineup], seeds: range) -> list[Results]:
+    def play(self, lineups: Sequence[Lineup], seeds: Sequence[int]) -> list[Results]:
+        """Return each lineup's results. They may be on fewer seeds, if `is_cut_short`."""
         self._stage += 1
         table = [Results(lineup, seeds) for lineup in lineups]
-        self._restore(table)
+        saved = [each for each in self._restore(table) if self._changed]
+        if self._changed and not all(
+            is_played(r, game) for r in table for game in range(len(seeds))
+        ):
+            return self._what_is_saved(table, saved)
         tasks = (
             (index, seed)
             for game, seed in enumerate(seeds)
             for index, results in enumerate(table)
             if not is_played(results, game)
         )
-        play = partial(play_game, self._snapshot, list(lineups), self._timeout)
+        play = partial(play_game, self._snapshot, list(map(pack, lineups)), self._timeout)
         for (index, seed), outcome in self._pool.map(play, tasks):
             if isinstance(outcome, Lost):
                 problem = f"{outcome.reason}, so its score is unknown and counts as 0."
@@ -139,7 +151,29 @@ class Arena:
         played = iter(self.play([lineup for row in rows for lineup in row], seeds))
         return [[next(played) for _ in row] for row in rows]
 
-    def _restore(self, table: list[Results]) -> None:
+    def _what_is_saved(
+        self, table: list[Results], saved: list[tuple[int, int, Outcome]]
+    ) -> list[Results]:
+        """Return the saved games that every lineup has played, and play no more."""
+        self._journal.can_finish, self.is_cut_short = False, True
+        seeds = table[0].seeds
+        games = [g for g in range(len(seeds)) if all(is_played(results, g) for results in table)]
+        reason = (
+            f"{self._journal.path} cannot go on, because our {listed(self._changed, 'and')} played "
+            f"otherwise in minimaze {self._journal.release}. Leave out --resume to start again."
+        )
+        if not games:
+            raise MinimazeError(f"{reason} It holds {counted(len(saved), 'game')}.")
+        notice(f"{reason} These are the {counted(len(games), 'game')} that each agent has played.")
+        numbers = {game: number for number, game in enumerate(games)}
+        held = [Results(results.lineup, [seeds[game] for game in games]) for results in table]
+        for index, game, outcome in saved:
+            if game in numbers:
+                record(held[index], numbers[game], outcome)
+        return held
+
+    def _restore(self, table: list[Results]) -> Iterator[tuple[int, int, Outcome]]:
+        """Record this stage's saved games in `table`, and yield each."""
         while self._next_saved:
             try:
                 (stage, index, game), outcome = self._next_saved
@@ -149,6 +183,7 @@ class Arena:
                     if min(index, game) < 0:
                         raise IndexError
                     record(table[index], game, Outcome(*outcome))
+                    yield index, game, Outcome(*outcome)
             except (TypeError, ValueError, IndexError, OverflowError):
                 raise MinimazeError(
                     f"{self._journal.path}: the result {self._next_saved[0]} is damaged. "
@@ -161,9 +196,9 @@ class Arena:
 def open_arena(
     kind: str | None, lineups: Sequence[Lineup], settings: Settings, total: int, setup: Setup
 ) -> Iterator[Arena]:
-    """For `total` games by these lineups, whose numeric options may vary.
+    """Open an arena for `total` games by these lineups, whose numeric options may vary.
 
-    They are saved in a journal of that `kind`, if any, under the lineups' and these `settings`.
+    With a `kind`, the games are saved in a journal, under the lineups' settings and these.
     """
     if not 1 <= total <= MAX_GAMES:
         raise LimitError(f"a run has from 1 to {MAX_GAMES:,} games in all, not {total:,}.")
@@ -188,7 +223,7 @@ def _journal(
         return
     first = lineups[0]
     settings: Settings = {
-        "the agent (-p, -a)": "; ".join(dict.fromkeys(map(agent_label, lineups))),
+        "the agent (-p, -a)": "; ".join(dict.fromkeys(each.label for each in lineups)),
         "the maze (-l)": "; ".join(dict.fromkeys(lineup.maze.name for lineup in lineups)),
         "the number of agents times mazes": len(lineups),
         "the ghost (-g)": first.ghost,

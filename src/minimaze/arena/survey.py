@@ -8,12 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, suppress
 from dataclasses import replace
 from functools import partial
-from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from minimaze.arena.playing import Backstop
-from minimaze.arena.snapshot import Snapshot, working_in
+from minimaze.arena.playing import Snapshot, pack, unpack, working_in
 from minimaze.common.progress import notice
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.pacman.edition import EDITION_FILE
@@ -21,6 +19,8 @@ from minimaze.play.lineup import Lineup
 from minimaze.usercode.loader import ENGINE_MODULES, clean_slate, users_paths
 from minimaze.usercode.pool import Lost, open_pool
 from minimaze.usercode.tracebacks import UserCodeError, describe, is_users_file
+from minimaze.usercode.watchdog import Watchdog
+from minimaze.usercode.worker import end_me_after
 
 MAX_BYTES = 100_000_000
 MAX_NOTICES = 5
@@ -32,6 +32,7 @@ class Needs(NamedTuple):
     named: dict[str, str]
     output_folders: set[Path]
     notices: list[str]
+    our_agents: set[str]
 
 
 class _StuckError(MinimazeError):
@@ -39,7 +40,7 @@ class _StuckError(MinimazeError):
 
 
 def take_snapshot(lineups: Sequence[Lineup], timeout: float | None) -> Snapshot:
-    """A lineup that cannot start, for a wrong name or a syntax error, is refused here."""
+    """Copy the files that the lineups need. A wrong name or a syntax error is refused here."""
     try:
         needs = ask(partial(_survey, timeout, True), lineups)
     except _StuckError:  # the games will report it
@@ -64,14 +65,17 @@ def take_snapshot(lineups: Sequence[Lineup], timeout: float | None) -> Snapshot:
         output_folders=[str(path) for each in needs for path in each.output_folders],
         search_path=[str(path) for path in _search_path()],
         python_path=[str(path) for path in _python_path()],
+        runs_users_code=bool(files) or any(pack(lineup) is not lineup for lineup in lineups),
+        our_agents={name for each in needs for name in each.our_agents},
     )
 
 
 def ask(question: Callable[[Lineup], Answer], lineups: Sequence[Lineup]) -> list[Answer]:
-    """Run the user's code where it lies, but not in this process."""
+    """Call `question` on each lineup in another process, in the user's own folder."""
     answers = []
     with open_pool(1) as pool:
-        for lineup, answer in pool.map(partial(_answer, question, str(Path.cwd())), lineups):
+        task = partial(_answer, question, str(Path.cwd()))
+        for lineup, answer in pool.map(task, map(pack, lineups)):
             if isinstance(answer, Lost):
                 error = _StuckError if answer.timed_out else MinimazeError
                 raise error(f"{lineup.pacman} could not start: {answer.reason}.")
@@ -82,63 +86,68 @@ def ask(question: Callable[[Lineup], Answer], lineups: Sequence[Lineup]) -> list
 def _answer(question: Callable[[Lineup], Answer], folder: str, lineup: Lineup) -> Answer:
     with working_in(folder), clean_slate(), redirect_stderr(io.StringIO()):
         try:
-            return question(lineup)
+            return question(unpack(lineup))
         except SystemExit as error:
             raise UserCodeError(describe(error)) from None
 
 
 def _survey(timeout: float | None, moves: bool, lineup: Lineup) -> Needs:
-    known, backstop = set(sys.modules), Backstop(inf if timeout is None else timeout)
+    known, watchdog = set(sys.modules), Watchdog(timeout, end_me_after)
     with _opened_files() as (read, written):
         match = replace(lineup, max_moves=1).match(timeout, catch_errors=True, seed=0)
         assert isinstance(sys.stderr, io.StringIO)
         notices = sys.stderr.getvalue().splitlines()
-        match.on_tick = backstop.tick
+        match.on_tick = watchdog.tick
         with suppress(SystemExit):  # the games will report it
             if moves:
-                match.play(backstop)
+                match.play(watchdog)
 
     named, given = {}, set()
     for text in map(str, (lineup.pacman, lineup.ghost, *lineup.options.values())):
-        if _is_file(path := _plain(text)) and (path in read or path not in written):
+        if _is_file(path := _absolute(text)) and (path in read or path not in written):
             given.add(path)
             if Path(text).name != text:  # a bare name leads into the copy as it is
                 named[text] = str(path)
-        elif _is_file(path := _plain(file := text.rpartition(":")[0])):
+        elif _is_file(path := _absolute(file := text.rpartition(":")[0])):
             given.add(path.resolve())
             named[file] = str(path.resolve())
 
     loaded = [
         path for name in sys.modules.keys() - known for path in users_paths(sys.modules[name])
     ]
-    code = _with_helpers(given | set(map(_plain, filter(_is_file, loaded))))
+    code = _with_helpers(given | set(map(_absolute, filter(_is_file, loaded))))
     homes = {Path.cwd(), *_python_path(), *(path.parent for path in code)}
     mentioned = {path for source in code for path in _mentioned_files(source)} - written
     data = {path for path in read | mentioned if _is_file(path) and _is_near(path, homes)}
     outputs = {path.parent for path in written if _is_near(path, homes)}
-    return Needs(code | data, named, outputs, notices)
+    ours = {
+        each.__name__
+        for each in type(match.pacman).__mro__
+        if each.__module__.startswith("minimaze.")
+    }
+    return Needs(code | data, named, outputs, notices, ours)
 
 
 @contextmanager
 def _opened_files() -> Iterator[tuple[set[Path], set[Path]]]:
     read: set[Path] = set()
     written: set[Path] = set()
-    watching = True
+    is_open = True
 
-    def hear(event: str, details: tuple[Any, ...]) -> None:
-        if watching and event == "open" and not isinstance(details[0], int):
+    def record(event: str, details: tuple[Any, ...]) -> None:
+        if is_open and event == "open" and not isinstance(details[0], int):
             path, _, flags = details
-            (written if flags & os.O_WRONLY else read).add(_plain(os.fsdecode(path)))
+            (written if flags & os.O_WRONLY else read).add(_absolute(os.fsdecode(path)))
 
-    sys.addaudithook(hear)
+    sys.addaudithook(record)
     try:
         yield read, written
     finally:
-        watching = False
+        is_open = False
 
 
 def _with_helpers(files: set[Path]) -> set[Path]:
-    """Add what they import, since an import inside a function may come late in a game."""
+    """Add the files that these import. An import inside a function may come late in a game."""
     waiting = list(files)
     while waiting:
         source = waiting.pop()
@@ -153,7 +162,7 @@ def _with_helpers(files: set[Path]) -> set[Path]:
 
 
 def _imported_names(source: Path) -> Iterator[str]:
-    """`import a.b` and `from a import b` both give `a` and `a/b`."""
+    """Yield a file's imports: `a` and `a/b` for `import a.b`, and for `from a import b`."""
     for node in _nodes(source):
         if isinstance(node, (ast.Import, ast.ImportFrom)):
             for alias in node.names:
@@ -164,7 +173,7 @@ def _imported_names(source: Path) -> Iterator[str]:
 def _mentioned_files(source: Path) -> Iterator[Path]:
     for node in _nodes(source):
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and "." in node.value:
-            for path in (_plain(node.value), _plain(source.parent / node.value)):
+            for path in (_absolute(node.value), _absolute(source.parent / node.value)):
                 if _is_file(path):
                     yield path
 
@@ -177,7 +186,7 @@ def _nodes(source: Path) -> Iterable[ast.AST]:
 
 
 def _is_near(path: Path, homes: set[Path]) -> bool:
-    """Whether it is the user's own: at most one folder up from theirs, and not in a cache."""
+    """Return whether a file is at most one folder up from the user's, and not in a cache."""
     for home in homes:
         for top in (home, *home.parents[:-1][:1]):
             if path.is_relative_to(top):
@@ -196,7 +205,7 @@ def _python_path() -> list[Path]:
     return [Path(entry).resolve() for entry in entries if entry]
 
 
-def _plain(path: str | Path) -> Path:
+def _absolute(path: str | Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100 - a link must keep the name it is opened by
 
 

@@ -1,4 +1,4 @@
-"""Fitting an agent's numeric options with CMA-ES, and testing the fit on other seeds."""
+"""Fitting an agent's options and constants with CMA-ES, and testing the fit on other seeds."""
 
 import inspect
 import math
@@ -8,27 +8,28 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from statistics import fmean
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from minimaze.arena.comparison import finished_any, mean_score
 from minimaze.arena.report import ArenaReport
 from minimaze.arena.results import Results
 from minimaze.arena.runs import Setup, open_arena
 from minimaze.arena.survey import ask
-from minimaze.arena.wording import agent_label
 from minimaze.common.options import Options, check_options, format_options
 from minimaze.common.progress import notice
 from minimaze.common.words import counted
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.play.lineup import Lineup, agent_class
+from minimaze.play.lineup import Lineup, agent_class, find_constants
 
-MAX_KNOBS = 100
-FIRST_STEP = 0.25  # of a knob's span
+MAX_PARAMETERS = 100
+FIRST_STEP = 0.25  # of a parameter's span
 
 
-class Knob(NamedTuple):
-    """An option to fit."""
+class Parameter(NamedTuple):
+    """An option or a constant to fit."""
 
     name: str
     low: float = -math.inf
@@ -51,29 +52,33 @@ class Tuned(NamedTuple):
     report: ArenaReport
     tuning_seeds: range
     errors: int  # tuning games that crashed or ran out of time
+    file: Path | None  # where the `constants` among the options are
+    constants: list[str]
 
 
-def parse_knobs(texts: Sequence[str]) -> list[Knob]:
-    """Each is NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:int, or several of those with commas."""
-    knobs: dict[str, Knob] = {}
+def parse_parameters(texts: Sequence[str]) -> list[Parameter]:
+    """Read --fit: NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:int, or several of those with commas."""
+    parameters: dict[str, Parameter] = {}
     for text in filter(str.strip, ",".join(texts).split(",")):
-        knob = _parse_knob(text)
-        if knobs.setdefault(knob.name, knob) is not knob:
-            raise MinimazeError(f"--fit names {knob.name} twice. Keep one.")
-    if not 1 <= len(knobs) <= MAX_KNOBS:
-        raise LimitError(f"--fit takes from 1 to {MAX_KNOBS} options, not {len(knobs)}.")
-    return list(knobs.values())
+        parameter = _parse_parameter(text)
+        if parameters.setdefault(parameter.name, parameter) is not parameter:
+            raise MinimazeError(f"--fit names {parameter.name} twice. Keep one.")
+    if not 1 <= len(parameters) <= MAX_PARAMETERS:
+        raise LimitError(f"--fit takes from 1 to {MAX_PARAMETERS} options, not {len(parameters)}.")
+    return list(parameters.values())
 
 
-def _parse_knob(text: str) -> Knob:
+def _parse_parameter(text: str) -> Parameter:
     if text.strip().isidentifier():
-        return Knob(text.strip())
+        return Parameter(text.strip())
     if found := re.fullmatch(r"\s*(\w+)\s*=([^:]+):([^:]+)(:\s*int\s*)?", text, re.IGNORECASE):
         with suppress(ValueError, OverflowError):
             number = int if found[4] else float
-            knob = Knob(found[1], float(number(found[2])), float(number(found[3])), bool(found[4]))
-            if 0 < knob.high - knob.low < math.inf:
-                return knob
+            parameter = Parameter(
+                found[1], float(number(found[2])), float(number(found[3])), bool(found[4])
+            )
+            if 0 < parameter.high - parameter.low < math.inf:
+                return parameter
     raise MinimazeError(
         f"cannot read --fit {text!r}. Write NAME, NAME=LOW:HIGH with LOW below HIGH, or "
         "NAME=LOW:HIGH:int for whole numbers. A starting value goes in -a."
@@ -81,46 +86,57 @@ def _parse_knob(text: str) -> Knob:
 
 
 class _Space:
-    """Points as CMA-ES sees them, where every knob spans about 1, and the options they mean."""
+    """Turns CMA-ES's points, in which every parameter spans about 1, into options."""
 
-    def __init__(self, knobs: Sequence[Knob], starts: Sequence[float]) -> None:
-        self._knobs = knobs
+    def __init__(self, parameters: Sequence[Parameter], starts: Sequence[float]) -> None:
+        self._parameters = parameters
         self._scales: list[tuple[float, float]] = []  # the value at 0, and the span
         self.start: list[float] = []
-        for knob, start in zip(knobs, starts, strict=True):
-            if math.isfinite(knob.low):
-                zero, span = knob.low - knob.whole / 2, knob.high - knob.low + knob.whole
+        for parameter, start in zip(parameters, starts, strict=True):
+            if math.isfinite(parameter.low):
+                zero, span = (
+                    parameter.low - parameter.whole / 2,
+                    parameter.high - parameter.low + parameter.whole,
+                )
             else:
                 zero, span = start, 2 * abs(start) or 4.0
             self._scales.append((zero, span))
             self.start.append(min(max((start - zero) / span, 0.0), 1.0))
-        limits = [(0, 1) if math.isfinite(knob.low) else (None, None) for knob in knobs]
-        if len(knobs) == 1:  # cma needs two dimensions
+        limits = [
+            (0, 1) if math.isfinite(parameter.low) else (None, None) for parameter in parameters
+        ]
+        if len(parameters) == 1:  # cma needs two dimensions
             self.start.append(0.5)
             limits.append((0, 1))
         self.bounds = [list(side) for side in zip(*limits, strict=True)]
 
     def options(self, point: Sequence[float]) -> Options:
-        """As text, so that they are exactly what `-a` would give."""
+        """Return the options at a point, as the text that `-a` would give."""
         options = {}
-        for knob, (zero, span), x in zip(self._knobs, self._scales, point, strict=False):
-            value = round(zero + span * float(x), 0 if knob.whole else 4 - int(math.log10(span)))
-            options[knob.name] = _as_text(min(max(value, knob.low), knob.high))
+        for parameter, (zero, span), x in zip(self._parameters, self._scales, point, strict=False):
+            value = round(
+                zero + span * float(x), 0 if parameter.whole else 4 - int(math.log10(span))
+            )
+            options[parameter.name] = _as_text(min(max(value, parameter.low), parameter.high))
         return options
 
 
-def tune(lineups: Sequence[Lineup], knobs: Sequence[Knob], effort: Effort, setup: Setup) -> Tuned:
-    """`lineups` are one agent on each maze. The aim is the highest mean score over them all."""
+def tune(
+    lineups: Sequence[Lineup], parameters: Sequence[Parameter], effort: Effort, setup: Setup
+) -> Tuned:
+    """Find the options with the highest mean score. `lineups` are one agent on each maze."""
     cma = _import_cma()
-    population = effort.population or 4 + int(3 * math.log(max(len(knobs), 2)))
+    population = effort.population or 4 + int(3 * math.log(max(len(parameters), 2)))
     tuning_games = effort.generations * effort.games
     total = (tuning_games * population + 2 * effort.test_games) * len(lineups)
-    (starts,) = ask(partial(_starting_values, knobs), lineups[:1])
-    start = {knob.name: _as_text(value) for knob, value in zip(knobs, starts, strict=True)}
+    [(starts, file, constants)] = ask(partial(_starting_values, parameters), lineups[:1])
+    start = {
+        parameter.name: _as_text(value) for parameter, value in zip(parameters, starts, strict=True)
+    }
     before = _with_options(lineups, start)
-    space = _Space(knobs, starts)
+    space = _Space(parameters, starts)
     settings = {
-        "--fit": [f"{k.name}={k.low}:{k.high}{':int' if k.whole else ''}" for k in knobs],
+        "--fit": [f"{k.name}={k.low}:{k.high}{':int' if k.whole else ''}" for k in parameters],
         "the number of games (-n)": effort.games,
         "--generations": effort.generations,
         "--population": population,
@@ -137,19 +153,20 @@ def tune(lineups: Sequence[Lineup], knobs: Sequence[Knob], effort: Effort, setup
             rows = arena.play_rows(
                 [_with_options(lineups, space.options(p)) for p in points], seeds
             )
+            if arena.is_cut_short:
+                raise MinimazeError(f"the fit stopped in generation {generation + 1}.")
             errors += _check_crashes(rows, is_first=not generation)
             strategy.tell(points, _costs(rows))
             notice(
                 f"Generation {generation + 1} of {effort.generations}: "
-                f"mean score {fmean(map(_mean_score, rows)):.1f}, "
+                f"mean score {fmean(map(mean_score, rows)):.1f}, "
                 f"next around {format_options(space.options(strategy.result.xfavorite))}"
             )
         # The centre of the search, since the best single candidate is mostly the luckiest.
         after = _with_options(lineups, space.options(strategy.result.xfavorite))
         table = arena.play_rows([before, after], arena.seeds(effort.test_games))
-    return Tuned(
-        after[0].options, ArenaReport(table, arena.seed, setup.timeout), tuning_seeds, errors
-    )
+    report = ArenaReport(table, arena.seed, setup.timeout)
+    return Tuned(after[0].options, report, tuning_seeds, errors, file, constants)
 
 
 def _import_cma() -> ModuleType:
@@ -165,35 +182,46 @@ def _import_cma() -> ModuleType:
 def _strategy(cma: ModuleType, space: _Space, population: int, seed: int) -> Any:
     import numpy as np
 
-    dice = np.random.RandomState(seed % 2**32)
-    settings = {"popsize": population, "bounds": space.bounds, "randn": dice.randn, "seed": np.nan}
+    rng = np.random.RandomState(seed % 2**32)
+    settings = {"popsize": population, "bounds": space.bounds, "randn": rng.randn, "seed": np.nan}
     silence = {"verbose": -9, "verb_log": 0, "signals_filename": ""}
     return cma.CMAEvolutionStrategy(space.start, FIRST_STEP, settings | silence)
 
 
-def _starting_values(knobs: Sequence[Knob], lineup: Lineup) -> list[float]:
-    """From -a, else the constructor's default, else the middle of the range."""
-    agent = agent_class(lineup.pacman, "agent")
-    check_options(agent, dict.fromkeys(knob.name for knob in knobs))
+def _starting_values(
+    parameters: Sequence[Parameter], lineup: Lineup
+) -> tuple[list[float], Path | None, list[str]]:
+    """Return where each parameter starts, the user's file, and those that are its constants.
+
+    A start is from -a, else from the constructor or the file, else the middle of the range.
+    """
+    agent, names = agent_class(lineup.pacman, "agent"), [parameter.name for parameter in parameters]
+    file, constants = find_constants(agent, lineup.pacman, dict.fromkeys(names) | lineup.options)
+    check_options(agent, {name: None for name in names if name not in constants})
     defaults = {name: each.default for name, each in inspect.signature(agent).parameters.items()}
+    defaults |= constants
     values = []
-    for knob in knobs:
-        value = lineup.options.get(knob.name, defaults.get(knob.name))
+    for parameter in parameters:
+        value = lineup.options.get(parameter.name, defaults.get(parameter.name))
         if value is None or value is inspect.Parameter.empty:
-            middle = (knob.low + knob.high) / 2
-            value = middle // 1 if knob.whole else middle
+            middle = (parameter.low + parameter.high) / 2
+            value = middle // 1 if parameter.whole else middle
         try:
             values.append(float(value))
         except (TypeError, ValueError):
-            raise MinimazeError(f"cannot fit {knob.name}: {value!r} is not a number.") from None
+            raise MinimazeError(
+                f"cannot fit {parameter.name}: {value!r} is not a number."
+            ) from None
         if not math.isfinite(values[-1]):
-            raise MinimazeError(f"{knob.name} needs a number to start from: add -a {knob.name}=1.")
-    return values
+            raise MinimazeError(
+                f"{parameter.name} needs a number to start from: add -a {parameter.name}=1."
+            )
+    return values, file, [name for name in names if name in constants]
 
 
 def _costs(rows: list[list[Results]]) -> list[float]:
-    """CMA-ES reads only the order. A crash can spare Pacman a death, so crashes rank last."""
-    keys = [(sum(len(results.errors) for results in row), -_mean_score(row)) for row in rows]
+    """Rank the candidates for CMA-ES. A crash can spare Pacman a death, so crashes rank last."""
+    keys = [(sum(len(results.errors) for results in row), -mean_score(row)) for row in rows]
     return [float(sum(other < key for other in keys)) for key in keys]
 
 
@@ -201,18 +229,15 @@ def _check_crashes(rows: list[list[Results]], is_first: bool) -> int:
     failed = [results for row in rows for results in row if results.errors]
     errors = sum(len(results.errors) for results in failed)
     if failed:
-        example = f"With {agent_label(failed[0].lineup)}: {min(failed[0].errors.items())[1]}"
-        if is_first and errors == sum(len(results.seeds) for row in rows for results in row):
+        example = f"With {failed[0].lineup.label}: {min(failed[0].errors.items())[1]}"
+        if is_first and not any(map(finished_any, rows)):
             raise MinimazeError(
                 f"every game went wrong. {example}\n"
-                "An agent's options reach it as text, so read each one with float() or int()."
+                "An agent's options reach it as text, so read each one with float() or int(). "
+                "Where only a whole number will do, write --fit NAME=LOW:HIGH:int."
             )
         notice(f"{counted(errors, 'game')} went wrong. {example}")
     return errors
-
-
-def _mean_score(row: list[Results]) -> float:
-    return fmean(score for results in row for score in results.scores)
 
 
 def _with_options(lineups: Sequence[Lineup], options: Options) -> list[Lineup]:

@@ -8,13 +8,27 @@ Every agent plays the same seeds on every maze, and is compared with the first.
 """
 
 import argparse
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
+from minimaze.arena.page import html_page
 from minimaze.arena.report import ArenaReport
-from minimaze.arena.runs import open_arena
-from minimaze.cli._arena_flags import add_arena_flags, read_lineups, read_setup, show
-from minimaze.common.flagtypes import whole
+from minimaze.arena.runs import Setup, open_arena
+from minimaze.cli._long_runs import add_long_run_flags
+from minimaze.common.flagtypes import decimal, whole
 from minimaze.common.options import Options, parse_options
+from minimaze.common.outputs import check_outputs, save_output
+from minimaze.common.progress import notice
+from minimaze.errors import MinimazeError
+from minimaze.pacman import load_maze
+from minimaze.pacman.courses import COURSES
+from minimaze.play.flags import DEFAULT_MAZE, add_opponent_flags
+from minimaze.play.lineup import Lineup
+
+GAMES_WENT_WRONG = 1
+WRITERS: dict[str, Callable[[ArenaReport], str]] = {".csv": ArenaReport.csv, ".html": html_page}
 
 
 class _InOrder(argparse.Action):
@@ -49,7 +63,8 @@ def run(options: argparse.Namespace) -> int:
     with open_arena("arena", lineups, settings, games * len(lineups), setup) as arena:
         table = arena.play_rows(rows, arena.seeds(games))
     report = ArenaReport(table, arena.seed, setup.timeout)
-    return show(options, report, report.text(), report.data() if options.json else None)
+    status = show(options, report, report.text(), report.data() if options.json else None)
+    return GAMES_WENT_WRONG if arena.is_cut_short else status
 
 
 def _agents(groups: list[tuple[str, list[str]]]) -> list[tuple[str, Options]]:
@@ -60,3 +75,53 @@ def _agents(groups: list[tuple[str, list[str]]]) -> list[tuple[str, Options]]:
         for common in for_all or [""]
         for own in variants or [""]
     ]
+
+
+def add_arena_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that `arena` and `tune` share."""
+    flag = parser.add_argument
+    # fmt: off
+    flag("-l", "--layout", action="extend", nargs="+", metavar="MAZE",
+         help=f"one or more mazes, by name or path ({DEFAULT_MAZE})")
+    add_opponent_flags(parser)
+    flag("-s", "--seed", type=int, metavar="N", help="chooses the games (a new seed)")
+    flag("--timeout", type=decimal(0.001), metavar="SECONDS",
+         help="an agent's seconds a game (no limit)")
+    flag("--json", action="store_true", help="print the results as JSON")
+    flag("-o", "--output", type=Path, action="append", default=[], metavar="FILE",
+         help="write every game to a .csv file, or a report to an .html file; may be repeated")
+    flag("-q", "--quietTextGraphics", action="store_true", help=argparse.SUPPRESS)  # play's habit
+    # fmt: on
+    add_long_run_flags(parser)
+
+
+def read_setup(flags: argparse.Namespace) -> Setup:
+    check_outputs(flags.output, WRITERS)
+    where = flags.workers, flags.scheduler
+    return Setup(flags.seed, flags.timeout, *where, flags.journal, flags.resume, flags.output)
+
+
+def read_lineups(
+    flags: argparse.Namespace, agents: Sequence[tuple[str, Options]]
+) -> list[list[Lineup]]:
+    """Return a row for each agent, with its lineup on each maze."""
+    for name, _ in agents:
+        if name.lower().endswith(".py"):
+            raise MinimazeError(f"name the agent's class after its file, as in -p {name}:MyAgent.")
+    mazes = [load_maze(name) for name in dict.fromkeys(flags.layout or [DEFAULT_MAZE])]
+    rules = flags.ghosts, flags.numghosts, COURSES[flags.course], flags.max_moves
+    return [[Lineup(maze, name, own, *rules) for maze in mazes] for name, own in agents]
+
+
+def show(
+    flags: argparse.Namespace, report: ArenaReport, text: str, data: dict[str, Any] | None
+) -> int:
+    """Print `data` if there is any, or else `text`. Write the files, and give the exit status."""
+    try:
+        print(json.dumps(data) if data else text)
+    finally:  # a closed pipe must not cost the files
+        for path in flags.output:
+            save_output(path, WRITERS[path.suffix.lower()](report))
+    if errors := sum(len(results.errors) for results in report.entries):
+        notice(f"Warning: {errors:,} of the games crashed or ran out of time.")
+    return GAMES_WENT_WRONG if errors else 0

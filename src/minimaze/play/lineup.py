@@ -1,10 +1,12 @@
-"""Who plays on which maze, as plain data that can be stored or sent to another process."""
+"""Who plays on which maze, and building those agents."""
 
 import inspect
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from minimaze.common.options import Options, check_options
+from minimaze.common.flagtypes import decimal
+from minimaze.common.options import Options, check_options, number_option
 from minimaze.course.game import Agent
 from minimaze.errors import MinimazeError
 from minimaze.pacman import Maze
@@ -13,21 +15,29 @@ from minimaze.pacman.game import DEFAULT_MAX_MOVES
 from minimaze.pacman.state import DEFAULT_GHOSTS
 from minimaze.play.loader import find
 from minimaze.play.match import Match
+from minimaze.usercode.loader import import_file, read_constants
 from minimaze.usercode.randomness import course_generator
 from minimaze.usercode.tracebacks import users_code
 
 
 @dataclass(frozen=True)
 class Lineup:
-    """`pacman` and `ghost` are class names, or `file.py:Class`."""
+    """`pacman` and `ghost` are classes, or their names, or `file.py:Class`."""
 
     maze: Maze
-    pacman: str
+    pacman: Any
     options: Options = field(default_factory=dict)
-    ghost: str = "RandomGhost"
+    ghost: Any = "RandomGhost"
     max_ghosts: int = DEFAULT_GHOSTS
     course: Course = WYOMING
     max_moves: int = DEFAULT_MAX_MOVES
+
+    @property
+    def label(self) -> str:
+        """Pacman's name and options, as a report shows them."""
+        # Not `format_options`, which would shorten depth=1 to depth.
+        options = ",".join(f"{key}={name_of(value)}" for key, value in self.options.items())
+        return f"{name_of(self.pacman)} {options}".strip()
 
     def match(
         self,
@@ -47,26 +57,65 @@ class Lineup:
         )
 
 
-def build_pacman(name: str, options: Options) -> Agent:
-    pacman_class = agent_class(name, "agent")
+def build_pacman(name: str | type, options: Options) -> Agent:
+    """Build Pacman's agent. An option may also name a constant at the top of the user's file."""
+    pacman_class, options = agent_class(name, "agent"), dict(options)
+    path, constants = find_constants(pacman_class, name, options)
+    if path and constants:
+        import_file(
+            path, {key: _number(key, options.pop(key), constants[key]) for key in constants}
+        )
+        pacman_class = agent_class(name, "agent")
     check_options(pacman_class, options)
-    if pacman_class.__module__.startswith("minimaze.") and "evalFn" in options:
-        function = find(str(options["evalFn"]), "evaluation function").value
+    if _is_ours(pacman_class) and isinstance(options.get("evalFn"), str):
+        function = find(options["evalFn"], "evaluation function").value
         if inspect.isclass(function) or not callable(function):
             raise MinimazeError(f"{options['evalFn']} is not an evaluation function of a state.")
-        options = options | {"evalFn": function}
+        options["evalFn"] = function
     with users_code():
         agent: Agent = pacman_class(**options)
     return agent
 
 
-def agent_class(name: str, kind: str) -> Any:
-    found = find(name, kind).value
+def find_constants(
+    pacman_class: type, name: str | type, options: Options
+) -> tuple[Path | None, dict[str, float]]:
+    """Return the user's file, and its constants that are named by options of no constructor.
+
+    It is the file of their agent, or of their evaluation function if the agent is ours.
+    """
+    constructors = (vars(each).get("__init__") for each in pacman_class.__mro__)
+    signatures = [inspect.signature(each) for each in constructors if inspect.isfunction(each)]
+    unknown = set(options).difference(*(signature.parameters for signature in signatures))
+    source = options.get("evalFn") if _is_ours(pacman_class) else name
+    if not unknown or not isinstance(source, str) or not (path := find(source).path):
+        return None, {}
+    return path, {key: number for key, number in read_constants(path).items() if key in unknown}
+
+
+def _number(name: str, value: object, default: float) -> float:
+    number = number_option(name, value, decimal(-(10**12), 10**12))
+    return int(number) if isinstance(default, int) and number.is_integer() else number
+
+
+def _is_ours(agent: type) -> bool:
+    return agent.__module__.startswith("minimaze.")
+
+
+def agent_class(name: str | type, kind: str) -> Any:
+    """Return the class that `name` means, checking that it is of this kind: "agent" or "ghost"."""
+    found = find(name, kind).value if isinstance(name, str) else name
+    name = name_of(name)
     if not (inspect.isclass(found) and hasattr(found, "getAction")):
         raise MinimazeError(f"{name} is not an agent: that is a class with a getAction method.")
     is_ghost = hasattr(found, "getDistribution")
     if is_ghost and kind != "ghost":
         raise MinimazeError(f"{name} is a ghost. Pass it with -g, and Pacman's class with -p.")
-    if kind == "ghost" and not is_ghost and found.__module__.startswith("minimaze."):
+    if kind == "ghost" and not is_ghost and _is_ours(found):
         raise MinimazeError(f"{name} plays Pacman. Pass it with -p, and a ghost's class with -g.")
     return found
+
+
+def name_of(part: object) -> str:
+    """Return a class's or a function's name, or any other value as text."""
+    return str(getattr(part, "__name__", part))

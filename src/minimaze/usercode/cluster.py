@@ -13,8 +13,7 @@ from typing import Any
 from minimaze import __version__
 from minimaze.common.progress import notice
 from minimaze.errors import MinimazeError
-from minimaze.usercode.pool_base import Pool
-from minimaze.usercode.worker import Lost, Workers
+from minimaze.usercode.worker import Lost, Pool, Workers
 
 CONNECT_SECONDS = 4
 NO_WORKER_SECONDS = 60

@@ -27,7 +27,6 @@ from minimaze.errors import MinimazeError
 FORMAT = Format("journal", 1, "Check the path.")
 FOLDER = Path(".minimaze")
 MAX_HEADER_BYTES = 20_000_000
-RESUMABLE_VERSIONS = ("1.0.0",)  # earlier releases, whose saved results are kept as they are
 _VERSION = "minimaze's version"
 _FINISHED = b'"finished"\n'
 _DIGEST = "sha256:"
@@ -46,6 +45,7 @@ class Journal:
         self.settings = settings
         self.path = path
         self.has_results = False
+        self.can_finish = True  # if not, the file is left as it is
         self._file = path.open("ab", buffering=0) if path else None
 
     @property
@@ -117,14 +117,14 @@ def open_journal(
     finished = False
     try:
         yield journal
-        journal._write(_FINISHED)
-        finished = True
+        if finished := journal.can_finish:
+            journal._write(_FINISHED)
     finally:
         if journal._file and journal.path:
             journal._file.close()
             if finished and not path:
                 _delete_finished(kind, but=journal.path)
-            elif not finished and journal.has_results:
+            elif not finished and journal.has_results and journal.can_finish:
                 notice(f"The results so far are in {journal.path}. Add --resume to go on.")
             elif not finished and not resume:
                 journal.path.unlink(missing_ok=True)
@@ -149,7 +149,7 @@ def _resume(kind: str, wanted: Settings, defaults: Settings, paths: list[Path]) 
     for path in filter(Path.exists, paths):
         try:
             saved = _read_settings(path, kind)
-            is_older = saved.get(_VERSION) in RESUMABLE_VERSIONS
+            is_older = () < _numbers(saved.get(_VERSION)) < _numbers(__version__)
             settings = wanted | {_VERSION: saved[_VERSION]} if is_older else wanted
             with reading(path):
                 left_open = {key: read_field(saved, key, type(defaults[key])) for key in defaults}
@@ -157,7 +157,7 @@ def _resume(kind: str, wanted: Settings, defaults: Settings, paths: list[Path]) 
         except MinimazeError as refusal:
             refusals.append(refusal)
             continue
-        _mend_end(path)
+        _repair_last_line(path)
         return Journal(left_open | settings, path)
     if refusals:
         raise refusals[0]
@@ -165,6 +165,10 @@ def _resume(kind: str, wanted: Settings, defaults: Settings, paths: list[Path]) 
         f"there is no saved {kind} run in {paths[0] if paths else FOLDER} to resume. "
         "Leave out --resume to start one."
     )
+
+
+def _numbers(version: object) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d{1,9}", str(version))))
 
 
 def _read_settings(path: Path, kind: str) -> Settings:
@@ -201,7 +205,7 @@ def _difference(key: str, old: Any, new: Any) -> str:
     return f"{key} was {old} and is now {new}"
 
 
-def _mend_end(path: Path) -> None:
+def _repair_last_line(path: Path) -> None:
     """Drop a last line that a kill tore, so that the next result starts a line of its own."""
     with path.open("r+b") as file:
         start, line = 0, b""

@@ -1,12 +1,14 @@
 """Importing users' files with the course's modules under their bare names, and forgetting them."""
 
+import ast
 import importlib.machinery
 import importlib.util
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from minimaze.common.import_path import standard_library_first
 from minimaze.course import names
@@ -50,14 +52,17 @@ def install_modules(folder: Path = Path()) -> None:
         sys.modules["multiAgents"] = course_module("multiAgents")
 
 
-def import_file(path: Path) -> ModuleType:
-    """Run a user's file once, with the course API and the modules beside it importable."""
+def import_file(path: Path, constants: Mapping[str, float] | None = None) -> ModuleType:
+    """Run a user's file once, with the course API and the modules beside it importable.
+
+    With `constants`, run it again, as if those numbers were written at its top.
+    """
     if not path.is_file():
         raise MinimazeError(f"there is no file {path}. Check the path.")
     path = path.resolve()
     reserved = path.stem in ENGINE_MODULES or path.stem in sys.stdlib_module_names
     name = f"users_{path.stem}" if reserved else path.stem
-    if getattr(sys.modules.get(name), "__file__", None) == str(path):
+    if getattr(sys.modules.get(name), "__file__", None) == str(path) and not constants:
         return sys.modules[name]
 
     _forget_listings(path.parent)
@@ -71,13 +76,47 @@ def import_file(path: Path) -> ModuleType:
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
         with users_code():
-            loader.exec_module(module)
+            if constants:
+                exec(compile(_with_constants(path, constants), path, "exec"), vars(module))
+            else:
+                loader.exec_module(module)
     except BaseException:
         del sys.modules[name]
         raise
     finally:
         standard_library_first()  # what we import later must not be the user's queue.py
     return module
+
+
+def read_constants(path: Path) -> dict[str, float]:
+    """Return the names that a file sets to plain numbers, outside its classes and functions."""
+    return {name: number for name, number, _ in _constants(ast.parse(path.read_bytes()))}
+
+
+def _constants(tree: ast.Module) -> Iterator[tuple[str, float, ast.expr]]:
+    for statement in tree.body:
+        if isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value:
+            target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+            pairs = [(target, statement.value)]
+            if isinstance(target, ast.Tuple) and isinstance(statement.value, ast.Tuple):
+                pairs = list(zip(target.elts, statement.value.elts, strict=False))
+            for name, value in pairs:
+                with suppress(ValueError, TypeError):  # it is not a literal
+                    number = ast.literal_eval(value)
+                    if isinstance(name, ast.Name) and type(number) in (int, float):
+                        yield name.id, number, value
+
+
+def _with_constants(path: Path, constants: Mapping[str, float]) -> ast.Module:
+    tree = ast.parse(path.read_bytes())
+    new = {node: constants[name] for name, _, node in _constants(tree) if name in constants}
+
+    class Replacer(ast.NodeTransformer):
+        def visit(self, node: Any) -> Any:
+            return ast.Constant(new[node]) if node in new else self.generic_visit(node)
+
+    Replacer().visit(tree)
+    return ast.fix_missing_locations(tree)
 
 
 def _put_first(folder: Path) -> None:

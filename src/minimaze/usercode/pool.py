@@ -18,8 +18,7 @@ from typing import Any
 
 from minimaze.errors import LimitError
 from minimaze.usercode.limits import MAX_WORKERS
-from minimaze.usercode.pool_base import Pool
-from minimaze.usercode.worker import Lost, Workers
+from minimaze.usercode.worker import Lost, Pool, Workers
 
 __all__ = ["Lost", "Pool", "open_pool"]
 

@@ -6,17 +6,14 @@ import sys
 import time
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from minimaze.usercode.limits import Usage
 
 assert sys.platform != "win32"
 
 HAS_PROC = sys.platform == "linux"
-POLL_SECONDS = 0.02 if HAS_PROC else 0.25  # starting `ps` is slow
 _CENSUS_SECONDS = 0.5
-# Ctrl-C goes to the owner alone, and the session holds the orphans.
-START_APART: dict[str, Any] = {"start_new_session": True}
 
 
 class _Row(NamedTuple):
@@ -26,6 +23,10 @@ class _Row(NamedTuple):
 
 class Family:
     """The descendants of `pid`, and whatever else is in its session."""
+
+    POLL_SECONDS = 0.02 if HAS_PROC else 0.25  # starting `ps` is slow
+    # For `Popen`. In a new session, it gets no Ctrl-C, and its orphans can still be found.
+    START_APART: ClassVar[dict[str, Any]] = {"start_new_session": True}
 
     def __init__(self, pid: int, ends_with_us: bool = False) -> None:
         self._pid = pid

@@ -6,11 +6,22 @@ import queue
 import sys
 import threading
 from collections.abc import Iterator
+from functools import cache
 from math import inf
 from typing import IO, NoReturn
 
 from minimaze.usercode.confined import confine, take_policy
-from minimaze.usercode.family import Family
+
+if sys.platform == "win32":
+    from minimaze.usercode.windows import Family as Family
+else:
+    from minimaze.usercode.posix import Family as Family
+
+
+@cache
+def own_family() -> Family:
+    """Return this process, with all that it starts."""
+    return Family(os.getpid())
 
 
 def write_message(pipe: IO[bytes], message: bytes) -> None:
@@ -38,7 +49,7 @@ class Owner:
         if self.scratch:
             os.chdir(self.scratch)
         self.errors = os.dup(2)
-        self.family = Family(os.getpid())
+        own_family()  # on Windows, it holds only the processes that start after this
         self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lock = threading.RLock()
@@ -66,7 +77,7 @@ class Owner:
 
     def leave(self, status: int = 0) -> NoReturn:
         try:
-            self.family.end(spared=[os.getpid()])
+            own_family().end(spared=[os.getpid()])
             if self.scratch:
                 import shutil
 

@@ -17,9 +17,8 @@ from math import inf
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
-from minimaze.usercode.family import POLL_SECONDS, START_APART, Family
 from minimaze.usercode.limits import Limits, Stopwatch, account
-from minimaze.usercode.supervised import read_messages, write_message
+from minimaze.usercode.supervised import Family, read_messages, write_message
 
 if TYPE_CHECKING:
     from minimaze.usercode.sandbox import Sandbox
@@ -77,7 +76,7 @@ class Child:
                 **(environment or {}),
                 "MINIMAZE_SCRATCH": self._scratch,
             },
-            **START_APART,
+            **Family.START_APART,
             **account(user),
         )
         # A child with a scratch folder must outlive a killed owner, to delete it.
@@ -103,7 +102,7 @@ class Child:
         with suppress(OSError, ValueError):  # a dead child shows in `receive`
             write_message(self._process.stdin, message)
 
-    def receive(self, seconds: float = POLL_SECONDS) -> bytes | None:
+    def receive(self, seconds: float = Family.POLL_SECONDS) -> bytes | None:
         """The next message, or None if there is none within `seconds`. EOFError after the last."""
         try:
             message = self._inbox.get(timeout=seconds)

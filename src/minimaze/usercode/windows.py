@@ -7,15 +7,12 @@ import weakref
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from ctypes import byref, c_size_t, c_uint32, c_uint64, c_void_p, sizeof
-from typing import Any
+from typing import Any, ClassVar
 
 from minimaze.usercode.limits import Usage
 
 assert sys.platform == "win32"
 
-POLL_SECONDS = 0.02
-# A process group of its own, so Ctrl-C goes to the owner alone; suspended until it is in its job.
-START_APART: dict[str, Any] = {"creationflags": 0x200 | 0x4}
 _ACCESS = 0x1 | 0x10 | 0x100 | 0x400 | 0x800 | 0x100000  # end, read, join, query, resume, wait
 _PROCESS_LIST, _EXTENDED_LIMITS, _KILL_ON_CLOSE = 3, 9, 0x2000
 _MOST_MEMBERS = 1024
@@ -50,6 +47,10 @@ class _Memory(ctypes.Structure):
 
 class Family:
     """`pid` and what it starts from now on. With `ends_with_us`, none outlives this object."""
+
+    POLL_SECONDS = 0.02
+    # For `Popen`: a new process group, which gets no Ctrl-C, and suspended until it is in its job.
+    START_APART: ClassVar[dict[str, Any]] = {"creationflags": 0x200 | 0x4}
 
     def __init__(self, pid: int, ends_with_us: bool = False) -> None:
         self._pid = pid
