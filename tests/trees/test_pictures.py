@@ -83,7 +83,8 @@ def test_right_to_left_is_still_drawn_as_typed():
 def test_a_blank_gives_nothing_away(draw):
     one, other = (trace("[[3, 12], [2, 4]]", order=order) for order in ("ltr", "rtl"))
     assert draw(one) != draw(other)
-    assert draw(one, blank=True) == draw(other, blank=True)
+    sheet = {"blank": True, "has_practice": False}
+    assert draw(one, **sheet) == draw(other, **sheet)
 
 
 def test_pruned_branches_stop_at_the_depth_of_the_search():

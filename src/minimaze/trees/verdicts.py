@@ -1,21 +1,35 @@
-"""The verdict on a student's answers to a set of exercises, of whichever kind each is."""
+"""Marking a student's answers to a set of exercises. Each wrong one gets its first mistake."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
-from typing import NamedTuple
+from operator import contains, mul
+from typing import Any, NamedTuple
 
 from minimaze.common.words import listed
-from minimaze.trees.answers import TreeAnswer, read_answers
+from minimaze.search import Bound
+from minimaze.trees.answers import Entry, TreeAnswer, read_answers
 from minimaze.trees.conditions import samples
 from minimaze.trees.exercises import ClaimOnUnknown, Exercise
 from minimaze.trees.inequalities import spell
-from minimaze.trees.pictures.marking import first_mistake
+from minimaze.trees.pictures.figure import Figure, number
+from minimaze.trees.pictures.marking import (
+    EDGES,
+    TreeQuestion,
+    accepted_for_edge,
+    accepted_numbers,
+    histories,
+    payoffs,
+    questions,
+    true_bounds,
+)
 from minimaze.trees.pictures.steps import Story
 from minimaze.trees.sheets import picture_of
 from minimaze.trees.source import Source
 from minimaze.trees.tree import Tree
+
+TWO_DECIMALS = 0.005000001  # the most that rounding to two decimals changes a number
 
 
 class Verdicts(NamedTuple):
@@ -46,7 +60,7 @@ def _mistake(exercise: Exercise, answer: TreeAnswer) -> str | None:
 
 
 def _order_mistake(exercise: Exercise, order: list[str]) -> str | None:
-    """Many orders are right, so the student's own is searched."""
+    """Search the tree in the student's order, since many orders can be right."""
     places = {name: place for place, name in enumerate(order)}
 
     def first_mention(node: Tree) -> int:
@@ -73,7 +87,7 @@ def _order_mistake(exercise: Exercise, order: list[str]) -> str | None:
 
 
 def _range_mistake(exercise: Exercise, claim: ClaimOnUnknown, answer: TreeAnswer) -> str | None:
-    """Put in a number at, between and beyond every border, the student's and the true ones."""
+    """Test the student's range with numbers at, between and beyond its ends and the true ends."""
     condition, letter = answer.conditions.get(claim.words), exercise.unknown
     if condition is None:
         return f"you did not say when {claim.words}."
@@ -86,7 +100,7 @@ def _range_mistake(exercise: Exercise, claim: ClaimOnUnknown, answer: TreeAnswer
 
 
 def _why(exercise: Exercise, claim: ClaimOnUnknown, value: Fraction) -> str:
-    """The step that settles the claim, with that value of the unknown."""
+    """Return the step of the search that decides the claim, for this value of the unknown."""
     story = Story(picture_of(exercise.with_unknown(value)))
     if claim.kind != "cut":
         return story.steps[-1].text
@@ -95,3 +109,92 @@ def _why(exercise: Exercise, claim: ClaimOnUnknown, value: Fraction) -> str:
     if any(leaf.node for leaf in leaves):
         return f"Then {figure.name} is examined."
     return story.text(story.crossed[leaves[0]])
+
+
+def _written(figure: Figure, answer: TreeAnswer) -> tuple[Any, ...]:
+    """Return the student's value for an inner node, or a leaf's given value."""
+    value = answer.entries[figure.label.lower()].value if figure.children else figure.given
+    return tuple(map(float, payoffs(value)))
+
+
+def _is_as_in_key(figure: Figure, answer: TreeAnswer) -> bool:
+    assert figure.node
+    return all(map(contains, accepted_numbers(figure.node), _written(figure, answer)))
+
+
+def _is_right(figure: Figure, answer: TreeAnswer) -> bool:
+    """Check a node's value. Under maxn any of equal moves is right, and counts further up."""
+    node, written = figure.node, _written(figure, answer)
+    assert node
+    if not isinstance(node.value, tuple):
+        return _is_as_in_key(figure, answer)
+    if all(_is_as_in_key(each, answer) for each in (figure, *figure.searched)):
+        return True
+    below = [_written(child, answer) for child in figure.searched]
+    if node.mover is not None:
+        return written in below and written[node.mover] == max(v[node.mover] for v in below)
+    means = [sum(map(mul, node.chances, column)) for column in zip(*below, strict=True)]
+    return all(abs(a - b) <= TWO_DECIMALS for a, b in zip(written, means, strict=True))
+
+
+def first_mistake(story: Story, answer: TreeAnswer) -> str | None:
+    """Describe the first wrong step, or return None if the answer is right."""
+    for question in questions(story):
+        if fault := _fault(story, question, answer):
+            return f"step {question.step}: {fault} {question.why}"
+    return None
+
+
+def _fault(story: Story, question: TreeQuestion, answer: TreeAnswer) -> str | None:
+    figure, name = question.figure, question.figure.name
+    entry = answer.entries.get(figure.label.lower(), Entry())
+    if not figure.node:
+        if not _is_crossed(figure, answer):
+            return f"you did not cut {name}."
+        for each in figure.walk():
+            if each.children and each.label.lower() in answer.entries:
+                return f"you filled in {each.name}, which is never examined."
+        return None
+    if question.kind == "examined":
+        return f"you cut {name}, which is examined." if _is_crossed(figure, answer) else None
+    if question.kind == "enter":
+        if figure.label.lower() in answer.cuts:
+            return f"you cut {name}, which is examined."
+        return _window_fault(story, figure, entry, entering=True)
+    if entry.value is None:
+        return f"you gave {name} no value."
+    written = f"you wrote {name} {entry.sign} {number(entry.value)}"
+    if entry.sign in ("<", ">"):
+        return f"{written}. A bound includes its number, so it is written with ≤ or ≥."
+    if not _is_right(figure, answer) or Bound(entry.sign) not in true_bounds(figure.node):
+        return f"{written}."
+    return _window_fault(story, figure, entry, entering=False)
+
+
+def _is_crossed(figure: Figure, answer: TreeAnswer) -> bool:
+    """Say whether the student crossed out the node, or all of its children."""
+    if figure.label.lower() in answer.cuts:
+        return True
+    return bool(figure.children) and all(_is_crossed(each, answer) for each in figure.children)
+
+
+def _window_fault(story: Story, figure: Figure, entry: Entry, entering: bool) -> str | None:
+    """Describe a wrong α or β. With `entering`, only one that the node inherited wrongly."""
+    trace = story.picture.trace
+
+    def ends_with(right: list[float], written: list[float]) -> bool:
+        pairs = zip(reversed(written), reversed(right), strict=False)
+        return len(written) <= len(right) and all(
+            given in accepted_for_edge(trace, value) for given, value in pairs
+        )
+
+    for edge, written in entry.windows.items():
+        rights = histories(figure, edge)
+        starts_wrong = len(written) > 1 and written[0] not in accepted_for_edge(trace, rights[0][0])
+        if entering and len(rights[0]) > 1 and not starts_wrong:
+            continue
+        if not any(ends_with(right, written) for right in rights):
+            letter = EDGES[edge]
+            wrong, right = (" → ".join(map(number, each)) for each in (written, rights[0]))
+            return f"you wrote {letter} = {wrong} at {figure.name}, where {letter} = {right}."
+    return None

@@ -1,15 +1,13 @@
-"""Finding the first mistake in a student's values and cuts. marking.js does the same on a page."""
+"""What a student may write at each node. verdicts.py and marking.js check answers against this."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil, floor, inf
-from operator import contains, mul
 from typing import Any, Literal
 
 from minimaze.search import CHANCE, MAX, Bound, Node
-from minimaze.trees.answers import Entry, TreeAnswer
 from minimaze.trees.pictures.figure import Figure, number, who_moves
 from minimaze.trees.pictures.steps import Story
 
@@ -18,7 +16,6 @@ PLACES = range(2, 13)  # the decimals that may be given
 CARRIED_PLACES = (2, 3)  # the decimals that may be kept from one average to the next
 HALF = Fraction(1, 2)
 ROUNDING_RULE = "Give an average as a fraction, or to at least two decimals."
-TWO_DECIMALS = 0.005000001  # the most that rounding to two decimals changes a number
 
 
 @dataclass(frozen=True)
@@ -86,95 +83,6 @@ def histories(figure: Figure, edge: str) -> list[list[float]]:
         # Some courses return at a cut before they update the window.
         rights.append([value for seen, value in history if seen < len(updates)])
     return rights
-
-
-def _written(figure: Figure, answer: TreeAnswer) -> tuple[Any, ...]:
-    """Return the student's value for an inner node, or a leaf's given value."""
-    value = answer.entries[figure.label.lower()].value if figure.children else figure.given
-    return tuple(map(float, payoffs(value)))
-
-
-def _is_as_in_key(figure: Figure, answer: TreeAnswer) -> bool:
-    assert figure.node
-    return all(map(contains, accepted_numbers(figure.node), _written(figure, answer)))
-
-
-def _is_right(figure: Figure, answer: TreeAnswer) -> bool:
-    """Check a node's value. Under maxn any of equal moves is right, and counts further up."""
-    node, written = figure.node, _written(figure, answer)
-    assert node
-    if not isinstance(node.value, tuple):
-        return _is_as_in_key(figure, answer)
-    if all(_is_as_in_key(each, answer) for each in (figure, *figure.searched)):
-        return True
-    below = [_written(child, answer) for child in figure.searched]
-    if node.mover is not None:
-        return written in below and written[node.mover] == max(v[node.mover] for v in below)
-    means = [sum(map(mul, node.chances, column)) for column in zip(*below, strict=True)]
-    return all(abs(a - b) <= TWO_DECIMALS for a, b in zip(written, means, strict=True))
-
-
-def first_mistake(story: Story, answer: TreeAnswer) -> str | None:
-    """Describe the first wrong step, or return None if the answer is right."""
-    for question in questions(story):
-        if fault := _fault(story, question, answer):
-            return f"step {question.step}: {fault} {question.why}"
-    return None
-
-
-def _fault(story: Story, question: TreeQuestion, answer: TreeAnswer) -> str | None:
-    figure, name = question.figure, question.figure.name
-    entry = answer.entries.get(figure.label.lower(), Entry())
-    if not figure.node:
-        if not _is_crossed(figure, answer):
-            return f"you did not cut {name}."
-        for each in figure.walk():
-            if each.children and each.label.lower() in answer.entries:
-                return f"you filled in {each.name}, which is never examined."
-        return None
-    if question.kind == "examined":
-        return f"you cut {name}, which is examined." if _is_crossed(figure, answer) else None
-    if question.kind == "enter":
-        if figure.label.lower() in answer.cuts:
-            return f"you cut {name}, which is examined."
-        return _window_fault(story, figure, entry, entering=True)
-    if entry.value is None:
-        return f"you gave {name} no value."
-    written = f"you wrote {name} {entry.sign} {number(entry.value)}"
-    if entry.sign in ("<", ">"):
-        return f"{written}. A bound includes its number, so it is written with ≤ or ≥."
-    if not _is_right(figure, answer) or Bound(entry.sign) not in true_bounds(figure.node):
-        return f"{written}."
-    return _window_fault(story, figure, entry, entering=False)
-
-
-def _is_crossed(figure: Figure, answer: TreeAnswer) -> bool:
-    """Say whether the student crossed out the node, or all of its children."""
-    if figure.label.lower() in answer.cuts:
-        return True
-    return bool(figure.children) and all(_is_crossed(each, answer) for each in figure.children)
-
-
-def _window_fault(story: Story, figure: Figure, entry: Entry, entering: bool) -> str | None:
-    """Describe a wrong α or β. With `entering`, only one that the node inherited wrongly."""
-    trace = story.picture.trace
-
-    def ends_with(right: list[float], written: list[float]) -> bool:
-        pairs = zip(reversed(written), reversed(right), strict=False)
-        return len(written) <= len(right) and all(
-            given in accepted_for_edge(trace, value) for given, value in pairs
-        )
-
-    for edge, written in entry.windows.items():
-        rights = histories(figure, edge)
-        starts_wrong = len(written) > 1 and written[0] not in accepted_for_edge(trace, rights[0][0])
-        if entering and len(rights[0]) > 1 and not starts_wrong:
-            continue
-        if not any(ends_with(right, written) for right in rights):
-            letter = EDGES[edge]
-            wrong, right = (" → ".join(map(number, each)) for each in (written, rights[0]))
-            return f"you wrote {letter} = {wrong} at {figure.name}, where {letter} = {right}."
-    return None
 
 
 def payoffs(value: Any) -> tuple[Any, ...]:

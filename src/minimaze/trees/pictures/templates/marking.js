@@ -1,6 +1,6 @@
 "use strict";
 
-// Checks what a student typed, as marking.py does. page.py supplies the hashes of what is true.
+// Checks what a student typed, as verdicts.py does. page.py supplies the hashes of what is true.
 
 const NUMBER = /^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|Infinity)$/;
 const EDGES = { alpha: "α", beta: "β" };
