@@ -8,9 +8,9 @@ import ast
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -37,27 +37,24 @@ _BACKUP_WORD = re.compile(
 class Expected:
     """What the assignment asks for. With no `files`, any file is work.
 
-    `starters` has the course's own copy of each file, and `given` the names of its other files.
+    `given` has the code of the course's own files by name, with its copy of each wanted file.
     """
 
     files: tuple[str, ...] = (STUDENT_FILE,)
-    starters: tuple[str, ...] = ()
-    given: frozenset[str] = frozenset()
+    given: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, files: Sequence[str], course_folder: Path | None = None) -> "Expected":
-        """Read the starters and the other names from the course's folder, if there is one."""
-        paths = {path.name: path for path in course_folder.glob("*.*")} if course_folder else {}
-        starters = tuple(_read_code(paths[name]) if name in paths else "" for name in files)
-        return cls(tuple(files), starters, frozenset(paths))
-
-    def starter(self, wanted: str) -> str:
-        return dict(zip(self.files, self.starters, strict=False)).get(wanted, "")
+        paths = course_folder.glob("*.*") if course_folder else ()
+        return cls(
+            tuple(files), {p.name: _read_code(p) if p.suffix == ".py" else "" for p in paths}
+        )
 
     def count_definitions(self, code: str, wanted: str) -> int:
         """Count the classes and functions of the wanted file that this code defines."""
-        is_ours = labels(wanted, STUDENT_FILE) or _STUBS & _definitions(self.starter(wanted))
-        asked = {*_STUBS, "reflexagent"} if is_ours else _definitions(self.starter(wanted))
+        asked = _definitions(self.given.get(wanted, ""))
+        if labels(wanted, STUDENT_FILE) or asked & _STUBS:
+            asked = {*_STUBS, "reflexagent"}
         return len(asked & _definitions(code))
 
 
@@ -74,7 +71,7 @@ class Rank(NamedTuple):
     """The file with the lowest rank is the usual one to grade. Two equal ranks are a tie."""
 
     kind: Kind
-    missing: int  # fewer definitions rank lower, among files with other names
+    missing: int  # among files with other names, the one that defines most comes first
     age: int
     by_name: tuple[int, ...]
 
@@ -99,10 +96,11 @@ def rank_file(
         kind = Kind.OTHER_NAME
     else:
         return None
-    missing = -defined if kind == Kind.OTHER_NAME else 0
-    if _is_untouched(code, expected.starter(wanted)):
+    if _is_untouched(
+        code, expected.given.get(path.name if kind == Kind.OTHER_NAME else wanted, "")
+    ):
         kind = Kind.UNTOUCHED
-    return Rank(kind, missing, age, _rank_name(path, wanted, student))
+    return Rank(kind, -defined * (kind == Kind.OTHER_NAME), age, _rank_name(path, wanted, student))
 
 
 def usual_files(

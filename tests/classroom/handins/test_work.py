@@ -39,7 +39,11 @@ def test_the_course_s_own_starter_and_files_are_known(tmp_path):
     (tmp_path / "eightpuzzle.py").write_text("")
     files = {"ada/search.py": starter, "ada/mine.py": starter + code(7)}
     files |= {"bo/search.py": starter, "bo/eightpuzzle.py": "def solve(): ..."}
-    assert read(files, expected=Expected.of(["search.py"], tmp_path)).marks == {"ada": 7, "bo": 0}
+    (tmp_path / "demo.py").write_text(starter + code(1))
+    files |= {"bo/q1/a.test": 'class: "EvalAgentTest"'}
+    files |= {"cy/search.py": starter, "cy/demo.py": starter + code(1)}
+    marks = read(files, expected=Expected.of(["search.py"], tmp_path)).marks
+    assert marks == {"ada": 7, "bo": 0, "cy": None}
 
 
 @pytest.mark.parametrize(
@@ -59,7 +63,8 @@ def test_the_course_s_own_starter_and_files_are_known(tmp_path):
         ([{"@.pyw": 7}], 7),
         ([{"@.py.txt": 7}], 7),
         ([{"@.py": "def (", "hw2.py": 7}], None),
-        ([{"@.py": 7, "data.tar.gz": "", "notes.txt": LINK}], 7),
+        ([{"p.zip": zipped({"@.py": 7, "data/w.tar.gz": ""}), "notes.txt": LINK}], 7),
+        ([{"p/@.py": 7, "p.rar": ""}], 7),
         ([{"@.py": 0, "report.pdf": "%PDF\0", "helper.py": "def f(): ..."}], 0),
         ([{"notes.txt": "I did not finish."}], 0),
         ([{"ghostAgents.py": "class GhostAgent(Agent): pass"}], 0),
@@ -75,7 +80,7 @@ def test_the_course_s_own_starter_and_files_are_known(tmp_path):
         ([{"p.zip": "not a zip"}], None),
         ([{"p.zip": zipped({"hw/p.tar.gz": ""})}], None),
         ([{"p.zip": zipped({"../@.py": 7})}], None),
-        ([{"@.py": 0, "p.rar": ""}], None),
+        ([{"@.py": 7, "p.rar": ""}], None),
         ([{"old_@.py": 7, "new.7z": ""}], None),
         ([{"@.py": 7}, {"p.zip": "cut short"}], None),
         ([{"@.py": code(7) + "#" * 20_000}], None),

@@ -56,10 +56,6 @@ class Roster:
     maxima: Row | None = None
     has_own_ids: bool = True
 
-    @property
-    def known_ids(self) -> set[str]:
-        return {id_key(id) for each in self.students for id in (each.id, *each.ids)}
-
 
 def read_roster(path: Path, id_column: str | None = None) -> Roster:
     """Read a platform's sheet, or any sheet with a column of students' ids or names."""

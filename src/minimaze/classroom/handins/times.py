@@ -11,8 +11,6 @@ from minimaze.errors import MinimazeError, unknown_name
 TIME_FORM = "Write it as 2026-10-01 23:59"
 _OFFSET = re.compile(r"(?i)(.*(?::\d\d|\.\d+|\s|m))(?:utc|gmt|z|(?:utc|gmt)? ?([+-]\d\d):?(\d\d))")
 _SHORT_CLOCK = re.compile(r"(?i)(\d{4}.* )(\d\d?)[._h]?(\d\d)(?= ?([ap]\.?m\.?)?$)")  # 926 PM
-
-
 # German, French, Dutch and Spanish, where they differ from English and from each other.
 _MONTHS = (
     "januar janvier januari enero, februar février februari febrero, märz mars maart marzo, "
@@ -50,10 +48,9 @@ def read_time(text: str, second: int = 59) -> datetime | None:
         orders = {not re.match(r"\d{4}", text), bool(re.match(r"\d\d?\.\d\d?\.", text))}
         has_clock = re.search(r"(?i):\d\d|\d ?[ap]\.?m", text)
         clock = (0, 0, second) if has_clock else (23, 59, second)
+        parse = parser.parser(_Words()).parse
         readings = {
-            parser.parse(
-                text, _Words(), default=datetime(*date, *clock), dayfirst=order, tzinfos=_no
-            )
+            parse(text, default=datetime(*date, *clock), dayfirst=order, tzinfos=_refuse_zone)
             for order in orders
             for date in ((2000, 1, 1), (2004, 3, 3))  # these show if a part of the date is missing
         }
@@ -64,32 +61,28 @@ def read_time(text: str, second: int = 59) -> datetime | None:
     return time.replace(tzinfo=zone) if is_certain else None
 
 
-def read_due(text: str, zone: str | None = None) -> datetime:
-    """Return a due time. A zone's name or an offset at its end comes before `zone`."""
+def read_due(text: str) -> datetime:
+    """Return a due time, which may end with a zone's name or an offset."""
     _split_zone(text)  # for its message on an unknown zone
     if not (time := read_time(text)):
         raise MinimazeError(f"{text[:60]!r} is not a time with one meaning. {TIME_FORM}.")
-    return time.replace(tzinfo=_zone(zone)) if zone and not time.tzinfo else time
+    return time
 
 
 def _split_zone(text: str) -> tuple[str, tzinfo | None]:
     start, _, last = text.rpartition(" ")
     if re.fullmatch(r"[A-Za-z]+/[\w/+-]+", last):
-        return start, _zone(last)
+        names = {each.lower(): each for each in available_timezones()}
+        if last.lower() not in names:
+            raise unknown_name("time zone", last, names.values())
+        return start, ZoneInfo(names[last.lower()])
     if match := _OFFSET.fullmatch(text):
         offset = datetime.strptime(match[2] + match[3], "%z").tzinfo if match[2] else timezone.utc
         return re.sub(r"(?i) ?(utc|gmt)? *$", "", match[1]), offset
     return text, None
 
 
-def _zone(name: str) -> ZoneInfo:
-    names = {each.lower(): each for each in available_timezones()}
-    if name.lower() not in names:
-        raise unknown_name("time zone", name, sorted(names.values()))
-    return ZoneInfo(names[name.lower()])
-
-
-def _no(name: str | None, offset: int | None) -> None:
+def _refuse_zone(name: str | None, offset: int | None) -> None:
     """Refuse any zone that is left, such as CST, which means several things."""
     if name or offset is not None:
         raise ValueError(name)

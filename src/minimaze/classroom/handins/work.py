@@ -196,10 +196,12 @@ def _choose(
     ranked_files = {each.file: str(each) for ranked in ranks.values() for each in ranked}
     rest = [each for each in found if each.file not in ranked_files]
     reasons = unopened | dict(_may_hold_work(rest, expected, has_code=kind != Kind.UNTOUCHED))
-    unread = [
-        Unread(str(each), reason, each.upload > latest or kind > Kind.NAMED)
-        for each, reason in reasons.items()
-    ]
+    graded, unread = list(map(str, usual.values())), []
+    for each, reason in reasons.items():
+        is_unpacked = any(name.startswith(f"{each.file.path.with_suffix('')}/") for name in graded)
+        is_rival = each in unopened and len(each.place.parts) == 1 and not is_unpacked
+        is_newer = each.upload > latest or (each.upload == latest and is_rival)
+        unread.append(Unread(str(each), reason, is_newer or kind > Kind.NAMED))
     if not usual:
         names = rule.list_some([each.place.name for each in found] or ["no files"])
         problem = f"no {expected.files[0]} was handed in. Found: {names}."
@@ -217,7 +219,6 @@ def _choose(
         _submission(usual | {name: each}, each, codes, ranks, hand_in.uploads)
         for name, each in to_grade[:MAX_CANDIDATES]
     ]
-    graded = list(map(str, usual.values()))
     unread = [] if answers.grade.intersection(graded) else unread
     doubts = Doubts(tuple(each.name for each in candidates), 1 + len(tied), tuple(unread))
     passed_over = [name for name in ranked_files.values() if name not in graded]
@@ -249,13 +250,12 @@ def _may_hold_work(
             continue
         content = each.file.read() if each.file.size <= MAX_HAND_IN_BYTES else b"\0"
         is_link = re.search(rb"https?://(?!www\.w3\.org)|\b(github|gitlab)\.com/", content)
+        is_named = rule.wanted_name(f"{each.place.stem}.py", expected.files)
         if name.endswith("link.html") or (is_link and (is_entry or each.file.size < 300)):
             yield each, f"{each} holds a link."
-        elif ending == ".py" or re.search(rb"\b(class\W.{0,80}Agent|def \w+\()", content):
+        elif ending == ".py" or re.search(rb"\b(class[ &<].{0,80}Agent|def \w+\()", content):
             yield each, f"{each} holds other code."
-        elif not has_code and (
-            b"\0" in content or rule.wanted_name(f"{each.place.stem}.py", expected.files)
-        ):
+        elif not has_code and (b"\0" in content or is_named):
             yield each, f"{each} cannot be read as code."
 
 
@@ -274,13 +274,9 @@ def _submission(
         for name, each in chosen.items()
     }
     beside |= own
-    lines = (
-        line
-        for p, f in beside.items()
-        if p in own or p.suffix == ".py"
-        for line in codes[f].split("\n")
-    )
-    imported = {word for line in lines if "import" in line for word in re.findall(r"\w+", line)}
+    code = "\n".join(codes[each] for p, each in beside.items() if p in own or p.suffix == ".py")
+    imports = " ".join(line for line in code.splitlines() if "import" in line)
+    imported = set(re.findall(r"\w+", imports))
     used = [each for p, each in beside.items() if p.suffix == ".py" and p.stem in imported]
     time = uploads[max(each.upload for each in [*own.values(), *used])].time
     files = {place: each.file for place, each in beside.items()}

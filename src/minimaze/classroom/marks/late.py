@@ -23,6 +23,11 @@ from minimaze.errors import MinimazeError
 _WHO = ("ID", *ID_TITLES, *NAME_TITLES)
 _DUE, _DAYS, _HANDED_IN = ("due", "due date", "until"), ("days", "extra days"), ("handed in",)
 _GIVE_TIMES = "Give the times in a `handed in` column of --extensions"
+_LATE_BY_CANVAS = (
+    "Late by Canvas, which does not say how late: taken as one day, or none with an extension. "
+    f"{_GIVE_TIMES}. Turn off Canvas's own late policy, or it takes points off again"
+)
+_MINUTE = timedelta(minutes=1)
 
 
 class Lateness(NamedTuple):
@@ -61,10 +66,11 @@ class LatePolicy:
         doubt = extension.doubt or ("" if extension.due else in_roster.doubt)
         if time and due:
             counts = [self._days(time, due, extension.days)]
-            counts += [self._days(time, in_roster.due, 0)] if in_roster.due else []
+            counts += [self._days(time, in_roster.due)] if in_roster.due else []
             least, most = min(map(min, counts)), min(map(max, counts))
         else:  # Canvas does not say how late, so this is the least that it can be
             least = most = int(student.is_late and not (extension.due or extension.days))
+        text = ""
         if extension.doubt or (doubt and (most or not time)):
             least, text = 0, f"{student.name} has no late penalty for now: {doubt}"
         elif least < most:
@@ -72,8 +78,6 @@ class LatePolicy:
                 f"{student.name} is {least} or {counted(most, 'day')} late, as the clocks may have "
                 "changed. Give the due time with your zone's name, such as America/Los_Angeles."
             )
-        else:
-            text = ""
         shares = self.percents
         percent = shares[min(least, len(shares)) - 1] if shares[1:] and least else least * shares[0]
         question = OpenQuestion(Topic.TIME, student.key, printable(text)) if text else None
@@ -81,52 +85,43 @@ class LatePolicy:
 
     def check(self, times: Mapping[Student, datetime | None]) -> list[str]:
         """Refuse a policy that cannot be applied to these hand-ins, and return notices."""
-        untimed = [student for student, time in times.items() if not self._time(student, time)]
-        if len(untimed) < len(times) and not self.due:
-            raise MinimazeError(f"--late needs --due. {TIME_FORM}.")
-        doubted = [each for each, time in times.items() if self.lateness(each, time).question]
-        flagged = [each.name for each in untimed if each.is_late]
-        unknown = [s.name for s in untimed if s.platform != Platform.CANVAS and s not in doubted]
-        extended = [
-            student.name
-            for student in times
-            if self.due
-            and (due := self.in_roster.get(student.key, Extension()).due)
-            and min(self._days(due, self.due + timedelta(minutes=1), 0))
-        ]
-        by_canvas = (
-            "Late by Canvas, which does not say how late: one day, or none with an extension"
-        )
+        flagged, extended, unknown = [], [], []
+        for student, time in times.items():
+            in_roster = self.in_roster.get(student.key, Extension())
+            if self.lateness(student, time).question:
+                continue
+            if not self._time(student, time):
+                flagged += [student.name] if student.is_late else []
+                unknown += [student.name] if student.platform != Platform.CANVAS else []
+            elif not self.due:
+                raise MinimazeError(f"--late needs --due. {TIME_FORM}.")
+            elif in_roster.due and min(self._days(in_roster.due, self.due + _MINUTE)):
+                extended.append(student.name)
         return [
-            *named(f"{by_canvas}. {_GIVE_TIMES}", flagged),
-            *["Turn off Canvas's own late policy, or it takes points off again."] * bool(flagged),
+            *named(_LATE_BY_CANVAS, flagged),
             *named("Given until the later date that Moodle's sheet has", extended),
             *named(f"No time is known, so taken as on time. {_GIVE_TIMES}", unknown),
         ]
 
     def _time(self, student: Student, time: datetime | None) -> datetime | None:
-        given, in_roster = (
-            d.get(student.key, Extension()) for d in (self.extensions, self.in_roster)
-        )
-        return given.handed_in or time or in_roster.handed_in
+        given = self.extensions.get(student.key, Extension()).handed_in
+        return given or time or self.in_roster.get(student.key, Extension()).handed_in
 
-    def _days(self, time: datetime, due: datetime, extra_days: float) -> set[int]:
+    def _days(self, time: datetime, due: datetime, extra_days: float = 0) -> set[int]:
         """Count the days begun after `due`, on each clock that could be the course's.
 
         A time with no zone is on the course's clock. This machine's zone is never used.
         """
-        anchor = due if due.tzinfo else self.due
-        if time.tzinfo and not (anchor and anchor.tzinfo):
+        anchor = self.due if self.due and self.due.tzinfo else due
+        if time.tzinfo and not anchor.tzinfo:
             raise MinimazeError(
                 "the hand-ins' times have a zone, so end --due with yours: America/Los_Angeles."
             )
-        zones = [due.tzinfo]
-        if time.tzinfo and anchor:
-            zones = list(_possible_zones(anchor, anchor.tzinfo))
-            own = [z for z in zones if time.astimezone(z).utcoffset() == time.utcoffset()]
-            zones = own or zones
-        elif due.tzinfo and self.due and self.due.tzinfo:
-            zones = list(_possible_zones(self.due, self.due.tzinfo))
+        zones = _possible_zones(anchor, anchor.tzinfo)
+        if time.tzinfo:  # its own offset may show that the clocks have changed
+            zones = [
+                z for z in zones if time.astimezone(z).utcoffset() == time.utcoffset()
+            ] or zones
         late = (_on_clock(time, z) - _on_clock(due, z) - timedelta(extra_days) for z in zones)
         return {max(0, math.ceil(each / timedelta(days=1))) for each in late}
 
@@ -141,9 +136,8 @@ def late_policy(
     """Return the policy, with the extensions in Moodle's sheet and in the instructor's file."""
     policy = LatePolicy(percents, due)
     if roster and (column := handed_in_column(roster)):
-        policy.in_roster = {
-            s.id: _from_moodle(roster.table, s.row, column) for s in roster.students
-        }
+        for each in roster.students:
+            policy.in_roster[each.id] = _from_moodle(roster.table, each.row, column)
     if extensions:
         _read_extensions(policy, extensions, students)
     return policy
@@ -154,9 +148,9 @@ def after_penalty(points: float, percent: float) -> float:
 
 
 @cache
-def _possible_zones(time: datetime, zone: tzinfo) -> list[tzinfo]:
+def _possible_zones(time: datetime, zone: tzinfo | None) -> list[tzinfo | None]:
     """Return a named zone, or else all zones that had this offset at this time."""
-    if isinstance(zone, ZoneInfo) or zone == timezone.utc:
+    if not isinstance(zone, timezone) or zone == timezone.utc:
         return [zone]
     zones = map(ZoneInfo, available_timezones())
     return [zone, *(z for z in zones if time.astimezone(z).utcoffset() == time.utcoffset())]
@@ -168,23 +162,20 @@ def _on_clock(time: datetime, zone: tzinfo | None) -> datetime:
 
 def _from_moodle(table: Table, row: Row, handed_in: int) -> Extension:
     """Read a worksheet's row. In any language, a date after a colon is an extension."""
-    dues, unread = [], []
+    dues, doubt = [], ""
     is_english = table.column("Identifier") is not None
     for column in range(handed_in + 1):
         if not re.search(r"\d\D+\d+\D.*\d[:.h]\d\d", row[column][:300]):
             continue
         words, _, text = row[column].rpartition(": ")
         is_deadline = bool(words) or column == table.column("Due date")
-        if not (time := read_time(text.strip(" -"))):
-            unread += [row[column]] if is_deadline or column == handed_in or not is_english else []
-        elif is_deadline:
+        time = read_time(text.strip(" -"))
+        if time and is_deadline:
             dues.append(time)
-        elif column != handed_in and not is_english:
-            unread.append(row[column])  # a due date, or a cut-off date
-    fix = "Give the `due` and `handed in` times in --extensions."
-    doubt = (
-        f"the meaning of {unread[0]!r} in Moodle's sheet is not certain. {fix}" if unread else ""
-    )
+        elif is_deadline or (not time if column == handed_in else not is_english):
+            # In another language, a due date cannot be told from a cut-off date.
+            doubt = f"the meaning of {row[column]!r} in Moodle's sheet is not certain. "
+            doubt += "Give the `due` and `handed in` times in --extensions."
     return Extension(max(dues, default=None), 0, read_time(row[handed_in], 0), doubt)
 
 
@@ -200,11 +191,8 @@ def _read_extensions(policy: LatePolicy, path: Path, students: Sequence[Student]
         extension, fits = _extension(table, row), [find_students(n, students) for n in names]
         found = list(dict.fromkeys(student for each in fits for student in each))
         found = [s for s in found if all(s in each for each in fits if each)] or found
-        found += [
-            s
-            for s in students
-            if s.group and s not in found and s.group in {f.group for f in found}
-        ]
+        groups = {each.group for each in found} - {""}
+        found += [each for each in students if each.group in groups and each not in found]
         if not found:  # whoever has a similar name may be meant
             problem = str(table.error(row, f"{names[0]} is no student of this class. Check it."))
             policy.questions.append(OpenQuestion(Topic.TIME, "", problem))
@@ -237,7 +225,6 @@ def _extension(table: Table, row: Row) -> Extension:
     elif due and days:
         problem = "it has both a due date and days. Keep one."
     else:
-        return Extension(
-            read_time(due), float(days.replace(",", ".") or 0), read_time(handed_in, 0)
-        )
+        extra_days = float(days.replace(",", ".") or 0)
+        return Extension(read_time(due), extra_days, read_time(handed_in, 0))
     return Extension(doubt=str(table.error(row, problem)))
