@@ -37,22 +37,22 @@ _BACKUP_WORD = re.compile(
 class Expected:
     """What the assignment asks for. With no `files`, any file is work.
 
-    `given` has the code of the course's own files by name, with its copy of each wanted file.
+    `given` names the course's own files, and `given_code` has the text of its Python files.
     """
 
     files: tuple[str, ...] = (STUDENT_FILE,)
-    given: Mapping[str, str] = field(default_factory=dict)
+    given: frozenset[str] = frozenset()
+    given_code: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, files: Sequence[str], course_folder: Path | None = None) -> "Expected":
-        paths = course_folder.glob("*.*") if course_folder else ()
-        return cls(
-            tuple(files), {p.name: _read_code(p) if p.suffix == ".py" else "" for p in paths}
-        )
+        paths = list(course_folder.glob("*.*")) if course_folder else []
+        code = {path.name: _read_code(path) for path in paths if path.suffix == ".py"}
+        return cls(tuple(files), frozenset(path.name for path in paths), code)
 
     def count_definitions(self, code: str, wanted: str) -> int:
         """Count the classes and functions of the wanted file that this code defines."""
-        asked = _definitions(self.given.get(wanted, ""))
+        asked = _definitions(self.given_code.get(wanted, ""))
         if labels(wanted, STUDENT_FILE) or asked & _STUBS:
             asked = {*_STUBS, "reflexagent"}
         return len(asked & _definitions(code))
@@ -96,9 +96,8 @@ def rank_file(
         kind = Kind.OTHER_NAME
     else:
         return None
-    if _is_untouched(
-        code, expected.given.get(path.name if kind == Kind.OTHER_NAME else wanted, "")
-    ):
+    given = expected.given_code.get(path.name if kind == Kind.OTHER_NAME else wanted, "")
+    if _is_untouched(code, given):
         kind = Kind.UNTOUCHED
     return Rank(kind, -defined * (kind == Kind.OTHER_NAME), age, _rank_name(path, wanted, student))
 
