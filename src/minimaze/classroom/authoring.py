@@ -50,20 +50,20 @@ def first_files(options: GradeOptions) -> dict[str, bytes]:
 def check(options: GradeOptions) -> Iterator[Finding]:
     """Yield what is wrong with the assignment, the marks of its solution, and what goes out."""
     assignment = options.assignment().select(options.question)
+    if missing := list(_missing_files(assignment)):
+        yield from (Finding(text, is_problem=True) for text in missing)
+        return
     suites = [options.suite_of(assignment, level) for level in assignment.levels or [EVERY_LEVEL]]
     for suite in suites:
         points = (f"{q.name} {q.points_at(suite.level):g}" for q in assignment.questions)
         total = assignment.max_points(suite.level)
         yield Finding(f"Points{_at(suite)}: {', '.join(points)}; {total:g} in all.")
-    missing = list(_missing_files(assignment))
-    yield from (Finding(text, True) for text in [*missing, *_broken_tests(suites[-1])])
-    if missing:
-        return
+    yield from (Finding(text, is_problem=True) for text in _broken_tests(suites[-1]))
     try:
         handout(assignment, options)
         yield from _students_files(options) if suites[-1].questions else ()
     except MinimazeError as error:
-        yield Finding(str(error), True)
+        yield Finding(str(error), is_problem=True)
     if not assignment.solution and suites[-1].questions:
         yield Finding('No solution was graded. To name yours, add solution = "staff/FILE.py".')
     for suite in suites if assignment.solution else ():
@@ -83,11 +83,11 @@ def _missing_files(assignment: Assignment) -> Iterator[str]:
         f"{key}: there is no file {path}." for key, path in named if path and not path.is_file()
     )
     for pattern in assignment.hand_out:
-        if not replace(assignment, hand_out=(pattern,)).handed_out():
-            yield (
-                f"hand_out: {pattern} matches no file that may go out. Code must be listed by its "
-                "exact name, and tests and the solution never go out in this way."
-            )
+        try:
+            if not replace(assignment, hand_out=(pattern,)).handed_out():
+                yield f"hand_out: {pattern} matches nothing that may go out. List code by its name."
+        except MinimazeError as error:
+            yield str(error)
 
 
 def _broken_tests(suite: Suite) -> Iterator[str]:
@@ -102,7 +102,7 @@ def _broken_tests(suite: Suite) -> Iterator[str]:
 
 
 def _students_files(options: GradeOptions) -> Iterator[Finding]:
-    contents = prepare(options, None, True)
+    contents = prepare(options)
     name, text = next(iter(contents.starters.items()))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, name).write_text(text, encoding="utf-8")

@@ -1,6 +1,6 @@
 """The `minimaze` command. Each subcommand is a module with `add_arguments` and `run`."""
 
-# ruff: noqa: E402 - the path is put in order before the other imports
+# ruff: noqa: E402 - a user's random.py or the like must not hide the standard library
 from minimaze.common.import_path import standard_library_first
 
 standard_library_first()

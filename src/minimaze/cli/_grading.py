@@ -14,30 +14,30 @@ from minimaze.grading.cases.suite import Suite
 from minimaze.grading.console import Printer
 from minimaze.grading.grader import Listener, grade
 from minimaze.grading.options import GradeOptions
-from minimaze.grading.pages import report_page
 from minimaze.grading.results import Report
 from minimaze.pacman.courses import COURSES
 from minimaze.usercode.limits import Limits
 
 
-def add_test_flags(parser: argparse.ArgumentParser) -> None:
-    """The flags that choose the tests, which `minimaze gradescope` has too."""
-    flag = parser.add_argument
-    source = parser.add_mutually_exclusive_group().add_argument
+def add_test_flags(
+    parser: argparse.ArgumentParser, instructors: "argparse._ActionsContainer | None" = None
+) -> None:
+    """Add the flags that choose the tests. Those that students never need may go in a group."""
     # fmt: off
-    flag("-q", "--question", action=CommaList, metavar="NAME",
-         help="only this question: q2, or several: q1,q2")
+    parser.add_argument("-q", "--question", action=CommaList, metavar="NAME",
+                        help="only this question: q2, or several: q1,q2")
+    parser.add_argument("--level", metavar="NAME", help="the level, if points differ by level")
+    source = (instructors or parser).add_mutually_exclusive_group().add_argument
     source("--test-directory", type=Path, metavar="FOLDER",
-           help="an instructor's tests (test_cases, or else our own)")
-    source("--built-in-tests", action="store_true", help="our own tests, even beside test_cases")
-    flag("--course", type=str.lower, choices=COURSES,
-         help="whose questions and rules apply, where the tests do not tell (wyoming)")
-    flag("--level", metavar="NAME", help="your level, if the points differ by level: 4550 or 5550")
+           help="use the tests in this folder, whatever assignment.toml says")
+    source("--built-in-tests", action="store_true", help="use minimaze's own questions")
+    (instructors or parser).add_argument("--course", type=str.lower, choices=COURSES,
+        help="whose questions and rules apply, where the tests do not tell (wyoming)")
     # fmt: on
 
 
 def read_options(flags: argparse.Namespace, limits: Limits | None = None) -> GradeOptions:
-    """A flag that the command lacks keeps its default."""
+    """Return the flags as options. One that the command lacks keeps its default."""
     given = {f.name: getattr(flags, f.name) for f in fields(GradeOptions) if f.name in flags}
     given |= {"course": COURSES.get(flags.course), "limits": limits or Limits()}
     return GradeOptions(**given)
@@ -56,7 +56,7 @@ def grade_and_print(
     if not flags.json:
         printer.say(f"Grading {path}", *suite.notes)
         listeners.append(printer)
-    # As in the courses, a single question or test of theirs is shown unless that is declined.
+    # As in the courses, the games of a single question or test are shown by default.
     usual = (flags.question or flags.test) and not suite.built_in and sys.stdout.isatty()
     if (flags.graphics or usual) and not flags.no_graphics:
         from minimaze.grading.window import GameViewer  # most runs never need the window
@@ -69,4 +69,6 @@ def grade_and_print(
     elif not flags.test:
         printer.say(*text.closing_lines(report))
     if flags.report:
+        from minimaze.grading.pages import report_page
+
         save_output(flags.report, report_page(report, path.name))

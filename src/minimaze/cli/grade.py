@@ -1,8 +1,8 @@
-"""Grade a student's multiAgents.py, and name the mistake behind a failure.
+"""Grade multiAgents.py, and name the mistake behind a failure.
 
-minimaze grade                          every question, by test_cases/ or else by our own tests
-minimaze grade -q q2 --report q2.html   one question, with your search drawn beside the right one
-minimaze grade --class hand-ins.zip     a whole class: gradebook, feedback pages and leaderboard
+python autograder.py                         every question (the same as: minimaze grade)
+python autograder.py -q q2                   one question
+python autograder.py -q q2 --report q2.html  the same, with a page to step through your search
 """
 
 import argparse
@@ -24,25 +24,28 @@ from minimaze.usercode.limits import DEFAULT_MEGABYTES, Limits
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_test_flags(parser)
+    parser.usage = "%(prog)s [-q NAME | -t PATH] [--report FILE.html] [other options]"
+    instructors = parser.add_argument_group("for instructors")
+    add_test_flags(parser, instructors)
     flag = parser.add_argument
     # fmt: off
     flag("-t", "--test", metavar="PATH", help="run one test, such as test_cases/q2/0-small-tree")
     flag("-p", "--print-tests", action="store_true", help="print each test before it runs")
+    flag("--report", type=Path, metavar="FILE.html", help="also write the report as a web page")
     flag("--graphics", action="store_true", help="show each test's first game in a window")
     flag("--no-graphics", action="store_true", help="show no games")
-    flag("--mute", action="store_true", help="hide what the student's code prints")
+    flag("--mute", action="store_true", help="hide what your code prints")
     flag("--student-code", metavar="FILE", help="the file to grade (multiAgents.py)")
     flag("--code-directory", type=Path, default=Path(), metavar="FOLDER", help="where that file is")
-    flag("--test-case-code", metavar="FILE",
-         help="the test classes for the course's own grader (those that projectParams.py names)")
-    flag("--edx-output", action="store_true", help="also write edx_response.html and edx_grade")
+    flag = instructors.add_argument
     flag("--generate-solutions", action="store_true",
          help="write the tests' .solution files with our search, and grade nothing")
     flag("--json", action="store_true", help="print one JSON object, and nothing else")
-    flag("--report", type=Path, metavar="FILE.html", help="also write the report as a web page")
     flag("--gradescope-output", type=Path, nargs="?", const=Path("results.json"), metavar="FILE",
          help="also write Gradescope's results (results.json)")
+    flag("--edx-output", action="store_true", help="also write edx_response.html and edx_grade")
+    flag("--test-case-code", metavar="FILE",
+         help="the test classes for the course's own grader (those that projectParams.py names)")
     flag = parser.add_argument_group("limits on the student's code").add_argument
     flag("--timeout", type=decimal(0.1), default=inf, metavar="SECONDS",
          help="lower the time that any one test may take")
@@ -137,9 +140,13 @@ def _generate(options: GradeOptions) -> None:
         folder = options.folder_to_solve(paths[0].resolve().parents[1])
     elif tests := options.tests_folder(options.code_directory):
         folder = options.folder_to_solve(tests)
-        names = folder.names(options.question)
-        paths = [path for name in names for path in folder.tests(name)]
+        chosen = options.assignment(options.code_directory).select(options.question).questions
+        named = [name.strip().lower() for name in (options.question or "").split(",")]
+        specs = (each for each in chosen if not options.question or each.name.lower() in named)
+        paths = [path for each in specs if each.tests for path in folder.tests(each.tests.name)]
     else:
         raise MinimazeError("there is no test_cases folder here. Name one with --test-directory.")
+    if not paths:
+        raise MinimazeError("these questions have no .test files, so there is nothing to write.")
     for path in write_solutions(folder, paths, options.course):
         print(f"Wrote {path}")

@@ -12,11 +12,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from minimaze.errors import unknown_name
+from minimaze.errors import MinimazeError, unknown_name
 from minimaze.grading.cases.builtin import search_cases
-from minimaze.grading.cases.casefiles import named_maze
-from minimaze.grading.cases.ghost_lists import named_ghost
-from minimaze.grading.cases.hidden import is_all_hidden
+from minimaze.grading.cases.casefiles import named_ghost, named_maze
+from minimaze.grading.cases.folder import is_all_hidden
 from minimaze.grading.cases.suite import (
     QUESTION_SECONDS,
     HandoutCase,
@@ -36,7 +35,8 @@ EVERY_LEVEL = ""
 MOVE_SECONDS = 60  # so that an endless loop does not take a set's whole half hour
 Bands = tuple[tuple[float, float], ...]  # each lowest average score with its points, rising
 
-_NEVER_HANDED_OUT = re.compile(r"(^|/)\.|__pycache__|assignment.*\.toml|multi_?agents", re.I)
+_NEVER_HANDED_OUT = re.compile(r"(^|/)\.|assignment[^/]*\.toml|multi_?agents[^/]*\.py", re.I)
+_CODE = re.compile(r"\.i?py", re.I)
 # Only these go to students, so a key that is added later stays secret until it is listed here.
 _PUBLIC_QUESTION_KEYS = (
     *("name", "title", "points", "depends", "by_hand", "tests", "algorithm", "agent", "options"),
@@ -173,22 +173,21 @@ class Assignment:
         No pattern matches the solution, a test, this assignment's file or a student's own file.
         Code may hold an answer, so it goes out only if it is listed by its exact name.
         """
-        home = self.home.resolve()
-        secrets = [
-            each.resolve() for each in (self.solution, self.tests, home / "test_cases") if each
-        ]
+        home, files = self.home.resolve(), {}
+        secrets = [p.resolve() for p in (self.solution, self.tests, home / "test_cases") if p]
         matches = (match for pattern in self.hand_out for match in home.glob(pattern))
-        files = {}
         for path in sorted(path for match in matches for path in (match, *match.rglob("*"))):
-            name, target = path.relative_to(home).as_posix(), path.resolve()
-            is_secret = any(map(target.is_relative_to, secrets)) or _NEVER_HANDED_OUT.search(name)
-            is_unnamed_code = re.search(r"\.i?py\w*", path.name, re.I) and name not in self.hand_out
-            if (
-                path.is_file()
-                and target.is_relative_to(home)
-                and not (is_secret or is_unnamed_code)
-            ):
+            name, target = path.relative_to(home).as_posix(), path.resolve()  # it may be a link
+            if not (path.is_file() and target.is_relative_to(home)):
+                continue
+            is_secret = _NEVER_HANDED_OUT.search(target.relative_to(home).as_posix())
+            is_unnamed_code = _CODE.search(target.name) and name not in self.hand_out
+            if not (is_secret or is_unnamed_code or any(map(target.is_relative_to, secrets))):
                 files[name] = path
+        for name in self.hand_out:
+            if not (name in files or (home / name).is_dir() or re.search(r"[*?[]", name)):
+                why = "is secret" if (home / name).exists() else "does not exist"
+                raise MinimazeError(f"{self.path}: hand_out: {name} {why}. Take it off the list.")
         return files
 
     def for_students(self, without: Collection[str] = ()) -> "Assignment":
@@ -215,16 +214,22 @@ class Assignment:
         return Assignment(Path(), questions, title=self.title, course=self.course, levels=levels)
 
 
-def own_question(spec: QuestionSpec, level: str, home: Path, suite: Suite) -> Question:
-    """Build a question that has no folder of tests, under the rules of `suite`."""
+def own_question(spec: QuestionSpec, level: str, assignment: Assignment, suite: Suite) -> Question:
+    """Build a question that has no folder of tests, to join the other questions of `suite`."""
     points, depends = spec.points_at(level), tuple(name.lower() for name in spec.depends)
+    course, rules = assignment.course or suite.ghost_order, suite.edition.rules
+    other_ghosts = spec.games and rules.draw_order is None and suite.ghost_order != course
+    if other_ghosts or (spec.algorithm == "alphabeta" and suite.ties != course.ties):
+        raise MinimazeError(
+            f"question {spec.name} follows the rules of the {course.name} course, but the "
+            f"solutions in {assignment.tests} do not. Name the other course, or write them again."
+        )
     if spec.algorithm:
-        course = replace(suite.ghost_order, ties=suite.ties or suite.ghost_order.ties)
-        cases = search_cases(spec.name, spec.algorithm, course, suite.edition.rules)
+        cases = search_cases(spec.name, spec.algorithm, course, rules)
         if spec.agent:
             cases = [replace(c, agent=spec.agent, stated_algorithm=spec.algorithm) for c in cases]
         return Question(spec.name, points, tuple(cases), depends=depends)
-    shown = _play_case(spec, level, home, suite.edition)
+    shown = _play_case(spec, level, assignment.home, suite.edition)
     cases = [shown]
     if spec.final_seed is not None:
         source = "The same games with another seed.\n"

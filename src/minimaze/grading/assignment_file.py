@@ -97,7 +97,8 @@ def _assignment(table: dict[str, Any], path: Path) -> Assignment:
     given = _parse(table, parsers)
     given.pop("version", None)
     for level in (levels := given.get("levels", {})):
-        _name(level)
+        if _name(level) in parsers:
+            raise ValueError(f"{level} is not a level. Move it to the top of the file.")
     questions: list[QuestionSpec] = []
     for number, each in enumerate(given.pop("question", ()), start=1):
         try:
@@ -106,8 +107,6 @@ def _assignment(table: dict[str, Any], path: Path) -> Assignment:
             raise ValueError(f"question {each.get('name', number)}: {error}") from None
     if not questions:
         raise ValueError("there is no question. Start each with the line [[question]].")
-    if "course" not in given and any(each.algorithm or each.games for each in questions):
-        raise ValueError('say whose rules apply: add course = "wyoming" or "berkeley" at the top.')
     return Assignment(home, tuple(questions), path, **given)
 
 
@@ -321,7 +320,8 @@ def _choice(kind: str, choices: Collection[str]) -> Parser:
 
 def _relative(value: Any) -> str:
     path = PureWindowsPath(_text(value))  # it splits at both kinds of slash
-    inside = not path.anchor and ".." not in path.parts and value.isprintable()
+    inside = path.parts and not path.anchor and ".." not in path.parts and value.isprintable()
+    _require(all(p == "**" or "**" not in p for p in path.parts), value, "a pattern with one *")
     _require(inside, value, "a path inside the course's folder")
     return path.as_posix()
 

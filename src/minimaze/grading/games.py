@@ -6,7 +6,7 @@ from math import inf
 from minimaze.grading.cases.suite import HandoutCase, PlayCase, Scale
 from minimaze.grading.ghosts import ChangedEngineError, play_again
 from minimaze.grading.process import Fault, Student
-from minimaze.grading.results import Verdict
+from minimaze.grading.results import FaultKind, Verdict
 from minimaze.grading.verdicts import faulty
 from minimaze.pacman import Ending, Game, PacmanState
 from minimaze.pacman.courses import Course
@@ -15,12 +15,12 @@ GRACE_SECONDS = 5  # for the ghosts' moves, and for the child to stop a slow age
 TIMED_OUT = (Ending.TIMED_OUT, Ending.MOVE_LIMIT)
 # These spoil one game of a course's test. Any other fault ends the test.
 GAME_FAULTS = {
-    "crash",
-    "early-evaluation",
-    "input-called",
-    "no-action",
-    "runaway-recursion",
-    "too-slow",
+    FaultKind.CRASH,
+    FaultKind.EARLY_EVALUATION,
+    FaultKind.INPUT_CALLED,
+    FaultKind.NO_ACTION,
+    FaultKind.RUNAWAY_RECURSION,
+    FaultKind.TOO_SLOW,
 }
 
 
@@ -52,7 +52,9 @@ def _judge_games(
         game, fault = _play(case, student, order, spent_at - student.seconds_used)
         if student.seconds_used >= spent_at:
             on_game(game)
-            fault = Fault("too-slow", f"Timed out: the games took over {allowed:g} seconds in all.")
+            fault = Fault(
+                FaultKind.TOO_SLOW, f"Timed out: the games took over {allowed:g} seconds in all."
+            )
             return faulty(case, fault)
         if fault:
             fault = Fault(fault.kind, f"Game {len(games) + 1}: {fault.message}")
@@ -80,7 +82,7 @@ def _line_up(case: PlayCase, student: Student, order: Course, played: int) -> Fa
         ghosts=case.ghosts,
         order=order.name,
         seconds=case.seconds,
-        seed=case.seed + played,  # a child that was ended took its generator with it
+        seed=case.seed + played,  # a new process needs other games than the first
         seed_again=not isinstance(case, HandoutCase),
     ).fault
 
@@ -94,19 +96,25 @@ def _play(
     try:
         play_again(game, reply.moves, reply.draws, case.ghosts, order)
     except ChangedEngineError as error:
-        return game, Fault("changed-engine", str(error))
+        return game, Fault(FaultKind.CHANGED_ENGINE, str(error))
     if game.ending is Ending.MOVE_LIMIT:
         limit = f"the limit of {game.max_moves:,} moves"
-        fault = fault or Fault("too-slow", f"Pacman reached {limit}, which counts as timed out.")
+        fault = fault or Fault(
+            FaultKind.TOO_SLOW, f"Pacman reached {limit}, which counts as timed out."
+        )
     elif reply.result.get("timed_out"):
-        fault = Fault("too-slow", f"Timed out: your agent used up its {case.seconds:g} seconds.")
+        fault = Fault(
+            FaultKind.TOO_SLOW, f"Timed out: your agent used up its {case.seconds:g} seconds."
+        )
     if not game.ending:
-        game.ending = Ending.TIMED_OUT if fault and fault.kind == "too-slow" else Ending.CRASHED
+        game.ending = (
+            Ending.TIMED_OUT if fault and fault.kind == FaultKind.TOO_SLOW else Ending.CRASHED
+        )
     return game, fault
 
 
 def _can_still_pass(case: PlayCase, games: list[Game]) -> bool:
-    """Once too many games have timed out, the rest could only take time."""
+    """Return whether enough games can still end in time for the test to earn points."""
     return case.games - sum(game.ending in TIMED_OUT for game in games) >= (
         case.in_time.minimum or 0
     )

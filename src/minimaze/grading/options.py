@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from minimaze.errors import MinimazeError, UnknownNameError, unknown_name
+from minimaze.errors import MinimazeError, unknown_name
 from minimaze.grading.assignment import (
     ASSIGNMENT_FILE,
     EVERY_LEVEL,
@@ -14,14 +13,12 @@ from minimaze.grading.assignment import (
 )
 from minimaze.grading.assignment_file import built_in_assignment, folder_questions, read_assignment
 from minimaze.grading.cases.folder import Folder, rules_note
-from minimaze.grading.cases.suite import Question, Suite
+from minimaze.grading.cases.suite import Question, Suite, chosen_questions
 from minimaze.grading.editions.folder import CourseFolder, is_course_folder, is_ours, is_unfinished
 from minimaze.grading.student_file import find_student_file
 from minimaze.pacman.courses import COURSES, WYOMING, Course
 from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE, Edition, read_edition
 from minimaze.usercode.limits import Limits
-
-DEFAULT_LEVEL = 5550
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,7 @@ class GradeOptions:
     test_directory: Path | None = None
     built_in_tests: bool = False
     course: Course | None = None
-    level: Any = None
+    level: str | int | None = None
     student_code: str | None = None
     code_directory: Path = Path()
     test_case_code: str | None = None
@@ -45,12 +42,7 @@ class GradeOptions:
     def assignment(self, *places: Path) -> Assignment:
         """Return the whole assignment. `-q` never narrows it, but can add to a folder's tests."""
         tests, path = self._tests_folder(places), self._assignment_file(places)
-        found = read_assignment(path) if path else self._implied(tests)
-        if path and self._replaces_questions_of(found):
-            other = replace(self, course=self.course or found.course)._implied(tests)
-            kept = {key: getattr(found, key) for key in ("path", "out_of", "due")}
-            found = replace(other, **kept)
-        found = replace(found, course=self.course or found.course)
+        found = self._from_file(path, tests) if path else self._implied(tests)
         if self.level and found.levels:
             return replace(found, levels={found.level(self.level): ()})
         return found
@@ -66,6 +58,8 @@ class GradeOptions:
         """Return the file to grade and its tests, which say what that file is called."""
         named = self.code_directory / (self.student_code or "")
         suite = self.suite(named.parent if named.is_file() else self.code_directory)
+        if not suite.questions:
+            raise MinimazeError(f"there is nothing to run. {suite.notes[-1]}")
         wanted = suite.edition.student_files
         path, note = find_student_file(self.code_directory, self.student_code, wanted)
         return path, replace(suite, notes=(note, *suite.notes)) if note else suite
@@ -82,7 +76,7 @@ class GradeOptions:
             suite = self._empty_suite(assignment)
         read = {question.name: question for question in suite.questions}
         questions = [
-            own_question(spec, level, assignment.home, suite)
+            own_question(spec, level, assignment, suite)
             if spec.own
             else _as_stated(read[theirs[spec.name]], spec, level)
             for spec in graded
@@ -134,17 +128,24 @@ class GradeOptions:
             places = ()
         return next(filter(Path.is_file, (p / ASSIGNMENT_FILE for p in (Path(), *places))), None)
 
-    def _replaces_questions_of(self, assignment: Assignment) -> bool:
-        if self.test_directory:
-            return self.test_directory.resolve() != (assignment.tests or Path()).resolve()
-        return self.built_in_tests
+    def _from_file(self, path: Path, tests: Path | None) -> Assignment:
+        found = read_assignment(path)
+        course = self.course or found.course
+        named = self.test_directory and self.test_directory.resolve()
+        if self.built_in_tests or (named and named != (found.tests or Path()).resolve()):
+            other = replace(self, course=course)._implied(tests)
+            # `out_of` was meant for the file's own questions.
+            found = replace(found, questions=other.questions, levels=other.levels, out_of=None)
+            course = other.course
+        if not course and any(each.own for each in found.questions):
+            course = self._course_of(found.tests)
+        return replace(found, course=course)
 
     def _implied(self, tests: Path | None) -> Assignment:
         """Return the assignment of a folder that has no assignment.toml."""
         if tests:
             return self._with_ours(tests)
-        folder = CourseFolder(Path.cwd(), None, self.test_case_code)
-        if not is_course_folder(Path()):
+        if not (folder := self._course_folder(Path(), None)):
             return built_in_assignment(self.course or WYOMING)
         if self.built_in_tests or not folder.grader:
             course = self.course or COURSES.get(self._edition(folder)[0].course, WYOMING)
@@ -155,33 +156,30 @@ class GradeOptions:
 
     def _with_ours(self, tests: Path) -> Assignment:
         """Return a folder's questions, with ours for those that `-q` lists and it lacks."""
-        course_folder = self._course_folder(tests)
+        course_folder = self._course_folder(tests / "..", tests)
         folder = Folder(tests, has_grader=bool(course_folder and course_folder.commands))
-        listed = [name.strip() for name in (self.question or "").split(",") if name.strip()]
+        listed = [name.strip() for name in self.question.split(",")] if self.question else []
         questions = folder_questions(folder, [name for name in listed if folder.has(name)])
-        theirs = Assignment(tests / "..", questions)
         if not (lacking := [name for name in listed if not folder.has(name)]):
-            return theirs
-        if course_folder:
-            folder = Folder(tests, self._edition(course_folder)[0])
-        ours = built_in_assignment(folder.ghost_order or self.course or WYOMING)
-        try:
-            added = ours.select(",".join(lacking)).questions
-        except UnknownNameError:
-            known = {*folder.all_names, *(each.name for each in ours.questions)}
-            unknown = next(name for name in lacking if name.lower() not in known)
-            raise unknown_name("question", unknown, known) from None
-        return replace(theirs, questions=questions + added, course=ours.course, levels=ours.levels)
+            return Assignment(tests / "..", questions, course=self.course)
+        ours = built_in_assignment(self._course_of(tests), tests / "..")
+        chosen_questions(",".join(lacking), [*folder.all_names, *(q.name for q in ours.questions)])
+        return replace(ours, questions=questions + ours.select(",".join(lacking)).questions)
 
-    def _course_folder(self, tests: Path | None) -> CourseFolder | None:
+    def _course_of(self, tests: Path | None) -> Course:
+        """Return the course whose ghosts the tests' solutions have, or else the one named."""
+        folder = self._course_folder(tests / "..", tests) if tests else None
+        edition = self._edition(folder)[0] if folder else None
+        return (tests and Folder(tests, edition).ghost_order) or self.course or WYOMING
+
+    def _course_folder(self, home: Path, tests: Path | None) -> CourseFolder | None:
         """Return the course's own engine and grader, unless they may be a hand-in's."""
-        home = tests / ".." if tests else Path()
         if is_unfinished(home):
             raise MinimazeError(
                 f"{home.resolve()} is half adopted, or has lost its {EDITION_FILE}. "
                 "Run minimaze init --adopt or minimaze init --undo in it."
             )
-        is_named = self.test_directory or self.test
+        is_named = self.test_directory or (self.test and tests)
         if is_course_folder(home) and (is_named or home.resolve() == Path.cwd().resolve()):
             return CourseFolder(home.resolve(), tests, self.test_case_code)
         if self.test_directory and is_course_folder(Path()):
@@ -203,9 +201,7 @@ class GradeOptions:
     def _empty_suite(self, assignment: Assignment) -> Suite:
         """Return the rules of an assignment whose tests are all ours."""
         course, home = assignment.course or WYOMING, assignment.home
-        folder = self._course_folder(home / "test_cases") if home.resolve() == Path.cwd() else None
-        if folder and not (folder.tests and folder.tests.is_dir()):
-            folder = replace(folder, tests=None)
+        folder = self._course_folder(home, None)
         edition, notes = self._edition(folder) if folder else (read_edition(home), [])
         title = f"Tests: minimaze's own, for the {course.name} course"
         notes = [title, *rules_note(course.ties, course).splitlines(), *notes]
@@ -216,7 +212,8 @@ class GradeOptions:
     ) -> Suite:
         """Return the questions of a folder of tests, or of a course's own grader."""
         tests, course = test.resolve().parents[1] if test else assignment.tests, assignment.course
-        if folder := self._course_folder(tests):
+        home = tests / ".." if tests else Path()
+        if folder := self._course_folder(home, tests):
             from minimaze.grading.editions.suites import course_suite  # few runs need it
 
             if any(each.own for each in assignment.questions):
@@ -225,14 +222,10 @@ class GradeOptions:
         assert tests
         if test:
             return Folder(tests).single(course, test)
-        home = tests / ".."
-        if (
-            not is_course_folder(home)
-            or is_ours(home / "pacman.py")
-            or (home / EDITION_FILE).exists()
-        ):
-            return Folder(tests).suite(course, listing)
-        return _by_tests_alone(tests, course, listing)
+        runs_on_ours = is_ours(home / "pacman.py") or (home / EDITION_FILE).exists()
+        if is_course_folder(home) and not runs_on_ours:
+            return _by_tests_alone(tests, course, listing)
+        return Folder(tests).suite(course, listing)
 
     def _single_test(self, places: tuple[Path, ...]) -> Suite:
         path, tests = self.test_file(), self.tests_folder(*places)

@@ -51,7 +51,7 @@ def judge_tree(case: TreeCase, student: Student) -> Verdict:
 
 
 def _picture(case: TreeCase, reply: Reply) -> dict[str, Any] | None:
-    """A test that students may not see is never drawn."""
+    """Return the drawing of a failed test's tree, unless the test is hidden."""
     generated = set(reply.result.get("generated", ()))
     if case.visibility != VISIBLE or len(generated) < 2:
         return None

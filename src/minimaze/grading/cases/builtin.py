@@ -22,7 +22,6 @@ from minimaze.pacman.directions import STOP
 from minimaze.pacman.rules import Rules
 from minimaze.search.algorithms import TIES, Algorithm, Ties
 
-LEVELS = (4550, 5550)
 GAME_SECONDS = 20
 
 # Each tree's name, ghosts, depth and shape.
@@ -161,7 +160,7 @@ def _game_case(
 def _fair_answers(
     state: PacmanState, depth: int, algorithm: Algorithm, ties: Ties
 ) -> Iterator[Answer]:
-    """Every truly best action passes, wherever the agent leaves out `Stop`."""
+    """Yield the best actions with `Stop` and without it, at the root and below it."""
     plies = depth * state.num_agents
     for below, at_root in product((True, False), repeat=2):
         trace = reference.search_position(state, plies, algorithm, ties, at_root, below)

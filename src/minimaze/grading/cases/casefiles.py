@@ -1,22 +1,33 @@
 """Reading one `.test` file, and its `.solution`, in the courses' three formats."""
 
+import ast
 import json
 import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from minimaze.common.files import read_text
 from minimaze.common.options import OptionError, parse_options
 from minimaze.diagnosis.state_trees import StateTree
-from minimaze.errors import LimitError, UnknownNameError
+from minimaze.errors import LimitError, UnknownNameError, unknown_name
 from minimaze.grading.cases import reference
-from minimaze.grading.cases.fields import Fields
-from minimaze.grading.cases.ghost_lists import read_ghosts
-from minimaze.grading.cases.suite import Answer, Case, GameCase, PlayCase, Question, Scale, TreeCase
+from minimaze.grading.cases.fields import MAX_FILE_BYTES, Fields, plain
+from minimaze.grading.cases.suite import (
+    Answer,
+    Case,
+    GameCase,
+    Ghost,
+    PlayCase,
+    Question,
+    Scale,
+    TreeCase,
+)
+from minimaze.grading.student_file import labels
 from minimaze.pacman import Maze
 from minimaze.pacman.catalogue import BUILT_IN, find_maze, read_maze
 from minimaze.pacman.courses import COURSES, Course
-from minimaze.pacman.edition import read_edition
+from minimaze.pacman.edition import STUDENT_FILE, read_edition
 from minimaze.pacman.maze import shared_maze
 from minimaze.pacman.rules import STANDARD_RULES, Rules
 from minimaze.search import Node
@@ -30,6 +41,11 @@ SEARCH_AGENTS: dict[Algorithm, str] = {
     "expectimax": "ExpectimaxAgent",
 }
 COURSE_AGENTS = (*SEARCH_AGENTS.values(), "ReflexAgent", "ContestAgent", "UltimateAgent")
+GHOST_PARAMETERS = {
+    "RandomGhost": ("index",),
+    "DeterministicGhost": ("index",),
+    "DirectionalGhost": ("index", "prob_attack", "prob_scaredFlee"),
+}
 MEASURES = ("score", "wins", "nonTimeout")
 # The keys of each class of test. Those that only describe a test may stand in any file.
 TEST_KEYS = {
@@ -43,7 +59,7 @@ ANY_FILES_KEYS = "visibility algorithm author comment description diagram name n
 
 
 def read_case(fields: Fields, name: str, home: Path, rules: Rules = STANDARD_RULES) -> Case:
-    """The test without its solution. Mazes are looked for in `home`/layouts."""
+    """Return a test without its solution. Mazes are looked for in `home`/layouts."""
     common: dict[str, Any] = {"name": name, "source": fields.source}
     kind = fields.text("class").lower()
     if kind not in TEST_KEYS:
@@ -66,8 +82,7 @@ def check_keys(fields: Fields, keys: str, home: Path) -> None:
     """Raise an error for any other key, unless the course's own test classes quote it."""
 
     def is_read_by_course(key: str) -> bool:
-        folders = (home, home / read_edition(home).old_engine)
-        files = (path for folder in folders for path in folder.glob("*[cC]lasses.py"))
+        files = (path for folder in _course_folders(home) for path in folder.glob("*[cC]lasses.py"))
         quoted = re.compile(f"['\"]{re.escape(key)}['\"]".encode())
         return any(quoted.search(path.read_bytes()) for path in files)
 
@@ -82,8 +97,8 @@ def solve_tree(case: TreeCase, test: Fields, solution: Fields) -> TreeCase:
             "action", f"{tree.start} has no action {action!r} in {test.path.name}."
         )
     states = {tree.start, *(child for moves in tree.branches.values() for child in moves.values())}
-    if strangers := generated - states:
-        raise solution.error("generated", f"{test.path.name} has no state {min(strangers)!r}.")
+    if unknown := generated - states:
+        raise solution.error("generated", f"{test.path.name} has no state {min(unknown)!r}.")
     if tree.start not in generated:
         raise solution.error("generated", f"the root, {tree.start}, is left out. Add it.")
     if case.algorithm:
@@ -92,7 +107,7 @@ def solve_tree(case: TreeCase, test: Fields, solution: Fields) -> TreeCase:
 
 
 def trace_tree(case: TreeCase, test: Fields, algorithm: Algorithm, ties: Ties) -> Node:
-    """A test that no right search can finish is broken."""
+    """Return our search of a tree. A test that no right search can finish is broken."""
     try:
         return reference.search_tree(case.tree, case.depth, algorithm, ties)
     except KeyError as state:
@@ -102,7 +117,7 @@ def trace_tree(case: TreeCase, test: Fields, algorithm: Algorithm, ties: Ties) -
 
 
 def solve_game(case: GameCase, solution: Fields) -> dict[Course, GameCase]:
-    """The test with its answers and moves, under each ghost order that reproduces them."""
+    """Return the test with its answers, under each ghost order that reproduces its game."""
     rows = solution.rows("optimalActions")
     case = replace(case, answers=tuple(_answers(solution, *row) for row in rows))
     fits, furthest = {}, 0
@@ -128,7 +143,7 @@ def solve_game(case: GameCase, solution: Fields) -> dict[Course, GameCase]:
     return fits
 
 
-def fitting_ties(case: TreeCase | GameCase) -> set[Ties]:
+def fitting_ties(case: Case) -> set[Ties]:
     """Return the tie rules under which our search generates the states of the test's solution."""
     return {ties for ties in TIES if _reproduces(case, ties)}
 
@@ -174,7 +189,7 @@ def why_broken(case: Case, question: Question, ties: Ties | None) -> str:
 
 
 def named_maze(name: str, home: Path, rules: Rules) -> tuple[Maze, str]:
-    """The maze, and a note if the drawing is ours and not the course's."""
+    """Return the maze, and a note if the drawing is ours and not the course's."""
     note = f"layouts/ has no {name}.lay, so this is minimaze's drawing of it. Scores will differ"
     ours = (path := find_maze(name, home)).parent == BUILT_IN
     return read_maze(path, rules), f"{note} from those on a course's own maze." if ours else ""
@@ -236,7 +251,7 @@ def _play_case(fields: Fields, home: Path, rules: Rules, common: dict[str, Any])
         options=options,
         maze=maze,
         note=note,
-        ghosts=read_ghosts(fields, home),
+        ghosts=_read_ghosts(fields, home),
         games=games,
         seed=fields.whole("randomSeed", -MAX_SEED, MAX_SEED),
         seconds=fields.whole("maxTime", 1, 86_400),
@@ -251,3 +266,76 @@ def _scale(fields: Fields, measure: str) -> Scale:
     key = f"{measure}Minimum"
     minimum = fields.number(fields.text(key), fields.line(key)) if key in fields else None
     return Scale(minimum, fields.numbers(f"{measure}Thresholds"))
+
+
+def _read_ghosts(fields: Fields, home: Path) -> tuple[Ghost, ...]:
+    """Parse a list such as `[RandomGhost(1), ShyGhost(2, reach=3)]`, without running it."""
+    folders = [fields.path.parent / "..", *_course_folders(home)]
+    try:
+        listing = ast.parse(fields.text("ghosts"), mode="eval").body
+        if isinstance(listing, ast.List):
+            return tuple(_ghost(call, n, folders) for n, call in enumerate(listing.elts, start=1))
+    except (SyntaxError, ValueError, TypeError, LookupError, RecursionError, MemoryError):
+        pass
+    raise fields.error(
+        "ghosts",
+        "write the ghosts like [RandomGhost(1), DirectionalGhost(2)], numbered from 1. "
+        f"The classes are {', '.join(GHOST_PARAMETERS)}, and your own in a Python 3 file such as "
+        "myGhostAgents.py beside the tests.",
+    )
+
+
+def named_ghost(kind: str, home: Path) -> Ghost:
+    """Return one of our ghosts, or one from a *gents.py in `home`, with no arguments."""
+    try:
+        return Ghost(
+            kind, {}, "" if kind in GHOST_PARAMETERS else _own_ghost(kind, _course_folders(home))[0]
+        )
+    except (LookupError, SyntaxError):
+        own = "Your own goes in a Python 3 file such as myGhostAgents.py."
+        raise UnknownNameError(f"{unknown_name('ghost', kind, GHOST_PARAMETERS)} {own}") from None
+
+
+def _course_folders(home: Path) -> list[Path]:
+    return [home, home / read_edition(home).old_engine]
+
+
+def _ghost(call: ast.expr, index: int, folders: list[Path]) -> Ghost:
+    if not isinstance(call, ast.Call):
+        raise ValueError
+    kind = ast.unparse(call.func).rpartition(".")[2]
+    source, names = (
+        ("", GHOST_PARAMETERS[kind]) if kind in GHOST_PARAMETERS else _own_ghost(kind, folders)
+    )
+    spellings = {plain(name): name for name in names}
+    given = {names[place]: value for place, value in enumerate(call.args)}
+    given |= {spellings[plain(keyword.arg or "")]: keyword.value for keyword in call.keywords}
+    arguments = {name: ast.literal_eval(value) for name, value in given.items()}
+    if arguments.pop(names[0]) != index:
+        raise ValueError
+    if source and {*map(type, arguments.values())} <= {int, float, bool, str, type(None)}:
+        return Ghost(kind, arguments, source)
+    if not all(0 <= float(chance) <= 1 for chance in arguments.values()):
+        raise ValueError
+    return Ghost(kind, {name: float(chance) for name, chance in arguments.items()})
+
+
+def _own_ghost(kind: str, folders: list[Path]) -> tuple[str, tuple[str, ...]]:
+    """Return the text of the file that defines the class, and its constructor's parameters."""
+    for path in (path for folder in folders for path in sorted(folder.glob("[!.]*gents.py"))):
+        if labels(path.name, STUDENT_FILE):
+            continue
+        if f"class {kind}" in (source := read_text(path, MAX_FILE_BYTES)):
+            classes = {c.name: c for c in ast.parse(source).body if isinstance(c, ast.ClassDef)}
+            if kind in classes:
+                return source, _ghost_parameters(kind, classes)
+    raise LookupError
+
+
+def _ghost_parameters(kind: str, classes: dict[str, ast.ClassDef]) -> tuple[str, ...]:
+    if kind not in classes:
+        return GHOST_PARAMETERS.get(kind, ("index",))
+    for member in classes[kind].body:
+        if isinstance(member, ast.FunctionDef) and member.name == "__init__":
+            return tuple(each.arg for each in member.args.args[1:] + member.args.kwonlyargs)
+    return _ghost_parameters(ast.unparse(classes[kind].bases[0]).rpartition(".")[2], classes)

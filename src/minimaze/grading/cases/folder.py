@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
@@ -41,21 +41,51 @@ def rules_note(ties: Ties | None, order: Course | None) -> str:
 
 
 def entry(folder: Path, name: str) -> Path:
-    """The file of that name in a folder, in any letter case if it must be."""
+    """Return the file of that name in a folder, in any letter case."""
     if (folder / name).exists():
         return folder / name
     return next((p for p in folder.glob("*") if p.name.lower() == name.lower()), folder / name)
 
 
 def visibility(path: Path) -> str:
-    """That which a test or a CONFIG states, or else its question's, or else the folder's."""
+    """Return the visibility that a test states, or else its question's or its folder's CONFIG."""
     configs = (entry(path.parent.parent, "CONFIG"), entry(path.parent, "CONFIG"))
     files = [Fields(each) for each in (*configs, path) if each.exists()]
     return _stated(files, "visibility", VISIBILITIES, VISIBLE)
 
 
+def is_all_hidden(question: Path) -> bool:
+    """Return whether students may see nothing of a question's folder."""
+    files = list(question.glob(TEST_FILES)) or [entry(question, "CONFIG")]
+    return all(visibility(path) != VISIBLE for path in files)
+
+
+def visible_files(tests: Path, without: Collection[str] = ()) -> dict[str, bytes]:
+    """Return the visible tests with their solutions and CONFIGs, by their paths in `tests`.
+
+    The CONFIGs name no question that is hidden, or that is in `without`.
+    """
+    folders = (each for each in sorted(tests.glob("[!.]*")) if each.is_dir())
+    kept = [each for each in folders if each.name not in without and not is_all_hidden(each)]
+    names = {each.name.lower() for each in kept}
+
+    def without_others(listing: re.Match[str]) -> str:
+        listed = [name for name in listing[2].split() if name.lower() in names]
+        return f'{listing[1]}"{" ".join(listed)}"' if listed else ""
+
+    files = {}
+    for config in filter(Path.exists, (entry(each, "CONFIG") for each in (tests, *kept))):
+        listings = r'(?im)^(\s*(?:order|depends)\s*:\s*)"+([^"]*)"+'
+        files[config] = re.sub(listings, without_others, Fields(config).source).encode()
+    for test in (test for each in kept for test in sorted(each.glob(TEST_FILES))):
+        pair = (test, entry(test.parent, f"{test.stem}.solution"))
+        if visibility(test) == VISIBLE:
+            files |= {path: path.read_bytes() for path in pair if path.exists()}
+    return {path.relative_to(tests).as_posix(): content for path, content in files.items()}
+
+
 def _stated(files: list[Fields], key: str, choices: Collection[str], usual: str) -> str:
-    """The last of the files to state it decides."""
+    """Return a key's value in the last of the files that has it."""
     for fields in files:
         if fields.text(key, ""):
             usual = fields.choice(key, choices, usual)
@@ -63,7 +93,7 @@ def _stated(files: list[Fields], key: str, choices: Collection[str], usual: str)
 
 
 class Folder:
-    """`edition` is that of the folder beside it, unless given.
+    """A `test_cases` folder. Its `edition` is that of the course's folder, unless one is given.
 
     With `has_grader`, a question that we cannot read is left to the course's own grader.
     """
@@ -75,12 +105,12 @@ class Folder:
             raise MinimazeError(f"there is no folder {path}. Check --test-directory.")
         self.path, self.has_grader = path, has_grader
         self.edition = edition or read_edition(path / "..")
-        self._read: dict[Path, dict[Course, Case]] = {}
-        self._fields = cache(Fields)
+        # Each file is parsed, and each test solved, only once.
+        self._fields, self.read, self._fits = cache(Fields), cache(self._read), cache(self._solve)
         self._folder_name = cache(lambda folder: folder.resolve().name)
 
     def suite(self, course: Course | None, question: str | None = None) -> Suite:
-        """The questions in order, each after those that it depends on."""
+        """Return the questions in order, each after those that it depends on."""
         return self._suite(course, list(map(self.question, self.with_needs(self.names(question)))))
 
     def with_needs(self, names: list[str]) -> list[str]:
@@ -96,7 +126,7 @@ class Folder:
         return int(points) if points.is_integer() else points
 
     def single(self, course: Course | None, test: Path) -> Suite:
-        """One test, worth nothing but its own points."""
+        """Return a suite of one test, whose question has no points."""
         name = test.resolve().parent.name
         question = Question(name, 0, (), False, folder=name)
         return self._suite(course, [self._with_cases(question, lambda: (self._solved(test),))])
@@ -119,7 +149,7 @@ class Folder:
         return list(self._known.values())
 
     def names(self, questions: str | None) -> list[str]:
-        """Those that `-q` lists, or else those of the folder's `order`."""
+        """Return the questions that `-q` lists, or else those of the folder's `order`."""
         known, config = self._known, entry(self.path, "CONFIG")
         if not known:
             raise MinimazeError(f"{self.path} has no questions: folders such as q1, with a CONFIG.")
@@ -145,8 +175,8 @@ class Folder:
         paths = sorted((self.path / question).glob(TEST_FILES), key=lambda path: path.name)
         return [path for path in paths if self._fields(path).text("disabled", "").lower() != "true"]
 
-    def read(self, path: Path) -> tuple[Case, Fields]:
-        """A test without its solution."""
+    def _read(self, path: Path) -> tuple[Case, Fields]:
+        """Return a test without its solution, and its file's fields."""
         name = f"{self._folder_name(self.path)}/{self._folder_name(path.parent)}/{path.name}"
         fields, configs = self._fields(path), (entry(f, "CONFIG") for f in (self.path, path.parent))
         files = [*(self._fields(each) for each in configs if each.exists()), fields]
@@ -157,22 +187,18 @@ class Folder:
 
     @cached_property
     def ghost_order(self) -> Course | None:
-        """The one order that reproduces the folder's games, if there is one."""
+        """Return the one order that reproduces the folder's games, if there is one."""
         if self.edition.course or self.edition.rules.draw_order is not None:
             return COURSES.get(self.edition.course, WYOMING)  # the edition's own order outranks it
-        told = {next(iter(fits)) for fits in self._readable() if len(fits) == 1}
+        told = {next(iter(fits)) for fits in self._readable(GameCase) if len(fits) == 1}
         return told.pop() if len(told) == 1 else None
 
     @cached_property
     def ties(self) -> Ties | None:
-        """The one rule that reproduces the folder's alpha-beta solutions, if there is one."""
-        cases = [next(iter(fits.values())) for fits in self._readable()]
-        for kind in (TreeCase, GameCase):  # trees are much the quicker
-            fitting = [
-                casefiles.fitting_ties(case)
-                for case in cases
-                if isinstance(case, kind) and case.algorithm == "alphabeta"
-            ]
+        """Return the one rule that reproduces the alpha-beta solutions, if there is one."""
+        for kind in (TreeCase, GameCase):  # trees are much quicker
+            cases = (next(iter(fits.values())) for fits in self._readable(kind, "alphabeta"))
+            fitting = list(map(casefiles.fitting_ties, cases))
             if told := [rules.pop() for rules in fitting if len(rules) == 1]:
                 rule: Ties = max(sorted(told), key=told.count)
                 return rule
@@ -192,13 +218,13 @@ class Folder:
             notes += rules_note(ties, order).splitlines()[: 1 if own_order else 2]
         if course and len(notes) > 2 and (ties, order) != (course.ties, course):
             notes.append(
-                f"These come from the solution files, which outrank --course {course.name}."
+                f"These come from the solution files, and not from the course {course.name}."
             )
         return Suite(tuple(questions), ties, order or WYOMING, tuple(notes), edition=self.edition)
 
     @cached_property
     def _known(self) -> dict[str, str]:
-        """The question folders' names, by their lower case."""
+        """Return the question folders' names, by their lower case."""
         folders = sorted(path for path in self.path.glob("[!.]*") if path.is_dir())
         folders = [p for p in folders if entry(p, "CONFIG").exists() or any(p.glob("*.test"))]
         return {path.name.lower(): path.name for path in folders}
@@ -208,14 +234,14 @@ class Folder:
 
     def _listed(self, fields: Fields, key: str) -> list[str]:
         for name in (names := fields.text(key, "").split()):
-            if name.lower() not in self._known and not self.has_grader:  # which passes over it
+            if name.lower() not in self._known and not self.has_grader:  # that grader skips it
                 raise fields.error(key, f"there is no question folder {self.path / name}.")
         return [self._known[name.lower()] for name in names if name.lower() in self._known]
 
     def _with_needs(self, name: str, path: tuple[str, ...]) -> Iterator[str]:
         config = self._config(name)
         if name in path:
-            raise config.error("depends", f"{name} depends on itself. Break the circle.")
+            raise config.error("depends", f"{name} depends on itself. Remove one depends.")
         for need in self._listed(config, "depends"):
             yield from self._with_needs(need, (*path, name))
         yield name
@@ -261,7 +287,7 @@ class Folder:
             cases, reason = (), _why_unread(error, self.path)
         if not reason:
             return replace(question, cases=cases)
-        # What that grader prints tells of all the tests, so it is as hidden as any of them.
+        # That grader prints the results of all the tests, so one hidden test hides them all.
         seen = [question.visibility]
         for path in (self.path / question.name).glob(TEST_FILES):
             if re.search(b"(?i)visi|hid|secret|private|public|show", path.read_bytes()):
@@ -274,23 +300,22 @@ class Folder:
         fits = self._fits(path)
         return fits.get(self.ghost_order or WYOMING) or next(iter(fits.values()))
 
-    def _fits(self, path: Path) -> dict[Course, Case]:
-        """The test with its solution, under each ghost order that it allows."""
-        if path not in self._read:
-            case, fields = self.read(path)
-            if isinstance(case, GameCase):
-                self._read[path] = {**casefiles.solve_game(case, _solution(path))}
-                return self._read[path]
-            if isinstance(case, TreeCase):
-                case = casefiles.solve_tree(case, fields, _solution(path))
-            self._read[path] = dict.fromkeys(COURSES.values(), case)
-        return self._read[path]
+    def _solve(self, path: Path) -> Mapping[Course, Case]:
+        """Return the test with its solution, under each ghost order that it allows."""
+        case, fields = self.read(path)
+        if isinstance(case, GameCase):
+            return casefiles.solve_game(case, _solution(path))
+        if isinstance(case, TreeCase):
+            case = casefiles.solve_tree(case, fields, _solution(path))
+        return dict.fromkeys(COURSES.values(), case)
 
-    def _readable(self) -> Iterator[dict[Course, Case]]:
-        """A broken test tells nothing. It is reported when its own question is graded."""
+    def _readable(self, kind: type[Case], algorithm: str = "") -> Iterator[Mapping[Course, Case]]:
+        """Yield the solved tests of one kind. A broken one is reported with its own question."""
         for path in sorted(self.path.glob(f"*/{TEST_FILES}")):
             with suppress(MinimazeError):
-                yield self._fits(path)
+                case, _ = self.read(path)
+                if isinstance(case, kind) and algorithm in ("", case.algorithm):
+                    yield self._fits(path)
 
 
 def _why_unread(error: MinimazeError, tests: Path) -> str:

@@ -19,7 +19,7 @@ MAX_STEPS = 2_000
 
 
 def write_solutions(folder: Folder, tests: list[Path], course: Course | None) -> list[Path]:
-    """Without a course, follow the folder's other solutions. One broken test stops them all."""
+    """Write every test's solution, or none. With no course, follow the folder's other solutions."""
     ties = course.ties if course else folder.ties
     order = course or folder.ghost_order
     if (folder.ties or ties, folder.ghost_order or order) != (ties, order):

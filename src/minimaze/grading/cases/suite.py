@@ -28,7 +28,7 @@ class Case:
 
     @property
     def algorithm(self) -> Algorithm | None:
-        """The search that the test states, or else that the class's name promises."""
+        """Return the search that the test states, or else the one in the class's name."""
         name = self.agent.lower().replace("_", "")
         return self.stated_algorithm or next((each for each in ALGORITHMS if each in name), None)
 
@@ -69,7 +69,7 @@ class GameCase(Case):
 
 
 class Scale(NamedTuple):
-    """A point for each threshold reached, and none in the whole test below the minimum."""
+    """Each threshold that is reached earns a point. Below the minimum, the test earns none."""
 
     minimum: float | None = None
     thresholds: tuple[float, ...] = ()
@@ -100,7 +100,7 @@ class PlayCase(Case):
 
 @dataclass(frozen=True, kw_only=True)
 class HandoutCase(PlayCase):
-    """One of the handout's commands: a crash or a time-out ends the set, and earns nothing.
+    """Games that are marked by score bands. A crash or a time-out ends them, and earns nothing.
 
     `table` pairs each lowest average score with its points, rising.
     """
@@ -112,10 +112,10 @@ class HandoutCase(PlayCase):
 
 @dataclass(frozen=True)
 class Question:
-    """`visibility` is its CONFIG's, which each of its tests has unless it states its own.
+    """A question's tests and points. `visibility` is the default for its tests.
 
-    With `course_grader`, the reason why minimaze cannot grade it, its cases earn nothing:
-    they only serve to name a mistake.
+    If the course's own grader must mark it, `course_grader` says why. Its cases then serve
+    only to name a mistake.
     """
 
     name: str
@@ -130,8 +130,9 @@ class Question:
 
 @dataclass(frozen=True)
 class Suite:
-    """`ties` is None where either rule passes. The ghosts draw in the order of `ghost_order`.
+    """The questions to grade, and the rules that they follow.
 
+    `ties` is None where either rule passes. The ghosts draw in the order of `ghost_order`.
     Where the course has a grader of its own, `course_files` are its files by their paths,
     `course_commands` run it on each question, and it wants the work at `course_student_paths`.
     """
@@ -151,14 +152,14 @@ class Suite:
 
     @property
     def instructors_notes(self) -> list[str]:
-        """With those on mazes, which a student reads under each question."""
+        """Return the suite's notes and those of its games."""
         cases = (case for question in self.questions for case in question.cases)
         mazes = (case.note for case in cases if isinstance(case, PlayCase) and case.note)
         return [*self.notes, *dict.fromkeys(mazes)]
 
 
 def chosen_questions(listing: str, known: Iterable[str]) -> list[str]:
-    """The questions that `-q q1,q2` names, in any letter case."""
+    """Return the questions that `-q q1,q2` names, in any letter case."""
     names = {name.lower(): name for name in known}
     chosen = [name.strip() for name in listing.split(",")]
     for name in chosen:
