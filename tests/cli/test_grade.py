@@ -5,6 +5,7 @@ import pytest
 from grading import folders, students
 from grading.students import RIGHT, WRONG
 
+from minimaze.cli import main
 from minimaze.pacman.game import Watcher
 
 
@@ -111,16 +112,30 @@ def test_a_cp1252_console_gets_the_drawing_in_ascii(minimaze, tmp_path):
 
 
 def test_our_tests_fill_in_for_a_question_that_the_folder_lacks(grade):
-    Path("multiAgents.py").write_text(RIGHT)
+    Path("multiAgents.py").write_text("")
     report = json.loads(grade("-q", "q1", "-q", "q4", "--json").out)
     assert [(q["name"], q["max_points"]) for q in report["questions"]] == [("q1", 3), ("q4", 6)]
     assert "By minimaze's own tests: q4." in report["notes"]
+    for listing in ("q3", "q3,q4"):
+        questions = json.loads(grade("-q", listing, "--json").out)["questions"]
+        assert [each["name"] for each in questions] == listing.split(",")
     assert "unknown question 'q9'" in grade("-q", "q1,q9", status=2).err
+    assert "unknown question 'q9'" in grade("-q", "q1,q9", status=2).err
+
+
+def test_help_lists_a_students_flags_first(capsys):
+    with pytest.raises(SystemExit):
+        main(["grade", "-h"])
+    students_part, others = capsys.readouterr().out.split("for instructors:")
+    assert {"--question", "--report", "--level"} < set(students_part.split())
+    for flag in ("--class", "--test-directory", "--gradescope-output"):
+        assert flag in others
+        assert flag not in students_part
 
 
 def test_a_misnamed_file_is_pointed_out(grade):
     Path("multiAgents.py.txt").write_text(RIGHT)
-    assert "If multiAgents.py.txt is yours, rename it" in grade(status=2).err
+    assert "your work seems to be in multiAgents.py.txt" in grade(status=2).err
 
 
 def test_run_as_is_refused_where_it_would_be_ignored(grade):

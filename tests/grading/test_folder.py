@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -8,9 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minimaze.errors import MinimazeError
+from minimaze.grading.cases.casefiles import why_broken
 from minimaze.grading.cases.fields import Fields
-from minimaze.grading.cases.folder import Folder
+from minimaze.grading.cases.folder import Folder, visible_files
 from minimaze.grading.cases.solution_files import write_solutions
+from minimaze.grading.options import GradeOptions
 from minimaze.pacman.courses import BERKELEY, COURSES, WYOMING
 
 
@@ -60,7 +63,7 @@ def test_the_rules_are_told_apart_and_outrank_the_flag(tmp_path):
     tests = write_tests(tmp_path, "berkeley")
     suite = Folder(tests).suite(WYOMING)
     assert (suite.ties, suite.ghost_order) == ("keep", BERKELEY)
-    assert "outrank --course wyoming" in suite.notes[-1]
+    assert "not from the course wyoming" in suite.notes[-1]
 
 
 def test_the_course_is_asked_for_only_when_it_is_needed(tests):
@@ -171,3 +174,104 @@ def test_a_damaged_file_is_read_or_named_briefly(tests, name, place, length, pat
         assert len(str(error)) < 700
     finally:
         (tests / name).write_text(text)
+
+
+def add(path, line):
+    path.write_text(f"{path.read_text()}{line}\n")
+
+
+def test_a_test_has_its_questions_visibility_unless_it_states_its_own(tests):
+    add(tests / "q1/CONFIG", 'visibility: "After due date"')
+    add(tests / "q1/tree.test", 'visibility: "visible"')
+    first, second = Folder(tests).suite(None).questions
+    assert [case.visibility for case in first.cases] == ["after_due_date", "visible"]
+    assert (first.visibility, second.visibility) == ("after_due_date", "visible")
+    assert [name for name in visible_files(tests) if name.startswith("q1/")] == [
+        "q1/CONFIG",
+        "q1/tree.test",
+        "q1/tree.solution",
+    ]
+
+
+def test_the_folder_s_own_config_hides_every_question_that_does_not_say(tests):
+    add(tests / "CONFIG", 'visibility: "after_published"')
+    add(tests / "q2/CONFIG", 'visibility: "visible"')
+    questions = Folder(tests).suite(None).questions
+    assert [each.cases[0].visibility for each in questions] == ["after_published", "visible"]
+    assert {name.partition("/")[0] for name in visible_files(tests)} == {"CONFIG", "q2"}
+
+
+def test_a_question_with_only_hidden_tests_is_left_out_whole(tests, tmp_path):
+    add(tests / "q1/tree.test", 'visibility: "hidden"')
+    add(tests / "q1/game.test", 'visibility: "after_published"')
+    add(tests / "q2/CONFIG", 'depends: "q1"')
+    files = visible_files(tests)
+    assert sorted(files) == ["CONFIG", "q2/CONFIG", "q2/play.solution", "q2/play.test"]
+    assert files["CONFIG"] == b'order: "q2"\n'
+    assert b"q1" not in files["q2/CONFIG"]
+
+
+def test_a_misspelt_visibility_never_shows_a_test(tests):
+    add(tests / "q1/tree.test", 'visibility: "hiden"')
+    with pytest.raises(MinimazeError, match=r"tree.test, line \d+: visibility is 'hiden'"):
+        visible_files(tests)
+
+
+@pytest.mark.parametrize("has_grader", [False, True])
+@pytest.mark.parametrize(
+    ("file", "line", "nearest"),
+    [
+        ("q1/tree.test", 'visiblity: "hidden"', "visibility"),
+        ("q1/game.test", 'hidden: "true"', "visibility"),
+        ("q1/CONFIG", 'Visible: "false"', "visibility"),
+        ("CONFIG", 'is_secret: "yes"', "visibility"),
+        ("q2/play.test", 'winsMinumum: "3"', "winsMinimum"),
+        ("q1/tree.test", 'disable: "true"', "disabled"),
+        ("q2/CONFIG", 'depend: "q1"', "depends"),
+        ("CONFIG", 'oder: "q1"', "order"),
+    ],
+)
+def test_a_key_that_would_be_ignored_is_an_error(tests, file, line, nearest, has_grader):
+    add(tests / file, line)
+    with pytest.raises(MinimazeError, match=rf"line \d+: unknown key .* Did you mean {nearest}"):
+        Folder(tests, has_grader=has_grader).suite(WYOMING)
+
+
+def test_a_key_that_describes_a_test_or_that_the_course_reads_is_accepted(tests):
+    add(tests / "q2/play.test", 'author: "staff"\nmovesLimit: "9"')
+    (tests / "../multiagentTestClasses.py").write_text("limit = test['movesLimit']")
+    assert len(Folder(tests).suite(WYOMING).questions) == 2
+
+
+def test_points_that_the_thresholds_cannot_reach_are_an_error(tests):
+    edit(tests / "q2/CONFIG", '"4"', '"10"')
+    with pytest.raises(MinimazeError, match="CONFIG, line 1: nobody can reach 10 points"):
+        GradeOptions(test_directory=tests).suite()
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [("tree", '"Up"', '"Over"'), ("tree", " third", ""), ("game", r"\], (?=\d)", "], 1")],
+)
+def test_a_test_that_no_right_search_passes_is_called_broken(tests, name, old, new):
+    def reasons():
+        suite = Folder(tests).suite(WYOMING, "q1")
+        [question] = suite.questions
+        return [text for case in question.cases if (text := why_broken(case, question, suite.ties))]
+
+    edit(tests / "q1/tree.test", "y 5", "y 4")
+    assert reasons() == []
+    path = tests / f"q1/{name}.solution"
+    path.write_text(re.sub(old, new, path.read_text()))
+    [reason] = reasons()
+    assert re.search(f"{name}.test is broken.*--generate-solutions", reason)
+
+
+def test_solutions_for_two_tie_rules_in_one_question_are_broken(tests):
+    for name in ("second", "other"):
+        shutil.copy(tests / "q1/tree.test", tests / f"q1/{name}.test")
+    shutil.copy(tests / "q1/tree.solution", tests / "q1/second.solution")
+    write_solutions(Folder(tests), [tests / "q1/other.test"], BERKELEY)
+    [question] = (suite := Folder(tests).suite(None, "q1")).questions
+    broken = [case.name for case in question.cases if why_broken(case, question, suite.ties)]
+    assert broken == ["test_cases/q1/other.test"]

@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from minimaze.errors import MinimazeError, unknown_name
+from minimaze.errors import MinimazeError, UnknownNameError, unknown_name
 from minimaze.grading.cases.builtin import search_cases
 from minimaze.grading.cases.casefiles import named_ghost, named_maze
 from minimaze.grading.cases.folder import is_all_hidden
@@ -229,7 +229,10 @@ def own_question(spec: QuestionSpec, level: str, assignment: Assignment, suite: 
         if spec.agent:
             cases = [replace(c, agent=spec.agent, stated_algorithm=spec.algorithm) for c in cases]
         return Question(spec.name, points, tuple(cases), depends=depends)
-    shown = _play_case(spec, level, assignment.home, suite.edition)
+    try:
+        shown = _play_case(spec, level, assignment.home, suite.edition)
+    except UnknownNameError as error:  # of a maze or a ghost
+        raise UnknownNameError(f"{ASSIGNMENT_FILE}: question {spec.name}: {error}") from None
     cases = [shown]
     if spec.final_seed is not None:
         source = "The same games with another seed.\n"

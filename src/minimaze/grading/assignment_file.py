@@ -104,7 +104,7 @@ def _assignment(table: dict[str, Any], path: Path) -> Assignment:
         try:
             questions.append(_question(each, home, levels, questions, parsers))
         except ValueError as error:
-            raise ValueError(f"question {each.get('name', number)}: {error}") from None
+            raise ValueError(f"question {str(each.get('name', number))[:40]}: {error}") from None
     if not questions:
         raise ValueError("there is no question. Start each with the line [[question]].")
     return Assignment(home, tuple(questions), path, **given)
@@ -271,7 +271,8 @@ def _require(is_right: object, value: Value, wanted: str) -> Value:
 
 
 def _text(value: Any) -> Any:
-    return _require(isinstance(value, str) and value.strip(), value, "text in quotes")
+    _require(isinstance(value, str) and value.strip(), value, "text in quotes")
+    return _require(len(value) <= 200, value, "within the limit of 200 letters")
 
 
 def _name(value: Any) -> Any:
