@@ -119,6 +119,13 @@ def test_marks_are_scaled_only_when_that_is_asked_for(quickly):
     assert "11,A,71.43\n" in Path("grades/upload.csv").read_text()
 
 
+def test_our_questions_stay_beside_a_folder_s_at_the_one_level_in_use(quickly, monkeypatch):
+    monkeypatch.setattr(stages, "grade", lambda *_: None)
+    Path("sheet.csv").write_text(SHEET.format(9))
+    quickly(*WITH_ROSTER, "-q", "q1,q4")
+    assert "q1, q2 and q4 are 13" in quickly(*WITH_ROSTER, status=2).err
+
+
 def test_only_what_changed_is_graded_and_by_one_rubric(quickly):
     quickly(*CLASS, "-q", "q1")
     quickly(*WITH_ROSTER, "-q", "q2")

@@ -56,7 +56,7 @@ def run_class(run: ClassRun) -> tuple[Outputs, list[str]]:
     before = {entry: review.snapshot(record, entry) for entry in record.entries.values()}
     deleted = take_corrections(record, run.output)
     # -q can add our own questions to a folder's, and those stay in the class.
-    ours = [run.options.question, *(each.name for each in record.columns if each.is_ours)]
+    ours = [*(each.name for each in record.columns if each.is_ours), run.options.question]
     with_ours = replace(run.options, question=",".join(filter(None, ours)))
     run = replace(run, assignment=with_ours.assignment(run.source))
     chosen, rubrics = _choose_questions(run, record)
@@ -133,7 +133,8 @@ def _compare_flags(
 
 def _choose_questions(run: ClassRun, record: Record) -> tuple[list[str], dict[str, runs.Rubric]]:
     """Set the record's columns. Return the questions to grade, and each level's tests."""
-    assignment, levels = run.assignment, list(run.assignment.levels) or [""]
+    assignment = run.assignment
+    levels = [*assignment.levels] if assignment.has_sections else [assignment.level()]
     order = [question.name for question in assignment.questions]
     earlier = {column.name: column for column in record.columns}
     listing = run.options.question
@@ -170,7 +171,7 @@ def _scaled_to(run: ClassRun, record: Record, column: MarkColumn | None) -> floa
         if not (column.maximum or out_of):
             raise MinimazeError(f"--scale needs a maximum, and the column {column.title} has none.")
         return column.maximum or out_of
-    for level in assignment.levels or [""]:
+    for level in {assignment.level_of(row.section) for row in column.roster.students} - {None}:
         points = record.maxima(level)[TOTAL]
         if column.maximum and round(column.maximum - (out_of or points), 2):
             names = listed([each.name for each in record.columns], "and")

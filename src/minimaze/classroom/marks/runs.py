@@ -40,21 +40,18 @@ class Rubric:
     digests: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        folders = {question.folder for question in self.suite.questions}
         for question in self.suite.questions:
-            needed = self.needed_for([question.name])
-            others = folders - {each.folder for each in needed} - {""}
-            files = self.suite.course_files.items()
-            commands = self.suite.course_commands
-            own = replace(
-                self.suite,
-                questions=needed,
-                course_commands={each.name: commands.get(each.name, ()) for each in needed},
-                built_in=False,
-                course_files={n: c for n, c in files if PurePosixPath(n).parent.name not in others},
-                notes=(),
-                level="",
-            )
+            needed, suite = self.needed_for([question.name]), self.suite
+            folders = {each.folder or each.name for each in needed}
+            files = {
+                name: content
+                for name, content in suite.course_files.items()
+                if not (path := PurePosixPath(name)).match("test_cases/*/*")
+                or path.parent.name in folders
+            }
+            commands = {each.name: suite.course_commands.get(each.name, ()) for each in needed}
+            own = replace(suite, questions=needed, course_files=files, course_commands=commands)
+            own = replace(own, notes=(), level="", built_in=False)  # these change no points
             facts = json.dumps([own, self.limits, __version__], default=_plain)
             self.digests[question.name] = digest(facts.encode())
 
