@@ -76,7 +76,7 @@ def test_init_adds_our_questions_to_a_folder_and_the_handout_follows_the_file(ru
     )
     text = page(run)
     for shown in (
-        "Total 13 19",
+        "Hidden tests 4 4 Total 13 19",
         "1100 or more 6 6 1234 or more 6.5 (0.5 extra) 6",
         "you need at least 30",
         "python pacman.py -l ultimateClassic -p UltimateAgent -g DirectionalGhost -s 1 -q -n 10",
@@ -85,7 +85,7 @@ def test_init_adds_our_questions_to_a_folder_and_the_handout_follows_the_file(ru
         "secret seed",
     ):
         assert shown in words(text)
-    assert not re.search("90417|9000|at least 7| hall|-q q2", words(text))
+    assert not re.search("90417|9000|at least 7| hall", words(text))
 
 
 def test_check_grades_the_solution_and_lists_what_goes_out(run):

@@ -22,7 +22,7 @@ from minimaze.common.templating import render
 from minimaze.errors import MinimazeError
 from minimaze.grading.assignment import EVERY_LEVEL, Assignment, QuestionSpec
 from minimaze.grading.assignment_file import BUILT_IN
-from minimaze.grading.cases.folder import TIE_RULES
+from minimaze.grading.cases.folder import TIE_RULES, is_all_hidden
 from minimaze.grading.cases.suite import VISIBLE, PlayCase, Suite
 from minimaze.grading.options import GradeOptions
 from minimaze.pacman.edition import Edition
@@ -58,17 +58,27 @@ def handout(assignment: Assignment, options: GradeOptions) -> Handout:
     def part(name: str, **values: Any) -> Markup:
         return Markup(render(__package__, "handout_parts.html", part=name, **values))
 
+    # A question with only hidden tests is not even named, unless it has a text for the students.
+    specs = [q for q in assignment.questions if q.text or not (q.tests and is_all_hidden(q.tests))]
+    hidden = [spec for spec in assignment.questions if spec not in specs]
     introduction = part("due", due=assignment.due) + text(assignment.text, 2)
     questions = {
-        spec.name: text(spec.text, 3) + part("marking", levels=levels, **_marking(spec, suite))
-        for spec in assignment.questions
+        spec.name: text(spec.text, 3)
+        + part("marking", levels=levels, specs=specs, **_marking(spec, suite))
+        for spec in specs
     }
-    style = render(__package__, "handout.css")
-    parts = {"introduction": introduction, "questions": questions, "levels": levels}
     page = render(
-        __package__, "handout.html", title=assignment.title, assignment=assignment, **parts
+        __package__,
+        "handout.html",
+        title=assignment.title,
+        levels=levels,
+        specs=specs,
+        hidden_points=[sum(spec.points_at(level) for spec in hidden) for level in levels],
+        totals=list(map(assignment.max_points, levels)),
+        introduction=introduction,
+        questions=questions,
     )
-    return Handout(page, introduction, dict(questions), style)
+    return Handout(page, introduction, dict(questions), render(__package__, "handout.css"))
 
 
 def _marking(spec: QuestionSpec, suite: Suite) -> dict[str, Any]:
