@@ -1,6 +1,7 @@
 """Write the whole assignment as a static web site, in which students edit, grade and play.
 
-minimaze lab --course berkeley -o site         with test_cases and layouts, if they are here
+minimaze lab -o site                           from assignment.toml or test_cases, if they are here
+minimaze lab --course berkeley -o site         or else with our own tests for a course
 minimaze lab -o site --serve                   and preview it on this computer
 """
 
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     # fmt: off
     flag("-q", "--question", action=CommaList, metavar="NAME",
          help="the questions to set, as in q1,q2,q3 (all)")
-    flag("--title", default="Adversarial search in Pacman", help="the page's heading")
+    flag("--title", help="the page's heading (the assignment's title)")
     flag("-o", "--output", type=Path, default=Path("lab"), metavar="FOLDER",
          help="where to write the site (%(default)s)")
     flag("--serve", type=whole(0, 65535), nargs="?", const=8000, metavar="PORT",
@@ -33,12 +34,12 @@ def run(options: argparse.Namespace) -> int:
     if options.serve is not None and folder.suffix.lower() == ".zip":
         raise MinimazeError("--serve shows a folder. Name one with -o.")
     LAB.check(folder)
-    assignment = read_assignment(options, options.question)
+    contents = read_assignment(options, options.question)
     with nullcontext() if options.serve is None else open_server(folder, options.serve) as server:
-        files = site_files(assignment, options.title)
+        files = site_files(contents, options.title or contents.assignment.title)
         LAB.write(files, folder)
-        print(*describe(assignment), sep="\n")
-        print(f"Wrote {folder}: the lab for the {assignment.course.name} course.")
+        print(*describe(contents), sep="\n")
+        print(f"Wrote {folder}: the lab for the {contents.course.name} course.")
         if server:
             print(f"Open http://127.0.0.1:{server.server_port}/ (Ctrl-C stops it).", flush=True)
             with suppress(KeyboardInterrupt):

@@ -34,7 +34,8 @@ License: https://docs.python.org/3/license.html
 
 def build_runtime(tree_tools: bool) -> Files:
     """Return the files of a site that do not depend on the assignment."""
-    files = engine.package_files(tree_tools) | engine.library_files()
+    left_out = ["cli/"] if tree_tools else ["cli/", "lab/browser/trees.py"]
+    files = engine.package_files(tree_tools, *left_out) | engine.library_files()
     with build_folder() as folder:
         archive = zip_of({f"engine/{name}": content for name, content in files.items()})
         (folder / "engine.zip").write_bytes(archive)

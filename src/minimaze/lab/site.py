@@ -12,7 +12,8 @@ from typing import Any
 
 from minimaze import __version__
 from minimaze.classroom.publish.bundle import Bundle, Files
-from minimaze.classroom.publish.contents import Contents as Assignment
+from minimaze.classroom.publish.contents import HANDOUT, Contents
+from minimaze.classroom.publish.handout import handout
 from minimaze.classroom.publish.starter import targets
 from minimaze.classroom.publish.wheel import zip_of
 from minimaze.common.stored import Format
@@ -21,11 +22,14 @@ from minimaze.common.words import counted
 from minimaze.course import game, ghostAgents, util
 from minimaze.course.state import GameState
 from minimaze.errors import MinimazeError
+from minimaze.grading.assignment import EVERY_LEVEL
 from minimaze.grading.cases.suite import GameCase, PlayCase, Question, TreeCase
+from minimaze.grading.options import GradeOptions
 from minimaze.lab.node import PYODIDE, build_runtime
 from minimaze.pacman import PacmanState
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in
 from minimaze.pacman.edition import Edition
+from minimaze.trees.homework import DUEL_STARTER
 from minimaze.trees.reports import ALGORITHMS
 from minimaze.usercode.loader import ENGINE_MODULES
 
@@ -35,26 +39,24 @@ _API_OBJECTS = (GameState, game.AgentState, game.Grid)
 _API_NAMESPACES = (game.Directions, game.Actions, util)
 
 
-def site_files(assignment: Assignment, title: str) -> Files:
-    own, edition = assignment.course_files, assignment.suite.edition
+def site_files(contents: Contents, title: str) -> Files:
+    """Return every file of the site, by its path."""
+    own, edition = contents.course_files, contents.suite.edition
     main_file = edition.student_files[0]
-    choices = {
-        "course": assignment.course.name,
-        "level": assignment.suite.level,
-        "question": None,
-    }
-    archive = {f"course/{name}": content for name, content in own.items()}
-    archive["settings.json"] = json.dumps({**choices, "main_file": main_file}).encode()
+    archive = {f"course/{name}": content for name, content in own.items() if name != HANDOUT}
+    archive["settings.json"] = json.dumps(
+        {"course": contents.course.name, "main_file": main_file}
+    ).encode()
 
-    built = build_runtime(assignment.tree_tools) | {"course.zip": zip_of(archive)}
+    built = build_runtime(contents.tree_tools) | {"course.zip": zip_of(archive)}
     offline_script = built.pop("offline.js")
     paths = _addresses(built)
     downloads = ["pyodide.asm.wasm", "pyodide-lock.json", "library.zip", "engine.zip", "course.zip"]
     modules = {*sys.stdlib_module_names, *map(edition.spell, ENGINE_MODULES), "minimaze"}
     settings = {
-        "key": assignment.course.name,
+        "key": contents.course.name,
         "mainFile": main_file,
-        "starter": assignment.starters,
+        "starter": contents.starters,
         "reserved": sorted(
             name.lower() for name in {*own, *(f"{m}.py" for m in modules)} if "/" not in name
         ),
@@ -67,7 +69,7 @@ def site_files(assignment: Assignment, title: str) -> Files:
             "bytes": sum(len(built[name]) for name in downloads),
         },
     }
-    page = _page(assignment, title, settings, paths).encode()
+    page = _page(contents, title, settings, paths).encode()
     site = {"edition": _digest(page), "files": sorted(paths.values())}
     return {
         "index.html": page,
@@ -116,22 +118,27 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:10]
 
 
-def _page(
-    assignment: Assignment, title: str, settings: dict[str, Any], paths: dict[str, str]
-) -> str:
-    questions = assignment.suite.questions
-    ghosts = ["RandomGhost", *ghostAgents.__all__, *assignment.own_ghosts]
+def _page(contents: Contents, title: str, settings: dict[str, Any], paths: dict[str, str]) -> str:
+    graded = {each.name: each for each in contents.suite.questions}
+    spell = contents.suite.edition.spell
+    questions = [
+        (spec, [], "Marked by hand")
+        if spec.by_hand
+        else (spec, map(spell, targets(graded[spec.name])), _tests_text(graded[spec.name]))
+        for spec in contents.assignment.questions
+        if spec.by_hand or spec.name in graded
+    ]
+    ghosts = ["RandomGhost", *ghostAgents.__all__, *contents.own_ghosts]
     return render(
         "minimaze.lab",
         "index.html",
         title=title,
-        assignment=assignment,
-        questions=[
-            (each, map(assignment.suite.edition.spell, targets(each)), _contents(each))
-            for each in questions
-        ],
-        total=sum(question.max_points for question in questions),
-        mazes=_mazes(assignment),
+        contents=contents,
+        handout=handout(contents.assignment, GradeOptions()),
+        questions=questions,
+        levels=[*contents.assignment.levels] or [EVERY_LEVEL],
+        duel_starter=DUEL_STARTER,
+        mazes=_mazes(contents),
         ghosts=[name for name in dict.fromkeys(ghosts) if name != "GhostAgent"],
         algorithms=ALGORITHMS,
         settings=settings,
@@ -140,15 +147,15 @@ def _page(
     )
 
 
-def _mazes(assignment: Assignment) -> list[str]:
-    """The course's small_classic stands in for our smallClassic."""
-    own = [Path(name).stem for name in assignment.course_files if name.startswith("layouts/")]
+def _mazes(contents: Contents) -> list[str]:
+    """Return the names of the mazes. A course's small_classic replaces our smallClassic."""
+    own = [Path(name).stem for name in contents.course_files if name.startswith("layouts/")]
     taken = {name.lower().replace("_", "") for name in own}
     ours = [name for name in mazes_in(BUILT_IN) if name.lower() not in taken]
     return sorted([*own, *ours], key=str.lower)
 
 
-def _contents(question: Question) -> str:
+def _tests_text(question: Question) -> str:
     trees = sum(isinstance(case, TreeCase) for case in question.cases)
     games = sum(isinstance(case, GameCase) for case in question.cases)
     parts = [counted(trees, "tree")] if trees else []

@@ -8,10 +8,8 @@ import sys
 import zipfile
 from pathlib import Path
 
-from minimaze.lab.browser.jobs import JOB_MODULES
-
 ENGINE = Path(__file__).parents[3]
-_ALSO_USED = ("jinja2", "encodings.cp437")
+_ALSO_USED = ("jinja2", "encodings.cp437", "tomli", "dacite")
 _UNCHECKED = (0b01).to_bytes(4, "little") + bytes(
     8
 )  # marks a .pyc that is not compared with its source
@@ -19,7 +17,8 @@ _UNCHECKED = (0b01).to_bytes(4, "little") + bytes(
 
 def compile_archives(folder: str) -> None:
     """Write `engine.zip` and `library.zip` there. Library modules are compiled if we use them."""
-    for name in (*_ALSO_USED, *(f"{__package__}.{module}" for module in JOB_MODULES)):
+    ours = [f"{__package__}.{path.stem}" for path in Path(__file__).parent.glob("[!_]*.py")]
+    for name in (*_ALSO_USED, *sorted(ours)):
         importlib.import_module(name)
     with zipfile.ZipFile(Path(folder, "engine.zip"), "w") as archive:
         for path in filter(Path.is_file, sorted(ENGINE.rglob("*"))):

@@ -15,7 +15,7 @@ from minimaze.course.game import Agent
 from minimaze.course.state import GameState
 from minimaze.errors import MinimazeError
 from minimaze.lab.browser.session import Form, Outcome, Session
-from minimaze.pacman import Ending, Game, Maze, load_maze
+from minimaze.pacman import Game, Maze, load_maze
 from minimaze.pacman.directions import STOP
 from minimaze.pacman.game import Watcher
 from minimaze.play.lineup import Lineup, build_pacman
@@ -109,10 +109,8 @@ def play_many(session: Session, form: Form, versions: list[dict[str, str]]) -> O
                 game = lineup.match(catch_errors=True, seed=seed).play()
             if game.error and not game.moves:
                 return session.failure(game.error)
-            x, y = map(int, game.state.pacman.position)
-            ending = (game.ending or Ending.CRASHED).value
             error = game.error.replace(f"{session.folder}/", "")
-            played.append((game.state.score, ending, game.pacman_moves, game.seconds, x, y, error))
+            played.append(arena.outcome_of(game)._replace(error=error))
         session.tell(number=number, played=played)
     return {}
 
@@ -120,15 +118,15 @@ def play_many(session: Session, form: Form, versions: list[dict[str, str]]) -> O
 def show_many(session: Session, form: Form, played: list[Any]) -> Outcome:
     """Return the arena's page for the games that `play_many` told of."""
     lineup, seed = _lineup(session, form), int(form["seed"])
-    lineup = replace(lineup, pacman=lineup.pacman.removeprefix(f"{session.main_file}:"))
+    names = [lineup.pacman.rpartition(":")[2]] if len(played[0]) == 1 else ["Before", "Now"]
     table = []
-    for games in zip(*played, strict=True):
-        results = arena.Results(lineup, arena.game_seeds(seed, len(games)))
+    for name, games in zip(names, zip(*played, strict=True), strict=True):
+        results = arena.Results(replace(lineup, pacman=name), arena.game_seeds(seed, len(games)))
         for number, game in enumerate(games):
             arena.record(results, number, arena.Outcome(*game))
         table.append([results])
     return {
-        "page": html_page(ArenaReport(table, seed)),
+        "page": html_page(ArenaReport(table, seed), in_lab=True),
         "text": f"Mean score: {figures(table[-1][0])['Mean score']}",
         "means": [f"{results.mean.value:.0f}" for [results] in table],
     }

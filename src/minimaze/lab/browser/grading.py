@@ -97,19 +97,14 @@ def _finding(session: Session, found: Diagnosis | Advice) -> Outcome:
     }
 
 
-def grade(session: Session, question: str | None = None) -> Outcome:
-    suite = _suite(session, question or session.questions)
-    runner = partial(StudentInProcess, alarm=session.alarm)
+def grade(session: Session, level: str, question: str | None = None) -> Outcome:
+    """Grade one question, or all of them."""
+    suite, runner = _suite(question, level), partial(StudentInProcess, alarm=session.alarm)
     path = session.folder / session.main_file
     grader.grade(path, suite, Limits(), _Progress(session, suite), runner=runner)
     return {}
 
 
 @cache
-def _suite(session: Session, questions: str | None) -> Suite:
-    """A question that the course's folder lacks is ours, if the instructor listed it."""
-    options = partial(GradeOptions, course=session.course, level=session.level)
-    if not session.questions or questions == session.questions:
-        return options(questions).suite()
-    lacking = not any(path.name == questions for path in session.folder.glob("test_cases/*"))
-    return options(questions, built_in_tests=lacking).suite()
+def _suite(question: str | None, level: str) -> Suite:
+    return GradeOptions(question, level=level).suite()

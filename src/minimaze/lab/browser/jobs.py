@@ -18,8 +18,6 @@ from minimaze.grading.in_process import TimeIsUp
 from minimaze.lab.browser.session import Outcome, Session
 from minimaze.usercode.tracebacks import describe, python3_form
 
-# A job is named as "module.function". Its module is imported late, so the page is ready sooner.
-JOB_MODULES = ("jobs", "grading", "games", "trees")
 SHALLOW_RECURSION = 150  # frames that fit on any browser's stack, however they are called
 
 
@@ -43,6 +41,7 @@ def _ring(*_: object) -> NoReturn:
 
 
 def run(session: Session, request: str) -> str:
+    """Run the job "module.function". Its module is imported late, so the page is ready sooner."""
     job = json.loads(request)
     details = job["details"]
     if "files" in details:

@@ -22,8 +22,6 @@ class Session:
     ) -> None:
         settings = json.loads((root / "settings.json").read_bytes())
         self.course = COURSES[settings["course"]]
-        self.level: int = settings["level"]
-        self.questions: str | None = settings["question"]
         self.main_file: str = settings["main_file"]
         self.folder = root / "course"
         self.alarm = alarm

@@ -160,10 +160,10 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
     const other = work.versions().find((each) => each.time === time);
     if (other) start("many", values, [other.files, editor.files]);
   };
-  frame.onWatch = ({ seed = "", version }) => {
+  frame.onWatch = ({ seed = "", agent }) => {
     if (!shown) return;
     manyGames = shown;
-    const files = shown.versions.at(Number(version ?? -1));
+    const files = shown.versions.at(Number(agent ?? -1));
     if (files) start("watch", { ...shown.form, seed }, [files]);
   };
   byId("back-to-games").onclick = () => {

@@ -40,6 +40,7 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
   const cards = new Map([...elements].map((card) => [card.dataset.name ?? "", card]));
   const results = new Map<string, Graded>();
   const frame = new PageFrame("report-page", memory);
+  const level = byId<HTMLSelectElement>("level");
   let reportName = memory.get<string>("report") ?? "";
 
   function goTo(place: Place): void {
@@ -122,6 +123,17 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
     showReport(name, number, true);
   }
 
+  /** Show the most points of each question at the chosen level, and their sum. */
+  function showLevel(): void {
+    let total = 0;
+    for (const max of document.querySelectorAll<HTMLElement>(".question .max")) {
+      max.textContent = max.dataset.levels?.split(" ")[level.selectedIndex] ?? "";
+      if (max.closest(".question:has(.runs)")) total += Number(max.textContent);
+    }
+    byId("max-total").textContent = rounded(total);
+    showTotal();
+  }
+
   async function grade(question?: string): Promise<void> {
     if (runner.isBusy) return;
     memory.set("last-graded", question);
@@ -131,23 +143,28 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
     work.keep(files, `Graded ${question ?? "all"}`);
     showTab("questions");
     byId("grade-fault").textContent = "";
-    const { error } = await runner.run("Grading", "grading.grade", { question }, (news) => {
-      const card = cards.get(news.question?.name ?? "");
-      if (!news.question || !card) return;
-      const result = { ...news.question, stamp };
-      const marks = marksOf(result);
-      memory.set(`result:${result.name}`, result);
-      memory.setLarge(`report:${result.name}`, news.pages);
-      work.score(files, result.name, scoreOf(result));
-      showResult(card, result);
-      showReport(result.name);
-      editor.mark(result.name, marks);
-      if (isRevealed) return;
-      if (question) part(card, "details").scrollIntoView({ block: "nearest" });
-      // A student who is typing again keeps the file and the place.
-      if (marks[0] && stamp === workspace.stamp()) editor.reveal(marks[0], false);
-      isRevealed = marks.length > 0;
-    });
+    const { error } = await runner.run(
+      "Grading",
+      "grading.grade",
+      { question, level: level.value },
+      (news) => {
+        const card = cards.get(news.question?.name ?? "");
+        if (!news.question || !card) return;
+        const result = { ...news.question, stamp };
+        const marks = marksOf(result);
+        memory.set(`result:${result.name}`, result);
+        memory.setLarge(`report:${result.name}`, news.pages);
+        work.score(files, result.name, scoreOf(result));
+        showResult(card, result);
+        showReport(result.name);
+        editor.mark(result.name, marks);
+        if (isRevealed) return;
+        if (question) part(card, "details").scrollIntoView({ block: "nearest" });
+        // A student who is typing again keeps the file and the place.
+        if (marks[0] && stamp === workspace.stamp()) editor.reveal(marks[0], false);
+        isRevealed = marks.length > 0;
+      },
+    );
     byId("grade-fault").textContent = error ?? "";
   }
 
@@ -171,6 +188,14 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
     text.open = memory.get(`open:${text.id}`) ?? text.open;
     text.ontoggle = () => memory.set(`open:${text.id}`, text.open);
   }
+  const levels = [...level.options].map(({ value }) => value);
+  level.selectedIndex = levels.indexOf(memory.get("level") ?? "");
+  if (level.selectedIndex < 0) level.selectedIndex = levels.length - 1;
+  level.onchange = () => {
+    memory.set("level", level.value);
+    showLevel();
+  };
+  showLevel();
   byId("grade-all").onclick = () => grade();
   workspace.watchers.push(showTotal);
   showReport(reportName);

@@ -2,6 +2,7 @@
 
 import { ask, byId, fillForm, formValues, make, notify } from "./dom";
 import { Drawer, treeOfShape, treeText } from "./drawer";
+import { Editor } from "./editor";
 import { PageFrame } from "./frames";
 import { showTab } from "./layout";
 import type { Outcome } from "./protocol";
@@ -18,7 +19,8 @@ function shared(values: Form): string {
   return `${new URLSearchParams(SHARED.map((name) => [name, values[name] ?? ""]))}`;
 }
 
-export function setUpTrees({ memory }: Workspace, runner: Runner, python: Python): void {
+export function setUpTrees(workspace: Workspace, runner: Runner, python: Python): void {
+  const { memory, settings } = workspace;
   const form = byId<HTMLFormElement>("tree-form");
   const text = byId<HTMLTextAreaElement>("tree");
   const shape = byId<HTMLSelectElement>("shape");
@@ -68,6 +70,18 @@ export function setUpTrees({ memory }: Workspace, runner: Runner, python: Python
     show(outcome, rules);
     memory.setLarge("tree", { outcome, rules });
     byId("tree-result").scrollIntoView({ block: "nearest" });
+  }
+
+  function startDuelEditor(): void {
+    const code = byId("duel").querySelector("[name=code]") as HTMLInputElement;
+    const check = async (source: string) =>
+      (await python.run("jobs.check_syntax", { source })).syntax;
+    const editor = new Editor(byId("duel-editor"), { ...settings, api: [] }, check);
+    editor.replace({ "duel.py": code.value });
+    editor.onEdit = () => {
+      code.value = editor.files["duel.py"] ?? "";
+      code.dispatchEvent(new Event("input", { bubbles: true }));
+    };
   }
 
   async function openLink(): Promise<void> {
@@ -132,6 +146,7 @@ export function setUpTrees({ memory }: Workspace, runner: Runner, python: Python
       if (!runner.isBusy) run((event.submitter as HTMLButtonElement).value, formValues(other));
     };
   }
+  byId("duel").addEventListener("toggle", startDuelEditor, { once: true });
   drawer.onChange = setText;
   fillForm(form, memory.get("tree-form") ?? {});
   byId("trees").addEventListener("shown", drawText, { once: true });

@@ -18,7 +18,7 @@ export class Workspace {
   private hasAskedToPersist = false;
 
   constructor(
-    private settings: Settings,
+    readonly settings: Settings,
     python: Python,
   ) {
     this.editor = new Editor(byId("editor"), settings, async (source) => {
@@ -45,9 +45,13 @@ export class Workspace {
     addEventListener("beforeunload", (event) => this.trouble && event.preventDefault());
   }
 
-  /** Return a short text that changes with the code, the tests and the grader. */
-  stamp(files = this.editor.files): string {
-    return fingerprint([files, this.settings.runtime.archives]);
+  /** Return a short text that changes with the code, the level, the tests and the grader. */
+  stamp(): string {
+    return fingerprint([
+      this.editor.files,
+      this.settings.runtime.archives,
+      this.memory.get("level"),
+    ]);
   }
 
   /** Replace the files. The old ones are kept as a version, with `reason` as its label. */

@@ -1,31 +1,46 @@
-"""The lab, in real browsers, served from a subfolder as a static host would serve it."""
+"""The lab's questions, games and trees, and how it is built and published."""
 
-import functools
 import json
+import random
 import re
 import shutil
 import socket
-import threading
 import zipfile
-from pathlib import Path
 
 import pytest
+from classroom.publish.test_secrets import planted_course
 from grading import folders, students
+from lab import driving
+from lab.driving import PATIENCE, Student
 from playwright.sync_api import expect
 
 from minimaze.cli import main
 from minimaze.common.packages import is_installed
-from minimaze.lab import site
 
-PATIENCE = 90_000
-IDLE = "['Ready', 'Stopped'].includes(document.getElementById('status').textContent)"
-NO_PYTHON = "window.Worker = class { postMessage() {} }"  # for a tab that only edits
 RIGHT = students.right(course="berkeley") + students.PLAYERS
 AGENT = "multiAgents.py:AlphaBetaAgent"
 MAZE = "<img src=x onerror=alert(1)>"
 GHOSTS = """
 from ghostAgents import RandomGhost
 class LazyGhost(RandomGhost): ...
+"""
+ASSIGNMENT = """
+version = 1
+title = "<i>HW</i>"
+course = "berkeley"
+hand_out = ["layouts/*.lay"]
+question = [
+  { name = "q1", tests = "test_cases/q1" },
+  { name = "q2", tests = "test_cases/q2" },
+  { name = "q4", algorithm = "expectimax", points = 5 },
+  { name = "report", points = 2, by_hand = true },
+]
+"""
+COUNTING = """
+class Counting(AlphaBetaAgent):
+    def registerInitialState(self, state):  # its fourth game never ends
+        open('/tmp/games', 'a').write('x')
+        time.sleep(999 * (os.path.getsize('/tmp/games') == 4))
 """
 
 
@@ -45,97 +60,24 @@ def host(tmp_path_factory, need):
     shutil.copy(home / "test_cases/q1/tree.solution", home / "test_cases/q1/secret.solution")
     for suffix in ("test", "solution"):
         shutil.copy(home / f"test_cases/q1/tree.{suffix}", home / f"test_cases/q1/a-tree.{suffix}")
+    play = home / "test_cases/q2/play.test"
+    play.write_text(play.read_text().replace("RandomGhost", "LazyGhost"))
     (home / "layouts/small_classic.lay").write_text(folders.HALL)
     (home / f"layouts/{MAZE}.lay").write_text(folders.HALL)
     (home / "multiAgents.py").write_text(students.RIGHT)
     (home / "lazyAgents.py").write_text(GHOSTS)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(site, "build_runtime", functools.cache(site.build_runtime))
-        assert main(["lab", "-o", str(root / "courses/wyoming")]) == 0
-        flags = ["--test-directory", str(home / "test_cases"), "-q", "q1,q2,q4"]
-        build = ["lab", *flags, "-o", str(root / "courses/berkeley"), "--title"]
-        assert main([*build, "<i>HW</i>"]) == 0
-        with site.open_server(root, 0) as server:
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            server.url = f"http://127.0.0.1:{server.server_port}/courses"
-            server.root, server.home, server.build = root / "courses", home, build
-            yield server
-            server.shutdown()
-
-
-class Student:
-    def __init__(self, context, url, python=True):
-        self.page = context.new_page()
-        if not python:
-            self.page.add_init_script(NO_PYTHON)
-        self.page.set_default_timeout(PATIENCE)
-        self.page.goto(url)
-
-    def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
-
-    def run(self, name):
-        self.press(name)
-        self.page.wait_for_function(IDLE)
-
-    def tab(self, name):
-        self.page.get_by_role("tab", name=name).click()
-
-    def write(self, code):
-        if not self.page.is_visible("#editor"):
-            self.press("Show code")
-        self.page.locator(".cm-content").focus()
-        self.page.keyboard.press("Control+a")
-        self.page.keyboard.insert_text(code)
-
-    def grade(self, question, code=None):
-        if code:
-            self.write(code)
-        self.tab("Questions")
-        self.run(f"Grade {question}")
-        return self.page.locator(f'[data-name="{question}"]')
-
-    def game(self, button, **fields):
-        self.tab("Games")
-        if not self.page.is_visible("#agent"):
-            self.page.click("#game-form summary")
-        for name, value in fields.items():
-            field = self.page.locator(f'#game-form [name="{name}"]')
-            field.select_option(value) if name in ("agent", "maze", "ghost") else field.fill(value)
-        self.run(button)
-        return self.page.frame_locator("#game-page iframe")
-
-    def sees(self, selector, text):
-        self.page.locator(selector).filter(has_text=text).first.wait_for()
-
-    def download(self):
-        with self.page.expect_download() as download:
-            self.page.click("#download")
-        assert download.value.suggested_filename == "multiAgents.py"
-        return Path(download.value.path()).read_text(encoding="utf-8")
-
-
-def watched(browser):
-    """A browser profile, which may neither raise an error nor ask another host for anything."""
-    context = browser.new_context(viewport={"width": 1280, "height": 680})
-    faults = []
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("dialog", lambda dialog: dialog.accept())
-    own = ("http://127.0.0.1:", "blob:", "data:")
-    context.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-    yield context
-    context.close()
-    assert not faults
-
-
-@pytest.fixture
-def profile(browser):
-    yield from watched(browser)
+    (home / "assignment.toml").write_text(ASSIGNMENT)
+    with driving.serving(root) as host:
+        host.home, host.flags = home, ["--test-directory", home / "test_cases"]
+        driving.build(host.root / "wyoming")
+        driving.build(host.root / "berkeley", *host.flags)
+        yield host
 
 
 @pytest.fixture(scope="module")
 def shared_profile(browser):
-    yield from watched(browser)
+    with driving.profile(browser) as profile:
+        yield profile
 
 
 @pytest.fixture(scope="module")
@@ -167,7 +109,7 @@ def assert_same_marks(student, printed):
             d["mistake"].replace("`", "") for d in diagnoses
         ]
         lines = [f"multiAgents.py, line {d['line']}" for d in diagnoses if d["line"]]
-        assert card.locator(".finding button").all_inner_texts() == lines
+        assert card.locator(".finding button", has_text="line").all_inner_texts() == lines
         for test in question["tests"]:
             if test["max_points"]:
                 assert test["messages"][0] in card.text_content()
@@ -180,6 +122,17 @@ def test_the_site_is_small_and_has_no_answer_or_hidden_test(host):
     names = "\n".join(name for path in archives for name in zipfile.ZipFile(path).namelist())
     assert "course/test_cases/q1/tree.test" in names
     assert not re.search("secret|/solutions/|/classroom/|^course/multiAgents", names, re.MULTILINE)
+
+
+def test_no_secret_is_in_a_lab_and_one_without_tree_tools_has_none(host, tmp_path, monkeypatch):
+    planted_course(tmp_path, random.Random(1))
+    monkeypatch.chdir(tmp_path)
+    driving.build(host.root / "planted", "--no-tree-tools")
+    page = (host.root / "planted/index.html").read_bytes()
+    with zipfile.ZipFile(next(host.root.glob("planted/files/course-*"))) as course:
+        texts = [page, *(name.encode() + course.read(name) for name in course.namelist())]
+    assert not [text for text in texts if re.search(b"zq|90417", text)]
+    assert b'id="tab-trees"' not in page
 
 
 def test_the_courses_maze_stands_in_for_ours_of_that_name(host):
@@ -205,48 +158,42 @@ def test_an_instructors_tests_give_the_command_lines_marks(student, host, comman
     student.run("Grade all")
     flags = "--test-directory", host.home / "test_cases", "-q", "q1,q2,q4", "--json"
     assert_same_marks(student, command(code, "grade", *flags))
-    assert student.page.locator(".score").all_inner_texts() == ["0 / 3", "3 / 4", "0 / 5"]
+    assert student.page.locator(".score").all_inner_texts() == ["0 / 3", "3 / 4", "0 / 5", "– / 2"]
 
-    assert not student.page.is_visible('[data-name="q2"] .to-report')  # it has no search
+    student.sees('[data-name="q2"] .to-report', "Open the report")  # it has no search
     student.page.click('[data-name="q1"] .to-report')
     report = student.page.frame_locator("#report-page iframe")
     expect(report.locator(".stepper .source").first).to_be_in_viewport(timeout=PATIENCE)
     first_words = report.locator(".now").first.inner_text()
     student.page.keyboard.press("Home")
     expect(report.locator(".now").first).not_to_have_text(first_words, timeout=PATIENCE)
-    report.get_by_role("link", name="Question q2").click()
-    expect(report.locator("#question-2")).to_be_in_viewport(timeout=PATIENCE)
 
 
-def test_the_faulty_line_is_marked_until_it_is_edited(student, accessible):
-    card = student.grade("q1", stub("return state.getLegalActions(0)[dpeth]"))
-    assert "dpeth" in student.page.inner_text(".cm-line.fault")
-    assert "dpeth" in student.page.inner_text(".fault-note")
-    accessible(student.page)
+def test_results_and_settings_survive_other_runs_and_a_reload_and_go_stale(student):
+    code = stub("return state.getLegalActions(0)[dpeth]")
+    card = student.grade("q1", code)
+    student.grade("q2")
+    student.game("Watch", agent="GreedyAgent", maze="testClassic", seed="3")
+    student.page.reload()
+    assert student.page.input_value('[name="maze"]') == "testClassic"
+    assert student.page.input_value("#agent") == "GreedyAgent"
+    assert "seed 3" in student.page.frame_locator("#game-page iframe").locator("h1").inner_text()
+    student.tab("Questions")
+    assert card.locator(".score").inner_text() == "0 / 3"
     card.get_by_role("button", name="line").click()
-    student.page.keyboard.type("x")
-    assert not student.page.locator(".cm-line.fault").count()
+    student.sees("#mark-note", "dpeth")
+    assert not student.page.is_visible("#stale")
 
-
-def test_the_editor_indents_searches_undoes_and_shows_syntax_errors(student):
-    keys = student.page.keyboard
-    student.write("def f():")
-    keys.press("Enter")
-    keys.type("print 1")
-    assert student.download() == "def f():\n    print 1"
-    student.sees("#syntax", "Line 2: This reads as Python 2")
-    student.page.wait_for_selector(".cm-lintRange-error")
-    student.write("one\ntwo\none")
-    keys.press("Control+f")
-    keys.type("one")
-    assert student.page.locator(".cm-searchMatch").count() == 2
-    keys.press("Escape")
-    keys.press("Control+z")
-    assert "print 1" in student.download()
-    student.page.locator(".cm-content").focus()
-    keys.press("Escape")
-    keys.press("Tab")
-    assert student.page.evaluate("document.activeElement.id") == "divider"
+    student.keys("x")
+    assert card.get_by_text("Stale").is_visible()
+    card.locator(".to-report").click()
+    student.sees("#report-stale", "stale")
+    student.page.frame_locator("#report-page iframe").get_by_text("dpeth").first.wait_for()
+    student.write(code)
+    assert not student.page.is_visible("#report-stale")
+    student.press("Versions")
+    student.sees("#version-list label", re.compile(r"q1: 0/3.*q2: 3/4, mean \d+"))
+    student.press("Cancel")
 
 
 def test_a_helper_is_imported_afresh_and_prints_are_shown_as_text(student):
@@ -262,6 +209,8 @@ def test_a_helper_is_imported_afresh_and_prints_are_shown_as_text(student):
         student.sees("#output", word)
     assert "helper.py, line 3" in student.page.inner_text('[data-name="q1"]')
     student.press("Delete")
+    student.click('#ask-dialog [value="Delete"]')
+    student.sees(".cm-content", "import helper")
     assert "helper" in student.grade("q1").text_content()
 
 
@@ -297,19 +246,148 @@ def test_a_student_plays_by_keyboard_and_names_stay_text(student, accessible):
     assert student.page.inner_text("h1") == "<i>HW</i>"
 
 
-def test_a_typed_tree_is_worked_and_a_fresh_one_is_checked(student):
+def test_two_versions_are_compared_on_the_same_games(student):
+    student.write(stub("return 'Stop'"))
+    student.grade("q1")
+    student.write(RIGHT)
+    page = student.game("Compare", agent=AGENT, maze="trappedClassic", seed="7", games="4")
+    assert "Where the points went" in page.locator("body").inner_text()
+    student.press("Show code")
+    student.press("Versions")
+    rows = student.page.locator("#version-list label").all_inner_texts()
+    means = [re.search(r"on trappedClassic: mean (\S+) in 4 games", row)[1] for row in rows[:2]]
+    student.press("Cancel")
+    assert all(mean in page.locator("body").inner_text() for mean in means)
+
+
+def test_stop_keeps_the_finished_games_and_each_can_be_watched(student):
+    student.write(stub("return 'Stop'", "import os, time") + COUNTING)
+    fields = {"maze": "trappedClassic", "ghost": "RandomGhost", "options": "", "games": "50"}
+    page = student.game("Run many", wait=False, agent="multiAgents.py:Counting", **fields)
+    student.sees("#status", "Game 4 of 50")
+    student.press("Stop")
+    student.sees("#game-fault", "Stopped after 3 of 50 games.")
+    button = page.locator("[data-seed]").first
+    seed = button.get_attribute("data-seed")
+    button.click()
+    page.get_by_role("heading", name=f"seed {seed}").wait_for()
+    student.press("← Back to all the games")
+    assert "3 games" in page.locator("body").inner_text()
+
+
+def test_a_bad_option_blames_the_form_and_a_mark_goes_with_the_next_run(student):
+    student.write(stub("return 1 / (self.depth - 1) and 'Stop'"))
+    student.grade("q1")
+    student.game("Watch", agent=AGENT, maze="trappedClassic", options="depth=two")
+    assert "Its options" in student.page.inner_text("#game-fault")
+    assert "Your code failed" not in student.page.inner_text("#game-fault")
+    marked = student.page.locator(".cm-line.fault", has_text="self.depth")
+    before = marked.count()
+    student.game("Watch", options="depth=1")
+    student.sees("#mark-note", "ZeroDivisionError")
+    student.game("Watch", options="depth=2")
+    student.press("Show code")
+    assert marked.count() == before
+    assert not student.page.locator("#mark-note", has_text="ZeroDivisionError").count()
+
+
+def test_classes_are_listed_by_what_they_are(student):
+    student.write(
+        "from game import Agent\nfrom ghostAgents import RandomGhost as Base\n"
+        "class GhostInfo: ...\nclass Shy(Base): ...\n"
+        "class GhostHunter(Agent):\n  def getAction(self, state): ...\n"
+        "class Smarter(GhostHunter): ..."
+    )
+    student.tab("Games")
+    expect(student.page.locator("#own-agents option")).to_have_text(
+        ["GhostHunter", "Smarter"], timeout=PATIENCE
+    )
+    assert student.page.locator("#own-ghosts option").all_text_contents() == ["Shy"]
+
+
+def test_the_problem_and_its_bands_are_beside_the_code(wyoming):
+    wyoming.tab("Questions")
+    card = wyoming.page.locator('[data-name="q3"]')
+    card.get_by_text("The problem").click()
+    assert "900 or more" in card.inner_text()
+    assert "autograder.py" not in card.inner_text()
+    assert wyoming.page.locator("#level option").all_inner_texts() == ["4550", "5550"]
+
+
+def test_the_homeworks_first_and_last_problems_are_checked(student):
     student.tab("Trees")
-    for typed, place, answer in [
+    student.click("#duel summary")
+    student.page.fill('[name="max"]', "4")
+    student.page.fill('[name="min"]', "16")
+    student.click("#duel-editor .cm-content")
+    student.keys(["Control+End", *"    return 1"])
+    student.page.reload()
+    student.click("#duel summary")
+    student.run("Check my answers")
+    student.sees("#tree-text", re.compile("MAX: correct.*MIN: not.*utility: it returns 1,", re.S))
+    student.page.get_by_text("Seven: build").click()
+    student.page.fill('[name="limit"]', "9")
+    student.run("Practise Seven")
+    assert "up to 9" in student.page.frame_locator("#tree-page iframe").locator("h1").inner_text()
+    student.page.reload()
+
+
+def test_trees_give_the_commands_errors_and_notices(student):
+    student.tab("Trees")
+    for typed, place, words in [
         ("[[1,", "fault", "line 1"),
-        ("[[3,12],[2,4]]", "text", "Value: 3"),
+        ("[[(1,2,6),(4,2,3)],[(6,1,2),(7,4,1)]]", "notices", "maxn"),
     ]:
-        student.page.fill('[name="tree"]', typed)
+        student.page.fill("#tree", typed)
         student.run("Work it")
-        student.sees(f"#tree-{place}", answer)
-    student.run("Practise on a fresh tree")
-    tree = student.page.frame_locator("#tree-page iframe")
-    assert "Value" not in student.page.inner_text("#trees")
+        student.sees(f"#tree-{place}", words)
+    student.page.select_option('[name="algorithm"]', "maxn")
+    student.sees("#nodes", "(7,4,1)")
+    student.run("Work it")
+    assert (
+        "(1, 2, 6)"
+        in student.page.frame_locator("#tree-page iframe").locator("body").text_content()
+    )
+    student.page.select_option('[name="algorithm"]', "alphabeta")
+    student.sees("#tree-stale", "changed")
+
+
+def test_a_drawn_tree_is_shared_and_practised_and_the_answers_stay(student, host):
+    page = student.page
+    student.tab("Trees")
+    page.select_option("#shape", "2x2")
+    student.press("New tree")
+    student.keys("3 5 6")
+    student.sees("#leaf-count", "4 leaves, and you typed 3")
+    student.keys(" 9")
+    assert page.input_value("#tree") == "[[3, 5], [6, 9]]"
+    student.press("min 2")
+    student.press("● Chance")
+    for leaf, chance in ("leaf 2.1: 6", "1/3"), ("leaf 2.2: 9", "2/3"):
+        student.press(leaf)
+        page.fill("#chance", chance)
+    drawn = page.input_value("#tree")
+    student.press("Share")
+    student.sees("#notice-link", "#tree=")
+    link = page.inner_text("#notice-link span").partition(": ")[2]
+    student.press("Dismiss")
+
+    student.run("Practise a fresh one")
+    page.frame_locator("#tree-page iframe").get_by_role("button", name="Check").wait_for()
+    page.goto(link)
+    student.press("Open it")
+    student.sees("#nodes", "35●69")
+    assert page.input_value("#tree") == drawn
+    tree = page.frame_locator("#tree-page iframe")
+    student.run("Work it")
+    assert "Value: 8" in tree.locator("body").text_content()
+    student.run("Practise it")
+    assert "Value: 8" not in tree.locator("body").text_content() + page.inner_text("#trees")
     tree.locator('input[name="value"]').first.fill("99")
+    page.wait_for_function("Object.values(localStorage).some(text => /\\b99\\b/.test(text))")
+    page.reload()
+    assert page.input_value("#tree") == drawn
+    expect(tree.locator('input[name="value"]').first).to_have_value("99", timeout=PATIENCE)
     before = tree.get_by_role("status").inner_text()
     tree.get_by_role("button", name="Check").click()
     assert tree.get_by_role("status").inner_text() != before
@@ -318,8 +396,8 @@ def test_a_typed_tree_is_worked_and_a_fresh_one_is_checked(student):
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ("input()", "input() has nobody to ask"),
-        ("breakpoint()", "input() has nobody to ask"),
+        ("input()", "input() does not work"),
+        ("breakpoint()", "input() does not work"),
         ("import numpy", "The lab has only Python's standard library"),
         ("raise SystemExit", "exit"),
         ("return self.getAction(state)", "RecursionError"),
@@ -347,25 +425,11 @@ def test_an_endless_loop_costs_one_test(student):
 
 def test_stop_ends_a_stubborn_flood_and_the_next_run_works(student):
     student.write(stub("while True:\n      try: print('again')\n      except BaseException: pass"))
-    student.tab("Games")
-    student.page.select_option("#agent", AGENT, force=True)
-    student.page.get_by_role("button", name="Watch").click()
+    student.game("Watch", wait=False, agent=AGENT)
     student.sees("#output", "Later output was dropped")
     student.run("Stop")
     assert student.page.inner_text("#game-fault") == "Stopped."
     assert student.grade("q1", RIGHT).locator(".score").inner_text() == "3 / 3"
-
-
-def test_a_file_from_disk_is_read_and_the_earlier_code_can_come_back(student):
-    student.write("# mine")
-    content = "# café\r\nx = 1\r\n".encode("utf-16")
-    file = {"name": "ada_multiAgents (1).py", "mimeType": "text/plain", "buffer": content}
-    student.page.set_input_files("#picker", file)
-    student.sees(".cm-content", "café")
-    assert student.download() == "# café\nx = 1\n"
-    student.press("Versions")
-    student.press("Bring it back")
-    assert student.download() == "# mine"
 
 
 def test_work_survives_other_tabs_a_new_publication_and_no_network(student, shared_profile, host):
@@ -373,12 +437,12 @@ def test_work_survives_other_tabs_a_new_publication_and_no_network(student, shar
     second = Student(shared_profile, f"{host.url}/berkeley/index.html", python=False)
     second.write(RIGHT + "# later")
     student.sees("#notices", "another tab")
-    assert student.download().endswith("# later")
+    assert student.download().endswith(b"# later")
     second.page.goto(f"{host.url}/wyoming/")
-    assert "# later" not in second.download()
+    assert b"# later" not in second.download()
     student.page.wait_for_function("navigator.serviceWorker.controller")
 
-    assert main([*host.build, "Week two"]) == 0
+    driving.build(host.root / "berkeley", *host.flags, "--title", "Week two")
     second.page.goto(f"{host.url}/berkeley/")
     second.sees("h1", "Week two")
     second.page.evaluate("navigator.serviceWorker.ready.then(worker => worker.update())")
@@ -387,59 +451,11 @@ def test_work_survives_other_tabs_a_new_publication_and_no_network(student, shar
     away = (host.root / "berkeley").rename(host.root / "away")
     try:
         student.page.reload()
-        assert student.download().endswith("# later")
+        assert student.download().endswith(b"# later")
         assert student.grade("q1").locator(".score").inner_text() == "3 / 3"
     finally:
         away.rename(host.root / "berkeley")
         shared_profile.set_offline(False)
-
-
-def test_the_page_says_at_once_when_it_cannot_store_or_load(profile, host):
-    profile.route("**/*.wasm", lambda route: route.abort())
-    stored = '{"format": "minimaze-lab-work", "version": %d, "files": {"multiAgents.py": "# old"}}'
-    key = "minimaze-lab:wyoming:/courses/wyoming/:files"
-    student = Student(profile, f"{host.url}/wyoming/")
-    student.sees("#notices", "Python did not load")
-    student.page.add_init_script(NO_PYTHON)
-    store = "([key, text]) => localStorage.setItem(key, text)"
-    student.page.evaluate(store, [key, stored % 1])
-    student.page.reload()
-    assert student.download() == "# old"
-
-    student.page.evaluate(store, [key, stored % 2])
-    student.page.reload()
-    student.sees("#notices", "A newer lab")
-    student.write("# new")
-    assert student.page.evaluate("key => localStorage.getItem(key)", key) == stored % 2
-
-    profile.add_init_script("Storage.prototype.getItem = () => { throw new Error() }")
-    student.page.reload()
-    student.sees("#notices", "Your work is not being saved")
-
-
-def test_firefox_grades_and_stops(firefox, host):
-    from marionette_driver import Wait
-
-    def element(selector):
-        return firefox.find_element("css selector", selector)
-
-    def until(selector, text):
-        Wait(firefox, PATIENCE / 1000).until(lambda _: text in element(selector).text)
-
-    firefox.set_window_rect(width=1280, height=800)
-    firefox.navigate(f"{host.url}/berkeley/")
-    path = host.root / "multiAgents.py"
-    path.write_text(stub("while True: pass"))
-    firefox.execute_script("document.getElementById('picker').hidden = false")
-    element("#picker").send_keys(str(path))
-    until(".cm-content", "INF")
-    element('[aria-label="Grade q1"]').click()
-    until("#status", "Grading q1")
-    element("#stop").click()
-    until("#grade-fault", "Stopped")
-    element('[aria-label="Grade q2"]').click()
-    until('[data-name="q2"] .score', "3 / 4")
-    firefox.navigate("about:blank")
 
 
 def test_a_failed_download_is_named_and_leaves_the_site(host, tmp_path, minimaze):
