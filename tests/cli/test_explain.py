@@ -14,8 +14,9 @@ from minimaze.course.multiAgents import AlphaBetaAgent, MultiAgentSearchAgent
 
 Path("ran").touch()
 
+WEIGHT = 1000
 def better(state):
-    return 1000 * state.getPacmanPosition()[0]
+    return WEIGHT * state.getPacmanPosition()[0]
 
 class MinimaxAgent(MultiAgentSearchAgent):
     def getAction(self, state):
@@ -30,7 +31,7 @@ class ReflexAgent(Agent):
 
 class UltimateAgent(MultiAgentSearchAgent):
     def getAction(self, state):
-        return AlphaBetaAgent(evalFn="better").getAction(state)
+        return AlphaBetaAgent(depth=1).getAction(state)
 
 class Fails(Agent):
     def __init__(self, error="ValueError"):
@@ -111,7 +112,12 @@ def test_a_students_evaluation_in_our_agent_is_theirs_too(record, minimaze):
     assert "The reasons need better from multiAgents.py" in minimaze("explain", FILE).stderr
     done = minimaze("explain", FILE, "--move", 1, "-p", "multiAgents.py")
     assert "East  3000  best, played" in done.stdout
-    assert "9     1000 * state.getPacmanPosition()[0]  3000  2000" in done.stdout
+    assert "10    WEIGHT * state.getPacmanPosition()[0]  3000  2000" in done.stdout
+
+
+def test_a_constant_that_was_set_by_an_option_is_set_again(record, minimaze):
+    record("-p", "AlphaBetaAgent", "-a", "depth=1,evalFn=better,WEIGHT=2")
+    assert "East  6  best" in minimaze("explain", FILE, "--move", 1, "-p", "multiAgents.py").stdout
 
 
 def test_an_evaluation_that_the_agent_never_calls_gets_no_verdict(record, minimaze):

@@ -5,10 +5,11 @@ import importlib
 import re
 import sys
 from dataclasses import dataclass
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
-from minimaze.common.options import Options, check_options, option_names
+from minimaze.common.options import Options, option_names
 from minimaze.common.packages import left_out
 from minimaze.common.progress import notice
 from minimaze.course import multiAgents
@@ -18,9 +19,9 @@ from minimaze.pacman import Game
 from minimaze.pacman.game import Watcher
 from minimaze.pacman.recording import AgentSource, Recording, save_recording
 from minimaze.play import loader
+from minimaze.play.lineup import build_pacman
 from minimaze.play.match import Match
 from minimaze.play.releases import plays_as_in
-from minimaze.usercode.tracebacks import users_code
 
 # Text that may be module.name or file:name, unlike a number such as 0.5.
 _NAMES_CODE = re.compile(r"[.:][^\W\d]")
@@ -77,7 +78,7 @@ def source_of(code: Any, options: Options | None = None, name: str = "") -> Agen
     path = Path(getattr(home, "__file__", None) or "")
     if not path.is_file():  # typed into a notebook, say
         return AgentSource(name, "", "", options or {})
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").rstrip()
+    lines = decode_source(path.read_bytes()).rstrip()
     return AgentSource(name, path.name, hashlib.sha256(lines.encode()).hexdigest(), options or {})
 
 
@@ -85,14 +86,12 @@ def source_of(code: Any, options: Options | None = None, name: str = "") -> Agen
 class RecordedAgent:
     """Calling it makes the agent. `changed` names its code, if that has changed since the game."""
 
-    agent_class: Any
+    agent: str | type
     options: Options
     changed: str | None
 
     def __call__(self) -> Agent:
-        with users_code():
-            agent: Agent = self.agent_class(**self.options)
-        return agent
+        return build_pacman(self.agent, self.options)
 
 
 def recorded_agent(
@@ -118,7 +117,7 @@ def recorded_agent(
 
     changed = None
     if pacman.file is None:
-        agent_class = _ours(pacman.name, "agent")
+        agent = agent_class = _ours(pacman.name, "agent")
         if not isinstance(agent_class, type) or hasattr(agent_class, "getDistribution"):
             raise MinimazeError(f"the recording's Pacman, {pacman.name}, is not an agent.")
         if name and _built_in().get(name) is not agent_class:
@@ -126,12 +125,14 @@ def recorded_agent(
         if not plays_as_in(pacman.name, recording.release):
             changed = f"minimaze's {pacman.name}"
         if evaluation:
-            options["evalFn"] = _theirs(evaluation, file, evaluation.name, "evaluation function")
-            changed = _changed_file(evaluation, options["evalFn"]) or changed
+            options["evalFn"] = f"{file}:{evaluation.name}".removeprefix(":")
+            function = _theirs(evaluation, options["evalFn"], "evaluation function")
+            changed = _changed_file(evaluation, function) or changed
         elif "evalFn" in options:
             options["evalFn"] = _ours(str(options["evalFn"]), "evaluation function")
     else:
-        agent_class = _theirs(pacman, file, name, "agent")
+        agent = f"{file}:{name}".removeprefix(":")
+        agent_class = _theirs(pacman, agent, "agent")
         if getattr(agent_class, "__name__", name) != pacman.name:
             raise MinimazeError(f"this game was played by {pacman.name}, not by {name}.")
         changed = _changed_file(pacman, agent_class)
@@ -141,14 +142,13 @@ def recorded_agent(
                     f"The recording's option {key} may name more code to run. "
                     f"If you trust it, add -a {key}={value}"
                 )
-    check_options(agent_class, options)
-    make = RecordedAgent(agent_class, options, changed)
+    make = RecordedAgent(agent, options, changed)
     make()  # so that a bad option is reported once, and at once
     return make
 
 
-def _theirs(source: AgentSource, file: str, name: str, kind: str) -> Any:
-    found = loader.find(f"{file}:{name}" if file else name, kind)
+def _theirs(source: AgentSource, name: str, kind: str) -> Any:
+    found = loader.find(name, kind)
     if found.path is None or _is_ours(found.value):
         raise CodeNotAtHandError(
             f"The reasons need your own {source.name}, from {source.file}, and minimaze's cannot "

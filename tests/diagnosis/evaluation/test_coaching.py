@@ -23,9 +23,9 @@ MAZE = Maze("""
 %%%%%%%%%%%%%%%%%
 %.......G.......%
 %.%%%.%%%%%.%%%.%
-%.....%%%%%.....%
+%.....%%%%o.....%
 %.%%%.%%%%%.%%%.%
-%.....o.P.o.....%
+%.....o.P.......%
 %%%%%%%%%%%%%%%%%
 """)
 GOOD = """
@@ -161,7 +161,7 @@ def test_a_reflex_agent_is_advised_and_a_search_of_its_own_is_not(coached):
     assert "no-fear" in [advice.id for advice in result.advice]
     (result,) = coached(*FAULTS[0][1:3], agent="UltimateAgent").questions
     assert not result.advice
-    assert "He stalled in " in result.incidents[0].observed
+    assert any("He stalled in " in incident.observed for incident in result.incidents)
 
 
 def test_the_function_is_not_blamed_for_moves_that_a_right_search_would_not_make(coached):

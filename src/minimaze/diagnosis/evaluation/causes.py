@@ -12,6 +12,7 @@ from minimaze.pacman.directions import Cell, manhattan
 from minimaze.pacman.explanation import is_same_value, precise
 
 FAR = 2 * NEAR
+WITHOUT_CAPSULES = "With no capsules in the maze, it preferred the second."
 
 
 class Pull(NamedTuple):
@@ -33,15 +34,17 @@ class Pull(NamedTuple):
 class Evidence(NamedTuple):
     """What one probe shows. `detail` is a sentence on what else was tried.
 
-    With `blames`, a term that fell may be at fault. A `control` is the probe with the cause taken
-    out of the state: the term at fault is the one that does better there.
+    With `blames`, a term that fell may be at fault. If there is a `pull`, it must be a term that
+    makes that pull. If there is a `control`, which is the probe with the cause taken out of the
+    state, it must be one that does better there.
     """
 
     cause: str
     probe: Probe
+    detail: str = ""
     blames: bool = False
+    pull: Pull | None = None
     control: Probe | None = None
-    detail: str | Pull = ""
 
 
 def explain(kind: Kind, probe: Probe, routes: Routes) -> Iterator[Evidence]:
@@ -57,42 +60,41 @@ def explain(kind: Kind, probe: Probe, routes: Routes) -> Iterator[Evidence]:
     elif probe.ends()[1].is_win():
         yield Evidence("last-dot", probe, blames=True)
     elif kind is Kind.STALL:
-        evidence = _stall(probe, routes)
-        if is_calm or evidence.cause != "far-ghost":  # he is right to fear a near one
-            yield evidence
-    elif is_calm and kind is Kind.CAPSULE:
+        yield from filter(None, [_stall(probe, routes)])
+    elif kind is Kind.CAPSULE:
         yield from _capsule(probe, routes)
     elif is_calm:
         yield _chase(probe, routes)
 
 
-def _stall(probe: Probe, routes: Routes) -> Evidence:
+def _stall(probe: Probe, routes: Routes) -> Evidence | None:
     chosen, better = probe.ends()
     if probe.state.capsules and _gain(control := probe.but(capsules=0)) > 0:
         is_in_the_way = len(better.capsules) < len(chosen.capsules)
-        detail = "With no capsules in the maze, it preferred the way to the dot."
         cause = "no-capsule" if is_in_the_way else "capsule-hover"
-        return Evidence(cause, probe, True, control, detail)
-    dots, eats_more = _pull_of_dots(probe, routes), len(better.dots) < len(chosen.dots)
-    gain, pull = probe.gain(), dots.gain()
-    control = _with_level_ghosts(probe, routes)
-    is_near = routes.danger(probe.state) <= NEAR
-    if (pull > 0 or eats_more or is_near) and _gain(control) > (gain if is_near else 0):
-        ghosts = _pull_of_ghosts(probe, routes)
-        if ghosts.gain() > 0:
-            return Evidence("seeks-ghost", probe, True, control, ghosts)
+        return Evidence(cause, probe, WITHOUT_CAPSULES, blames=True, control=control)
+    dots, ghosts = _pull_of_dots(probe, routes), _pull_of_ghosts(probe, routes)
+    gain, pull, eats_more = probe.gain(), dots.gain(), len(better.dots) < len(chosen.dots)
+    level, danger = _with_level_ghosts(probe, routes), routes.danger(probe.state)
+    if _gain(level) > gain / 2 and ghosts.gain() > 0:
+        return Evidence("seeks-ghost", probe, str(ghosts), blames=True, pull=ghosts, control=level)
+    if _gain(level) > gain and danger <= NEAR:
+        return None  # he is right to fear it
+    if _gain(level) > 0 and (pull > 0 or eats_more):
         detail = (
-            f"The nearest ghost was {routes.danger(probe.state):g} steps away. With the ghosts "
-            "put equally far from him after both, it preferred the way to the dot."
+            f"The nearest ghost was {danger:g} steps away. With the ghosts put equally far from "
+            "him after both, it preferred the second."
         )
-        return Evidence("far-ghost", probe, True, control, detail)
+        return Evidence("far-ghost", probe, detail, blames=True, control=level)
     if pull < 0 and gain < 0:
-        return Evidence("wrong-sign", probe, blames=True, detail=dots)
+        return Evidence("wrong-sign", probe, str(dots), blames=True, pull=dots)
     if eats_more and _ignores_score(probe) and not _counts_dots(probe):
         return _no_score(probe)
-    if eats_more and gain < 0 < pull:
-        return Evidence("eat-lowers", probe, blames=True)
-    return Evidence("no-direction", probe, gain < 0 < pull, control, dots if pull == 0 else "")
+    if pull > 0 and gain < 0:
+        return Evidence(
+            "eat-lowers" if eats_more else "no-direction", probe, blames=True, pull=dots
+        )
+    return Evidence("no-direction", probe, str(dots) if pull == 0 else "")
 
 
 def _capsule(probe: Probe, routes: Routes) -> Iterator[Evidence]:
@@ -100,22 +102,22 @@ def _capsule(probe: Probe, routes: Routes) -> Iterator[Evidence]:
     if len(after.capsules) == len(probe.state.capsules):
         return
     control = probe.but(capsules=0)
-    yield Evidence("no-capsule", probe, _gain(control) > probe.gain(), control)
-    if not after.is_over():
+    yield Evidence("no-capsule", probe, blames=_gain(control) > probe.gain(), control=control)
+    if not after.is_over() and any(ghost.scared_timer for ghost in after.ghosts):
         ghosts = _pull_of_ghosts(Probe(probe.rater, after, (), ()), routes)
         if ghosts.gain() <= 0:
-            yield Evidence("no-chase", probe, detail=f"Then the ghosts are scared. {ghosts}")
+            yield Evidence("no-chase", probe, f"The ghosts are then scared. {ghosts}")
 
 
 def _chase(probe: Probe, routes: Routes) -> Evidence:
     chosen, better = probe.ends()
-    ghosts, control = _pull_of_ghosts(probe, routes), _with_level_ghosts(probe, routes)
+    ghosts, level = _pull_of_ghosts(probe, routes), _with_level_ghosts(probe, routes)
     gain, pull = probe.gain(), ghosts.gain()
     if pull > 0 and better.ghosts_eaten > chosen.ghosts_eaten:
-        return Evidence("ghost-hover", probe, blames=True)
-    if pull < 0 and gain < 0 and _gain(control) > 0.75 * gain:  # fleeing is much of the reason
-        return Evidence("flees-scared", probe, True, control, ghosts)
-    return Evidence("no-chase", probe, detail=ghosts if pull <= 0 else "")
+        return Evidence("ghost-hover", probe, blames=True, pull=ghosts)
+    if pull < 0 and gain < 0 and _gain(level) > 0.75 * gain:  # fleeing is much of the reason
+        return Evidence("flees-scared", probe, str(ghosts), blames=True, pull=ghosts, control=level)
+    return Evidence("no-chase", probe, str(ghosts) if pull <= 0 else "")
 
 
 def _death(probe: Probe, routes: Routes) -> Evidence:
@@ -124,14 +126,11 @@ def _death(probe: Probe, routes: Routes) -> Evidence:
     if lacks_score and chosen > better and not isinf(better):
         return _no_score(probe)
     if probe.state.capsules and _gain(control := probe.but(capsules=0)) > 0:
-        detail = "With no capsules in the maze, it preferred to stay alive."
-        return Evidence("capsule-hover", probe, True, control, detail)
+        return Evidence("capsule-hover", probe, WITHOUT_CAPSULES, blames=True, control=control)
     calm = _with_level_ghosts(probe, routes)
-    if (is_dead or probe.gain() == 0) and _better_value(calm) > chosen:
-        detail = (
-            f"With the ghosts far away, the safe move was worth {precise(_better_value(calm))}."
-        )
-        return Evidence("death-tie", probe, True, calm, detail)
+    if (is_dead or probe.gain() == 0) and (value := _better_value(calm)) > chosen:
+        detail = f"With the ghosts put far away, the second was worth {precise(value)}."
+        return Evidence("death-tie", probe, detail, blames=True, control=calm)
     if isinf(chosen) and chosen == better:
         return Evidence("infinite-tie", probe, blames=True)
     return _no_score(probe) if lacks_score else Evidence("no-fear", probe)

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 from minimaze.common.words import counted
 from minimaze.diagnosis.evaluation import causes
 from minimaze.diagnosis.evaluation.advice import MOST_FINDINGS, Advice, Findings
-from minimaze.diagnosis.evaluation.causes import Evidence, Pull
+from minimaze.diagnosis.evaluation.causes import Evidence
 from minimaze.diagnosis.evaluation.incidents import (
     Kind,
     Loss,
@@ -128,19 +128,22 @@ class _Adviser:
 
     def _probe(self, kind: Kind, stops: bool) -> Iterator[Seen]:
         """Probe a sample of the incidents. Each stands for an equal share of their points."""
-        losses = self.losses[kind]
+        losses, explained = self.losses[kind], []
         most = min(MOST_PROBES, LEAST_PROBES + self._moves // MOVES_FOR_A_PROBE)
         moments = _sample(losses, most)
         for moment in moments:
-            cost = total_points(losses) / len(self.games) / len(moments)
             with suppress(Exception):  # the function may fail on a line that he never searched
                 if kind is Kind.DEATH:
-                    game = self.games[moment.game - 1]
-                    probe = probe_death(self.rater, moment, game)
+                    probe = probe_death(self.rater, moment, self.games[moment.game - 1])
                 else:
                     probe = probe_towards(self.rater, moment, self._routes, stops)
-                for rank, evidence in enumerate(causes.explain(kind, probe, self._routes), 1):
-                    yield Seen(evidence, kind, moment, cost / rank)
+                if found := list(causes.explain(kind, probe, self._routes)):
+                    explained.append((moment, found))
+        # A stall costs points move by move, but one good chance is enough to take a capsule.
+        shares = len(moments) if kind is Kind.STALL else max(len(explained), len(moments) / 2)
+        for moment, found in explained:
+            cost = total_points(losses) / len(self.games) / shares
+            yield from (Seen(each, kind, moment, cost / rank) for rank, each in enumerate(found, 1))
 
     def _advice(self, found: list[Seen], cost: float, may_try: bool) -> Advice:
         kind = max(Kind, key=lambda kind: sum(seen.cost for seen in found if seen.kind is kind))
@@ -153,7 +156,7 @@ class _Adviser:
             how_often(self.losses[kind], self.games),
             str(moment),
             _what_was_compared(kind, probe),
-            str(evidence.detail),
+            evidence.detail,
             "Each call was given the same random numbers." if self.rater.is_random else "",
         ]
         if term and term in points[0] and term in points[1]:
@@ -268,10 +271,9 @@ def _term_at_fault(evidence: Evidence) -> SourceTerm | None:
     changes = {term: change(term, chosen, better) for term in {**chosen, **better}}
     enough = evidence.probe.gain() / 4
     fallen = {term: fall for term, fall in changes.items() if fall < enough}
-    if isinstance(pull := evidence.detail, Pull):  # the term must also fall as the thing nears
+    if pull := evidence.pull:
         far, near = pull.far.points()[1], pull.near.points()[1]
-        sign = -1 if pull.gain() > 0 else 1
-        fallen = {term: fall for term, fall in fallen.items() if sign * change(term, far, near) < 0}
+        fallen = {t: fall for t, fall in fallen.items() if pull.gain() * change(t, far, near) > 0}
     if evidence.control:
         control = evidence.control.points()
         fallen = {term: fall - change(term, *control) for term, fall in fallen.items()}

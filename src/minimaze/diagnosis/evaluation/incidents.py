@@ -20,7 +20,7 @@ from minimaze.diagnosis.evaluation.advice import (
 )
 from minimaze.diagnosis.evaluation.ledger import game_points
 from minimaze.errors import LimitError
-from minimaze.pacman import Game, Maze, PacmanState
+from minimaze.pacman import Ending, Game, Maze, PacmanState
 from minimaze.pacman.directions import STOP, Cell, Point
 from minimaze.pacman.explanation import Comparison
 from minimaze.pacman.recording import rounds
@@ -111,17 +111,16 @@ class GameReview:
         self._scared = [bool(reduce(or_, each[0]) & TIMER_MASK) for each in packed]
 
     def losses(self) -> list[Loss]:
-        points = game_points(self._game)
-        stalls, ending = list(self._stalls()), self._death()
-        lost_by_ending = points.deaths + points.dots_left
-        ends_in_stall = stalls and stalls[-1][1] == len(self._played)
-        losses = [stall for stall, _ in stalls] + [*self._capsules(), *self._chases()]
-        if ends_in_stall and (not ending or ending.kind is Kind.TRAP):
-            stalls[-1][0].points += lost_by_ending  # he waited until a ghost or the clock came
-        elif ending:
-            ending.points = lost_by_ending
-            losses.append(ending)
-        return losses
+        lost, stalls, death = game_points(self._game), list(self._stalls()), self._death()
+        lost_by_ending = lost.deaths + lost.dots_left
+        losses = [stall for stall, _ in stalls]
+        if stalls and self._game.ending in (Ending.TIMED_OUT, Ending.MOVE_LIMIT):
+            max(losses, key=lambda stall: stall.points).points += lost_by_ending
+        elif death and death.kind is Kind.TRAP and stalls and stalls[-1][1] == len(self._played):
+            losses[-1].points += lost_by_ending  # he waited until the ghosts came
+        elif death:
+            losses.append(Loss(death.kind, lost_by_ending, death.moments))
+        return [*losses, *self._capsules(), *self._chases()]
 
     def _moment(self, index: int, observed: str, goal: Point = (0, 0)) -> Moment:
         state, played = self._states[index], self._played[index]

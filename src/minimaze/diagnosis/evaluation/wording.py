@@ -58,7 +58,7 @@ CAUSES = {
         WEAKER,
     ),
     "no-direction": Cause(
-        "Nothing leads him to a dot that is out of his sight.",
+        "The value does not lead him to the nearest dot.",
         "The value should rise at every step of the way to a dot. A count of dots does not change "
         "on the way, a distance that ignores walls can point into one, and a sum over all the "
         "dots can pull both ways.",
