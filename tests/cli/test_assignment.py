@@ -67,6 +67,7 @@ def test_init_copies_our_assignment_and_overwrites_nothing(run, course):
 def test_init_adds_our_questions_to_a_folder_and_the_handout_follows_the_file(run):
     write_tests(Path())
     run("init", "-q", "q1,q2,q3,q4")
+    edit(FILE, 'text = "handout/reflex.md"', "")
     edit(FILE, "[1100, 6.5]", "[1234, 6.5]")
     edit(FILE, "least_wins = 26", "least_wins = 30\nfinal_seed = 90417")
     edit(
@@ -83,6 +84,7 @@ def test_init_adds_our_questions_to_a_folder_and_the_handout_follows_the_file(ru
         "python autograder.py -q q3 --level 4550",
         "v >= beta or v <= alpha",
         "secret seed",
+        "q1: Alpha-beta pruning Write getAction",
     ):
         assert shown in words(text)
     assert not re.search("90417|9000|at least 7| hall", words(text))
@@ -103,7 +105,8 @@ def test_check_grades_the_solution_and_lists_what_goes_out(run):
     said = run("check")
     assert "The solution: q1 3/3." in said
     assert "The starter: q1 0/3." in said
-    assert {"notes.pdf", "search.py", "test_cases/q1/tree.test"} < set(said.split())
+    assert {"notes.pdf", "search.py", "handout.html"} < set(said.split())
+    assert "test_cases/q1, with solutions: game, tree" in said
     assert "private.txt" not in said
 
     Path("staff/multiAgents.py").write_text(WRONG)

@@ -8,14 +8,14 @@ from pathlib import Path
 from minimaze.classroom.publish.contents import prepare
 from minimaze.classroom.publish.handout import handout
 from minimaze.errors import MinimazeError
-from minimaze.grading.assignment import ASSIGNMENT_FILE, EVERY_LEVEL, Assignment
-from minimaze.grading.assignment_file import BUILT_IN, as_toml, read_assignment
+from minimaze.grading.assignment import ASSIGNMENT_FILE, EVERY_LEVEL, Assignment, QuestionSpec
+from minimaze.grading.assignment_file import BUILT_IN, as_toml, built_in_assignment, read_assignment
 from minimaze.grading.cases.casefiles import why_broken
-from minimaze.grading.cases.suite import PlayCase, Suite
+from minimaze.grading.cases.suite import VISIBLE, PlayCase, Question, Suite
 from minimaze.grading.grader import grade
 from minimaze.grading.options import GradeOptions
 from minimaze.grading.results import Report
-from minimaze.pacman.courses import WYOMING
+from minimaze.pacman.courses import COURSES, WYOMING
 
 
 @dataclass(frozen=True)
@@ -26,25 +26,38 @@ class Finding:
 
 def first_files(options: GradeOptions) -> dict[str, bytes]:
     """Return an assignment.toml for this folder's tests or for ours, with the handout's files."""
-    found = options.assignment().select(options.question)
+    found, suite = options.assignment().select(options.question), options.suite()
     if not all(each.own or each.tests for each in found.questions):
         raise MinimazeError(f"{ASSIGNMENT_FILE} cannot name the parts of a course's grader.py.")
     example = BUILT_IN / f"{(found.course or WYOMING).name}.toml"
     text, ours = example.read_text(encoding="utf-8"), read_assignment(example)
-    texts = set(filter(None, [ours.text, *(each.text for each in found.questions)]))
-    if (found.questions, list(found.levels)) != (ours.questions, list(ours.levels)):
-        questions = tuple(
-            replace(each, text=each.text and each.text.relative_to(BUILT_IN))
-            for each in found.questions
-        )
+    questions = tuple(map(_with_our_text, found.questions, suite.questions))
+    texts = [each.text for each in questions if each.text]
+    introduction = ours.text if texts else None
+    if (questions, list(found.levels)) != (ours.questions, list(ours.levels)):
         levels = {level: ours.levels[level] for level in found.levels}
-        introduction = Path("handout/introduction.md")
         new = replace(found, home=Path(), questions=questions, levels=levels, text=introduction)
         hints = text[text.index("# solution") : text.index("\n\n[")]  # the optional keys
         text = as_toml(new).replace("\n\n", f"\n{hints}\n\n", 1)
-    paths = (path for each in sorted(texts) for path in each.parent.glob(f"{each.stem}.*"))
-    files = {path.relative_to(BUILT_IN).as_posix(): path.read_bytes() for path in paths}
-    return {ASSIGNMENT_FILE: text.encode(), **files}
+    files = {ASSIGNMENT_FILE: text.encode()}
+    for each in filter(None, [introduction, *texts]):
+        for path in sorted(each.parent.glob(f"{each.stem}.*")):  # a text, and its picture
+            content = suite.edition.reword(path.read_text(encoding="utf-8"))
+            files[path.relative_to(BUILT_IN).as_posix()] = content.encode()
+    return files
+
+
+def _with_our_text(spec: QuestionSpec, question: Question) -> QuestionSpec:
+    """Give a folder's question the title and text of ours that tests the same code."""
+    tested = {
+        (case.agent, bool(case.options)) if isinstance(case, PlayCase) else case.algorithm
+        for case in question.cases
+        if case.visibility == VISIBLE
+    }
+    for ours in (q for course in COURSES.values() for q in built_in_assignment(course).questions):
+        if tested == {ours.algorithm or (ours.agent, bool(ours.options))}:
+            return replace(spec, title=ours.title, text=ours.text)
+    return spec
 
 
 def check(options: GradeOptions) -> Iterator[Finding]:
@@ -108,7 +121,12 @@ def _students_files(options: GradeOptions) -> Iterator[Finding]:
         Path(folder, name).write_text(text, encoding="utf-8")
         report = grade(Path(folder, name), contents.suite, options.limits)
     yield Finding("Students receive minimaze's engine and autograder, and:")
-    yield from (Finding(f"  {each}") for each in sorted([name, *contents.course_files]))
+    names = sorted([name, *contents.course_files])
+    yield from (Finding(f"  {each}") for each in names if not each.startswith("test_cases/"))
+    for question in contents.suite.questions:
+        if question.folder:
+            tests = ", ".join(Path(case.name).stem for case in question.cases)
+            yield Finding(f"  test_cases/{question.folder}, with solutions: {tests}")
     yield from (Finding(f"Left out: {what}.") for what in contents.left_out)
     yield Finding(f"The starter: {_marks(report)}.")
 

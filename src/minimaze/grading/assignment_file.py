@@ -47,19 +47,6 @@ def built_in_assignment(course: Course, home: Path = Path()) -> Assignment:
     return replace(ours, home=home, path=None, levels=dict.fromkeys(ours.levels, ()))
 
 
-def folder_questions(folder: Folder, also: Collection[str] = ()) -> tuple[QuestionSpec, ...]:
-    """Return the questions in a folder's `order`, and those in `also`."""
-    return tuple(
-        QuestionSpec(
-            name,
-            points={EVERY_LEVEL: folder.max_points(name)},
-            depends=folder.depends(name),
-            tests=folder.path / name,
-        )
-        for name in folder.with_needs([*folder.names(None), *folder.names(",".join(also))])
-    )
-
-
 def read_assignment(path: Path) -> Assignment:
     import tomli  # a folder with only test_cases never needs it
 
@@ -91,7 +78,7 @@ def _assignment(table: dict[str, Any], path: Path) -> Assignment:
         "hand_out": _list_of(_relative),
         "out_of": _number(0.01, MAX_POINTS),
         "due": _due,
-        "levels": _table_of(_list_of(_text)),
+        "levels": lambda value: _parse(_table(value), dict.fromkeys(value, _list_of(_text))),
         "question": _list_of(_table),
     }
     given = _parse(table, parsers)
@@ -336,10 +323,6 @@ def _list_of(parse: Parser) -> Parser:
     return lambda value: tuple(map(parse, value if isinstance(value, list) else [value]))
 
 
-def _table_of(parse: Parser) -> Parser:
-    return lambda value: _parse(_table(value), dict.fromkeys(value, parse))
-
-
 def _by_level(parse: Parser, levels: Collection[str]) -> Parser:
     """Return a parser of one value for every level, or of a table with a value for each."""
 
@@ -365,7 +348,7 @@ def _options(value: Any) -> dict[str, str]:
 
 
 def _bands(value: Any) -> Bands:
-    rows = _list_of(lambda row: row)(value)
+    rows = value if isinstance(value, list) else []
     are_pairs = rows and all(isinstance(row, list) and len(row) == 2 for row in rows)
     _require(are_pairs, value, "a list of [lowest score, points], such as [[-inf, 3], [900, 6]]")
     bands = tuple((_number(-inf, 1e9)(low), _number(0, MAX_POINTS)(gain)) for low, gain in rows)
@@ -383,9 +366,8 @@ def as_toml(assignment: Assignment) -> str:
             if (value := getattr(record, key)) == getattr(default, key):
                 continue
             if isinstance(value, Path):
-                if value.is_relative_to(BUILT_IN):
-                    continue  # the text of one of our own questions
-                value = Path(os.path.relpath(value, assignment.home)).as_posix()
+                start = BUILT_IN if value.is_relative_to(BUILT_IN) else assignment.home
+                value = Path(os.path.relpath(value, start)).as_posix()
             if key in ("points", "bands"):
                 for level in value.keys() & {EVERY_LEVEL} or assignment.levels:
                     yield f"{key}{'.' + _key(level) if level else ''} = {_toml(value[level])}"

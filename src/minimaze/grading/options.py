@@ -11,7 +11,7 @@ from minimaze.grading.assignment import (
     QuestionSpec,
     own_question,
 )
-from minimaze.grading.assignment_file import built_in_assignment, folder_questions, read_assignment
+from minimaze.grading.assignment_file import built_in_assignment, read_assignment
 from minimaze.grading.cases.folder import Folder, rules_note
 from minimaze.grading.cases.suite import Question, Suite, chosen_questions
 from minimaze.grading.editions.folder import CourseFolder, is_course_folder, is_ours, is_unfinished
@@ -159,7 +159,16 @@ class GradeOptions:
         course_folder = self._course_folder(tests / "..", tests)
         folder = Folder(tests, has_grader=bool(course_folder and course_folder.commands))
         listed = [name.strip() for name in self.question.split(",")] if self.question else []
-        questions = folder_questions(folder, [name for name in listed if folder.has(name)])
+        unordered = folder.names(",".join(filter(folder.has, listed)))
+        questions = tuple(
+            QuestionSpec(
+                name,
+                points={EVERY_LEVEL: folder.max_points(name)},
+                depends=folder.depends(name),
+                tests=tests / name,
+            )
+            for name in folder.with_needs([*folder.names(None), *unordered])
+        )
         if not (lacking := [name for name in listed if not folder.has(name)]):
             return Assignment(tests / "..", questions, course=self.course)
         ours = built_in_assignment(self._course_of(tests), tests / "..")
