@@ -256,7 +256,7 @@ def test_setting_again_loses_nothing_and_the_seed_is_recorded(exercise, tmp_path
 
     exercise("--min-cuts 1 -o week.svg")
     stored = json.loads((tmp_path / "week-exercises.json").read_text(encoding="utf-8"))
-    assert stored["flags"] == f"--seed {stored['seed']} --min-cuts 1" and stored["version"] == 1
+    assert stored["flags"] == f"--seed {stored['seed']} --min-cuts 1" and stored["version"] == 2
     exercise(f"{stored['flags']} -o week.tex")
     first = files(tmp_path)
     assert len(first) == 6 and not (tmp_path / "week-earlier").exists()

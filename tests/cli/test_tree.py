@@ -1,13 +1,25 @@
 import json
 import random
 from math import inf
-from pathlib import Path
 
 import pytest
 
 from minimaze.cli import main
 
-SAMPLES = Path(__file__).parent.parent / "trees/samples"
+SAMPLES = {
+    "chance-pruning.txt": "R\n S (chance)\n  1/2: 8\n  1/2: 6\n T (chance)\n  1/2: 1\n  1/2: 9",
+    "named-lists.txt": "['R', ['S', ('U', 7), ('V', 4)], ['T', ('W', 3), ('X', 11)]]",
+    "objects.json": """{"id": "R", "type": "MAX", "children": [
+ {"id": "S", "type": "MIN", "children": [{"id": "U", "value": 8}, {"id": "V", "value": 6}]},
+ {"id": "T", "type": "MIN", "children": [{"id": "W", "value": 1}, {"id": "X", "value": 13}]}]}""",
+    "other-notations.txt": "'((7 4) (3 11))",
+    "probabilities-ignored.txt": "Start (max)\n Safe (chance)\n  0.9 Calm = 6\n  0.1 Storm = 2\n"
+    " Risky (chance)\n  0.2 Jackpot = 15\n  0.8 Bust = 1",
+    "static-values.txt": "R = 0\n S = 9\n  U = 2\n  V = 7\n T = 4\n  W = 5\n  X = 6",
+    "tuple-leaves.txt": "[[(4,1),(2,6)],[(3,5),(7,2)]]",
+    "unknown-kind.txt": "Root (expect)\n a 0.5: 1\n b 0.5: 3",
+    "unknown-leaf.txt": "[[6,9],[4,x,y]]",
+}
 BOOK = "[[3,12,8],[2,4,6],[14,5,2]]"
 
 
@@ -128,6 +140,11 @@ def test_an_output_may_replace_any_file_but_the_input(tree, tmp_path, capsys):
     assert capsys.readouterr().err == "Wrote a.svg\nReplaced a.svg\n"
 
 
+def test_a_row_of_leaves_with_a_shape(tree):
+    assert tree("3 5 6 9", "--shape", "2x2") == tree("[[3,5],[6,9]]")
+    assert tree("y", "5", "6", "9", "--shape", "2x2") == tree("[[y,5],[6,9]]")
+
+
 def test_a_tree_typed_without_quotes(tree):
     assert tree("[[3,", "12],", "[2,", "4]]") == tree("[[3,12],[2,4]]")
 
@@ -172,14 +189,14 @@ def test_a_pipe_and_an_old_windows_console(minimaze):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_trees_that_courses_set(tree, tmp_path, command, value, first, pruned, encoding):
     name, *flags = command.split()
-    (tmp_path / name).write_text((SAMPLES / name).read_text("utf-8"), encoding)
+    (tmp_path / name).write_text(SAMPLES[name], encoding)
     answer = json.loads(tree(name, *flags, "--json"))
     assert (answer["value"], answer["pruned"]) == (value, pruned)
     assert answer["line"][:1] == ([first] if first else [])
 
 
 def test_tuples_keep_their_old_result_with_a_notice(capsys):
-    assert main(["tree", str(SAMPLES / "tuple-leaves.txt"), "--json"]) == 0
+    assert main(["tree", SAMPLES["tuple-leaves.txt"], "--json"]) == 0
     output = capsys.readouterr()
     assert json.loads(output.out)["value"] == 5 and "--algorithm maxn" in output.err
 
@@ -191,7 +208,7 @@ def test_maxn_tells_whose_payoff_decides_and_when_a_tie_does(tree):
 
 
 def test_cuts_at_chance_nodes_and_below_them(tree):
-    told = tree(str(SAMPLES / "chance-pruning.txt"), "--bounds", "0", "10", "--steps")
+    told = tree(SAMPLES["chance-pruning.txt"], "--bounds", "0", "10", "--steps")
     assert "Cut at T: it is worth at most 5.5 ≤ α = 7. MAX can already get 7 at R." in told
     below = "max(5, chance(4, min(3, 9)))"
     assert "never examined (0 of 4)" in tree(below)
@@ -258,10 +275,10 @@ def test_monte_carlo_search_repeats_and_finds_the_minimax_move(tree):
 def test_every_way_of_working_has_every_picture(tree, tmp_path, command, shown):
     name, *flags = command.split()
     files = [f"out.{ending}" for ending in ("txt", "svg", "tex", "html")]
-    tree(str(SAMPLES / name), *flags, *(f"-o{each}" for each in files))
+    tree(SAMPLES[name], *flags, *(f"-o{each}" for each in files))
     for each in files:
         assert shown in (tmp_path / each).read_text("utf-8").replace("\\ ", " "), each
-    assert "(    )" in tree(str(SAMPLES / name), *flags, "--blank")
+    assert "(    )" in tree(SAMPLES[name], *flags, "--blank")
 
 
 @pytest.mark.parametrize(

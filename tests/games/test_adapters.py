@@ -6,8 +6,7 @@ import pytest
 
 from minimaze.errors import MinimazeError
 from minimaze.games import adapt
-from minimaze.games.adapters import openspiel
-from minimaze.games.adapters.foreign import frozen
+from minimaze.games.adapters import frozen, load_openspiel
 from minimaze.search import alphabeta, minimax, solve
 from minimaze.search.maxn import maxn
 
@@ -186,12 +185,12 @@ def spiel(need):
     ],
 )
 def test_openspiels_games_agree_with_its_alpha_beta(spiel, name):
-    game = openspiel.load(name)
+    game = load_openspiel(name)
     assert solve(adapt(game)).value == spiel.alpha_beta_search(game, maximizing_player_id=0)[0]
 
 
 def test_openspiels_dice_agree_with_its_expectiminimax(spiel):
-    game = openspiel.load("pig(winscore=4,horizon=5,diceoutcomes=3)")
+    game = load_openspiel("pig(winscore=4,horizon=5,diceoutcomes=3)")
     theirs, _ = spiel.expectiminimax(game.new_initial_state(), 99, None, 0)
     assert solve(adapt(game)).value == pytest.approx(theirs) and theirs > 0
 
@@ -199,8 +198,8 @@ def test_openspiels_dice_agree_with_its_expectiminimax(spiel):
 def test_openspiels_games_that_minimax_would_get_wrong_are_refused(spiel):
     for name, why in ("kuhn_poker", "hides things"), ("matrix_rps", "at once"), ("hexx", "hex"):
         with pytest.raises(MinimazeError, match=why):
-            adapt(openspiel.load(name))
-    three = adapt(openspiel.load("pig(winscore=2,horizon=4,diceoutcomes=2,players=3)"))
+            adapt(load_openspiel(name))
+    three = adapt(load_openspiel("pig(winscore=2,horizon=4,diceoutcomes=2,players=3)"))
     with pytest.raises(MinimazeError, match="maxn"):
         solve(three)
     assert len(maxn(three).value) == 3

@@ -109,16 +109,17 @@ def test_each_kind_is_worth_setting():
             assert not own or own.count(max(own)) == 1
 
 
-def test_the_first_releases_exercises_and_form_still_open():
-    exercises = load_set(SAMPLES / "exercises-v1.json").exercises
-    form = (SAMPLES / "answers-v1.txt").read_text(encoding="utf-8")
+@pytest.mark.parametrize("version", ["v1", "v2"])  # as releases 1.0 and 1.1 wrote them
+def test_the_exercises_and_forms_of_earlier_releases_still_open(version):
+    exercises = load_set(SAMPLES / f"exercises-{version}.json").exercises
+    form = (SAMPLES / f"answers-{version}.txt").read_text(encoding="utf-8")
     assert is_blank(form)
     head, *parts = re.split(r"(?m)^(?=exercise)", form)
     filled = [
         part + "\n".join(copied_from_the_key(each)) + "\n"
         for part, each in zip(parts, exercises, strict=True)
     ]
-    assert mark_form(Source(head + "".join(filled), "mine"), exercises).right == 2
+    assert mark_form(Source(head + "".join(filled), "mine"), exercises).right == len(parts)
 
 
 @pytest.mark.parametrize(("order", "pick"), [("best", max), ("worst", min)])

@@ -44,13 +44,11 @@ def notices(text, payoffs=False):
         "  ('R', [('S', [('U', 7), ('V', -4)]),\n  ('T', [('W', 3), ('X', 11)])])\n",
         "('R', 'max', [('S', 'min', [('U', 7, []), ('V', -4, [])]), ('T', ('W', 3), ('X', 11))])",
         "(R (S (U 7) (V -4)) (T (W 3) (X 11)))",
-        "; homework\n(define tree '(R (S (U 7) (V -4)) ; left\n (T (W 3) (X 11))))",
         "[R [S [U 7] [V -4]] [T [W 3] [X 11]]]",
         """depth = 2
 succs = Dict(R=['S', 'T'], S=['U', 'V'], T=['W', 'X'], U=None)
 utils = {'R': None, 'U': 7, 'V': -4, 'W': 3, 'X': 11}
 value, move = minimax(succs, utils, 'R')""",
-        "R(S(U(7), V(-4)), T(W(3), X(11)))",
         "{'R': {'S': {'U': 7, 'V': -4}, 'T': {'W': 3, 'X': 11}}}",
         '{"R": [{"S": [{"U": 7}, {"V": -4}]}, {"T": [{"W": 3}, {"X": 11}]}]}',
         """{"tree": {"name": "R", "value": null, "isMax": true, "children": [
@@ -91,17 +89,15 @@ def test_named_trees(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "'((1/2 inf) (3 -inf))",
-        "(define tree '((1/2 ∞) (3 -∞)))",
+        "; homework\n'((1/2 inf) ; left\n (3 -inf))",
         "'[[1/2, inf], [3, -inf]]'",
         "```python\n[[1/2, inf], [3, -inf]]\n```\n",
         "[[1 / 2, float('inf')], [3, -float(\"inf\")]]",
-        "from math import inf\ntree = [[Fraction(1, 2), math.inf], [3, float('-inf')]]",
+        "from math import inf\ntree = [[1/2, math.inf], [3, float('-inf')]]",
         "max(min(1/2, ∞),\n    min(3, -inf))",
         "MAX (MIN ([1/2, inf]), MIN ([3, -inf]))",
         "Max[Min[1/2, Infinity], Min[3, -Infinity]]",
         "max{min{1/2, ∞}, min{3, -∞}}",
-        "[A [B [1/2] [inf]] [C [3] [-inf]]]",
         '{"tree": [[0.5, Infinity], [3, -Infinity]], "depth": 2}',
         "tree = [[1/2, inf], [3, -inf]]\npruned = []\nalpha = -inf\nbest = minimax(tree)",
         "Node(0, [Node(0, [Node(1/2, []), Node(inf)]), Node(0, [3, -inf])])",
@@ -110,11 +106,9 @@ def test_named_trees(text):
         "{'root': [['B', 1/2, inf], ['C', 3, -inf]], 'depth': 2}",
         "Node(0, Node(0, Node(1/2, None, None), Node(inf)), Node([3, -inf]))",
         "(max (min 1/2 inf) (min 3 -inf))",
-        "(max(min 1/2 inf)(min 3 -inf))",
         '["max", ["min", "1/2", "inf"], ["min", [3, -Infinity]]]',
         '{"max": [{"min": [0.5, Infinity]}, {"min": [3, -Infinity]}]}',
         "{'A': ['B', 'C'], 'B': [1/2, inf], 'C': [3, -inf]}",
-        "edges = {1: [2, 3], 2: [4, 5], 3: [6, 7]}\nutils = {4: 0.5, 5: inf, 6: 3, 7: -inf}",
         "A\n B\n  1/2\n  float('inf')\n C\n  D = 6/2\n  E = -math.inf",
     ],
 )
@@ -122,10 +116,53 @@ def test_other_notations_and_leaves(text):
     assert lists(parse_tree(text)) == [[Fraction(1, 2), inf], [3, -inf]]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "; homework\n(define tree '(R (S (U 7) (V -4)) ; left\n (T (W 3) (X 11))))",
+        "R(S(U(7), V(-4)), T(W(3), X(11)))",
+        "(define tree '((1/2 ∞) (3 -∞)))",
+        "[A [B [1/2] [inf]] [C [3] [-inf]]]",
+        "(max(min 1/2 inf)(min 3 -inf))",
+        "edges = {1: [2, 3], 2: [4, 5], 3: [6, 7]}\nutils = {4: 0.5, 5: inf, 6: 3, 7: -inf}",
+        '{"type": "expect", "probs": [0.9, 0.1], "children": [6, 2]}',
+        "succs = {'A': [(0.9, 'B'), ('C', 0.1)]}\nutils = {'B': 6, 'C': 2}",
+        "succs = {'A': {'B': 0.9, 'C': 0.1}}\nutils = {'B': 6, 'C': 2}",
+        "succs = {'A': ['B', 'C']}\nutils = {'B': 6, 'C': 2}\nprobs = {'B': 0.9, 'C': 0.1}",
+        "Node('chance', children=[6, 2], prob=[0.9, 0.1])",
+        "{1: [2, 3], 2: [4, 5], 3: [6, 7]}",
+        "{'A': {'B': 0.9, 'C': 0.1}, 'B': 6, 'C': 2}",
+        "Node(7, Node(4, 5))",
+        "[Fraction(1, 2), 3]",
+        "A\n 0,9 -> 6\n 0,1 -> 2",
+        "A\n ¾: 6\n ¼: 2",
+        "A\n D (90 percent) = 6\n E (10 percent) = 2",
+        "A (chance)\n p0.2 = 1\n p0.8 = 9",
+        "A\n D (max, p=0.9)\n  6\n E (min, p=0.1)\n  2",
+        "A\n B (chance\n  1\n  2",
+    ],
+)
+def test_a_notation_that_we_do_not_read_is_refused_and_never_misread(text):
+    with pytest.raises(MinimazeError, match=r"line \d+, column \d+"):
+        parse_tree(text)
+
+
+def test_a_row_of_leaves_takes_a_shape():
+    assert lists(parse_tree("3 5 6 9 1 x", shape=(2, 3))) == [[3, 5, 6], [9, 1, "x"]]
+    assert lists(parse_tree("v = [1, 2, 3, 4]", shape=(2, 1, 2))) == [[[1, 2]], [[3, 4]]]
+    assert lists(parse_tree("(1,2) (3,4)", payoffs=True, shape=(1, 2))) == [[(1, 2), (3, 4)]]
+    for text, message in (
+        ("3 5 6", "has 4 leaves, but this row has 3"),
+        ("[3 5] 6 9 1", "one row"),
+    ):
+        with pytest.raises(MinimazeError, match=message):
+            parse_tree(text, shape=(2, 2))
+
+
 def test_calls_say_who_moves():
     assert value("min(max(3, 4), min(5, 6), max(max(1, 9), 2))") == 4
     assert value("max(avg(1, 4), 2)") == 2.5
-    assert value("Node(7, Node(4, 5))") == value("{'root': ['B', 'C'], 'B': 7, 'C': 2}") == 7
+    assert value("(max(7, (2)))") == value("{'root': ['B', 'C'], 'B': 7, 'C': 2}") == 7
 
 
 @pytest.mark.parametrize(
@@ -145,12 +182,10 @@ def test_an_object_says_who_moves_under_any_key(kind):
         ("F p=0.9 = 6", "G P = 1/10 = 2"),
         ("0.9: 6", "0.1: 2"),
         ("D = 6 (p=0.9)", "E = 2, prob = 10%"),
-        ("D = 6 (0.9)", "2 (10%)"),
-        ("0,9 -> 6", "1 / 10 -> 2"),
+        ("D = 6 (0.9)", "E = 2 with probability 10%"),
+        ("w.p. 0.9 -> 6", "1 / 10 -> 2"),
         ("D (p: 0.9): 6", "E (p: 0.1) = 2"),
-        ("D (max, p=0.9)\n   6", "E [min; 0.1]\n   2"),
         ("D = 6 w.p. 0.9", "E = 2 @ 0.1"),
-        ("D (90 percent) = 6", "E = 2 with probability 0.1"),
         ("90% D 6", "E 0.1 2"),
         ("0.9\n   6", "0.1:\n   2"),
     ],
@@ -172,11 +207,6 @@ def test_probabilities_are_used_wherever_they_stand(kind, branches):
         "{0.9: 6, 0.1: [2, 1]}",
         '{"type": "chance", "children": [{"p": 0.9, "value": 6}, {"prob": "10%", "value": 2}]}',
         '{"children": [{"prob": 0.9, "node": {"value": 6}}, {"prob": 0.1, "node": 2}]}',
-        '{"type": "expect", "probs": [0.9, 0.1], "children": [6, 2]}',
-        "succs = {'A': [(0.9, 'B'), ('C', 0.1)]}\nutils = {'B': 6, 'C': 2}",
-        "succs = {'A': {'B': 0.9, 'C': 0.1}}\nutils = {'B': 6, 'C': 2}",
-        "succs = {'A': ['B', 'C']}\nutils = {'B': 6, 'C': 2}\nprobs = {'B': 0.9, 'C': 0.1}",
-        "Node('chance', children=[6, 2], prob=[0.9, 0.1])",
         "chance\n 0.9 6\n 0.1 2",
     ],
 )
@@ -192,7 +222,7 @@ def test_probabilities_in_every_notation(text):
         ("^A\n B (0.4) = 1\n C = 2", "on every branch"),
         ("^A (chance)\n 3 B = 1\n 1 C = 2", "add up to 1, not 4"),
         ("^A (chance)\n -0.5: 1\n 1.5: 2", "add up to 1"),
-        ("A (chance)\n p: 1\n ^1-p: 2", "a number as the probability"),
+        ("^A (chance)\n p: 1\n 1-p: 2", "a probability on every branch"),
         ("A (chance)\n ^0.5: B (0.4) = 1\n 0.5: 2", "not two"),
         ("A (chance)\n B 3 0.4^\n C 5 0.6", "= NUMBER"),
         ("[[^(0.9, 6), (0.1, 2)], [3, 4]]", "are these probabilities?"),
@@ -208,19 +238,18 @@ def test_probabilities_in_every_notation(text):
         ("A\n ^B = (4, 1)", "--algorithm maxn"),
         ("[^x, [y, 3]]", "a node's name, or an unknown leaf?"),
         ("['A', ^5, ('B', 3)]", "a leaf, or a static value?"),
-        ("{1: [^2, 3], 2: [4, 5], 3: [6, 7]}", "a node's number, or a leaf?"),
         ("A\n B = 3\n Leaf 2^", "= NUMBER"),
         ("initial = 'A'\nt = {'A': ['B'], 'B': [^'A']}", "below itself"),
         ("{'A': ['B', ^'C'], 'B': 1}", "successors or a value"),
         ("['é', ('ü', 1), ^__import__('os')]", "is not a kind"),
-        ("['A', ^1 + 2]", "expected a number, not '1 + 2'"),
-        ("['A', ^['B', 1, 2", "never closed"),
+        ("['A', 1 ^+ 2]", "not '+'"),
+        ("['A', ['B', 1 ^2]]", "expected a comma"),
         ("^A (chance)\n B (weight 1) = 1\n C (weight 4) = 2", "add up to 1, not 5"),
-        ("((3,4)^B,(2,9)C)A", "not 'B'"),
+        ("((3,4)^B,(2,9)C)A", "a comma before 'B'"),
         ("t = [1, 2]\n^t = shuffled(t)", "t is set again"),
         ("t = [1, 2]\n^t[0] = best(t)", "code is not run"),
         ("[^1/0]", "no 0 below"),
-        ("    A\n   ^/ \\\n  3   4", "Or type lists"),
+        ("    A\n   ^/ \\\n  3   4", "or an indent"),
     ],
 )
 def test_what_is_not_plain_is_refused_at_its_place(marked, expected):
@@ -241,11 +270,11 @@ def test_what_is_not_plain_is_refused_at_its_place(marked, expected):
         ("A (chance)\n Roll 1 = 3\n Roll 2 = 5", "equally likely"),
         ("A (max)\n bet 0.5: 3\n fold: 5", "part of a name"),
         ("{'A': ['B', 'C'], 'B': (4, 1), 'C': (2, 6)}", "--algorithm maxn"),
-        ("A\n p0.2 = 1\n p0.8 = 9", "read as names"),
-        ("A (chance)\n 1  # p = 0.2\n 9  # p = 0.8", "equally likely"),
-        ("[[1,000, 2,000], [500, 3]]", "parting two leaves"),
-        ("[1,5, 2,5]", "parting two leaves"),
+        ("[[1,000, 2,000], [500, 3]]", "separating two leaves"),
+        ("[1,5, 2,5]", "separating two leaves"),
         ("[0, [9, [2], [7]], [4, [5], [6]]]", "read as a leaf"),
+        ("3 5 6 9 1 2 0 -1", "as in --shape 2x2x2."),
+        ("[3, 5, 6, 9, 1]", "one move with 5 choices"),
         ("tree = [1, 2]\nmaximizing = False", "is left out"),
         ('{"value": 3, "colour": "red"}', "'colour' is not known"),
     ],
@@ -267,8 +296,6 @@ def test_a_plain_tree_gets_none(text):
     [
         "R = 0\n S = 9\n  U = 2\n  V = 7\n T = 4\n  W = 5\n  X = 6",
         "R\n S (min) [h=9]\n  2\n  7\n T (min) = 4\n  5\n  6",
-        "R 0\n S 9\n  U 2\n  V 7\n T 4\n  W 5\n  X 6",
-        "R (0)\n S (9)\n  U (2)\n  V (7)\n T [4]\n  W (5)\n  X (6)",
         "Node(0, [Node(9, [Node(2), Node(7)]), Node(4, Node(5), Node(6))])",
         "0\n 9\n  2\n  7\n 4\n  5\n  6",
         "('R', None, ('S', 9, ('U', 2), ('V', 7)), ('T', 4, ('W', 5), ('X', 6)))",
@@ -349,4 +376,4 @@ def test_a_table_that_doubles_at_each_level_is_refused():
 def test_a_name_stands_for_what_it_was_given_and_never_for_itself():
     assert lists(parse_tree("x = 3\ny = x\ntree = [y, z]")) == [3, "z"]
     with pytest.raises(LimitError, match="deeper than the limit"):
-        parse_tree("a = Node(a)\ntree = [a]")
+        parse_tree("a = [a]\ntree = [a]")

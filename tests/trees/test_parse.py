@@ -119,7 +119,7 @@ def test_rounding_does_not_decide_a_tie():
 @pytest.mark.parametrize(
     ("marked", "expected"),
     [
-        ("[[3,12],[2,^xx]]", "expected a number, a list or ']', not 'xx'"),
+        ("[[3,12],[2,^xx]]", "expected a number or a list, not 'xx'"),
         ("[[3,12^),[2]]", "or ']', not ')'"),
         ("[[3,12],[2]^", "expected ']' to close the list that opens at line 1, column 1"),
         ("[[3],[^]]", "expected a number or a list"),

@@ -26,12 +26,12 @@ from minimaze.common.flagtypes import decimal, whole
 from minimaze.common.outputs import check_outputs, protect_inputs, save_output
 from minimaze.errors import LimitError, MinimazeError, unknown_name
 from minimaze.games import Duel, Seven
-from minimaze.games.adapters import adapt, openspiel
+from minimaze.games.adapters import adapt, load_openspiel
 from minimaze.games.registry import GameSetting, SettingKind, built_in_games
 from minimaze.search import CHANCE, MAX, Player, Solution, State
-from minimaze.search.checks import actions_of, as_number, result_of
 from minimaze.search.mcts import MAX_ROUNDS, random_action
 from minimaze.search.solver import MAX_DEPTH
+from minimaze.search.state import actions_of, as_number, result_of
 from minimaze.trees import homework
 from minimaze.trees.game_reports import ROUNDS, SolveOptions, make_opponent, solve_game
 from minimaze.trees.pictures import WRITERS
@@ -196,7 +196,7 @@ def _first_state(options: argparse.Namespace) -> State:
         return game.start(**values)
     library, _, name = options.game.partition(":")
     if library.lower() in ("openspiel", "open_spiel"):
-        return adapt(openspiel.load(name))
+        return adapt(load_openspiel(name))
     return _users_game(options.game)
 
 

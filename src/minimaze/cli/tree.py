@@ -14,6 +14,7 @@ import argparse
 import os
 import re
 import sys
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from minimaze.errors import LimitError, MinimazeError
 from minimaze.search import Player
 from minimaze.search.mcts import MAX_ROUNDS
 from minimaze.trees.notations import MAX_TREE_BYTES
-from minimaze.trees.notations.draft import QUANTITY, quantity
+from minimaze.trees.notations.tokens import Kind, number_of, words_of
 from minimaze.trees.pictures import WRITERS
 from minimaze.trees.reports import ALGORITHMS, ORDERS, ROUNDS, TreeOptions, work_tree
 from minimaze.trees.source import Source
@@ -79,11 +80,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _bound(word: str) -> float:
-    try:
-        if re.fullmatch(QUANTITY, word):
-            return quantity(Source(word, "it"), word, 0)
-    except MinimazeError:
-        pass
+    with suppress(MinimazeError):
+        match words_of(word):
+            case [token] if token.kind is Kind.NUMBER:
+                return number_of(Source(word, "it"), token)
     raise argparse.ArgumentTypeError(f"expected a number such as 10, 1/2 or inf, not {word!r}")
 
 
@@ -101,7 +101,8 @@ def run(options: argparse.Namespace) -> int:
 def _read(options: argparse.Namespace) -> tuple[str, str]:
     """Return the tree's text, and the name that messages give it."""
     argument = " ".join(options.tree)  # a tree typed without quotes comes in pieces
-    if os.path.isfile(argument) or FILE_NAME.fullmatch(argument):  # noqa: PTH113
+    looks_like_file, is_row = FILE_NAME.fullmatch(argument), options.shape and " " in argument
+    if os.path.isfile(argument) or (looks_like_file and not is_row):  # noqa: PTH113
         path = Path(argument)
         protect_inputs(options.output, [path])
         return read_text(path, MAX_TREE_BYTES), str(path)

@@ -3,10 +3,9 @@
 from minimaze.search.algorithms import alphabeta, expectimax, minimax, search
 from minimaze.search.maxn import maxn
 from minimaze.search.mcts import MonteCarloResult, mcts
-from minimaze.search.result import Result
 from minimaze.search.solver import Solution, solve
 from minimaze.search.state import CHANCE, MAX, MIN, Player, State
-from minimaze.search.trace import Bound, Node
+from minimaze.search.trace import Bound, Node, Result
 
 __all__ = [
     "CHANCE",

@@ -18,8 +18,8 @@ from typing import Any, Literal, get_args
 
 from minimaze.errors import unknown_name
 from minimaze.search.chance import average, average_within
-from minimaze.search.result import Result
 from minimaze.search.state import MAX, MIN, State
+from minimaze.search.trace import Result
 from minimaze.search.watched import Evaluation, Line, Ordering, WatchedGame
 
 Algorithm = Literal["minimax", "alphabeta", "expectimax"]

@@ -5,8 +5,8 @@ from typing import Any
 
 from minimaze.errors import MinimazeError
 from minimaze.search.chance import average
-from minimaze.search.result import Result
 from minimaze.search.state import CHANCE, State
+from minimaze.search.trace import Result
 from minimaze.search.watched import Line, Ordering, WatchedGame
 
 

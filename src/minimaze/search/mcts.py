@@ -6,8 +6,16 @@ from math import inf, log, sqrt
 from typing import Any
 
 from minimaze.errors import LimitError, MinimazeError
-from minimaze.search.checks import actions_of, as_number, result_of
-from minimaze.search.state import CHANCE, MAX, State, player_of, weight
+from minimaze.search.state import (
+    CHANCE,
+    MAX,
+    State,
+    actions_of,
+    as_number,
+    player_of,
+    result_of,
+    weight,
+)
 
 MAX_ROUNDS = 100_000
 MAX_PLAYOUT = 200  # moves; a longer playout is stopped, and `utility()` guesses its worth

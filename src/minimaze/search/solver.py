@@ -14,9 +14,19 @@ from typing import Any
 
 from minimaze.common.forwarding import picture
 from minimaze.errors import LimitError
-from minimaze.search.algorithms import search
-from minimaze.search.checks import actions_of, as_number, result_of
-from minimaze.search.state import CHANCE, MAX, MIN, Player, State, player_of, weight
+from minimaze.search.algorithms import alphabeta, search
+from minimaze.search.state import (
+    CHANCE,
+    MAX,
+    MIN,
+    Player,
+    State,
+    actions_of,
+    as_number,
+    player_of,
+    result_of,
+    weight,
+)
 from minimaze.search.trace import Node
 
 MAX_NODES = 1_000_000
@@ -228,3 +238,21 @@ def _force(player: Player, ends: list[GraphNode]) -> None:
                     parent.value, parent.ends = value, True
                     parent.best = parent.children.index(child)
                     queue.append(parent)
+
+
+def best_within(state: State, depth: int, max_nodes: int | None = None) -> Any:
+    """The best action to `depth`. Of equals, the best to one move less, and so on.
+
+    Alpha-beta alone takes the first of equals, so it puts off a win that it can see, and stops
+    blocking once it sees that it will lose.
+    """
+    sign = 1 if state.to_move() is MAX else -1
+    actions = actions_of(state)
+    for left in reversed(range(depth)):
+        if len(actions) > 1:
+            children = [result_of(state, action) for action in actions]
+            values = [alphabeta(child, depth=left, max_nodes=max_nodes).value for child in children]
+            gains = [sign * as_number(state, value) for value in values]
+            best = max(gains)
+            actions = [action for action, gain in zip(actions, gains, strict=True) if gain == best]
+    return actions[0]

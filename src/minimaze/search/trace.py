@@ -7,6 +7,7 @@ from math import inf
 from operator import itemgetter
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from minimaze.common.forwarding import picture
 from minimaze.search.state import CHANCE, MAX, Player, State
 
 
@@ -124,3 +125,22 @@ class Node:
 def part(chance: float, value: float) -> float:
     """What a value adds to an average: nothing if it never comes, even if it is infinite."""
     return chance * value if chance else 0
+
+
+@dataclass(frozen=True)
+class Result:
+    """The root's exact value, the line of play expected, and the successors generated."""
+
+    value: float
+    line: tuple[Any, ...]
+    nodes: int
+    trace: Node | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def action(self) -> Any:
+        """The first of the best actions, or None where there was no move to make."""
+        return self.line[0] if self.line else None
+
+    def _repr_svg_(self) -> str | None:
+        """A notebook shows a search made with `trace=True` as its tree."""
+        return picture("trees", "top_of_tree", self.trace) if self.trace else None

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence, Sized
 from typing import Any
 
 from minimaze.errors import LimitError, unknown_name
-from minimaze.search.result import Result
 from minimaze.search.state import CHANCE, MAX, State, not_a_new_state, not_one_number, player_of
-from minimaze.search.trace import Node
+from minimaze.search.trace import Node, Result
 
 UNLIMITED = 10**15  # an int, as Python counts with those faster than with inf
 

@@ -50,7 +50,6 @@ class ExerciseSet:
 
 
 def dump_set(chosen: ExerciseSet) -> str:
-    """A set that needs nothing of version 2 is written as version 1, which every release opens."""
     stored = FORMAT.header | {"seed": chosen.seed, "flags": chosen.flags}
     if chosen.students:
         stored["students"] = [
@@ -59,15 +58,7 @@ def dump_set(chosen: ExerciseSet) -> str:
         ]
     else:
         stored["exercises"] = list(map(_dump, chosen.exercises))
-        if all(map(_fits_version_1, chosen.exercises)):
-            stored["version"] = 1
     return json.dumps(stored, indent=2) + "\n"
-
-
-def _fits_version_1(exercise: Exercise) -> bool:
-    problem = exercise.problem
-    is_new = exercise.depth or exercise.reorder or exercise.unknown or problem.has_chance
-    return problem.algorithm != "maxn" and not is_new
 
 
 def _dump(exercise: Exercise) -> dict[str, Any]:
@@ -88,6 +79,7 @@ def _dump(exercise: Exercise) -> dict[str, Any]:
 
 
 def load_set(path: Path) -> ExerciseSet:
+    """Read an exercises file. Version 2 only added keys, so version 1 is read in the same way."""
     try:
         stored = json.loads(read_text(path, MAX_BYTES))
     except (ValueError, RecursionError) as error:

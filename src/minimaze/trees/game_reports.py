@@ -14,9 +14,8 @@ from minimaze.common.words import counted
 from minimaze.errors import LimitError
 from minimaze.games import Duel, Nim
 from minimaze.search import CHANCE, MAX, Node, Player, Solution, State, maxn, mcts, search, solve
-from minimaze.search.checks import as_number
-from minimaze.search.lookahead import best_within
-from minimaze.search.solver import MAX_DEPTH, MAX_NODES
+from minimaze.search.solver import MAX_DEPTH, MAX_NODES, best_within
+from minimaze.search.state import as_number
 from minimaze.trees.pictures.figure import MAX_DRAWN, Picture, move_label, number
 from minimaze.trees.positions import position_name
 from minimaze.trees.reports import Facts, Report, json_number, some_of

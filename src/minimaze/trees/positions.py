@@ -4,8 +4,8 @@ import re
 
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.search import Player, State
-from minimaze.search.checks import actions_of, result_of
 from minimaze.search.solver import explore
+from minimaze.search.state import actions_of, result_of
 from minimaze.trees.pictures.figure import move_label, one_line
 
 

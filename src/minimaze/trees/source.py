@@ -12,7 +12,9 @@ NUMBER = (
     rf"[+{re.escape(MINUS)}]?"
     r"(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|∞|(?ai:inf(?:inity)?))"
 )
-LINE = re.compile(r"^([^\S\n]*)([^\s#].*)", re.MULTILINE)  # an indent, and what is no comment
+LINE = re.compile(
+    r"^([^\S\n]*)([^\s#].*)", re.MULTILINE
+)  # an indent, and text that is not a comment
 LONGEST_NUMBER, LARGEST_NUMBER = 40, 1e100
 _PLAIN = str.maketrans({**dict.fromkeys(MINUS, "-"), "∞": "inf"})
 
@@ -23,30 +25,34 @@ class TooManyNodesError(LimitError):
 
 @dataclass(frozen=True)
 class Source:
+    """A typed text, the name that messages give it, and the notices about it so far."""
+
     text: str
     name: str
     max_nodes: int = MAX_NODES
     notices: dict[str, str] = field(default_factory=dict)
 
     def notice(self, at: int, message: str, once: str = "") -> None:
-        """Keep a doubt about the reading, to be told beside the result; one of each `once`."""
+        """Note how something unclear was read. Only the first notice of each `once` is kept."""
         if (once or message) not in self.notices:
-            self.notices[once or message] = f"{self._place(at)}: {message}"
+            self.notices[once or message] = f"{self.name}, {self.line_and_column(at)}: {message}"
 
-    def _place(self, at: int) -> str:
+    def line_and_column(self, at: int) -> str:
         row, column = self.text.count("\n", 0, at) + 1, at - self.text.rfind("\n", 0, at)
-        return f"{self.name}, line {row}, column {column}"
+        return f"line {row}, column {column}"
 
     def error(self, at: int, message: str) -> MinimazeError:
-        """An error that shows the line, with a caret under offset `at`."""
+        """Return an error that shows the line, with a caret under offset `at`."""
         start = self.text.rfind("\n", 0, at) + 1
         line, column = self.text[start : at + 40].split("\n")[0], at - start
         before = line[:column] if column <= 50 else "..." + line[column - 47 : column]
         shown = (before + line[column:]).replace("\t", " ").rstrip()
-        return MinimazeError(f"{self._place(at)}: {message}\n  {shown}\n  {' ' * len(before)}^")
+        return MinimazeError(
+            f"{self.name}, {self.line_and_column(at)}: {message}\n  {shown}\n  {' ' * len(before)}^"
+        )
 
     def number(self, word: str, at: int) -> float:
-        """The value of a word that matches NUMBER."""
+        """Return the value of a word that matches NUMBER."""
         plain = word if word.isascii() else word.translate(_PLAIN)
         value = float(plain)
         if "i" in plain.lower():

@@ -1,34 +1,28 @@
-"""Reading a typed tree, in whichever notation its start shows it to be."""
+"""Reading a typed tree, in whichever notation it is.
+
+tokens.py splits the text. outline.py makes a draft of an outline, and scripts.py of anything in
+brackets. finish.py turns the draft into a tree.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from minimaze.errors import LimitError, MinimazeError
+from minimaze.errors import MinimazeError
 from minimaze.search import Player
 from minimaze.search.solver import MAX_NODES
-from minimaze.trees.notations.draft import Draft
+from minimaze.trees.notations.brackets import statements
 from minimaze.trees.notations.finish import finish
-from minimaze.trees.notations.nested import COMMENT, read_nested
-from minimaze.trees.source import LINE, Source
+from minimaze.trees.notations.outline import read_outline
+from minimaze.trees.notations.scripts import IGNORED, SKIPPED_BLOCKS, read_script
+from minimaze.trees.notations.tokens import CLOSERS, Kind, Token, tokenize
+from minimaze.trees.source import Source
 from minimaze.trees.tree import Tree
 
 MAX_TREE_BYTES = 20_000_000
-FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # round a tree that was pasted from Markdown
-# What may stand round nested lists: `tree = `, Lisp's `(define tree '`, or quotes.
-WRAPPING = re.compile(
-    r"(?:(?:(?:const|let|var) +)?\w+\s*=\s*|(?P<lisp>\((?:def\w+|set[qf])\s+\S+\s+))?"
-    r"(?P<quote>['\"`‘’“])?(?=[\[({])"
-)
-LISP = re.compile(r"^(?:'\([^,\n]*$|\((?:def\w+|set[qf]) )", re.MULTILINE)  # `;` starts a comment
-MARKED_ROOT = re.compile(r"(?:\w+ ?)?[(\[{] ?[^\W\d][\w ]*[)\]}][^,(\[]*")  # as in `Root (max)`
-CODE_START = re.compile(
-    r"(?:(?:const|let|var) +)?\w+(?:: [^=\n]+)?\s*=\s*(?:['\"]|[\w.]+[(\[])|[\w.]+[(\[]"
-    r"|import \w+(?: as \w+)?$|from [\w.]+ import |class \w+.*:$|//|\"\"\"",
-    re.MULTILINE,
-)
-ASSIGNMENT = re.compile(r"\n\w+ *= *[\w.]*[\[({]")  # with no indent, so it is in no outline
-CODE_INSIDE = re.compile(r"""['"‘“:=]|[A-Za-z][(\[]|[a-z]\.[a-z]|//|[0-9] +/ +[0-9]""")
+MAX_TOKENS_PER_NODE = 50
+FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # around a tree that was pasted from Markdown
+LISP = re.compile(r"^'\([^,;\n]*(;.*)?$", re.MULTILINE)  # there, `;` starts a comment
 
 
 def parse_tree(
@@ -40,10 +34,11 @@ def parse_tree(
     payoffs: bool = False,
     shape: Sequence[int] | None = None,
 ) -> Tree:
-    """A tree typed as nested lists, an outline, a drawing, Python or JSON.
+    """Read a tree typed as nested lists, an outline, a drawing, Python or JSON.
 
     `root` moves first (by default MAX), and errors cite `name`. With `payoffs`, each leaf is a
-    tuple with a number for each player, for `maxn`.
+    tuple with a number for each player, for `maxn`. With `shape`, the text is a row of leaves,
+    and each level has so many children.
 
     >>> tree = parse_tree("max(min(3, 12), min(2, 4))")
     >>> [leaf.utility() for leaf in tree.result(0).children]
@@ -60,7 +55,17 @@ def read_tree(
     if LISP.search(text):
         text = text.replace(";", "#")
     source = replace(source, text=FENCE.sub("", text))
-    return finish(source, _read(source), root, payoffs, shape)
+    _check_size(source)
+    lines = list(statements(tokenize(source.text)))
+    if not lines:
+        raise source.error(0, "expected a tree, such as [[3, 12, 8], [2, 4, 6]].")
+    if _is_outline(lines):
+        return finish(source, read_outline(source, lines), root, payoffs, shape)
+    try:
+        top = read_script(source, lines)
+    except RecursionError:  # as when a name stands for itself
+        raise source.too_deep() from None
+    return finish(source, top, root, payoffs, shape)
 
 
 def read_shape(text: str) -> tuple[int, ...]:
@@ -71,63 +76,22 @@ def read_shape(text: str) -> tuple[int, ...]:
     return tuple(map(int, words))
 
 
-def _read(source: Source) -> Draft:
-    text = source.text
-    first = LINE.search(text)
-    if not first:
-        raise source.error(0, "expected a tree, such as [[3, 12, 8], [2, 4, 6]].")
-    start, line = first.start(2), first[2].partition(" # ")[0].strip()
-    is_one_line = not LINE.search(text, first.end())
-    if not is_one_line and (MARKED_ROOT.fullmatch(line) or _is_drawing(text)):
-        return _read_outline(source)
-    if wrapping := WRAPPING.match(text, start):
-        return _read_lists(source, wrapping)
-    if is_one_line:
-        is_call = re.match(r"[^\W\d]\w* *[(\[{]", line) or CODE_START.match(line)
-        return _read_python(source) if is_call else read_nested(source, start, len(text))
-    is_open = line.count("(") + line.count("[") > line.count(")") + line.count("]")
-    is_call = re.fullmatch(r"[\w.]+[(\[].*", line)
-    if (CODE_START.match(text, start) and (is_open or not is_call)) or ASSIGNMENT.search(text):
-        return _read_python(source)
-    return _read_outline(source)
+def _check_size(source: Source) -> None:
+    """Refuse at once a text that is plainly too large. The readers count the nodes exactly."""
+    if len(source.text) <= source.max_nodes:
+        return
+    text, most = re.sub("#.*", "", source.text), source.max_nodes
+    words = len(re.sub(r"[,;()\[\]{}]", " ", text).split(maxsplit=MAX_TOKENS_PER_NODE * most))
+    is_only_numbers = not re.search(r"[^-0-9.,;\s()\[\]{}]", text.partition("\n")[2] or text)
+    if words >= (most if is_only_numbers else MAX_TOKENS_PER_NODE * most):
+        raise source.too_large()
 
 
-# These readers load when they are needed, which keeps the start of every command quick.
-
-
-def _is_drawing(text: str) -> bool:
-    from minimaze.trees.notations.drawing import BRANCH
-
-    return bool(BRANCH.search(text))
-
-
-def _read_outline(source: Source) -> Draft:
-    from minimaze.trees.notations.outline import read_outline
-
-    return read_outline(source)
-
-
-def _read_python(source: Source) -> Draft:
-    from minimaze.trees.notations.tables import read_python
-
-    return read_python(source)
-
-
-def _read_lists(source: Source, wrapping: re.Match[str]) -> Draft:
-    """Lists of numbers may be parted by anything. With more in them, they must be Python."""
-    start, end = wrapping.end(), len(source.text.rstrip())
-    if (wrapping["quote"] and source.text[end - 1] in "'\"’”") or (
-        wrapping["lisp"] and source.text[end - 1] == ")"
-    ):
-        end -= 1
-    inside = COMMENT.sub("", source.text[start:end])
-    if not CODE_INSIDE.search(inside) and "None" not in inside:
-        return read_nested(source, start, end)
-    try:
-        return _read_python(source)
-    except LimitError:
-        raise
-    except MinimazeError:
-        if "," in inside or re.search("['\"‘“:=]", inside):
-            raise
-        return read_nested(source, start, end)  # Lisp, as in (max(min 3 4) 5)
+def _is_outline(lines: list[list[Token]]) -> bool:
+    """Say whether the second line is indented below the first, which is not code or a list."""
+    if len(lines) < 2 or len(lines[1][0].text) <= len(lines[0][0].text):
+        return False
+    first = lines[0][1:]
+    is_list = first[0].text in CLOSERS and any(token.kind is Kind.NUMBER for token in first)
+    is_code = first[0].text in (*IGNORED, *SKIPPED_BLOCKS) and first[-1].text == ":"
+    return not (is_list and first[1].kind is not Kind.WORD) and not is_code

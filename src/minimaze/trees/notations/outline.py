@@ -1,248 +1,276 @@
-"""Reading a tree typed as an indented outline, each line `MOVE: NAME (KIND) = VALUE`."""
+"""Reading an indented outline, or a drawing of one. Each line is `MOVE: NAME (KIND) = VALUE`."""
 
 import re
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from minimaze.search import CHANCE, Player
 from minimaze.search.solver import MAX_DEPTH
-from minimaze.trees.notations.draft import (
-    QUANTITY,
+from minimaze.trees.notations.probabilities import P_WORDS, split_probability
+from minimaze.trees.notations.tokens import (
+    CLOSERS,
     Draft,
+    Kind,
+    Token,
+    is_probability,
+    joined,
     kind_named,
-    quantity,
+    number_of,
     unknown_kind,
     unknown_named,
 )
-from minimaze.trees.notations.drawing import as_outline
-from minimaze.trees.notations.probabilities import FIGURE, P_EQUALS, read_figure
-from minimaze.trees.source import LINE, Source
+from minimaze.trees.source import Source
 
-LONGEST_LINE = 1_000
-BULLET = re.compile(r"[-*•+]\s+")
-MOVE = re.compile(r"(.+?) ?(?::| ->|→)(?![^(]*\)) ?(?=\S)")
-BRACKETED = re.compile(r"[(\[{<] ?([^\W\d][\w ,'-]*?) ?[)\]}>]")
-FIRST_OF_SEVERAL = re.compile(r"([(\[])(\w+)[,;] ?")  # as in (min, p=0.5)
-SHAPE = re.compile("[▲△▼▽●○◯]")
-BARE_KIND = r"max|min|chance|m(?:ax|in)imi[sz]er|expect(?:ation|imax)?"
-AT_AN_END = re.compile(
-    rf"(?i)(?<!\S)(?:type ?= ?)?({BARE_KIND})(?: node)?$|^({BARE_KIND})(?: node)?(?!\S)"
-)
-STATIC = re.compile(r" ?[(\[](?:h|static|eval|value) ?[=:] ?(\([^()]*\)|[^()\[\]]*)[)\]]")
-PAYOFFS = re.compile(rf"[(\[<] ?{QUANTITY}(?:(?: ?[,;] ?| ){QUANTITY})+ ?[)\]>]")
-INFINITY = re.compile(r"""(?a)(-?)(?:float\(['"]([-+]?inf)(?:inity)?['"]\)|(?:math|np)\.(inf))""")
-# The probability in `F p=0.7 = 8`, `F = 8, p=0.7` and `F = 8 (0.7)`.
-NAMED_PROBABILITY = re.compile(rf"(?:, ?)?([(\[])?{P_EQUALS}({FIGURE})(?(1)[)\]])(?=$|[ ,:=])")
-LAST_PROBABILITY = re.compile(rf"(?:^|=) ?{QUANTITY}(,? [(\[]({FIGURE})[)\]])$")
-# The value in `D (3)`, `D (3, 5)`, `D, 3` and `D 3`.
-LAST_VALUE = re.compile(r"(.*?)(?: ?([(\[][^()\[\]]*[)\]])|,? (\S+))")
+MAX_TOKENS = 200  # in one line
+SHAPES = "▲△▼▽●○◯"
+# The kinds that need no brackets at the start or the end of a longer name.
+BARE_KIND = re.compile(r"(?i)max|min|chance|m(?:ax|in)imi[sz]er|expect(?:ation|imax)?")
 
 
-@dataclass(slots=True)
-class _Line:
-    node: Draft
-    indent: str
-    end: int
-    written: str = ""  # its value, as typed
-    parent: Draft | None = None
-
-
-def read_outline(source: Source) -> Draft:
-    if next(islice(LINE.finditer(source.text), 2 * source.max_nodes, None), None):
+def read_outline(source: Source, lines: list[list[Token]]) -> Draft:
+    is_drawing = any(line[0].text.strip() for line in lines)
+    if is_drawing:  # what `minimaze tree` prints below a tree is no part of it
+        lines = (
+            list(takewhile(lambda line: line[0].text or line[1].text != "Value", lines)) or lines
+        )
+    if len(lines) > source.max_nodes:
         raise source.too_large()
-    rows = list(islice(LINE.finditer(as_outline(source)), source.max_nodes + 1))
-    if len(rows) > source.max_nodes:
-        raise source.too_large()
-    if not rows:
-        raise source.error(0, "expected a node on each line, as in 'B (min)' or 'D = 3'.")
-    bulleted = all(BULLET.match(row[2]) for row in rows[1:])
-    lines = [_read_line(source, row, bulleted) for row in rows]
-    _link(source, lines)
-    leaves = [line for line in lines if not line.node.children]
-    uses_equals = any(line.node.has_value and line.node.name for line in leaves)
+    nodes = _link(source, lines)
+    rows = []
+    for node, (_, *tokens) in zip(nodes, lines, strict=True):
+        if len(tokens) > MAX_TOKENS:
+            raise source.error(node.at, f"expected at most {MAX_TOKENS} words and signs in a line.")
+        if sum((token.text in CLOSERS) - (token.text in CLOSERS.values()) for token in tokens) > 0:
+            raise source.error(node.at, "expected each bracket in this line to be closed.")
+        if tokens[0].text in ("-", "*", "•", "+") and tokens[1:] and tokens[1].at > tokens[0].end:
+            del tokens[0]  # a bullet
+        rows.append(
+            _read_line(source, node, _without_working(node, tokens) if is_drawing else tokens)
+        )
+    uses_equals = any(
+        node.has_value and rest for node, rest in zip(nodes, rows, strict=True) if not node.children
+    )
+    below_chance: set[Draft] = set()
+    for node, rest, line in zip(nodes, rows, lines, strict=True):
+        if node.children:
+            _read_inner(source, node, rest, nodes[0])
+            below_chance.update(node.drafts if node.kind is CHANCE else ())
+        elif node.has_value:
+            node.name = joined(rest)
+        elif not _read_leaf(source, node, rest, uses_equals, node in below_chance):
+            raise source.error(
+                line[-1].end, "expected '= NUMBER' here, as in 'D = 3', or children below."
+            )
+    return nodes[0]
+
+
+def _link(source: Source, lines: list[list[Token]]) -> list[Draft]:
+    """Make a node for each line, as a child of the nearest line above that has less indent."""
+    nodes: list[Draft] = []
+    path: list[tuple[Draft, str]] = []
     for line in lines:
-        if line.node.children:
-            _settle_inner(source, line, lines[0].node)
-        elif not line.node.has_value:
-            _settle_leaf(source, line, uses_equals)
-    if not uses_equals and all(line.node.name for line in leaves):
-        _take_last_numbers(source, [line for line in lines if line.node.children])
-    return lines[0].node
-
-
-def _link(source: Source, lines: list[_Line]) -> None:
-    path = lines[:1]
-    for line in lines[1:]:
-        closed = None
-        while path and len(path[-1].indent) >= len(line.indent):
-            closed = path.pop()
-        if not path:
+        node, indent = Draft(at=line[1].at), re.sub(r"[^\t]", " ", line[0].text)
+        sibling_indent = indent
+        while path and len(path[-1][1]) >= len(indent):
+            sibling_indent = path.pop()[1]
+        if nodes and not path:
             message = "expected an indent: a tree has one root, with its children indented below."
-            if re.fullmatch(rf"{QUANTITY}([\s,;]+{QUANTITY})+", lines[0].node.name):
-                message = "expected brackets round each row."
-            raise source.error(line.node.at, f"{message} Or type lists, as in [[3, 12], [2, 4]].")
-        parent = path[-1]
-        if not line.indent.startswith(parent.indent) or (closed and closed.indent != line.indent):
-            message = "expected the indent of a line above. Use only spaces, or only tabs."
-            raise source.error(line.node.at, message)
+            raise source.error(node.at, f"{message} Or type lists, as in [[3, 12], [2, 4]].")
+        if path and (sibling_indent != indent or not indent.startswith(path[-1][1])):
+            raise source.error(
+                node.at, "expected the indent of a line above. Use only spaces, or only tabs."
+            )
         if len(path) > MAX_DEPTH:
             raise source.too_deep()
-        parent.node.children.append(line.node)
-        line.parent = parent.node
-        path.append(line)
+        if path:
+            path[-1][0].children.append(node)
+        nodes.append(node)
+        path.append((node, indent))
+    return nodes
 
 
-def _read_line(source: Source, row: re.Match[str], bulleted: bool) -> _Line:
-    text, node = row[2].partition(" # ")[0].rstrip(), Draft(at=row.start(2))
-    line = _Line(node, row[1], node.at + len(text))
-    if len(text) > LONGEST_LINE:
-        raise source.error(node.at, f"expected a line of at most {LONGEST_LINE:,} characters.")
-    is_label = text.endswith(":")
-    text = " ".join(text.removesuffix(":").split())
-    if bulleted and (bullet := BULLET.match(text)):
-        text = text[bullet.end() :]
-    text = _take_marks(source, line, text)
-    if move := MOVE.match(text):
-        node.move, text = move[1], text[move.end() :]
-    text = _take_probability(node, text)
-    name, equals, written = text.rpartition("=")
-    if (equals or not unknown_named(text)) and _take_value(source, line, written.strip()):
-        text = name.removesuffix(":")
-        if not equals and not node.move and is_label and _is_probability(line.written):
-            node.move, node.has_value = line.written, False
-    if node.kind is None and not node.has_value:
-        text = _take_bare_kind(node, text)
-    node.name = text.strip()
-    return line
+def _without_working(node: Draft, tokens: list[Token]) -> list[Token]:
+    """Remove what `minimaze tree` adds to a line: a cross, an arrow, α, β and a worked value."""
+    if tokens[0].text in ("✗", "X") and tokens[-1].text == "examined":
+        tokens = tokens[1:]
+    for place, (before, token) in enumerate(pairwise(tokens), start=1):
+        is_apart = token.at > before.end + 1
+        if token.text in ("↑", "^") or (is_apart and token.text in ("α", "alpha", "never", "best")):
+            tokens = tokens[:place]
+            break
+    is_ours = any(token.text in (*SHAPES, "MAX", "MIN", "CHANCE") for token in tokens)
+    start = max((start for start, end in _brackets(tokens) if end == len(tokens)), default=0)
+    if is_ours and start and tokens[start].at > tokens[start - 1].end + 1:
+        if node.children:
+            return tokens[:start]
+        if "=" in (each.text for each in tokens[start:]):  # (y = 3) is the unknown y
+            return tokens[: start + 2] + tokens[-1:]
+    return tokens
 
 
-def _take_marks(source: Source, line: _Line, text: str) -> str:
-    """Take out a kind such as `(min)` or `▼`, and a static value such as `[h=9]`."""
-    if (first := FIRST_OF_SEVERAL.search(text)) and kind_named(first[2]) is not None:
-        text = text.replace(first[0], f"({first[2]}) {first[1]}", 1)
-    for found in (*BRACKETED.finditer(text), *SHAPE.finditer(text)):
-        if (kind := kind_named(found[found.lastindex or 0])) is None:
+def _brackets(tokens: list[Token]) -> Iterator[tuple[int, int]]:
+    """Yield the start and the end of each outermost pair of brackets."""
+    depth = start = 0
+    for place, token in enumerate(tokens):
+        if token.text in CLOSERS:
+            start, depth = start if depth else place, depth + 1
+        elif token.text in CLOSERS.values() and depth:
+            depth -= 1
+            if not depth:
+                yield start, place + 1
+
+
+def _find(tokens: list[Token], *signs: str) -> list[int]:
+    """Return where these signs stand outside brackets."""
+    places = [place for place, token in enumerate(tokens) if token.text in signs]
+    return [p for p in places if not any(start < p < end for start, end in _brackets(tokens))]
+
+
+def _read_line(source: Source, node: Draft, tokens: list[Token]) -> list[Token]:
+    """Give the node its kind, its move and any `= VALUE`. Return the tokens that are left."""
+    for start, end in reversed(list(_brackets(tokens))):
+        inside = tokens[start + 1 : end - 1]
+        if (kind := kind_named(joined(inside))) is not None:
+            if node.kind not in (None, kind):
+                raise source.error(node.at, "expected one kind for this node, as in 'B (min)'.")
+            node.kind = kind
+        elif [each.text for each in inside[:2]] != ["h", "="] or not _take_value(
+            source, node, inside[2:]
+        ):
             continue
-        if line.node.kind not in (None, kind) and found.re is BRACKETED:
-            raise source.error(line.node.at, "expected one kind for this node, as in 'B (min)'.")
-        line.node.kind = kind if line.node.kind is None else line.node.kind
-        text = text.replace(found[0], " ", 1)
-    if (static := STATIC.search(text)) and _take_value(source, line, static[1]):
-        text = text.replace(static[0], "", 1)
-    return " ".join(text.split()).replace(" :", ":")
+        del tokens[start:end]
+    for shape in [token for token in tokens if token.text in SHAPES]:
+        node.kind = kind_named(shape.text) if node.kind is None else node.kind
+        tokens.remove(shape)
+    if tokens and tokens[-1].text == ":" and not (len(tokens) == 2 and is_probability(tokens[0])):
+        del tokens[-1]
+    for place in _find(tokens, ":", "->", "→")[:1]:
+        node.move, tokens = joined(tokens[:place]), tokens[place + 1 :]
+    for place in _find(tokens, "="):
+        before, after = tokens[:place], tokens[place + 1 :]
+        if _starts_probability(before, after):
+            continue
+        size = next((end for start, end in _brackets(after) if not start), 1)
+        is_alone = not split_probability(joined(after[size:]))[1]  # but for any probability
+        if (
+            is_alone
+            and not (node.children and unknown_named(joined(after)))
+            and _take_value(source, node, after[:size])
+        ):
+            return before + after[size:]
+        if not node.children or after[size:] or (before and kind_named(joined(after)) is not None):
+            raise source.error(
+                tokens[place].end, "expected a number, as in 'D = 3', or an unknown such as x."
+            )
+    return tokens
 
 
-def _take_bare_kind(node: Draft, text: str) -> str:
-    if isinstance(kind := kind_named(text), Player) and text.lower() not in ("die", "mini"):
-        node.kind = kind
-        return "" if AT_AN_END.fullmatch(text) else text
-    if found := AT_AN_END.search(text):
-        node.kind = kind_named(found[found.lastindex or 0])
-        return text[: found.start()] + text[found.end() :]
-    return text
+def _starts_probability(before: list[Token], after: list[Token]) -> bool:
+    """Say whether an `=` is that of `F p=0.7`. In `P = 3` it is that of a leaf called P."""
+    if not (before and after and before[-1].text.lower() in P_WORDS):
+        return False
+    return len(after) > 1 or (
+        len(before) > 1 and before[-1].text != "P" and is_probability(after[0])
+    )
 
 
-def _is_probability(word: str) -> bool:
-    return bool(re.fullmatch(FIGURE, word)) and not word.isdigit() and read_figure(word) <= 1
-
-
-def _take_probability(node: Draft, text: str) -> str:
-    """Take out a probability that would be mistaken for the value, or would hide it."""
-    if found := NAMED_PROBABILITY.search(text):
-        before, after = text[: found.start()], text[found.end() :]
-        is_plain = before and _is_probability(found[2]) and "P" not in found[0]
-        if after or found[1] or "=" in before or is_plain:  # but `P = 3` is a leaf called P
-            node.chance = read_figure(found[2])
-            return f"{before.strip()} {after.strip(' ,')}".strip()
-    if (found := LAST_PROBABILITY.search(text)) and _is_probability(found[2]):
-        node.chance = read_figure(found[2])
-        return text[: found.start(1)]
-    return text
-
-
-def _take_value(source: Source, line: _Line, word: str) -> bool:
-    """Give the node the value that `word` spells, if it spells one."""
-    node, at = line.node, max(line.node.at, line.end - len(word))
-    if re.fullmatch(QUANTITY, word):
-        node.value = quantity(source, word, at)
-    elif PAYOFFS.fullmatch(word):
-        node.value = tuple(quantity(source, each, at) for each in re.findall(QUANTITY, word))
-    elif found := INFINITY.fullmatch(word):
-        node.value = float(found[2] or found[3]) * (-1 if found[1] else 1)
-    elif unknown := unknown_named(word):
-        node.unknown = unknown
+def _take_value(source: Source, node: Draft, tokens: list[Token]) -> bool:
+    """Give the node the number, the unknown or the payoffs that the tokens spell, if they do."""
+    inside = [token for token in tokens[1:-1] if token.text not in ",;"]
+    is_bracketed = len(inside) > 1 and CLOSERS.get(tokens[0].text) == tokens[-1].text
+    if is_bracketed and all(token.kind is Kind.NUMBER for token in inside):
+        node.value = tuple(number_of(source, token) for token in inside)
+    elif len(tokens) == 1 and tokens[0].kind is Kind.NUMBER:
+        node.value = number_of(source, tokens[0])
+    elif len(tokens) == 1 and unknown_named(tokens[0].text):
+        node.unknown = unknown_named(tokens[0].text)
     else:
         return False
-    node.has_value, line.written = True, word
+    node.has_value = True
     return True
 
 
-def _settle_inner(source: Source, line: _Line, top: Draft) -> None:
-    node = line.node
-    if node.unknown or (isinstance(node.value, tuple) and not node.name):  # a name, such as (1, 2)
-        node.name = f"{node.name} = {line.written}" if node.name else line.written
-        node.unknown, node.value, node.has_value = None, 0, False
-    is_named_by_number = node.kind is not None and "=" not in source.text[node.at : line.end]
-    if node.has_value and not node.name and (is_named_by_number or not node.move):
-        is_ordinary = top.name or top.move or not top.has_value
-        if is_ordinary and not node.move and _is_probability(line.written):
-            node.move, node.value, node.has_value = line.written, 0, False
-        elif is_named_by_number:
-            node.name, node.value, node.has_value = line.written, 0, False
-        elif is_ordinary and node.kind is None:
+def _read_inner(source: Source, node: Draft, tokens: list[Token], root: Draft) -> None:
+    """Read the name of an inner node, which may turn out to be a kind or a static value."""
+    if len(tokens) == 1 and tokens[0].kind is Kind.NUMBER and not node.has_value:
+        is_all_numbers = node is root or (root.has_value and not (root.name or root.move))
+        if node.kind is None and (node.move or is_all_numbers):
+            _take_value(source, node, tokens)
+            return
+        if node.kind is None and not is_probability(tokens[0]):
             raise source.error(
                 node.drafts[0].at,
                 "expected no indent: the line above is only a value, which makes it a leaf. "
                 "Write '1 (max)' to name a node by a number, or 'B = 1' for a static value.",
             )
-    if node.kind is None and node.has_value:
-        node.name = _take_bare_kind(node, node.name).strip()
-    if node.kind is None and (found := BRACKETED.search(node.name)):
-        raise unknown_kind(source, max(node.at, source.text.find(found[0], node.at)), found[1])
+    node.name = joined(_without_bare_kind(node, tokens))
+    for start, end in _brackets(tokens) if node.kind is None else ():
+        word = joined(tokens[start + 1 : end - 1])
+        if split_probability(word)[1][:1].isalpha():
+            raise unknown_kind(source, tokens[start].at, word)
 
 
-def _settle_leaf(source: Source, line: _Line, uses_equals: bool) -> None:
-    """Find the value of a leaf that has no `= VALUE`."""
-    node, text = line.node, line.node.name
-    below_chance = line.parent is not None and line.parent.kind is CHANCE
-    if re.fullmatch(rf"{QUANTITY}([\s,;]+{QUANTITY})+", text):
-        first, *rest = text.replace(",", " ").split()
-        if not (below_chance and len(rest) == 1 and _is_probability(first)):
-            raise source.error(line.end, "expected one leaf a line, indented below its parent.")
-    if (text.islower() or text == "?" or node.move) and _take_value(source, line, text):
-        node.name = ""
-        return
-    if found := LAST_VALUE.fullmatch(text):
-        name, bracketed, last = found.groups()
-        if bracketed:  # our own drawings have (y = 3) for an unknown that was given a number
-            words = [bracketed, bracketed[1:-1].partition(" = ")[0].strip()]
-        else:
-            words = [] if uses_equals or (unknown_named(last) and last not in "xyz") else [last]
-        if bracketed and below_chance and _is_probability(words[1]) and not node.kind:
-            words = []  # as in `D (0.4)`, whose value is missing
-        previous = name.rpartition(" ")[2]
-        is_doubtful = re.fullmatch(QUANTITY, previous) and not _is_probability(previous)
-        if "=" in name or (is_doubtful and last and name != previous):  # as in `D 3 0.4`
-            words = []
-        if any(_take_value(source, line, word) for word in words):
-            node.name = name
-            return
-    if "=" in text:
-        at = source.text.rindex("=", 0, line.end) + 1
-        raise source.error(at, "expected a number, as in 'D = 3', or an unknown such as x.")
-    raise source.error(line.end, "expected '= NUMBER' here, as in 'D = 3', or children below.")
+def _without_bare_kind(node: Draft, tokens: list[Token]) -> list[Token]:
+    """Read a kind that has no brackets, as in `chance`, `MIN B` or `B min node`."""
+    name = split_probability(joined(tokens))[1]
+    words = [word for word in re.findall(r"[^\s<>]+", name) if word.lower() != "node"]
+    is_seat = isinstance(node.kind, int)  # our own drawings then have MAX for the triangle
+    for word in words[-1:] + words[:1] if node.kind is None or is_seat else ():
+        if BARE_KIND.fullmatch(word):
+            node.kind = node.kind if is_seat else kind_named(word)
+            return [
+                token for token in tokens if token.text != word and token.text.lower() != "node"
+            ]
+    if (
+        node.kind is None
+        and isinstance(kind_named(name), Player)
+        and name.lower() not in ("die", "mini")
+    ):
+        node.kind = kind_named(name)
+    return tokens
 
 
-def _unbracketed(name: str) -> str:
-    return re.sub(r" ?[(\[](\S+)[)\]]$", r" \1", name)
-
-
-def _take_last_numbers(source: Source, inner: list[_Line]) -> None:
-    """Where leaves are typed as `U 2`, an inner `S 9` has a static value, but `Node 9` has not."""
-    split = [(line, *_unbracketed(line.node.name).rpartition(" ")[::2]) for line in inner]
-    valued = [each for each in split if each[1] and re.fullmatch(QUANTITY, each[2])]
-    if len({name for _, name, _ in valued}) >= max(2, len(inner) - 1, len(valued)):
-        for line, name, word in valued:
-            if not (_is_probability(word) or line.node.has_value):
-                line.node.name = name
-                _take_value(source, line, word)
+def _read_leaf(
+    source: Source, node: Draft, tokens: list[Token], uses_equals: bool, is_below_chance: bool
+) -> bool:
+    """Read a leaf that has no `=`: a value alone, `D (3)`, or `D 3` if no other leaf has `=`."""
+    is_name = (
+        len(tokens) == 1
+        and tokens[0].kind is Kind.WORD
+        and tokens[0].text != tokens[0].text.lower()
+    )
+    if (node.move or not is_name) and _take_value(source, node, tokens):
+        return True
+    start = max((start for start, end in _brackets(tokens) if end == len(tokens)), default=None)
+    if start is not None:
+        name, value = tokens[:start], tokens[start + 1 : -1]
+        if len(value) > 1:
+            value = tokens[start:]
+    else:
+        name, value = tokens[:-1], tokens[-1:]
+        is_apart = name and (name[-1].end < value[0].at or name[-1].text == ",")
+        if (
+            uses_equals
+            or not is_apart
+            or (value[0].kind is Kind.WORD and value[0].text not in "xyz")
+        ):
+            return False
+    name = _without_bare_kind(node, name)
+    if (
+        start is not None
+        and is_below_chance
+        and node.kind is None
+        and is_probability(tokens[start + 1])
+        and len(value) == 1
+    ):
+        return False  # in `D (0.4)` the value is missing
+    last = [token for token in name if token.text != ","][-1:]
+    if (
+        last
+        and last[0].kind is Kind.NUMBER
+        and node.kind is None
+        and not (is_probability(last[0]) and (name[1:] or is_below_chance))
+    ):
+        return False  # two numbers, as in `3 4` and `D 3 0.4`
+    node.name = joined(name).removesuffix(",")
+    return _take_value(source, node, value)
