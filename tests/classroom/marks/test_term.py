@@ -251,6 +251,7 @@ def test_what_is_typed_during_a_run_or_after_a_kill_is_kept(quickly, monkeypatch
         ({"q1": "2-Mar"}, f"line 3: {ADA}: q1 is '2-Mar'. Type a number"),
         ({"total": "-1"}, "total is '-1'"),
         ({"q1": "25"}, "25 is above the maximum of 3 for q1"),
+        ({"row_id": "row99"}, "no row_id 'row99'"),
         ({"student": BO}, f"{BO} has the row_id of {ADA}"),
         ({"student": "Mean", "row_id": ""}, "has no student 'Mean'"),
         ({"student": CY, "row_id": ""}, "on line 2 too"),
@@ -262,6 +263,19 @@ def test_a_slip_in_the_gradebook_stops_the_run_and_loses_nothing(quickly, cells,
     typed = Path("grades/gradebook.csv").read_bytes()
     assert words in quickly(*WITH_ROSTER, status=2).err
     assert Path("grades/gradebook.csv").read_bytes() == typed
+
+
+def test_a_workbook_and_another_column_are_asked_about_and_a_lost_record_is_named(quickly):
+    quickly(*WITH_ROSTER)
+    Path("grades/gradebook.xlsx").touch()
+    folders.edit(Path("sheet.csv"), "HW 2 (501)", "HW 3 (502)")
+    said = quickly(*WITH_ROSTER).out
+    assert "gradebook.xlsx is not read" in said
+    assert "were for the column HW 2 (501), and now fill HW 3 (502)" in said
+    Path("grades/record.json").write_text("{")
+    assert "record.json: it is damaged" in quickly(*WITH_ROSTER, status=2).err
+    Path("grades/record.json").unlink()
+    assert "record.json beside it is missing" in quickly(*WITH_ROSTER, status=2).err
 
 
 def test_two_levels_and_a_question_marked_by_hand(quickly):

@@ -106,7 +106,7 @@ def test_a_term(grade, monkeypatch, seed):
         narrowing = step() if rng.random() < 0.7 else step()[:0]
         command = ["grade", *WITH_ROSTER, "--late", term.late, *narrowing]
         while rng.random() < 0.4:
-            run_until_killed(command, [True] * rng.randrange(22), monkeypatch)
+            run_until_killed(command, [True] * rng.randrange(30), monkeypatch)
             term.correct()
         grade(*command[1:])
         found, rows = totals(), gradebook()

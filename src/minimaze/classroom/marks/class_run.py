@@ -61,6 +61,9 @@ def run_class(run: ClassRun) -> tuple[Outputs, list[str]]:
     run = replace(run, assignment=with_ours.assignment(run.source))
     chosen, rubrics = _choose_questions(run, record)
     questions = _compare_flags(run, record, column, len(chosen) < len(record.columns))
+    for path in sorted({*run.output.glob("gradebook*")} - {run.output / GRADEBOOK}):
+        text = f"{path.name} is not read. Save corrections in {GRADEBOOK}, and move that file away."
+        questions.append(OpenQuestion(Topic.FILE, "", text))
     out_of = _scaled_to(run, record, column)
     wanted = next(iter(rubrics.values())).suite.edition.student_files
     answers = run.output / asking.ANSWERS_FILE

@@ -104,8 +104,10 @@ def _find_row(
     """Return the row as we wrote it. Its id decides, since a spreadsheet may change a name."""
     name = cells["student"]
     named = by_name.get(_shown(name))
-    found = re.fullmatch(r"(?i)row(\d{1,9})", cells.get(_ROW_ID, ""))
-    if found and int(found[1]) < len(record.rows):
+    if row_id := cells.get(_ROW_ID):
+        found = re.fullmatch(r"(?i)row(\d{1,9})", row_id)
+        if not found or int(found[1]) >= len(record.rows):
+            raise table.error(row, f"this folder has no {_ROW_ID} {row_id[:20]!r}. Put it back.")
         written = record.rows[int(found[1])]
         if named and named.name != written.name:
             raise table.error(row, f"{name} has the {_ROW_ID} of {written.name}. Undo that change.")

@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 from minimaze.classroom.handins.questions import ANSWERS_FILE
 from minimaze.classroom.handins.students import named
 from minimaze.classroom.marks.feedback import StudentFeedback
-from minimaze.classroom.marks.gradebook import GRADEBOOK, gradebook_text
+from minimaze.classroom.marks.gradebook import GRADEBOOK, file_digest, gradebook_text
 from minimaze.classroom.marks.record import CLASS_FORMAT, RECORD_FILE, TOTAL, Record, Store
 from minimaze.classroom.marks.returns import Feedback, feedback_zip
 from minimaze.classroom.marks.review import Ask, Move, number
 from minimaze.classroom.marks.runs import Rubric, instructors_notes
 from minimaze.classroom.marks.similarity import MISSING, CloseMatch
 from minimaze.classroom.marks.upload import Mark, MarkColumn
+from minimaze.common.files import write_file
 from minimaze.common.folders import replacing, unused_name
 from minimaze.common.spreadsheet import csv_text
 from minimaze.common.templating import render
@@ -68,9 +69,9 @@ class Outputs:
                 (draft / each.entry.page).write_bytes(page.encode())
                 if student.feedback_name in to_return:
                     returned[student.feedback_name] = Feedback(page, text)
-            files: dict[str, str | bytes] = (
-                {"feedback.zip": feedback_zip(returned)} if returned else {}
-            )
+            files: dict[str, str | bytes] = {}
+            if returned:
+                files["feedback.zip"] = feedback_zip(returned)
             if column:
                 marks = {
                     each.entry.student.roster_id: Mark(each.uploaded, each.line())
@@ -86,9 +87,9 @@ class Outputs:
             files["results.json"] = json.dumps(self.as_json() | {"flags": record.flags}, indent=1)
             files[RECORD_FILE] = record.as_text()
             for name, content in files.items():
-                (draft / name).write_bytes(
-                    content.encode() if isinstance(content, str) else content
-                )
+                write_file(draft / name, content)
+        if file_digest(folder / record.backup / GRADEBOOK) != record.gradebook_read:
+            self.notices.append(f"{GRADEBOOK} was saved just now. Run again, so that it counts.")
         return [*OUTPUTS, *(name for name in OUTPUTS_WITH_ROSTER if name in files)]
 
     def _to_return(self) -> set[str]:

@@ -19,6 +19,7 @@ CLASS_FORMAT = Format("class", 1)
 RECORD_FILE = "record.json"
 MAX_BYTES = 500_000_000
 TOTAL = "total"  # stands beside the questions' names, wherever marks are kept by column
+_RESTORE = f"Copy {RECORD_FILE} and gradebook.csv back from the newest earlier folder."
 
 Marks = dict[str, float | None]  # by column; None where there is no mark
 
@@ -239,12 +240,14 @@ def read_record(folder: Path) -> Record:
                     kind.check(stored := json.loads(read_bytes(folder / name, MAX_BYTES)))
                     return load(Record, stored) if kind is FORMAT else _from_results(stored)
                 except (ValueError, LookupError, TypeError, RecursionError):
-                    raise FormatError("it is damaged. Put back a copy from earlier/.") from None
+                    raise FormatError(f"it is damaged. {_RESTORE}") from None
     return Record()
 
 
 def _from_results(stored: Any) -> Record:
     """Make a record of a folder that has only results.json. Its work must be graded again."""
+    if "moved" in stored:  # which the releases without a record did not write
+        raise FormatError(f"the {RECORD_FILE} beside it is missing. {_RESTORE}")
     record = Record(flags=stored.get("flags", {}), release="")
     for each in stored["students"]:
         questions, name, id = each["questions"], each["student"], each.get("id", "")
