@@ -14,7 +14,7 @@ from minimaze.grading import pages
 
 @dataclass
 class StudentFeedback:
-    """`out_of` is the maximum of the platform's column, if the marks are scaled to it."""
+    """One student's marks. `out_of` is the platform's maximum, if they are scaled to it."""
 
     record: Record
     entry: Entry
@@ -50,14 +50,12 @@ class StudentFeedback:
         for name in (name for name in self.corrected if name != TOTAL):
             yield self._correction(name, beneath[name])
         if entry.days_late:
-            loss = f"{counted(entry.days_late, 'day')} late: {entry.late_percent:g}% of the"
-            left = f"{number(self.before_penalty)} points is taken off, which leaves"
-            is_known = beneath[TOTAL] is not None
-            yield (
-                f"{loss} {left} {number(beneath[TOTAL])}."
-                if is_known
-                else f"{loss} points is lost."
-            )
+            late = f"{counted(entry.days_late, 'day')} late: {entry.late_percent:g}% of the"
+            if beneath[TOTAL] is None:
+                yield f"{late} points is taken off."
+            else:
+                points, left = number(self.before_penalty), number(beneath[TOTAL])
+                yield f"{late} {points} points is taken off, which leaves {left}."
         if TOTAL in self.corrected:
             yield self._correction("the total", beneath[TOTAL])
         if entry.reason:

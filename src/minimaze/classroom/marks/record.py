@@ -52,9 +52,6 @@ class Result:
     confinement: str = ""
     is_unwritten: bool = False  # the problem is only that the file lacks this question's class
 
-    def is_for(self, work: str, rubric: str) -> bool:
-        return (self.work, self.rubric) == (work, rubric)
-
 
 class Details(NamedTuple):
     """What a student may read of one question's run."""
@@ -73,6 +70,11 @@ class Candidate:
     time: str = ""
     left_out: tuple[str, ...] = ()
     results: dict[str, Result] = field(default_factory=dict)
+
+    def is_graded(self, question: str, rubric: str) -> bool:
+        """Return whether the question's result is from these very files and this rubric."""
+        result = self.results.get(question)
+        return result is not None and (result.work, result.rubric) == (self.digest, rubric)
 
     def points(self, question: str) -> float | None:
         return self.results[question].points if question in self.results else None

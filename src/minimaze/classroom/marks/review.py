@@ -1,4 +1,4 @@
-"""What the instructor must hear after a run: the open questions, and whose marks moved."""
+"""What a run tells the instructor: the open questions, and whose marks moved."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -27,6 +27,7 @@ class Move(NamedTuple):
 
 
 def number(points: float | None) -> str:
+    """Return a mark as text."""
     return "no mark" if points is None else f"{points:.10g}"
 
 
@@ -53,6 +54,7 @@ def open_questions(
 def _about_marks(
     record: Record, entry: Entry, marks: Marks, rubrics: Mapping[str, Rubric]
 ) -> Iterator[str]:
+    """Yield the questions about one student's missing, outdated or corrected marks."""
     if entry.is_kept:
         yield (
             "The download has no hand-in now, so the earlier marks are kept. "
@@ -80,7 +82,7 @@ def _about_marks(
             continue
         elif result and result.points is None:
             yield f"{name} has no mark: {result.problem} Or else {TYPE_IT.lower()}."
-        elif entry.candidates and not (result and result.is_for(entry.digest, rubric)):
+        elif not all(work.is_graded(name, rubric) for work in entry.candidates):
             yield f"{name} is not graded on today's hand-in and tests. Run again without -q."
 
 

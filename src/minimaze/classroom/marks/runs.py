@@ -144,12 +144,11 @@ class Grader:
 
     def _reuse(self, work: Candidate, question: str, rubric: str) -> bool:
         """Take the result for this work and rubric from the record or the store, if it is there."""
-        known = work.results.get(question)
-        if not (known and known.is_for(work.digest, rubric)):
+        if not work.is_graded(question, rubric):
             if not self.store.has(name := f"{work.digest}-{rubric}"):
                 return False
-            known = work.results[question] = load(Result, json.loads(self.store.read(name)))
-        return self.store.has(known.details)
+            work.results[question] = load(Result, json.loads(self.store.read(name)))
+        return self.store.has(work.results[question].details)
 
     def _run(self, jobs: list[Job]) -> Iterator[tuple[Job, dict[str, Result]]]:
         with (
