@@ -1,4 +1,4 @@
-"""The game trees that tests and probes put to a student's search."""
+"""The game trees that tests and probes give to a student's search."""
 
 import random
 from collections import Counter
@@ -43,7 +43,7 @@ class StateTree:
         return self.is_win(name) or name in self.losses
 
     def score(self, name: str) -> float:
-        """Raises KeyError for a state that has no evaluation."""
+        """Return a state's score, or raise KeyError if it has none."""
         return self.scores[name.partition("+")[0] if self.open_ended else name]
 
     def value(self, name: str) -> float:
@@ -78,7 +78,7 @@ class Position:
 
 
 def sketch(agents: int, shape: Any) -> StateTree:
-    """An open-ended tree from nested lists. A leaf is a number, "win 5" or "lose -3".
+    """Build an open-ended tree from nested lists. Leaves: 4, "win 5" or "lose -3".
 
     States are named by level, then from the left: a, b1, b2, c1. A dict names its own actions.
     """
@@ -104,13 +104,13 @@ def sketch(agents: int, shape: Any) -> StateTree:
 
 
 def random_shape(
-    dice: random.Random, plies: int, widths: tuple[int, ...], values: range, endings: float = 0
+    rng: random.Random, plies: int, widths: tuple[int, ...], values: range, endings: float = 0
 ) -> list[Any]:
-    """A shape for `sketch`. `endings` is the share of states in which the game is over."""
+    """Return a shape for `sketch`. `endings` is the share of states in which the game is over."""
 
     def grow(left: int) -> Any:
-        if dice.random() < endings:
-            return f"{dice.choice(['win', 'lose'])} {dice.choice(values)}"
-        return [grow(left - 1) for _ in range(dice.choice(widths))] if left else dice.choice(values)
+        if rng.random() < endings:
+            return f"{rng.choice(['win', 'lose'])} {rng.choice(values)}"
+        return [grow(left - 1) for _ in range(rng.choice(widths))] if left else rng.choice(values)
 
-    return [grow(plies - 1) for _ in range(max(2, dice.choice(widths)))]
+    return [grow(plies - 1) for _ in range(max(2, rng.choice(widths)))]

@@ -1,6 +1,7 @@
-"""A tree's states as the student's code meets them. They keep a log of what it does."""
+"""The states of a test's tree, as the student's code sees them. They log how they are used."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 from types import ModuleType
 from typing import Any
 
@@ -17,31 +18,44 @@ class PacmanOnlyError(AttributeError):
     pass
 
 
+class Use(Enum):
+    """What the code asked of a state."""
+
+    ACTIONS = auto()
+    GENERATE = auto()  # it is logged with the new state
+    SCORE = auto()
+    EVALUATE = auto()  # by the evaluation function that the test supplies
+    IS_OVER = auto()
+    AGENT_COUNT = auto()
+
+
 class Log:
-    """The states that were generated, and those whose value was asked for in either way."""
+    """The states that were generated, and those whose value was asked for."""
 
     def __init__(self, tree: StateTree) -> None:
         self.tree = tree
         self.generated = {tree.start}
-        self.valued: dict[str, set[str]] = {"score": set(), "evaluate": set()}
+        self.valued: set[str] = set()
+        self._evaluated: set[str] = set()
 
-    def add(self, kind: str, state: str, agent: object = None) -> None:
-        """`kind` is "actions", "generate" (which gave `state`), "score" or "evaluate"."""
-        if kind == "generate":
+    def add(self, use: Use, state: str, agent: object = None) -> None:
+        if use is Use.GENERATE:
             self.generated.add(state)
-        elif kind in self.valued:
-            self.valued[kind].add(state)
+        elif use in (Use.SCORE, Use.EVALUATE):
+            self.valued.add(state)
+            if use is Use.EVALUATE:
+                self._evaluated.add(state)
 
     @property
     def only_scored(self) -> list[str]:
-        """The leaves that got `getScore` alone. A look at the score beside it is fine."""
-        states = self.valued["score"] - self.valued["evaluate"]
+        """The leaves that were given to `getScore`, and never to the evaluation function."""
+        states = self.valued - self._evaluated
         return sorted(s for s in states if self.generated.isdisjoint(self.tree.moves(s).values()))
 
     def as_json(self) -> dict[str, list[str]]:
         return {
             "generated": list(self.generated),
-            "evaluated": list(self.valued["score"] | self.valued["evaluate"]),
+            "evaluated": list(self.valued),
             "only_scored": self.only_scored,
         }
 
@@ -59,7 +73,7 @@ class MultiagentTreeState:
         self._name = self.state = state
 
     def getLegalActions(self, agentIndex: int = 0) -> list[str]:
-        self._log.add("actions", self._name, agentIndex)
+        self._log.add(Use.ACTIONS, self._name, agentIndex)
         return list(self._log.tree.moves(self._name))
 
     def generateSuccessor(self, agentIndex: int, action: str) -> "MultiagentTreeState":
@@ -67,7 +81,7 @@ class MultiagentTreeState:
         if action not in moves:
             legal = ", ".join(moves) or "none, as the game is over"
             raise KeyError(f"{action!r} is not legal in state {self._name}. Legal: {legal}.")
-        self._log.add("generate", moves[action], agentIndex)
+        self._log.add(Use.GENERATE, moves[action], agentIndex)
         return MultiagentTreeState(self._log, moves[action], self._ply + 1)
 
     def getNextState(self, agentIndex: int, action: str) -> "MultiagentTreeState":
@@ -76,16 +90,19 @@ class MultiagentTreeState:
     generateChild = getNextState
 
     def isWin(self) -> bool:
+        self._log.add(Use.IS_OVER, self._name)
         return self._log.tree.is_win(self._name)
 
     def isLose(self) -> bool:
+        self._log.add(Use.IS_OVER, self._name)
         return self._name in self._log.tree.losses
 
     def getNumAgents(self) -> int:
+        self._log.add(Use.AGENT_COUNT, self._name)
         return self._log.tree.agents
 
     def getScore(self) -> float:
-        return _look_up(self, "score")
+        return _look_up(self, Use.SCORE)
 
     def __getattr__(self, name: str) -> Any:
         from minimaze.course.state import GameState
@@ -97,7 +114,7 @@ class MultiagentTreeState:
 
 
 def supplied_evaluation(currentGameState: MultiagentTreeState) -> float:
-    return _look_up(currentGameState, "evaluate")
+    return _look_up(currentGameState, Use.EVALUATE)
 
 
 def with_supplied_evaluation(
@@ -117,11 +134,11 @@ def with_supplied_evaluation(
     return agent
 
 
-def _look_up(state: MultiagentTreeState, kind: str) -> float:
-    state._log.add(kind, state._name)
+def _look_up(state: MultiagentTreeState, use: Use) -> float:
+    state._log.add(use, state._name)
     tree = state._log.tree
     try:
-        return tree.score(state._name) if kind == "score" else tree.value(state._name)
+        return tree.score(state._name) if use is Use.SCORE else tree.value(state._name)
     except KeyError:
         raise NoEvaluationError(
             "getScore() called on non-terminal state or before maximum depth achieved "

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from minimaze.grading import diagnosis
+from minimaze.grading.cases.casefiles import why_broken
 from minimaze.grading.cases.suite import (
     QUESTION_SECONDS,
     Case,
@@ -36,7 +36,7 @@ UNFINISHED = "Not graded: grading stopped before it finished this question."
 
 
 class Listener:
-    """Something that follows the grading as it goes."""
+    """An object that is told of each step of the grading."""
 
     wants_replay = False  # of each search, for the report page, even where it passes
 
@@ -52,6 +52,12 @@ class Listener:
         """`report` also has the questions still to come, at 0 points."""
 
 
+class ReplayListener(Listener):
+    """A listener that only asks for a search to step through in each question."""
+
+    wants_replay = True
+
+
 def blank_report(name: str, suite: Suite, reason: str = UNFINISHED) -> Report:
     questions = [QuestionResult(q.name, q.max_points, notes=[reason]) for q in suite.questions]
     return Report(name, list(suite.notes), questions)
@@ -64,9 +70,9 @@ def grade(
     *listeners: Listener,
     runner: Callable[[Path, Limits, float, float], Student] = StudentProcess,
 ) -> Report:
-    """The file is loaded afresh for each question. A failure of ours raises GraderError."""
+    """Grade a file, loading it again for each question. A failure of ours raises GraderError."""
     report = blank_report(path.name, suite)
-    complete = set()
+    complete: set[str] = set()
     deadline = time.monotonic() + 60 * limits.minutes * USABLE
     with runner(path, limits, deadline, QUESTION_SECONDS + GRACE_SECONDS) as student:
         student.edition, student.given_files = suite.edition, suite.given_files
@@ -76,7 +82,10 @@ def grade(
             result = QuestionResult(question.name, question.max_points)
             if unmet := " and ".join(name for name in question.depends if name not in complete):
                 result.notes.append(f"Not graded: it needs full points in {unmet} first.")
-            elif time.monotonic() > deadline:
+                unmarked = {each.name.lower() for each in report.questions if not each.has_mark}
+                if set(question.depends) - complete <= unmarked:
+                    result.problem = f"it depends on {unmet}, which has no mark."
+            elif time.monotonic() > student.deadline:
                 result.notes.append("Not graded: the time for grading ran out.")
             else:
                 if question.course_grader:
@@ -139,7 +148,7 @@ def _grade_question(
     listeners: tuple[Listener, ...],
 ) -> None:
     student.next_question()
-    coach = Coach()
+    coach, failed = Coach(), []
     for case in question.cases:
         for listener in listeners:
             listener.test_started(case)
@@ -149,6 +158,10 @@ def _grade_question(
             student.take_output()
             verdict = _judge(case, student, suite, listeners, coach)
         verdict.output = student.take_output()
+        if not verdict.passed and (problem := why_broken(case, question, suite.ties)):
+            result.problem = result.problem or problem
+            continue
+        failed += [] if verdict.passed else [(case, verdict)]
         if not verdict.fault or verdict.fault in OUR_WORDS:
             verdict.messages = [suite.edition.reword(line) for line in verdict.messages]
         if isinstance(case, PlayCase) and case.note:
@@ -163,19 +176,38 @@ def _grade_question(
     if not any(verdict.fails_question for verdict in result.tests):
         earned = sum(verdict.points for verdict in result.tests)
         result.points = question.max_points if question.all_or_nothing else earned
-    if not suite.built_in and all(verdict.passed for verdict in result.tests):
-        result.notes += diagnosis.warnings(question, student)
-    # The verdicts are in, and a process that is diagnosed is then ended: this can alter none.
+    # The mark is settled, so nothing from here on can change it.
     coach.advise(result, student, suite.ghost_order)
-    result.diagnoses = diagnosis.diagnose(question, result.tests, suite, student)
-    if wants_replay := any(listener.wants_replay for listener in listeners):
-        diagnosis.add_replay(result, question, suite, student)
+    wants_replay = any(listener.wants_replay for listener in listeners)
+    # Games that only scored too little show no mistake.
+    failed = [(case, v) for case, v in failed if v.fault or not isinstance(case, PlayCase)]
+    has_course_trees = question.folder and any(isinstance(c, TreeCase) for c in question.cases)
+    if failed or wants_replay or has_course_trees:
+        _diagnose(student, question, suite, result, failed, wants_replay)
     if wants_replay or not all(verdict.passed for verdict in result.tests):
         student.stop()
-    reword = suite.edition.reword
-    result.notes = [reword(note) for note in result.notes]
-    for each in result.diagnoses:
-        each.mistake, each.hint = reword(each.mistake), reword(each.hint)
+    result.notes = [suite.edition.reword(note) for note in result.notes]
+
+
+def _diagnose(
+    student: Student,
+    question: Question,
+    suite: Suite,
+    result: QuestionResult,
+    failed: list[tuple[Case, Verdict]],
+    wants_replay: bool,
+) -> None:
+    from minimaze.grading.diagnose import Diagnoser  # a search that passes our tests never needs it
+
+    diagnoser = Diagnoser(question, suite, student)
+    if failed:
+        result.diagnoses = diagnoser.diagnose(failed)
+    elif question.folder and result.has_mark:
+        result.notes += diagnoser.unseen_mistakes()
+    can_run = not student.import_fault and not any(v.fault for _, v in failed)
+    if wants_replay and can_run and not any(each.replay for each in result.diagnoses):
+        result.replay = diagnoser.walk_through()
+    result.notes += diagnoser.notes
 
 
 def _judge(
@@ -201,7 +233,7 @@ def _judge(
 
 
 def _reason_to_stop(verdicts: list[Verdict], student: Student) -> str | None:
-    """Each of these has cost the question its points already."""
+    """Return why a question's other tests need not run, once it has lost its points."""
     if verdicts[-1].fault in (FaultKind.STUB, FaultKind.MISSING) and verdicts[-1].fails_question:
         return "this part is not written yet"
     if verdicts[-1].fault == FaultKind.BUDGET:

@@ -1,14 +1,40 @@
-"""A test's tree laid out for the report page, with what each of two searches generated."""
+"""Laying out a test's tree for the report page, with what each of two searches generated."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from math import inf
-from typing import Any
 
 from minimaze.diagnosis.state_trees import StateTree
 from minimaze.search import Node
 
 MAX_STATES = 80
-COLUMN, ROW, MARGIN = 60, 54, 26
+COLUMN, ROW, MARGIN = 64, 58, 26
+
+
+@dataclass
+class Spot:
+    """One state in a picture. `parent` is an index into the picture's spots."""
+
+    name: str
+    action: str
+    parent: int | None
+    mover: int
+    yours: bool  # the student's search generated it
+    needed: bool  # a right search does
+    score: str
+    right: str  # what the right search holds there
+    y: int
+    x: float = 0
+
+
+@dataclass
+class TreePicture:
+    """A tree that is too large to draw has no spots."""
+
+    spots: list[Spot]
+    width: int = 0
+    height: int = 0
+    difference: str = ""
 
 
 def tree_picture(
@@ -17,52 +43,43 @@ def tree_picture(
     generated: Collection[str],
     evaluated: Collection[str],
     difference: str = "",
-) -> dict[str, Any] | None:
-    """None for a tree that is too big to draw. `right` has the states that a right search needs.
+) -> TreePicture:
+    """Lay out a tree. `right` has the states that a right search needs.
 
     By default, `difference` is the first state that only one of the two searches generates.
     """
-    spots: list[dict[str, Any]] = []
+    spots: list[Spot] = []
     columns = 0
 
-    def place(name: str, parent: int | None, ply: int) -> float:
+    def place(name: str, action: str, parent: int | None, ply: int) -> float:
         nonlocal columns
         is_yours, number = name in generated or parent is None, len(spots)
         has_score = name in evaluated and name.partition("+")[0] in tree.scores
-        spot: dict[str, Any] = {
-            "name": name,
-            "parent": parent,
-            "mover": ply % tree.agents,
-            "y": MARGIN + ROW * ply,
-            "yours": is_yours,
-            "needed": name in right,
-            "score": f"{tree.value(name):g}" if has_score else "",
-            "right": _holds(right.get(name)),
-        }
+        score = f"{tree.value(name):g}" if has_score else ""
+        holds, y = _right_text(right.get(name)), MARGIN + ROW * ply
+        spot = Spot(
+            name, action, parent, ply % tree.agents, is_yours, name in right, score, holds, y
+        )
         spots.append(spot)
-        children = list(tree.moves(name).values())
+        moves = tree.moves(name)
         if name not in tree.branches:  # past a leaf, only a state or two that were generated
-            children = [each for each in children if each in generated and not name.endswith("+2")]
+            moves = {a: c for a, c in moves.items() if c in generated and not name.endswith("+2")}
         is_open = (is_yours or name in right) and len(spots) <= MAX_STATES
-        places = [place(child, number, ply + 1) for child in children if is_open]
+        places = [place(child, move, number, ply + 1) for move, child in moves.items() if is_open]
         if not places:
             places, columns = [COLUMN * (columns + 0.5)], columns + 1
-        spot["x"] = middle = (places[0] + places[-1]) / 2
-        return middle
+        spot.x = (places[0] + places[-1]) / 2
+        return spot.x
 
-    place(tree.start, None, 0)
+    place(tree.start, "", None, 0)
     if len(spots) > MAX_STATES:
-        return None
-    differing = (spot["name"] for spot in spots if spot["yours"] != spot["needed"])
-    return {
-        "spots": spots,
-        "width": round(COLUMN * (columns + 0.7)),
-        "height": MARGIN + 12 + max(spot["y"] for spot in spots),
-        "difference": difference or next(differing, ""),
-    }
+        return TreePicture([])
+    differing = (spot.name for spot in spots if spot.yours != spot.needed)
+    width, height = round(COLUMN * (columns + 0.7)), MARGIN + 12 + max(spot.y for spot in spots)
+    return TreePicture(spots, width, height, difference or next(differing, ""))
 
 
-def _holds(node: Node | None) -> str:
+def _right_text(node: Node | None) -> str:
     if not node:
         return ""
     sign = "" if node.low == node.high else f"{node.bound.value} "

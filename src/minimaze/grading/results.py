@@ -1,4 +1,4 @@
-"""What grading one student's file finds."""
+"""The results of grading one student's file."""
 
 from dataclasses import asdict, dataclass, field
 from enum import Enum
@@ -7,6 +7,8 @@ from typing import Any
 from minimaze.common.stored import Format
 from minimaze.diagnosis.evaluation.advice import Advice, Incident
 from minimaze.diagnosis.evaluation.ledger import Ledger
+from minimaze.diagnosis.search.messages import Replay
+from minimaze.grading.pictures import TreePicture
 
 FORMAT = Format("report", 1)
 UNNAMED = "unnamed"  # stands in a list of ids for a mistake that has none
@@ -59,7 +61,7 @@ class Verdict:
     average_score: float | None = None
     output: str = ""
     error: CodeError | None = None  # of the fault
-    picture: dict[str, Any] | None = None  # of a failed test's tree, for the page
+    picture: TreePicture | None = None  # of a failed test's tree, for the page
 
     @property
     def fails_question(self) -> bool:
@@ -67,8 +69,23 @@ class Verdict:
 
 
 @dataclass
+class Stepper:
+    """A recorded search and its tree, for the page to step through."""
+
+    search: Replay
+    picture: TreePicture
+    setting: str
+    file: str = ""
+    line: int | None = None  # the line that is blamed
+    fixed: str = ""  # earlier mistakes' lines, which were changed for this run
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass
 class Diagnosis:
-    """`id` is None when no known mistake fits. `replay` is for the page to step through."""
+    """One mistake. `id` is None when it has no name, and `hint` is "" when its cause is unknown."""
 
     id: str | None
     mistake: str
@@ -80,7 +97,7 @@ class Diagnosis:
     line: int | None = None  # counted from 1
     source: str = ""  # the text of that line
     observed: str = ""  # what the code did there, in its own names
-    replay: dict[str, Any] | None = None
+    replay: Stepper | None = None
 
     @property
     def place(self) -> str:
@@ -99,7 +116,7 @@ class QuestionResult:
     output: str = ""  # what the course's grader printed
     problem: str = ""  # why there is no mark: a broken test, or a course's grader that gave none
     by_hand: bool = False  # the instructor marks it
-    replay: dict[str, Any] | None = None  # of a search that has no diagnosis, if one is asked for
+    replay: Stepper | None = None  # of a search that has no diagnosis, if one is asked for
     ledger: Ledger | None = None  # of a question of whole games
     advice: list[Advice] = field(default_factory=list)
     incidents: list[Incident] = field(default_factory=list)  # where no cause can be told
@@ -111,7 +128,7 @@ class QuestionResult:
 
     @property
     def average_score(self) -> float | None:
-        """What the leaderboard ranks."""
+        """The score that the leaderboard ranks."""
         return next((t.average_score for t in self.tests if t.average_score is not None), None)
 
 
@@ -135,7 +152,7 @@ class Report:
 
     @property
     def has_points(self) -> bool:
-        """A single test has none."""
+        """Whether there are points to show. A single test has none."""
         return any(question.max_points or question.points for question in self.questions)
 
     @property
@@ -144,7 +161,7 @@ class Report:
 
     @property
     def diagnoses(self) -> list[str]:
-        """The likeliest first. Work that is not yet begun comes after real mistakes."""
+        """The ids of all the mistakes. Work that is not begun comes last."""
         ids = (each.id or UNNAMED for question in self.questions for each in question.diagnoses)
         return sorted(dict.fromkeys(ids), key="stub".__eq__)
 

@@ -4,11 +4,10 @@ import textwrap
 from collections.abc import Iterator
 
 from minimaze.grading.coaching import coaching_lines
-from minimaze.grading.results import Diagnosis, FaultKind, QuestionResult, Report, Verdict
+from minimaze.grading.results import Diagnosis, QuestionResult, Report, Verdict
 
 WIDTH = 100
 MOST_DETAILED = 3  # failures in a question; the others get a line each
-MOST_DRAWN = 1
 
 
 def heading(name: str) -> str:
@@ -17,9 +16,9 @@ def heading(name: str) -> str:
 
 
 def verdict_lines(verdict: Verdict, earlier: list[Verdict]) -> Iterator[str]:
-    """The first few failures get their details, and then only a new kind of failure does."""
+    """Yield a test's lines. After the first few failures, only a new kind gets its details."""
     line = f"*** {'PASS' if verdict.passed else 'FAIL'}: {verdict.name}"
-    if verdict.max_points is not None:
+    if verdict.max_points is not None and (verdict.max_points or verdict.points):
         line += f" ({min(verdict.points, verdict.max_points):g} of {verdict.max_points:g} points)"
     yield line
     failures = [each for each in earlier if not each.passed]
@@ -32,7 +31,7 @@ def verdict_lines(verdict: Verdict, earlier: list[Verdict]) -> Iterator[str]:
 
 
 def _kind(verdict: Verdict) -> tuple[object, ...]:
-    exception = verdict.messages[-1].partition(":")[0] if verdict.fault == FaultKind.CRASH else None
+    exception = verdict.error and verdict.error.text.partition(":")[0]
     return verdict.fault, exception, verdict.equally_good
 
 
@@ -41,22 +40,23 @@ def advice_lines(result: QuestionResult) -> Iterator[str]:
         yield from (f"  | {line}" for line in result.output.splitlines())
     for note in result.notes:
         yield from ("", _wrap(f"Note: {note}"))
-    for number, diagnosis in enumerate(result.diagnoses):
-        yield from ("", *_diagnosis_lines(diagnosis, number < MOST_DRAWN))
+    if result.problem:
+        yield from ("", _wrap(f"Not graded: {result.problem}"))
+    for diagnosis in result.diagnoses:
+        yield from ("", *_diagnosis_lines(diagnosis))
     yield from coaching_lines(result)
 
 
-def _diagnosis_lines(diagnosis: Diagnosis, drawn: bool) -> Iterator[str]:
+def _diagnosis_lines(diagnosis: Diagnosis) -> Iterator[str]:
     label = f"Diagnosis ({diagnosis.id})" if diagnosis.id else "Diagnosis"
     yield _wrap(f"{label}: {diagnosis.mistake}")
     if diagnosis.line:
         yield f"  {diagnosis.place}: {diagnosis.source}"
     if diagnosis.observed:
         yield _wrap(f"  Seen: {diagnosis.observed}")
-    elif diagnosis.difference:
-        yield _wrap(f"  First difference: {diagnosis.difference}")
-    yield _wrap(f"  Hint: {diagnosis.hint}")
-    if diagnosis.drawing and drawn:
+    if diagnosis.hint:
+        yield _wrap(f"  Hint: {diagnosis.hint}")
+    if diagnosis.drawing:
         yield f"  The right search, at {diagnosis.setting}:"
         yield textwrap.indent(diagnosis.drawing, "    ")
 
@@ -86,7 +86,7 @@ def closing_lines(report: Report) -> Iterator[str]:
 
 
 def question_text(result: QuestionResult) -> str:
-    """A finished question, with the diagnosis first."""
+    """Return a finished question as text, with the diagnosis first."""
     lines = [*advice_lines(result), ""]
     for number, verdict in enumerate(result.tests):
         lines += verdict_lines(verdict, result.tests[:number])

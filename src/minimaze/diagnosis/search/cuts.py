@@ -1,140 +1,103 @@
 """A loop over actions that ends too soon or too late, or goes in another order."""
 
 import ast
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from minimaze.diagnosis.search.depth import dropping_id, filter_of, stopped_by
+from minimaze.diagnosis.search.depth import dropped_actions, stopped_by
 from minimaze.diagnosis.search.flow import (
     Finding,
-    WatchedRun,
+    Suspect,
+    Trace,
+    calls_builtin,
+    comparisons,
     first,
     history,
-    holds,
+    innermost,
     inside,
-    is_huge,
     last_statement,
-    mentions,
-    name_of,
-    remark,
-    same,
-    statement_of,
+    leaves_loop,
     trail,
 )
 from minimaze.diagnosis.search.recording import Call, Step
-from minimaze.diagnosis.search.values import visit
-from minimaze.diagnosis.search.words import code, is_number, members, show
+from minimaze.diagnosis.search.values import Cause, is_bound
+from minimaze.diagnosis.search.words import holds, is_huge, members, same, show
 
 REORDERING = ("sort", "sorted", "reverse", "reversed", "shuffle", "sample", "set", "pop")
+Loop = ast.For | ast.While
 
 
-def reordered(recording: WatchedRun, state: str, step: Step, order: list[str]) -> Finding:
-    legal = recording.probe.children(state)
-    seen = f"The children of state {state} come in the order {', '.join(legal)}, and yours are "
-    seen += f"searched in the order {', '.join(order)}."
-    behind = [each for each in history(step) if each.call.state == state]
-    moving = [
-        each
-        for each in behind
-        if (isinstance(each.node, ast.Call) and name_of(each.node) in REORDERING)
-        or isinstance(getattr(each.node, "slice", None), ast.Slice)
+class Window(NamedTuple):
+    """A state's value once some children are searched, and the bound that it must test."""
+
+    value: float
+    bound: float
+    name: str  # "alpha" or "beta"
+
+
+def reordering(trace: Trace, state: str, order: list[str]) -> list[Step]:
+    """Return the steps that moved a state's actions or children about."""
+    made = [trace.generation(order[0]), trace.entry(order[0])]
+    behind = [s for step in made if step for s in history(step) if s.call.state == state]
+    return [
+        step
+        for step in behind
+        if calls_builtin(step, *REORDERING) or isinstance(getattr(step.node, "slice", 0), ast.Slice)
     ]
-    return Finding("action-order", seen, state, step.time, [*moving, *behind[::-1]])
+
+
+def reordered(trace: Trace, state: str, order: list[str], step: Step) -> Finding:
+    facts = [
+        f"The children of {trace.name(state)} come in the order "
+        f"{', '.join(trace.probe.children(state))}.",
+        f"Your code searches {', '.join(order)}.",
+    ]
+    behind = [each for each in history(step)[::-1] if each.call.state == state]
+    suspects = [*reordering(trace, state, order), *behind]
+    return Finding("action-order", facts, state, step.time, suspects)
 
 
 def too_eager(child: str, waiting: str, step: Step) -> Finding:
-    seen = f"Line {step.line} generates {child} before its sibling {waiting} has been searched. "
-    seen += f"A right search never generates {child}."
-    return Finding("eager-successors", seen, child, step.time, [step.node])
-
-
-def _window(recording: WatchedRun, state: str, child: str) -> tuple[float, float, str]:
-    """A state's value once a child is searched, and the bound that it tests, with its name."""
-    probe = recording.probe
-    children = probe.searched(state)
-    values = [probe.right[each].value for each in children[: children.index(child) + 1]]
-    alpha, beta, _ = probe.right[state]
-    return (min(values), alpha, "alpha") if probe.mover(state) else (max(values), beta, "beta")
-
-
-def _exits(loop: ast.AST) -> list[ast.If]:
-    """The `if`s in a loop that can leave it."""
-    return [
-        node
-        for node in ast.walk(loop)
-        if isinstance(node, ast.If)
-        and any(isinstance(each, ast.Break | ast.Return) for each in node.body + node.orelse)
+    facts = [
+        f"Line {step.line} generates {child} before {waiting} has been searched.",
+        f"A right search cuts after {waiting}, and never generates {child}.",
     ]
+    return Finding("eager-successors", facts, child, step.time, [step.node])
 
 
-def _compared(test: Step) -> list[Step]:
-    """The comparisons that a test made, there or in a helper or a variable."""
-    found = [step for step in inside(test) if isinstance(step.node, ast.Compare)]
-    flags = (step for step in inside(test) if isinstance(step.value, bool))
-    return found + [each for flag in flags for source in flag.sources for each in _compared(source)]
-
-
-def _compares(comparison: Step, one: float, other: float) -> bool:
-    left, right = comparison.parts[0].value, comparison.parts[-1].value
-    return (same(left, one) and same(right, other)) or (same(left, other) and same(right, one))
-
-
-def missed_cut(recording: WatchedRun, state: str, extra: str, step: Step) -> Finding:
-    probe = recording.probe
-    last = probe.searched(state)[-1]
-    value, bound, greek = _window(recording, state, last)
-    seen = f"In state {recording.turn(state)}, the value is {show(value)} after {last}, and {greek}"
-    seen += f" should be {show(bound)}. A right search cuts there, but yours generates {extra}."
-    finding = Finding(_lack_of_cuts(recording), seen, extra, step.time)
-    found = recording.loop_of(step)
-    if not found:
-        finding.suspects = [step.node]
-        return finding
-    call, loop = found
-    made = recording.generation(last)
-    tests = [t for t in recording.tests(made.time if made else 0, step.time) if t.call is call]
-    exits = [each.test for each in _exits(loop)]
-    cutting = [test for test in tests if test.node in exits]
-    comparisons = [each for test in cutting or tests for each in _compared(test)]
-    hit = first(each for each in comparisons if _compares(each, value, bound))
-    # A search that passes up bounds for values meets a tie where the right one does not.
-    tie = first(each for each in comparisons if _compares(each, bound, bound) and not each.value)
-    if tie and probe.ties == "cut":
-        finding.id, finding.suspects = "tie-rule", [tie]
-    elif hit:
-        finding.id = finding.id if hit.value else "tie-rule" if value == bound else "wrong-bound"
-        body = getattr(statement_of(hit).node, "body", [])
-        finding.suspects = [hit, *body, *tests]
-    elif names := _holders(call, bound):
-        finding.suspects = _untested(call, loop, cutting, names, step)
-        if cutting and not any(holds(p.value, bound) for c in comparisons for p in c.parts):
-            finding.seen += f" `{call.name}` was given {show(call.arguments[names[0]])} as "
-            finding.seen += f"`{names[0]}`, and its test for a cut does not use that."
-            if any(_greek(part) for each in comparisons for part in each.parts):
-                finding.id = "wrong-bound"
-            elif comparisons:
-                finding.id = None
-            reads = (s for s in call.steps if getattr(s.node, "id", "") in names and s.sources)
-            given = first(s for s in reads if s.sources[0].call is not call)
-            finding.suspects.insert(0, given and _misnamed(given, greek))
+def missed_cut(trace: Trace, state: str, extra: str, step: Step) -> Finding:
+    """Explain why a child was generated that a right search cuts off."""
+    last = trace.probe.searched(state)[-1]
+    window = _window(trace, state, last)
+    facts = [
+        f"In {trace.turn(state)}, the value after {last} is {show(window.value)}, "
+        f"and {window.name} should be {show(window.bound)}.",
+        f"A right search cuts there, but yours generates {extra}.",
+    ]
+    found = trace.loop_over(last)
+    made = trace.generation(last)
+    tests = trace.tests(made.time if made else 0, step.time)
+    tests = [test for test in tests if test.call.state == state]
+    if found and _is_known(trace, state, window.bound):
+        id, suspects = _bound_unused(trace, window, tests, *found, step)
     else:
-        _lost_bound(recording, finding, state, bound, greek)
-        finding.suspects += [*cutting, *tests]
-    return finding
+        id, suspects = _bound_lost(trace, state, window)
+    sides = trace.habits.sides_that_cut
+    if not sides and id != "tie-rule":
+        id = "no-pruning"
+    elif not id and len(sides) == 1:
+        id = "one-sided-pruning"
+    is_gap = bool(suspects) and isinstance(suspects[0], ast.stmt) and id != "wrong-bound"
+    finding = Finding(id, facts, extra, step.time, [*suspects, *tests, step.node], is_gap=is_gap)
+    return _after_bound(trace, finding)
 
 
-def _lack_of_cuts(recording: WatchedRun) -> str | None:
-    sides = recording.task.sides_that_cut
-    ghost_cuts = {0: "no-pruning", 1: "one-sided-pruning"}
-    return ghost_cuts.get(len(sides))
-
-
-def _holders(call: Call, bound: float) -> list[str]:
-    """The parameters in which a call was given a bound."""
-    return [
-        name
-        for name, value in call.arguments.items()
-        if any(_is_bound(each, bound) for each in members(value))
-    ]
+def _window(trace: Trace, state: str, child: str) -> Window:
+    children, right = trace.probe.searched(state), trace.probe.right
+    values = [right[each].value for each in children[: children.index(child) + 1]]
+    if trace.probe.mover(state):
+        return Window(min(values), right[state].alpha, "alpha")
+    return Window(max(values), right[state].beta, "beta")
 
 
 def _is_bound(value: Any, bound: float) -> bool:
@@ -143,257 +106,234 @@ def _is_bound(value: Any, bound: float) -> bool:
     return isinstance(value, float) and same(value, bound)
 
 
-def _greek(step: Step) -> str:
-    """Which of the two bounds a variable is, if its name tells."""
-    name = name_of(step.node) if isinstance(step.node, ast.Name | ast.Attribute) else ""
-    return (
-        first(g for g in ("alpha", "beta") if g[:3] in name.replace("alf", "alp") or name == g[0])
-        or ""
-    )
+def _holders(call: Call, bound: float) -> list[str]:
+    """Return the parameters in which a call was given a bound."""
+    given = call.arguments.items()
+    return [name for name, value in given if any(_is_bound(v, bound) for v in members(value))]
 
 
-def _misnamed(step: Step, greek: str) -> Step | None:
-    """Where a value that is rightly one bound came to be under the name of the other."""
-    path = trail(step)
-    if any(isinstance(each.node, ast.UnaryOp) and _greek(each.parts[0]) for each in path):
-        return None  # negamax swaps them
-    wrong = [number for number, each in enumerate(path[:-1]) if _greek(each) not in ("", greek)]
-    return path[wrong[-1] + 1] if wrong else None
+def _is_known(trace: Trace, state: str, bound: float) -> bool:
+    """Return whether the call that searched a state was given a bound, or read it."""
+    call = (trace.loop_over(trace.probe.searched(state)[0]) or [None])[0]
+    reads = [s for s in call.steps if isinstance(s.node, ast.Attribute)] if call else []
+    return bool(call and _holders(call, bound)) or any(_is_bound(s.value, bound) for s in reads)
 
 
-def _untested(
-    call: Call,
-    loop: ast.For | ast.While,
-    cutting: list[Step],
-    names: list[str],
-    until: Step,
-) -> list[Any]:
-    """The call was given the right bound, and did not compare its value with it."""
-    reads = [step for test in cutting for step in inside(test) if isinstance(step.node, ast.Name)]
-    overwrites = [
-        step.sources[0]
-        for step in reads
-        if step.node.id in names and step.sources and step.sources[0].call is call
-    ]
+def _compares(step: Step, one: float, other: float) -> bool:
+    left, right = step.parts[0].value, step.parts[-1].value
+    return (same(left, one) and same(right, other)) or (same(left, other) and same(right, one))
+
+
+def _exits(code: ast.AST) -> list[ast.expr]:
+    """Return the tests of the `if`s that leave a loop."""
+    return [node.test for node in ast.walk(code) if isinstance(node, ast.If) and leaves_loop(node)]
+
+
+def _bound_unused(
+    trace: Trace, window: Window, tests: list[Step], call: Call, loop: Loop, until: Step
+) -> Cause:
+    """Explain a missed cut in a call that has the right bound."""
+    value, bound, _ = window
+    cutting = [test for test in tests if test.node in _exits(loop)]
+    made = [each for test in cutting or tests for each in comparisons(test)]
+    # A search that passes up bounds for values meets a tie where the right one does not.
+    tie = first(each for each in made if _compares(each, bound, bound) and not each.value)
+    if tie and trace.probe.ties == "cut":
+        return "tie-rule", [tie]
+    if hit := first(each for each in made if _compares(each, value, bound)):
+        body = getattr(trace.program.statement(hit.node), "body", [])
+        return (None, [hit, *body]) if hit.value else ("wrong-bound", [hit])
+    names = _holders(call, bound)
+    reads = [s for test in cutting for s in inside(test) if s.sources]
+    stores = [s for s in reads if s.sources[0].call is call]
+    overwrites = [s.sources[0] for s in stores if getattr(s.node, "id", "") in names]
+    if cutting:
+        is_other = any(is_huge(part.value) for each in made for part in each.parts)
+        passed = [step for name in names if name in call.given for step in trail(call.given[name])]
+        return "wrong-bound" if is_other else None, [*overwrites, *cutting, *passed, *stores]
     unreached = [
-        node.test
-        for node in ast.walk(call.function or loop)
-        if isinstance(node, ast.If)
-        and any(isinstance(each, ast.Name) and each.id in names for each in ast.walk(node.test))
-        and any(isinstance(each, ast.Break | ast.Return) for each in node.body)
+        test
+        for test in _exits(call.function or loop)
+        if any(getattr(each, "id", "") in names for each in ast.walk(test))
     ]
-    passed = [call.bindings.get(name) for name in names]
-    others = [step.sources[0] for step in reads if step.sources and step.sources[0].call is call]
-    outside = [test for test in unreached if test not in set(ast.walk(loop))]
-    lacking = [] if cutting else [*outside, _end_of_lap(call, loop, until), *unreached]
-    return [*overwrites, *cutting, *lacking, *passed, *others]
+    outside = [test for test in unreached if test.lineno > (loop.end_lineno or 0)]
+    outside = [test for test in outside if trace.program.statement(test) in _after(trace, loop)]
+    return None, [*outside, _end_of_lap(call, loop, until), *unreached]
 
 
-def _end_of_lap(call: Call, loop: ast.For | ast.While, until: Step) -> ast.stmt:
-    """Where the loop's previous round ended, which is where what it lacks belongs."""
-    ran = [s.node for s in call.steps if isinstance(s.node, ast.stmt) and s.time < until.time]
-    lap = ran[: len(ran) - ran[::-1].index(loop.body[0]) - 1] if loop.body[0] in ran else ran
-    return _last_line(lap[-1] if lap else loop)
+def _after(trace: Trace, loop: Loop) -> list[ast.AST]:
+    """Return the statements that follow a loop in the same block."""
+    block = list(ast.iter_child_nodes(trace.program.parents[loop]))
+    return block[block.index(loop) + 1 :]
 
 
-def _last_line(node: ast.stmt) -> ast.stmt:
-    body = getattr(node, "orelse", None) or getattr(node, "body", None)
-    return _last_line(body[-1]) if body else node
+def _end_of_lap(call: Call, loop: Loop, until: Step) -> ast.stmt:
+    """Return the line that ended the loop's last round, which is beside what the loop lacks."""
+    body = set(ast.walk(loop)) - {loop}
+    ran = [s.node for s in call.steps if s.node in body and s.time < until.time]
+    ran = [node for node in ran if isinstance(node, ast.stmt)]
+    if ran.count(loop.body[0]) > 1:
+        ran = ran[: len(ran) - ran[::-1].index(loop.body[0]) - 1]
+    line: ast.stmt = ran[-1] if ran else loop
+    while block := getattr(line, "orelse", None) or getattr(line, "body", None):
+        line = block[-1]
+    return line
 
 
-def _lost_bound(
-    recording: WatchedRun, finding: Finding, state: str, bound: float, greek: str
-) -> None:
-    """Go up to the state that had the bound, and blame what it did with it."""
-    probe, below = recording.probe, state
+def _bound_lost(trace: Trace, state: str, window: Window) -> Cause:
+    """Go up to the last state that had the bound, and blame what it did with it."""
+    probe, below, bound = trace.probe, state, window.bound
     for above in probe.above(state):
-        made = recording.generation(below)
-        found = made and recording.loop_of(made)
-        entered = visit(recording, below)
-        if not found or not entered or not entered.site:
+        visit, entry = trace.visit(below), trace.entry(below)
+        if not visit or not entry:
             break
-        (call, loop), site = found, entered.site
-        if _holders(entered, bound):  # it was lost between two functions at one state
-            inner = [c for c in recording.calls_at(below) if not _holders(c, bound) and c.site]
-            searching = [c for c in inner if c.function and mentions(c.function, "legalactions")]
-            finding.id, finding.suspects = "bounds-not-passed", [c.site for c in searching]
-            return
-        is_owner = not holds(probe.right[above][:2], bound)
-        if is_owner or _holders(call, bound):
-            finding.seen += f" That {show(bound)} is known at state {above}, and the call on line "
-            finding.seen += f"{site.line} does not pass it down."
-            if above == probe.tree.start:
-                finding.id = "root-alpha" if finding.id != "no-pruning" else finding.id
-            elif not is_owner:
-                finding.id = "bounds-not-passed"
-            _not_passed(finding, call, loop, site, is_owner, bound, greek)
-            return
+        if _holders(visit, bound):  # it was lost between two functions at one state
+            calls = [c for c in trace.calls_at(below) if c.caller and _holders(c.caller, bound)]
+            return "bounds-not-passed", [c.site for c in calls[::-1] if not _holders(c, bound)]
+        if not holds(probe.right[above][:2], bound):  # the bound is the value of a child of this
+            id = "root-alpha" if above == trace.root else None
+            return id, _not_updated(trace, entry, below, window)
+        if _is_known(trace, above, bound):
+            names = _holders(entry.call, bound)
+            reads = [s for s in inside(entry) if getattr(s.node, "id", "") in names]
+            return "bounds-not-passed", [*(s.sources[0] for s in reads if s.sources), entry.node]
         below = above
-    finding.id = None
+    return None, []
 
 
-def _not_passed(
-    finding: Finding,
-    call: Call,
-    loop: ast.For | ast.While,
-    site: Step,
-    is_owner: bool,
-    bound: float,
-    greek: str,
-) -> None:
-    bounds = [s for part in site.parts[1:] for s in inside(part) if _may_be_bound(s.value)]
-    variables = [s for s in bounds if isinstance(s.node, ast.Name) and not s.node.id.isupper()]
-    handed = {step.node.id for step in variables}
-    # The variable that should hold it has its name, or else its infinite start.
-    names = {step.node.id for step in variables if _greek(step) == greek}
-    is_named = any(_greek(step) for step in variables)
-    starts = [s for s in variables if is_huge(s.value) and (s.value > 0) == (greek == "beta")]
-    names = names if is_named else {step.node.id for step in starts}
-    updates = [
-        node
-        for node in ast.walk(call.function or loop)
-        if isinstance(node, ast.Assign)
-        and node.lineno > loop.lineno
-        and any(name.id in handed for name in _targets(node))
-    ]
-    ran = [step for step in call.steps[::-1] if step.node in updates and step.time < site.time]
-    wrong = [step.parts[0] for step in ran if step.parts]
-    in_loop, end = set(ast.walk(loop)), _end_of_lap(call, loop, site)
-    own = [node for node in updates if any(name.id in names for name in _targets(node))]
-    # One in a branch that this state never takes is there for another agent.
-    after = [n for n in own if n not in in_loop and n.col_offset <= loop.col_offset]
-    skipped = [node for node in own if _is_choice(call, node)] + after
-    if not is_owner and not set(_holders(call, bound)) & handed:
-        finding.suspects = [site, *wrong]
-    elif not is_owner:
-        finding.suspects = [*wrong, site]
-    elif not names or any(holds(step.value, bound) for step in wrong[:1] if ran[0].node in own):
-        finding.suspects = [site.node, *wrong, end]
-    else:
-        sources = [step.sources[0] for step in variables if step.sources]
-        finding.suspects = [*wrong, *skipped, end, site.node, *own, *sources]
-        finding.is_sure = finding.is_lacking = not wrong and not skipped
-        if not wrong and len(names) == 1:
-            finding.seen += f" `{min(names)}` did not change in the loop on line {loop.lineno}"
-            finding.seen += f", which went as far as line {end.lineno}." if not skipped else "."
+def _not_updated(trace: Trace, entry: Step, child: str, window: Window) -> list[Suspect]:
+    """Rank the places where a state's best value so far should have become the bound."""
+    found = trace.loop_over(child)
+    right = trace.probe.right[trace.probe.parent(child)]
+    if not found:
+        return [entry.node]
+    (call, loop), statement = found, trace.program.statement
+    variables = [s for s in inside(entry) if isinstance(s.node, ast.Name)]
+    handed = {s.node.id for s in variables if isinstance(s.value, float) or is_huge(s.value)}
+    # The bound's variable is the one that first held the bound that this state was given.
+    firsts = {s.node.id: s for s in call.steps[::-1] if getattr(s.node, "id", "") in handed}
+    given = right.alpha if window.name == "alpha" else right.beta
+    names = {name for name, step in firsts.items() if _is_bound(step.value, given)}
+    names &= {*call.bindings, *call.arguments}
+    stores = [n for n in ast.walk(call.function or loop) if isinstance(n, ast.Assign)]
+    stores = [node for node in stores if node.lineno > loop.lineno and _targets(node) & handed]
+    ran = [s.parts[0] for s in call.steps[::-1] if s.node in stores and s.time < entry.time]
+    own = [node for node in stores if _targets(node) & names]
+    if not names or any(
+        holds(step.value, window.bound) for step in ran[:1] if statement(step.node) in own
+    ):
+        return [entry, *ran]
+    tests = [t for t in call.steps if trace.is_test(t) and any(map(_weighs, comparisons(t)))]
+    skipped = [t for t in tests if set(own) & set(getattr(statement(t.node), "body", ()))]
+    late = [node.value for node in own if node in _after(trace, loop)]
+    return [*ran, *skipped, *late, _end_of_lap(call, loop, entry), entry, *own]
 
 
-def _is_choice(call: Call, node: ast.stmt) -> bool:
-    """Whether the `if` around a statement weighs values, and does not ask whose turn it is."""
-    tests = (s.parts[0] for s in call.steps if isinstance(s.node, ast.If) and node in s.node.body)
-    return any(_weighs(each) for test in tests for each in _compared(test))
-
-
-def _targets(node: ast.Assign) -> list[ast.Name]:
-    return [each for t in node.targets for each in ast.walk(t) if isinstance(each, ast.Name)]
-
-
-def _may_be_bound(value: Any) -> bool:
-    """The trees' values are floats, where agents and depths are whole numbers."""
-    return isinstance(value, float) or is_huge(value)
-
-
-def stopped_early(recording: WatchedRun, state: str, missing: str) -> Finding:
-    """A state was searched, but not as far as one of the children that it needs."""
-    probe = recording.probe
-    done = probe.children(state)[: probe.children(state).index(missing)]
-    made = recording.generation(done[-1]) if done else None
-    seen = f"In state {recording.turn(state)}, yours never generates {missing}, which a right "
-    seen += "search needs."
-    found = made and recording.loop_of(made)
-    calls = [found[0]] if found else recording.calls_at(state)
-    if not calls:
-        made = recording.generation(state)
-        seen = f"State {state} is generated, and then neither searched nor evaluated."
-        return Finding("unfinished", seen, state, made.time if made else 0, [made and made.node])
-    call = calls[0] if found else first(c for c in calls if c.returned and not c.returned.callee)
-    call = call or calls[0]
-    last = last_statement(call)
-    finding = Finding(None, seen, missing, call.steps[-1].time, [last.node])
-    tests = [t for t in recording.tests(made.time if made else 0, finding.time) if t.call is call]
-    loops = [s.parts[0] for s in call.steps if isinstance(s.node, ast.For) and s.parts]
-    skips = [step for step in call.steps if isinstance(step.node, ast.Continue)]
-    if dropping := first(filter(None, (filter_of(recording, each) for each in loops))):
-        finding.id, finding.suspects = dropping_id(dropping), [dropping]
-    elif skips and (guard := first(recording.guards(skips[-1]))) and _is_about_actions(guard):
-        finding.id, finding.suspects = "fixed-actions", [guard]
-    elif not found:
-        return stopped_by(recording, tests[0], finding) if tests and not made else finding
-    elif leaving := _leaving(call, found[1]):
-        guards = [g for g in recording.guards(leaving) if g in tests]
-        cut = first(c for g in guards for c in _compared(g) if _weighs(c))
-        finding.id, finding.suspects = "return-in-loop", [leaving.node, *guards]
-        finding.seen += f" Line {leaving.line} leaves the loop after {done[-1]}."
-        if cut and len(_exits_by(guards[0])) <= 2:
-            _wrong_cut(recording, finding, state, done[-1], cut)
-    else:
-        finding.suspects = [*tests, *loops, last.node]
-    return finding
-
-
-def _is_about_actions(test: Step) -> bool:
-    return any(isinstance(step.value, str) for step in inside(test))
-
-
-def _exits_by(test: Step) -> list[ast.stmt]:
-    return [s for s in getattr(statement_of(test).node, "body", []) if isinstance(s, ast.Return)]
+def _targets(node: ast.Assign) -> set[str]:
+    return {each.id for t in node.targets for each in ast.walk(t) if isinstance(each, ast.Name)}
 
 
 def _weighs(comparison: Step) -> bool:
-    return all(is_number(p.value) for p in comparison.parts) and any(
-        _may_be_bound(part.value) for part in comparison.parts
-    )
+    """Return whether a comparison is of values, which are floats, and not of agents or depths."""
+    return any(isinstance(part.value, float) or is_huge(part.value) for part in comparison.parts)
 
 
-def _leaving(call: Call, loop: ast.AST) -> Step | None:
-    body = set(ast.walk(loop))
-    exits = (s for s in call.steps if isinstance(s.node, ast.Break | ast.Return) and s.node in body)
-    found: Step | None = first(exits)
-    return found
+def stopped_early(trace: Trace, state: str, missing: str) -> Finding:
+    """Explain why a state was not searched as far as a child that a right search needs."""
+    children = trace.probe.children(state)
+    done = children[: children.index(missing)]
+    fact = f"In {trace.turn(state)}, your code never generates {missing}, which it needs."
+    found = trace.loop_over(done[-1]) if done else None
+    calls = [found[0]] if found else trace.calls_at(state)
+    if not calls:
+        made = trace.generation(state)
+        fact = f"Your code generates {trace.name(state)}, and then never searches it."
+        return Finding("unfinished", [fact], state, made.time if made else 0, [made and made.node])
+    call = first(c for c in calls if found or (c.returned and not c.returned.callee)) or calls[0]
+    last, made = last_statement(call), trace.generation(done[-1]) if done else None
+    tests = [t for t in trace.tests(made.time if made else 0, last.time + 999) if t.call is call]
+    sources = [s for s in trace.steps_at(state) if _is_looped_over(trace, s)]
+    finding = Finding(None, [fact], missing, call.steps[-1].time, [*tests, *sources, last.node])
+    if dropped := first(filter(None, (dropped_actions(trace, each) for each in sources))):
+        return replace(finding, id=dropped[0], suspects=[dropped[1]])
+    action = first(move for move, child in trace.run.tree.moves(state).items() if child == missing)
+    by_name = [
+        t for t in tests for c in comparisons(t) if holds([p.value for p in c.parts], action)
+    ]
+    if by_name:
+        return replace(finding, id="fixed-actions", suspects=by_name)
+    if not done:
+        return (
+            stopped_by(trace, tests[0], fact, missing, last) if tests and not sources else finding
+        )
+    body = set(ast.walk(found[1])) if found else set()
+    leaving = first(s for s in call.steps if isinstance(s.node, ast.Break | ast.Return))
+    if not leaving or leaving.node not in body:
+        return finding
+    guards = [guard for guard in trace.guards(leaving) if guard in tests]
+    cut = first(each for guard in guards for each in comparisons(guard) if _weighs(each))
+    if not cut:
+        facts = [fact, f"Line {leaving.line} leaves the loop after {done[-1]}."]
+        return replace(finding, id="return-in-loop", facts=facts, suspects=[leaving.node, *guards])
+    if trace.task.algorithm != "alphabeta":
+        return replace(finding, id="unwanted-pruning", suspects=[cut])
+    window = _window(trace, state, done[-1])
+    facts = [
+        fact,
+        f"The value is {show(window.value)}, and {window.name} should be {show(window.bound)}.",
+    ]
+    id, suspects = _wrong_cut(trace, window, cut)
+    finding = replace(finding, id=id, facts=facts, suspects=[*suspects, leaving.node, *guards])
+    return _after_bound(trace, finding)
 
 
-def _wrong_cut(recording: WatchedRun, finding: Finding, state: str, last: str, cut: Step) -> None:
-    if recording.task.algorithm != "alphabeta":
-        finding.id, finding.suspects = "unwanted-pruning", [cut]
-        return
-    value, bound, greek = _window(recording, state, last)
-    finding.seen += f" The value there is {show(value)}, and {greek} should be {show(bound)}."
+def _is_looped_over(trace: Trace, step: Step) -> bool:
+    return getattr(trace.program.parents[step.node], "iter", None) is step.node
+
+
+def _wrong_cut(trace: Trace, window: Window, cut: Step) -> Cause:
+    """Explain a cut that a right search does not make."""
+    value, bound, _ = window
     odd = [part for part in cut.parts if not same(part.value, value)] or cut.parts
-    odd = [part for part in odd if not same(part.value, bound) or part.value == -bound]
-    odd = [part for part in odd if not (is_huge(part.value) and part.value * bound > 0)]
+    odd = [part for part in odd if not _is_bound(part.value, bound)]
     if not odd:
-        finding.id = "tie-rule" if value == bound else "wrong-bound"
-        finding.suspects = [cut, *finding.suspects]
-        return
-    paths = [trail(part) for part in odd]
-    path = max(paths, key=lambda each: (_greek(each[0]) == greek, len({s.call for s in each})))
-    stores = [s for s in path[1:] if isinstance(recording.program.parents[s.node], ast.Assign)]
-    passes = [s for s in path if s.outer and s.outer.callee]
-    origin, name = path[-1], _greek(path[0])
-    finding.id = "wrong-bound"
-    suspects: list[Step | None] = [cut, *passes, *stores]
-    if stores and isinstance(path[0].node, ast.Attribute):
-        finding.id, suspects = "shared-bounds", [stores[0], cut]
-        finding.seen += f" {code(path[0].node)} was set in state {stores[0].call.state}."
-    elif isinstance(origin.node, ast.Constant) and not is_huge(origin.value):
-        finding.id, suspects = "start-value", [origin, cut]
-    elif name == greek or (not name and not _holders(cut.call, bound)):
-        # The test names the right bound, so that was given a wrong value.
-        other = "beta" if greek == "alpha" else "alpha"
-        swap = first(each for each in path if _greek(each) == other)
-        start = origin if is_huge(origin.value) else None
-        finding.id = "wrong-bound" if swap else "start-value" if start else None
-        suspects = [swap, *stores[:1], start, *suspects]
-    finding.suspects = [*suspects, *path, *finding.suspects]
-    finding.seen += f" {remark(cut)}"
+        return "tie-rule" if value == bound else "wrong-bound", [cut]
+    path = max(map(trail, odd), key=lambda steps: len({step.call for step in steps}))
+    stores = [step for step in path[1:] if trace.is_stored(step)]
+    passes = [step for step in path if step.outer and step.outer.callee]
+    origin, above = path[-1], [cut.call.state, *trace.probe.above(cut.call.state)]
+    if stores and stores[0].call.state not in (*above, ""):
+        return "shared-bounds", [stores[0], cut, *path]
+    if isinstance(origin.node, ast.Constant) and not is_huge(origin.value):
+        return "start-value", [origin, cut, *path]
+    if _holders(cut.call, bound) and cut.call.state != trace.root:  # it tests the other bound
+        return "wrong-bound", [cut, *passes, *stores, *path]
+    return "wrong-bound", [*stores[:1], *passes, cut, *path]
 
 
-def skips_stop(recording: WatchedRun) -> Finding:
-    tried = recording.run.tries_stop
-    skipped = first(state for state in tried if not tried[state])
-    kept = first(state for state in tried if tried[state])
-    seen = f"Yours tries Stop in state {kept}, and leaves it out in state {skipped}."
-    steps = [step for call in recording.calls_at(skipped) for step in call.steps]
-    naming = [s for s in steps if isinstance(s.node, ast.Constant | ast.Attribute)]
-    stops = [s.node for s in naming if isinstance(s.value, str) and s.value == "Stop"]
-    return Finding("stop-sometimes", seen, skipped, steps[0].time if steps else 0, stops)
+def _after_bound(trace: Trace, finding: Finding) -> Finding:
+    """Where equal values do not cut, look for a bound that was passed up in place of a value."""
+    probe = trace.probe
+    if finding.id == "tie-rule" or probe.ties == "cut":
+        return finding
+    for state in probe.searched(probe.parent(finding.state)):
+        call, right = trace.visit(state), probe.right[state].value
+        if call and not holds(call.result, right) and is_bound(trace, state, call.result):
+            fact = f"For {trace.name(state)}, `{call.name}` returns {trace.show(call.result)}, "
+            fact += f"but the value that it found is {show(right)}."
+            suspects = [innermost(call).returned, call.returned]
+            return Finding("fail-hard", [fact, finding.facts[-1]], state, finding.time, suspects)
+    return finding
+
+
+def skips_stop(trace: Trace) -> Finding:
+    tried = trace.run.tries_stop
+    skipped, kept = min(tried, key=tried.__getitem__), max(tried, key=tried.__getitem__)
+    fact = f"Your code tries Stop in {trace.name(kept)}, but not in {trace.name(skipped)}."
+    steps = trace.steps_at(skipped)
+    stops = [
+        s.node
+        for s in steps
+        if isinstance(s.node, ast.Constant | ast.Attribute) and same(s.value, "Stop")
+    ]
+    return Finding("stop-sometimes", [fact], skipped, steps[0].time if steps else 0, stops)

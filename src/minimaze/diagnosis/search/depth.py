@@ -2,355 +2,315 @@
 
 import ast
 from itertools import pairwise
-from numbers import Real
+from typing import NamedTuple
 
 from minimaze.common.words import counted
 from minimaze.diagnosis.search.flow import (
     Finding,
-    WatchedRun,
+    Suspect,
+    Trace,
+    calls_builtin,
+    comparisons,
     deciding_part,
+    depends_on,
+    depends_on_depth,
     first,
     first_line,
+    has_operator,
     history,
     inside,
     last_statement,
-    mentions,
-    name_of,
-    own_call,
-    uses,
+    outside_evaluation,
     way_in,
 )
-from minimaze.diagnosis.search.recording import NO_VALUE, Step, is_state
-from minimaze.diagnosis.search.runs import Event
-from minimaze.diagnosis.search.turns import outer_state
-from minimaze.diagnosis.search.words import agent_name, code, is_number, members, show
+from minimaze.diagnosis.search.recording import NO_VALUE, Step
+from minimaze.diagnosis.search.turns import earlier_state
+from minimaze.diagnosis.search.words import code, is_number, is_state, numbers, show
+from minimaze.diagnosis.state_trees import TAIL
+from minimaze.diagnosis.treestate import Use
 
 
-def too_soon(recording: WatchedRun, event: Event, step: Step) -> Finding:
-    """A state was evaluated that is neither a finished game nor at the depth limit."""
-    state = event.state
-    step = own_call(step)
-    seen = f"State {state} is evaluated on line {step.line}, {_progress(recording, state)}."
-    guards = [guard for each in way_in(step) for guard in recording.guards(each)]
-    earlier = [t for t in recording.tests(0, step.time) if t.call.state == step.call.state]
-    test = first(t for t in guards + earlier if recording.ends_branch(t) or uses(t, "depth"))
-    goes_on = recording.run.generated.intersection(recording.probe.children(state))
-    sorting = [
-        s
-        for s in [step, *(c.site for c in step.call.stack())]
-        if s and name_of(s.node) in ("sort", "sorted")
-    ]
-    if sorting and recording.task.algorithm == "alphabeta":
-        seen += " That value is used to sort the actions."
-        return Finding("action-order", seen, state, step.time, [sorting[0].node], is_sure=True)
-    if goes_on or not test:
-        return Finding("early-evaluation", seen, state, step.time, [step])
-    return stopped_by(recording, test, Finding(None, seen, state, step.time, [*guards, step]))
+class Count(NamedTuple):
+    """The count of depth that a test read, and how it came to its value."""
+
+    test: Step
+    limit: list[Step]  # the other side of the test
+    path: list[Step]  # the latest step first
+    start: Step
+    changes: list[Step]  # where it was added to or taken from, the earliest first
 
 
-def stopped_by(recording: WatchedRun, test: Step, finding: Finding) -> Finding:
-    """Work out why a test ended a branch that should have gone on."""
-    part = deciding_part(test)
+def too_soon(trace: Trace, state: str, step: Step) -> Finding:
+    """Explain the evaluation of a state that is neither a finished game nor at the depth limit."""
+    step = outside_evaluation(step)
+    fact = f"Line {step.line} evaluates {trace.name(state)} {_progress(trace, state)}."
+    callers = [each for call in step.call.stack() if (each := call.site)]
+    if sorting := first(each for each in callers if calls_builtin(each, "sort", "sorted")):
+        facts = [fact, "That value is used to sort the actions."]
+        id = "action-order" if trace.task.algorithm == "alphabeta" else "early-evaluation"
+        return Finding(id, facts, state, step.time, [sorting.node], is_sure=True)
+    guards = [guard for each in way_in(step) for guard in trace.guards(each)]
+    earlier = [t for t in trace.tests(0, step.time) if t.call.state == step.call.state]
+    test = first(t for t in guards + earlier if trace.is_end_test(t) or depends_on_depth(t))
+    if not test or (test not in guards and not _depth_mistake(trace)):
+        return Finding("early-evaluation", [fact], state, step.time, [step.node])
+    return stopped_by(trace, test, fact, state, step)
+
+
+def stopped_by(trace: Trace, test: Step, fact: str, state: str, step: Step) -> Finding:
+    """Explain why a test ended a branch that should have gone on."""
+    part, time = deciding_part(test), step.time
     if callable(part.value) or isinstance(part.node, ast.Tuple):
         kind = "a function that is not called" if callable(part.value) else "a tuple"
-        finding.seen += f" {code(part.node)} is {kind}, and that always counts as true."
-        finding.id, finding.suspects = "end-test-always-true", [part.node]
-        finding.is_sure = True
-    elif _compares_numbers(part) and not uses(part, "getlegalactions"):
-        _blame_count(recording, part, finding)
-    elif uses(part, "getlegalactions") and (dropping := filter_of(recording, part)):
-        finding.id, finding.suspects = dropping_id(dropping), [dropping, part]
-    else:
-        finding.id, finding.suspects = "early-evaluation", [part, test, *finding.suspects]
-    return finding
+        facts = [fact, f"{code(part.node)} is {kind}, which always counts as true."]
+        return Finding("end-test-always-true", facts, state, time, [part.node], is_sure=True)
+    if depends_on(part, Use.ACTIONS) and (dropped := dropped_actions(trace, part)):
+        return Finding(dropped[0], [fact], state, time, [dropped[1], part])
+    if _compares_numbers(part) and not depends_on(part, Use.ACTIONS):
+        return _wrong_depth(trace, _count(trace, part), fact, state, time)
+    id = "early-evaluation" if trace.evaluation(state) else None
+    return Finding(id, [fact], state, time, [part, test, step])
 
 
-def filter_of(recording: WatchedRun, step: Step) -> Step | None:
-    """The step in which a state's list of actions lost some."""
-    legal = recording.probe.tree.moves(step.call.state)
-    lists = (s for s in reversed(history(step)) if s.call.state == step.call.state)
-    found: Step | None = first(
-        each
-        for each in lists
-        if type(each.value) is list and len(each.value) < len(legal) and each.parts
-    )
-    return found
+def dropped_actions(trace: Trace, step: Step) -> tuple[str | None, Step] | None:
+    """Return the mistake's id and the step, if a state's list of actions lost some on its way."""
+    legal = trace.probe.tree.moves(step.call.state)
+    for each in reversed(history(step)):
+        is_short = type(each.value) is list and len(each.value) < len(legal) and each.parts
+        if is_short and each.call.state == step.call.state and depends_on(each, Use.ACTIONS):
+            return ("fixed-actions" if comparisons(each) or each.callee else None), each
+    return None
 
 
-def dropping_id(step: Step) -> str | None:
-    """Whether actions were left out for their names."""
-    is_by_name = any(isinstance(each.node, ast.Compare) for each in inside(step))
-    return "fixed-actions" if is_by_name or step.callee else None
-
-
-def too_deep(recording: WatchedRun, event: Event, step: Step) -> Finding:
-    """A successor was generated for a state at the depth limit."""
-    probe = recording.probe
-    state = probe.parent(event.state)
-    seen = f"Line {step.line} goes on from state {state}, {_progress(recording, state)}."
-    finding = Finding("depth-off-by-one", seen, state, step.time)
-    tests = recording.tests(0, step.time)[::-1]
-    for place in state, probe.parent(state), None:
+def too_deep(trace: Trace, state: str, step: Step) -> Finding:
+    """Explain why a state at the depth limit was searched."""
+    fact = f"Line {step.line} searches on from {trace.name(state)} {_progress(trace, state)}."
+    tests = trace.tests(0, step.time)[::-1]
+    for place in state, trace.probe.parent(state), None:
         here = [test for test in tests if place in (test.call.state, None)]
-        ending = [test for test in here if recording.ends_branch(test)]
-        parts = [part for test in ending or here for part in _comparisons(test)]
-        limits = [part for part in parts if uses(part, "depth")]
-        limits = limits or [p for p in parts if ending and not uses(p, "getlegalactions")]
+        ending = [test for test in here if trace.is_end_test(test)]
+        parts = [p for test in ending or here for p in comparisons(test) if _compares_numbers(p)]
+        limits = [part for part in parts if depends_on_depth(part)]
+        limits = limits or [p for p in parts if ending and not depends_on(p, Use.ACTIONS)]
         if limits:
-            _blame_count(recording, limits[0 if place else -1], finding)
-            if place != state and _is_on_time(recording, limits[0]):
-                finding.suspects.insert(0, _end_test(recording, state, step.time))
-            return finding
-    finding.id = "no-depth-limit"
-    finding.seen += " No test on the way there compared a depth."
-    finding.suspects = [_end_test(recording, state, step.time)]
-    return finding
+            count = _count(trace, limits[0 if place else -1])
+            # A count that is on time, but is not tested at this state, lacks only the test.
+            is_on_time = place != state and len(count.changes) >= trace.probe.depth - 1
+            is_on_time &= abs(count.test.parts[0].value - count.test.parts[-1].value) <= 1
+            untested = _end_test(trace, state, step.time) if is_on_time else None
+            return _wrong_depth(trace, count, fact, state, step.time, untested)
+    facts = [fact, "No test on the way there compares a depth."]
+    return Finding("no-depth-limit", facts, state, step.time, [_end_test(trace, state, step.time)])
 
 
-def missed_ending(recording: WatchedRun, state: str, time: int) -> Finding:
-    """A leaf was generated, and never evaluated."""
-    calls = [call for call in recording.calls_at(state) if call.steps[0].time <= time]
-    tree = recording.probe.tree
+def missed_ending(trace: Trace, state: str, time: int) -> Finding:
+    """Explain why a leaf was generated and never evaluated."""
+    tree = trace.probe.tree
     why = "the game is won" if tree.is_win(state) else "the game is lost"
     why = why if tree.is_over(state) else "the depth is used up"
-    seen = f"In state {state} {why}, but that state is never evaluated."
-    tests = [test for call in calls for test in call.steps if recording.is_test(test)]
-    asked = [s for test in tests for s in inside(test) if is_state(s.value)]
-    if found := outer_state(recording, asked):
+    facts = [f"In {trace.name(state)} {why}, but that state is never evaluated."]
+    calls = [call for call in trace.calls_at(state) if call.steps[0].time <= time]
+    tests = [test for call in calls for test in call.steps if trace.is_test(test)]
+    if found := earlier_state(trace, (s for t in tests for s in inside(t) if is_state(s.value))):
         return found
-    noticed = [t for t in tests if t.value and (uses(t, "iswin", "islose", "depth"))]
     if calls and calls[0].finished:
-        seen += f" `{calls[0].name}` returns {show(calls[0].result)} for it."
-    if noticed and not recording.events(state, "actions"):
+        facts.append(f"`{calls[0].name}` returns {trace.show(calls[0].result)} for it.")
+    seen_over = [step for step in trace.uses_of(state, Use.IS_OVER) if step.value is True]
+    if seen_over and not calls:
+        return Finding("no-terminal-test", facts, state, seen_over[-1].time, seen_over[::-1])
+    is_searched = any(not _feeds_test(trace, s, tests) for s in trace.uses_of(state, Use.ACTIONS))
+    noticed = [t for t in tests if t.value and (trace.is_end_test(t) or depends_on_depth(t))]
+    noticed += [t for t in tests if t.value and depends_on(t, Use.ACTIONS)]
+    if noticed and calls[0].finished and (seen_over or not is_searched or not tree.is_over(state)):
         last = last_statement(noticed[-1].call)
-        id = (
-            "fixed-ending"
-            if tree.is_over(state) and any(map(is_number, members(last.call.result)))
-            else None
-        )
-        return Finding(id, seen, state, last.time, [last.node, noticed[-1]])
-    id = "no-terminal-test" if tree.is_over(state) and calls else None
-    suspects = [_end_test(recording, state, time), *tests]
-    return Finding(id, seen, state, calls[-1].steps[-1].time if calls else time, suspects)
+        id = "fixed-ending" if tree.is_over(state) and numbers(last.call.result) else None
+        return Finding(id, facts, state, last.time, [last.node, noticed[-1]])
+    id = "no-terminal-test" if tree.is_over(state) else None
+    suspects = [_end_test(trace, state, time), *tests]
+    return Finding(id, facts, state, calls[-1].steps[-1].time if calls else time, suspects)
 
 
-def _end_test(recording: WatchedRun, state: str, time: int) -> Step | ast.AST | None:
-    """The test that could have ended a branch at a state, or the place where one is lacking."""
-    calls = [call for call in recording.calls_at(state) if call.steps[0].time <= time]
-    tests = [test for test in recording.tests(0, time)[::-1] if test.call in calls]
-    ending = [test for test in tests if recording.ends_branch(test)]
-    about_game = [test for test in ending if uses(test, "iswin", "islose")]
-    if found := first(about_game + ending):
-        test: Step = found
-        return test
-    searching = [call for call in calls if mentions(call.function or ast.Pass(), "legalactions")]
-    call = first(searching + calls)
-    return first_line(call) if call else recording.generation(state)
+def _feeds_test(trace: Trace, step: Step, tests: list[Step]) -> bool:
+    return any(step in history(test) for test in tests if test.value)
 
 
-def _progress(recording: WatchedRun, state: str) -> str:
-    probe = recording.probe
-    rounds, mover = divmod(probe.ply(state), probe.tree.agents)
-    whole = f"after {counted(rounds, 'whole round')} of a search to depth {probe.depth}"
-    return f"{whole}, when {agent_name(mover)} has not moved yet" if mover else whole
+def _end_test(trace: Trace, state: str, time: int) -> Suspect:
+    """Return the test that could have ended a branch at a state, or the place that lacks one."""
+    calls = [call for call in trace.calls_at(state) if call.steps[0].time <= time]
+    tests = [t for t in trace.tests(0, time)[::-1] if t.call in calls and trace.is_end_test(t)]
+    about_game = [test for test in tests if depends_on(test, Use.IS_OVER)]
+    call = first([step.call for step in trace.uses_of(state, Use.ACTIONS)] + calls)
+    call = call if call in calls else first(calls)
+    return first(about_game + tests) or (first_line(call) if call else trace.generation(state))
 
 
-def _compares_numbers(step: Step) -> bool:
-    is_comparison = isinstance(step.node, ast.Compare)
-    return is_comparison and all(is_number(part.value) for part in step.parts)
+def _progress(trace: Trace, state: str) -> str:
+    probe = trace.probe
+    moves, needed = probe.ply(state), probe.depth * probe.tree.agents
+    setting = f"depth {probe.depth} with {counted(probe.tree.agents - 1, 'ghost')}"
+    return f"after {counted(moves, 'move')}, but {setting} ends after {needed}"
 
 
-def _comparisons(test: Step) -> list[Step]:
-    """The comparisons of numbers in a test, and in the functions and variables that it uses."""
-    found = []
-    for step in inside(test):
-        if _compares_numbers(step):
-            found.append(step)
-        elif isinstance(step.value, bool):
-            found += [part for source in step.sources for part in _comparisons(source)]
-    return found
+def _depth_mistake(trace: Trace) -> str | None:
+    """Name the mistake from how far the agent looks, at several depths and numbers of ghosts."""
+    looks = trace.habits.moves_searched
+    ahead = {setting: moves[0] for setting, moves in looks.items() if moves}
+    if all(moves == [agents * depth] * 2 for (agents, depth), moves in looks.items()):
+        return None
+    if any(len(set(moves)) > 1 for moves in looks.values()):
+        return "depth-shared"
+    if all(moves >= TAIL for moves in ahead.values()):
+        return "no-depth-limit"
+    # A test with == can be missed altogether at the lowest depth, so those runs are left out.
+    gains = {
+        (agents, ahead[agents, depth + 1] - moves)
+        for (agents, depth), moves in ahead.items()
+        if depth > 1 and max(moves, ahead.get((agents, depth + 1), TAIL)) < TAIL
+    }
+    if gains and all(gain == 0 for _, gain in gains):
+        return "depth-ignored"
+    is_per_move = any(gain < agents for agents, gain in gains)
+    return "depth-per-agent" if is_per_move else "depth-off-by-one"
 
 
-def _is_on_time(recording: WatchedRun, test: Step) -> bool:
-    """Whether the count was as near to its limit as one more move would make up."""
-    return (
-        len(test.parts) == 2
-        and abs(test.parts[0].value - test.parts[1].value) <= 1
-        and (len(_changes(_counter(test))) >= recording.probe.depth - 1)
+def _wrong_depth(
+    trace: Trace, count: Count, fact: str, state: str, time: int, untested: Suspect = None
+) -> Finding:
+    id = _depth_mistake(trace) or "depth-off-by-one"
+    products = [step for step in count.path + count.limit if has_operator(step, ast.Mult)]
+    counts_moves = products or depends_on(count.test, Use.AGENT_COUNT)
+    if repeated := _repeated(trace, count, state):
+        suspects: list[Suspect] = [repeated]
+    elif not depends_on_depth(count.test):
+        suspects = [count.test if count.limit and count.limit[0].value else count.start]
+    elif counts_moves:
+        suspects = [*(step for step in products if not depends_on(step, Use.AGENT_COUNT))]
+        if len(count.changes) < trace.probe.ply(state) - 1:
+            suspects += _handed_on(count)
+    elif id == "depth-per-agent":
+        suspects = _extra_changes(trace, count)
+    elif not count.changes and trace.probe.ply(state) >= trace.probe.tree.agents:
+        suspects = _missing_change(trace, count)
+    elif trace.probe.mover(state) and count.changes:
+        suspects = [count.changes[-1]]
+    else:
+        suspects = _wrong_start(trace, count)
+    suspects += [count.test, *count.changes, count.start, *count.path, *count.limit]
+    return Finding(id, [fact, *_story(trace, count)], state, time, [untested, *suspects])
+
+
+def _repeated(trace: Trace, count: Count, state: str) -> Step | None:
+    """Return a change that was made for one branch, and still counts in the next."""
+    path = [state, *trace.probe.above(state)]
+    return first(
+        later
+        for earlier, later in pairwise(count.changes)
+        if (earlier.call, earlier.node) == (later.call, later.node)
+        or earlier.call.state not in path
     )
+
+
+def _extra_changes(trace: Trace, count: Count) -> list[Suspect]:
+    """Rank a count's changes. One is due where the last ghost hands the turn to Pacman."""
+    last = trace.probe.tree.agents - 1
+
+    def rank(step: Step) -> tuple[bool, bool]:
+        mover = trace.probe.mover(step.call.state)
+        return mover == last, mover == 0
+
+    return [*sorted(count.changes, key=rank)]
+
+
+def _missing_change(trace: Trace, count: Count) -> list[Suspect]:
+    """Rank the places where a count that never moved should have."""
+    name, ran = getattr(count.path[0].node, "id", ""), {step.node for step in trace.steps}
+    skipped = [
+        step.node.test
+        for step in trace.steps
+        if isinstance(step.node, ast.If)
+        for line in step.node.body
+        if isinstance(line, ast.AugAssign) and line not in ran
+        if getattr(line.target, "id", None) == name
+    ]
+    copies = [s for s in count.path if trace.is_stored(s) and s.call.state and s.call != trace.top]
+    at_round_end = [
+        step
+        for step in trace.steps
+        if step.call.state and type(step.value) is int and step.value == 0
+        if isinstance(step.node, ast.Constant) and step.outer and step.call is not trace.top
+        if trace.is_stored(step) or isinstance(step.outer.node, ast.Call | ast.Tuple)
+        if any(depends_on(guard, Use.AGENT_COUNT) for guard in trace.guards(step)[:1])
+    ]
+    last = trace.probe.tree.agents - 1
+    handed = sorted(_handed_on(count), key=lambda step: trace.probe.mover(step.call.state) != last)
+    return [*skipped, *copies, *(step.node for step in at_round_end), *handed]
+
+
+def _wrong_start(trace: Trace, count: Count) -> list[Suspect]:
+    """Blame the start unless it is a usual one, 0 or the depth. Then the test is to blame."""
+    start, limit = count.start.value, count.limit[0].value if count.limit else 0
+    if count.changes and is_number(start) and (count.path[0].value - start) * (limit - start) < 0:
+        return [count.changes[-1]]  # it moves away from its limit
+    is_usual = start in (0, trace.probe.depth) and start != limit
+    return [] if is_usual and not has_operator(count.start, ast.Add, ast.Sub) else [count.start]
+
+
+def _story(trace: Trace, count: Count) -> list[str]:
+    """Return a sentence with the values that a count went through."""
+    named = first(step for step in count.path if isinstance(step.node, ast.Name | ast.Attribute))
+    values = [step.value for step in count.path[::-1] if is_number(step.value)]
+    values = [new for old, new in pairwise([None, *values]) if new != old]
+    if not named or not values or (depends_on_depth(named) and named is count.start):
+        return []
+    if len(values) == 1:
+        return [f"{code(named.node)} stayed {show(values[0])} on the way there."]
+    return [f"On the way there, {code(named.node)} went {' → '.join(map(show, values[:8]))}."]
+
+
+def _count(trace: Trace, test: Step) -> Count:
+    sides = sorted(map(_lineage, test.parts), key=lambda s: (len({e.call for e in s}), len(s)))
+    path = sides[-1]
+    sums = [s for s in path[::-1] if has_operator(s, ast.Add, ast.Sub) and s not in inside(test)]
+    sums = [step for step in sums if step.parts and is_number(step.parts[-1].value)]
+    sums = [step for step in sums if step.parts[-1].value]
+    # What only the root adds is a part of the start.
+    top = trace.top
+    is_repeated = any(c is not top and top and c.function is top.function for c in trace.calls)
+    is_repeated |= any(s.call is not top and not trace.probe.mover(s.call.state) for s in sums)
+    initial = [
+        step
+        for step in sums
+        if step.call is top and not is_repeated
+        if not (isinstance(step.node, ast.AugAssign) and trace.loop_around(step))
+    ]
+    is_default = isinstance(trace.program.parents[path[-1].node], ast.arguments)
+    start = first(s for s in path[::-1] if s.call.state or (is_default and type(s.value) is int))
+    changes = [step for step in sums if step not in initial]
+    return Count(test, sides[0], path, first(initial) or start or path[-1], changes)
 
 
 def _lineage(step: Step) -> list[Step]:
-    """The steps by which a count came to its value, the latest first."""
-    path = [step]
-    while True:
-        options = step.sources or step.parts
-        if isinstance(step.node, ast.BinOp):
-            options = sorted(step.parts, key=lambda part: len(_lineage(part)))
-        elif isinstance(step.node, ast.Tuple | ast.Attribute) and name_of(step.node) == "depth":
-            options = [source for source in step.sources if source.call.state]
-        elif isinstance(step.node, ast.Call) and not step.callee:
-            options = []
-        counts = [s for s in options if is_number(s.value) or s.value is NO_VALUE]
-        pairs = [part for s in options if isinstance(s.node, ast.Tuple) for part in s.parts]
-        pairs += [p for s in options if s.callee for t in s.sources for p in t.parts]
-        counts = counts or [part for part in pairs if part.value == step.value]
-        if not counts:
-            return path
-        step = counts[-1]
-        path.append(step)
-
-
-def _counter(test: Step) -> list[Step]:
-    """Of the two sides of a test, the one that is handed down the tree."""
-    sides = [_lineage(part) for part in test.parts]
-    return max(sides, key=lambda side: (len({s.call for s in side}), len(side)))
-
-
-def _changes(counter: list[Step]) -> list[Step]:
-    """Where a count was added to or taken from, the earliest first."""
-    sums = (s for s in counter[::-1] if isinstance(getattr(s.node, "op", 0), ast.Add | ast.Sub))
-    return [
-        s for s in sums if s.parts and isinstance(s.parts[-1].value, Real) and s.parts[-1].value
+    """Return the steps by which a number came to its value, the latest first."""
+    options = step.sources or step.parts
+    if isinstance(step.node, ast.BinOp):
+        return [step, *max(map(_lineage, step.parts), key=len)]
+    if isinstance(step.node, ast.Attribute):
+        options = [source for source in step.sources if source.call.state]
+    elif isinstance(step.node, ast.Call) and not step.callee:
+        options = []
+    counts = [each for each in options if is_number(each.value) or each.value is NO_VALUE]
+    packed = [p for s in options for pair in [s, *s.sources] for p in pair.parts]
+    counts = counts or [
+        part for part in packed if is_number(part.value) and part.value == step.value
     ]
+    return [step, *(_lineage(counts[-1]) if counts else [])]
 
 
-def _blame_count(recording: WatchedRun, test: Step, finding: Finding) -> None:
-    """The count was not at its limit when it should be, or was there too soon."""
-    probe, agents = recording.probe, recording.probe.tree.agents
-    counter = _counter(test)
-    other = [step for part in test.parts if part is not counter[0] for step in _lineage(part)]
-    start = first(step for step in reversed(counter) if step.call.state) or counter[-1]
-    is_default = isinstance(recording.program.parents[counter[-1].node], ast.arguments)
-    start = counter[-1] if is_default and type(counter[-1].value) is int else start
-    changes = [step for step in _changes(counter) if step not in inside(test)]
-    at_pacman = [step for step in changes if not probe.mover(step.call.state)]
-    # What the root alone adds is a part of the count's start.
-    is_repeated = _is_recursive(recording) or any(s.call is not recording.top for s in at_pacman)
-    changes = [
-        step
-        for step in changes
-        if step.call is not recording.top
-        or (recording.loop_of(step) and isinstance(step.node, ast.AugAssign))
-        or (is_repeated and (recording.loop_of(step) or _is_recursive(recording)))
-    ]
-    products = [s for s in counter + other if isinstance(getattr(s.node, "op", 0), ast.Mult)]
-    plies = [probe.ply(step.call.state) for step in changes]
-    path = [finding.state, *probe.above(finding.state)]
-    name = code((first(s for s in counter if not s.parts or s.sources) or counter[0]).node)
-    finding.id = "depth-off-by-one"
-    suspects: list[Step | ast.AST | None]
-    if repeated := first(
-        b for a, b in pairwise(changes)
-        if (a.call is b.call and a.node is b.node) or a.call.state not in path
-    ):  # fmt: skip
-        finding.id, suspects = "depth-shared", [repeated]
-        finding.seen += f" {name} still has the change that line {repeated.line} made for another"
-        finding.seen += " branch."
-    elif not uses(test, "depth"):
-        finding.id, suspects = "depth-ignored", [test if other and other[0].value else start]
-        finding.seen += f" `self.depth` has no part in the test {code(test.node)}."
-    elif products or uses(test, "getnumagents") or _tells_turn(recording, counter):
-        # The count is of moves, and not of rounds.
-        fixed = [step for step in products if not uses(step, "getnumagents")]
-        skips = len(changes) < probe.ply(finding.state) - 1
-        finding.id = "depth-per-agent" if fixed and not skips else finding.id
-        suspects = [*fixed, *(_handing_on(counter, changes) if skips else []), test]
-    elif any(later - earlier < agents for earlier, later in pairwise(plies)):
-        extra = max(changes, key=lambda s: (0 < probe.mover(s.call.state) < agents - 1, -s.time))
-        pacmans = [step for step in changes if probe.mover(step.call.state) == 0]
-        extra = extra if probe.mover(extra.call.state) < agents - 1 else first(pacmans) or extra
-        finding.id, suspects = "depth-per-agent", [extra]
-        finding.seen += f" {name} changed more than once in a round: "
-        finding.seen += f"{_listed(recording, counter, changes)}."
-    elif not changes and probe.ply(finding.state):
-        copies = [s for s in counter if _is_stored(recording, s) and s.call is not recording.top]
-        handing = _handing_on(counter, changes)
-        handing.sort(key=lambda step: probe.mover(step.call.state) != agents - 1)
-        closing = [step for step in counter if _closes_round(recording, step)]
-        skipped = _skipped_change(recording, counter[0])
-        suspects = [skipped, *copies, _turn_reset(recording), *closing, *handing]
-        if start.value == counter[0].value:
-            finding.is_sure = probe.ply(finding.state) > agents
-            finding.seen += f" {name} is still {show(start.value)}, as it was at the start."
-    elif probe.mover(finding.state):
-        suspects = [changes[-1], test]
-        finding.seen += f" {name} went {_listed(recording, counter, changes)}."
-    else:
-        initial = first(step for step in _changes(counter) if step not in changes)
-        limit = other[0].value if other else 0
-        is_usual = start.value in (0, probe.depth) and start.value != limit and not initial
-        suspects = [test] if is_usual else [initial or start, test]
-        if is_number(start.value) and (counter[0].value - start.value) * (limit - start.value) < 0:
-            suspects.insert(0, changes[-1] if changes else None)  # it moves away from its limit
-        finding.seen += f" {name} started at {show((initial or start).value)}."
-    finding.suspects = [*filter(None, suspects), test, *changes, start, *counter, *other]
+def _handed_on(count: Count) -> list[Step]:
+    """Return the arguments that took a count to the next state unchanged, the latest first."""
+    moves = [old for new, old in pairwise(count.path) if new.call.state != old.call.state]
+    return [step for step in moves if step not in count.changes]
 
 
-def _tells_turn(recording: WatchedRun, counter: list[Step]) -> bool:
-    """Whether the remainder of a count is taken, to find whose turn it is."""
-    remainders = (s for s in recording.steps if isinstance(getattr(s.node, "op", 0), ast.Mod))
-    return any(set(step.parts[0].sources) & set(counter) for step in remainders if step.parts)
-
-
-def _is_stored(recording: WatchedRun, step: Step) -> bool:
-    return isinstance(recording.program.parents[step.node], ast.Assign) and bool(step.call.state)
-
-
-def _turn_reset(recording: WatchedRun) -> ast.AST | None:
-    """The statement that gives the turn back to Pacman, which is where a round ends."""
-    zeros = (s for s in recording.steps if type(s.value) is int and s.value == 0)
-    found: ast.AST | None = first(
-        step.node
-        for step in zeros
-        if _is_stored(recording, step)
-        and any(uses(guard, "getnumagents") for guard in recording.guards(step)[:1])
-    )
-    return found
-
-
-def _closes_round(recording: WatchedRun, step: Step) -> bool:
-    """Whether a count is handed on beside Pacman's number, or once the ghosts are counted off."""
-    beside = step.outer.parts if step.outer and step.call is not recording.top else []
-    is_handed = step.outer and isinstance(step.outer.node, ast.Call | ast.Tuple)
-    has_zero = any(getattr(part.node, "value", None) == 0 for part in beside)
-    is_past_ghosts = not recording.probe.mover(step.call.state) and any(
-        uses(guard, "getnumagents") for guard in recording.guards(step)[:1]
-    )
-    return bool(is_handed and beside and (has_zero or is_past_ghosts))
-
-
-def _skipped_change(recording: WatchedRun, count: Step) -> ast.AST | None:
-    """The test of an `if` that would have changed a count, had it ever held."""
-    ran = {step.node for step in recording.steps}
-    found: ast.AST | None = first(
-        step.node.test
-        for step in recording.steps
-        if isinstance(step.node, ast.If)
-        for each in step.node.body
-        if isinstance(each, ast.AugAssign) and each not in ran
-        if name_of(each.target) == name_of(count.node)
-    )
-    return found
-
-
-def _is_recursive(recording: WatchedRun) -> bool:
-    top = recording.top
-    return bool(top and sum(call.function is top.function for call in recording.calls) > 1)
-
-
-def _handing_on(counter: list[Step], changes: list[Step]) -> list[Step]:
-    """The arguments that took a count to the next state unchanged, the latest first."""
-    return [b for a, b in pairwise(counter) if a.call.state != b.call.state and b not in changes]
-
-
-def _listed(recording: WatchedRun, counter: list[Step], changes: list[Step]) -> str:
-    texts = []
-    for step in changes[:3]:
-        at = counter.index(step)
-        before = first(show(s.value) for s in counter[at + 1 :] if is_number(s.value))
-        after = first(show(s.value) for s in counter[at::-1] if is_number(s.value))
-        turn = agent_name(recording.probe.mover(step.call.state))
-        way = f"from {before} to {after}" if before else f"to {after}"
-        texts.append(f"{way} on line {step.line} ({turn}'s turn)")
-    return ", then ".join(texts)
+def _compares_numbers(step: Step) -> bool:
+    return isinstance(step.node, ast.Compare) and all(is_number(p.value) for p in step.parts)

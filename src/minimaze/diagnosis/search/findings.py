@@ -1,47 +1,37 @@
-"""Finding where a recorded search first parts from the right one."""
+"""Finding where a recorded search first differs from the right one."""
 
 import ast
+from dataclasses import replace
 
 from minimaze.diagnosis.search import crashes, cuts, depth, turns, values
-from minimaze.diagnosis.search.flow import (
-    GENERATORS,
-    Finding,
-    WatchedRun,
-    first,
-    history,
-    holds,
-    innermost,
-    mentions,
-    name_of,
-    own_call,
-    uses,
-)
+from minimaze.diagnosis.search.flow import Finding, Suspect, Trace, first, mentions
 from minimaze.diagnosis.search.recording import Step
-from minimaze.diagnosis.search.runs import Aspect
-from minimaze.diagnosis.search.words import code, show
+from minimaze.diagnosis.search.runs import VALUING, Aspect
+from minimaze.diagnosis.search.words import code
+from minimaze.diagnosis.treestate import Use
 
 
-def first_finding(recording: WatchedRun) -> Finding | None:
-    run, top = recording.run, recording.top
-    if recording.probe.aspect is Aspect.EVALUATION:
-        return _own_evaluation(recording)
-    if recording.probe.aspect is Aspect.STOP:
-        return cuts.skips_stop(recording)
-    if not top and not recording.failed:
-        return crashes.no_method(recording)
-    if top and not run.error and len(run.generated) == 1 and not _was_stopped(recording):
-        return crashes.unfinished(recording, top)
-    finding = _slip(recording) or _crash(recording) or _below(recording, run.tree.start)
-    finding = finding or values.wrong_action(recording)
-    if finding and recording.probe.aspect is Aspect.AGAIN:
-        return _kept(recording, finding)
-    if finding:
-        finding.suspects = [each for step in finding.suspects for each in (_flag(step), step)]
-    return finding and (_other_agent(recording, finding) or finding)
+def first_finding(trace: Trace) -> Finding | None:
+    run, top, aspect = trace.run, trace.top, trace.probe.aspect
+    if aspect is Aspect.EVALUATION:
+        return _own_evaluation(trace)
+    if aspect is Aspect.STOP:
+        return cuts.skips_stop(trace)
+    if not top and not trace.failed:
+        return crashes.not_written(trace)
+    if top and not run.error and len(run.generated) == 1 and not _has_begun(trace):
+        return crashes.unfinished(trace, top)
+    found = _slip(trace) or _crash(trace) or _below(trace, trace.root) or values.wrong_action(trace)
+    if not found:
+        return None
+    if aspect is Aspect.AGAIN:
+        return _kept(trace, found)
+    suspects = [each for suspect in found.suspects for each in (_flag(suspect), suspect)]
+    return _other_agent(trace, found) or replace(found, suspects=suspects)
 
 
-def _flag(suspect: object) -> Step | None:
-    """Where the answer was worked out, for a test that only reads it from a variable."""
+def _flag(suspect: Suspect) -> Step | None:
+    """Return the test behind a suspect that only reads its result from a variable."""
     if not (isinstance(suspect, Step) and isinstance(suspect.node, ast.Name) and suspect.sources):
         return None
     source = suspect.sources[0]
@@ -49,131 +39,108 @@ def _flag(suspect: object) -> Step | None:
     return source if is_test and source.call is suspect.call else None
 
 
-def _was_stopped(recording: WatchedRun) -> bool:
-    """Whether a search had begun, and was ended by one of its own tests or loops."""
-    steps = [step for call in recording.calls if call.state for step in call.steps]
+def _has_begun(trace: Trace) -> bool:
+    """Return whether a search had begun, and one of its own tests or loops then ended it."""
     return any(
-        (recording.is_test(step) and recording.ends_branch(step))
-        or (isinstance(step.node, ast.For | ast.Assign) and mentions(step.node, *GENERATORS))
-        or (isinstance(step.node, ast.ListComp) and uses(step, "getlegalactions"))
-        for step in steps
+        (trace.is_test(step) and trace.is_end_test(step))
+        or (
+            isinstance(step.node, ast.For | ast.Assign | ast.Return)
+            and mentions(step.node, "generateSuccessor", "getNextState")
+        )
+        for step in trace.steps_at(trace.root)
     )
 
 
-def _slip(recording: WatchedRun) -> Finding | None:
-    event = recording.run.slip
+def _slip(trace: Trace) -> Finding | None:
+    event = trace.run.slip
     if not event or not event.step:
         return None
-    if found := turns.wrong_state(recording, event.step):
+    if found := turns.wrong_state(trace, event.step):
         return found
-    if recording.run.names_wrong_agent:
-        return turns.wrong_agent(recording, event, event.step)
-    explain = depth.too_deep if event.kind == "generate" else depth.too_soon
-    return explain(recording, event, event.step)
+    if trace.run.names_wrong_agent:
+        return turns.wrong_agent(trace, event, event.step)
+    if event.use is Use.GENERATE:
+        return depth.too_deep(trace, trace.probe.parent(event.state), event.step)
+    return depth.too_soon(trace, event.state, event.step)
 
 
-def _crash(recording: WatchedRun) -> Finding | None:
-    step = recording.failed
+def _crash(trace: Trace) -> Finding | None:
+    step = trace.failed
     if not step:
         return None
-    found = crashes.crash(recording, step)
-    if found.id in ("crash", "runaway-recursion"):
-        state = step.call.state
-        if stale := turns.wrong_state(recording, step):
-            stale.seen += f" {crashes.seen_after(found.seen)}" if found.id == "crash" else ""
-            return stale
-        is_over = state and recording.probe.tree.is_over(state)
-        if is_over and recording.events(state, "actions") and not recording.evaluation(state):
-            missed = depth.missed_ending(recording, state, step.time)
-            missed.seen += f" {crashes.seen_after(found.seen)}" if found.id == "crash" else ""
-            return missed
-    return found
+    crash, state = crashes.crash(trace, step), step.call.state
+    if crash.id not in ("crash", "runaway-recursion"):
+        return crash
+    cause = turns.wrong_state(trace, step)
+    is_searched = trace.uses_of(state, Use.ACTIONS) and not trace.evaluation(state)
+    if not cause and is_searched and trace.probe.tree.is_over(state):
+        cause = depth.missed_ending(trace, state, step.time)
+    if not cause:
+        return crash
+    return replace(cause, facts=[cause.facts[0], crash.facts[0].replace("Line", "Then line", 1)])
 
 
-def _below(recording: WatchedRun, state: str) -> Finding | None:
-    """Follow the right search, so that a state is judged only once its children are right."""
-    probe, run = recording.probe, recording.run
-    needed, legal = probe.searched(state), probe.children(state)
-    if not needed:
-        if state not in run.evaluated:
-            return depth.missed_ending(recording, state, recording.end)
-        return values.wrong_value(recording, state)
-    order = sorted((c for c in legal if _begun(recording, c)), key=lambda c: _begun(recording, c))
-    step = order and recording.generation(order[0])
-    if recording.task.algorithm == "alphabeta" and step and order != sorted(order, key=legal.index):
-        return cuts.reordered(recording, state, step, order)
+def _below(trace: Trace, state: str) -> Finding | None:
+    """Follow the right search, and judge each state once its children have been found right."""
+    needed, legal = trace.probe.searched(state), trace.probe.children(state)
+    if not needed and state not in trace.run.valued:
+        return depth.missed_ending(trace, state, trace.end)
+    order = sorted((each for each in legal if _begun(trace, each)), key=lambda c: _begun(trace, c))
+    made = trace.generation(order[0]) if order and needed else None
+    if made and trace.task.algorithm == "alphabeta":
+        skips_first = order[0] != legal[0] and cuts.reordering(trace, state, order)
+        if skips_first or order != sorted(order, key=legal.index):
+            return cuts.reordered(trace, state, order, made)
     for child in needed:
-        if child not in run.generated:
-            if step and legal.index(order[0]) > legal.index(child):
-                found = cuts.reordered(recording, state, step, order)
-                if any(name_of(s.node) in cuts.REORDERING for s in history(step)):
-                    return found
-            return _after_bound(recording, cuts.stopped_early(recording, state, child))
-        if found_below := _below(recording, child):
-            return found_below
-    for child in legal[len(needed) :]:
-        if made := recording.generation(child):
-            if made.time < _begun(recording, needed[-1]):
+        if child not in trace.run.generated:
+            return cuts.stopped_early(trace, state, child)
+        if found := _below(trace, child):
+            return found
+    for child in legal[len(needed) :] if needed else []:
+        if made := trace.generation(child):
+            if made.time < _begun(trace, needed[-1]):
                 return cuts.too_eager(child, needed[-1], made)
-            return _after_bound(recording, cuts.missed_cut(recording, state, child, made))
-    return None if state == probe.tree.start else values.wrong_value(recording, state)
+            return cuts.missed_cut(trace, state, child, made)
+    return None if state == trace.root else values.wrong_value(trace, state)
 
 
-def _begun(recording: WatchedRun, state: str) -> int:
-    """When the search of a state began, or 0 if it never did."""
-    events = recording.events(state, "actions", "score", "evaluate")
-    return min((event.step.time for event in events if event.step), default=0)
+def _begun(trace: Trace, state: str) -> int:
+    """Return when the search of a state began, or 0 if it never did."""
+    return min((step.time for step in trace.uses_of(state, Use.ACTIONS, *VALUING)), default=0)
 
 
-def _after_bound(recording: WatchedRun, finding: Finding) -> Finding:
-    """Where equal values do not cut, a bound passed up in place of a value loses cuts."""
-    probe = recording.probe
-    if finding.id == "tie-rule" or probe.aspect is Aspect.TIES or probe.ties == "cut":
-        return finding
-    for state in probe.searched(probe.parent(finding.state)):
-        call, right = values.visit(recording, state), probe.right[state].value
-        is_other = call and call.returned and not holds(call.result, right)
-        if call and is_other and values.is_bound(recording, state, call.result):
-            seen = f"For state {state}, `{call.name}` returns the bound {show(call.result)}, "
-            seen += f"where the value that it found is {show(right)}. {finding.seen}"
-            suspects = [innermost(call).returned, call.returned]
-            return Finding("fail-hard", seen, state, finding.time, suspects)
-    return finding
-
-
-def _own_evaluation(recording: WatchedRun) -> Finding | None:
-    events = recording.run.own_evaluations
-    event = first(each for each in events[::-1] if each.state == events[0].state)
-    if not event or not event.step:
+def _own_evaluation(trace: Trace) -> Finding | None:
+    state = first(leaf for leaf in trace.probe.leaves if leaf in trace.run.only_scored)
+    if not state or not (step := trace.evaluation(state)):
         return None
-    step = own_call(event.step)
-    seen = f"State {event.state} is valued by {code(step.node)}, and the function that the agent "
-    seen += "was given is never called on it."
-    return Finding("evaluation-ignored", seen, event.state, step.time, [step.node], True)
+    facts = [
+        f"The value of {trace.name(state)} comes from {code(step.node)}.",
+        "The agent's own evaluation function is never called on it.",
+    ]
+    return Finding("evaluation-ignored", facts, state, step.time, [step.node], is_sure=True)
 
 
-def _kept(recording: WatchedRun, finding: Finding) -> Finding:
-    """The second search went wrong, so look for what it read that the first one wrote."""
-    began = recording.run.began
+def _kept(trace: Trace, finding: Finding) -> Finding:
+    """Blame what a wrong second search read from the first one."""
     kept = [
         source
-        for step in recording.steps
+        for step in trace.steps
         for source in step.sources
-        if source.time < began and source.call.state and not callable(source.value)
+        if source.time < trace.run.began and source.call.state and not callable(source.value)
     ]
-    seen = f"The agent's first search of this tree was right. In its second: {finding.seen}"
-    return Finding("state-kept", seen, finding.state, finding.time, kept + finding.suspects)
+    facts = ["The agent's first search of this tree was right, and its second is not."]
+    facts.append(finding.facts[0])
+    return Finding("state-kept", facts, finding.state, finding.time, [*kept, *finding.suspects])
 
 
-def _other_agent(recording: WatchedRun, finding: Finding) -> Finding | None:
-    """The search may be right for another question, and only the handing over wrong."""
-    algorithms = {"minimax", "alphabeta", "expectimax"} - {recording.task.algorithm}
-    top = recording.top
-    for call in recording.calls:
-        name = type(call.arguments.get("self")).__name__
-        is_other = name != recording.task.agent and any(a in name.lower() for a in algorithms)
-        is_start = top and call.name == top.name
-        if is_other and is_start and call.site and recording.run.fault >= Aspect.VALUES:
-            seen = f"Line {call.site.line} hands the move to `{name}`. {finding.seen}"
-            return Finding("other-agent", seen, finding.state, finding.time, [call.site.node], True)
+def _other_agent(trace: Trace, finding: Finding) -> Finding | None:
+    """Check whether the move is handed to the agent of another question."""
+    others = {"MinimaxAgent", "AlphaBetaAgent", "ExpectimaxAgent"} - {trace.task.agent}
+    for call in trace.calls if trace.run.fault >= Aspect.VALUES else []:
+        name = type(first(call.arguments.values())).__name__
+        if name in others and trace.top and call.name == trace.top.name and call.site:
+            facts = [f"Line {call.site.line} hands the move to `{name}`.", finding.facts[0]]
+            return Finding(
+                "other-agent", facts, finding.state, finding.time, [call.site.node], True
+            )
     return None

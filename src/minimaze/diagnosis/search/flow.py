@@ -1,179 +1,243 @@
 """Questions about a recorded run: where a value came from, and which test decided a step."""
 
 import ast
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from math import inf, isclose
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from minimaze.diagnosis.search.program import FUNCTIONS, LOOPS, Program
-from minimaze.diagnosis.search.recording import (
-    NO_VALUE,
-    Call,
-    Recorder,
-    Step,
-    is_docstring,
-    is_state,
-)
-from minimaze.diagnosis.search.runs import Event, Run, Task
-from minimaze.diagnosis.search.words import agent_name, code, is_number, members, plain, show
+from minimaze.course.game import Agent
+from minimaze.course.names import edition_in_use
+from minimaze.diagnosis.search.messages import Task
+from minimaze.diagnosis.search.program import LOOPS, Program
+from minimaze.diagnosis.search.recording import NO_VALUE, Call, Recorder, Step, is_docstring
+from minimaze.diagnosis.search.runs import VALUING, Run
+from minimaze.diagnosis.search.words import agent_name, holds, is_huge, is_state, members, show
+from minimaze.diagnosis.treestate import Use
 
-BRANCHES = (ast.If, ast.IfExp, ast.While)
-EVALUATORS = ("evaluationfunction", "getscore")
-GENERATORS = ("successor", "nextstate", "generatechild")
+Item = TypeVar("Item")
+Suspect = Step | ast.AST | None
 
 
-@dataclass
+@dataclass(frozen=True)
 class Finding:
-    """What was seen, at which state and time, and the places that may be at fault.
+    """A mistake that was seen at a state and a time, with the places that may have caused it.
 
-    `id` names the mistake, if one of `suspects` is the cause. The likeliest comes first.
+    `id` follows from what the search did, so it holds whichever suspect is the cause.
     """
 
     id: str | None
-    seen: str
+    facts: Sequence[str]  # one or two short sentences
     state: str
     time: int
-    suspects: list[Any] = field(default_factory=list)  # steps or nodes; None is passed over
-    is_sure: bool = False  # of the first suspect, whatever else might be changed in its place
-    is_lacking: bool = False  # the first suspect is only where something is missing
+    suspects: Sequence[Suspect]  # the likeliest first; None is skipped
+    is_sure: bool = False  # the first suspect is the cause, even if another change would help
+    is_gap: bool = False  # the first suspect is only beside the place where a line is missing
+    hint: str = ""
 
     @property
     def nodes(self) -> list[Any]:
         return [each.node if isinstance(each, Step) else each for each in self.suspects if each]
 
 
-class WatchedRun:
-    """A run, with all that the student's code did in it."""
+@dataclass
+class Habits:
+    """What the agent does on all the probes together."""
 
-    def __init__(self, program: Program, task: Task, run: Run, recorder: Recorder) -> None:
-        self.program, self.task, self.run, self.probe = program, task, run, run.probe
+    sides_that_cut: set[bool]  # True for the ghosts
+    moves_searched: dict[tuple[int, int], list[int]]  # by the number of agents and the depth
+
+
+class Trace:
+    """One run, with everything that the student's code did in it."""
+
+    def __init__(
+        self, program: Program, task: Task, run: Run, recorder: Recorder, habits: Habits
+    ) -> None:
+        self.program, self.task, self.run, self.habits = program, task, run, habits
+        self.probe, self.root = run.probe, run.tree.start
         self.steps = recorder.steps[run.began :]
         self.calls = [c for c in recorder.calls if c.steps and c.steps[0].time >= run.began]
         self.failed = recorder.failed[1] if recorder.failed and run.error else None
         self.end = len(recorder.steps)
-        self.top = next((call for call in self.calls if call.state), None)
+        self.top = first(call for call in self.calls if call.state)
+        self._follow_moves_made_inside()
 
-    def events(self, state: str, *kinds: str) -> list[Event]:
-        return [e for e in self.run.history if e.state == state and e.kind in kinds and e.step]
+    def _follow_moves_made_inside(self) -> None:
+        """Put a call at the successor if it is given an action, makes it, and goes on there."""
+        events = [(e.use, e.state, e.step.call) for e in self.run.events if e.step]
+        for call in self.calls:
+            given = list(members(list(call.arguments.values())))
+            made = [state for use, state, by in events if by is call and use is Use.GENERATE]
+            if call.caller and not any(map(is_state, given)):
+                call.state = call.caller.state
+            elif any(
+                u is not Use.GENERATE and [s] == made and call in c.stack() for u, s, c in events
+            ):
+                moves = self.run.tree.moves(call.state)
+                is_given = any(isinstance(each, str) and each in moves for each in given)
+                call.state = made[0] if is_given else call.state
+
+    def uses_of(self, state: str, *uses: Use) -> list[Step]:
+        return [e.step for e in self.run.events if e.step and e.state == state and e.use in uses]
 
     def generation(self, state: str) -> Step | None:
-        """The step that first generated a state."""
-        return next((event.step for event in self.events(state, "generate")), None)
+        return first(self.uses_of(state, Use.GENERATE))
 
     def evaluation(self, state: str) -> Step | None:
-        return next((event.step for event in self.events(state, "score", "evaluate")), None)
+        """Return the search's call of the evaluation function on a state."""
+        step = first(self.uses_of(state, *VALUING))
+        return step and outside_evaluation(step)
 
     def calls_at(self, state: str) -> list[Call]:
         return [call for call in self.calls if call.state == state]
 
-    def turn(self, state: str) -> str:
-        return f"{state} ({agent_name(self.probe.mover(state))} to move)"
+    def steps_at(self, state: str) -> list[Step]:
+        return [step for step in self.steps if step.call.state == state]
 
-    def within(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
-        """Each node around one, as far out as its function, with the part that holds it."""
-        for outer in self.program.around(node):
-            if isinstance(outer, FUNCTIONS):
-                return
-            yield outer, node
-            node = outer
+    def visit(self, state: str) -> Call | None:
+        """Return the outermost call that searched or evaluated a state, to return its value."""
+        steps = [*filter(None, map(self.generation, self.probe.children(state)))]
+        steps += self.uses_of(state, *VALUING)
+        calls = [call for step in steps[:1] for call in step.call.stack() if call.state == state]
+        calls = calls or [each for each in self.calls_at(state) if self.probe.searched(state)][:1]
+        return first(call for call in calls[::-1] if not call.is_generator)
+
+    def entry(self, state: str) -> Step | None:
+        """Return the step, in the parent's call, that began to search or evaluate a state."""
+        call = self.visit(state) or first(self.calls_at(state))
+        return call.site if call else self.evaluation(state)
+
+    def loop_over(self, child: str) -> tuple[Call, ast.For | ast.While] | None:
+        """Return the loop that takes in a child's value, and could stop before the next child."""
+        entry = self.entry(child) or self.generation(child)
+        if not entry:
+            return None
+        later = (step for step in self.steps_at(entry.call.state) if step.time > entry.time)
+        for step in (*way_in(entry), *later):
+            if not step.call.is_generator and (loop := self.loop_around(step)):
+                return step.call, loop
+        return None
+
+    def loop_around(self, step: Step) -> ast.For | ast.While | None:
+        within = self.program.within(step.node)
+        return first(o for o, part in within if isinstance(o, LOOPS) and part in o.body)
 
     def guards(self, step: Step) -> list[Step]:
-        """The tests of the `if`s and `while`s around a step, from the inside out."""
+        """Return the tests of the branches around a step, from the inside out."""
         tests = [
             outer.test
-            for outer, part in self.within(step.node)
-            if isinstance(outer, BRANCHES) and part is not outer.test
+            for outer, part in self.program.within(step.node)
+            if isinstance(outer, ast.If | ast.IfExp | ast.While) and part is not outer.test
         ]
         before = [each for each in reversed(step.call.steps) if each.time <= step.time]
         return [found for test in tests if (found := first(s for s in before if s.node is test))]
 
     def tests(self, since: int, until: int) -> list[Step]:
-        """The tests that were made between two times, the latest first."""
+        """Return the tests that were made between two times, the latest first."""
         return [s for s in reversed(self.steps) if since <= s.time <= until and self.is_test(s)]
 
     def is_test(self, step: Step) -> bool:
         parent = self.program.parents[step.node]
-        return isinstance(parent, BRANCHES) and step.node is parent.test
+        return getattr(parent, "test", None) is step.node or step.node in getattr(parent, "ifs", ())
 
-    def ends_branch(self, test: Step) -> bool:
-        """Whether a test is one of those that choose between evaluating and going on."""
+    def is_end_test(self, test: Step) -> bool:
+        """Return whether a test chooses between evaluating a state and searching it."""
         branch: Any = self.program.parents[test.node]
-        if uses(test, "iswin", "islose"):
-            return True
         if isinstance(branch, ast.IfExp):
-            return mentions(branch.body, *EVALUATORS) or mentions(branch.orelse, *EVALUATORS)
-        plain_lines = [s for s in branch.body + branch.orelse if not hasattr(s, "body")]
-        return any(mentions(each, *EVALUATORS) for each in plain_lines)
+            lines = [branch.body, branch.orelse]
+        else:
+            lines = [*getattr(branch, "body", ()), *getattr(branch, "orelse", ())]
+        names = "evaluationFunction", "scoreEvaluationFunction", "getScore"
+        evaluates = any(mentions(line, *names) for line in lines if not hasattr(line, "orelse"))
+        return evaluates or depends_on(test, Use.IS_OVER)
 
-    def loop_of(self, step: Step) -> tuple[Call, ast.For | ast.While] | None:
-        """The loop that a step at a state is part of, perhaps in a caller at the same state."""
-        for each in way_in(step):
-            for outer, part in self.within(each.node):
-                if isinstance(outer, LOOPS) and (
-                    part in outer.body or type(part) is ast.GeneratorExp
-                ):
-                    return each.call, outer
-        return None
+    def is_stored(self, step: Step) -> bool:
+        return isinstance(self.program.parents[step.node], ast.Assign | ast.AnnAssign)
+
+    # Sentences name a state or a value only through these, so that all they say is in the drawing.
+
+    def name(self, state: str) -> str:
+        is_drawn = self.probe.parent(state) in self.probe.right and "+" not in state
+        return f"state {state}" if is_drawn or state == self.root else "a state below the tree"
+
+    def turn(self, state: str) -> str:
+        return f"{self.name(state)} ({agent_name(self.probe.mover(state))} to move)"
+
+    def show(self, value: Any) -> str:
+        if is_state(value):
+            return self.name(value._name)
+        drawn = {
+            move for state in self.probe.right for move in self.run.tree.branches.get(state, ())
+        }
+        for each in members(value):
+            if is_state(each) and "+" in each._name:
+                return f"a {type(value).__name__}"
+            if isinstance(each, str) and each == "On" and each not in drawn:
+                return "an action from below the tree" if each is value else "a pair"
+        return show(value)
+
+    def worth(self, state: str) -> str:
+        """Return a state's value in words. After a cut it is only a bound."""
+        right = self.probe.right[state]
+        bound = "at most " if right.high == right.value else "at least "
+        return ("" if right.low == right.high else bound) + show(right.value)
 
 
-def first(found: Iterable[Any]) -> Any:
+def first(found: Iterable[Item]) -> Item | None:
     return next(iter(found), None)
 
 
 def way_in(step: Step) -> Iterator[Step]:
-    """A step, and the calls that led to it while at the same state."""
+    """Yield a step, and the calls that led to it at the same state."""
     here: Step | None = step
     while here and here.call.state == step.call.state:
         yield here
         here = here.call.site
 
 
-def own_call(step: Step) -> Step:
-    """The search's call of an evaluation function, and not the `getScore` inside that."""
-    while step.call.site and step.call.function and "eval" in step.call.name.lower():
-        if mentions(step.call.function, *GENERATORS):
-            break
-        step = step.call.site
-    return step
+def is_evaluation(call: Call) -> bool:
+    """Return whether a call is of an evaluation function: it gets only a state, and no search."""
+    given = [value for value in call.arguments.values() if not isinstance(value, Agent)]
+    if len(given) != 1 or not is_state(given[0]):
+        return False
+    searches = any(step.use is Use.GENERATE for step in call.steps)
+    is_inner = bool(call.caller and call.caller.state)
+    return is_inner and not searches and all(_only_values(each) for each in call.called)
 
 
-def statement_of(step: Step) -> Step:
-    while step.outer:
-        step = step.outer
-    return step
+def _only_values(call: Call) -> bool:
+    """Return whether a helper of an evaluation function is no part of a search."""
+    searches = any(step.use in (Use.ACTIONS, Use.GENERATE, Use.IS_OVER) for step in call.steps)
+    return not searches or is_evaluation(call)
+
+
+def outside_evaluation(step: Step) -> Step:
+    """Return the call of the evaluation function that a step is inside, or else the step."""
+    calls = [c for c in step.call.stack() if c.site and c.state == step.call.state]
+    sites = [call.site for call in calls if call.site and is_evaluation(call)]
+    return sites[-1] if sites else step
 
 
 def last_statement(call: Call) -> Step:
-    return statement_of(call.steps[-1])
+    return next((s for s in call.steps[::-1] if isinstance(s.node, ast.stmt)), call.steps[0])
 
 
 def innermost(call: Call) -> Call:
-    """The call whose result another merely returns, short of the evaluation function."""
+    """Return the call at the same state whose result this one only hands on."""
     inner = call.returned and call.returned.callee
-    is_handed_on = inner and inner.state == call.state and "eval" not in inner.name.lower()
+    is_handed_on = inner and inner.state == call.state and not is_evaluation(inner)
     return innermost(inner) if inner and is_handed_on else call
 
 
-def first_line(call: Call) -> ast.AST:
-    body: Any = getattr(call.function, "body", None)
-    found: ast.AST = first(s for s in body if not is_docstring(s)) if type(body) is list else body
-    return found
+def leaves_loop(node: ast.AST) -> bool:
+    """Return whether a node is an `if` that can break or return."""
+    lines = node.body + node.orelse if isinstance(node, ast.If) else []
+    return any(isinstance(line, ast.Break | ast.Return) for line in lines)
 
 
-def history(step: Step) -> list[Step]:
-    """A step, and all that its value was made from, the nearest first.
-
-    It leaves out what went into the search of another state.
-    """
-    found = [step]
-    known = {step}
-    for each in found:
-        if each is step or not each.callee or each.callee.state == each.call.state:
-            new = [source for source in each.parts + each.sources if source not in known]
-            known.update(new)
-            found += new
-    return found
+def first_line(call: Call) -> ast.AST | None:
+    body = getattr(call.function, "body", None)
+    return first(s for s in body if not is_docstring(s)) if isinstance(body, list) else body
 
 
 def inside(step: Step) -> Iterator[Step]:
@@ -182,62 +246,92 @@ def inside(step: Step) -> Iterator[Step]:
         yield from inside(part)
 
 
-def name_of(node: ast.AST) -> str:
-    """The plain name of a variable, an attribute, or the function that is called."""
-    node = node.func if isinstance(node, ast.Call) else node
-    return plain(getattr(node, "attr", None) or getattr(node, "id", ""))
+def history(step: Step) -> list[Step]:
+    """Return a step and all that its value was made from, but not inside other states' calls."""
+    found, known = [step], {step}
+    for each in found:
+        if each is step or not each.callee or each.callee.state == each.call.state:
+            found += [source for source in each.parts + each.sources if source not in known]
+            known.update(each.parts + each.sources)
+    return found
+
+
+def comparisons(test: Step) -> list[Step]:
+    """Return the comparisons that a test made, itself or through a helper or a variable."""
+    found = []
+    for step in inside(test):
+        if isinstance(step.node, ast.Compare):
+            found.append(step)
+        elif isinstance(step.value, bool):
+            found += [each for source in step.sources for each in comparisons(source)]
+    return found
+
+
+def deciding_part(test: Step) -> Step:
+    """Return the part of a test that settled it, looking into helpers and variables."""
+    if isinstance(test.node, ast.BoolOp) or has_operator(test, ast.Not):
+        return deciding_part(test.parts[-1])
+    if test.sources and not isinstance(test.sources[-1].node, ast.Constant | ast.stmt):
+        return deciding_part(test.sources[-1])
+    return test
+
+
+def is_literal(step: Step) -> bool:
+    """Return whether a number is written in the code, as `0`, `-1` or `float("inf")` is."""
+    is_signed = has_operator(step, ast.USub) and is_literal(step.parts[0])
+    return is_signed or isinstance(step.node, ast.Constant) or is_huge(step.value)
+
+
+def has_operator(step: Step, *operators: type) -> bool:
+    return isinstance(getattr(step.node, "op", None), operators)
+
+
+def calls_builtin(step: Step, *names: str) -> bool:
+    """Return whether a step calls one of Python's own functions or methods, such as `max`."""
+    function = step.parts[0].value if isinstance(step.node, ast.Call) and step.parts else None
+    is_own = getattr(function, "__module__", None) in (None, "builtins", "random")
+    return callable(function) and is_own and getattr(function, "__name__", "") in names
 
 
 def mentions(node: ast.AST, *names: str) -> bool:
-    return any(name_of(each).endswith(names) for each in ast.walk(node))
+    """Return whether some code has one of these names of the course's API."""
+    spelt = {*names, *map(edition_in_use().spell, names)}
+    return any((getattr(n, "attr", None) or getattr(n, "id", "")) in spelt for n in ast.walk(node))
 
 
-def uses(step: Step, *names: str) -> bool:
-    """Whether one of the course's attributes went into a value, other than by way of a state."""
+def ingredients(step: Step) -> list[Step]:
+    """Return a step and all that went into its value, other than through a state."""
     found, known = [step], {step}
     for each in found:
-        if isinstance(each.node, ast.Attribute) and name_of(each.node) in names:
-            return True
-        if not is_state(each.value):
+        # A remainder or a range is an agent's number, whatever it was worked out from.
+        is_turn = has_operator(each, ast.Mod) or isinstance(each.value, range)
+        if not (is_state(each.value) or each.use or (is_turn and each is not step)):
             parts = each.parts[1:] if isinstance(each.node, ast.IfExp) else each.parts
             new = each.sources if each.callee else parts + each.sources
             found += [source for source in new if source not in known]
             known.update(new)
-    return False
+    return found
 
 
-def same(one: Any, other: Any) -> bool:
-    """Whether two values are alike. A search may turn the sign of its numbers at each level."""
-    if is_number(one) and is_number(other):
-        return bool(
-            abs(one) == abs(other)
-            or (abs(one) < 1e9 and isclose(abs(one), abs(other), abs_tol=1e-9))
-        )
-    is_copied = type(one) is type(other) and type(one) in (str, list, dict)
-    return one is other or (is_copied and show(one) == show(other))
+def depends_on(step: Step, use: Use) -> bool:
+    return any(each.use is use for each in ingredients(step))
 
 
-def holds(container: Any, value: Any) -> bool:
-    return any(same(each, value) for each in members(container))
-
-
-def is_huge(value: Any) -> bool:
-    """Whether a number stands for infinity."""
-    return is_number(value) and (abs(value) >= 999 or abs(value) == inf)
+def depends_on_depth(step: Step) -> bool:
+    """Return whether the agent's `depth` went into a value."""
+    return any(getattr(each.node, "attr", "") == "depth" for each in ingredients(step))
 
 
 def trail(step: Step, value: Any = NO_VALUE, in_search: bool = True) -> list[Step]:
-    """The steps that handed a value on unchanged, back to the one that made it.
+    """Return the steps that handed a value on unchanged, back to the one that made it.
 
-    With `in_search`, it does not go on into a constructor or the top level of the file.
+    With `in_search`, it does not go into a constructor or the top level of the file.
     """
     value = step.value if value is NO_VALUE else value
     path = [step]
-    while not isinstance(step.node, ast.BinOp | ast.AugAssign) or isinstance(
-        step.value if isinstance(step.node, ast.BinOp) else step.parts[0].value, list | tuple
-    ):
+    while not _computes(step):
         parts = [] if step.callee else step.parts
-        if isinstance(step.node, ast.Subscript):
+        if isinstance(step.node, ast.Subscript | ast.BinOp) and not isinstance(step.value, list):
             parts = parts[:1]
         elif isinstance(step.node, ast.Expr):
             parts = step.parts[0].parts
@@ -245,61 +339,17 @@ def trail(step: Step, value: Any = NO_VALUE, in_search: bool = True) -> list[Ste
             parts = parts[0].parts + parts[1:]  # with the object whose method it is
         options = [each for each in step.sources + parts if each not in path]
         earlier = first(each for each in reversed(options) if holds(each.value, value))
-        step = earlier or first(s for s in step.sources if s.value is NO_VALUE and s not in path)
-        if not step or (in_search and not step.call.state):
+        earlier = earlier or first(s for s in step.sources if s.value is NO_VALUE and s in options)
+        if not earlier or (in_search and not earlier.call.state):
             break
-        path.append(step)
+        path.append(step := earlier)
     return path
 
 
-def deciding_part(test: Step) -> Step:
-    """The part of a test that settled it, looking into the student's own functions."""
-    while True:
-        if isinstance(test.node, ast.BoolOp) or isinstance(getattr(test.node, "op", 0), ast.Not):
-            test = test.parts[-1]
-        elif test.sources and not isinstance(test.sources[-1].node, ast.Constant | ast.stmt):
-            test = test.sources[-1]
-        else:
-            return test
-
-
-def remark(step: Step) -> str:
-    """What an expression was, and the variables in it."""
-    if isinstance(step.node, ast.Constant):
-        return f"Line {step.line} gives the {show(step.value)}{_taken(step)}."
-    if callable(step.value):
-        return ""
-    if step.callee and isinstance(step.node, ast.Call) and "eval" not in step.callee.name.lower():
-        given = step.callee.arguments.items()
-        held = [f"`{k}` = {show(v)}" for k, v in given if is_number(v) or is_state(v)]
-        return (
-            f"On line {step.line}, `{step.callee.name}` is given {', '.join(held)}." if held else ""
-        )
-    named = (each for part in step.parts for each in _variables(part))
-    held = list(dict.fromkeys(f"{code(each.node)} = {show(each.value)}" for each in named))[:4]
-    values = f" with {', '.join(held)}" if held else ""
-    if step.value is NO_VALUE:
-        return f"Line {step.line} ran{values}." if held else ""
-    value = bool(step.value) if isinstance(step.node, ast.BoolOp) and not step.value else step.value
-    text = f"On line {step.line}, {code(step.node)} was {show(value)}{values and ','}{values}"
-    return f"{text}{_taken(step)}."
-
-
-def _taken(step: Step) -> str:
-    """The parameter that an argument went to."""
-    for call in step.call.called:
-        for name, given in call.given.items():
-            if given is step:
-                return f", and `{call.name}` takes it as `{name}`"
-    return ""
-
-
-def _variables(step: Step) -> Iterator[Step]:
-    """Those that hold a number or None, short of what is handed to a function of the student's."""
-    is_plain = is_number(step.value) or step.value is None
-    is_named = isinstance(step.node, ast.Name | ast.Attribute | ast.Subscript)
-    if is_plain and is_named and not any(each.callee for each in inside(step)):
-        yield step
-    elif not step.callee:
-        for part in step.parts:
-            yield from _variables(part)
+def _computes(step: Step) -> bool:
+    """Return whether a step makes a new number by arithmetic."""
+    if isinstance(step.node, ast.AugAssign):
+        return not isinstance(step.parts[0].value, list | tuple)
+    is_unchanged = has_operator(step, ast.Mod) and step.parts[0].value == step.value
+    is_arithmetic = isinstance(step.node, ast.BinOp) and not isinstance(step.value, list | tuple)
+    return is_arithmetic and not is_unchanged

@@ -1,4 +1,4 @@
-"""A student's files as syntax trees, which can be run afresh: as they are, or rewritten."""
+"""A student's files as syntax trees, which can be run again as they are, or rewritten."""
 
 import ast
 import sys
@@ -10,8 +10,11 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from minimaze.usercode.loader import users_paths
+
 FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 LOOPS = (ast.For, ast.While)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 Rewrite = Callable[[ast.stmt], list[ast.stmt]]
 
 
@@ -28,9 +31,10 @@ class Program:
 
     def __init__(self, module: ModuleType) -> None:
         folder = Path(str(module.__file__)).parent
-        helpers = [each for each in list(sys.modules.values()) if _is_helper(each, folder)]
-        self.sources = [_read(each, folder) for each in helpers if each is not module]
-        self.sources.append(_read(module, folder))
+        # Python lists a module once it has finished loading, so each comes after its imports.
+        modules = dict.fromkeys(m for m in list(sys.modules.values()) if _is_helper(m, folder))
+        modules.pop(module, None)
+        self.sources = [_read(each, folder) for each in [*modules, module]]
         self.paths = {source.module.__file__ for source in self.sources}
         self.parents: dict[ast.AST, ast.AST] = {}
         for source in self.sources:
@@ -38,19 +42,16 @@ class Program:
         self._compiled: dict[tuple[ast.stmt, Rewrite | None], CodeType] = {}
 
     def load(self, rewrite: Rewrite | None = None, /, **names: Any) -> ModuleType:
-        """Run the files in new modules that start with `names`, and give the graded one."""
-        before = {s.module.__name__: sys.modules.get(s.module.__name__) for s in self.sources}
-        try:
-            for source in self.sources:
-                module = ModuleType(source.module.__name__)
-                vars(module).update(names, __file__=source.module.__file__)
-                module.__package__ = source.module.__package__
-                sys.modules[module.__name__] = module
-                for statement in source.tree.body:
-                    exec(self._compile(statement, source, rewrite), vars(module))
-        finally:
-            sys.modules.update({name: old for name, old in before.items() if old})
-        return module
+        """Run the files again, with `names` as extra globals, and return the graded module."""
+        for source in self.sources:
+            namespace = vars(source.module)
+            for name in [name for name in namespace if not name.startswith("__")]:
+                if not isinstance(namespace[name], ModuleType):  # a package keeps its modules
+                    del namespace[name]
+            namespace.update(names)
+            for statement in source.tree.body:
+                exec(self._compile(statement, source, rewrite), namespace)
+        return self.sources[-1].module
 
     def replace(self, old: ast.AST, new: ast.AST) -> None:
         """Put one node in the place of another, somewhere inside a class or a function."""
@@ -67,10 +68,21 @@ class Program:
             del self._compiled[key]
 
     def around(self, node: ast.AST) -> Iterator[ast.AST]:
-        """The nodes that enclose one, from the inside out."""
+        """Yield the nodes that enclose one, from the inside out."""
         while node in self.parents:
             node = self.parents[node]
             yield node
+
+    def within(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+        """Yield each node around one, inside its function, with the part that holds it."""
+        for outer in self.around(node):
+            if isinstance(outer, FUNCTIONS):
+                return
+            yield outer, node
+            node = outer
+
+    def statement(self, node: ast.AST) -> ast.stmt:
+        return next(each for each in [node, *self.around(node)] if isinstance(each, ast.stmt))
 
     def source_of(self, node: ast.AST) -> SourceFile:
         outermost = [node, *self.around(node)][-1]
@@ -84,7 +96,7 @@ class Program:
     def _compile(
         self, statement: ast.stmt, source: SourceFile, rewrite: Rewrite | None
     ) -> CodeType:
-        """Each statement is compiled alone, so that a change costs only its own class."""
+        """Compile one top-level statement, so that a change recompiles only its own class."""
         if (statement, rewrite) not in self._compiled:
             futures = [s for s in source.tree.body if getattr(s, "module", "") == "__future__"]
             body = [] if statement in futures else rewrite(statement) if rewrite else [statement]
@@ -96,10 +108,8 @@ class Program:
 
 
 def _is_helper(module: object, folder: Path) -> bool:
-    """A kit keeps our own package beside the student's file, so a package is never a helper."""
-    file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
-    is_running = getattr(module, "__name__", "") == "__main__"
-    return bool(file and file.endswith(".py") and Path(file).parent == folder and not is_running)
+    paths = [] if module is sys.modules["__main__"] else users_paths(module)
+    return any(path.suffix == ".py" and folder in path.parents for path in paths)
 
 
 def _read(module: ModuleType, folder: Path) -> SourceFile:

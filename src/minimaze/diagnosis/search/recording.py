@@ -6,15 +6,19 @@ inside a line, and shows the same on every version of Python.
 
 import ast
 import copy
+import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import wraps
+from types import MethodType
 from typing import Any
 
+from minimaze.course.game import Agent
 from minimaze.diagnosis.search.program import FUNCTIONS, Program
-from minimaze.diagnosis.search.words import members, show
-from minimaze.diagnosis.treestate import MultiagentTreeState
+from minimaze.diagnosis.search.words import is_state, members, show
+from minimaze.diagnosis.treestate import Use
 
 RECORDER = "_minimaze_recorder"
 MAX_STEPS = 20_000
@@ -27,7 +31,7 @@ _NOT_VALUES = (ast.Starred, ast.Slice)
 
 
 class Endless(BaseException):
-    """The code has done far more than a small tree can need."""
+    """Raised when the code has done far more work than a small tree can need."""
 
 
 @dataclass(eq=False, repr=False)  # a repr would spell out the whole run
@@ -45,6 +49,7 @@ class Call:
     called: list["Call"] = field(default_factory=list)
     returned: "Step | None" = None
     finished: bool = False
+    is_generator: bool = False
 
     @property
     def name(self) -> str:
@@ -55,7 +60,7 @@ class Call:
         return self.returned.value if self.returned else None
 
     def stack(self) -> Iterator["Call"]:
-        """This call, its caller and so on."""
+        """Yield this call, its caller and so on."""
         call: Call | None = self
         while call and call.function:
             yield call
@@ -74,6 +79,7 @@ class Step:
     parts: list["Step"] = field(default_factory=list)
     sources: list["Step"] = field(default_factory=list)  # what a name or a call stood for
     callee: Call | None = None
+    use: Use | None = None  # if it called a method of a state
     variables: dict[str, str] = field(default_factory=dict)  # as a statement began
 
     @property
@@ -81,10 +87,40 @@ class Step:
         return int(self.node.lineno)
 
 
+class Lazy:
+    """A student's generator. It runs in pieces, and each is recorded as a part of `made`."""
+
+    def __init__(self, recorder: "Recorder", generator: Iterator[Any]) -> None:
+        self.items: list[Any] = []  # so far
+        made, resume_at = recorder.current, (recorder.call, recorder.current)
+
+        def advance() -> Any:
+            nonlocal resume_at
+            outside = recorder.call, recorder.current
+            recorder.call, recorder.current = resume_at
+            try:
+                self.items.append(next(generator))
+            finally:
+                resume_at = recorder.call, recorder.current
+                recorder.call, recorder.current = outside
+            if made and recorder.last_ended:
+                made.sources.append(recorder.last_ended)
+            return self.items[-1]
+
+        self._advance = advance  # a function, so that `members` looks only at the items
+
+    def __iter__(self) -> "Lazy":
+        return self
+
+    def __next__(self) -> Any:
+        return self._advance()
+
+
 class Recorder:
     def __init__(self, program: Program, patience: int) -> None:
         self.program, self.most_steps = program, patience * MAX_STEPS
         self.nodes: list[ast.AST] = []  # the rewritten code names them by number
+        self._generators: set[ast.AST] = set()
         self.restart()
 
     def restart(self) -> None:
@@ -92,6 +128,7 @@ class Recorder:
         self.calls: list[Call] = []
         self.call = self.module = Call(None)
         self.current: Step | None = None
+        self.last_ended: Step | None = None
         self.failed: tuple[BaseException, Step | None] | None = None
         self._attributes: dict[str, Step] = {}
 
@@ -99,14 +136,14 @@ class Recorder:
         rewritten: list[ast.stmt] = self._rewritten([statement])
         return rewritten
 
-    # The rewritten code calls these five.
+    # The rewritten code calls the methods from here to `generator`.
 
     def statement(self, number: int) -> None:
         self.current = None
         step = self.begin(number)
         if self.call.function:
             names = sys._getframe(1).f_locals.items()
-            shown = [(k, v) for k, v in names if k != "self" and not callable(v)]
+            shown = [(k, v) for k, v in names if not (callable(v) or isinstance(v, Agent))]
             step.variables = {name: show(value) for name, value in shown[:MAX_VARIABLES]}
         loop = self.program.parents[step.node]
         if isinstance(loop, ast.For) and step.node is loop.body[0]:
@@ -124,7 +161,7 @@ class Recorder:
         return step
 
     def end(self, step: Step, value: Any) -> Any:
-        self.current = step.outer
+        self.current, self.last_ended = step.outer, step
         is_small = type(value) in (list, dict) and len(value) < 50
         step.value = value.copy() if is_small else value  # it may be changed later
         if source := self._binding(step.node):
@@ -142,19 +179,21 @@ class Recorder:
         call = Call(function, caller, site, {p.arg: names.get(p.arg) for p in parameters})
         states = [m for m in members(list(call.arguments.values())) if is_state(m)]
         call.state = max(states, key=lambda s: s._ply)._name if states else caller.state
+        call.is_generator = function in self._generators
         self._pass_arguments(call)
         self.calls.append(call)
         caller.called.append(call)
         self.call, self.current = call, None
         try:
             yield
-            call.finished = True
+        except GeneratorExit:  # an unfinished generator is closed while some other call runs
+            raise
         except BaseException as error:
             if not self.failed or self.failed[0] is not error:
                 self.failed = error, self.current or self.steps[-1]
-            raise
-        finally:
             self.call, self.current = caller, site
+            raise
+        self.call, self.current, call.finished = caller, site, True
         if site:
             site.callee = call
             site.sources += [call.returned] if call.returned else []
@@ -163,18 +202,26 @@ class Recorder:
         with self.function(number, names):
             return body()
 
+    def lazy(self, generator: Iterator[Any]) -> Lazy:
+        return Lazy(self, generator)
+
+    def generator(self, function: Any) -> Any:
+        return wraps(function)(lambda *given, **named: Lazy(self, function(*given, **named)))
+
     def _store(self, step: Step, parent: ast.AST) -> None:
         """Note which names now stand for a value."""
         node, statement = step.node, step.outer
         if isinstance(parent, ast.Assign) and node is parent.value:
             for target in parent.targets:
                 self._bind(target, step)
-        elif isinstance(parent, _NAMING) and node is getattr(parent, _given_field(parent)):
+        elif isinstance(parent, _NAMING) and node in (
+            vars(parent).get(f) for f in ("value", "iter")
+        ):
             self._bind(parent.target, step)
         elif isinstance(parent, ast.AugAssign) and node is parent.value:
             self._alter(parent.target, statement)
         elif isinstance(parent, ast.Expr) and isinstance(node, ast.Call) and not step.callee:
-            if "shuffle" in ast.unparse(node.func) and node.args:
+            if step.parts[0].value == random.shuffle and node.args:
                 self._alter(node.args[0], statement)
             elif isinstance(node.func, ast.Attribute):  # such as values.append(v)
                 self._alter(node.func.value, statement)
@@ -196,7 +243,7 @@ class Recorder:
                 self._bind(each, step.parts[number] if paired else step)
 
     def _alter(self, target: ast.AST, statement: Step | None) -> None:
-        """A statement has changed what a name held, so it now stands for both."""
+        """Note that a statement changed a name's value, which now comes from both."""
         if statement and (old := self._binding(target)):
             statement.sources.append(old)
             if isinstance(target, ast.Name):
@@ -231,10 +278,7 @@ class Recorder:
         given = {part.node: part for part in site.parts} if site else {}
         if site and isinstance(site.node, ast.Call):
             passed = site.node.args
-            takes_self = isinstance(self.program.parents[function], ast.ClassDef) and (
-                names[:1] in (["self"], ["cls"])
-                and not (passed and ast.unparse(passed[0]) == "self")
-            )
+            takes_self = bool(site.parts) and isinstance(site.parts[0].value, MethodType | type)
             nodes |= dict(zip(names[int(takes_self) :], passed, strict=False))
             nodes |= {keyword.arg: keyword.value for keyword in site.node.keywords}
         for name, node in nodes.items():
@@ -252,8 +296,6 @@ class Recorder:
             return rewritten
         if not isinstance(node, ast.AST) or isinstance(node, _UNWATCHED) or is_docstring(node):
             return node
-        if isinstance(node, FUNCTIONS) and _is_generator(node):
-            return node  # it runs in pieces, between the lines of other functions
         new: Any = copy.copy(node)
         for name, value in ast.iter_fields(node):
             if name not in ("annotation", "returns", "type_params"):
@@ -262,6 +304,11 @@ class Recorder:
         if isinstance(node, ast.FunctionDef):
             entry = ast.withitem(self._report("function", node, names))
             new.body = [_at(node, ast.With([entry], new.body))]
+            if _is_generator(node):
+                self._generators.add(node)
+                new.decorator_list.append(_method(node, "generator"))
+        elif isinstance(node, ast.GeneratorExp):
+            new = _call(node, "lazy", new)
         elif isinstance(node, ast.Lambda):
             body = ast.Lambda(ast.arguments([], [], None, [], [], None, []), new.body)
             new.body = self._report("lambda_", node, names, _at(node, body))
@@ -275,12 +322,11 @@ class Recorder:
         return _call(node, method, _at(node, ast.Constant(len(self.nodes) - 1)), *arguments)
 
 
-def _given_field(node: ast.AST) -> str:
-    return "iter" if isinstance(node, ast.comprehension) else "value"
-
-
-def is_state(value: object) -> bool:
-    return isinstance(value, MultiagentTreeState)
+def items(value: object) -> list[Any]:
+    """Return the items of a list, a tuple or a generator, or none for any other value."""
+    if isinstance(value, Lazy):
+        return value.items
+    return list(value) if isinstance(value, list | tuple) else []
 
 
 def is_docstring(node: ast.AST) -> bool:
@@ -295,10 +341,13 @@ def _is_generator(node: ast.AST) -> bool:
     )
 
 
-def _call(place: ast.AST, method: str, *arguments: ast.expr) -> ast.expr:
+def _method(place: ast.AST, name: str) -> Any:
     recorder = _at(place, ast.Name(RECORDER, ast.Load()))
-    function = _at(place, ast.Attribute(recorder, method, ast.Load()))
-    call: ast.expr = _at(place, ast.Call(function, list(arguments), []))
+    return _at(place, ast.Attribute(recorder, name, ast.Load()))
+
+
+def _call(place: ast.AST, method: str, *arguments: ast.expr) -> ast.expr:
+    call: ast.expr = _at(place, ast.Call(_method(place, method), list(arguments), []))
     return call
 
 

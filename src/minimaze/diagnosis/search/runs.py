@@ -1,195 +1,194 @@
-"""Putting one small tree to an agent, and seeing from outside whether its search is right."""
+"""Running an agent on one small tree, and seeing from outside whether its search is right."""
 
 import random
 import sys
-from dataclasses import dataclass, field
-from enum import IntEnum
+from dataclasses import dataclass, replace
+from enum import IntEnum, auto
 from functools import cached_property
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
+from minimaze.course.names import edition_in_use
 from minimaze.diagnosis import treestate
+from minimaze.diagnosis.search.messages import Task
+from minimaze.diagnosis.search.program import Program
 from minimaze.diagnosis.search.recording import MAX_CALL_DEPTH, Endless, Recorder, Step
 from minimaze.diagnosis.state_trees import StateTree
+from minimaze.diagnosis.treestate import MultiagentTreeState, Use
+from minimaze.search.algorithms import Ties
 
 BASE_LINES, LINES_PER_STATE = 5_000, 300
+VALUING = Use.SCORE, Use.EVALUATE
 
 
 class Aspect(IntEnum):
-    """What can be wrong with a search, in the order in which to mend it."""
+    """What can be wrong with a search, in the order in which to fix it."""
 
-    CRASH = 0
-    TURNS = 1
-    DEPTH = 2
-    CHAINS = 3
-    ENDINGS = 4
-    VALUES = 5
-    CUTS = 6
-    TIES = 7
-    ORDER = 8
-    STOP = 9
-    AGAIN = 10
-    TEST = 11
-    EVALUATION = 12
-    NOTHING = 13
+    CRASH = auto()
+    TURNS = auto()
+    DEPTH = auto()
+    CHAINS = auto()  # trees in which only the root has a choice
+    ENDINGS = auto()
+    VALUES = auto()
+    CUTS = auto()
+    TIES = auto()
+    ORDER = auto()
+    STOP = auto()
+    AGAIN = auto()  # a second search by the same agent
+    TEST = auto()  # the trees of failed tests, and trees with large values
+    EVALUATION = auto()
+    NOTHING = auto()
 
 
 class Right(NamedTuple):
-    """What the right search comes to a state with, and what it passes up."""
+    """The right search at a state: its bounds, what it passes up, and the true value's range."""
 
     alpha: float
     beta: float
     value: float
+    low: float
+    high: float
 
 
 @dataclass(eq=False)
 class Probe:
-    """A tree, the aspect that it is there to show, and its answers, which the grader sends."""
+    """A tree, the aspect that it tests, and the right answers."""
 
     aspect: Aspect
     tree: StateTree
     depth: int
     right: dict[str, Right]  # for the states that are generated, in that order
     best: list[str]
-    ties: str
-    _plies: dict[str, int] = field(default_factory=dict)
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Probe":
-        right = {state: Right(*map(float, row)) for state, row in data["right"].items()}
-        aspect, tree = Aspect[data["aspect"]], StateTree(**data["tree"])
-        return cls(aspect, tree, data["depth"], right, data["best"], data["ties"])
+    ties: Ties
 
     @cached_property
     def leaves(self) -> list[str]:
         return [state for state in self.right if not self.searched(state)]
 
     @cached_property
-    def _parents(self) -> dict[str, str]:
-        return {c: parent for parent, moves in self.tree.branches.items() for c in moves.values()}
+    def _ancestors(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {self.tree.start: [], "": []}
+        states = [self.tree.start]
+        for state in states:
+            for child in self.tree.branches.get(state, {}).values():
+                found[child] = [state, *found[state]]
+                states.append(child)
+        return found
+
+    def above(self, state: str) -> list[str]:
+        """Return a state's ancestors, its parent first."""
+        if state not in self._ancestors:
+            leaf, _, below = state.partition("+")
+            parent = leaf if below == "1" else f"{leaf}+{int(below) - 1}"
+            self._ancestors[state] = [parent, *self.above(parent)]
+        return self._ancestors[state]
+
+    def parent(self, state: str) -> str:
+        return next(iter(self.above(state)), "")
 
     def children(self, state: str) -> list[str]:
         return list(self.tree.moves(state).values())
 
     def searched(self, state: str) -> list[str]:
+        """Return the children that the right search generates."""
         return [child for child in self.children(state) if child in self.right]
 
-    def parent(self, state: str) -> str:
-        if state in self._parents or state == self.tree.start:
-            return self._parents.get(state, "")
-        leaf, _, below = state.partition("+")
-        return leaf if below == "1" else f"{leaf}+{int(below) - 1}"
-
-    def above(self, state: str) -> list[str]:
-        """A state's ancestors, its parent first."""
-        parent = self.parent(state) if state else ""
-        return [parent, *self.above(parent)] if parent else []
-
     def ply(self, state: str) -> int:
-        if state not in self._plies:
-            self._plies[state] = len(self.above(state))
-        return self._plies[state]
+        return len(self.above(state))
 
     def mover(self, state: str) -> int:
         return self.ply(state) % self.tree.agents
 
 
-@dataclass
-class Task:
-    """What the question asks for. `names` has the edition's spelling of the course's names."""
-
-    agent: str
-    algorithm: str
-    names: dict[str, str] = field(default_factory=dict)
-    patience: int = 1  # how many times the usual number of lines a search may run
-    sides_that_cut: set[bool] = field(default_factory=set)
-
-    def spell(self, name: str) -> str:
-        return self.names.get(name, name)
-
-
 class Event(NamedTuple):
-    """A call on a state: "actions", "generate" (which gave `state`), "score" or "evaluate"."""
+    """One use of a state. It has its `step` only in a recorded run."""
 
-    kind: str
+    use: Use
     state: str
     agent: object
     step: Step | None
 
 
-class Parted(BaseException):
-    """The search has gone wrong, and nobody needs the rest of it."""
+class Stopped(BaseException):
+    """Raised to end a search once it has gone wrong."""
 
 
 class Run(treestate.Log):
-    """One search. `slip` is the first call that no right search makes, if there is one."""
+    """One search. `slip` is the first use of a state that no right search makes."""
 
-    def __init__(self, probe: Probe, recorder: Recorder | None = None, patience: int = 1) -> None:
+    def __init__(self, probe: Probe, recorder: Recorder | None = None) -> None:
         super().__init__(probe.tree)
         self.probe, self.recorder = probe, recorder
-        self.history: list[Event] = []
-        self.evaluated: set[str] = set()
+        self.stops_at_slip = not recorder
+        self.events: list[Event] = []
         self.slip: Event | None = None
         self.action: Any = None
         self.error: BaseException | None = None
-        self._asked: dict[str, list[Event]] = {}
         self.began = 0  # the time of the search's first step
-        self._open_calls = 0
-        self._lines, self._most_lines = (
-            0,
-            patience * (BASE_LINES + LINES_PER_STATE * len(probe.right)),
-        )
+        self.lines_run = 0
+        self._asked: dict[str, list[Event]] = {}
 
-    def search(self, module: ModuleType, task: Task, paths: set[str | None]) -> "Run":
-        """Only the lines of `paths` count towards the limit."""
+    def search(self, module: ModuleType, task: Task, program: Program) -> "Run":
+        """Run the agent, for a limited number of the student's own lines."""
+        most_lines = task.patience * (BASE_LINES + LINES_PER_STATE * len(self.probe.right))
+        paths, open_calls = program.paths, 0
 
         def count_lines(frame: FrameType, event: str, argument: object) -> Any:
+            nonlocal open_calls
             if event == "call" and frame.f_code.co_filename not in paths:
                 return None
-            self._lines += 1
-            self._open_calls += (event == "call") - (event == "return")
-            if self._lines > self._most_lines or self._open_calls > MAX_CALL_DEPTH:
+            self.lines_run += 1
+            open_calls += (event == "call") - (event == "return")
+            if self.lines_run > most_lines or open_calls > MAX_CALL_DEPTH:
                 raise Endless
             return count_lines
 
         tracer = sys.gettrace()
         random.seed(0)
-        if self.recorder:
-            self.recorder.current = None  # no line of the student's makes the first call
         try:
-            if not self.recorder:  # which has a limit of its own
+            if self.recorder:  # which has a limit of its own
+                self.recorder.current = None
+            else:
                 sys.settrace(count_lines)
-            get_action = getattr(self._agent(module, task), task.spell("getAction"))
+            get_action = getattr(self._agent(module, task), edition_in_use().spell("getAction"))
             if self.probe.aspect is Aspect.AGAIN:
-                get_action(treestate.MultiagentTreeState(treestate.Log(self.tree), self.tree.start))
+                get_action(MultiagentTreeState(treestate.Log(self.tree), self.tree.start))
             self.began = len(self.recorder.steps) if self.recorder else 0
-            self.action = get_action(treestate.MultiagentTreeState(self, self.tree.start))
-        except Parted:
+            self.action = get_action(MultiagentTreeState(self, self.tree.start))
+        except Stopped:
             pass
         except (Exception, SystemExit, Endless) as error:
             self.error = error
         finally:
             sys.settrace(tracer)
+        # Evaluating too soon raises, as in a test. It is a slip only if the code does not catch it.
+        if isinstance(self.error, treestate.NoEvaluationError) and self.events:
+            self.slip = self.slip or self.events[-1]
         return self
 
-    def add(self, kind: str, state: str, agent: object = None) -> None:
-        event = Event(kind, state, agent, self.recorder.current if self.recorder else None)
-        self.history.append(event)
-        super().add(kind, state)
-        if kind == "actions":
+    def add(self, use: Use, state: str, agent: object = None) -> None:
+        step = self.recorder.current if self.recorder else None
+        if step:
+            step.use = use
+        elif use is Use.IS_OVER or use is Use.AGENT_COUNT:
+            return
+        super().add(use, state)
+        event = Event(use, state, agent, step)
+        self.events.append(event)
+        if use is Use.ACTIONS:
             self._asked.setdefault(state, []).append(event)
-        elif kind != "generate":
-            self.evaluated.add(state)
-        self.slip = self.slip or self._slip(event)
-        if self.slip and not self.recorder:
-            raise Parted
+        elif use is Use.GENERATE and not self.slip:
+            self.slip = self._slip(event)
+            if self.slip and self.stops_at_slip:
+                raise Stopped
 
     @property
     def fault(self) -> Aspect:
         """The first thing that is wrong with this search."""
         probe = self.probe
         if probe.aspect is Aspect.EVALUATION:
-            return Aspect.EVALUATION if self.own_evaluations else Aspect.NOTHING
+            is_ignored = set(self.only_scored).intersection(probe.leaves)
+            return Aspect.EVALUATION if is_ignored else Aspect.NOTHING
         if probe.aspect is Aspect.STOP:
             return Aspect.STOP if len(set(self.tries_stop.values())) > 1 else Aspect.NOTHING
         if self.slip and probe.aspect is not Aspect.AGAIN:
@@ -198,40 +197,29 @@ class Run(treestate.Log):
             return Aspect.CRASH
         if self.slip or self.error or self.generated != probe.right.keys():
             return probe.aspect
-        if not self.evaluated.issuperset(probe.leaves):
+        if not self.valued.issuperset(probe.leaves):
             return probe.aspect
-        valued = (e.state for e in self.history if e.kind in ("score", "evaluate"))
+        valued = (e.state for e in self.events if e.use in VALUING and e.state in probe.leaves)
         if probe.aspect is Aspect.ORDER and list(dict.fromkeys(valued)) != probe.leaves:
             return probe.aspect
         is_best = isinstance(self.action, str) and self.action in probe.best
         return Aspect.NOTHING if is_best else max(probe.aspect, Aspect.VALUES)
 
     @property
-    def work(self) -> int:
-        return 1 + self._lines // 20
+    def names_wrong_agent(self) -> bool:
+        if self.slip and self.slip.use is Use.GENERATE:
+            return self.probe.ply(self.slip.state) <= self.probe.depth * self.tree.agents
+        return bool(self.slip and self.slip.use is Use.ACTIONS)
 
     @property
     def sides_that_cut(self) -> set[bool]:
-        """Whether it was a ghost's state, for each state that was left part searched."""
+        """For each state that was only partly searched, whether it is a ghost's."""
         return {
             bool(self.probe.mover(state))
             for state, moves in self.tree.branches.items()
             if 0 < len(self.generated.intersection(moves.values())) < len(moves)
             and not (self.slip or self.error or "Stop" in moves)
         }
-
-    @property
-    def names_wrong_agent(self) -> bool:
-        slip = self.slip
-        if not slip or slip.kind != "generate":
-            return bool(slip and slip.kind == "actions")
-        return self.probe.ply(slip.state) <= self.probe.depth * self.tree.agents
-
-    @property
-    def own_evaluations(self) -> list[Event]:
-        """Leaves that were valued by `getScore` alone."""
-        leaves = set(self.only_scored).intersection(self.probe.leaves)
-        return [event for event in self.history if event.kind == "score" and event.state in leaves]
 
     @property
     def tries_stop(self) -> dict[str, bool]:
@@ -242,23 +230,30 @@ class Run(treestate.Log):
             if "Stop" in moves and self.generated.intersection(moves.values())
         }
 
-    def _slip(self, event: Event) -> Event | None:
-        probe = self.probe
-        plies = probe.depth * self.tree.agents
-        if event.kind == "generate":
-            ply = probe.ply(event.state)
-            mover = (ply - 1) % self.tree.agents
-            asked = self._asked.get(probe.parent(event.state), [])
-            if ply <= plies and asked and all(each.agent != mover for each in asked):
-                return asked[-1]
-            return event if ply > plies or event.agent != mover else None
-        goes_on = event.kind != "actions" and self.tree.moves(event.state)
-        return event if goes_on and probe.ply(event.state) < plies else None
+    def _slip(self, generation: Event) -> Event | None:
+        ply = self.probe.ply(generation.state)
+        if ply > self.probe.depth * self.tree.agents:
+            return generation
+        mover = (ply - 1) % self.tree.agents
+        asked = self._asked.get(self.probe.parent(generation.state), [])
+        if asked and all(each.agent != mover for each in asked):
+            return asked[-1]
+        return generation if generation.agent != mover else None
 
     def _agent(self, module: ModuleType, task: Task) -> Any:
         build = getattr(module, task.agent)
         if not self.tree.supplied:
             return build(depth=self.probe.depth)
         return treestate.with_supplied_evaluation(
-            module, lambda: build(depth=self.probe.depth), task.spell
+            module, lambda: build(depth=self.probe.depth), edition_in_use().spell
         )
+
+
+def moves_searched(probe: Probe, module: ModuleType, task: Task, program: Program) -> list[int]:
+    """Return how many moves ahead the agent looks, after each root action that it tries."""
+    scores = dict.fromkeys(probe.tree.branches, 0.0) | probe.tree.scores
+    run = Run(replace(probe, tree=replace(probe.tree, scores=scores)))
+    run.stops_at_slip = False
+    paths = [[state, *probe.above(state)] for state in run.search(module, task, program).generated]
+    children = [each for each in probe.children(probe.tree.start) if each in run.generated]
+    return [max(len(path) - 1 for path in paths if child in path) for child in children]

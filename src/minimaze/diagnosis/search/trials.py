@@ -1,6 +1,6 @@
-"""Small changes to try on a suspected line. One that cures a symptom confirms the suspicion.
+"""Small changes to try on a suspected statement. One that fixes the search confirms the suspect.
 
-A change is never shown to the student: it only settles which line to name.
+A change is never shown to the student: it only decides which line to name.
 """
 
 import ast
@@ -12,10 +12,11 @@ from itertools import combinations, permutations, product
 from math import inf
 from typing import Any
 
-from minimaze.diagnosis.search.flow import WatchedRun, is_huge, mentions, name_of
+from minimaze.course.names import edition_in_use
+from minimaze.diagnosis.search.flow import Trace, is_evaluation, mentions
 from minimaze.diagnosis.search.program import LOOPS, Program
-from minimaze.diagnosis.search.recording import NO_VALUE, is_docstring, is_state
-from minimaze.diagnosis.search.words import is_number
+from minimaze.diagnosis.search.recording import NO_VALUE, is_docstring
+from minimaze.diagnosis.search.words import is_huge, is_number, is_state
 
 COMPARISONS: dict[type, list[type]] = {
     ast.Lt: [ast.LtE, ast.Gt, ast.GtE],
@@ -28,6 +29,7 @@ COMPARISONS: dict[type, list[type]] = {
 OPERATORS: dict[type, type] = {
     ast.Add: ast.Sub, ast.Sub: ast.Add, ast.FloorDiv: ast.Div, ast.And: ast.Or, ast.Or: ast.And
 }  # fmt: skip
+ENDS = "isWin", "isLose"
 OPPOSITES = {"max": "min", "min": "max"}
 
 
@@ -49,55 +51,60 @@ class Change:
 
 
 class Changes:
-    """What could be changed on each line, going by the values that a recording saw there."""
+    """The changes to try on each statement, chosen by the values that a recording saw there."""
 
-    def __init__(self, recording: WatchedRun) -> None:
-        self.program, self.task = recording.program, recording.task
+    def __init__(self, trace: Trace) -> None:
+        self.program = trace.program
         self.values: dict[ast.AST, Any] = {}
         self.variables: dict[Any, dict[str, Any]] = {}  # for each function
-        self.lines: dict[int, list[Any]] = {}
-        for step in recording.steps:
+        self.parts: dict[ast.stmt, list[Any]] = {}  # a statement, and its own expressions
+        self.evaluations = {c.site.node for c in trace.calls if c.site and is_evaluation(c)}
+        for step in trace.steps:
             if step.value is not NO_VALUE:
                 self.values.setdefault(step.node, step.value)
-        for call in recording.calls:
+        for call in trace.calls:
             known = self.variables.setdefault(call.function, {})
             known |= {name: step.value for name, step in call.bindings.items()} | call.arguments
             known |= {s.node.id: s.value for s in call.steps if isinstance(s.node, ast.Name)}
-        searching = dict.fromkeys(call.function for call in recording.calls if call.state)
-        nodes = dict.fromkeys(node for each in searching if each for node in ast.walk(each))
-        for node in nodes:
-            if isinstance(node, ast.expr | ast.stmt) and not is_docstring(node):
-                self.lines.setdefault(node.lineno, []).append(node)
+        searching = dict.fromkeys(call.function for call in trace.calls if call.state)
+        for node in dict.fromkeys(n for each in searching if each for n in ast.walk(each)):
+            if isinstance(node, ast.expr | ast.stmt):
+                statement = self.program.statement(node)
+                is_print = isinstance(statement, ast.Expr) and mentions(statement, "print")
+                if not is_docstring(statement) and not is_print:
+                    self.parts.setdefault(statement, []).append(node)
 
-    def on_line(self, line: int) -> Iterator[Change]:
-        """The changes of an operator or a number come before the many changes of a name."""
-        nodes = [node for node in self.lines.get(line, []) if not self._is_printed(node)]
-        for node in nodes:
-            if isinstance(node, ast.stmt):
-                yield from self._of_statement(node)
-                yield from self._of_indentation(node)
+    def of(self, statement: ast.stmt) -> Iterator[Change]:
+        """Yield a statement's changes. The many changes of a name come last."""
+        if statement not in self.parts:
+            return
+        yield from self._of_statement(statement)
+        yield from self._of_indentation(statement)
         for kind in self._of_operator, self._of_number, self._of_name:
-            for node in nodes:
+            for node in self.parts[statement]:
                 if isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
                     yield from (Change(node, _placed(new, node), node) for new in kind(node))
+        for target in getattr(statement, "targets", ()):
+            for other in self._of_name(target) if isinstance(target, ast.Name) else ():
+                yield Change(target, _placed(_with(other, ctx=ast.Store()), target), target)
 
     def additions(self, node: Any) -> Iterator[Change]:
-        """A bound that is moved, after a statement or after the `if` that it ends."""
+        """Yield lines that move a bound, put after a statement or after the `if` that it ends."""
         values = [name for name, value in self._known(node).items() if _kind(value) == "value"]
         parent = self.program.parents[node]
         for before in [parent, node] if isinstance(parent, ast.If) else [node]:
             for (bound, value), pick in product(permutations(values, 2), OPPOSITES):
-                [line] = ast.parse(f"{bound} = {pick}({bound}, {value})").body
-                ast.increment_lineno(line, node.lineno - 1)
+                line = _parsed(f"{bound} = {pick}({bound}, {value})", node)
                 yield Change(before, _placed(_block([copy.copy(before), line]), before), node)
 
     def _known(self, node: ast.AST) -> dict[str, Any]:
         functions = [each for each in self.program.around(node) if each in self.variables]
         return self.variables[functions[0]] if functions else {}
 
-    def _is_printed(self, node: ast.AST) -> bool:
-        calls = (each for each in [node, *self.program.around(node)] if isinstance(each, ast.Call))
-        return any(mentions(call.func, "print", "write") for call in calls)
+    def _on_state(self, node: ast.AST, code: str) -> list[ast.expr]:
+        """Return an expression, once for the first variable near a node that holds a state."""
+        states = [name for name, each in self._known(node).items() if is_state(each)]
+        return [_parsed(edition_in_use().reword(code).format(s), node).value for s in states[:1]]
 
     def _of_statement(self, node: Any) -> Iterator[Change]:
         parent = self.program.parents[node]
@@ -117,7 +124,7 @@ class Changes:
                 yield Change(node.value, _placed(ast.Call(_name(pick), kept, []), node), node)
 
     def _of_indentation(self, node: Any) -> Iterator[Change]:
-        """One level less, or one more."""
+        """Yield a statement indented one level less, or one more."""
         parent: Any = self.program.parents[node]
         is_last = isinstance(parent, (ast.If, *LOOPS)) and parent.body[1:][-1:] == [node]
         if is_last and not parent.orelse:
@@ -134,9 +141,18 @@ class Changes:
 
     def _of_operator(self, node: Any) -> Iterator[ast.AST]:
         value = self.values.get(node)
-        if isinstance(node, ast.BoolOp) and any(map(_is_end_method, node.values)):
-            called = [ast.Call(v, [], []) if _is_end_method(v) else v for v in node.values]
-            yield ast.BoolOp(node.op, called)
+        branch = self.program.parents[node]
+        if isinstance(branch, ast.If) and mentions(branch.body[0], "evaluationFunction"):
+            for is_over in self._on_state(node, "{0}.isWin() or {0}.isLose()"):
+                yield ast.BoolOp(ast.Or(), [node, is_over])
+        if isinstance(node, ast.BoolOp):
+            methods = [
+                v for v in node.values if isinstance(v, ast.Attribute) and mentions(v, *ENDS)
+            ]
+            called = [ast.Call(v, [], []) if v in methods else v for v in node.values]
+            yield from [ast.BoolOp(node.op, called)] if methods else []
+        if node in self.evaluations or mentions(getattr(node, "func", ast.Pass()), "getScore"):
+            yield from self._on_state(node, "self.evaluationFunction({0})")
         if isinstance(node, ast.Compare):
             for other in COMPARISONS.get(type(node.ops[0]), []):
                 yield _with(node, ops=[other(), *node.ops[1:]])
@@ -144,10 +160,8 @@ class Changes:
             if type(node.op) in OPERATORS:
                 yield _with(node, op=OPERATORS[type(node.op)]())
             yield from node.values if isinstance(node, ast.BoolOp) else [node.left]
-        elif isinstance(node, ast.Tuple) and mentions(node, "iswin", "islose"):
+        elif isinstance(node, ast.Tuple) and mentions(node, *ENDS):
             yield ast.BoolOp(ast.Or(), node.elts)
-        elif isinstance(node, ast.Attribute | ast.Name) and _is_own_evaluation(node):
-            yield ast.Attribute(_name("self"), self.task.spell("evaluationFunction"), ast.Load())
         elif isinstance(node, ast.Tuple | ast.List) and len(node.elts) == 2:
             yield _with(node, elts=node.elts[::-1])
         elif isinstance(node, ast.Subscript) and isinstance(node.value, ast.Call):
@@ -164,7 +178,7 @@ class Changes:
                 swapped[left], swapped[right] = swapped[right], swapped[left]
                 if not mentions(node.func, *OPPOSITES):
                     yield _with(node, args=swapped)
-            if isinstance(value, tuple | list) and not mentions(node.func, "actions"):
+            if isinstance(value, tuple | list) and not mentions(node.func, "getLegalActions"):
                 yield from (ast.Subscript(node, ast.Constant(i), ast.Load()) for i in (0, 1))
 
     def _of_number(self, node: Any) -> Iterator[ast.AST]:
@@ -172,27 +186,19 @@ class Changes:
         parent = self.program.parents[node]
         if isinstance(parent, ast.UnaryOp) or not is_number(value):
             return
-        is_start = not isinstance(node, ast.Name) or node.id.isupper()
-        if is_huge(value) and is_start and not isinstance(node, ast.IfExp):
+        if is_huge(value) and not isinstance(node, ast.IfExp):
             yield ast.Constant(-inf if value > 0 else inf)
-        elif type(value) is int and not is_huge(value):
-            is_summand = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Add | ast.Sub)
-            if not is_summand:
-                yield from (ast.BinOp(node, op(), ast.Constant(1)) for op in (ast.Add, ast.Sub))
-            states = [name for name, each in self._known(node).items() if is_state(each)]
-            if isinstance(node, ast.Constant) and value in (1, 2) and states and not is_summand:
-                count = ast.parse(f"{states[0]}.{self.task.spell('getNumAgents')}()", mode="eval")
-                agents = ast.increment_lineno(count.body, node.lineno - 1)
-                yield agents if value == 2 else ast.BinOp(agents, ast.Sub(), ast.Constant(1))
-            if (
-                isinstance(node, ast.Constant)
-                and value == 0
-                and not isinstance(parent, ast.Compare)
-            ):
-                yield from (ast.Constant(-inf), ast.Constant(inf))
+        is_summand = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Add | ast.Sub)
+        if _kind(value) != "count" or is_summand:
+            return
+        yield from (ast.BinOp(node, op(), ast.Constant(1)) for op in (ast.Add, ast.Sub))
+        if isinstance(node, ast.Constant) and value in (1, 2):
+            yield from self._on_state(node, "{0}.getNumAgents()" + (" - 1" if value == 1 else ""))
+        if isinstance(node, ast.Constant) and value == 0 and not isinstance(parent, ast.Compare):
+            yield from (ast.Constant(-inf), ast.Constant(inf))
 
     def _of_name(self, node: Any) -> Iterator[ast.AST]:
-        """Another variable of the same kind."""
+        """Yield the other variables that hold the same kind of value."""
         known = self._known(node)
         if isinstance(node, ast.Name):
             kind = _kind(self.values.get(node, known.get(node.id)))
@@ -207,12 +213,8 @@ class Changes:
                     yield _name(name)
 
 
-def _is_end_method(node: ast.AST) -> bool:
-    return isinstance(node, ast.Attribute) and name_of(node) in ("iswin", "islose")
-
-
-def _is_own_evaluation(node: ast.AST) -> bool:
-    return name_of(node) in ("better", "betterevaluationfunction")
+def _parsed(code: str, place: Any) -> Any:
+    return ast.increment_lineno(ast.parse(code).body[0], place.lineno - 1)
 
 
 def _kind(value: Any) -> str | None:

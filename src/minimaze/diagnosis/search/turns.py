@@ -1,232 +1,173 @@
 """A search that works on the wrong state, or moves the wrong agent."""
 
 import ast
-import re
 from collections.abc import Iterable
 
 from minimaze.diagnosis.search.flow import (
-    GENERATORS,
     Finding,
-    WatchedRun,
+    Suspect,
+    Trace,
+    depends_on,
     first,
+    has_operator,
     history,
-    holds,
-    inside,
-    name_of,
     trail,
-    uses,
+    way_in,
 )
-from minimaze.diagnosis.search.recording import Call, Step, is_state
+from minimaze.diagnosis.search.program import COMPREHENSIONS
+from minimaze.diagnosis.search.recording import NO_VALUE, Call, Step
 from minimaze.diagnosis.search.runs import Event
-from minimaze.diagnosis.search.words import agent_name, code, is_number, members, show
-
-AGENT_NAME = re.compile("(?i)agent|ghost|ind|idx|mover|player|turn|^i$|^id$")
-PACMANS_NAME = re.compile("(?i)(?<!mini)(?<!min)(?<!expecti)max|pac")
+from minimaze.diagnosis.search.words import agent_name, code, is_number, is_state, members, show
+from minimaze.diagnosis.treestate import Use
 
 
-def wrong_state(recording: WatchedRun, step: Step) -> Finding | None:
-    """Whether what a step worked on was some other state than the one that it had come to."""
+def wrong_state(trace: Trace, step: Step) -> Finding | None:
+    """Check that a step, and each call that led to it, worked on the state that it had reached."""
     for call in step.call.stack():
-        if found := _never_moved(recording, call):
+        if found := _never_moved(trace, call):
             return found
     sites = [call.site for call in step.call.stack() if call.site]
     for each in [*reversed(sites), step]:
         nearby = [source for source in history(each) if source.call is each.call]
-        if found := outer_state(recording, nearby) or _overwritten(recording, nearby):
+        if found := earlier_state(trace, nearby) or _overwritten(trace, nearby):
             return found
     return None
 
 
-def outer_state(recording: WatchedRun, steps: Iterable[Step]) -> Finding | None:
-    """The first of some steps to use a state from further up than its own call's."""
+def earlier_state(trace: Trace, steps: Iterable[Step]) -> Finding | None:
+    """Find the first step that reads a state from further up the tree than its own call."""
     for step in sorted(steps, key=lambda each: each.time):
-        call = step.call
-        is_above = is_state(step.value) and step.value._name in recording.probe.above(call.state)
-        is_named = isinstance(step.node, ast.Name | ast.Attribute) and step.outer
-        if not (is_above and is_named and step.outer):
+        call, user = step.call, step.outer
+        if not (user and is_state(step.value) and isinstance(step.node, ast.Name | ast.Attribute)):
             continue
         is_given = any(step.value is each for each in members(list(call.arguments.values())))
-        if is_given or name_of(step.outer.node) == "getnumagents" or _is_handed_on(step):
-            continue
-        seen = f"This call of `{call.name}` is at state {call.state}, but it uses an earlier state."
-        return Finding("wrong-state", seen, call.state, step.time, [step], is_sure=True)
+        is_handed_on = user.callee and user.callee.state == call.state
+        is_counted = user.outer and user.outer.use is Use.AGENT_COUNT
+        is_above = step.value._name in trace.probe.above(call.state)
+        if is_above and not (is_given or is_handed_on or is_counted):
+            fact = f"This call of `{call.name}` is for {trace.name(call.state)}, "
+            fact += f"but {code(step.node)} is {trace.show(step.value)}."
+            return Finding("wrong-state", [fact], call.state, step.time, [step.node], is_sure=True)
     return None
 
 
-def _is_handed_on(step: Step) -> bool:
-    """A helper may be given the first state as well as the present one."""
-    callee = step.outer and step.outer.callee
-    return bool(callee and callee.state != step.value._name and callee.state == step.call.state)
-
-
-def _never_moved(recording: WatchedRun, call: Call) -> Finding | None:
-    """A call, in the loop over actions, that gets the loop's own state and not a successor."""
-    site, values = call.site, list(members(list(call.arguments.values())))
-    if not (site and call.caller and call.state == call.caller.state and site.call.state):
+def _never_moved(trace: Trace, call: Call) -> Finding | None:
+    """Check for a call, in a loop over actions, that gets the loop's own state."""
+    site = call.site
+    if not (site and site.call.state and call.state == site.call.state):
         return None
-    actions = recording.probe.tree.moves(call.state)
-    if any(isinstance(each, str) and each in actions for each in values):
-        return None
+    actions = trace.probe.tree.moves(call.state)
+    values = members(list(call.arguments.values()))
+    has_action = any(isinstance(each, str) and each in actions for each in values)
     given = first(part for part in site.parts if is_state(part.value))
-    comprehensions = ast.ListComp, ast.GeneratorExp, ast.DictComp
-    loops = [
+    looped = [
         outer.iter if isinstance(outer, ast.For) else outer.generators[-1].iter
-        for outer, _ in recording.within(site.node)
-        if isinstance(outer, (ast.For, *comprehensions))
+        for outer, _ in trace.program.within(site.node)
+        if isinstance(outer, (ast.For, *COMPREHENSIONS))
     ]
-    if not given or not any(
-        s.node in loops and uses(s, "getlegalactions") for s in site.call.steps
-    ):
+    loops = (step for step in site.call.steps if step.node in looped)
+    is_inside = any(depends_on(s, Use.ACTIONS) and site.node is not s.node for s in loops)
+    if has_action or not given or not is_inside or call.is_generator:
         return None
-    seen = f"In its loop over the actions of {call.state}, `{call.caller.name}` hands "
-    seen += f"`{call.name}` that same state, and not one that an action leads to."
-    return Finding("wrong-state", seen, call.state, site.time, [given], is_sure=True)
+    fact = f"In its loop over the actions of {trace.name(call.state)}, `{site.call.name}` gives "
+    fact += f"`{call.name}` that same state, not a successor."
+    return Finding("wrong-state", [fact], call.state, site.time, [given.node], is_sure=True)
 
 
-def _overwritten(recording: WatchedRun, steps: list[Step]) -> Finding | None:
-    """A parameter that held the state, and was given a successor in a loop."""
+def _overwritten(trace: Trace, steps: list[Step]) -> Finding | None:
+    """Check for a parameter that held the state, and was given a successor in a loop."""
     for step in steps:
         name, call = getattr(step.node, "id", ""), step.call
         if not (is_state(step.value) and is_state(call.arguments.get(name)) and step.sources):
             continue
-        [source] = step.sources
-        is_below = call.state in recording.probe.above(step.value._name)
-        is_asked = step.outer and name_of(step.outer.node).startswith(("generate", "getnext"))
-        if is_below and is_asked and source.call is call and recording.loop_of(source):
-            seen = f"`{name}` was state {call.state}, but the loop put a successor in its place, "
-            seen += f"so the next action is tried on {step.value._name}."
-            return Finding("wrong-state", seen, call.state, step.time, [source], is_sure=True)
+        source = step.sources[0]
+        is_below = call.state in trace.probe.above(step.value._name)
+        user = step.outer and step.outer.outer  # the call of one of the state's methods
+        is_moved = user and (user.use is Use.GENERATE or user.value is NO_VALUE)
+        if is_below and is_moved and source.call is call and trace.loop_around(source):
+            fact = f"`{name}` was {trace.name(call.state)}, but the loop replaced it, so the "
+            fact += f"next action is tried on {trace.show(step.value)}."
+            return Finding("wrong-state", [fact], call.state, step.time, [source.node], True)
     return None
 
 
-def wrong_agent(recording: WatchedRun, event: Event, step: Step) -> Finding:
-    probe = recording.probe
-    state = probe.parent(event.state) if event.kind == "generate" else event.state
+def wrong_agent(trace: Trace, event: Event, step: Step) -> Finding:
+    probe = trace.probe
+    state = probe.parent(event.state) if event.use is Use.GENERATE else event.state
     mover = probe.mover(state)
-    if not name_of(step.node).endswith(("actions", *GENERATORS)):  # inside a generator, say
-        seen = f"In state {state} it is {agent_name(mover)}'s turn (agent {mover}), but line "
-        seen += f"{step.line} leads to a call on it for agent {show(event.agent)}."
-        return Finding("agent-index", seen, state, step.time, [step.node])
-    method = code(getattr(step.node, "func", step.node))
     given = first(part for part in step.parts[1:] if part.value is event.agent)
-    seen = f"In state {state} it is {agent_name(mover)}'s turn (agent {mover}), but {method} on "
-    seen += f"line {step.line} is given {f'agent {show(event.agent)}' if given else 'no agent'}."
-    here = step.call.state
-    if state in probe.above(here) and event.agent == probe.mover(here) and step.parts[0].parts:
-        seen = f"This call of `{step.call.name}` is at state {here}, but it uses an earlier state."
-        return Finding("wrong-state", seen, here, step.time, step.parts[0].parts[:1], is_sure=True)
-    is_pacmans = PACMANS_NAME.search(step.call.name) and not _knows_mover(step.call, mover)
-    by_default = [_entry(step, state) if is_pacmans else None, step]
-    suspects = _suspects(recording, given, state) if given else by_default
-    skips_ghosts = mover == 2 and event.agent in (0, 1) and not _counts_agents(recording)
-    id = "first-ghost-only" if skips_ghosts else "agent-index"
-    return Finding(id, seen, state, step.time, [*suspects, step])
-
-
-def _counts_agents(recording: WatchedRun) -> bool:
-    """Whether the number of agents is ever compared with anything, or divided by."""
-    return any(
-        isinstance(step.node, ast.Compare) or isinstance(getattr(step.node, "op", 0), ast.Mod)
-        for step in recording.steps
-        if step.parts and step.value is not None and uses(step, "getnumagents")
-    )
-
-
-def _is_passed(step: Step) -> bool:
-    """Whether a value goes into a call or comes out of one, and is not merely in reach of it."""
-    return bool(step.outer and (step.outer.callee or isinstance(step.outer.node, ast.Call))) or (
-        step is step.call.returned or step.outer is step.call.returned
-    )
-
-
-def _may_turn(branch: ast.AST) -> bool:
-    """Whether an `if` does more than count, and so could hand the turn back to Pacman."""
-    return not isinstance(branch, ast.If) or bool(
-        branch.orelse or not all(isinstance(each, ast.AugAssign) for each in branch.body)
-    )
-
-
-def _entry(step: Step, state: str) -> Step | None:
-    """The call that brought the search to a state."""
-    sites = (call.site for call in step.call.stack() if call.caller and call.caller.state != state)
-    return next(sites, None)
-
-
-def _knows_mover(call: Call, mover: int) -> bool:
-    return any(
-        type(value) is int and value == mover and AGENT_NAME.search(name)
-        for name, value in call.arguments.items()
-    )
-
-
-def _suspects(recording: WatchedRun, given: Step, state: str) -> list[Step | None]:
-    """Follow the agent's number back to where it was made, or was last right."""
-    probe, agent, mover = recording.probe, given.value, recording.probe.mover(state)
-    path: list[Step] = []
-    for step in trail(given):
-        was_right = [
-            s for s in path if s.call.state != state and probe.mover(s.call.state) == agent
-        ]
-        is_far = path and step.call.state not in (state, probe.parent(state))
-        is_far = is_far or (path and step.call is not path[-1].call and not _is_passed(step))
-        if is_far or (was_right and step.call is not was_right[0].call):
-            break
-        path.append(step)
-    origin = path[-1]
-    made = recording.generation(state)
-    loop = made and recording.loop_of(made)
-    since = loop[0].steps[0].time if loop else made.call.steps[0].time if made else 0
-    tests = [
-        test
-        for test in recording.tests(since, given.time)
-        if test.call.state in (state, probe.parent(state)) and not recording.ends_branch(test)
+    method = code(getattr(step.node, "func", step.node))
+    gets = f"agent {show(event.agent)}" if given or event.agent else "no agent, which means agent 0"
+    facts = [
+        f"In {trace.name(state)} it is {agent_name(mover)}'s turn (agent {mover}), "
+        f"but {method} on line {step.line} gets {gets}."
     ]
-    own = {name_of(step.node) for step in path + origin.parts}
-    counting = [
-        test
-        for test in tests
-        if any(
-            uses(step, "getnumagents") and name_of(step.node) not in own
-            for step in inside(test)
-            if isinstance(step.node, ast.Name | ast.Call)
-        )
-    ]
-    entry = _entry(given, state)
-    others: list[Step | None] = [*reversed(path), *counting, entry, *tests]
+    moved = [e.agent for e in trace.run.events if e.state in probe.children(state)]
+    id = "first-ghost-only" if mover == 2 and moved[:1] in ([0], [1]) else "agent-index"
+    return Finding(id, facts, state, step.time, [*_suspects(trace, given or step, state), step])
+
+
+def _suspects(trace: Trace, given: Step, state: str) -> list[Suspect]:
+    """Rank the places where a wrong agent's number may have come from."""
+    probe, mover, parent = trace.probe, trace.probe.mover(state), trace.probe.parent(state)
+    agent = 0 if given.use else given.value
+    path = [given] if given.use else _handed_down(trace, given, state)
+    origin, entry = path[-1], [*way_in(given)][-1].call.site
+    since = first(step.time for step in trace.steps_at(parent)) or 0
+    tests = [t for t in trace.tests(since, given.time) if t.call.state in (state, parent)]
+    tests = [test for test in tests if not trace.is_end_test(test)]
+    counting = [test for test in tests if depends_on(test, Use.AGENT_COUNT)]
+    others: list[Suspect] = [*reversed(path), *counting, entry, *tests]
     if not is_number(agent):
         return others
-    if origin.call.state == state and agent in (mover + 1, (mover + 1) % probe.tree.agents):
-        # The next agent is worked out rightly, and used where the present one is due.
-        if any(event.agent == mover for event in recording.events(state, "actions")):
-            return [given, *others]
-        is_sum = isinstance(origin.node, ast.BinOp)
-        using = first(s for s in path[:-1] if s.call is origin.call)
-        if (
-            using
-            and is_sum
-            and any(holds(each.value, mover) for each in origin.call.given.values())
-        ):
-            return [using, *others]
-    is_fixed = isinstance(origin.node, ast.Constant | ast.Attribute)
-    is_fixed = is_fixed or name_of(origin.node).upper() == getattr(origin.node, "id", None)
-    is_reset = isinstance(recording.program.parents[origin.node], ast.Assign | ast.IfExp)
-    if is_fixed and is_reset and (guards := recording.guards(origin)):
-        return [guards[0], *others]
-    if is_fixed and origin.call.state in (state, ""):
-        # This code is for one agent alone. Either it should not be, or it should not have run.
-        ran_before = any(s.node is given.node and s.time < given.time for s in recording.steps)
-        is_pacmans = ran_before or PACMANS_NAME.search(given.call.name)
-        if agent == 0 and is_pacmans and not _knows_mover(given.call, mover):
-            return [*counting, entry, *others]
-        if state == probe.tree.start:
-            return [origin, *others]
-        if agent and not mover:
-            return [*counting, entry, *others]
-        return [given, *others]
-    guards = [test for test in recording.guards(origin) if test in counting]
-    if is_fixed:
-        return [*guards, origin, *others]
-    if agent >= probe.tree.agents and not isinstance(getattr(origin.node, "op", 0), ast.Mod):
-        turning = [test for test in counting if _may_turn(recording.program.parents[test.node])]
-        return [*guards, *turning, origin, *others]
-    return [origin, *others]
+    events = [e for e in trace.run.events if e.use is Use.ACTIONS and e.state == state]
+    events += [e for e in trace.run.events if e.state in probe.children(state)][:1]
+    if any(event.agent == mover for event in events if event.use in (Use.ACTIONS, Use.GENERATE)):
+        return [given, *others]  # the other call on this state has the right number
+    is_made_here = origin.call.state in (state, "")
+    is_stored = isinstance(trace.program.parents[origin.node], ast.Assign | ast.IfExp)
+    guards = [test for test in trace.guards(origin) if test in counting]
+    if not isinstance(origin.node, ast.BinOp | ast.AugAssign) and origin is not _copy(trace, path):
+        if is_stored and is_made_here and guards:
+            return [*guards, *others]  # the turn went back to Pacman too soon
+        if is_made_here and state != trace.root and bool(agent) != bool(mover):
+            return [entry, *counting, *others]  # the other side's code should not have run
+        return [given, *others] if is_made_here and mover else [origin, *guards, *others]
+    if agent >= probe.tree.agents and not has_operator(origin, ast.Mod):
+        return [*guards, *filter(_can_end_round, counting), *others]
+    if is_made_here and agent == (mover + 1) % probe.tree.agents and _was_right(origin, mover):
+        return [given, *others]  # the next agent is used in place of this one
+    return others
+
+
+def _handed_down(trace: Trace, given: Step, state: str) -> list[Step]:
+    """Follow an agent's number back, as far as the last call in which it was right."""
+    path: list[Step] = []
+    for step in trail(given):
+        if path and step.call.state not in (state, trace.probe.parent(state)):
+            break
+        path.append(step)
+        if step is _copy(trace, path):
+            break
+    return path
+
+
+def _copy(trace: Trace, path: list[Step]) -> Step | None:
+    """Return the step that hands down the very variable with which the parent moved."""
+    made = trace.generation(path[0].call.state)
+    used = [source for part in made.parts for source in part.sources] if made else []
+    return first(
+        s for s in path if s.call is not path[0].call and s.sources[:1] and s.sources[0] in used
+    )
+
+
+def _can_end_round(test: Step) -> bool:
+    """Return whether a test's `if` does more than add to a count."""
+    branch = getattr(test.outer, "node", None)
+    if not isinstance(branch, ast.If):
+        return True
+    return bool(branch.orelse) or not all(isinstance(each, ast.AugAssign) for each in branch.body)
+
+
+def _was_right(sum_: Step, mover: int) -> bool:
+    return any(step.value == mover for step in history(sum_) if is_number(step.value))

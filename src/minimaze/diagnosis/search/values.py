@@ -1,296 +1,265 @@
 """A state that passes up the wrong value, or a root that returns the wrong action."""
 
 import ast
+from dataclasses import replace
 from typing import Any
 
+from minimaze.common.words import listed
 from minimaze.diagnosis.search.flow import (
     Finding,
-    WatchedRun,
+    Suspect,
+    Trace,
+    calls_builtin,
+    comparisons,
+    depends_on,
     first,
+    has_operator,
     history,
-    holds,
     innermost,
-    is_huge,
+    is_evaluation,
+    is_literal,
     last_statement,
-    name_of,
-    same,
-    statement_of,
+    leaves_loop,
     trail,
-    uses,
     way_in,
 )
-from minimaze.diagnosis.search.recording import Call, Step
-from minimaze.diagnosis.search.words import is_number, members, show
+from minimaze.diagnosis.search.recording import Call, Step, items
+from minimaze.diagnosis.search.words import holds, is_huge, is_number, numbers, same, show
+from minimaze.diagnosis.treestate import Use
+
+Cause = tuple[str | None, list[Suspect]]  # a mistake's id, and its suspects
+REVERSED = {True: "ghost-maximizes", False: "pacman-minimizes"}
 
 
-def visit(recording: WatchedRun, state: str) -> Call | None:
-    """The call that was given a state, searched it, and should return its value."""
-    children = filter(None, map(recording.generation, recording.probe.children(state)))
-    step = first(children) or recording.evaluation(state)
-    if not step or step.call.state != state:
+def is_bound(trace: Trace, state: str, value: Any) -> bool:
+    """Return whether a value is the alpha or beta that may stand in for a state's value."""
+    alpha, beta, right, *_ = trace.probe.right[state]
+    is_outside = trace.task.algorithm == "alphabeta" and not alpha < right < beta
+    return is_outside and holds(value, alpha if right <= alpha else beta)
+
+
+def wrong_value(trace: Trace, state: str) -> Finding | None:
+    """Check what a state returns, once all of its children have been found right."""
+    call, right = trace.visit(state), trace.probe.right[state].value
+    searching = [each for each in trace.calls if each.state and not is_evaluation(each)]
+    if not call or not call.finished or not any(numbers(each.result) for each in searching):
+        return None  # some searches keep their values in a table
+    if holds(call.result, right) or is_bound(trace, state, call.result):
         return None
-    calls = [each.call for each in way_in(step)]
-    return first(c for c in calls[::-1] if not isinstance(c.function, ast.Lambda)) or calls[-1]
-
-
-def numbers(value: Any) -> list[Any]:
-    return [each for each in members(value) if is_number(each)]
-
-
-def is_bound(recording: WatchedRun, state: str, value: Any) -> bool:
-    """After a cut, alpha or beta will do for the value."""
-    alpha, beta, right = recording.probe.right[state]
-    is_outside = right <= alpha or right >= beta
-    bound = alpha if right <= alpha else beta
-    return recording.task.algorithm == "alphabeta" and is_outside and holds(value, bound)
-
-
-def wrong_value(recording: WatchedRun, state: str) -> Finding | None:
-    """Asked once all of a state's children have been found right."""
-    probe, call = recording.probe, visit(recording, state)
-    right = probe.right[state].value
-    if not call or not call.finished or not _returns_values(recording):
-        return None
-    if holds(call.result, right) or is_bound(recording, state, call.result):
-        return None
-    values = [probe.right[child].value for child in probe.searched(state)]
-    seen = f"For state {recording.turn(state)}, `{call.name}` returns {show(call.result)}. "
-    seen += f"Its children are worth {show(values)}, so it" if values else "It"
-    seen += f" is worth {show(right)}."
-    time = call.steps[-1].time
-    if not call.returned or not numbers(call.result):
-        ending = last_statement(innermost(call))
-        return Finding("no-value", seen, state, time, [ending.node, last_statement(call).node])
-    returned = numbers(call.result)
-    value = first(n for n in returned if holds(values, n) or is_huge(n))
-    value = max(returned, key=lambda n: isinstance(n, float)) if value is None else value
+    values = _children(trace, state)
+    facts = [
+        f"For {trace.turn(state)}, `{call.name}` returns {trace.show(call.result)}, "
+        f"but a right search returns {show(right)}."
+    ]
+    if len(values) > 1:
+        facts.append(f"Its children pass up {listed([show(each) for each in values], 'and')}.")
+    time, returned = call.steps[-1].time, numbers(call.result)
+    if not call.returned or not returned:
+        endings = [last_statement(innermost(call)).node, last_statement(call).node]
+        return Finding("no-value", facts[:1], state, time, endings)
+    value = max(returned, key=lambda n: (holds(values, n) or is_huge(n), isinstance(n, float)))
     path = [step for step in trail(call.returned, value) if step.call.state in (state, "")]
-    finding = Finding(None, seen, state, time)
-    finding.id, suspects = _cause(recording, state, path, value)
     made_from = [step for step in history(call.returned) if step.call.state == state]
-    finding.suspects = [each for each in suspects + path + made_from if each]
-    return finding
+    is_fixed = trace.run.tree.is_over(state) and is_literal(path[-1])
+    ending: Cause = "fixed-ending" if is_fixed else None, [path[-1].node]
+    id, suspects = _cause(trace, state, path, value) if values else ending
+    return _with_pairs(trace, Finding(id, facts, state, time, [*suspects, *path, *made_from]))
 
 
-def _returns_values(recording: WatchedRun) -> bool:
-    """Some searches keep their values in a table, and then a return says nothing."""
-    calls = [call for call in recording.calls if "evaluation" not in call.name.lower()]
-    return any(call.state and numbers(call.result) for call in calls)
+def _children(trace: Trace, state: str) -> list[float]:
+    return [trace.probe.right[child].value for child in trace.probe.searched(state)]
 
 
-def choices(recording: WatchedRun, state: str) -> list[Step]:
-    """The comparisons, and calls of `max` and `min`, that weighed a state's children."""
-    values = [recording.probe.right[child].value for child in recording.probe.searched(state)]
+def _choices(trace: Trace, state: str) -> list[Step]:
+    """Return the comparisons, and the calls of `max` and `min`, that weighed a state's children."""
+    values = _children(trace, state)
     found = []
-    for call in recording.calls_at(state):
-        for step in call.steps:
-            picks = isinstance(step.node, ast.Call) and step.parts[0].value in (max, min, sorted)
-            weighs = picks or isinstance(step.node, ast.Compare) or name_of(step.node) == "sort"
-            has_value = any(holds(part.value, v) for part in step.parts for v in values)
-            if weighs and (has_value or (picks and step.node.keywords)):
-                found.append(step)
+    for step in trace.steps_at(state):
+        picks = calls_builtin(step, "max", "min", "sorted", "sort")
+        if picks or isinstance(step.node, ast.Compare):
+            weighed = [n for part in step.parts for n in numbers(part.value)]
+            has_value = any(isinstance(n, float) and holds(values, n) for n in weighed)
+            found += [step] if has_value or (picks and step.node.keywords) else []
     return found
 
 
-def _chooser(recording: WatchedRun, state: str, path: list[Step]) -> Step | None:
-    """The choice that put a value on its way."""
-    weighing = choices(recording, state)
-    guards = [part for step in path for g in recording.guards(step) for part in history(g)[:8]]
-    found: Step | None = first(step for step in path + guards if step in weighing)
-    return found
+def _chooser(trace: Trace, choices: list[Step], path: list[Step]) -> Step | None:
+    """Return the choice that put a value on its path."""
+    tests = [each for step in path for g in trace.guards(step) for each in comparisons(g)]
+    return first(step for step in path + tests if step in choices)
 
 
-def _cause(
-    recording: WatchedRun, state: str, path: list[Step], value: Any
-) -> tuple[str | None, list[Any]]:
-    probe, origin = recording.probe, path[-1]
-    is_ghost, averages = bool(probe.mover(state)), recording.task.algorithm == "expectimax"
-    values = [probe.right[child].value for child in probe.searched(state)]
-    weighing, chooser = choices(recording, state), _chooser(recording, state, path)
-    if not values:
-        return None, [origin]
-    if not holds(values, value):
-        is_sum = isinstance(origin.node, ast.BinOp | ast.AugAssign)
-        is_start = isinstance(origin.node, ast.Constant | ast.UnaryOp) or (
-            is_huge(value) and not is_sum
-        )
-        if is_ghost and averages and weighing and not is_sum:
-            return "no-average", [*weighing, origin]
-        if is_ghost and averages and not is_start:
-            return "no-average", _sums(recording, origin, values)
-        if origin.sources and origin.sources[0].call.state not in (state, ""):
-            return None, [*weighing, origin]  # it was handed down, as a bound is
-        if not is_start:
-            is_mean = is_ghost and same(value, sum(values) / len(values))
-            return "ghost-averages" if is_mean else None, [origin]
-        if not is_huge(value) or (value > 0) != is_ghost:
-            return "start-value" if weighing else None, [origin, *weighing]
-        picker = first(step for step in weighing if step in path) or first(weighing)
-        made = recording.generation(probe.searched(state)[0])
-        tests = recording.tests(made.time if made else 0, path[0].time)[::-1]
-        tests = [test for test in tests if test.call is path[0].call]
-        picks_max = picker and picker.parts[0].value is max
-        return "ghost-maximizes" if picks_max and is_ghost else None, [picker, *tests, *path]
-    role = _role(recording, state, chooser) if chooser else []
-    if is_ghost and averages:
-        return "no-average", [*role, chooser, path[0]]
-    if len(values) > 2 and value == (max if is_ghost else min)(values) and chooser:
-        return "ghost-maximizes" if is_ghost else "pacman-minimizes", [*role, chooser]
-    stores = [s for s in path if isinstance(recording.program.parents[s.node], ast.Assign)]
-    stores = [s for s in path if isinstance(s.node, ast.Subscript) and not chooser][:1] + stores
-    is_last = len(values) > 2 and value == values[-1]
-    right = probe.right[state].value
-    if weighing and not chooser and any(holds(s.value, right) for s in _kept(path[0].call)):
-        stores.insert(0, path[0])  # the right value was found, and another is returned
-    return "last-value" if is_last else None, [*role, chooser, *stores[:1]]
-
-
-def _kept(call: Call) -> list[Step]:
-    """What a call's own variables held in the end."""
-    return [step for name, step in call.bindings.items() if name not in call.arguments]
-
-
-def _sums(recording: WatchedRun, origin: Step, values: list[float]) -> list[Any]:
-    """The sums behind a wrong average. If they are right, the return lacks its division."""
-    call = origin.call
-    divides = [
-        step
-        for step in history(origin)
-        if step.call is call and isinstance(getattr(step.node, "op", 0), ast.Div | ast.FloorDiv)
-    ]
-    starts = [
-        step
-        for step in history(origin)
-        if step.call is call and is_number(step.value) and step.value and _is_literal(step)
-        and isinstance(recording.program.parents[step.node], ast.Assign)
-    ]  # fmt: skip
-    restarts = [
-        step.node
-        for step in call.steps[::-1]
-        if isinstance(step.node, ast.Assign) and recording.loop_of(step) and step.parts
-        and step.parts[0] in history(origin) and any(s.callee for s in history(step))
-        and not any(isinstance(each.node, ast.AugAssign) for each in history(origin))
-        and len([s for s in history(origin) if s.callee and s.call is call]) < len(values)
-    ]  # fmt: skip
-    return [*starts, *restarts, *divides[:1], call.returned if not divides else None, origin]
-
-
-def _is_literal(step: Step) -> bool:
-    return isinstance(step.node, ast.Constant) or is_huge(step.value)
-
-
-def _role(recording: WatchedRun, state: str, chooser: Step) -> list[Step | None]:
-    """If the same code chooses for the other side too, the tests that sent this state to it."""
-    probe = recording.probe
-    sides = {
-        bool(probe.mover(step.call.state))
-        for step in recording.steps
-        if step.node is chooser.node and step.call.state
-    }
-    picker = trail(chooser.parts[0])[-1] if isinstance(chooser.node, ast.Call) else chooser
-    if picker.line != chooser.line:  # `max` or `min` was put in a variable
-        return [picker, *recording.guards(picker)]
-    way = list(way_in(chooser))
-    weighing = set(choices(recording, state))
-    tests = [
-        test
-        for step in way
-        for test in recording.guards(step) or recording.tests(step.call.steps[0].time, step.time)
-        if test.call is step.call and (step is not chooser or test in recording.guards(step))
-        if not recording.ends_branch(test) and weighing.isdisjoint(history(test))
-    ]
-    site = way[-1].call.site
-    is_own_function = site and site.call.function is not way[-1].call.function
-    flags = [trail(test)[-1] for test in tests if isinstance(test.node, ast.Name)]
-    return [*flags, *tests, site if is_own_function else None] if len(sides) > 1 else []
-
-
-def wrong_action(recording: WatchedRun) -> Finding | None:
-    """Asked once all of the root's children have been found right."""
-    probe, top, action = recording.probe, recording.top, recording.run.action
-    root = probe.tree.start
-    if not top or recording.run.error or (isinstance(action, str) and action in probe.best):
-        return None
-    moves = probe.tree.moves(root)
-    worth = {move: probe.right[child].value for move, child in moves.items()}
-    seen = f"`{top.name}` returns {show(action)}, and a right search returns {probe.best[0]!r}."
-    path = trail(top.returned) if top.returned else []
-    weighing = choices(recording, root)
-    finding = Finding("no-action", seen, root, top.steps[-1].time)
-    suspects: list[Any] = [last_statement(innermost(top)).node]
-    starts = [trail(part)[-1] for step in weighing for part in step.parts if is_number(part.value)]
-    starts = [s for s in starts if isinstance(s.node, ast.Constant) and not is_huge(s.value)]
-    below = [step for step in path if step.call.state != root]
-    is_default = path and not uses(path[-1], "getlegalactions") and isinstance(action, str | None)
-    if isinstance(action, str) and action in moves:
-        finding.seen += f" The moves are worth {show(worth)}."
-        finding.id, suspects = _wrong_choice(recording, path, worth)
-    elif (isinstance(action, str) and not is_default) or (action is None and below):
-        finding.id = "inner-action" if action else finding.id
-        finding.seen += f" That comes from state {below[-1].call.state}." if below else ""
-        here = [step for step in path[1:] if step.call.state == root][::-1]
-        copies = [s for s in here if isinstance(s.node, ast.Name) and _is_copied(recording, s)]
-        suspects = copies + here + below
-    elif is_default and weighing and _is_replaced(recording, path[-1]):
-        suspects = [*weighing, *path] if path[-1].call.state in (root, "") else path[1:]
-    elif top.returned:
-        picks = [s for s in path if isinstance(s.node, ast.Subscript) and s.call is top]
-        is_wrapped = holds(action, probe.best[0])  # the right action, with more around it
-        suspects = [*picks, last_statement(top).node if is_wrapped else None, *suspects]
-    if starts and not any(v > starts[0].value for v in worth.values()):
-        finding.id, suspects = "start-value", [starts[0], *suspects]
-    finding.suspects = [each for each in suspects + path + weighing if each]
+def _with_pairs(trace: Trace, finding: Finding) -> Finding:
+    """Rename a wrong choice if it compared pairs that begin with an action."""
+    for step in _choices(trace, finding.state):
+        given = [part.value for part in step.parts if not callable(part.value)]
+        given = items(given[0]) if len(given) == 1 else given
+        pairs = [each for each in given if isinstance(each, tuple | list) and numbers(each)]
+        has_key = getattr(step.node, "keywords", None)
+        if not has_key and len(pairs) > 1 and all(isinstance(each[0], str) for each in pairs):
+            fact = f"Line {step.line} compares {trace.show(pairs[0])} with {trace.show(pairs[1])}."
+            facts = [finding.facts[0], fact]
+            return replace(finding, id="pairs-compared", facts=facts, suspects=[step.node])
     return finding
 
 
-def _is_replaced(recording: WatchedRun, step: Step) -> bool:
-    """Whether a value is only a variable's first, which another line is there to replace."""
-    statement, function = statement_of(step).node, step.call.function
-    if not isinstance(statement, ast.Assign) or not function:
-        return not isinstance(statement, ast.Return)
-    names = {name_of(node) for node in ast.walk(statement.targets[0])} - {"", "self"}
-    nodes = ast.walk(recording.program.parents[function])
-    stores = (node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store))
-    return sum(name_of(node) in names for node in stores) > len(names)
+def _cause(trace: Trace, state: str, path: list[Step], value: Any) -> Cause:
+    """Name a wrong value by how it relates to the children's values."""
+    is_ghost, values, origin = bool(trace.probe.mover(state)), _children(trace, state), path[-1]
+    choices = _choices(trace, state)
+    chooser = _chooser(trace, choices, path)
+    is_sum = isinstance(origin.node, ast.BinOp | ast.AugAssign) or calls_builtin(origin, "sum")
+    is_start = not is_sum and not holds(values, value) and origin.call.state in (state, "")
+    is_start &= is_literal(origin)
+    if is_ghost and trace.task.algorithm == "expectimax":
+        if is_sum:
+            return "no-average", _sums(trace, origin, values)
+        return "no-average", [*_sides(trace, state, chooser), chooser, *choices]
+    if is_start and is_huge(value) and (value > 0) == is_ghost:
+        return _start_kept(trace, state, path, choices)
+    if is_start:
+        return "start-value" if choices else None, [origin, *choices]
+    if not holds(values, value):
+        is_mean = is_ghost and same(value, sum(values) / len(values))
+        return "ghost-averages" if is_mean else None, [origin] if is_sum else [*choices]
+    if len(values) > 1 and value == (max if is_ghost else min)(values) and chooser:
+        return REVERSED[is_ghost], [*_sides(trace, state, chooser), chooser]
+    id = "last-value" if len(values) > 2 and value == values[-1] else None
+    picks = [step for step in path if isinstance(step.node, ast.Subscript) and not chooser]
+    if choices and not chooser and _found_right_value(trace, path[0].call):
+        picks.insert(0, path[0])  # another variable is returned in its place
+    return id, [*_sides(trace, state, chooser), chooser, *picks, *filter(trace.is_stored, path)]
 
 
-def _is_copied(recording: WatchedRun, step: Step) -> bool:
-    """Whether a child's whole result is kept in a loop, with the child's own action in it."""
-    is_stored = isinstance(recording.program.parents[step.node], ast.Assign)
-    return is_stored and not isinstance(step.value, str) and bool(recording.loop_of(step))
+def _found_right_value(trace: Trace, call: Call) -> bool:
+    kept = [step.value for name, step in call.bindings.items() if name not in call.arguments]
+    return holds(kept, trace.probe.right[call.state].value)
 
 
-def _is_looped_over(recording: WatchedRun, step: Step) -> bool:
-    return isinstance(recording.program.parents[step.node], ast.For)
+def _start_kept(trace: Trace, state: str, path: list[Step], choices: list[Step]) -> Cause:
+    """Explain a starting value that is right, and that no child's value replaced."""
+    picker = first(step for step in choices if step in path) or first(choices)
+    entry = trace.entry(trace.probe.searched(state)[0])
+    tests = trace.tests(entry.time if entry else 0, path[0].time)[::-1]
+    tests = [test for test in tests if test.call is path[0].call]
+    is_ghost = trace.probe.mover(state)
+    is_reversed = picker in path and picker and calls_builtin(picker, "max" if is_ghost else "min")
+    id = REVERSED[bool(is_ghost)] if is_reversed else None
+    return id, [picker if picker in path else None, *tests, picker]
 
 
-def _wrong_choice(
-    recording: WatchedRun, path: list[Step], worth: dict[str, float]
-) -> tuple[str | None, list[Any]]:
-    root, action = recording.probe.tree.start, recording.run.action
-    weighing = choices(recording, root)
-    guards = [guard for step in path for guard in recording.guards(step)]
-    behind = [step for each in path[:1] + guards for step in history(each)]
-    chooser = _chooser(recording, root, path) or first(s for s in behind if s in weighing)
-    stores = [s for s in path if isinstance(recording.program.parents[s.node], ast.Assign)]
+def _sums(trace: Trace, origin: Step, values: list[float]) -> list[Suspect]:
+    """Rank the sums behind a wrong average. If they are right, the division is missing."""
+    made_from = [step for step in history(origin) if step.call is origin.call]
+    divisions = [step for step in made_from if has_operator(step, ast.Div, ast.FloorDiv)]
+    terms = [s for step in made_from if has_operator(step, ast.Add) for s in step.parts]
+    terms += [s for step in made_from if isinstance(step.node, ast.AugAssign) for s in step.sources]
+    starts = [trail(term)[-1] for term in terms if is_number(term.value) and term.value]
+    starts = [s for s in starts if is_literal(s)]
+    starts = [s for s in starts if s not in terms or trace.is_stored(s)]
+    searches = [step for step in made_from if step.callee and step.callee.state != step.call.state]
+    # If a child's value is not in the sum, some line in the loop began the sum again.
+    restarts = [s for s in made_from if trace.is_stored(s) and trace.loop_around(s)]
+    restarts = restarts if len(searches) < len(values) else []
+    factors = [s for step in made_from if has_operator(step, ast.Mult) for s in step.parts]
+    weights = [step for step in (trail(each)[-1] for each in factors) if is_literal(step)]
+    divides = any(has_operator(step, ast.Div) for step in origin.call.steps)
+    last = origin if divides else origin.call.returned
+    return [*starts, *restarts[:1], *divisions[:1], *weights, last, origin]
+
+
+def _sides(trace: Trace, state: str, chooser: Step | None) -> list[Suspect]:
+    """Return the tests that sent a state to code which also chooses for the other side."""
     if not chooser:
-        is_overwritten = stores and recording.loop_of(stores[0])
-        last = first(s for s in path if s.sources and _is_looped_over(recording, s.sources[0]))
-        return "best-action-lost", [stores[0] if is_overwritten else last, path[0], *weighing]
-    if worth[action] == max(worth.values()):
-        child = recording.probe.tree.moves(root)[action]
-        was_cut = any(
-            recording.probe.searched(state) != recording.probe.children(state)
-            for state in recording.probe.right
-            if child in (state, *recording.probe.above(state)) and recording.probe.searched(state)
-        )
-        return "tied-bound" if was_cut else "equal-actions", [chooser]
-    is_at_start = isinstance(chooser.node, ast.Compare) and any(
-        is_huge(part.value) for part in chooser.parts
+        return []
+    if isinstance(chooser.node, ast.Call):
+        picker = trail(chooser.parts[0])[-1]
+        if picker is not chooser.parts[0]:  # `max` or `min` was chosen first
+            return [picker, *trace.guards(picker)]
+    runs = [step for step in trace.steps if step.node is chooser.node and step.call.state]
+    if len({bool(trace.probe.mover(step.call.state)) for step in runs}) < 2:
+        return []
+    way, choices = list(way_in(chooser)), set(_choices(trace, state))
+    tests = trace.guards(chooser)
+    for step in way[1:]:
+        earlier = trace.tests(step.call.steps[0].time, step.time)
+        tests += trace.guards(step) or [test for test in earlier if test.call is step.call]
+    tests = [t for t in tests if not trace.is_end_test(t) and choices.isdisjoint(history(t))]
+    flags = [trail(test)[-1] for test in tests if isinstance(test.node, ast.Name)]
+    site = way[-1].call.site
+    return [*flags, *tests, site if site and site.call.function != way[-1].call.function else None]
+
+
+def wrong_action(trace: Trace) -> Finding | None:
+    """Check the root's action, once all of its children have been found right."""
+    probe, top, action = trace.probe, trace.top, trace.run.action
+    if not top or trace.run.error or (isinstance(action, str) and action in probe.best):
+        return None
+    moves, best = probe.tree.moves(trace.root), probe.best[0]
+    facts = [f"`{top.name}` returns {trace.show(action)}, but a right search returns {best!r}."]
+    path = trail(top.returned) if top.returned else []
+    choices = _choices(trace, trace.root)
+    is_legal = isinstance(action, str) and action in moves
+    if is_legal and moves[action] in probe.right:
+        worths = trace.worth(moves[best]), trace.worth(moves[action])
+        facts.append(f"{best} is worth {worths[0]}, and {action} is worth {worths[1]}.")
+    keeping = [step for step in choices if not leaves_loop(trace.program.statement(step.node))]
+    compared = [part for step in keeping for part in step.parts if is_number(part.value)]
+    highest = max(_children(trace, trace.root))
+    starts = [trail(part)[-1] for part in compared if part.value >= highest]
+    starts = [step for step in starts if is_literal(step)]
+    if starts and not any(s.call.state not in (trace.root, "") for s in starts):
+        cause: Cause = "start-value", [starts[0]]
+    else:
+        cause = _wrong_choice(trace, path, choices) if is_legal else _no_action(trace, top, path)
+    suspects = [*cause[1], *path, *choices]
+    finding = Finding(cause[0], facts, trace.root, top.steps[-1].time, suspects)
+    return _with_pairs(trace, finding) if is_legal else finding
+
+
+def _no_action(trace: Trace, top: Call, path: list[Step]) -> Cause:
+    """Explain a result that is not one of the root's actions."""
+    action, ending = trace.run.action, last_statement(innermost(top)).node
+    is_from_tree = bool(path) and depends_on(path[-1], Use.ACTIONS)
+    if any(step.call.state != trace.root for step in path) and isinstance(action, str | None):
+        return "inner-action" if is_from_tree else "no-action", _passed_up(trace, path)
+    choices = _choices(trace, trace.root)
+    if path and choices and isinstance(action, str | None) and trace.is_stored(path[-1]):
+        return "no-action", [*choices]  # the starting action was never replaced
+    picks = [step for step in path if isinstance(step.node, ast.Subscript) and step.call is top]
+    has_more = holds(action, trace.probe.best[0])  # the right action, in a pair
+    return "no-action", [*picks, last_statement(top).node if has_more else None, ending]
+
+
+def _passed_up(trace: Trace, path: list[Step]) -> list[Suspect]:
+    """Rank the steps by which an action from further down reached the root."""
+    here = [step for step in path[1:] if step.call.state == trace.root][::-1]
+    below = [step for step in path if step.call.state != trace.root]
+    kept = [s for s in here if isinstance(s.node, ast.Name) and trace.is_stored(s)]
+    kept = [step for step in kept if not isinstance(step.value, str) and trace.loop_around(step)]
+    # A call that is given the root's action is there to pair it with a value.
+    moves = trace.probe.tree.moves(trace.root)
+    pairing = [s for s in below if any(holds([*s.call.arguments.values()], m) for m in moves)]
+    return [*pairing[:1], *kept, *here, *below]
+
+
+def _wrong_choice(trace: Trace, path: list[Step], choices: list[Step]) -> Cause:
+    """Explain a legal action that is not the best."""
+    behind = [s for step in path for g in [path[0], *trace.guards(step)] for s in history(g)]
+    chooser = _chooser(trace, choices, path) or first(s for s in behind if s in choices)
+    stores = [step for step in path if trace.is_stored(step)]
+    if not chooser:
+        looped = first(step for step in stores[:1] if trace.loop_around(step))
+        return "best-action-lost", [looped, *path[:1], *choices]
+    values = _children(trace, trace.root)
+    chosen = trace.probe.right.get(trace.probe.tree.moves(trace.root)[trace.run.action])
+    if chosen and chosen.value == max(values):
+        return "equal-actions" if chosen.low == chosen.high else "tied-bound", [chooser]
+    is_stale = isinstance(chooser.node, ast.Compare) and any(
+        is_huge(p.value) for p in chooser.parts
     )
-    if is_at_start and action != next(iter(worth)):  # the best so far never moved on
+    if is_stale and chosen and chosen.value != values[0]:  # the best value so far never changed
         return "best-action-lost", [*stores[:1], chooser]
-    is_worst = (len(worth) > 2 or chooser.parts[0].value is min) and worth[action] == min(
-        worth.values()
-    )
-    return "pacman-minimizes" if is_worst else None, [chooser]
+    is_worst = chosen and chosen.value == min(values)
+    is_worst = is_worst and (len(values) > 2 or calls_builtin(chooser, "min"))
+    return "pacman-minimizes" if is_worst else "best-action-lost", [chooser]

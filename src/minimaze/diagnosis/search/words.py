@@ -1,13 +1,14 @@
-"""A student's values and code in words. None of their own methods is called for it."""
+"""Comparing and showing a student's values, without calling any of their methods."""
 
 import ast
 from collections.abc import Iterator
 from itertools import islice
-from math import inf
+from math import inf, isclose
 from numbers import Real
-from types import BuiltinFunctionType, FunctionType, MethodType
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from minimaze.course.game import Agent
 from minimaze.diagnosis.treestate import MultiagentTreeState
 
 MAX_ITEMS = 6
@@ -20,8 +21,34 @@ def is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
+def is_state(value: object) -> bool:
+    return isinstance(value, MultiagentTreeState)
+
+
+def is_huge(value: Any) -> bool:
+    """Return whether a number stands for infinity. No value in a probe is so large."""
+    return is_number(value) and abs(value) >= 999
+
+
+def same(one: Any, other: Any) -> bool:
+    """Return whether two values are alike. Signs are ignored, because negamax flips them."""
+    if is_number(one) and is_number(other):
+        is_small = abs(one) < 1e9 and abs(other) < 1e9
+        return abs(one) == abs(other) or (is_small and isclose(abs(one), abs(other), abs_tol=1e-9))
+    is_copied = type(one) is type(other) and type(one) in (str, list, dict)
+    return one is other or (is_copied and show(one) == show(other))
+
+
+def holds(container: Any, value: Any) -> bool:
+    return any(same(each, value) for each in members(container))
+
+
+def numbers(value: Any) -> list[Any]:
+    return [each for each in members(value) if is_number(each)]
+
+
 def members(value: Any, levels: int = 3) -> Iterator[Any]:
-    """A value, and what it holds if it is a container or an object of the student's."""
+    """Yield a value, and what it holds if it is a container or one of the student's objects."""
     yield value
     if not levels or isinstance(value, MultiagentTreeState | str | type) or callable(value):
         return
@@ -30,14 +57,14 @@ def members(value: Any, levels: int = 3) -> Iterator[Any]:
         inside = dict.items(value)
     elif isinstance(value, list | tuple | set):
         inside = value
-    elif type(value).__dictoffset__ and not type(value).__name__.endswith(("Agent", "module")):
+    elif type(value).__dictoffset__ and not isinstance(value, Agent | ModuleType):
         inside = object.__getattribute__(value, "__dict__").values()
     for each in islice(inside, MAX_MEMBERS):
         yield from members(each, levels - 1)
 
 
 def show(value: Any, levels: int = 2) -> str:
-    """A short text for any value.
+    """Return a short text for any value.
 
     >>> show([2.0, float("-inf"), ("West", None)])
     "[2, -inf, ('West', None)]"
@@ -76,8 +103,3 @@ def shortened(text: str) -> str:
 
 def agent_name(agent: int) -> str:
     return f"ghost {agent}" if agent else "Pacman"
-
-
-def plain(name: str) -> str:
-    """The same for `getAction` and `get_action`, since editions differ."""
-    return name.replace("_", "").lower()

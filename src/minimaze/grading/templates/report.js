@@ -5,9 +5,33 @@ function element(tag, text) {
   return made;
 }
 
+const KEYWORDS = "and as assert break class continue def del elif else except False finally for from global if import in is lambda None nonlocal not or pass raise return True try while with yield";
+const TOKEN = new RegExp([
+  String.raw`(?<comment>#.*)`,
+  String.raw`(?<string>"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')`,
+  String.raw`(?<keyword>\b(?:${KEYWORDS.replaceAll(" ", "|")})\b)`,
+  String.raw`(?<literal>\b\d[\w.]*)`,
+  String.raw`\w+|[^]`,
+].join("|"), "g");
+
+// Returns a row for each line of Python, with a span around each token that has a colour.
+function colouredRows(text) {
+  const rows = [element("div", "")];
+  for (const token of text.matchAll(TOKEN)) {
+    const className = Object.keys(token.groups).find((name) => token.groups[name]);
+    token[0].split("\n").forEach((piece, index) => {
+      if (index) rows.push(element("div", ""));
+      rows.at(-1).append(className ? Object.assign(element("span", piece), { className }) : piece);
+    });
+  }
+  rows.forEach((row) => row.normalize());
+  return rows;
+}
+
+// Returns a function that moves the stepper: "first", "back", "next", "last" or "difference".
 function startStepper(box) {
   const replay = JSON.parse(box.querySelector("script").textContent);
-  const { moments, calls, files, events } = replay;
+  const { moments, calls, files, generated, evaluated, opens, skipped, ending } = replay.search;
   const [source, slider, list] = [".source", "input", ".calls"].map((s) => box.querySelector(s));
   const last = moments.length - 1;
   let at = 0;
@@ -17,8 +41,7 @@ function startStepper(box) {
     if (shownFile !== moment.file) {
       shownFile = moment.file;
       const { name, text } = files[shownFile];
-      source.replaceChildren(...text.split("\n").map((line, index) => {
-        const row = element("div", line);
+      source.replaceChildren(...colouredRows(text).map((row, index) => {
         row.dataset.line = index + 1;
         row.classList.toggle("blamed", name === replay.file && index + 1 === replay.line);
         return row;
@@ -48,22 +71,24 @@ function startStepper(box) {
     }
   }
 
-  function showTree(moment, state) {
-    // A line's own calls on a state count as made once the next step begins.
-    const done = events.filter(([time]) => time < moment.time || at === last);
-    const generated = new Set(done.filter((e) => e[1] === "generate").map((e) => e[2]));
-    const valued = new Set(done.filter((e) => e[1] !== "generate").map((e) => e[2]));
-    generated.add(replay.picture?.spots[0].name);
+  function showTree(state) {
+    const { spots } = replay.picture;
+    const isPast = (first) => first <= at || (at === last && first === last + 1 && !ending);
     for (const part of box.querySelectorAll("[data-state]")) {
       const name = part.dataset.state;
-      part.classList.toggle("later", part.classList.contains("yours") && !generated.has(name));
-      part.classList.toggle("unvalued", !valued.has(name));
+      part.classList.toggle("later", Object.hasOwn(generated, name) && !isPast(generated[name]));
+      part.classList.toggle("unvalued", !isPast(evaluated[name]));
       part.classList.toggle("here", name === state);
     }
-    const right = replay.picture?.spots.find((spot) => spot.name === state)?.right;
+    const [frame, here] = [".scroll", "g.here"].map((s) => box.querySelector(s));
+    if (here) {
+      const [outer, inner] = [frame, here].map((each) => each.getBoundingClientRect());
+      frame.scrollBy(inner.x - outer.x - outer.width / 2, inner.y - outer.y - outer.height / 2);
+    }
+    const right = spots.find((spot) => spot.name === state)?.right;
     box.querySelector(".right").textContent = right
       ? `The right search at ${state}: ${right}.`
-      : replay.picture ? `The right search never comes to ${state}.` : "";
+      : spots.length ? `The right search never comes to ${state}.` : "";
   }
 
   function go(step) {
@@ -71,33 +96,43 @@ function startStepper(box) {
     const moment = moments[at];
     const { name, state } = calls[moment.call];
     const does = moment.returns === null ? "is about to run" : `returns ${moment.returns} from`;
-    const note = replay.difference && at === replay.opens ? " This is the first difference." : "";
-    box.querySelector(".now").textContent =
-      `Step ${at + 1} of ${last + 1}: ${name}, at state ${state}, ${does} line ${moment.line}.${note}`;
+    const notes = [replay.line && at === opens && "This is the first difference.", at === last && ending];
+    box.querySelector(".now").textContent = [
+      `Step ${skipped + at + 1} of ${skipped + last + 1}: ${name}, at state ${state}, ${does} line ${moment.line}.`,
+      ...notes.filter(Boolean),
+    ].join(" ");
     slider.value = at;
     showSource(moment);
     showCalls(moment);
-    showTree(moment, state);
+    showTree(state);
   }
 
-  const target = (name) =>
-    ({ first: 0, back: at - 1, next: at + 1, last, difference: replay.opens })[name];
-  const keys = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last" };
+  const move = (name) => go({ first: 0, back: at - 1, next: at + 1, last, difference: opens }[name]);
   for (const button of box.querySelectorAll("[data-go]")) {
-    button.addEventListener("click", () => go(target(button.dataset.go)));
+    button.addEventListener("click", () => move(button.dataset.go));
   }
   slider.addEventListener("input", () => go(Number(slider.value)));
-  box.addEventListener("keydown", (event) => {
-    const isPlain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey);
-    if (isPlain && event.key in keys) {
-      event.preventDefault();
-      go(target(keys[event.key]));
-    }
-  });
   box.querySelector(".controls").hidden = source.hidden = false;
   list.tabIndex = 0;
   box.closest("details")?.addEventListener("toggle", () => go(at));
-  go(replay.opens);
+  go(opens);
+  return move;
 }
 
-document.querySelectorAll(".stepper").forEach(startStepper);
+const steppers = new Map([...document.querySelectorAll(".stepper")].map((box) => [box, startStepper(box)]));
+
+function isInView(box) {
+  const { top, bottom } = box.getBoundingClientRect();
+  return !box.closest("details:not([open])") && bottom > 0 && top < innerHeight;
+}
+
+// The arrows work with no click, on the first stepper in view. Home and End scroll the page until then.
+document.addEventListener("keydown", (event) => {
+  const focused = event.target.closest?.(".stepper");
+  const keys = { ArrowLeft: "back", ArrowRight: "next", ...(focused && { Home: "first", End: "last" }) };
+  const box = focused ?? [...steppers.keys()].find(isInView);
+  if (box && event.key in keys && !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    steppers.get(box)(keys[event.key]);
+  }
+});
