@@ -9,9 +9,9 @@ import argparse
 
 from minimaze.common.progress import progress
 from minimaze.play import flags
-from minimaze.play.blocked import ending_blocked_agents
 from minimaze.play.sources import GameRecorder
 from minimaze.play.watching import choose_display, show_replay, watch_series
+from minimaze.usercode.watchdog import Watchdog
 
 add_arguments = flags.add_play_flags
 
@@ -30,8 +30,10 @@ def run(options: argparse.Namespace) -> int:
     recorder = (
         GameRecorder(match, lineup.options, seed, training + 1) if options.recordActions else None
     )
+    watchdog = Watchdog(match.timeout)
+    match.on_tick = watchdog.tick
     with (
-        ending_blocked_agents(match),
+        watchdog,
         progress("Games", games - training if options.quietTextGraphics else 0) as advance,
     ):
         for _ in watch_series(match, games, training, display, recorder):
