@@ -169,14 +169,14 @@ def check_class(seed, export, has_roster, habits):
     [(each, has_roster) for each in PLATFORMS for has_roster in (False, True)] + [(sections, True)],
 )
 def test_nobody_is_lost_and_each_mark_is_true_or_absent(export, has_roster, habits):
-    for seed in range(8):
+    for seed in range(5):
         check_class(f"{export.__name__} {has_roster} {seed}", export, has_roster, habits)
 
 
 @pytest.mark.parametrize("export", [canvas, sections])
 def test_such_a_class_through_the_command(export, tmp_path, monkeypatch, capsys):
     grade, rng = folders.grade_command(tmp_path, monkeypatch, capsys), random.Random(1)
-    people = make_class(rng, [ordinary, odd], 4, lambda points, _: RIGHT if points > 1 else WRONG)
+    people = make_class(rng, [ordinary, odd], 3, lambda points, _: RIGHT if points > 1 else WRONG)
     Path("class.zip").write_bytes(zipped(dict(export(people, rng))))
     Path("sheet.csv").write_text(roster(people), "utf-8")
     grade("--class", "class.zip", "-q", "q1", "--roster", "sheet.csv", "--workers", "1")

@@ -52,12 +52,13 @@ def handed_in(result):
         ("a_@.py, a_@ (1).py", "a, a (a_multiAgents (1).py)", 1),
         ("a/@.py, a (1)/@.py, team-1/@.py, team-2/@.py", "a, a (1), team-1, team-2", 1),
         ("hw_2_1001_@.py, hw_2_1002_@.py", "hw_2_1001, hw_2_1002", 0),
-        ("hw_2_1001_@.py, hw_2_1002_p/@.py", "hw_2_1001, hw_2_1002_p", 0),
+        ("hw_2_1001_@.py, hw_2_1002_p/@.py", "hw_2_1001, hw_2_1002_p", 1),
         ("ada_2026_10_@.py, bo_2026_10_@.py", "ada_2026_10, bo_2026_10", 0),
-        ("cs_188_1001_a_@.py, cs_188_1002_b_@.py", "cs_188_1001_a, cs_188_1002_b", 0),
+        ("cs_188_1001_a_@.py, cs_188_1002_b_@.py", "cs_188_1001_a, cs_188_1002_b", 1),
         ("team_2_11_901_@.py, team_3_12_902_@.py", "team_2, team_3", 0),
         ("team_2_1001_90001_@.py, team_3_1002_90002_@.py", "team_2, team_3", 0),
         ("a_11_9001_2_10_@.py", "a", 0),
+        ("ada/hw2/@.py", "ada", 0),
         ("a_11_901_p/@.py, late/b_12_902_@Final.py", "a, b", 0),
         ("jo_11_901_@-1.py, jo_LATE_12_903_jo_@.py", "jo (11), jo (12)", 0),
         ("Jose\u0301 Li_21_assignsubmission_file_/@.py", "José Li", 0),
@@ -88,6 +89,16 @@ def test_each_piece_of_work_has_a_row(files, rows, questions, as_folder):
 def test_one_student_s_files_stay_together(files):
     result = read(files | {"b/@.py": 2})
     assert (result.marks["a"], set(result.marks) - {"c"}, result.questions) == (7, {"a", "b"}, [])
+
+
+def test_a_starter_beside_work_that_may_be_the_same_student_s_gets_no_0():
+    assert read({"ada_@.py": STARTER, "ada_mine.py": 7}).marks == {"ada": None, "ada_mine": 7}
+    assert read({"ada_11_901_@.py": STARTER, "ada_11_902_@ (1).py": 7}).marks == {"ada": 7}
+
+
+def test_sections_in_zips():
+    first, second = zipped({"ada/@.py": 7, "bo/@.py": 3}), zipped({"dee_@.py": 4})
+    assert read({"sec1.zip": first, "sec2.zip": second}).marks == {"ada": 7, "bo": 3, "dee": 4}
 
 
 def test_helpers_import_under_their_own_names():
@@ -126,6 +137,7 @@ def test_the_roster_settles_whose_a_file_is(files, rows):
     ("files", "marks"),
     [
         ({"bo/x/@.py": 7, "bo/y/@.py": 7, "bo_old_@.py": 1}, {BO: 7}),
+        ({"anna/@.py": 7, "late/bo/entry.html": "https://example.org"}, {ANNA: 7, BO: None}),
         ({"bo/@.py": 7, "late/bo/@.py": 5}, {BO: None}),
         ({"a_11_901_@.py": 1, "a_11_902_@.py": 7}, {ZOE: 7}),
         # An id and a name that point to different rows.

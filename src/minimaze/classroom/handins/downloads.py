@@ -8,11 +8,11 @@ a row too many is easy to fix, but nobody notices a lost student.
 import re
 from collections.abc import Collection
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from minimaze.classroom.handins import platforms
-from minimaze.classroom.handins.archives import DownloadFolder, Entry, File, open_zip
+from minimaze.classroom.handins.archives import TOP, DownloadFolder, Entry, File, open_zip
 from minimaze.classroom.handins.matching import Matcher, is_version, shared_words
 from minimaze.classroom.handins.platforms import HandIn, Platform, Upload
 from minimaze.classroom.handins.questions import Answers, OpenQuestion, Topic
@@ -54,43 +54,58 @@ class DownloadReader:
     def read(self, folder: DownloadFolder, depth: int = 0, is_class: bool = True) -> Pieces:
         """Return the hand-ins in a folder. Unless it `is_class`, it may be one student's."""
         entries = sorted(folder.entries(), key=lambda entry: (len(entry.name), entry.name))
-        pieces = Pieces(self._from_platforms(entries))
+        pieces = self._from_platforms(entries)
         taken = {entry for each in pieces.hand_ins for entry in each.entries}
         entries = self._without_instructors([entry for entry in entries if entry not in taken])
         works = dict.fromkeys(filter(self._holds_work, entries))
         people = [entry for entry in works if _is_container(entry) or not self._is_nameless(entry)]
-        for entry in filter(_is_container, works if depth < MAX_DEPTH else []):
+        inner_names = {}
+        for entry in [each for each in entries if _is_container(each) and depth < MAX_DEPTH]:
             is_alone = is_class and not pieces.hand_ins and people == [entry]
-            if inner := self._several_inside(entry, depth, is_alone):
+            inner, is_several = self._read_inside(entry, depth, is_alone)
+            if is_several:
                 entries.remove(entry)
                 pieces.hand_ins += inner.hand_ins
                 pieces.strays += inner.strays
                 pieces.questions += inner.questions
-        has_sections = len(pieces.hand_ins) > len(works.keys() & entries)
+            elif len(inner.hand_ins) == 1 and not self._is_settled(entry, inner.hand_ins[0].label):
+                inner_names[entry] = inner.hand_ins[0].label
         plain = []
         for hand_in in self._by_author(entries, works):
             if all(self._is_stray(entry, bool(pieces.hand_ins)) for entry in hand_in.entries):
                 pieces.strays += dict.fromkeys(str(entry.path) for entry in hand_in.entries)
             else:
                 plain.append(hand_in)
-        if has_sections and all(map(self._wraps_one_folder, plain)):  # late/team4 beside sec1/
+        # Beside sections and nothing else, late/team4 is a section with one student.
+        if len(pieces.hand_ins) > len(plain) and all(h.entries[0] in inner_names for h in plain):
             for hand_in in plain:
-                hand_in.label = self._wraps_one_folder(hand_in)
+                hand_in.label = inner_names[hand_in.entries[0]]
         pieces.hand_ins += plain
         return pieces
 
-    def _from_platforms(self, entries: list[Entry]) -> list[HandIn]:
+    def _from_platforms(self, entries: list[Entry]) -> Pieces:
         found: list[HandIn] = []
         for reader in platforms.READERS:
             taken = {entry for each in found for entry in each.entries}
             found += reader([entry for entry in entries if entry not in taken], self.matcher.ids)
+        if len({each.label for each in found}) > 1:
+            return Pieces(found)
         # cs_188_1001_ada.zip and cs_188_1002_bo.zip look like the files of Canvas's user 188.
-        if len({each.label for each in found}) == 1 and found[0].platform == Platform.CANVAS:
-            for each in found:
-                latest = [entry for name, entry in each.uploads[-1].entries if not _is_spare(name)]
-                if each.id not in self.matcher.ids and sum(map(self._is_named_work, latest)) > 1:
-                    return []
-        return found
+        for each in found:
+            if each.platform != Platform.CANVAS or each.id in self.matcher.ids:
+                continue
+            named = [replace(entry, path=TOP / name) for name, entry in each.uploads[-1].entries]
+            authors = [
+                self._author(e) for e in named if self._is_named_work(e) and e.name[0] != "."
+            ]
+            # A user with one digit is more likely the number of the homework.
+            if len({name for name in authors if len(each.id) == 1 or not is_version(name)}) > 1:
+                answers = tuple(f"owner: {entry.path} = {each.label}" for entry in each.entries)
+                text = f"Are the files {each.label}_{each.id}_... one student's? Each has a row."
+                is_answered = each.place in self.answers.owner or self.matcher.roster
+                question = OpenQuestion(Topic.OWNER, "", text, answers)
+                return Pieces(questions=[] if is_answered else [question])
+        return Pieces(found)
 
     def _without_instructors(self, entries: list[Entry]) -> list[Entry]:
         """Leave out the course's files, an earlier run's results, and what the answers ignore."""
@@ -105,37 +120,39 @@ class DownloadReader:
             and not _is_results_folder(entry)
         ]
 
-    def _several_inside(self, entry: Entry, depth: int, is_alone: bool) -> Pieces | None:
-        """Return the hand-ins in a folder or zip, or None if it is one student's own."""
-        place = str(entry.path)
-        if place in self.answers.owner:
-            return None
+    def _read_inside(self, entry: Entry, depth: int, is_alone: bool) -> tuple[Pieces, bool]:
+        """Return the pieces of work in a folder or zip, and whether they are several students'."""
+        if str(entry.path) in self.answers.owner:
+            return Pieces(), False
         with ExitStack() as zips:
             try:
                 folder = entry if isinstance(entry, DownloadFolder) else open_zip(entry, zips)
-                reader = DownloadReader(self.expected, self.matcher, self.answers, zips)
-                inner = reader.read(folder, depth + 1, is_alone)
+                inner = replace(self, stack=zips).read(folder, depth + 1, is_alone)
             except MinimazeError:
                 if is_alone and isinstance(entry, DownloadFolder):
                     raise
-                return None  # the student's row will say what is wrong
-            if place not in self.answers.several and not self._is_several(entry, inner, is_alone):
-                return None
-            for each in inner.hand_ins:  # `v1` alone would say nothing
-                if not is_alone and not each.id and is_version(each.label):
-                    is_known = self.matcher.by_label(each.label).rows
-                    each.label = each.label if is_known else f"{self._author(entry)}/{each.label}"
+                return Pieces(), False  # the student's row will say what is wrong
+            if not (
+                str(entry.path) in self.answers.several or self._is_several(entry, inner, is_alone)
+            ):
+                return inner, False
             self.stack.push(zips.pop_all())
-            return inner
+        for each in inner.hand_ins:  # `v1` alone would say nothing
+            is_known = each.id or self.matcher.by_label(each.label).rows
+            if is_version(each.label) and not (is_alone or is_known):
+                each.label = f"{self._author(entry)}/{each.label}"
+        return inner, True
 
     def _is_several(self, entry: Entry, inner: Pieces, is_alone: bool) -> bool:
         """Return whether a folder holds other people's work. Add a question if that is unsure."""
         name, place = self._author(entry), str(entry.path)
         works = [each for each in inner.hand_ins if any(map(self._holds_work, each.entries))]
         exported = [each for each in works if each.platform != Platform.NONE]
-        shared = shared_words([each.label for each in works])
+        folders = [each for each in inner.hand_ins if _is_container(each.entries[0])]
+        labels = list({each.label for each in works + folders})
+        shared = shared_words(labels)
         own = set(self.matcher.by_label(name).rows)
-        known = {row for each in works for row in self.matcher.by_label(each.label, shared).rows}
+        known = {row for label in labels for row in self.matcher.by_label(label, shared).rows}
         is_answered = any(each.place in self.answers.owner for each in works)
         if len(known - own) > len(own) or exported[1:] or is_answered:
             return True
@@ -149,7 +166,7 @@ class DownloadReader:
             others = [h for h in others if not is_version(h.label)]
         if len(others) < 2:
             is_wrapper = exported or (is_alone and isinstance(entry, DownloadFolder))
-            return bool(others and is_wrapper and not mine)
+            return bool(is_wrapper and not mine and any(not is_version(h.label) for h in others))
         if not is_alone:
             names = rule.list_some([each.label for each in works])
             text = f"Is {place} one student's, or several students'? {names} have a row each."
@@ -222,18 +239,17 @@ class DownloadReader:
         is_plain = is_version(hand_in.label) or hand_in.entries[0].name in self.expected.files
         return is_file and (is_plain or rule.is_own_name(hand_in.label, folder.path.stem))
 
-    def _wraps_one_folder(self, hand_in: HandIn) -> str:
-        """Return the name of the only folder inside a hand-in's folder, or ""."""
-        inside = _entries(hand_in.entries[0])
-        is_named = len(inside) == 1 and _is_container(inside[0]) and not is_version(inside[0].name)
-        is_known = self.matcher.by_label(hand_in.label).rows
-        return self._author(inside[0]) if is_named and not is_known else ""
+    def _is_settled(self, folder: Entry, inner_name: str) -> bool:
+        """Return whether the student is named by a folder, and not by the one thing in it."""
+        return is_version(inner_name) or bool(self.matcher.by_label(self._author(folder)).rows)
 
     def _is_named_work(self, entry: Entry) -> bool:
         if isinstance(entry, DownloadFolder):
             return any(map(self._is_named_work, _entries(entry)))
         is_wanted = rule.wanted_name(entry.name, self.expected.files) or not self.expected.files
-        return bool(is_wanted) or entry.name.lower().endswith((".zip", *OTHER_ARCHIVES))
+        return bool(is_wanted) or entry.name.lower().endswith(
+            (".zip", "link.html", *OTHER_ARCHIVES)
+        )
 
     def _holds_work(self, entry: Entry) -> bool:
         if self._is_named_work(entry):
@@ -263,10 +279,6 @@ def _owner_by_prefix(name: str, authors: dict[str, HandIn]) -> tuple[HandIn | No
         if owner := authors.get(name[: match.start()].casefold()):
             return owner, name[match.end() :]
     return None, name
-
-
-def _is_spare(name: str) -> bool:
-    return name.startswith("._") or rule.is_backup(name)
 
 
 def _is_container(entry: Entry) -> bool:

@@ -13,7 +13,7 @@ from minimaze.classroom.handins.matching import Match, Matcher, is_version, spel
 from minimaze.classroom.handins.platforms import HandIn, Platform, Upload, moodle_feedback_name
 from minimaze.classroom.handins.questions import ANSWERS_FILE, Answers, OpenQuestion, Topic
 from minimaze.classroom.handins.roster import Roster, RosterRow, id_key
-from minimaze.classroom.handins.work import Work, read_work
+from minimaze.classroom.handins.work import Unread, Work, read_work
 from minimaze.common.words import listed, printable
 from minimaze.errors import MinimazeError, unknown_name
 from minimaze.grading.student_file import Expected, name_words
@@ -49,11 +49,17 @@ class Download:
     hand_ins: dict[str, HandIn] = field(default_factory=dict)
     questions: list[OpenQuestion] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    namesakes: dict[str, str] = field(default_factory=dict)  # a key, and work that may be its too
 
     def work(self, student: Student) -> Work | None:
         """Read a student's files, or return None if they handed nothing in."""
-        hand_in = self.hand_ins.get(student.key)
-        return read_work(hand_in, self.expected, self.answers) if hand_in else None
+        if not (hand_in := self.hand_ins.get(student.key)):
+            return None
+        work = read_work(hand_in, self.expected, self.answers)
+        if place := self.namesakes.get(student.key):
+            unread = Unread(place, f"{place} may be this student's too.")
+            work.doubts = replace(work.doubts, unread=(*work.doubts.unread, unread))
+        return work
 
 
 @contextmanager
@@ -224,5 +230,6 @@ def _ask_if_same(download: Download) -> Iterator[OpenQuestion]:
         other = next((first_with[p] for p in parts if first_with.get(p, key) != key), "")
         if other and "/" not in each.label and each.place not in download.answers.owner:
             text = f"Are {plain[other].place} and {each.place} one student's? Each has a row."
+            download.namesakes |= {key: plain[other].place, other: each.place}
             answers = tuple(f"owner: {each.place} = {owner}" for owner in (other, key))
             yield OpenQuestion(Topic.OWNER, key, text, answers)
