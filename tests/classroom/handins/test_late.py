@@ -180,11 +180,12 @@ OTHER = "ID,Name,Jahr,Status,Fällig,Bewertung,Bestwertung,Geändert (Abgabe),Ge
 )  # fmt: skip
 def test_moodle_s_sheet_in_any_language(tmp_path, header, status, due, handed_in, days, is_asked):
     row = f'Participant 11,Ada,2,"{status}","{due}",,10,"{handed_in}",-'
-    (tmp_path / "sheet.csv").write_text(f"{header}\n{row}\n", "utf-8")
-    ada = Student("11", "Ada")
-    rules = late_policy((10,), read_due(PACIFIC), [ada], read_roster(tmp_path / "sheet.csv"))
-    late = rules.lateness(ada, None)
-    assert (late.days, bool(late.question)) == (days, is_asked)
+    partner = f'Participant 12,Bo,2,Submitted,-,,10,"{handed_in}",-'
+    (tmp_path / "sheet.csv").write_text(f"{header}\n{row}\n{partner}\n", "utf-8")
+    bo, ada = Student("12", "Bo", group="x"), Student("11", "Ada", group="x")
+    rules = late_policy((10,), read_due(PACIFIC), [bo, ada], read_roster(tmp_path / "sheet.csv"))
+    for late in (rules.lateness(ada, None), rules.lateness(bo, None)):
+        assert (late.days, bool(late.question)) == (days, is_asked)
     is_extended = "2026" in status + due and not is_asked and "Okt" not in handed_in
     assert rules.check({ada: None}) == is_extended * [
         "Given until the later date that Moodle's sheet has (1): Ada"
