@@ -23,7 +23,7 @@ from minimaze.grading.editions.folder import BACKUP
 from minimaze.grading.student_file import Expected
 from minimaze.pacman.edition import EDITION_FILE
 
-MAX_DEPTH = 6  # folders and zips around a student's own
+MAX_DEPTH = 5  # folders and zips around a student's own
 _INSTRUCTORS = {"index.html", "layouts", "readme.md", "test_cases", BACKUP, platforms.METADATA}
 _INSTRUCTORS |= {EDITION_FILE, "autograder.zip", "assignment.toml"}
 _RESULTS = re.compile(

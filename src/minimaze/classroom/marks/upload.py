@@ -82,7 +82,7 @@ class MarkColumn:
         }
         remarks = [
             *named("Left as excused", excused),
-            *named("Left as N/A: Canvas takes no mark until you assign them the work", unassigned),
+            *named("Left as N/A (not assigned, or anonymous): Canvas drops such marks", unassigned),
             *named("An earlier mark was replaced", replaced),
             *named(past.get(platform, "Above the maximum"), above),
         ]
