@@ -227,7 +227,7 @@ def test_feedback_suits_the_name_that_canvas_shows_it_under():
             "",
             "",
             None,
-            "a column named ID, Username or Name (or use --id-column). Its columns are a and b.",
+            "Username or Name (`grade` takes another by --id-column). Its columns are a and b.",
         ),
         (BRIGHTSPACE, "Cy,,#", "Cy,,", None, "line 4: the row of 0073 needs #"),
         ("Name,Mark\n", "", "", None, "lists no students"),

@@ -77,7 +77,7 @@ Entry = File | DownloadFolder
 def on_disk(path: Path, skip: tuple[Path, ...] = (), place: PurePosixPath = TOP) -> Entry:
     """Return a file or folder, without the resolved paths in `skip` or links back to a parent."""
     size = 0
-    with suppress(OSError):  # it shows when the file is read
+    with suppress(OSError):  # reported when the file is read
         if path.is_dir():
             return DownloadFolder(place, partial(_list, path, (*skip, path.resolve()), place))
         size = path.stat().st_size

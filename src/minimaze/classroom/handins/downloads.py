@@ -76,7 +76,7 @@ class DownloadReader:
                 pieces.strays += dict.fromkeys(str(entry.path) for entry in hand_in.entries)
             else:
                 plain.append(hand_in)
-        # Beside sections and nothing else, late/team4 is a section with one student.
+        # If the other folders are sections, then late/team4 is a section with one student.
         if len(pieces.hand_ins) > len(plain) and all(h.entries[0] in inner_names for h in plain):
             for hand_in in plain:
                 hand_in.label = inner_names[hand_in.entries[0]]
@@ -137,7 +137,7 @@ class DownloadReader:
             ):
                 return inner, False
             self.stack.push(zips.pop_all())
-        for each in inner.hand_ins:  # `v1` alone would say nothing
+        for each in inner.hand_ins:  # call a row ada/v1, not v1
             is_known = each.id or self.matcher.by_label(each.label).rows
             if is_version(each.label) and not (is_alone or is_known):
                 each.label = f"{self._author(entry)}/{each.label}"
@@ -158,7 +158,7 @@ class DownloadReader:
             return True
         if own or not (is_alone or self.expected.files):
             return False
-        # The student's own multiAgents.py makes the code beside it helpers, and not other people's.
+        # If the folder has its own multiAgents.py, the other code in it is that student's too.
         mine = any(self._is_own_file(each, entry) for each in works)
         others = [each for each in works if not self._is_own_file(each, entry)]
         if mine:
@@ -188,7 +188,9 @@ class DownloadReader:
                 owner, rest = _owner_by_prefix(entry.name, authors)
                 if owner and self._is_somebody_else(entry, owner, rest, entry in works):
                     owner = None
-                names += [rest] if owner and rest != entry.name else []  # imported by either name
+                names += (
+                    [rest] if owner and rest != entry.name else []
+                )  # it may be imported as either
             if not owner or str(entry.path) in self.answers.owner:
                 owner = HandIn(author, [Upload()])
                 hand_ins.append(owner)

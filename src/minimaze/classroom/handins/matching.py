@@ -101,7 +101,7 @@ class Matcher:
         if self._is_own_sheet(hand_in):
             if row := self.own_ids.get(id_key(hand_in.id)):
                 return (row,)
-            if hand_in.platform != Platform.BLACKBOARD:  # whose logins may be in another column
+            if hand_in.platform != Platform.BLACKBOARD:  # its logins may be in another column
                 return ()
         keys = map(id_key, person.ids)
         return tuple(dict.fromkeys(row for key in keys for row in self.ids.get(key, ())))

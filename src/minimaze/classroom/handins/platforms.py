@@ -111,7 +111,7 @@ def canvas(entries: list[Entry], known_ids: Collection[str]) -> list[HandIn]:
     for entry, names in options.items():
         best = max(names, key=evidence)
         by_user[best.user].append((best, entry))
-    # Canvas adds -1 to a name that comes again, so it seldom repeats one.
+    # Canvas adds -1 to a repeated file name. If most users have repeats, this is not Canvas.
     repeats = [user for user, files in by_user.items() if _has_repeats(files)]
     false = set()
     for user, files in by_user.items():
@@ -148,9 +148,8 @@ def _canvas_hand_in(files: list[tuple[_CanvasName, Entry]]) -> HandIn:
         name = _CANVAS_AGAIN.sub("", parts.original)
         by_age[seen[name]].entries.append((name, entry))
         if name != parts.original and not name.lower().endswith((".py", ".zip")):
-            by_age[seen[name]].entries.append(
-                (parts.original, entry)
-            )  # weights-2.json may be its name
+            # The number may be part of its true name, as in weights-2.json.
+            by_age[seen[name]].entries.append((parts.original, entry))
         seen[name] += 1
     # Canvas shows feedback under the name of the file that it answers, so choose one that suits.
     latest = [parts for parts, entry in files if any(entry is e for _, e in by_age[0].entries)]
@@ -186,7 +185,7 @@ def moodle_feedback_name(name: str, id: str) -> str:
 
 def blackboard(entries: list[Entry], known_ids: Collection[str]) -> list[HandIn]:
     matches = {entry: match for entry in entries if (match := _BLACKBOARD.fullmatch(entry.name))}
-    # The word is in the site's language. Among other names, it is a student's log_2026-....txt.
+    # "attempt" may be translated. But if few names fit, they are files such as log_2026-....txt.
     if 2 * len(matches) <= len(entries):
         matches = {entry: match for entry, match in matches.items() if match["word"] == "attempt"}
     receipts = "\n".join(_receipt(entry) for entry, match in matches.items() if not match["file"])
@@ -262,7 +261,7 @@ def gradescope(entries: list[Entry], known_ids: Collection[str]) -> list[HandIn]
             name = " & ".join(person.name for person in people if person.name) or entry.name
             created = about.get("created_at")
             time = read_time(str(created.get("utc") if isinstance(created, dict) else created), 0)
-            # Each submission has a new number, so that would not find the student's row again.
+            # Use the students' ids, since the submission's number changes when they submit again.
             id = " ".join(sorted(person.ids[0] for person in people if person.ids)) or match[1]
             upload = Upload([("", entry)], time)
             hand_ins.append(HandIn(name, [upload], Platform.GRADESCOPE, id, people))

@@ -63,7 +63,9 @@ def read_roster(path: Path, id_column: str | None = None) -> Roster:
     table = read_table(
         path,
         lambda rows: _platform(rows, id_column) is not None,
-        f"a column named {id_column}" if id_column else f"{expected} (or use --id-column)",
+        f"a column named {id_column}"
+        if id_column
+        else f"{expected} (`grade` takes another by --id-column)",
     )
     platform = _platform([table.header, *table.rows[:2]], id_column) or Platform.NONE
     roster = Roster(table, platform, [], [])
