@@ -188,7 +188,7 @@ def test_feedback_suits_the_name_that_canvas_shows_it_under():
     files = {"a_11_901_@.py": 1, "a_11_902_report.pdf": "", "b_12_903_p.zip": zipped({"@.py": 1})}
     students = read(files | {"Cy_13_assignsubmission_file/@.py": 1}).students.values()
     feedback = {each.feedback_name: Feedback("<p>Good", "q1: 3/3\nGood") for each in students}
-    with zipfile.ZipFile(io.BytesIO(feedback_zip(feedback))) as archive:
+    with zipfile.ZipFile(io.BytesIO(feedback_zip(feedback.items()))) as archive:
         code = archive.read("student_11_901_multiAgents.py").decode()
         inner = zipfile.ZipFile(archive.open("student_12_903_p.zip")).read("feedback.html")
         assert inner == archive.read("Cy_13_assignsubmission_file/feedback.html") == b"<p>Good"

@@ -57,21 +57,13 @@ class Outputs:
 
     def publish(self, folder: Path, column: MarkColumn | None) -> list[str]:
         """Replace the record and all outputs, and return the outputs' names."""
-        record, store, returned = self.record, Store(folder), {}
+        record = self.record
         record.backup = unused_name(folder / "earlier").name
         record.add_rows()
         to_return = self._to_return() if column else set()
         with replacing(folder, OUTPUTS_WITH_ROSTER, record.backup) as draft:
-            (draft / "feedback").mkdir()
-            for each in self.with_pages:
-                student, rubric = each.entry.student, self.rubrics.get(each.entry.level or "")
-                page, text = each.page_and_text(store, rubric.suite.notes if rubric else ())
-                (draft / each.entry.page).write_bytes(page.encode())
-                if student.feedback_name in to_return:
-                    returned[student.feedback_name] = Feedback(page, text)
-            files: dict[str, str | bytes] = {}
-            if returned:
-                files["feedback.zip"] = feedback_zip(returned)
+            zipped = feedback_zip(self._write_pages(draft, Store(folder), set(to_return)))
+            files: dict[str, str | bytes] = {"feedback.zip": zipped} if to_return else {}
             if column:
                 marks = {
                     each.entry.student.roster_id: Mark(each.uploaded, each.line())
@@ -91,6 +83,22 @@ class Outputs:
         if file_digest(folder / record.backup / GRADEBOOK) != record.gradebook_read:
             self.notices.append(f"{GRADEBOOK} was saved just now. Run again, so that it counts.")
         return [*OUTPUTS, *(name for name in OUTPUTS_WITH_ROSTER if name in files)]
+
+    def _write_pages(
+        self, draft: Path, store: Store, to_return: set[str]
+    ) -> Iterator[tuple[str, Feedback]]:
+        """Write each page, and yield those to return, one at a time so that they take no memory."""
+        (draft / "feedback").mkdir()
+        for each in self.with_pages:
+            name, rubric = (
+                each.entry.student.feedback_name,
+                self.rubrics.get(each.entry.level or ""),
+            )
+            page, text = each.page_and_text(store, rubric.suite.notes if rubric else ())
+            (draft / each.entry.page).write_bytes(page.encode())
+            if name in to_return:
+                to_return.remove(name)
+                yield name, Feedback(page, text)
 
     def _to_return(self) -> set[str]:
         """Return the names in the zip. A group has one file, so its members' marks must agree."""

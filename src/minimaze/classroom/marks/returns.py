@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -13,9 +13,9 @@ class Feedback(NamedTuple):
     text: str
 
 
-def feedback_zip(feedback: Mapping[str, Feedback]) -> bytes:
+def feedback_zip(feedback: Iterable[tuple[str, Feedback]]) -> bytes:
     """Return the zip, with each student's feedback under their `feedback_name`."""
-    return _zip({name: _content(name, each) for name, each in feedback.items()})
+    return _zip((name, _content(name, each)) for name, each in feedback)
 
 
 def _content(name: str, feedback: Feedback) -> bytes:
@@ -23,7 +23,7 @@ def _content(name: str, feedback: Feedback) -> bytes:
     if name.lower().endswith((".html", ".htm")):
         return feedback.page.encode()
     if name.lower().endswith(".zip"):
-        return _zip({"feedback.html": feedback.page.encode()})
+        return _zip([("feedback.html", feedback.page.encode())])
     lines = [
         "The autograder's feedback. This is not your own file.",
         "",
@@ -33,11 +33,9 @@ def _content(name: str, feedback: Feedback) -> bytes:
     return "".join(f"{start}{line}".rstrip() + "\n" for line in lines).encode()
 
 
-def _zip(files: Mapping[str, bytes]) -> bytes:
+def _zip(files: Iterable[tuple[str, bytes]]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in sorted(
-            files.items()
-        ):  # with no date, the same marks give the same zip
+        for name, content in files:  # with no date, the same marks give the same zip
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
