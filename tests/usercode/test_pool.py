@@ -50,11 +50,21 @@ def test_a_cluster_and_then_its_loss(cluster, caplog):
     assert not [record for record in caplog.records if record.name.startswith("distributed")]
 
 
-def test_only_work_that_failed_is_blamed_on_the_installation(cluster, monkeypatch):
+def test_a_healthy_scheduler_is_never_called_lost(cluster, monkeypatch):
+    from distributed import Client
+
     def hang_up(*_, **__):
         raise ConnectionResetError
 
+    with monkeypatch.context() as patch, pytest.raises(MinimazeError, match=r"machine has 1\.2\."):
+        patch.setattr("distributed.__version__", "1.2")
+        open_pool(scheduler=cluster.address)
     with open_pool(scheduler=cluster.address) as pool:
+        results = pool.map(abs, range(40))
+        first = next(results)
+        with Client(cluster.address, set_as_default=False) as another:
+            another.restart(wait_for_workers=False)
+        assert sorted([first, *results]) == [(n, n) for n in range(40)]
         with monkeypatch.context() as patch:
             patch.setattr(cluster_module, "_run_task", math.sqrt)  # fails on the worker
             with pytest.raises(MinimazeError, match="Install minimaze"):

@@ -8,12 +8,13 @@ import time
 import uuid
 import warnings
 import weakref
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 
 from minimaze import __version__
 from minimaze.common.progress import notice
 from minimaze.errors import MinimazeError
-from minimaze.usercode.worker import Lost, Pool, Workers
+from minimaze.usercode.worker import ATTEMPTS, Lost, Pool, Workers
 
 CONNECT_SECONDS = 4
 NO_WORKER_SECONDS = 60
@@ -28,6 +29,8 @@ class ClusterPool(Pool):
         self._futures: weakref.WeakSet[Any] = weakref.WeakSet()
         self._checked = -float("inf")
         self._deserted_since: float | None = None
+        self._function = b""
+        self._shared: Any = None  # the future that holds that function
         self.size = 1
 
     def close(self) -> None:
@@ -40,14 +43,16 @@ class ClusterPool(Pool):
         with contextlib.suppress(Exception):
             self._client.close(timeout=CONNECT_SECONDS)
 
-    def _share(self, function: bytes) -> Any:
-        # A task and not scattered data, so that Dask can make it again when a worker dies.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return self._send(bytes, function)
-
-    def _submit(self, shared: Any, task: bytes) -> Any:
-        return self._send(_run_task, self._run, __version__, shared, task)
+    def _submit(self, function: bytes, task: bytes) -> Any:
+        for _ in range(ATTEMPTS):
+            # A task and not scattered data, so that Dask can make it again when a worker dies.
+            if function != self._function or self._shared.cancelled():
+                with warnings.catch_warnings():
+                    warnings.filterwarnings("ignore", "Sending large graph")
+                    self._function, self._shared = function, self._send(bytes, function)
+            with contextlib.suppress(CancelledError):  # it was cancelled just now
+                return self._send(_run_task, self._run, __version__, self._shared, task)
+        raise self._gone()
 
     def _send(self, *call: Any) -> Any:
         if self._client.status != "running":
@@ -56,13 +61,16 @@ class ClusterPool(Pool):
         self._futures.add(future)
         return future
 
-    def _reply(self, future: Any) -> bytes:
+    def _reply(self, future: Any) -> bytes | None:
         from distributed import KilledWorker
 
         try:
             return self._fetch(future)
         except KilledWorker:
             return pickle.dumps((Lost("every Dask worker that took it died"), None))
+        except CancelledError:  # another client restarted the cluster, or the scheduler is gone
+            time.sleep(0.05)
+            return None
         except MinimazeError:
             raise
         except Exception as error:
@@ -74,7 +82,7 @@ class ClusterPool(Pool):
             ) from None
 
     def _fetch(self, future: Any) -> bytes:
-        """Asking again is quicker than waiting on a worker that died holding the result."""
+        """Return a result. Asking again is quicker than waiting for a dead worker that held it."""
         patience = 1
         while True:
             with contextlib.suppress(asyncio.TimeoutError, TimeoutError):
@@ -119,12 +127,28 @@ def _connect(address: str) -> Any:
         logging.getLogger(log).setLevel(logging.CRITICAL)  # we report their failures ourselves
     client: Any = distributed.Client
     try:
-        return client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        with ThreadPoolExecutor(1) as thread:  # a notebook's own thread has an event loop already
+            theirs = thread.submit(asyncio.run, _scheduler_version(distributed, address)).result()
+        if theirs == distributed.__version__:
+            return client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except Exception as error:
         raise MinimazeError(
             f"cannot reach a Dask scheduler at {address} ({str(error) or 'no answer'}). "
             "Check that `dask scheduler` is running, and give its address as tcp://HOST:PORT."
         ) from None
+    raise MinimazeError(
+        f"the scheduler at {address} has Dask {theirs}, and this machine has "
+        f"{distributed.__version__}. Dask needs the same version everywhere. To match it here: "
+        f"python -m pip install distributed=={theirs}"
+    )
+
+
+async def _scheduler_version(distributed: Any, address: str) -> str:
+    """Ask without a client, since a client of another version may fail in any way."""
+    security = distributed.Security().get_connection_args("client")
+    async with distributed.rpc(address, timeout=CONNECT_SECONDS, connection_args=security) as ask:
+        versions = await asyncio.wait_for(ask.versions(), 2 * CONNECT_SECONDS)
+    return str(versions["packages"]["distributed"])
 
 
 def _run_task(run: str, version: str, function: bytes, task: bytes) -> bytes:

@@ -24,7 +24,7 @@ __all__ = ["Lost", "Pool", "open_pool"]
 
 
 def open_pool(workers: int | None = None, scheduler: str | None = None) -> "closing[Pool]":
-    """A pool of `workers` processes (all cores by default), or else the cluster at `scheduler`.
+    """Open a pool of `workers` processes (all cores by default), or the cluster at `scheduler`.
 
     Leaving the `with` block, by Ctrl-C too, ends every task at once, and the processes it started.
     """
@@ -36,7 +36,7 @@ def open_pool(workers: int | None = None, scheduler: str | None = None) -> "clos
 
 
 def cores() -> int:
-    """How many cores this process may use."""
+    """Return how many cores this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return min(len(os.sched_getaffinity(0)), MAX_WORKERS)
     return min(os.cpu_count() or 1, MAX_WORKERS)
@@ -55,5 +55,5 @@ class LocalPool(Pool):
         self._workers.close()
         self._threads.shutdown()
 
-    def _submit(self, shared: bytes, task: bytes) -> Any:
-        return self._threads.submit(self._workers.run, shared, task)
+    def _submit(self, function: bytes, task: bytes) -> Any:
+        return self._threads.submit(self._workers.run, function, task)

@@ -16,9 +16,12 @@ assert sys.platform == "win32"
 _ACCESS = 0x1 | 0x10 | 0x100 | 0x400 | 0x800 | 0x100000  # end, read, join, query, resume, wait
 _PROCESS_LIST, _EXTENDED_LIMITS, _KILL_ON_CLOSE = 3, 9, 0x2000
 _MOST_MEMBERS = 1024
+_ALL_PROCESSES = 5
+_WANTS_A_PROCESSOR = (1, 2, 3, 7)  # a thread that is ready, running, on standby, or deferred ready
 
 _kernel = ctypes.WinDLL("kernel32")
 _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = c_void_p
+_native = ctypes.WinDLL("ntdll")
 
 
 class _JobLimits(ctypes.Structure):
@@ -45,6 +48,34 @@ class _Memory(ctypes.Structure):
     )
 
 
+class _Process(ctypes.Structure):
+    """SYSTEM_PROCESS_INFORMATION. Its threads follow it."""
+
+    _fields_ = (
+        ("size", c_uint32),  # with its threads; 0 for the last process
+        ("threads", c_uint32),
+        ("times", c_uint64 * 6),
+        ("name_and_priority", c_size_t * 3),
+        ("pid", c_size_t),
+        ("parent", c_size_t),
+        ("handles_and_session", c_uint32 * 2),
+        ("memory", c_size_t * 13),
+        ("io", c_uint64 * 6),
+    )
+
+
+class _Thread(ctypes.Structure):
+    """SYSTEM_THREAD_INFORMATION."""
+
+    _fields_ = (
+        ("times", c_uint64 * 3),
+        ("ids", c_size_t * 4),
+        ("priorities_and_switches", c_uint32 * 3),
+        ("state", c_uint32),
+        ("reason", c_uint32),
+    )
+
+
 class Family:
     """`pid` and what it starts from now on. With `ends_with_us`, none outlives this object."""
 
@@ -62,7 +93,7 @@ class Family:
         with _opened(pid) as process:
             _kernel.AssignProcessToJobObject(self._job, process)
             if pid != os.getpid():
-                ctypes.WinDLL("ntdll").NtResumeProcess(process)
+                _native.NtResumeProcess(process)
 
     def members(self) -> set[int]:
         found = _ProcessList()
@@ -72,8 +103,8 @@ class Family:
         return {self._pid, *found.pids[: found.listed]}
 
     def usage(self) -> Usage:
-        resident = 0
-        for pid in self.members():
+        resident, members, before = 0, self.members(), sum(self._seconds.values())
+        for pid in members:
             created, ended, system, user = (c_uint64() for _ in range(4))
             memory = _Memory()
             with _opened(pid) as process:
@@ -81,13 +112,33 @@ class Family:
                     self._seconds[pid] = (system.value + user.value) / 10**7
                 _kernel.K32GetProcessMemoryInfo(process, byref(memory), sizeof(memory))
             resident += memory.resident
-        return Usage(sum(self._seconds.values()), resident / 2**20)
+        seconds = sum(self._seconds.values())
+        return Usage(seconds, resident / 2**20, seconds > before or _wants_a_processor(members))
 
     def end(self, spared: Collection[int] = ()) -> None:
         for pid in self.members().difference(spared):
             with _opened(pid) as process:
                 _kernel.TerminateProcess(process, 1)
                 _kernel.WaitForSingleObject(process, 5000)  # until then it keeps its folder in use
+
+
+def _wants_a_processor(pids: Collection[int]) -> bool:
+    """Return whether a thread of these processes is running, or is queued for a processor."""
+    size, status = c_uint32(), -1
+    while status:  # the first call tells the size, which may grow before the second
+        table = ctypes.create_string_buffer(size.value + 2**16)
+        status = _native.NtQuerySystemInformation(_ALL_PROCESSES, table, len(table), byref(size))
+        if status and size.value <= len(table):
+            return False
+    offset = 0
+    while True:
+        process = _Process.from_buffer(table, offset)
+        threads = (_Thread * process.threads).from_buffer(table, offset + sizeof(_Process))
+        if process.pid in pids and any(each.state in _WANTS_A_PROCESSOR for each in threads):
+            return True
+        if not process.size:
+            return False
+        offset += process.size
 
 
 @contextmanager

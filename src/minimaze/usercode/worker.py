@@ -38,13 +38,13 @@ def is_worker() -> bool:
 
 
 def retire() -> None:
-    """Called by a task that has spoilt its process: the next task gets a new one."""
+    """Give the next task a new process, because this task has spoilt this one."""
     global _retiring
     _retiring = True
 
 
 def end_me_after(seconds: float) -> None:
-    """Called by a task that may hang: its process is ended unless it finishes or calls again."""
+    """Have this process ended after `seconds`, unless its task finishes or calls this again."""
     if _owner:
         _owner.send(pickle.dumps(float(seconds)))
 
@@ -66,15 +66,18 @@ class Pool(ABC):
         A task whose process dies is tried again in a new one, and then its result is `Lost`.
         A task's MinimazeError is raised here; any other exception comes as a RuntimeError.
         """
-        shared = self._share(pickle.dumps(function))
-        waiting = iter(tasks)
+        pickled, waiting = pickle.dumps(function), iter(tasks)
         in_flight: dict[Any, Task] = {}
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+        def submit(task: Task) -> None:
+            future = self._submit(pickled, pickle.dumps(task))
+            in_flight[future] = task
+            future.add_done_callback(finished.put)
+
         while True:
             for task in islice(waiting, max(0, 4 * self.size - len(in_flight))):
-                future = self._submit(shared, pickle.dumps(task))
-                in_flight[future] = task
-                future.add_done_callback(finished.put)
+                submit(task)
             if not in_flight:
                 return
             self._check()
@@ -82,7 +85,10 @@ class Pool(ABC):
                 future = finished.get(timeout=0.5)  # on Windows, Ctrl-C cannot end a wait
             except queue.Empty:
                 continue
-            result, error = pickle.loads(self._reply(future))
+            if (reply := self._reply(future)) is None:
+                submit(in_flight.pop(future))
+                continue
+            result, error = pickle.loads(reply)
             if error:
                 raise error
             yield in_flight.pop(future), result
@@ -92,13 +98,11 @@ class Pool(ABC):
         """End all work."""
 
     @abstractmethod
-    def _submit(self, shared: Any, task: bytes) -> Any:
-        """A future for `Workers.run`."""
+    def _submit(self, function: bytes, task: bytes) -> Any:
+        """Return a future for `Workers.run`."""
 
-    def _share(self, function: bytes) -> Any:
-        return function
-
-    def _reply(self, future: Any) -> bytes:
+    def _reply(self, future: Any) -> bytes | None:
+        """Return a finished future's result, or None if its task must be sent again."""
         reply: bytes = future.result()
         return reply
 
@@ -116,7 +120,7 @@ class Workers:
         self._closed = False
 
     def run(self, function: bytes, task: bytes) -> bytes:
-        """Pickles in, and a pickle of `(result, error)` out."""
+        """Run a pickled function on a pickled task, and return a pickle of `(result, error)`."""
         for _ in range(ATTEMPTS):
             child = self._take()
             try:
@@ -150,11 +154,11 @@ class Workers:
         self._functions[child] = function
         deadline = inf
         while True:
-            if message := child.receive(0.5):
-                news: float | tuple[bytes, bool] = pickle.loads(message)
-                if isinstance(news, tuple):
-                    return news
-                deadline = time.monotonic() + news
+            if received := child.receive(0.5):
+                message: float | tuple[bytes, bool] = pickle.loads(received)
+                if isinstance(message, tuple):
+                    return message
+                deadline = time.monotonic() + message
             elif time.monotonic() > deadline:
                 raise TimeoutError
 
