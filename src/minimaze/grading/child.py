@@ -204,11 +204,6 @@ class Jobs:
         finally:
             self.result |= log.as_json()
 
-    def watch(self, **details: Any) -> None:
-        from minimaze.diagnosis.search.watcher import watch  # only a failure needs it
-
-        self.result |= watch(self.module, **details)
-
     def turns(
         self,
         agent: str,

@@ -39,7 +39,7 @@ class GraderError(MinimazeError):
 class Fault(NamedTuple):
     """Why the code gave no answer, and where in the student's files, if that is known."""
 
-    kind: str
+    kind: FaultKind
     message: str
     file: str = ""  # relative to the folder of the graded file
     line: int | None = None

@@ -126,10 +126,11 @@ def _connect(address: str) -> Any:
     for log in ("distributed", "distributed.client", "tornado.application"):
         logging.getLogger(log).setLevel(logging.CRITICAL)  # we report their failures ourselves
     client: Any = distributed.Client
+    ours = vars(distributed)["__version__"]
     try:
         with ThreadPoolExecutor(1) as thread:  # a notebook's own thread has an event loop already
             theirs = thread.submit(asyncio.run, _scheduler_version(distributed, address)).result()
-        if theirs == distributed.__version__:
+        if theirs == ours:
             return client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except Exception as error:
         raise MinimazeError(
@@ -138,7 +139,7 @@ def _connect(address: str) -> Any:
         ) from None
     raise MinimazeError(
         f"the scheduler at {address} has Dask {theirs}, and this machine has "
-        f"{distributed.__version__}. Dask needs the same version everywhere. To match it here: "
+        f"{ours}. Dask needs the same version everywhere. To match it here: "
         f"python -m pip install distributed=={theirs}"
     )
 
