@@ -10,6 +10,7 @@ import pytest
 from grading import students
 
 from minimaze.errors import MinimazeError
+from minimaze.grading.borrowing import SOLUTIONS
 from minimaze.grading.cases.suite import Ghost
 from minimaze.grading.grader import grade
 from minimaze.grading.in_process import StudentInProcess
@@ -114,6 +115,10 @@ def test_our_agents_never_stand_in(graded, three):
 def test_handing_the_work_to_us_earns_nothing(graded, three, code):
     report = graded(code, three)
     assert (report.points, report.diagnoses) == (0, ["borrowed-code"])
+
+
+def test_every_module_that_may_not_be_borrowed_exists():
+    assert all(map(importlib.util.find_spec, SOLUTIONS))
 
 
 def test_our_base_class_may_be_used_and_numba_stays_out(graded, three):

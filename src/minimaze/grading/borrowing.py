@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 SOLUTIONS = (
     "minimaze.games",
     "minimaze.grading.cases.reference",
-    "minimaze.grading.diagnosis",
+    "minimaze.grading.editions.right_search",
     "minimaze.pacman.turns",
     "minimaze.play.escape",
     "minimaze.play.explaining",

@@ -13,6 +13,7 @@ from typing import Any
 from minimaze.grading import borrowing
 from minimaze.grading.child import Channel, Jobs, Keyboard, TimeIsUp
 from minimaze.grading.process import Fault, Reply, Student
+from minimaze.grading.results import FaultKind
 from minimaze.usercode.limits import Limits
 from minimaze.usercode.loader import clean_slate
 
@@ -60,13 +61,13 @@ class StudentInProcess(Student):
                 finally:
                     self._alarm(inf)
             except TimeIsUp:
-                last_message = {"done": {}, "fault": ("too-slow", "")}
+                last_message = {"done": {}, "fault": (FaultKind.TOO_SLOW, "")}
         self._jobs.channel.send(**last_message)
         self.seconds_used += time.monotonic() - started
-        if self._reply.fault and self._reply.fault.kind == "too-slow":
+        if self._reply.fault and self._reply.fault.kind is FaultKind.TOO_SLOW:
             limit = seconds if time.monotonic() >= self._ends else min(seconds, quiet)
             self._reply.fault = Fault(
-                "too-slow", f"Your code timed out: no answer in {limit:.4g} seconds."
+                FaultKind.TOO_SLOW, f"Your code timed out: no answer in {limit:.4g} seconds."
             )
             self.stop()
         return self._reply
