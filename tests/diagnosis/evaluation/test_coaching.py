@@ -73,6 +73,7 @@ class ReflexAgent:
 DOTS, CAPSULES = "worth -= 0.5 * to_dot", "worth -= 40 * len(state.getCapsules())"
 CHASE, START = "worth += 150 - 5 * gap", "worth = state.getScore()"
 TO_DOT = "to_dot = min((steps[dot] for dot in state.getFood().asList()))"
+HOVER = "2000 / (steps[10, 3] + 1) * ((10, 3) in state.capsules)"
 ELSE = f"{CHASE}\n        elif "
 # Each cause, the change that makes it, and the term to blame.
 FAULTS = [
@@ -93,11 +94,8 @@ FAULTS = [
     ("not-a-number", "return worth", "pass", ""),
     ("unsteady", DOTS, "better.calls = worth = getattr(better, 'calls', 0) + 1", ""),
     ("eat-lowers", DOTS, "worth += 99 / (to_dot + 1) + random.random()", "99 / (to_dot + 1)"),
-    (
-        "capsule-hover", CAPSULES, "worth += sum(300 / steps[c] for c in state.capsules)",
-        "sum((300 / steps[c] for c in state.capsules))",
-    ),
-]  # fmt: skip
+    ("capsule-hover", CAPSULES, f"worth += {HOVER} - 9999 * state.isLose()", HOVER),
+]
 
 
 @pytest.fixture(scope="module")

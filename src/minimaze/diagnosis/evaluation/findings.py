@@ -31,7 +31,7 @@ from minimaze.diagnosis.evaluation.incidents import (
     total_points,
     without_causes,
 )
-from minimaze.diagnosis.evaluation.ledger import game_points
+from minimaze.diagnosis.evaluation.ledger import game_points, make_ledger
 from minimaze.diagnosis.evaluation.probes import (
     NotANumberError,
     Probe,
@@ -47,7 +47,9 @@ from minimaze.play.terms import SourceTerm, change, side_by_side, takes
 from minimaze.search.algorithms import Algorithm
 from minimaze.usercode.tracebacks import summary, users_frames
 
-LEAST_COST = 60  # points a game, below which a cause is not worth a student's time
+LEAST_SHARE = 0.04  # of the ceiling: a cause that costs less is not worth a student's time
+# Most functions show some of these, so they give way to a rarer cause that costs nearly as much.
+COMMON = {"no-chase": 0.6, "no-direction": 0.6}
 MOST_PROBES, LEAST_PROBES, MOVES_FOR_A_PROBE = 24, 3, 150  # of each kind of incident
 TRIAL_SHARE = 0.25  # a trial may play this share of the moves that the question did
 CHECKED_MOVES = 8
@@ -118,12 +120,13 @@ class _Adviser:
         for kind in (Kind.STALL, Kind.CAPSULE, Kind.CHASE, Kind.DEATH):
             for seen in self._probe(kind, stops):
                 found[seen.evidence.cause].append(seen)
-        costs = _merged({cause: sum(seen.cost for seen in found[cause]) for cause in found})
-        advice, may_try = [], True
-        for cause, cost in Counter(costs).most_common(MOST_FINDINGS):
-            if cost >= LEAST_COST:
-                advice.append(self._advice(found[cause], cost, may_try))
-                may_try &= not advice[-1].trial
+        least = LEAST_SHARE * make_ledger([game_points(self.games[0])]).ceiling
+        costs = _merged({cause: sum(seen.cost for seen in found[cause]) for cause in found}, least)
+        ranked = sorted(costs, key=lambda cause: -costs[cause] * COMMON.get(cause, 1))
+        advice: list[Advice] = []
+        for cause in sorted(ranked[:MOST_FINDINGS], key=lambda cause: -costs[cause]):
+            may_try = not any(each.trial for each in advice)
+            advice.append(self._advice(found[cause], costs[cause], may_try))
         return advice or self._traps()
 
     def _probe(self, kind: Kind, stops: bool) -> Iterator[Seen]:
@@ -249,15 +252,15 @@ class _Adviser:
         )
 
 
-def _merged(costs: dict[str, float]) -> dict[str, float]:
-    """Return the costs, with one cause standing for each pair that tells of the same loss."""
-    if costs.get("capsule-hover", 0) >= LEAST_COST:
+def _merged(costs: dict[str, float], least: float) -> dict[str, float]:
+    """Return the costs of at least `least`. Of two causes of the same loss, one takes both."""
+    if costs.get("capsule-hover", 0) >= least:
         costs["capsule-hover"] += costs.pop("no-capsule", 0)
     if 2 * costs.get("flees-scared", 0) > costs.get("no-chase", 0):
         costs["flees-scared"] += costs.pop("no-chase", 0)
     elif "flees-scared" in costs:
         costs["no-chase"] += costs.pop("flees-scared")
-    return costs
+    return {cause: cost for cause, cost in costs.items() if cost >= least}
 
 
 def _term_at_fault(evidence: Evidence) -> SourceTerm | None:
