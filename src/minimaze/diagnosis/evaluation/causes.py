@@ -6,7 +6,7 @@ from math import inf, isinf, nan
 from typing import NamedTuple
 
 from minimaze.diagnosis.evaluation.incidents import NEAR, Kind, Routes
-from minimaze.diagnosis.evaluation.probes import OtherScore, Probe
+from minimaze.diagnosis.evaluation.probes import Probe
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Cell, manhattan
 from minimaze.pacman.explanation import is_same_value, precise
@@ -59,6 +59,8 @@ def explain(kind: Kind, probe: Probe, routes: Routes) -> Iterator[Evidence]:
         yield Evidence("infinite-tie", probe, blames=True)
     elif probe.ends()[1].is_win():
         yield Evidence("last-dot", probe, blames=True)
+    elif probe.ends()[0].is_win():
+        return
     elif kind is Kind.STALL:
         yield from filter(None, [_stall(probe, routes)])
     elif kind is Kind.CAPSULE:
@@ -143,7 +145,7 @@ def _no_score(probe: Probe) -> Evidence:
 def _ignores_score(probe: Probe) -> bool:
     """Return whether another score changes the value neither here nor at the start of a game."""
     start = Probe(probe.rater, PacmanState(probe.state.maze, probe.state.num_agents - 1), (), ())
-    changed = [replace(each, state=each.state.copy_as(OtherScore)) for each in (probe, start)]
+    changed = [each.with_other_score() for each in (probe, start)]
     values = [*map(_better_value, (probe, start))]
     return not isinf(values[1]) and values == [*map(_better_value, changed)]
 

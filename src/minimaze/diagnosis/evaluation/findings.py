@@ -150,6 +150,8 @@ class _Adviser:
 
     def _advice(self, found: list[Seen], cost: float, may_try: bool) -> Advice:
         kind = max(Kind, key=lambda kind: sum(seen.cost for seen in found if seen.kind is kind))
+        if any(seen.kind is Kind.CHASE and seen.evidence.cause == "no-chase" for seen in found):
+            kind = Kind.CHASE  # a ghost that he did let go is a plainer example
         sample = _spread([seen for seen in found if seen.kind is kind], 5)
         terms = [_term_at_fault(seen.evidence) for seen in sample]
         term = Counter(terms).most_common(1)[0][0]
@@ -174,7 +176,8 @@ class _Adviser:
     def _trial(self, term: SourceTerm, evidence: Evidence) -> str:
         """Play the first games again with the term changed, and say how that went."""
         how = CAUSES[evidence.cause].change
-        if not how or not all(isfinite(each.get(term, 0)) for each in evidence.probe.points()):
+        points = evidence.probe.points()
+        if not how or not all(len(each) > 1 and isfinite(each.get(term, 0)) for each in points):
             return ""
         factor = -1 if how == REVERSED else _weaker(term, evidence)
         self.agent.evaluationFunction = self.rater.terms.scaled(term, factor)
@@ -277,6 +280,9 @@ def _term_at_fault(evidence: Evidence) -> SourceTerm | None:
     if pull := evidence.pull:
         far, near = pull.far.points()[1], pull.near.points()[1]
         fallen = {t: fall for t, fall in fallen.items() if pull.gain() * change(t, far, near) > 0}
+    else:  # the game's own score is never at fault
+        other = evidence.probe.with_other_score().points()[1]
+        fallen = {term: fall for term, fall in fallen.items() if not change(term, better, other)}
     if evidence.control:
         control = evidence.control.points()
         fallen = {term: fall - change(term, *control) for term, fall in fallen.items()}

@@ -135,6 +135,9 @@ class Probe:
         chosen, better = self.values()
         return 0 if is_same_value(chosen, better) else better - chosen
 
+    def with_other_score(self) -> "Probe":
+        return replace(self, state=self.state.copy_as(OtherScore))
+
     def but(self, **changes: Any) -> "Probe":
         """Return the same two lines from a state that is changed as `edited` does."""
         return replace(self, state=edited(self.state, **changes))

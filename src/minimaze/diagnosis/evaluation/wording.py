@@ -90,7 +90,7 @@ CAUSES = {
         "near a ghost, should be worth more than one in which he is dead.",
     ),
     "no-fear": Cause(
-        "A move that lets a ghost catch him is worth as much as a safe one.",
+        "A move that lets a ghost catch him is worth at least as much as a safe one.",
         "The ghosts move after he does. A square that a ghost can reach next should cost more "
         "than any dot gains, unless that ghost is scared.",
     ),
