@@ -64,8 +64,9 @@ def causes(options):
 
 def mean_score(path, games):
     flags = f"-l smallClassic -a evalFn=better,depth=2 -n {games} -s {FRESH_SEED} --max-moves 1000"
-    run = measure("arena", "-p", f"{path}:AlphaBetaAgent", *flags.split(), "--json", folder=Path())
-    return json.loads(run.output)["results"][0]["mean"]["value"]
+    flags += " --workers 1 --json"
+    run = measure("arena", "-p", f"{path}:AlphaBetaAgent", *flags.split(), folder=Path())
+    return json.loads(run.output)["mean"]
 
 
 def gain(options):

@@ -272,7 +272,8 @@ def _term_at_fault(evidence: Evidence) -> SourceTerm | None:
         return None
     chosen, better = evidence.probe.points()
     infinite = [term for term, value in better.items() if not isfinite(value)]
-    if infinite or len(better) == 1:  # such as an early `return`
+    is_early_return = len(better) == 1 and not better.keys() < chosen.keys()
+    if infinite or is_early_return:
         return (infinite or list(better))[0]
     changes = {term: change(term, chosen, better) for term in {**chosen, **better}}
     enough = evidence.probe.gain() / 4
