@@ -12,7 +12,7 @@ from minimaze.common.outputs import save_output
 from minimaze.grading import text
 from minimaze.grading.cases.suite import Suite
 from minimaze.grading.console import Printer
-from minimaze.grading.grader import Listener, grade
+from minimaze.grading.grader import Listener, ReplayListener, grade
 from minimaze.grading.options import GradeOptions
 from minimaze.grading.results import Report
 from minimaze.pacman.courses import COURSES
@@ -62,6 +62,8 @@ def grade_and_print(
         from minimaze.grading.window import GameViewer  # most runs never need the window
 
         listeners.append(GameViewer())
+    if flags.report:
+        listeners.append(ReplayListener())
     with printer.bar:
         report = grader(path, suite, limits, *listeners)
     if flags.json:

@@ -57,7 +57,7 @@ def _judge_games(
             )
             return faulty(case, fault)
         if fault:
-            fault = Fault(fault.kind, f"Game {len(games) + 1}: {fault.message}")
+            fault = fault._replace(message=f"Game {len(games) + 1}: {fault.message}")
             if strict or fault.kind not in GAME_FAULTS:
                 if game.ending:
                     on_game(game)
@@ -67,7 +67,7 @@ def _judge_games(
         on_game(game)
     verdict = _score(case, games)
     if first_fault:
-        verdict.fault = first_fault.kind
+        verdict.fault, verdict.error = first_fault.kind, faulty(case, first_fault).error
         verdict.messages += first_fault.message.splitlines()
     return verdict
 

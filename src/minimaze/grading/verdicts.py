@@ -10,8 +10,9 @@ from minimaze.diagnosis.state_trees import StateTree
 from minimaze.errors import LimitError
 from minimaze.grading.cases import reference
 from minimaze.grading.cases.suite import TREE_SECONDS, VISIBLE, Case, GameCase, TreeCase
+from minimaze.grading.pictures import TreePicture, tree_picture
 from minimaze.grading.process import Fault, Reply, Student
-from minimaze.grading.results import Verdict
+from minimaze.grading.results import CodeError, Verdict
 
 MOST_NAMED = 8
 
@@ -21,7 +22,8 @@ def ask_tree(student: Student, agent: str, tree: StateTree, depth: int) -> Reply
 
 
 def faulty(case: Case, fault: Fault) -> Verdict:
-    return Verdict(case.name, False, fault.message.splitlines(), fault.kind)
+    error = CodeError(fault.file, fault.line, fault.error)
+    return Verdict(case.name, False, fault.message.splitlines(), fault.kind, error=error)
 
 
 def judge_tree(case: TreeCase, student: Student) -> Verdict:
@@ -50,13 +52,11 @@ def judge_tree(case: TreeCase, student: Student) -> Verdict:
     return verdict
 
 
-def _picture(case: TreeCase, reply: Reply) -> dict[str, Any] | None:
+def _picture(case: TreeCase, reply: Reply) -> TreePicture | None:
     """Return the drawing of a failed test's tree, unless the test is hidden."""
     generated = set(reply.result.get("generated", ()))
     if case.visibility != VISIBLE or len(generated) < 2:
         return None
-    from minimaze.grading.pictures import tree_picture
-
     right = dict.fromkeys(case.generated)
     return tree_picture(case.tree, right, generated, set(reply.result.get("evaluated", ())))
 
