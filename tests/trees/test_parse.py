@@ -196,5 +196,5 @@ def test_any_text_is_a_tree_or_a_clear_error(text):
     "text", ["3,12,8;2,4,6", "[3 12 8; 2 4 6]", "3,12,8 2,4,6", "1; 2 3", "3 12 8\n2 4 6"]
 )
 def test_groups_without_brackets_are_never_flattened(text):
-    with pytest.raises(MinimazeError, match="brackets round each"):
+    with pytest.raises(MinimazeError, match="brackets around each"):
         parse_tree(text)

@@ -14,7 +14,7 @@ from minimaze.search.algorithms import TIES
 from minimaze.trees.notations import read_shape
 from minimaze.trees.pictures import WRITERS
 from minimaze.trees.pictures.text import text_document
-from minimaze.trees.reports import Report
+from minimaze.trees.results import Report
 
 MAX_PRINTED = 8  # pictures, unless steps are asked for
 SYNONYMS = {"lefttoright": "ltr", "righttoleft": "rtl", "max^n": "maxn", "uct": "mcts"}

@@ -36,13 +36,21 @@ from minimaze.trees.source import Source
 from minimaze.trees.verdicts import mark_form
 
 WRONG, UNREADABLE = 1, 2
-NOT_OF_THE_TREES = ("output", "title", "key", "check", "against", "roster", "column")
+OTHER_FLAGS = (
+    "output",
+    "title",
+    "key",
+    "check",
+    "against",
+    "roster",
+    "column",
+)  # trees ignore these
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     value, pair = whole(-1_000_000, 1_000_000), ("LOW", "HIGH")
     add = parser.add_argument
-    add("--seed", type=whole(0), metavar="N", help="default: a fresh one, which is recorded")
+    add("--seed", type=whole(0), metavar="N", help="default: a random one, which is recorded")
     add("--shape", type=shape, default=(3, 3), help="children at each level, as in 2x3x2 (3x3)")
     add("-n", "--count", type=whole(1, MAX_TREES), default=1, help="how many trees")
     add("--values", type=value, nargs=2, metavar=pair, help="the range of the leaves (0 20)")
@@ -60,18 +68,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--chance", type=level, nargs="+", metavar="LEVEL", help="levels of chance; the root's is 1"
     )
     add("--prune-chance", action="store_true", help="cut below chance nodes too")
-    add("--bounds", type=value, nargs=2, metavar=pair, help="of the leaves, to cut at chance nodes")
+    add("--bounds", type=value, nargs=2, metavar=pair, help="the leaves' range, to cut at chance")
     add("--depth", type=level, metavar="N", help="stop after N moves, at static values")
-    add("--unknown", action="store_true", help="make one leaf y, and ask what each y decides")
+    add("--unknown", action="store_true", help="make one leaf y, and ask about its ranges")
 
-    add = parser.add_argument_group("what makes a tree worth setting").add_argument
+    add = parser.add_argument_group("what each tree must have").add_argument
     add("--min-cuts", type=whole(0), default=0, metavar="N", help="at least N nodes cut")
     add("--deep-cut", action="store_true", help="a cut by a bound from above the node's parent")
     add("--orders-differ", action="store_true", help="the two orders prune unequal numbers")
     add("--tie-free", action="store_true", help="both tie rules give the same answer")
 
     add = parser.add_argument_group("checking").add_argument
-    add("--check", type=Path, nargs="+", metavar="ANSWERS", help="name each first wrong step")
+    add(
+        "--check",
+        type=Path,
+        nargs="+",
+        metavar="ANSWERS",
+        help="name the first mistake in each exercise",
+    )
     add("--against", type=Path, metavar="FILE", help="NAME-exercises.json; or give --seed again")
 
     add = parser.add_argument_group(
@@ -157,13 +171,13 @@ def _recipe(options: argparse.Namespace) -> Recipe:
 
 
 def _flags(options: argparse.Namespace) -> str:
-    """Those that decide the trees, in one spelling however they were typed."""
+    """Return the flags that decide the trees, always in the same spelling."""
     parser = argparse.ArgumentParser()
     add_arguments(parser)
     words = []
     for name, default in vars(parser.parse_args(["--root", "max"])).items():
         value = getattr(options, name)
-        if name in NOT_OF_THE_TREES or value in (None, default):
+        if name in OTHER_FLAGS or value in (None, default):
             continue
         words.append("--" + name.replace("_", "-"))
         if name == "shape":
@@ -175,8 +189,8 @@ def _flags(options: argparse.Namespace) -> str:
 
 def _set_to_check(options: argparse.Namespace) -> ExerciseSet:
     if options.seed is not None:
-        generator = random.Random(options.seed)
-        return ExerciseSet(generate(_recipe(options), generator, options.count, set()))
+        rng = random.Random(options.seed)
+        return ExerciseSet(generate(_recipe(options), rng, options.count, set()))
     first, *others = options.check
     beside = first.parent / f"{first.name.removesuffix('-answers.txt')}-exercises.json"
     if not options.against and (others or not beside.exists()):
@@ -188,7 +202,7 @@ def _set_to_check(options: argparse.Namespace) -> ExerciseSet:
 
 
 def _check_all(paths: list[Path], chosen: ExerciseSet) -> int:
-    """One student's unreadable file does not stop the others from being checked."""
+    """Check each file of answers. An unreadable file does not stop the others."""
     if len(paths) == 1:
         return _check(paths[0], chosen)
     status = 0

@@ -66,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--depth",
         type=whole(1, MAX_DEPTH),
         metavar="MOVES",
-        help="draw only so deep; unless the game is small, search only so deep",
+        help="draw only this many moves; in a large game, also search only this many",
     )
     add("--exact", action="store_true", help="solve the whole game, though it may take long")
     add(

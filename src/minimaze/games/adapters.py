@@ -21,7 +21,7 @@ METHODS = ("to_move", "actions", "result", "is_terminal", "utility")
 
 
 def adapt(game: Any) -> State:
-    """The position that a game starts from, whichever library's shape it has.
+    """Return the first position of a game from any of these libraries.
 
     `game` may also be a class or a function that makes one. A State is returned as it is.
 
@@ -76,8 +76,8 @@ def _require(game: Any, methods: tuple[str, ...]) -> None:
         raise MinimazeError(f"{type(game).__name__} needs these methods: {', '.join(missing)}.")
 
 
-class ForeignState:
-    """Equal to another with the same `identity()`, so that the solver meets each position once."""
+class AdaptedState:
+    """Another library's position. Two are equal if their `identity()` is equal."""
 
     def identity(self) -> Hashable:
         raise NotImplementedError
@@ -87,14 +87,14 @@ class ForeignState:
         return self.identity()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, ForeignState) and self._key == other._key
+        return isinstance(other, AdaptedState) and self._key == other._key
 
     def __hash__(self) -> int:
         return hash(self._key)
 
 
 def frozen(value: Any, seen: dict[int, int] | None = None) -> Hashable:
-    """A hashable copy of all that `value` holds. What it cannot look into equals only itself.
+    """Return a hashable copy of `value`. An object that cannot be looked into equals only itself.
 
     An object's own `==` is not asked: it may leave out what matters, such as whose turn it is.
     """
@@ -136,7 +136,7 @@ def printed_by(show: Callable[..., object], *arguments: Any) -> str:
 
 
 @dataclass(eq=False)
-class AimaState(ForeignState):
+class AimaState(AdaptedState):
     """aima-python's shape: one Game object, whose methods take a state.
 
     In a `StochasticGame`, chance moves before each player's move.
@@ -227,7 +227,7 @@ def _has_chance(game: Any) -> bool:
 
 
 @dataclass(eq=False)
-class EasyAIState(ForeignState):
+class EasyAIState(AdaptedState):
     """easyAI's shape: a move changes the game in place, and scores are for the player to move."""
 
     game: Any
@@ -275,7 +275,7 @@ class EasyAIState(ForeignState):
 
 
 def _two_players() -> list[SimpleNamespace]:
-    """Nobody asks them for a move, but some games keep pieces or scores on them."""
+    """Return placeholder players, since some games keep pieces or scores on them."""
     return [SimpleNamespace(name="Player 1"), SimpleNamespace(name="Player 2")]
 
 
@@ -290,7 +290,7 @@ def _first_easyai_state(game: Any) -> EasyAIState:
 
 
 @dataclass(eq=False)
-class OpenSpielState(ForeignState):
+class OpenSpielState(AdaptedState):
     """An OpenSpiel game in which players take turns and see everything. Player 0 is MAX."""
 
     state: Any
@@ -331,7 +331,7 @@ class OpenSpielState(ForeignState):
         return str(self.state.action_to_string(action))
 
     def identity(self) -> Hashable:
-        """The drawing may leave out counters, so the moves must match too, in any order."""
+        # The drawing may leave out counters, so the moves must match too, in any order.
         moves = tuple(sorted(self.state.history()))
         return str(self), self.state.current_player(), tuple(self.state.returns()), moves
 
@@ -340,7 +340,7 @@ class OpenSpielState(ForeignState):
 
 
 def load_openspiel(name: str) -> Any:
-    """The game that OpenSpiel calls `name`, as in `connect_four(rows=4,columns=4)`."""
+    """Load an OpenSpiel game by its name, as in `connect_four(rows=4,columns=4)`."""
     try:
         pyspiel = import_module("pyspiel")
     except ImportError:
@@ -354,7 +354,7 @@ def load_openspiel(name: str) -> Any:
 
 
 def _first_openspiel_state(source: Any) -> OpenSpielState:
-    """`source` is one of OpenSpiel's games, or a state of one."""
+    """Adapt one of OpenSpiel's games, or a state of one."""
     game = source if hasattr(source, "new_initial_state") else source.get_game()
     kind = game.get_type()
     if kind.dynamics.name != "SEQUENTIAL":

@@ -19,7 +19,7 @@ MAX_SIDE = 20
 Cell = tuple[int, int]  # column and row, from 0 at the bottom left
 
 
-class _Rack:
+class _Board:
     """The empty board, and what a disc in each cell adds to its player's integer."""
 
     def __init__(self, columns: int, rows: int, connect: int) -> None:
@@ -54,7 +54,7 @@ class _Rack:
         return [line for line in lines if line[-1] in self.bits]
 
 
-_rack = cache(_Rack)
+_board = cache(_Board)
 _without_init = object.__new__
 
 
@@ -66,13 +66,13 @@ class ConnectFour:
     .XX.
     """
 
-    __slots__ = ("_actions", "_mine", "_player", "_rack", "_theirs", "_utility")
+    __slots__ = ("_actions", "_board", "_mine", "_player", "_theirs", "_utility")
 
     def __init__(self, columns: int = 7, rows: int = 6, connect: int = 4) -> None:
         if not all(1 <= size <= MAX_SIDE for size in (columns, rows, connect)):
             raise LimitError(f"columns, rows and connect must each be from 1 to {MAX_SIDE}.")
-        self._rack = _rack(columns, rows, connect)
-        self._mine = self._theirs = self._rack.no_discs  # of the player to move, and the other
+        self._board = _board(columns, rows, connect)
+        self._mine = self._theirs = self._board.no_discs  # of the player to move, and the other
         self._player = MAX
         self._utility = 0
         middle = (columns + 1) / 2
@@ -88,13 +88,13 @@ class ConnectFour:
         if column not in self._actions:
             raise MinimazeError(f"column {column!r} is not open. Open: {sorted(self._actions)}.")
         child = _without_init(ConnectFour)
-        child._rack = rack = self._rack
+        child._board = board = self._board
         child._mine = self._theirs
         child._player = MIN if self._player is MAX else MAX
-        bits, drops = rack.drops[column]
+        bits, drops = board.drops[column]
         added, fills_column = drops[(self._mine | self._theirs) & bits]
         child._theirs = discs = self._mine + added
-        if discs & rack.overflows:
+        if discs & board.overflows:
             child._actions, child._utility = (), 1 if self._player is MAX else -1
         elif fills_column:
             child._actions = tuple(each for each in self._actions if each != column)
@@ -110,35 +110,35 @@ class ConnectFour:
         return self._utility
 
     def most_positions(self) -> int:
-        """No game from here has more positions than this."""
+        """Return an upper bound on the number of positions from here."""
         empty = ~(self._mine | self._theirs)
-        gaps = [(bits & empty).bit_count() for bits, _ in self._rack.drops.values()]
+        gaps = [(bits & empty).bit_count() for bits, _ in self._board.drops.values()]
         return int(prod(2 ** (gap + 1) - 1 for gap in gaps))
 
     def position_from(self, text: str) -> "ConnectFour":
-        """The position that is written as `text`, on a board of this size."""
-        rack = self._rack
+        """Read a position on a board of this size."""
+        board = self._board
         marks = [mark for mark in text.upper() if mark not in "/|, \n"]
-        if len(marks) != len(rack.bits) or not set(marks) <= set("XO."):
-            raise MinimazeError(f"write {rack.rows} rows of {rack.columns} marks: X, O or a dot.")
+        if len(marks) != len(board.bits) or not set(marks) <= set("XO."):
+            raise MinimazeError(f"write {board.rows} rows of {board.columns} marks: X, O or a dot.")
         if marks.count("X") - marks.count("O") not in (0, 1):
             raise MinimazeError("X starts, so it has as many discs as O, or one more.")
-        discs = {"X": rack.no_discs, "O": rack.no_discs}
-        for column, (bits, drops) in rack.drops.items():
-            stack = "".join(marks[column - 1 :: rack.columns]).lstrip(".")
+        discs = {"X": board.no_discs, "O": board.no_discs}
+        for column, (bits, drops) in board.drops.items():
+            stack = "".join(marks[column - 1 :: board.columns]).lstrip(".")
             if "." in stack:
                 raise MinimazeError(f"column {column} has a gap under a disc.")
             for mark in reversed(stack):
                 discs[mark] += drops[(discs["X"] | discs["O"]) & bits][0]
 
-        state = ConnectFour(rack.columns, rack.rows, rack.connect)
+        state = ConnectFour(board.columns, board.rows, board.connect)
         mover, other = "XO" if marks.count("X") == marks.count("O") else "OX"
         state._player = MAX if mover == "X" else MIN
         state._mine, state._theirs = discs[mover], discs[other]
         state._actions = tuple(column for column in state._actions if marks[column - 1] == ".")
-        if state._mine & rack.overflows:
+        if state._mine & board.overflows:
             raise MinimazeError(f"{mover} has won already, so {other} cannot have moved last.")
-        if state._theirs & rack.overflows:
+        if state._theirs & board.overflows:
             state._actions, state._utility = (), 1 if other == "X" else -1
         return state
 
@@ -149,18 +149,18 @@ class ConnectFour:
         return hash(self._key())
 
     def _key(self) -> tuple[int, ...]:
-        return self._mine, self._theirs, self._rack.columns, self._rack.rows, self._rack.connect
+        return self._mine, self._theirs, self._board.columns, self._board.rows, self._board.connect
 
     def __str__(self) -> str:
         mine, theirs = "XO" if self._player is MAX else "OX"
 
         def mark(cell: Cell) -> str:
-            bit = self._rack.bits[cell]
+            bit = self._board.bits[cell]
             return mine if self._mine & bit else theirs if self._theirs & bit else "."
 
         return "\n".join(
-            "".join(mark((column, row)) for column in range(self._rack.columns))
-            for row in reversed(range(self._rack.rows))
+            "".join(mark((column, row)) for column in range(self._board.columns))
+            for row in reversed(range(self._board.rows))
         )
 
 

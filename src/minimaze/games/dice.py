@@ -1,7 +1,7 @@
-"""A race with one die. Roll as often as you dare, then hold to keep what you rolled.
+"""A race with one die. Roll as often as you like, then hold to keep what you rolled.
 
 A 1 ends the turn, and the turn scores a single point. So it is the game Pig, except that every
-turn scores: no position comes round again, and the game can be solved exactly.
+turn scores: no position repeats, and the game can be solved exactly.
 """
 
 from dataclasses import dataclass, replace
@@ -50,7 +50,7 @@ class DiceRace:
         return max(self.max_score, self.min_score) >= self.goal
 
     def utility(self) -> float:
-        """1 or -1. An unfinished game is guessed at by MAX's lead, as a share of the goal."""
+        """Return 1 or -1. For an unfinished game, return MAX's lead as a share of the goal."""
         if self.is_terminal():
             return 1 if self.max_score >= self.goal else -1
         at_stake = self.at_stake if self.player is MAX else -self.at_stake

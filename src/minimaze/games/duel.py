@@ -20,7 +20,7 @@ MAX_GHOSTS = 4
 
 @dataclass(frozen=True, slots=True)
 class Duel:
-    """Everyone has to move, unless walled in. Ghosts are alike, so they are kept in reading order.
+    """A position of the duel. Everyone must move, unless walled in. The ghosts are kept sorted.
 
     `moves` counts both players' moves, and is no part of a position's identity.
     """
@@ -43,7 +43,7 @@ class Duel:
         dots: Iterable[Cell],
         walls: Iterable[Cell] = (),
     ) -> "Duel":
-        """The first position on a grid whose cells are (row, column), from (0, 0) at top left.
+        """Return the first position on a grid of (row, column) cells, with (0, 0) at top left.
 
         >>> Duel.start(2, 3, pacman=(0, 0), ghosts=[(1, 2)], dots=[(0, 2)]).actions()
         [('right',), ('down',)]
@@ -67,7 +67,7 @@ class Duel:
         return self.player
 
     def actions(self) -> list[Action]:
-        """At most 4 for Pacman, and 4 × 4 × 4 × 4 = 256 for the ghosts."""
+        """Return the moves: at most 4 for Pacman, and 4 × 4 × 4 × 4 = 256 for the ghosts."""
         movers = (self.pacman,) if self.player is MAX else self.ghosts
         return list(product(*(self.exits[cell] for cell in movers)))
 
@@ -84,13 +84,13 @@ class Duel:
         return not self.dots or self.pacman in self.ghosts
 
     def outcome(self) -> int:
-        """1 if the dots are gone, -1 if Pacman is caught, and 0 if both happen at once."""
+        """Return 1 if the dots are gone, -1 if Pacman is caught, and 0 if both or neither."""
         if self.pacman in self.ghosts:
             return -1 if self.dots else 0
         return 0 if self.dots else 1
 
     def utility(self) -> float:
-        """A quicker end is further from 0. An unfinished game is guessed at between 0 and 1."""
+        """Return a value that is further from 0 for a quicker end, or else a guess in (0, 1)."""
         if self.is_terminal():
             return self.outcome() * (1 + 1 / self.moves)
         return _guess(self.pacman, self.dots)
@@ -101,7 +101,7 @@ class Duel:
         return exits, exits ** len(self.ghosts)
 
     def most_positions(self) -> int:
-        """No game from here has more positions than this."""
+        """Return an upper bound on the number of positions from here."""
         cells, ghosts = len(self.exits), len(self.ghosts)
         return 2 * cells * comb(cells + ghosts - 1, ghosts) * int(2 ** len(self.dots))
 

@@ -8,7 +8,7 @@ from minimaze.search import MAX, MIN, Player
 
 
 class Take(NamedTuple):
-    """Heaps are counted from 1."""
+    """A move: how many to take, and from which heap. Heaps are counted from 1."""
 
     amount: int
     heap: int
@@ -19,7 +19,7 @@ class Take(NamedTuple):
 
 @dataclass(frozen=True)
 class Nim:
-    """In `misere` Nim, whoever takes the last loses.
+    """A position of Nim. In `misere` Nim, whoever takes the last one loses.
 
     >>> print(Nim((3, 4)).result(Take(amount=2, heap=1)))
     1,4

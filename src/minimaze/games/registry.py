@@ -29,7 +29,7 @@ class GameSetting:
 
 @dataclass(frozen=True)
 class BuiltInGame:
-    """`start` makes the first position. The settings that were given are its keyword arguments."""
+    """A game that `solve` knows. `start` takes the settings and returns the first position."""
 
     name: str
     start: Callable[..., State]

@@ -8,7 +8,7 @@ from minimaze.search import MAX, MIN, Player
 
 @dataclass(frozen=True)
 class Seven:
-    """`number` has just been said. A player whose every step would pass the limit also loses.
+    """A position in which `number` was just said. A player who cannot move also loses.
 
     >>> Seven().result(3).actions()
     [4, 5]

@@ -38,7 +38,7 @@ def minimax(
     order: Order | Ordering = "ltr",
     **options: Any,
 ) -> Result:
-    """The value of `state` if both sides play their best. `search` explains the arguments.
+    """Find the value of `state` if both sides play their best. See `search` for the arguments.
 
     >>> from minimaze.games import parse_tree
     >>> minimax(parse_tree("[[3, 12, 8], [2, 4, 6], [14, 5, 2]]"))
@@ -84,7 +84,7 @@ def alphabeta(
     ties: Ties = "cut",
     **options: Any,
 ) -> Result:
-    """The value and line of `minimax`, from fewer nodes. `search` explains the arguments.
+    """Find what `minimax` finds, but examine fewer nodes. See `search` for the arguments.
 
     On the way to a state, MAX could already get `alpha` elsewhere, and MIN `beta`. After a cut,
     `v` is only a bound, but one that shows that the state will not be chosen. With the option
@@ -141,7 +141,7 @@ def expectimax(
     order: Order | Ordering = "ltr",
     **options: Any,
 ) -> Result:
-    """The value of `state` if MIN moves at random. `search` explains the arguments.
+    """Find the value of `state` if MIN moves at random. See `search` for the arguments.
 
     >>> from minimaze.games import parse_tree
     >>> result = expectimax(parse_tree("[[3, 5], [2, 12]]"))

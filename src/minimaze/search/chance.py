@@ -14,7 +14,7 @@ def average(
     depth: int,
     window: tuple[float, ...] = (),
 ) -> tuple[float, Line]:
-    """The children's values, weighted by how likely each is. The line follows the likeliest."""
+    """Return the weighted average of the children's values, and the likeliest child's line."""
     actions = game.actions(state)
     weights = game.weights(state, actions)
     total: float = 0  # not 0.0, so that fractions stay exact
@@ -38,7 +38,7 @@ def average_within(
     beta: float,
     cut_ties: bool,
 ) -> tuple[float, Line]:
-    """`average` for alpha-beta. It cuts only if the game has `bounds` on its leaves.
+    """Return `average` for alpha-beta, which can cut if the game has `bounds` on its leaves.
 
     The children not yet seen lie within the bounds, so the average lies in a range that narrows.
     Once that range is outside the window, the search cuts, and returns the range's nearer end.

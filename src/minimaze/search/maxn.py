@@ -1,4 +1,4 @@
-"""Maxⁿ: minimax for any number of players, each of whom makes the most of their own payoff."""
+"""Maxⁿ: minimax for any number of players, in which each maximizes their own payoff."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -35,7 +35,7 @@ def maxn(
     trace: bool = False,
     max_nodes: int | None = None,
 ) -> Result:
-    """The payoffs if every player plays for their own. `search` explains the arguments.
+    """Find the payoffs if each player maximizes their own. See `search` for the arguments.
 
     `utility()` gives a payoff for each player, and the state's `mover()` says whose turn it is,
     counted from 0. Without that method, MAX is player 0 and MIN is player 1.

@@ -111,7 +111,7 @@ def mcts(
         raise LimitError(f"Monte Carlo search takes 1 to {MAX_ROUNDS:,} rounds, not {rounds:,}.")
     player_of(state)
     rng = seed if isinstance(seed, random.Random) else random.Random(seed)
-    root, told = Tally(state), []
+    root, recorded = Tally(state), []
     lowest, highest = inf, -inf
     for _ in range(rounds):
         spread = highest - lowest if highest > lowest else 1
@@ -129,12 +129,14 @@ def mcts(
         lowest, highest = min(lowest, utility), max(highest, utility)
         if record:
             backed_up = tuple((node, node.visits, node.total) for node in path)
-            told.append(Round(constant, tuple(selections), expanded, playout, utility, backed_up))
-    return MonteCarloResult(root, tuple(told))
+            recorded.append(
+                Round(constant, tuple(selections), expanded, playout, utility, backed_up)
+            )
+    return MonteCarloResult(root, tuple(recorded))
 
 
 def random_action(state: State, rng: random.Random) -> Any:
-    """Any legal action; at a CHANCE state, each as often as it is likely."""
+    """Choose a legal action at random. At a CHANCE state, use the actions' probabilities."""
     actions = actions_of(state)
     if state.to_move() is CHANCE:
         return rng.choices(actions, [weight(state, action) for action in actions])[0]
@@ -163,7 +165,7 @@ def _select_and_expand(
 
 
 def _select(node: Tally, exploration: float) -> Selection:
-    """The UCB1 rule. Of equal scores, the first wins."""
+    """Choose a child by the UCB1 rule. Of equal scores, the first wins."""
     sign = 1 if node.state.to_move() is MAX else -1
     scores = tuple(
         (child, child.mean + sign * exploration * sqrt(log(node.visits) / child.visits))
@@ -190,6 +192,6 @@ def _simulate(state: State, rng: random.Random) -> tuple[tuple[Any, ...], float]
 
 
 def _most_visited(node: Tally) -> Tally:
-    """Of equally visited children, the one whose mean is best for the player to move."""
+    """Return the most visited child. A tie goes to the best mean for the player to move."""
     sign = 1 if node.state.to_move() is MAX else -1
     return max(node.children, key=lambda child: (child.visits, sign * child.mean))

@@ -1,4 +1,4 @@
-"""Solving a whole game: every position is met once, and valued backwards from the ends.
+"""Solving a whole game: each position is visited once, and valued backwards from the ends.
 
 Equal states are one position, so a game that can repeat itself needs `==` and `hash`, as a frozen
 dataclass has. Play that never ends is worth 0. A game whose utility counts the moves leaves the
@@ -48,7 +48,7 @@ class GraphNode:
 
 
 def explore(start: State, max_nodes: int = MAX_NODES) -> Iterator[GraphNode]:
-    """Every position that play can reach, nearest first."""
+    """Yield every position that play can reach, nearest first."""
     player_of(start)
     queue = deque([GraphNode(start, 0)])
     known = {_key(start): queue[0]}
@@ -107,7 +107,7 @@ class Solution:
 
     @property
     def line(self) -> tuple[Any, ...]:
-        """Best play to the end or, in an endless game, until a position comes round again."""
+        """The best moves to the end or, in an endless game, until a position repeats."""
         line: dict[GraphNode, Any] = {}
         position = self._position
         while position.children and position not in line:
@@ -117,20 +117,20 @@ class Solution:
 
     @property
     def ends(self) -> bool:
-        """False where neither side can force an end without losing."""
+        """Whether best play ends. It does not if neither side can force an end without losing."""
         return self._position.ends
 
     @property
     def games(self) -> int | None:
-        """How many different games can be played from here; None if there is no end to them."""
+        """The number of different games from here, or None if there are infinitely many."""
         return self._position.games or None
 
     def positions(self) -> Iterator[tuple[State, float]]:
-        """Every position of the game, nearest first, with its value (or its `outcome`)."""
+        """Yield every position of the game, nearest first, with its value (or its `outcome`)."""
         return ((each.state, each.value) for each in self._positions)
 
     def trace(self, depth: int | None = None, **options: Any) -> Node:
-        """The tree from here, by minimax unless `options` for `search` say otherwise."""
+        """Return the tree from here, searched by minimax. `options` go to `search`."""
         options = {"algorithm": "minimax", "max_nodes": MAX_NODES, **options}
         depth = MAX_DEPTH if depth is None else depth
         trace = search(self, depth=depth, trace=True, **options).trace
@@ -241,7 +241,7 @@ def _force(player: Player, ends: list[GraphNode]) -> None:
 
 
 def best_within(state: State, depth: int, max_nodes: int | None = None) -> Any:
-    """The best action to `depth`. Of equals, the best to one move less, and so on.
+    """Return the best action to `depth`. Break ties by searching one move less, and so on.
 
     Alpha-beta alone takes the first of equals, so it puts off a win that it can see, and stops
     blocking once it sees that it will lose.

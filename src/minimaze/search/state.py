@@ -29,24 +29,24 @@ class State(Protocol):
     def to_move(self) -> Player: ...
 
     def actions(self) -> Sequence[Any]:
-        """The legal actions: at least one, unless the game is over."""
+        """Return the legal actions: at least one, unless the game is over."""
 
     def result(self, action: Any, /) -> "State": ...
 
     def is_terminal(self) -> bool: ...
 
     def utility(self) -> float:
-        """The worth to MAX of a finished game; by default also the guess at a depth limit."""
+        """Return a finished game's value to MAX. At a depth limit, it is also the guess."""
 
 
 def player_of(state: State) -> Player:
-    """Who is to move, once the state has been held to the protocol."""
+    """Return who is to move, after checking that `state` is a State."""
     if isinstance(state, type):
         raise MinimazeError(f"give a position, such as {state.__name__}(), and not its class.")
     name = type(state).__name__
     if not hasattr(state, "to_move"):
-        mend = "Use search_rounds." if hasattr(state, "maze") else "See minimaze.search.State."
-        raise MinimazeError(f"{name} has no to_move(), so it cannot be searched. {mend}")
+        fix = "Use search_rounds." if hasattr(state, "maze") else "See minimaze.search.State."
+        raise MinimazeError(f"{name} has no to_move(), so it cannot be searched. {fix}")
     if not isinstance(player := state.to_move(), Player):
         raise MinimazeError(
             f"{name}.to_move() gave {player!r}. "
@@ -67,12 +67,12 @@ def not_one_number(state: State, value: object) -> MinimazeError:
 
 
 def weight(state: State, action: Any) -> float:
-    """How likely an action is at a CHANCE state, in proportion to the others."""
+    """Return how likely an action is at a CHANCE state, in proportion to the others."""
     return state.probability(action) if hasattr(state, "probability") else 1
 
 
 def actions_of(state: State) -> list[Any]:
-    """An unfinished state's actions."""
+    """Return an unfinished state's actions, and check that there are some."""
     player_of(state)
     if not (actions := list(state.actions() or ())):
         raise MinimazeError(
@@ -92,7 +92,7 @@ def result_of(state: State, action: Any) -> State:
 
 
 def as_number(state: State, utility: Any) -> float:
-    """Python would compare tuples by their first items, and give a wrong answer in silence."""
+    """Check that a utility is one number. Tuples would compare, but give a wrong answer."""
     if hasattr(utility, "__len__") and not isinstance(utility, str):
         raise not_one_number(state, utility)
     if not hasattr(utility, "__float__") or utility != utility:

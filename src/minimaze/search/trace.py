@@ -20,7 +20,7 @@ Branching = TypeVar("Branching", bound=_Parent)
 
 
 def preorder(root: Branching) -> Iterator[Branching]:
-    """Each node of a tree before its children, and those from first to last."""
+    """Yield each node of a tree before its children, from left to right."""
     stack = [root]
     while stack:
         node = stack.pop()
@@ -38,7 +38,7 @@ class Bound(Enum):
 
 
 class Update(NamedTuple):
-    """Where a node stands once a child has passed its value up."""
+    """A node's value, alpha and beta just after a child has passed its value up."""
 
     value: float
     alpha: float
@@ -76,7 +76,7 @@ class Node:
         return Bound.AT_MOST if self.high == self.value else Bound.AT_LEAST
 
     def walk(self) -> Iterator["Node"]:
-        """This node and all below it, in the order generated."""
+        """Yield this node and all below it, in the order of the search."""
         return preorder(self)
 
     def receive(self, value: Any, narrows: bool) -> None:
@@ -112,7 +112,7 @@ class Node:
             self.high = min(child.high for child in self.children)
 
     def span(self, seen: int) -> tuple[float, float]:
-        """The least and the most that a CHANCE node can be worth, by its first `seen` children."""
+        """Return the lowest and highest value of a CHANCE node, given its first `seen` children."""
         lowest, highest = self.bounds or (-inf, inf)
         known = list(zip(self.chances, self.children[:seen], strict=False))
         unseen = sum(self.chances[seen:])
@@ -123,7 +123,7 @@ class Node:
 
 
 def part(chance: float, value: float) -> float:
-    """What a value adds to an average: nothing if it never comes, even if it is infinite."""
+    """Return `chance * value`, which is 0 for a chance of 0 even if the value is infinite."""
     return chance * value if chance else 0
 
 
@@ -142,5 +142,5 @@ class Result:
         return self.line[0] if self.line else None
 
     def _repr_svg_(self) -> str | None:
-        """A notebook shows a search made with `trace=True` as its tree."""
+        """Draw a search that was made with `trace=True`, for a notebook."""
         return picture("trees", "top_of_tree", self.trace) if self.trace else None

@@ -1,4 +1,4 @@
-"""The textbook's `game` argument, which also does the bookkeeping that the textbook leaves out."""
+"""The textbook's `game` argument, which also counts nodes and records the trace."""
 
 from collections.abc import Callable, Sequence, Sized
 from typing import Any
@@ -61,7 +61,7 @@ class WatchedGame:
         return self._leaf_value
 
     def weights(self, state: State, actions: Sequence[Any]) -> list[float]:
-        """How likely each action is, in proportion to the others."""
+        """Return how likely each action is, in proportion to the others."""
         probability = getattr(state, "probability", None)
         weights = [probability(action) for action in actions] if probability else [1] * len(actions)
         if self._trace:
@@ -71,14 +71,14 @@ class WatchedGame:
         return weights
 
     def mover(self, state: State) -> int:
-        """Whose turn it is, counted from 0."""
+        """Return the number of the player to move, counted from 0."""
         mover = state.mover() if hasattr(state, "mover") else 0 if state.to_move() is MAX else 1
         if self._trace:
             self._path[-1].player, self._path[-1].mover = MAX, mover
         return mover
 
     def watch(self, value: ValueFunction) -> ValueFunction:
-        """A decorator that records each call of `value`, if a trace was asked for."""
+        """Decorate `value` to record each call, if a trace was asked for."""
 
         def recorded(state: State, depth: int, *window: float) -> tuple[Any, Line]:
             node = Node(state, player=state.to_move(), bounds=self.bounds)

@@ -37,7 +37,7 @@ class Entry:
 
 @dataclass
 class TreeAnswer:
-    """Nodes are known by their names in lower case, and claims by their words."""
+    """A student's answer to one exercise. The keys are nodes' names in lower case, and claims."""
 
     entries: dict[str, Entry] = field(default_factory=dict)
     cuts: set[str] = field(default_factory=set)
@@ -82,18 +82,18 @@ def _blanks(exercise: Exercise) -> Iterator[str]:
 
 
 def is_blank(text: str) -> bool:
-    """Whether a form is still as `blank_form` wrote it."""
+    """Say whether a form has no answers in it."""
     return all(BLANK_LINE.fullmatch(row[2].rstrip()) for row in LINE.finditer(text))
 
 
 def code_of(text: str) -> str:
-    """The code of the set that a form was written for, if it still has one."""
+    """Return the code of the set that a form was written for, or "" if it has none."""
     found = SET_CODE.search(text)
     return found[1].lower() if found else ""
 
 
 def read_answers(source: Source, exercises: Sequence[Exercise]) -> list[TreeAnswer]:
-    """An answer for each exercise. Lines before any `exercise N` belong to the first."""
+    """Read an answer for each exercise. Lines before any `exercise N` belong to the first."""
     if (code := SET_CODE.search(source.text)) and code[1].lower() != set_code(exercises):
         message = "this form is for other exercises. Check it against the set that it came with."
         raise source.error(code.start(1), message)
@@ -117,7 +117,7 @@ def read_answers(source: Source, exercises: Sequence[Exercise]) -> list[TreeAnsw
 
 
 class _AnswerReader:
-    """Gathers the lines that answer one exercise."""
+    """Reads the lines that answer one exercise."""
 
     def __init__(self, source: Source, exercise: Exercise) -> None:
         self.source, self.exercise, self.answer = source, exercise, TreeAnswer()

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from math import inf
 from typing import Any
 
-from minimaze.trees.inequalities import spell
+from minimaze.trees.inequalities import format_fraction
 from minimaze.trees.source import NUMBER, Source
 from minimaze.trees.tree import exact
 
@@ -28,7 +28,7 @@ TOKEN = re.compile(rf"{QUOTIENT}|{'|'.join(SIGNS)}|[^\W\d]\w*|\S")
 
 @dataclass(frozen=True)
 class Condition:
-    """True where all the comparisons of any one alternative are. None stands for the unknown."""
+    """Comparisons joined by `and`, in groups joined by `or`. None stands for the unknown."""
 
     alternatives: Sequence[Sequence[tuple[Any, Compare, Any]]]
 
@@ -42,13 +42,13 @@ class Condition:
         )
 
     def numbers(self) -> set[Fraction]:
-        """Only at these can it turn from true to false."""
+        """Return the numbers in the comparisons, which are where the condition can change."""
         sides = (side for each in self.alternatives for a, _, b in each for side in (a, b))
         return {Fraction(side) for side in sides if side not in (None, inf, -inf)}
 
 
 def samples(borders: Iterable[Fraction]) -> list[Fraction]:
-    """In order: a number below the borders, then each border and a number before the next."""
+    """Return each border, and a number below, between and above them, in order."""
     points = sorted(borders) or [Fraction(0)]
     values = [points[0] - 1]
     for low, high in pairwise([*points, points[-1] + 2]):
@@ -59,7 +59,7 @@ def samples(borders: Iterable[Fraction]) -> list[Fraction]:
 def range_in_words(
     letter: str, borders: Iterable[Fraction], holds: Callable[[Fraction], bool]
 ) -> str:
-    """Where something holds that can change only at the borders.
+    """Write the range in which `holds` is true. It may change only at the borders.
 
     >>> range_in_words("y", map(Fraction, (1, 4, 6)), lambda y: y <= 1 or 4 < y <= 6)
     'y ≤ 1 or 4 < y ≤ 6'
@@ -71,13 +71,17 @@ def range_in_words(
         if not is_true:
             continue
         if first == last and first % 2:
-            ranges.append(f"{letter} = {spell(values[first])}")
+            ranges.append(f"{letter} = {format_fraction(values[first])}")
             continue
-        low = spell(values[first if first % 2 else first - 1]) if first else ""
+        low = format_fraction(values[first if first % 2 else first - 1]) if first else ""
         if last == len(values) - 1:
             ranges.append(f"{letter} {'≥' if first % 2 else '>'} {low}" if low else "always")
             continue
-        high = f"≤ {spell(values[last])}" if last % 2 else f"< {spell(values[last + 1])}"
+        high = (
+            f"≤ {format_fraction(values[last])}"
+            if last % 2
+            else f"< {format_fraction(values[last + 1])}"
+        )
         ranges.append(
             f"{low} {'≤' if first % 2 else '<'} {letter} {high}" if low else f"{letter} {high}"
         )
@@ -85,7 +89,8 @@ def range_in_words(
 
 
 def read_condition(source: Source, start: int, end: int, letter: str) -> Condition:
-    """
+    """Read the range that is typed between two offsets.
+
     >>> condition = read_condition(Source("4 < y <= 6", "mine"), 0, 10, "y")
     >>> [y for y in range(9) if condition.holds(y)]
     [5, 6]

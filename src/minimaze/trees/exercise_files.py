@@ -28,7 +28,7 @@ NAME = re.compile(r"[^\s,;:=<>≤≥#]+")  # of a node, as an answer can give it
 
 @dataclass
 class StudentExercises:
-    """One student's own. `id` and `ids` are as in a roster."""
+    """One student's own exercises. `id` and `ids` are as in a roster."""
 
     id: str
     ids: tuple[str, ...]
@@ -41,7 +41,7 @@ class StudentExercises:
 
 @dataclass
 class ExerciseSet:
-    """The same `exercises` for everyone, or else each of the `students` has their own."""
+    """The same `exercises` for everyone, or different ones for each of the `students`."""
 
     exercises: list[Exercise] = field(default_factory=list)
     students: list[StudentExercises] = field(default_factory=list)

@@ -18,7 +18,7 @@ Reorder = Literal["best", "worst"]
 
 
 class ClaimOnUnknown(NamedTuple):
-    """Something that is true for some values of an unknown leaf. A student says for which."""
+    """A statement such as "B is best". A student says for which values of the unknown it holds."""
 
     kind: Literal["value", "best", "cut"]
     node: Tree
@@ -27,7 +27,7 @@ class ClaimOnUnknown(NamedTuple):
 
 @dataclass
 class Exercise:
-    """Work the problem, perhaps to a `depth`; or `reorder` it; or say what an unknown decides."""
+    """A problem to work, perhaps to a `depth`, or to `reorder`, or with an unknown leaf."""
 
     problem: Problem
     depth: int | None = None
@@ -53,7 +53,7 @@ class Exercise:
 
     @cached_property
     def claims(self) -> list[ClaimOnUnknown]:
-        """What is asked about the unknown: each thing that depends on it."""
+        """The statements that depend on the unknown, which are what the exercise asks about."""
         root, claims = self.problem.tree, []
         if any(str(case.value) == self.unknown for case in self.cases):
             claims.append(ClaimOnUnknown("value", root, f"the value is {self.unknown}"))
@@ -65,7 +65,7 @@ class Exercise:
         return claims + list(self._cuts_that_vary())
 
     def _cuts_that_vary(self) -> Iterator[ClaimOnUnknown]:
-        """A branch whose leaves are always cut together is asked about once."""
+        """Yield a claim for each largest branch that is cut for some values but not for all."""
         pruned = [{self.problem.leaves[index] for index in case.pruned} for case in self.cases]
         waiting = [self.problem.tree]
         for node in waiting:
@@ -95,7 +95,7 @@ class Exercise:
         return set(claim.node.leaves()) <= {self.problem.leaves[index] for index in pruned}
 
     def when_true(self, claim: ClaimOnUnknown) -> str:
-        """The right answer, such as `y ≤ 4 or y > 6`."""
+        """Return the right answer to a claim, such as `y ≤ 4 or y > 6`."""
         return range_in_words(self.unknown, self.borders, partial(self.is_true, claim))
 
     def rules(self) -> str:
@@ -105,7 +105,7 @@ class Exercise:
 
 
 def as_typed(tree: Tree) -> str:
-    """As nested lists if those can say it all, and otherwise as an outline."""
+    """Write a tree as nested lists or, if it has chance or static values, as an outline."""
     if any(node.player is CHANCE or node.is_static for node in tree.walk()):
         return "\n".join(_outline(tree, ""))
     return _nested(tree)
@@ -127,7 +127,7 @@ def _outline(tree: Tree, indent: str) -> Iterator[str]:
 
 
 def set_code(exercises: Sequence[Exercise]) -> str:
-    """Eight digits that tell one set from another, so that no form is marked against the wrong one.
+    """Return the code that ties a form to its set, so that it is never marked against another.
 
     Forms that were handed out hold this, so what goes into it must never change.
     """

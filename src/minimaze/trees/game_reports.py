@@ -18,7 +18,7 @@ from minimaze.search.solver import MAX_DEPTH, MAX_NODES, best_within
 from minimaze.search.state import as_number
 from minimaze.trees.pictures.figure import MAX_DRAWN, Picture, move_label, number
 from minimaze.trees.positions import position_name
-from minimaze.trees.reports import Facts, Report, json_number, some_of
+from minimaze.trees.results import Facts, Report, json_number, some_of
 
 ROUNDS = 2_000  # of Monte Carlo search, by default
 VERDICTS = ("winning", "losing", "drawn")
@@ -30,7 +30,7 @@ HUGE, MAX_NODES_IF_HUGE = 10**9, 50_000
 
 @dataclass(frozen=True)
 class SolveOptions:
-    """Each field is the `solve` flag of the same name, but `draw`, which is as in `work_tree`."""
+    """How to solve a game. `draw` is as in `work_tree`, and the rest are the `solve` flags."""
 
     algorithm: Any = None
     depth: int | None = None
@@ -123,7 +123,7 @@ def _drawn(trace: Callable[[int], Node | None], options: SolveOptions, most: int
     most = MAX_DRAWN if options.draw else most
     with suppress(LimitError):
         if node := trace(most):
-            return Report([Picture(node, room=most)])
+            return Report([Picture(node, max_nodes=most)])
     part = f"{'a lower --depth' if options.depth else '--depth 2'} or --from POSITION"
     if options.draw:
         raise LimitError(f"the tree is over the limit of {most:,} nodes to draw. Give {part}.")

@@ -1,4 +1,4 @@
-"""Sums of unknowns, and the ranges that inequalities between them mark out. All is exact."""
+"""Sums of unknowns, inequalities between them, and the regions where those hold."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -35,21 +35,21 @@ class Linear:
     def __str__(self) -> str:
         parts = [(times < 0, _multiple(abs(times), letter)) for letter, times in self.terms]
         if self.number or not parts:
-            parts.append((self.number < 0, spell(abs(self.number))))
+            parts.append((self.number < 0, format_fraction(abs(self.number))))
         text = "".join(f" {'-' if is_negative else '+'} {part}" for is_negative, part in parts)
         return text[3:] if text[1] == "+" else f"-{text[3:]}"
 
 
-def spell(number: Fraction) -> str:
-    """As a decimal if that is exact, and otherwise as a fraction."""
+def format_fraction(number: Fraction) -> str:
+    """Write a number as a decimal if that is exact, and otherwise as a fraction."""
     decimal = f"{float(number):.15g}"
     return decimal if Fraction(decimal) == number else str(number)
 
 
 def _multiple(times: Fraction, letter: str) -> str:
-    if "/" in spell(times):
+    if "/" in format_fraction(times):
         return f"{_multiple(Fraction(times.numerator), letter)}/{times.denominator}"
-    return letter if times == 1 else f"{spell(times)}{letter}"
+    return letter if times == 1 else f"{format_fraction(times)}{letter}"
 
 
 class Inequality(NamedTuple):
@@ -81,12 +81,12 @@ def tightest(region: Iterable[Inequality]) -> list[Inequality]:
 
 
 def _is_tighter(one: Inequality, other: Inequality) -> bool:
-    """Of two with the same terms."""
+    """Say whether `one` allows less than `other`, which has the same terms."""
     return (one.side.number, not one.is_strict) < (other.side.number, not other.is_strict)
 
 
 def example(region: Region) -> dict[str, Fraction] | None:
-    """Round values for the unknowns that meet every inequality, or None if there are none.
+    """Find simple values of the unknowns that meet every inequality, or return None.
 
     This is Fourier-Motzkin elimination: the last unknown has room if each of its lower limits
     is below each of its upper limits, which leaves a region with one unknown fewer.
@@ -119,7 +119,7 @@ def example(region: Region) -> dict[str, Fraction] | None:
 
 
 def _between(low: Fraction | None, high: Fraction | None) -> Fraction:
-    """A number off both ends if there is one, and whole if it can be."""
+    """Return a number between the two ends, and a whole one if possible."""
     if low is None:
         return Fraction(0 if high is None else ceil(high) - 1)
     if high is None or floor(low) + 1 < high:
@@ -136,7 +136,7 @@ def implies(region: Region, inequality: Inequality) -> bool:
 
 
 def simplest(region: Region, given: Region = ()) -> list[Inequality]:
-    """The region without any inequality that follows from the others and from `given`."""
+    """Return the region without any inequality that follows from the others and `given`."""
     kept = tightest(region)
     for each in kept.copy():
         if implies([*given, *(other for other in kept if other != each)], each):
@@ -145,7 +145,7 @@ def simplest(region: Region, given: Region = ()) -> list[Inequality]:
 
 
 def union(first: Region, second: Region) -> list[Inequality] | None:
-    """One region that is just the two together, if there is one."""
+    """Return the union of two regions, or None if that is not one region."""
     first_only = [each for each in first if not implies(second, each)]
     second_only = [each for each in second if not implies(first, each)]
     shared = [each for each in (*first, *second) if each not in first_only + second_only]
@@ -156,7 +156,7 @@ def union(first: Region, second: Region) -> list[Inequality] | None:
 
 
 def in_words(region: Region) -> str:
-    """Such as `4 < y ≤ 6 and x > y`."""
+    """Write a region as in `4 < y ≤ 6 and x > y`."""
     ends: dict[Linear, dict[bool, tuple[Fraction, bool]]] = {}
     for side, is_strict in tightest(region):
         is_lower = side.terms[0][1] > 0
@@ -171,7 +171,7 @@ def _range(
 ) -> str:
     if low and high and low != high:
         below, above = ("<" if is_strict else "≤" for _, is_strict in (low, high))
-        return f"{spell(low[0])} {below} {subject} {above} {spell(high[0])}"
+        return f"{format_fraction(low[0])} {below} {subject} {above} {format_fraction(high[0])}"
     end = low or high
     assert end
     sign = "=" if low and high else (">" if end[1] else "≥") if low else ("<" if end[1] else "≤")

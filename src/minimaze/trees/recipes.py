@@ -1,7 +1,7 @@
-"""Fresh trees that are worth setting.
+"""Making random trees for exercises.
 
-A seed gives the same trees in every release, so change neither what is drawn from the generator
-nor how a tree is judged.
+A seed gives the same trees in every release, so do not change which random numbers are
+drawn, or how a tree is judged.
 """
 
 import random
@@ -22,15 +22,15 @@ from minimaze.trees.tree import Problem, Tree, Unknown, name_nodes, rival
 from minimaze.trees.unknowns import cases
 
 MAX_LEAVES, MAX_LEVELS, MAX_PLAYERS = 256, 8, 4
-PATIENCE = 100_000  # leaves judged for one tree before we give up
+MAX_LEAVES_TRIED = 100_000  # over all attempts at one tree
 TENTHS = 10  # each probability is a whole number of these
 
-Numbers = tuple[int, ...]  # all that is drawn for one tree
+Numbers = tuple[int, ...]  # the random numbers that make one tree
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`shape` has the number of children at each level. A tree is set once in each of `orders`."""
+    """What kind of tree to make. `shape` has the number of children at each level."""
 
     shape: tuple[int, ...] = (3, 3)
     low: int = 0
@@ -70,7 +70,9 @@ class Recipe:
         }
         kinds = [flag for flag in asked if asked[flag]]
         if len(kinds) > 1 and kinds != ["--chance", "--depth"]:
-            raise MinimazeError(f"{kinds[0]} and {kinds[-1]} set different kinds. Give one.")
+            raise MinimazeError(
+                f"{kinds[0]} and {kinds[-1]} ask for different kinds of exercise. Give one."
+            )
         if self.depth and self.depth >= len(self.shape):
             raise MinimazeError(
                 f"--depth {self.depth} reaches the leaves. Give a lower one, or a deeper --shape."
@@ -116,7 +118,7 @@ class Recipe:
             )
 
     def choices(self) -> list[range]:
-        """What each of a tree's numbers may be, in the order in which `tree` takes them."""
+        """Return the range of each of a tree's numbers, in the order in which `tree` takes them."""
         values = range(self.low, self.high + 1)
 
         def below(level: int) -> Iterator[range]:
@@ -168,7 +170,7 @@ class Recipe:
         return [Exercise(problem, self.depth, self.reorder) for problem in problems]
 
     def faults(self, numbers: Numbers) -> int:
-        """How far the tree is from what was asked."""
+        """Count the requirements that the tree does not meet."""
         exercises = self.exercises(numbers)
         faults = sum(map(self._faults_in_order, exercises))
 
@@ -205,13 +207,13 @@ class Recipe:
 
 @cache
 def _splits(width: int) -> list[list[int]]:
-    """Every way to share the tenths between so many branches."""
+    """List every way to divide ten tenths between `width` branches."""
     cuts = combinations(range(1, TENTHS), width - 1)
     return [[high - low for low, high in pairwise((0, *each, TENTHS))] for each in cuts]
 
 
 def _has_tie(node: Node) -> bool:
-    """Under maxn a tie changes the value, and courses break it in different ways."""
+    """Say whether a maxn node has two best moves. Courses break such ties in different ways."""
     if node.mover is None or not node.children:
         return False
     payoffs = [cast(Any, child.value)[node.mover] for child in node.children]
@@ -219,7 +221,7 @@ def _has_tie(node: Node) -> bool:
 
 
 def has_deep_cut(trace: Node, ties: Ties) -> bool:
-    """Whether some node is cut by a bound from further up, where its parent's own would not do."""
+    """Say whether some cut needs an α or β from further up than the node's parent."""
     for parent in trace.walk():
         for seen, child in enumerate(parent.children):
             if child.pruned:
@@ -231,22 +233,20 @@ def has_deep_cut(trace: Node, ties: Ties) -> bool:
     return False
 
 
-def generate(
-    recipe: Recipe, generator: random.Random, count: int, used: set[str]
-) -> list[Exercise]:
-    """`count` trees that are not in `used`, which gains them as typed.
+def generate(recipe: Recipe, rng: random.Random, count: int, used: set[str]) -> list[Exercise]:
+    """Make exercises on `count` trees whose texts are not in `used`, and add those texts to it.
 
     A longer run starts with the trees of a shorter one.
     """
     exercises = []
     for _ in range(count):
-        exercises += recipe.exercises(_find_numbers(recipe, generator, used))
+        exercises += recipe.exercises(_find_numbers(recipe, rng, used))
         used.add(as_typed(exercises[-1].problem.tree))
     return exercises
 
 
-def _find_numbers(recipe: Recipe, generator: random.Random, used: set[str]) -> Numbers:
-    """Start at random, and change a number at a time, keeping each change that does no harm."""
+def _find_numbers(recipe: Recipe, rng: random.Random, used: set[str]) -> Numbers:
+    """Start at random, and change a number at a time, keeping each change that adds no fault."""
     choices = recipe.choices()
 
     def pick(among: range, share: float) -> int:
@@ -255,13 +255,13 @@ def _find_numbers(recipe: Recipe, generator: random.Random, used: set[str]) -> N
     def faults(numbers: Numbers) -> int:
         return recipe.faults(numbers) + (as_typed(recipe.tree(numbers)) in used)
 
-    numbers = tuple(pick(among, generator.random()) for among in choices)
+    numbers = tuple(pick(among, rng.random()) for among in choices)
     fewest = faults(numbers)
-    for _ in range(min(PATIENCE // prod(recipe.shape), 5_000)):
+    for _ in range(min(MAX_LEAVES_TRIED // prod(recipe.shape), 5_000)):
         if not fewest:
             break
-        share = generator.random()
-        place = pick(range(len(choices)), generator.random())
+        share = rng.random()
+        place = pick(range(len(choices)), rng.random())
         changed = (*numbers[:place], pick(choices[place], share), *numbers[place + 1 :])
         if (now := faults(changed)) <= fewest:
             numbers, fewest = changed, now

@@ -1,4 +1,4 @@
-"""The same tree with its children in another order: the best, the worst, or a deepening's."""
+"""Reordering a tree's children: to prune most, to prune least, or for iterative deepening."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,7 +16,7 @@ Plan = tuple[int, list[tuple[Tree, Window]]]  # leaves examined; the children tr
 
 
 def reordered(problem: Problem, order: Literal["best", "worst"]) -> Tree:
-    """The order in which alpha-beta, from left to right, examines the fewest leaves or the most.
+    """Return the tree in the order in which alpha-beta examines the fewest leaves, or the most.
 
     Sorting by value is not enough: of two equal moves, or two that both cut, one may be cheaper.
 
@@ -39,7 +39,7 @@ def reordered(problem: Problem, order: Literal["best", "worst"]) -> Tree:
 
 
 class _Planner:
-    """A child changes its parent's window by its true value alone, however it is ordered within.
+    """Finds the order. A child's effect on α and β depends only on its true value.
 
     So each subtree can be planned on its own, for each window in which it might be searched.
     """
@@ -56,7 +56,7 @@ class _Planner:
         self.plans: dict[tuple[Tree, Window], Plan] = {}
 
     def arrange(self, node: Tree, window: Window | None) -> Tree:
-        """A node that is never searched has no window, and is only sorted."""
+        """Return a subtree in its planned order. One that is never searched has no window."""
         tried = dict(self.plan(node, window)[1]) if window and node.children else {}
         children = [*tried, *(child for child in self._sorted(node) if child not in tried)]
         return node.copy([self.arrange(child, tried.get(child)) for child in children])
@@ -85,7 +85,7 @@ class _Planner:
         return leaves, tried
 
     def _after(self, node: Tree, child: Tree, window: Window) -> Window | None:
-        """The node's window once it has seen the child, or None if it then cuts."""
+        """Return the node's window after it has seen the child, or None if it then cuts."""
         (alpha, beta), value = window, self.values[child]
         alpha, beta = (max(alpha, value), beta) if node.player is MAX else (alpha, min(beta, value))
         return None if (alpha >= beta if self.cut_ties else alpha > beta) else (alpha, beta)
@@ -137,7 +137,7 @@ def height(tree: Tree) -> int:
 
 
 def deepen(problem: Problem, depth: int | None = None) -> Iterator[Problem]:
-    """Iterative deepening: the problem at depth 1, 2 and so on, each drawn in the order tried.
+    """Yield the problem at depth 1, 2 and so on, each in the order that is tried at that depth.
 
     A pass tries every node's children from best to worst by the values that the pass before gave
     them. Equal ones keep their order, and those that it never examined come last.

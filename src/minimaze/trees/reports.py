@@ -5,8 +5,7 @@ The `tree` command and the lab both call `work_tree`.
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
-from fractions import Fraction
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import inf
 from typing import Any
@@ -16,13 +15,13 @@ from minimaze.errors import LimitError, MinimazeError
 from minimaze.search import CHANCE, MIN, Player, Result, mcts
 from minimaze.search.algorithms import Ties
 from minimaze.search.solver import MAX_NODES
-from minimaze.trees.inequalities import Linear, spell
+from minimaze.trees.inequalities import Linear, format_fraction
 from minimaze.trees.notations import read_tree
 from minimaze.trees.pictures.figure import MAX_DRAWN, Picture, number
-from minimaze.trees.pictures.page import html_document
-from minimaze.trees.pictures.rounds import MAX_TOLD, RoundsPicture
+from minimaze.trees.pictures.rounds import MAX_STEPPED_ROUNDS, RoundsPicture
 from minimaze.trees.pictures.scene import story_of
 from minimaze.trees.reordering import deepen, reordered
+from minimaze.trees.results import Facts, Report, json_number, json_tree, json_value, some_of
 from minimaze.trees.source import Source, TooManyNodesError
 from minimaze.trees.tree import Problem, Tree, to_depth
 from minimaze.trees.unknowns import RegionOutcome, cases, letters_of, some_values
@@ -31,7 +30,6 @@ ALGORITHMS = ("minimax", "alphabeta", "expectimax", "maxn", "mcts")
 ORDERS = ("ltr", "rtl", "best", "worst")
 ROUNDS = 1_000  # of Monte Carlo search, by default
 MAX_DRAWN_IN_ALL = 20_000  # nodes, in the pictures of all cases or passes together
-Facts = dict[str, Any]  # a JSON object
 
 
 @dataclass(frozen=True)
@@ -59,8 +57,10 @@ class TreeOptions:
             raise MinimazeError("--rounds, --exploration and --seed belong to --algorithm mcts.")
         if is_mcts and (self.order != "ltr" or self.deepen):
             raise MinimazeError("mcts chooses its own order and depth. Drop --order and --deepen.")
-        if is_mcts and self.steps and (self.rounds or ROUNDS) > MAX_TOLD:
-            raise LimitError(f"--steps lists at most {MAX_TOLD:,} rounds. Give fewer --rounds.")
+        if is_mcts and self.steps and (self.rounds or ROUNDS) > MAX_STEPPED_ROUNDS:
+            raise LimitError(
+                f"--steps lists at most {MAX_STEPPED_ROUNDS:,} rounds. Give fewer --rounds."
+            )
         if (self.prune_chance or self.bounds) and self.algorithm not in ("alphabeta", "expectimax"):
             raise MinimazeError(
                 f"{self.algorithm} makes no cuts. Drop --prune-chance and --bounds."
@@ -75,26 +75,6 @@ class TreeOptions:
     @property
     def reorders(self) -> bool:
         return self.order in ("best", "worst")
-
-
-@dataclass
-class Report:
-    """The result of working a tree or solving a game.
-
-    `parts` has the facts of each picture, if there are several. `steps` has each picture's steps,
-    if they were asked for.
-    """
-
-    pictures: list[Picture]
-    summary: list[str] = field(default_factory=list)
-    facts: Facts = field(default_factory=dict)
-    notices: list[str] = field(default_factory=list)
-    parts: list[Facts] = field(default_factory=list)
-    steps: list[list[str]] = field(default_factory=list)
-
-    def page(self) -> str:
-        """Return the pictures and the summary as a web page, or "" if nothing is drawn."""
-        return html_document(self.pictures, summary=self.summary) if self.pictures else ""
 
 
 def work_tree(
@@ -198,16 +178,12 @@ class _Reporter:
         result, pruned = problem.work(trace=self.draws and _fits(problem.tree))
         rules = rules or self._rules(problem)
         line, other = _best_line(problem, result.line), _by_other_ties(problem, pruned)
-        facts = {
-            "version": 1,
-            "value": _json_value(result.value),
-            "pruned": self._as_typed(problem, pruned),
-            "best_move": self._move(line),
-            "line": [node.name for node in line],
-            **self._setting(problem),
-            "other_ties": other
-            and {"ties": other[0].ties, "pruned": self._as_typed(problem, other[1])},
-        }
+        facts = self._facts(problem, result.value, self._as_typed(problem, pruned), line)
+        if other:
+            facts["other_ties"] = {
+                "ties": other[0].ties,
+                "pruned": self._as_typed(problem, other[1]),
+            }
         summary = [f"Value: {number(result.value)} ({rules})", *_outcome(problem, line, pruned)]
         if other:
             rule = "α ≥ β" if other[0].ties == "cut" else "α > β only"
@@ -232,7 +208,7 @@ class _Reporter:
         report = self.plain(problem, f"Redrawn in the {order} order", rules)
         if report.facts["other_ties"]:  # that rule may have another best order
             report.summary[-1] += " Its own order may differ."
-        report.facts |= {"order": order, "reordered": _as_lists(problem.tree)}
+        report.facts |= {"order": order, "reordered": json_tree(problem.tree)}
         return report
 
     def passes(self, problem: Problem) -> Report:
@@ -272,7 +248,7 @@ class _Reporter:
             report.parts.append(
                 {
                     "when": case.when,
-                    "value": _json_value(case.value),
+                    "value": json_value(case.value),
                     "best_move": case.action,
                     "pruned": case.pruned,
                     "example": {letter: json_number(each) for letter, each in case.example.items()},
@@ -283,17 +259,10 @@ class _Reporter:
             key: first if all(part[key] == first for part in report.parts) else None
             for key, first in report.parts[0].items()
         }
-        report.facts = {
-            "version": 1,
-            "value": agreed["value"],
-            "pruned": always,
-            "best_move": agreed["best_move"],
-            "line": [] if agreed["best_move"] is None else [lines[0][0].name],
-            **self._setting(problem),
-            "other_ties": None,
-            "unknowns": letters,
-            "cases": report.parts,
-        }
+        report.facts = self._facts(
+            problem, 0, always, [] if agreed["best_move"] is None else lines[0][:1]
+        )
+        report.facts |= {"value": agreed["value"], "unknowns": letters, "cases": report.parts}
         names, rules = listed(letters, "and"), self._rules(problem)
         if len(found) == 1:
             whatever = f"whatever {names} {'is' if len(letters) == 1 else 'are'}"
@@ -311,25 +280,15 @@ class _Reporter:
     def rounds(self, problem: Problem) -> Report:
         rounds, seed = self.options.rounds or ROUNDS, self.options.seed or 0
         draws = self.draws and _fits(problem.tree)
-        record, exploration = draws and rounds <= MAX_TOLD, self.options.exploration
+        record, exploration = draws and rounds <= MAX_STEPPED_ROUNDS, self.options.exploration
         result = mcts(problem.tree, rounds, seed=seed, exploration=exploration, record=record)
         rules = f"Monte Carlo tree search, {counted(rounds, 'round')}, seed {seed}"
         line, tallies = _best_line(problem, result.line), result.root.children
-        facts = {
-            "version": 1,
-            "value": json_number(result.value),
-            "pruned": None,
-            "best_move": self._move(line),
-            "line": [node.name for node in line],
-            **self._setting(problem),
-            "other_ties": None,
-            "rounds": rounds,
-            "seed": seed,
-            "moves": [
-                {"move": each.action, "visits": each.visits, "mean": json_number(each.mean)}
-                for each in tallies
-            ],
-        }
+        moves = [
+            {"move": t.action, "visits": t.visits, "mean": json_number(t.mean)} for t in tallies
+        ]
+        facts = self._facts(problem, result.value, None, line)
+        facts |= {"rounds": rounds, "seed": seed, "moves": moves}
         summary = [f"Value: about {number(result.value)} ({rules})"]
         summary += [f"Best move: {_to(node)}, the most visited" for node in line[:1]]
         return Report([RoundsPicture(result, rules=rules)] if draws else [], summary, facts)
@@ -338,12 +297,21 @@ class _Reporter:
         depth = "" if self.options.depth is None else f", to depth {self.options.depth}"
         return problem.rules() + depth
 
-    def _setting(self, problem: Problem) -> Facts:
+    def _facts(
+        self, problem: Problem, value: Any, pruned: list[int] | None, line: list[Tree]
+    ) -> Facts:
+        """Return the JSON fields that every way of working a tree has."""
         facts: Facts = {
+            "version": 1,
+            "value": json_value(value),
+            "pruned": pruned,
+            "best_move": self._move(line),
+            "line": [node.name for node in line],
             "leaves": len(problem.leaves),
             "algorithm": self.options.algorithm,
             "order": problem.order,
             "ties": problem.ties,
+            "other_ties": None,
         }
         if problem.bounds:
             facts["bounds"] = [json_number(each) for each in problem.bounds]
@@ -378,7 +346,7 @@ def _title(case: RegionOutcome, problem: Problem) -> str:
     """Return a case's heading, with the example value of each unknown that is examined."""
     seen = [leaf for place, leaf in enumerate(problem.leaves) if place not in case.pruned]
     letters = sorted({leaf.unknown.letter for leaf in seen if leaf.unknown})
-    values = ", ".join(f"{letter} = {spell(case.example[letter])}" for letter in letters)
+    values = ", ".join(f"{letter} = {format_fraction(case.example[letter])}" for letter in letters)
     if not case.when or case.when == values:
         return f"If {values}" if values else ""
     return f"If {case.when}, as when {values}" if values else f"If {case.when}"
@@ -434,26 +402,3 @@ def _names(problem: Problem, places: list[int]) -> str:
 
 def _value(value: Linear | float) -> str:
     return str(value) if isinstance(value, Linear) else number(value)
-
-
-def _json_value(value: Any) -> Any:
-    if isinstance(value, Linear):
-        return str(value) if value.terms else json_number(value.number)
-    return list(map(json_number, value)) if isinstance(value, tuple) else json_number(value)
-
-
-def _as_lists(tree: Tree) -> Any:
-    return list(map(_as_lists, tree.children)) if tree.children else json_number(tree.value)
-
-
-def json_number(value: float | Fraction) -> float | str:
-    """Return a number for JSON, in which infinity is the string "inf" or "-inf"."""
-    if abs(value) == inf:
-        return str(value)
-    return int(value) if value == int(value) else float(value)
-
-
-def some_of(names: Sequence[str], between: str = ", ", most: int = 20) -> str:
-    """Join the first `most` names, and count the rest."""
-    more = f" and {len(names) - most:,} more (--json lists all)" if len(names) > most else ""
-    return (between.join(names[:most]) or "none") + more

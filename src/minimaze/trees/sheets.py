@@ -39,7 +39,7 @@ def blank_pictures(exercises: Sequence[Exercise], student: str = "") -> list[Pic
 
 
 def key_pictures(exercises: Sequence[Exercise]) -> list[Picture]:
-    """An exercise with an unknown has a picture for each range of it."""
+    """Draw the key. An exercise with an unknown has a picture for each range of it."""
     pictures = []
     for place, exercise in enumerate(exercises, start=1):
         for when, picture in _worked(exercise):

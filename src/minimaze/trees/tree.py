@@ -1,4 +1,4 @@
-"""A game that is nothing but its tree, and the working of it that homework asks for."""
+"""A game that is given as its tree, and searching it by a homework's rules."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -70,14 +70,14 @@ class Tree:
         return self.children[action].move
 
     def walk(self) -> Iterator["Tree"]:
-        """Every node, as typed."""
+        """Yield every node, in the order typed."""
         return preorder(self)
 
     def leaves(self) -> list["Tree"]:
         return [node for node in self.walk() if not node.children]
 
     def copy(self, children: list["Tree"]) -> "Tree":
-        """This node with other children."""
+        """Return a copy of this node with other children."""
         return replace(self, children=children, origin=self.origin or self)
 
     def __str__(self) -> str:
@@ -106,7 +106,7 @@ def name_nodes(root: Tree) -> Tree:
 
 
 def to_depth(tree: Tree, depth: int) -> Tree:
-    """The top of a tree. The nodes `depth` moves down become leaves, worth their static values."""
+    """Return the top of a tree. The nodes at `depth` become leaves, worth their static values."""
     if depth <= 0 and tree.children and not tree.is_static:
         raise MinimazeError(
             f"the search stops at {tree.name}, which has no static value. "
@@ -116,7 +116,7 @@ def to_depth(tree: Tree, depth: int) -> Tree:
 
 
 def exact(value: Any) -> Any:
-    """A typed number as a fraction, so that rounding does not decide whether two averages tie."""
+    """Return a number as a fraction, so that rounding cannot decide whether two averages tie."""
     if isinstance(value, tuple):
         return tuple(map(exact, value))
     return Fraction(str(value)) if isinstance(value, float) and abs(value) != inf else value
@@ -150,7 +150,7 @@ class Problem:
 
     @property
     def min_is_random(self) -> bool:
-        """A tree that marks its own chance nodes means its MIN nodes as MIN."""
+        """Whether MIN moves at random: under expectimax, if the tree has no chance nodes."""
         return self.algorithm == "expectimax" and not self.has_chance
 
     def worth(self, leaf: Tree) -> Any:
@@ -169,7 +169,7 @@ class Problem:
         return self.has_chance or self.min_is_random
 
     def work(self, trace: bool = False) -> tuple[Result, list[int]]:
-        """The result, and the leaves never examined, counted from 0 as typed."""
+        """Search the tree. Return the result, and the indexes of the leaves never examined."""
         self.check()
         examined = set()
 
@@ -201,7 +201,7 @@ class Problem:
                     )
 
     def rules(self) -> str:
-        """The rules in words."""
+        """Describe the rules in words."""
         words = [self.algorithm.replace("alphabeta", "alpha-beta")]
         words.append("left to right" if self.order == "ltr" else "right to left")
         if self.algorithm == "alphabeta":

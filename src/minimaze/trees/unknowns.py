@@ -44,7 +44,7 @@ def letters_of(tree: Tree) -> list[str]:
 
 
 def cases(problem: Problem) -> list[RegionOutcome]:
-    """Every case, from the lowest values up. Together they cover all values, and none overlap.
+    """Return every case, from the lowest values up. They cover all values, and none overlap.
 
     >>> from minimaze.games import parse_tree
     >>> for case in cases(Problem(parse_tree("[[4, 9], [y, 6]]"))):
@@ -73,7 +73,7 @@ def cases(problem: Problem) -> list[RegionOutcome]:
 
 
 def some_values(problem: Problem) -> dict[str, Fraction]:
-    """A number for each unknown that keeps its leaves within any bounds."""
+    """Return a number for each unknown that keeps its leaves within any bounds."""
     zeros = dict.fromkeys(letters_of(problem.tree), Fraction(0))
     return zeros | (example(_within_bounds(problem)) or {})
 
@@ -97,7 +97,7 @@ def _letter(letter: str) -> Linear:
 
 
 def _runs(problem: Problem, letters: list[str], given: Region) -> list[RegionOutcome]:
-    """One case for each way through the search's comparisons."""
+    """Return a case for each way in which the search's comparisons can come out."""
     player = problem.tree.player
     chooses = player is not CHANCE and not (player is MIN and problem.min_is_random)
     waiting = [given]
@@ -141,7 +141,7 @@ def _is_worth(case: RegionOutcome, value: Linear | float) -> bool:
 
 
 class _Assumptions:
-    """What one run has assumed. Each other answer that was possible joins `waiting`."""
+    """The comparisons that one run has assumed. Each other possible outcome goes to `waiting`."""
 
     def __init__(self, region: Region, letters: list[str], waiting: list[Region]) -> None:
         self.region, self._waiting = region, waiting

@@ -12,7 +12,7 @@ from minimaze.search import Bound
 from minimaze.trees.answers import Entry, TreeAnswer, read_answers
 from minimaze.trees.conditions import samples
 from minimaze.trees.exercises import ClaimOnUnknown, Exercise
-from minimaze.trees.inequalities import spell
+from minimaze.trees.inequalities import format_fraction
 from minimaze.trees.pictures.figure import Figure, number
 from minimaze.trees.pictures.marking import (
     EDGES,
@@ -94,7 +94,7 @@ def _range_mistake(exercise: Exercise, claim: ClaimOnUnknown, answer: TreeAnswer
     values = samples(exercise.borders | condition.numbers())
     for value in sorted(values, key=lambda value: value.denominator):  # the simplest first
         if (is_true := exercise.is_true(claim, value)) != condition.holds(value):
-            fault = f"{'leaves out' if is_true else 'takes in'} {letter} = {spell(value)}"
+            fault = f"{'leaves out' if is_true else 'includes'} {letter} = {format_fraction(value)}"
             return f"your range for '{claim.words}' {fault}. {_why(exercise, claim, value)}"
     return None
 

@@ -34,7 +34,7 @@ NOTEBOOK_NODES = 400  # a notebook shows as many levels as fit in this many node
 
 
 def to_text(trace: Node, **options: Any) -> str:
-    """An outline for a terminal.
+    """Draw a trace as an outline for a terminal.
 
     >>> from minimaze.games import parse_tree
     >>> from minimaze.search import minimax
@@ -47,7 +47,7 @@ def to_text(trace: Node, **options: Any) -> str:
 
 
 def to_svg(trace: Node, **options: Any) -> str:
-    """An `<svg>` element, which is also a whole file. Labels are escaped.
+    """Draw a trace as an `<svg>` element, which is also a whole file. Labels are escaped.
 
     >>> from minimaze.games import Seven
     >>> from minimaze.search import solve
@@ -58,7 +58,7 @@ def to_svg(trace: Node, **options: Any) -> str:
 
 
 def to_tikz(trace: Node, **options: Any) -> str:
-    """A LaTeX document.
+    """Draw a trace as a LaTeX document.
 
     >>> from minimaze.games import Seven
     >>> from minimaze.search import solve
@@ -69,7 +69,7 @@ def to_tikz(trace: Node, **options: Any) -> str:
 
 
 def to_html(trace: Node, **options: Any) -> str:
-    """A self-contained page that steps through the search, and has a practice mode.
+    """Draw a trace as a self-contained page that steps through the search, with practice.
 
     >>> from minimaze.games import Seven
     >>> from minimaze.search import solve

@@ -136,7 +136,7 @@ def _notice_row(source: Source, top: Draft) -> None:
     fix = (
         f"add their shape, as in --shape {'x'.join(factors)}"
         if factors
-        else "put brackets round each group"
+        else "put brackets around each group"
     )
     source.notice(
         top.at,

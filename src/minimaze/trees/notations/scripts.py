@@ -73,7 +73,8 @@ def _assignments(source: Source, lines: list[list[Token]]) -> dict[str, Item]:
             raise source.error(first.at, f"expected a tree, as code is not run. {EXAMPLE}")
         elif unnamed and unnamed[-1].text not in ",;)]}":
             raise source.error(
-                first.at, "expected brackets round each row, as in [[3, 12], [2, 4]], or an indent."
+                first.at,
+                "expected brackets around each row, as in [[3, 12], [2, 4]], or an indent.",
             )
         else:
             unnamed += tokens

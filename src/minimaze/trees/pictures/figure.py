@@ -20,16 +20,16 @@ LONGEST_LABEL = 80
 
 @dataclass(eq=False)
 class Figure:
-    """One node of a picture. `node` is None where the search never came."""
+    """One node of a picture. `node` is None if the search never examined it."""
 
     state: State
     player: Player
     node: Node | None
     label: str = ""
     move: str = ""
-    name: str = ""  # tells it from other nodes with its label
+    name: str = ""  # the label, made unique
     given: float | None = None  # a leaf's value
-    written: str = ""  # the same as typed, if it is a fraction or an unknown
+    written: str = ""  # the value as typed, if it is a fraction or an unknown
     caption: str = ""  # below the label: the player under maxn, or a static value
     remark: str = ""  # ends its line of text, in place of the arrow or the cross
     children: list["Figure"] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Figure:
 
     @property
     def lines(self) -> list[str]:
-        """What stands inside the shape."""
+        """The lines of text inside the shape."""
         return [*self.label.splitlines(), *self.caption.splitlines()]
 
     @property
@@ -59,7 +59,7 @@ class Figure:
         return sign + number(self.node.value)
 
     def history(self, edge: str) -> list[tuple[int, float]]:
-        """Each value that "alpha" or "beta" takes, after the count of children seen by then."""
+        """Return each value of "alpha" or "beta", with the number of children seen by then."""
         if not self.node:
             return []
         values = [getattr(each, edge) for each in (self.node, *self.node.updates)]
@@ -77,7 +77,7 @@ class Picture:
     ties: Ties = "cut"
     depth: float = inf
     evaluate: Callable[[Any], float] | None = None
-    room: int = MAX_DRAWN  # the most nodes to draw
+    max_nodes: int = MAX_DRAWN
     rules: str = ""  # the algorithm, the order and the tie rule in words, which a page states
     has_practice: bool = True  # whether a page can ask for its values and cuts
     legend: str = ""  # how to read it, if that is not as usual
@@ -85,7 +85,7 @@ class Picture:
     has_windows: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        self._room = self.room
+        self._nodes_left = self.max_nodes
         self.root = self._examined(self.trace, 0)
         self._grow_pruned()
         self._label()
@@ -97,7 +97,7 @@ class Picture:
         )
 
     def shows_window(self, figure: Figure) -> bool:
-        """Chance nodes have an α and a β only where the search may cut at them."""
+        """Say whether α and β are drawn. A chance node has them only if it can cut."""
         has_one = figure.player is not CHANCE or self.trace.bounds is not None
         return self.has_windows and bool(figure.children) and has_one
 
@@ -110,9 +110,11 @@ class Picture:
     def _examined(self, node: Node, level: int) -> Figure:
         figure = Figure(node.state, node.player, node)
         is_leaf = not node.children or level >= self.depth
-        self._room -= 1 if is_leaf else 1 + len(node.pruned)
-        if self._room < 0:
-            raise LimitError(f"the tree has over {self.room:,} nodes. Draw it to a lower depth.")
+        self._nodes_left -= 1 if is_leaf else 1 + len(node.pruned)
+        if self._nodes_left < 0:
+            raise LimitError(
+                f"the tree has over {self.max_nodes:,} nodes. Draw it to a lower depth."
+            )
         if is_leaf:
             figure.given = node.value
             return figure
@@ -142,21 +144,21 @@ class Picture:
         while row and level < self.depth:
             if self._stops_early(row):
                 return
-            buds = [f for f in row if not f.node and f.given is None]
-            sprouts = ((f, action) for f in buds for action in f.state.actions())
-            growth = list(islice(sprouts, self._room + 1))
-            self._room -= len(growth)
-            if self._room < 0:
+            unexpanded = [f for f in row if not f.node and f.given is None]
+            moves = ((f, action) for f in unexpanded for action in f.state.actions())
+            new_moves = list(islice(moves, self._nodes_left + 1))
+            self._nodes_left -= len(new_moves)
+            if self._nodes_left < 0:
                 return
-            for figure, action in growth:
-                self._sprout(figure, [action])
+            for figure, action in new_moves:
+                self._add_unexamined(figure, [action])
             row, level = [child for figure in row for child in figure.children], level + 1
 
     def _stops_early(self, row: list[Figure]) -> bool:
-        """Whether the row is at the search's depth limit."""
+        """Say whether the row is at the search's depth limit."""
         return any(f.node and not f.node.children and not f.state.is_terminal() for f in row)
 
-    def _sprout(self, figure: Figure, actions: Iterable[Any]) -> None:
+    def _add_unexamined(self, figure: Figure, actions: Iterable[Any]) -> None:
         for action in actions:
             figure.children.append(self._unexamined(figure.state, action))
             figure.children[-1].move = move_label(figure.state, action)
@@ -192,7 +194,7 @@ class Picture:
 
 
 def _kept(node: Node) -> int:
-    """The first child with the node's value; in a solved game, the one on the solver's line."""
+    """Return the index of the child whose value is kept. A solved game follows its best line."""
     equals = [index for index, child in enumerate(node.children) if child.value == node.value]
     if isinstance(node.state, Solution):
         for index in equals:
@@ -203,7 +205,7 @@ def _kept(node: Node) -> int:
 
 
 def state_label(state: State) -> str:
-    """What `str` gives, if the class has a `__str__` and the result fits in a triangle."""
+    """Return `str(state)`, if its class defines that and the text fits in a triangle."""
     state = state.state if isinstance(state, Solution) else state
     if type(state).__str__ is object.__str__:
         return ""
@@ -212,7 +214,7 @@ def state_label(state: State) -> str:
 
 
 def move_label(state: State, action: Any) -> str:
-    """The state's own `move_name(action)`, or else the action with any probability."""
+    """Return the state's `move_name(action)`, or else the action with any probability."""
     state = state.state if isinstance(state, Solution) else state
     if hasattr(state, "move_name"):
         return str(state.move_name(action))
@@ -226,7 +228,7 @@ def one_line(label: str) -> str:
 
 
 def number(value: float | tuple[float, ...]) -> str:
-    """A short spelling: a typed number keeps its digits, and an average is rounded."""
+    """Write a value briefly. A typed number keeps its digits, and an average is rounded."""
     if isinstance(value, tuple):
         return f"({', '.join(map(number, value))})"
     if abs(value) == inf:

@@ -22,7 +22,7 @@ class NodePlace:
     top: float = 0
     width: float = 0
     height: float = 0
-    ring: float = RING  # half the width of the circle round its value
+    ring: float = RING  # half the width of the circle around its value
     window: float = 0  # the width of α and β, on its left
 
     @property
@@ -47,7 +47,7 @@ def shown_move(figure: Figure) -> str:
 
 class TreeLayout:
     def __init__(self, picture: Picture, part: Sequence[Figure] = ()) -> None:
-        """`part` has the only nodes to place, with their top first, where a tree is split."""
+        """Place the nodes. For a tree that is split, `part` lists them, with the top first."""
         self.picture = picture
         self.places = {figure: NodePlace() for figure in part or picture.root.walk()}
         top = part[0] if part else picture.root
@@ -65,7 +65,7 @@ class TreeLayout:
         return [child for child in figure.children if child in self.places]
 
     def _size(self, row: list[Figure]) -> None:
-        """The shapes of a row are as tall as each other, and each just holds its label."""
+        """Size the shapes of a row alike, just large enough for their labels."""
         wide = max(text_width("\n".join(figure.lines)) for figure in row) + 4
         tall = max(len(figure.lines) for figure in row) * LINE + 1
         height = max(2 * LINE + 4, tall + min(wide * 0.85, 3 * LINE))
@@ -80,7 +80,7 @@ class TreeLayout:
                 place.window = max(WRITING_ROOM, self._window(figure))
 
     def _values(self, figure: Figure) -> list[str]:
-        """All that a circle holds in turn. A blank's size must give nothing away."""
+        """Return the texts that a circle must have room for. A blank's size shows no answer."""
         roomy = "≤ 00" if self.picture.has_windows or self.picture.blank else ""
         if isinstance(self.picture.trace.value, tuple):
             roomy = "00, " * len(self.picture.trace.value) if self.picture.blank else ""
@@ -119,7 +119,7 @@ class TreeLayout:
         return max(right - GAP + shift, place.x + after) + GAP - left
 
     def _stack(self, rows: list[list[Figure]], y: float) -> float:
-        """Rows lie further apart where branches fan out widely. Returns the lowest point."""
+        """Place the rows, further apart where branches spread widely. Return the lowest point."""
         for row in rows:
             moves = LINE + 2 if any(map(shown_move, row)) else 0
             reach = 0.0

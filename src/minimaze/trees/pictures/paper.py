@@ -13,7 +13,7 @@ SMALLEST_SCALE, LARGEST_SCALE = 8.05 / FONT, 11 / FONT
 
 
 class Room(NamedTuple):
-    """The points that a drawing may take."""
+    """The space for a drawing, in points."""
 
     width: float
     height: float
@@ -34,7 +34,7 @@ class Printed(NamedTuple):
 
 
 def on_paper(pictures: Sequence[Picture]) -> tuple[Room, list[Printed]]:
-    """The way of turning the paper that splits the fewest trees, and the trees on it."""
+    """Choose portrait or landscape, whichever splits fewer trees, and fit the trees to it."""
 
     def whole_trees(room: Room) -> int:
         return sum(room.scale(layout) >= SMALLEST_SCALE for layout in layouts)
@@ -45,7 +45,7 @@ def on_paper(pictures: Sequence[Picture]) -> tuple[Room, list[Printed]]:
 
 
 def fit(picture: Picture, room: Room) -> Printed:
-    """The picture, without its heading, in as few parts as are legible."""
+    """Fit a picture, without its heading, into as few legible parts as possible."""
     picture = without_heading(picture)
     parts = _split(picture, picture.root, room)
     scenes = [TreeScene(picture, part) for part in parts]
@@ -65,13 +65,13 @@ def without_heading(picture: Picture) -> Picture:
 
 
 def _split(picture: Picture, top: Figure, room: Room) -> list[list[Figure]]:
-    """The first levels below `top` as one part, and then the parts below each of its ends."""
+    """Split a subtree into parts: its first levels, and then what lies below them."""
 
     def fits(part: list[Figure]) -> bool:
         return room.scale(TreeLayout(picture, part)) >= SMALLEST_SCALE
 
     def shared_out(branches: list[list[Figure]]) -> list[list[Figure]]:
-        """Each part has `top`, and as many of its branches as fit."""
+        """Make parts that each have `top`, and as many of its branches as fit."""
         parts = [[top]]
         for branch in branches:
             if len(parts[-1]) > 1 and not fits(parts[-1] + branch):

@@ -1,4 +1,4 @@
-"""Monte Carlo tree search on a small tree, drawn with its tallies and told round by round."""
+"""Monte Carlo tree search on a small tree: its picture, and a step for each round."""
 
 from math import inf
 from typing import Any
@@ -8,7 +8,7 @@ from minimaze.search.mcts import MonteCarloResult, Round, Selection, Tally
 from minimaze.trees.pictures.figure import Figure, Picture, number
 from minimaze.trees.pictures.steps import Shown, Story, choice
 
-MAX_TOLD = 1_000  # rounds
+MAX_STEPPED_ROUNDS = 1_000  # rounds
 LEGEND = (
     "A circle holds the sum of the playouts through its node, over their number. Below a leaf is "
     "how often it was visited. Dashes mark what is not yet in the search tree. The thick line is "
@@ -44,11 +44,11 @@ class RoundsPicture(Picture):
                 each.remark = "never added"
 
     def _examined(self, node: Node, level: int) -> Figure:
-        """A node that was added but has no child yet is no leaf."""
+        """Make a node's figure. A node that has no child in the search yet is not a leaf."""
         if node.children or not node.pruned:
             return super()._examined(node, level)
         figure = Figure(node.state, node.player, node)
-        self._sprout(figure, node.pruned)
+        self._add_unexamined(figure, node.pruned)
         return figure
 
     def _stops_early(self, row: list[Figure]) -> bool:
@@ -96,39 +96,39 @@ class RoundsStory(Story):
                 self.entered[figure] = last
                 self._count(figure, tally.visits, tally.total, last)
 
-    def _round(self, step: int, told: Round) -> None:
+    def _round(self, step: int, record: Round) -> None:
         figures = self.picture.figures
-        path = [figures[tally] for tally, _, _ in told.backed_up]
+        path = [figures[tally] for tally, _, _ in record.backed_up]
         words = [f"Round {step}."]
-        words += [self._selection(each, told) for each in told.selections]
-        if told.expanded:
+        words += [self._selection(each, record) for each in record.selections]
+        if record.expanded:
             words.append(f"Add {path[-1].name}.")
         played = [path[-1]]
-        for action in told.playout:
+        for action in record.playout:
             played.append(_child(played[-1], action))
-        if told.playout:
+        if record.playout:
             names = ", ".join(each.name for each in played[1:])
-            words.append(f"The playout goes to {names}, and gets {number(told.utility)}.")
+            words.append(f"The playout goes to {names}, and gets {number(record.utility)}.")
         else:
-            words.append(f"It is a leaf, worth {number(told.utility)}.")
-        totals = [f"{figures[t].name} {_tally(total, n)}" for t, n, total in told.backed_up[::-1]]
+            words.append(f"It is a leaf, worth {number(record.utility)}.")
+        totals = [f"{figures[t].name} {_tally(total, n)}" for t, n, total in record.backed_up[::-1]]
         self._say(" ".join([*words, f"Back up: {', '.join(totals)}."]), path[-1])
-        for tally, visits, total in told.backed_up:
+        for tally, visits, total in record.backed_up:
             self.entered.setdefault(figures[tally], step)
             self._count(figures[tally], visits, total, step)
         for figure in path + played[1:]:
             self._played.setdefault(figure, []).append(step)
 
-    def _selection(self, selection: Selection, told: Round) -> str:
+    def _selection(self, selection: Selection, record: Round) -> str:
         figures = self.picture.figures
         chosen = figures[selection.chosen].name
-        parent = told.backed_up[told.selections.index(selection)][0]
+        parent = record.backed_up[record.selections.index(selection)][0]
         if not selection.scores:
             return f"At {figures[parent].name} chance gives {chosen}."
         scores = ", ".join(f"{figures[each].name} {score:.2f}" for each, score in selection.scores)
         end = "highest" if parent.state.to_move() is MAX else "lowest"
         return (
-            f"At {figures[parent].name} the scores with exploration {told.exploration:.4g} are "
+            f"At {figures[parent].name} the scores with exploration {record.exploration:.4g} are "
             f"{scores}: take the {end}, {chosen}."
         )
 

@@ -27,7 +27,7 @@ Style = Literal["plain", "dashed", "bold", "solid", "left"]
 
 @dataclass(frozen=True)
 class TreeShape:
-    """Seen from step `start` until step `end`. An ellipse's points are its centre and radii."""
+    """A mark, seen from step `start` until step `end`. An ellipse has a centre and radii."""
 
     kind: Kind
     points: tuple[Point, ...]
@@ -63,7 +63,7 @@ class TreeScene:
                 self._window(figure)
 
     def still(self) -> list[TreeShape]:
-        """What is printed: the last step, or for a blank the time before the first."""
+        """Return the marks to print: those of the last step or, for a blank, of step 0."""
         step = 0 if self.picture.blank else len(self.story.steps)
         return [mark for mark in self.marks if mark.start <= step < mark.end]
 
@@ -74,7 +74,7 @@ class TreeScene:
         return place.x, place.bottom + RING + 4
 
     def along(self, parent: Figure, child: Figure, share: float) -> Point:
-        """A point of the branch: 0 is at the parent and 1 at the child."""
+        """Return a point on a branch. A `share` of 0 is at the parent, and 1 at the child."""
         upper, lower = self.layout.places[parent], self.layout.places[child]
         return (
             upper.x + share * (lower.x - upper.x),
@@ -88,7 +88,7 @@ class TreeScene:
             self.marks.append(TreeShape("text", (at,), role, style, start, end, text))
 
     def _outline(self, kind: Kind, points: tuple[Point, ...], role: str, figure: Figure) -> None:
-        """Something that is dashed while its node is outside the search."""
+        """Add a mark that is dashed while its node is not part of the search."""
         start, end = self.story.dashed(figure)
         spans: list[tuple[Style, float, float]]
         spans = [("plain", 0, start), ("dashed", start, end), ("plain", end, inf)]
@@ -155,7 +155,7 @@ class TreeScene:
             self._text(text, centre, "running" if end < inf else "value", "plain", start, end)
 
     def _window(self, figure: Figure) -> None:
-        """α and β on the node's left, with each old value struck out as on paper."""
+        """Add α and β on the node's left, with each old value struck out as on paper."""
         place, story = self.layout.places[figure], self.story
         left = place.x - place.width / 2 - place.window
         for letter, edge, offset in (("α", "alpha", -TOUCH / 2), ("β", "beta", TOUCH / 2)):

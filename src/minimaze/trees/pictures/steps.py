@@ -1,4 +1,4 @@
-"""The search told line by line, with the comparison behind each cut."""
+"""The steps of a search in words, with the comparison behind each cut."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -45,15 +45,15 @@ class Story:
         return self.steps[step - 1].text
 
     def dashed(self, figure: Figure) -> tuple[float, float]:
-        """From which step and until which the node is drawn in dashes."""
+        """Return the steps between which the node is drawn in dashes."""
         return self.crossed.get(figure, inf), inf
 
     def thick(self, figure: Figure) -> list[tuple[float, float]]:
-        """From which steps and until which the branch to the node is drawn thick."""
+        """Return the ranges of steps in which the branch to the node is drawn thick."""
         return [(len(self.steps), inf)] if figure in self._best else []
 
     def values(self, figure: Figure) -> list[Shown]:
-        """What is written for the node in turn, beyond a leaf's given value."""
+        """Return the values that an inner node shows in turn."""
         if not figure.node or not figure.children:
             return []
         times = [*(self.passed[child] for child in figure.searched), self.closed[figure], inf]
@@ -65,7 +65,7 @@ class Story:
         return len(self.steps)
 
     def _tell(self, figure: Figure, reasons: dict[str, str]) -> None:
-        """`reasons` says why α and β are what they are."""
+        """Add the steps of a subtree. `reasons` says why α and β have their values."""
         node = figure.node
         if not node or not figure.searched:
             return
@@ -89,7 +89,7 @@ class Story:
         self.closed[figure] = self._say(_verdict(figure, node), figure)
 
     def _below_chance(self, figure: Figure, child: Figure) -> dict[str, str]:
-        """Tell how a chance node's window gives its child's, and return those reasons."""
+        """Add a step that explains the α and β of a chance node's child, and return the reasons."""
         node, below, reasons = figure.node, child.node, {}
         if not (node and below and node.bounds and child.searched):
             return {}
@@ -140,7 +140,7 @@ class Story:
 
 
 def choice(child: Figure) -> str:
-    """A move in words: by its own name, by where it leads, or both."""
+    """Describe a move by its name, by where it leads, or by both."""
     if child.move and child.label and child.move != child.label:
         return f"{child.move}, to {child.name.removesuffix(f' [after {child.move}]')}"
     return child.move or f"to {child.name}"
@@ -152,7 +152,7 @@ def _moved_edge(node: Node, seen: int) -> str:
 
 
 def _updates(node: Node) -> Iterator[str]:
-    """What each child's value does to the node's."""
+    """Describe how each child's value changes the node's value."""
     if node.player is CHANCE:
         for chance, now in zip(node.chances, node.updates, strict=False):
             yield f"times {number(chance)}, it brings the sum to {number(now.value)}"
@@ -171,7 +171,7 @@ def _updates(node: Node) -> Iterator[str]:
 
 
 def _range_so_far(node: Node, seen: int) -> str:
-    """What a chance node can still be worth, if that is known and children are left."""
+    """Describe what a chance node can still be worth, if children are left and that is known."""
     if not node.bounds or seen == len(node.chances):
         return ""
     least, most = node.span(seen)

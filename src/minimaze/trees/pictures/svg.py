@@ -21,7 +21,7 @@ NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def svg_document(pictures: Sequence[Picture], title: str = "") -> str:
-    """The pictures, one below another."""
+    """Draw the pictures one below another."""
     scenes = [TreeScene(picture) for picture in pictures]
     width = max(text_width(title) + 2 * MARGIN, *(scene.layout.width for scene in scenes))
     top: float = MARGIN + LINE if title else 0

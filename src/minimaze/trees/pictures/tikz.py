@@ -26,7 +26,7 @@ PLAIN_LETTERS = "ßæÆœŒøØ¡¿–—‘’“”…"
 
 
 def tikz_document(pictures: Sequence[Picture], title: str = "") -> str:
-    """A blank or a tree with a title is a sheet, on A4. Any other gets paper of its own size."""
+    """Write the document. A blank or a titled tree is on A4, and any other on its own size."""
     if title or pictures[0].title or pictures[0].blank:
         room, trees = paper.on_paper(pictures)
         size = A4 if room == paper.LANDSCAPE else A4[::-1]
@@ -96,7 +96,7 @@ def _command(mark: TreeShape, unit: float) -> str:
 
 
 def escape(text: str) -> str:
-    """LaTeX that prints the text as typed, in the typewriter font, which has all of ASCII."""
+    """Return LaTeX that prints the text as typed, in the typewriter font."""
     return "".join(map(_letter, unicodedata.normalize("NFC", text)))
 
 
