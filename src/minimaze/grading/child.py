@@ -3,12 +3,10 @@
 Jobs arrive, and messages leave, as JSON. A job's last message has the key "done".
 """
 
-import errno
 import io
 import json
 import os
 import random
-import re
 import reprlib
 import sys
 import threading
@@ -25,11 +23,9 @@ from minimaze.course import names
 from minimaze.course.state import GameState
 from minimaze.diagnosis import treestate
 from minimaze.diagnosis.state_trees import StateTree
-from minimaze.errors import UnknownNameError
 from minimaze.grading import borrowing
-from minimaze.grading.ghosts import ChangedEngineError, GhostTeam, engine_parts
-from minimaze.grading.process import Fault
-from minimaze.grading.results import FaultKind
+from minimaze.grading.faults import Fault, FaultKind, InputError, MissingAgentError, fault_of
+from minimaze.grading.ghosts import GhostTeam, engine_parts
 from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.pacman.courses import COURSES
 from minimaze.pacman.edition import Edition, edition_from_json
@@ -40,36 +36,8 @@ from minimaze.play.match import Match
 from minimaze.usercode import loader, tracebacks
 from minimaze.usercode.randomness import protect_games
 
-MAX_FAULT = 3_000
 NEWS_SECONDS = 0.2
 NOT_GIVEN = Edition()
-
-
-class InputError(EOFError):
-    pass
-
-
-class MissingAgentError(Exception):
-    pass
-
-
-class TimeIsUp(BaseException):
-    """Raised in code that runs in the grader's own process, and so cannot be killed."""
-
-
-KINDS: dict[type[BaseException], FaultKind] = {
-    NotImplementedError: FaultKind.STUB,
-    RecursionError: FaultKind.RUNAWAY_RECURSION,
-    MemoryError: FaultKind.OUT_OF_MEMORY,
-    SystemExit: FaultKind.EXIT_CALLED,
-    InputError: FaultKind.INPUT_CALLED,
-    TimeIsUp: FaultKind.TOO_SLOW,
-    ChangedEngineError: FaultKind.CHANGED_ENGINE,
-    MissingAgentError: FaultKind.MISSING,
-    UnknownNameError: FaultKind.MISSING,  # such as the function that evalFn names
-    treestate.PacmanOnlyError: FaultKind.PACMAN_ONLY_METHOD,
-    treestate.NoEvaluationError: FaultKind.EARLY_EVALUATION,
-}
 
 
 class Keyboard(io.TextIOBase):
@@ -143,7 +111,7 @@ class Jobs:
             getattr(self, job.pop("job"))(**job)
         except BaseException as error:
             with borrowing.lifted():
-                fault = _fault(error, self.path.resolve().parent)
+                fault = fault_of(error, self.path.resolve().parent)
         if name := borrowing.take_borrowed():
             message = f"Your code hands its work to minimaze's own {name}."
             fault = Fault(FaultKind.BORROWED_CODE, message)
@@ -291,41 +259,6 @@ def _returned(action: object) -> dict[str, Any]:
         "action": action[:200] if isinstance(action, str) else None,
         "shown": reprlib.repr(action),
     }
-
-
-def _fault(error: BaseException, folder: Path) -> Fault:
-    """Describe an exception of the student's code, which lies in `folder`."""
-    if isinstance(error, tracebacks.UserCodeError):
-        if not error.__cause__:
-            return Fault(FaultKind.NO_ACTION, str(error))
-        error = error.__cause__
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return Fault(FaultKind.DISK_FULL, str(error))
-    kind = next(
-        (kind for cause, kind in KINDS.items() if isinstance(error, cause)), FaultKind.CRASH
-    )
-    if kind in (FaultKind.MISSING, FaultKind.CHANGED_ENGINE):
-        return Fault(kind, str(error))
-
-    frames = tracebacks.users_frames(error)
-    places = [(frame.filename, frame.lineno) for frame in frames]
-    if isinstance(error, SyntaxError):
-        places.append((error.filename or "", error.lineno))
-    own = [(Path(name), line) for name, line in places if Path(name).is_relative_to(folder)]
-    file, line = (own[-1][0].relative_to(folder).as_posix(), own[-1][1]) if own else ("", None)
-
-    def tidy(text: str) -> str:
-        text = text.replace("PacmanOnlyError", "AttributeError").replace(f"{folder}{os.sep}", "")
-        return text if len(text) < MAX_FAULT else f"{text[: MAX_FAULT - 500]}\n...{text[-500:]}"
-
-    text = tracebacks.describe(error).removeprefix("your code failed.\n")
-    text = re.sub(r"(?m)^ *[~^]+\n(?=  File )", "", text)  # only the last frame needs its marks
-    if kind is FaultKind.RUNAWAY_RECURSION:
-        where = f" in {frames[-1].name} ({Path(file).name}, line {line})" if own else ""
-        text = f"RecursionError: the calls never stop{where}."
-    elif kind is FaultKind.EXIT_CALLED:
-        text += "\nYour code called sys.exit()."
-    return Fault(kind, tidy(text), file, line, tidy(tracebacks.summary(error)))
 
 
 def main() -> None:

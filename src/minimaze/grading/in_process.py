@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.grading import borrowing
-from minimaze.grading.child import Channel, Jobs, Keyboard, TimeIsUp
+from minimaze.grading.child import Channel, Jobs, Keyboard
+from minimaze.grading.faults import TimeIsUp
 from minimaze.grading.process import Fault, Reply, Student
 from minimaze.grading.results import FaultKind
 from minimaze.usercode.limits import Limits
