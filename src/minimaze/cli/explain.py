@@ -6,15 +6,28 @@ minimaze explain recorded-game-1.json --move 12 -p multiAgents.py      for your 
 """
 
 import argparse
+from pathlib import Path
 
-from minimaze.cli._recordings import add_recording_flags
-from minimaze.common.flagtypes import whole
+from minimaze.common.flagtypes import CommaList, whole
 from minimaze.common.options import parse_options
 from minimaze.common.words import counted
 from minimaze.pacman.recording import check_move, load_recording, rounds
 from minimaze.play.reasons import Reasons
 from minimaze.play.sources import recorded_agent
 from minimaze.views.board.card import card_text
+
+
+def add_recording_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments that `explain` and `replay` share."""
+    parser.add_argument("file", type=Path, metavar="FILE", help="a game saved by minimaze play -r")
+    parser.add_argument(
+        "-p", "--pacman", metavar="AGENT",
+        help="your own agent, if it played: FILE.py, CLASS or FILE.py:CLASS. This runs its code",
+    )  # fmt: skip
+    parser.add_argument(
+        "-a", "--agentArgs", action=CommaList, metavar="OPTIONS",
+        help="recorded options that you allow to run code",
+    )  # fmt: skip
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from minimaze.cli._recordings import add_recording_flags
+from minimaze.cli.explain import add_recording_flags
 from minimaze.common.flagtypes import decimal
 from minimaze.common.outputs import check_outputs, protect_inputs, save_output
 from minimaze.common.progress import notice, progress
@@ -105,7 +105,7 @@ def _reasons(recording: Recording, options: argparse.Namespace) -> Reasons:
 
 
 def _moves(game: Game, options: argparse.Namespace) -> range:
-    """A range may run past the end of the game, but must start inside it."""
+    """Return the moves to show. They may run past the game's end, but must start inside it."""
     every = range(1, game.pacman_moves + 1)
     if not options.moves:
         return every

@@ -71,7 +71,7 @@ class Explanation:
         return next(choice.value for choice in self.choices if choice.action == action)
 
     def line_states(self) -> list[PacmanState]:
-        """`state`, and the state after each move of the line."""
+        """Return `state`, and the state after each move of the line."""
         states = [self.state]
         for number, action in enumerate(self.line):
             states.append(states[-1].successor(number % self.state.num_agents, action))
@@ -81,14 +81,14 @@ class Explanation:
         return replace(self, notes=(*self.notes, *notes))
 
     def evaluated(self, evaluate: Evaluate) -> "Explanation":
-        """With the evaluation at the end of the line, term by term where it has terms."""
+        """Return a copy with the evaluation at the end of the line, and its terms if it has any."""
         end = self.line_states()[-1]
         terms = evaluate.explain(end) if hasattr(evaluate, "explain") else ()
         return replace(self, evaluation=evaluate(end), terms=tuple(terms))
 
 
 def precise(value: float) -> str:
-    """Short, but with enough digits to tell close values apart."""
+    """Return a number as short text, with enough digits to tell close values apart."""
     return f"{float(value) + 0.0:.7g}"
 
 

@@ -41,7 +41,7 @@ class Escape(NamedTuple):
 def last_escape(
     states: Sequence[PacmanState], played: Sequence[str], max_nodes: int = MAX_NODES
 ) -> Escape | None:
-    """For a lost game: `states[i]` is the state in which Pacman made the move `played[i]`."""
+    """Return the last escape in a lost game. In `states[i]`, Pacman played `played[i]`."""
     for margin in MARGINS:
         survives = Survival(states[0].maze, max_nodes).after
         with suppress(LimitError, RecursionError):
@@ -57,10 +57,10 @@ def last_escape(
 
 
 class Survival:
-    """Minimax on the one question of whether he lives.
+    """A minimax search that asks only whether Pacman stays alive.
 
-    With no score to keep, the many ways of pacing about in a trap lead to the same few positions,
-    and each is settled once. Sets of places are bit masks over the maze's spots.
+    Without a score, many lines lead to the same few positions, and each is searched only
+    once. Sets of places are bit masks over the maze's spots.
     """
 
     def __init__(self, maze: Maze, max_nodes: int = MAX_NODES) -> None:
@@ -71,7 +71,7 @@ class Survival:
         self._nodes_left = max_nodes
 
     def after(self, state: PacmanState, action: str, rounds: int) -> bool:
-        """Whether, after his action, he can live out `rounds` whatever the ghosts do."""
+        """Return whether he can stay alive for `rounds` after `action`, whatever the ghosts do."""
         return self._outlasts(state.successor(0, action), 1, rounds)
 
     def _outlasts(self, state: PacmanState, agent: int, rounds: int) -> bool:
@@ -93,12 +93,12 @@ class Survival:
         key = rounds, capsules, dots * could_win, poses[0] >> SPOT_SHIFT, *poses[1:]
         if key not in self._settled:
             self._settled[key] = self._has_clear_path(state, poses, rounds) or any(
-                self._outlasts(step, 1, rounds) for step in _roomiest_first(state)
+                self._outlasts(step, 1, rounds) for step in _farthest_from_ghosts_first(state)
             )
         return self._settled[key]
 
     def _has_clear_path(self, state: PacmanState, poses: list[int], rounds: int) -> bool:
-        """Whether some walk stays where no ghost can be. That spares trying all their moves."""
+        """Return whether some walk stays where no ghost can be. It is quicker than a search."""
         floor = self._floor & ~self._mask(state.capsules)  # one would change how they move
         places, across = 1 << (poses[0] >> SPOT_SHIFT), 2 * self._tables.column
         for moves in range(rounds):
@@ -111,7 +111,7 @@ class Survival:
         return True
 
     def _threat(self, ghost: int, moves: int) -> int:
-        """The places that a ghost in this pose may touch after so many moves."""
+        """Return the places that a ghost in this pose may touch after that many moves."""
         if (ghost, moves) not in self._threats:
             if moves:
                 onward = self._tables.ghost_moves[ghost].values()
@@ -125,7 +125,7 @@ class Survival:
         return sum(1 << self._tables.spot(cell) for cell in cells)
 
 
-def _roomiest_first(state: PacmanState) -> list[PacmanState]:
+def _farthest_from_ghosts_first(state: PacmanState) -> list[PacmanState]:
     steps = [state.successor(0, action) for action in state.legal_actions()]
     return sorted(steps, key=lambda step: -min(_gaps(step), default=0))
 

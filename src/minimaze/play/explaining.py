@@ -53,7 +53,7 @@ class Searcher:
         assert result.trace
         choices = []
         for node in result.trace.children:
-            # A bound cannot tell a tie from a worse move, so those that matter are settled.
+            # A bound cannot tell a tie from a worse move, so those that matter get exact values.
             matters = node.action == found.played or is_same_value(node.value, result.value)
             if node.bound is not Bound.EXACT and matters:
                 choices.append(Choice(node.action, self._after(state, node.action).value))
@@ -133,7 +133,7 @@ def check_search(searchers: Sequence[Searcher], state: PacmanState, played: str)
 
 
 def _is_best_step(searcher: Searcher, found: Explanation) -> bool:
-    """Some searches leave out Stop for the first move only."""
+    """Return whether only Stop beats the move played. Some searches never begin with Stop."""
     if found.best != [STOP]:
         return False
     steps = [choice.action for choice in found.choices if choice.action != STOP]
@@ -144,7 +144,7 @@ def _is_best_step(searcher: Searcher, found: Explanation) -> bool:
 def explain_step(
     state: PacmanState, played: str, actions: Sequence[str], value: Callable[[str], float]
 ) -> Explanation:
-    """For a reflex agent, which values each of its own next steps and looks no further."""
+    """Explain a reflex agent's move. It values each next step, and looks no further."""
     found = from_values(state, played, {action: value(action) for action in actions})
     return replace(found, method="One step ahead", line=(played,), nodes=len(actions))
 

@@ -1,4 +1,4 @@
-"""The reasons for an agent's moves in a game, found in the way that suits the agent."""
+"""Finding the reasons for an agent's moves in a game, whatever kind of agent it is."""
 
 import copy
 import io
@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from minimaze.course import keyboardAgents, multiAgents, pacmanAgents
@@ -34,14 +35,15 @@ from minimaze.search.algorithms import ALGORITHMS, Algorithm
 from minimaze.usercode.tracebacks import users_code
 from minimaze.views.board.card import Card, card
 
-MAX_THREADS = 4  # with more, they only wait for the part that is Python
+MAX_THREADS = 4  # more would only wait for the GIL
+_terms_of = lru_cache(maxsize=1)(Terms)  # so that the file is compiled once for a whole game
 _NO_ESCAPE = "No sure way out of this death was found in the moves before it."
 
 
 class Reasons:
-    """Explains moves with an agent of its own from `make_agent`, so no game is disturbed.
+    """Explains moves with a new agent from `make_agent`, so that a running game is not changed.
 
-    In place of a maker, text says why there are no reasons.
+    `make_agent` may instead be a message, which says why there are no reasons.
     """
 
     def __init__(self, make_agent: Callable[[], Agent] | str, course: Course = WYOMING) -> None:
@@ -51,11 +53,11 @@ class Reasons:
         self._moves_known = 0
 
     def explain(self, game: Game, move: int) -> Explanation:
-        """Why Pacman made his move of that number, counted from 1."""
+        """Return why Pacman made his move of that number, counted from 1."""
         return self._noting_change(self._search_again(game, move))
 
     def _noting_change(self, found: Explanation) -> Explanation:
-        """Code that has been edited since the game cannot be blamed for the game's moves."""
+        """Add a note if the code has changed since the game, and then blame it for nothing."""
         if not isinstance(self._make_agent, RecordedAgent) or not self._make_agent.changed:
             return found
         note = (
@@ -75,7 +77,7 @@ class Reasons:
             return Explanation(state, played, (self._make_agent,))
         if type(self._agent) is _solved("UltimateAgent"):  # ours, which needs no guard
             return _explain_thought(self._agent_before(move, self._make_agent), state, played)
-        ghosts_dice = random.getstate()
+        rng_state = random.getstate()
         try:
             with users_code(), redirect_stdout(io.StringIO()):
                 agent = self._agent_before(move, self._make_agent)
@@ -91,21 +93,21 @@ class Reasons:
                 "explaining. Record a game at a lower depth."
             ) from None
         finally:
-            random.setstate(ghosts_dice)
+            random.setstate(rng_state)
 
     def escape(self, game: Game) -> Escape | None:
-        """His last chance, in a game that ended in his death."""
+        """Return his last chance to live, if the game ended in his death."""
         self._follow(game)
         return self._escape
 
     def hindsight(self, game: Game) -> str:
-        """What there is to say of his last chance, if he died."""
+        """Return a sentence on his last chance to live, if he died."""
         if escape := self.escape(game):
             return str(escape)
         return _NO_ESCAPE if game.ending is Ending.DIED else ""
 
     def card(self, game: Game, move: int, strict: bool = False) -> Card:
-        """The reasons, ready to show. Unless `strict`, a failure to find them is shown instead."""
+        """Return the reasons, ready to show. Unless `strict`, an error is shown, not raised."""
         try:
             found = self.explain(game, move)
         except MinimazeError as error:
@@ -121,7 +123,7 @@ class Reasons:
         return card(found, move)
 
     def cards(self, game: Game, moves: range) -> Iterator[Card]:
-        """A card for each move. Our compiled search leaves Python free, so it runs in threads."""
+        """Yield a card for each move. Our compiled search releases the GIL, so it uses threads."""
         yield from (self.card(game, move) for move in moves[:1])  # which builds the agent
         if len(moves) < 2 or type(self._agent) is not _solved("UltimateAgent"):
             yield from (self.card(game, move) for move in moves[1:])
@@ -148,7 +150,7 @@ class Reasons:
         self._escape = last_escape(self._states, self._played) if died else None
 
     def _agent_before(self, move: int, make_agent: Callable[[], Agent]) -> Any:
-        """An agent that has seen what the real one had, since ours learns how the ghosts play."""
+        """Return an agent that has seen the earlier moves, as ours learns how the ghosts play."""
         if self._agent is None or (_thinks(self._agent) and self._observed >= move):
             agent = make_agent()
             if hasattr(agent, "registerInitialState"):
@@ -162,9 +164,9 @@ class Reasons:
 
 
 def _asked_again(make_agent: Callable[[], Any], found: Explanation) -> Explanation:
-    """A recording knows only the agent's own file, and a file that it imports may have changed.
+    """Call `getAction` again, and do not blame it for a move that it would not make today.
 
-    So `getAction` is not blamed for a move that it would not make today.
+    A recording knows only the agent's own file, and a file that it imports may have changed.
     """
     untouched = random.getstate()
     try:
@@ -187,7 +189,7 @@ def _thinks(agent: Any) -> bool:
 
 
 def _solved(name: str) -> Any:
-    """One of our solved agents; None in a student's kit, which has none."""
+    """Return one of our solved agents, or None in a student's kit, which has none."""
     return getattr(multiAgents, name, None)
 
 
@@ -271,7 +273,7 @@ def _uses_its_evaluation(agent: Any, state: PacmanState) -> bool:
 
 def _with_terms(found: Explanation, function: Any, lines: dict[str, Any]) -> Explanation:
     """Add the terms of a user's function. `lines` has its arguments after each of two lines."""
-    terms = Terms(function)
+    terms = _terms_of(function)
     points = [terms.split(*arguments) for arguments in lines.values()]
     if len(points) < 2 or not all(points):
         return found
@@ -280,7 +282,7 @@ def _with_terms(found: Explanation, function: Any, lines: dict[str, Any]) -> Exp
 
 
 def _algorithms(agent: Agent) -> list[Algorithm]:
-    """The search that the agent's class is named for; if none, those that it may be."""
+    """Return the search that the agent's class is named for, or else those that it may use."""
     for kind in type(agent).__mro__:
         name = kind.__name__.lower().replace("_", "")
         if named := [algorithm for algorithm in reversed(ALGORITHMS) if algorithm in name]:

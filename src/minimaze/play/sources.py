@@ -1,4 +1,4 @@
-"""Whose code played: noting it in a recording, and finding that same code again."""
+"""Saving in a recording which code played, and loading that same code again."""
 
 import hashlib
 import importlib
@@ -28,7 +28,7 @@ _NAMES_CODE = re.compile(r"[.:][^\W\d]")
 
 
 class CodeNotAtHandError(MinimazeError):
-    """The game was played by the user's code, which is not at hand."""
+    """The game was played by the user's code, which was not passed with -p or -a."""
 
 
 class GameRecorder(Watcher):
@@ -55,7 +55,7 @@ class GameRecorder(Watcher):
 
 
 def _visible_options(agent: Any) -> Options:
-    """What can be read off a searching agent that a script built for itself."""
+    """Return the options that can be read from an agent that a script built."""
     function = getattr(agent, "evaluationFunction", None)
     names = [name for name, each in _built_in().items() if each is function]
     seen = {
@@ -67,7 +67,7 @@ def _visible_options(agent: Any) -> Options:
 
 
 def source_of(code: Any, options: Options | None = None, name: str = "") -> AgentSource:
-    """Name a class or function, and the user's file that holds it."""
+    """Return the name of a class or function, and the user's file that holds it."""
     name = name or code.__name__
     if _is_ours(code):
         return AgentSource(name, options=options or {})
@@ -84,7 +84,7 @@ def source_of(code: Any, options: Options | None = None, name: str = "") -> Agen
 
 @dataclass(frozen=True)
 class RecordedAgent:
-    """Calling it makes the agent. `changed` names its code, if that has changed since the game."""
+    """A function that builds the agent. `changed` names any code changed since the game."""
 
     agent: str | type
     options: Options
@@ -97,9 +97,10 @@ class RecordedAgent:
 def recorded_agent(
     recording: Recording, passed: str | None = None, given: Options | None = None
 ) -> RecordedAgent:
-    """A maker of the agent that played. `passed` and `given` are the user's -p and -a.
+    """Return a function that builds the agent that played.
 
-    The user's code runs only if they pass it, and ours never stands in for it.
+    `passed` and `given` are the user's -p and -a.
+    The user's code runs only if they pass it, and ours is never used in its place.
     """
     pacman, evaluation = recording.pacman, recording.evaluation
     options = dict(pacman.options)

@@ -164,9 +164,9 @@ class _Adviser:
             evidence.detail,
             "Each call was given the same random numbers." if self.rater.is_random else "",
         ]
-        if term and term in points[0] and term in points[1]:
-            old, new = (precise(each[term]) for each in points)
-            sentences.append(f"`{term.source}` gave {old} for the first and {new} for the second.")
+        if term and max(map(len, points)) > 1:
+            old, new = (precise(each[term]) if term in each else "nothing" for each in points)
+            sentences.append(f"`{term.source}` added {old} to the first and {new} to the second.")
         table = side_by_side(_walks(probe), points, probe.values())
         advice = self._worded(evidence.cause, " ".join(filter(None, sentences)), cost, term)
         trial = self._trial(term, evidence) if term and may_try else ""

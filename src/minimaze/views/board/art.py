@@ -57,17 +57,17 @@ def agent_colour(agent: int) -> str:
 
 
 def place(maze: Maze, position: Point) -> Point:
-    """Where the middle of a maze's cell lies in a picture."""
+    """Return where the middle of a maze's cell lies in a picture."""
     return position[0] + 0.5, maze.height - position[1] - 0.5
 
 
 def corner(centre: Point, cell: int) -> tuple[int, int]:
-    """The pixel at the top left of a sprite."""
+    """Return the pixel at the top left of a sprite."""
     return round((centre[0] - 0.5) * cell), round((centre[1] - 0.5) * cell)
 
 
 def walls(maze: Maze) -> list[Shape]:
-    """A wide bright line through the wall cells, under a narrower dark one, gives an outline."""
+    """Return the walls: a wide bright line, under a narrow dark one that leaves an outline."""
     lines = []
     across = [[(x, y) for x in range(maze.width)] for y in range(maze.height)]
     for cells in (*across, *zip(*across, strict=True)):
@@ -83,7 +83,7 @@ def walls(maze: Maze) -> list[Shape]:
 
 
 def trails(paths: Sequence[Sequence[Sequence[Point]]]) -> list[Shape]:
-    """Each agent's expected way, as unbroken stretches, with a disc where it ends."""
+    """Return each agent's expected path as lines, with a disc where it ends."""
     shapes: list[Shape] = []
     for agent, stretches in enumerate(paths):
         colour, width = agent_colour(agent), 0.07 if agent else 0.11

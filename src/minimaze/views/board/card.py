@@ -18,7 +18,7 @@ _BOUNDS = {Bound.EXACT: "", Bound.AT_MOST: "at most ", Bound.AT_LEAST: "at least
 
 
 class Card(TypedDict):
-    """Plain data, so that it passes as JSON. `method` heads `actions`, and `leaf` heads `terms`."""
+    """The reasons as JSON data. `method` is the heading of `actions`, and `leaf` of `terms`."""
 
     title: str
     notes: list[str]
@@ -64,7 +64,7 @@ def note_card(title: str, note: str, comparison: Comparison | None) -> Card:
 
 
 def card_text(shown: Card, state: PacmanState, width: int = 80) -> str:
-    """The card for a terminal, with the line drawn on the maze."""
+    """Return the card as text for a terminal, with the line drawn on the maze."""
     rows = [list(row) for row in str(state).splitlines()]
     for agent, stretches in reversed(list(enumerate(shown["paths"]))):
         for x, y in (point for stretch in stretches for point in stretch):

@@ -1,4 +1,4 @@
-"""A stretch of a game as a looping GIF."""
+"""A part of a game as a looping GIF."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ _COLOURS = (
 
 
 def game_gif(states: Sequence[PacmanState], scale: float = 1, frame_time: float = 0.1) -> bytes:
-    """`states` are a round apart, and a round takes `frame_time` seconds."""
+    """Return a GIF of `states`, which are one round, or `frame_time` seconds, apart."""
     maze, cell = states[0].maze, max(2, round(CELL * scale))
     steps = max(1, min(_MAX_FRAMES_A_MOVE, round(1000 * frame_time / _FRAME_MS)))
     times = [frame / steps for frame in range(steps * (len(states) - 1) + 1)]
@@ -60,7 +60,7 @@ def _frames(scenes: list[Scene], cell: int) -> Iterator[Image.Image]:
 
 
 def _palette() -> Image.Image:
-    """Every frame has the same few colours, so only what moves is stored."""
+    """Return the colours of all frames. With one palette, only what moves is stored."""
     ground = Image.new("RGB", (1, 1), art.BACKGROUND)
     shades = [
         Image.blend(ground, Image.new("RGB", (1, 1), colour), step / _BLENDS)

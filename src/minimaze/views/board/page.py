@@ -100,7 +100,7 @@ def game_page(
 
 
 def notebook_frame(game: Game) -> str | None:
-    """The page in a frame of its own, which keeps its script and style from the notebook's."""
+    """Return the page in an iframe, so that its script and style stay out of the notebook."""
     if game.pacman_moves > MAX_MOVES:
         return None
     page = escape(game_page(game, range(1, game.pacman_moves + 1)))
@@ -120,7 +120,10 @@ def _events(states: Sequence[PacmanState], moves: range) -> Iterator[TimelineEve
 
 
 def _frames(states: Sequence[PacmanState], looks: dict[Look, int]) -> list[dict[str, Any]]:
-    """`bite` is Pacman's look on his way into the frame. `ate` counts into the first's food."""
+    """Return what the script draws for each state.
+
+    `bite` is Pacman's look on his way there. `ate` is an index into the first state's food.
+    """
 
     def look_number(look: Look) -> int:
         return looks.setdefault(look, len(looks))
@@ -146,9 +149,9 @@ def _board(start: PacmanState, looks: dict[Look, int]) -> Element:
     definitions = SubElement(board, "defs")
     for look, number in looks.items():
         svg.draw(SubElement(definitions, "g", id=f"look{number}"), art.sprite(look))
-    larder = SubElement(board, "g", id="food")
+    food_group = SubElement(board, "g", id="food")
     for sprite in food(start):
-        svg.draw_sprite(larder, sprite)
+        svg.draw_sprite(food_group, sprite)
     SubElement(board, "g", id="trails")
     actors = SubElement(board, "g", id="actors")
     for _ in range(start.num_agents):

@@ -11,13 +11,13 @@ from minimaze.views.board import art
 from minimaze.views.board.art import Disc, Look, Polygon, Shape
 from minimaze.views.board.scene import Sprite
 
-_MAX_PIXELS = 12_000_000  # to paint at once; smoothing gives way to this
+_MAX_PIXELS = 12_000_000  # to paint at once; a larger picture is smoothed less
 
 
 def paint(
     shapes: Iterable[Shape], cells: tuple[int, int], cell: int, shift: float = 0
 ) -> Image.Image:
-    """The shapes on a clear ground, `cell` pixels to a cell. Drawn large and shrunk, to smooth."""
+    """Paint shapes at `cell` pixels to a cell. They are drawn large and shrunk, to be smooth."""
     smoothing = max(1, min(4, int((_MAX_PIXELS / cells[0] / cells[1]) ** 0.5 / cell)))
     scale = cell * smoothing
     image = Image.new("RGBA", (cells[0] * scale, cells[1] * scale))

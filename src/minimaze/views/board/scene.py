@@ -1,4 +1,4 @@
-"""What stands where at one moment of a game."""
+"""The sprites, and their places, at one moment of a game."""
 
 from collections.abc import Sequence
 from math import ceil, floor, pi, sin
@@ -24,7 +24,7 @@ class Scene(NamedTuple):
 
 
 def is_flashing(scared_timer: int) -> bool:
-    """A ghost whose fright is ending is white for two moves in every four."""
+    """Return whether a scared ghost is white: two moves in four, as its timer runs out."""
     return 0 < scared_timer <= FLASH_MOVES and scared_timer % 4 in (0, 3)
 
 
@@ -34,7 +34,7 @@ def food(state: PacmanState) -> list[Sprite]:
 
 
 def scene(states: Sequence[PacmanState], time: float = 0) -> Scene:
-    """The moment `time` rounds after the first of `states`, which are a round apart."""
+    """Return the scene `time` rounds after the first of `states`, which are a round apart."""
     before, after, part = states[floor(time)], states[ceil(time)], time % 1
     state = before if part < 0.5 else after
 

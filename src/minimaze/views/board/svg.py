@@ -19,7 +19,7 @@ _MIN_TEXT_CELLS = 16
 
 
 def state_svg(state: PacmanState, shown: Card | None = None, scale: float = 1) -> str:
-    """The position and its score; with a card, also the expected line and the reasons."""
+    """Draw the position and its score. With a card, add the expected line and the reasons."""
     maze = state.maze
     width = max(maze.width, _MIN_TEXT_CELLS) if shown else maze.width
     words = [f"Score {state.score:.0f}"]
@@ -55,7 +55,7 @@ def maze_svg(maze: Maze) -> str:
 
 
 def canvas(maze: Maze, width: float, height: float) -> Element:
-    """The background and the walls. A unit is a cell."""
+    """Draw the background and the walls. A unit is a cell."""
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width:g} {height:g}")
     SubElement(svg, "rect", width=f"{width:g}", height=f"{height:g}", fill=art.BACKGROUND)
     draw(svg, art.walls(maze))
