@@ -130,7 +130,9 @@ def _death(probe: Probe, routes: Routes) -> Evidence:
     if probe.state.capsules and _gain(control := probe.but(capsules=0)) > 0:
         return Evidence("capsule-hover", probe, WITHOUT_CAPSULES, blames=True, control=control)
     calm = _with_level_ghosts(probe, routes)
-    if (is_dead or probe.gain() == 0) and (value := _better_value(calm)) > chosen:
+    value, a_dot = _better_value(calm), probe.state.maze.rules.dot_points
+    both_are_feared = chosen == better and value > better + a_dot
+    if both_are_feared or (is_dead and value > chosen):
         detail = f"With the ghosts put far away, the second was worth {precise(value)}."
         return Evidence("death-tie", probe, detail, blames=True, control=calm)
     if isinf(chosen) and chosen == better:

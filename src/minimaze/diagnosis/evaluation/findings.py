@@ -164,7 +164,9 @@ class _Adviser:
             evidence.detail,
             "Each call was given the same random numbers." if self.rater.is_random else "",
         ]
-        if term and max(map(len, points)) > 1:
+        if term and len(points[1]) == 1 and term not in points[0]:
+            sentences.append(f"The second is the `{term.source}` of line {term.line}.")
+        elif term and max(map(len, points)) > 1:
             old, new = (precise(each[term]) if term in each else "nothing" for each in points)
             sentences.append(f"`{term.source}` added {old} to the first and {new} to the second.")
         table = side_by_side(_walks(probe), points, probe.values())

@@ -237,10 +237,10 @@ def bare_incidents(losses: dict[Kind, list[Loss]], games: Sequence[Game]) -> lis
 
 
 def costliest(losses: list[Loss], games: Sequence[Game]) -> Incident:
-    """Return the costliest of some losses of one kind. A trap is shown at his last way out."""
+    """Return the costliest of some losses of one kind. A death is shown at his last way out."""
     loss = max(losses, key=lambda loss: loss.points)
     moment = loss.moments[0]
-    if loss.kind is Kind.TRAP:
+    if loss.kind in (Kind.DEATH, Kind.TRAP):
         game, nodes = games[moment.game - 1], sum(len(game.moves) for game in games)
         if escape := last_escape(rounds(game), game.moves[:: game.start.num_agents], nodes):
             moment = moment._replace(move=escape.move, observed=str(escape))
