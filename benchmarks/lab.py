@@ -1,4 +1,4 @@
-"""The lab in Chromium: how soon it is ready, how soon it grades, and the engine's speed there.
+"""The lab in Chromium: its size, how soon it is ready and grades, and the engine's speed.
 
 python benchmarks/lab.py
 """
@@ -45,7 +45,7 @@ class CountAgent(Agent):
 
 
 def until_ready(page, action):
-    """Seconds from the action until the status line says Ready."""
+    """Return the seconds from the action until the status line says Ready."""
     started = time.perf_counter()
     action()
     page.wait_for_function("document.getElementById('status').textContent == 'Ready'")
@@ -70,7 +70,7 @@ def time_the_lab(page, folder):
             loads.append(until_ready(page, page.reload))
             seconds.append(grade(page, "q2"))
     for label, seconds in [
-        ("ready after a warm load", loads),
+        ("ready after a warm load (the aim is 5 s)", loads),
         ("alpha-beta graded, first run after a load, right", right),
         ("alpha-beta graded and diagnosed, first run after a load, wrong", wrong),
     ]:
@@ -94,6 +94,8 @@ def main():
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder = Path(name)
         print("built in", measure("lab", "-o", "site", folder=folder))
+        size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+        print(f"size: {size / 1e6:.1f} MB (the aim is under 25)")
         server = open_server(folder, 0)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         quiet = ["--disable-background-networking", "--disable-component-update"]

@@ -83,6 +83,7 @@ class Student:
         self.page.wait_for_function(IDLE)
 
     def tab(self, name):
+        self.keys(["Escape"])  # a test that failed may have left a dialog open
         self.page.get_by_role("tab", name=name).click()
 
     def write(self, code):

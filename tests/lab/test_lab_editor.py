@@ -225,7 +225,6 @@ def test_nothing_replaces_or_removes_a_file_unasked_and_helpers_are_one_download
 def test_work_of_the_last_release_opens_whole_and_the_browser_is_asked_to_keep_it(browser, url):
     stored = json.loads(Path(__file__).with_name("work-1.1.json").read_bytes())
     with driving.profile(browser) as profile:
-        profile.add_init_script("navigator.storage.persist = async () => { window.asked = true }")
         student = Student(profile, url, python=False)
         for part, text in stored.items():
             key = f"minimaze-lab:wyoming:/courses/wyoming/:{part}"
@@ -239,6 +238,7 @@ def test_work_of_the_last_release_opens_whole_and_the_browser_is_asked_to_keep_i
         student.page.get_by_role("radio", name="Graded q1").check()
         student.sees("#version-text", "# first")
         student.press("Cancel")
+        student.script("void (navigator.storage.persist = async () => { window.asked = true })")
         student.write("# new")
         assert student.script("window.asked")
 

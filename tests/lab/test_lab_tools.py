@@ -36,6 +36,25 @@ question = [
   { name = "report", points = 2, by_hand = true },
 ]
 """
+COACHED = """
+version = 1
+[[question]]
+name = "q3"
+points = 6
+agent = "AlphaBetaAgent"
+options = { evalFn = "better", depth = 1 }
+maze = "smallClassic"
+games = 4
+bands = [[-inf, 3], [1500, 6]]
+"""
+DITHERER = """
+def better(state):
+    here, dots = state.getPacmanPosition(), state.getFood().asList()
+    to_dot = min((util.manhattanDistance(here, dot) for dot in dots), default=0)
+    worth = state.getScore()
+    worth += 120 / (to_dot + 1)
+    return worth
+"""
 COUNTING = """
 class Counting(AlphaBetaAgent):
     def registerInitialState(self, state):  # its fourth game never ends
@@ -164,6 +183,7 @@ def test_an_instructors_tests_give_the_command_lines_marks(student, host, comman
     student.page.click('[data-name="q1"] .to-report')
     report = student.page.frame_locator("#report-page iframe")
     expect(report.locator(".stepper .source").first).to_be_in_viewport(timeout=PATIENCE)
+    expect(report.locator('[data-go="next"]').first).to_be_focused(timeout=PATIENCE)
     first_words = report.locator(".now").first.inner_text()
     student.page.keyboard.press("Home")
     expect(report.locator(".now").first).not_to_have_text(first_words, timeout=PATIENCE)
@@ -182,7 +202,7 @@ def test_results_and_settings_survive_other_runs_and_a_reload_and_go_stale(stude
     assert card.locator(".score").inner_text() == "0 / 3"
     card.get_by_role("button", name="line").click()
     student.sees("#mark-note", "dpeth")
-    assert not student.page.is_visible("#stale")
+    assert not card.get_by_text("Stale").is_visible()
 
     student.keys("x")
     assert card.get_by_text("Stale").is_visible()
@@ -194,6 +214,21 @@ def test_results_and_settings_survive_other_runs_and_a_reload_and_go_stale(stude
     student.press("Versions")
     student.sees("#version-list label", re.compile(r"q1: 0/3.*q2: 3/4, mean \d+"))
     student.press("Cancel")
+
+
+def test_advice_marks_its_line_and_opens_as_a_replay(shared_profile, host, tmp_path, monkeypatch):
+    (tmp_path / "assignment.toml").write_text(COACHED)
+    monkeypatch.chdir(tmp_path)
+    driving.build(host.root / "coached")
+    student = Student(shared_profile, f"{host.url}/coached/")
+    card = student.grade("q3", students.HEAD + students.agent("single") + DITHERER)
+    assert "Average score" in card.locator(".ledger").inner_text()
+    student.sees(".cm-line.advice", "120 / (to_dot + 1)")
+    watch = card.get_by_role("button", name="Watch game").first
+    move = watch.inner_text().split()[-1]
+    watch.click()
+    student.page.frame_locator("#report-page iframe").get_by_text(f"move {move}").first.wait_for()
+    student.page.close()
 
 
 def test_a_helper_is_imported_afresh_and_prints_are_shown_as_text(student):
@@ -329,6 +364,7 @@ def test_the_homeworks_first_and_last_problems_are_checked(student):
     student.page.fill('[name="limit"]', "9")
     student.run("Practise Seven")
     assert "up to 9" in student.page.frame_locator("#tree-page iframe").locator("h1").inner_text()
+    expect(student.page.frame_locator("#tree-page iframe").locator("label")).to_contain_text("1")
     student.page.reload()
 
 

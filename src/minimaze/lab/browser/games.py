@@ -14,7 +14,7 @@ from minimaze.common.options import parse_options
 from minimaze.course.game import Agent
 from minimaze.course.state import GameState
 from minimaze.errors import MinimazeError
-from minimaze.lab.browser.session import Form, Outcome, Session
+from minimaze.lab.browser.session import Form, Outcome, Session, whole_number
 from minimaze.pacman import Game, Maze, load_maze
 from minimaze.pacman.directions import STOP
 from minimaze.pacman.game import Watcher
@@ -27,6 +27,7 @@ from minimaze.views.board.page import MAX_MOVES, game_page
 from minimaze.views.board.scene import food, scene
 
 FRAME_SECONDS = 0.1
+IMPORT_SECONDS = 10
 _steered: dict[Session, tuple["SteeredAgent", Match, Game]] = {}
 
 
@@ -63,7 +64,7 @@ class _LiveBoard(Watcher):
 def list_players(session: Session) -> Outcome:
     """Run the student's files, and return the classes that can play Pacman or a ghost."""
     players: dict[str, list[str]] = {"agents": [], "ghosts": []}
-    with clean_slate():
+    with clean_slate(), session.time_limit(IMPORT_SECONDS):
         for file in session.files:
             module = import_file(Path(file))
             for name, member in vars(module).items():
@@ -99,18 +100,18 @@ def play_many(session: Session, form: Form, versions: list[dict[str, str]]) -> O
     """Play the arena's games with each version of the files, and tell the page of each seed's."""
     lineup = _lineup(session, form)
     _check_options(lineup)
-    seeds = arena.game_seeds(int(form["seed"]), _number(form["games"]))
+    seeds = arena.game_seeds(int(form["seed"]), whole_number(form["games"]))
     for number, seed in enumerate(seeds):
         session.tell(doing=f"Game {number + 1} of {len(seeds)}", done=number / len(seeds))
         played = []
         for files in versions:
             session.write_files(files)
-            with clean_slate():
-                game = lineup.match(catch_errors=True, seed=seed).play()
-            if game.error and not game.moves:
-                return session.failure(game.error)
-            error = game.error.replace(f"{session.folder}/", "")
-            played.append(arena.outcome_of(game)._replace(error=error))
+            try:
+                played.append(_play_one(session, lineup, seed))
+            except MinimazeError as error:
+                if files is versions[-1]:
+                    raise
+                return {"error": f"The earlier version cannot play. {error}"}
         session.tell(number=number, played=played)
     return {}
 
@@ -159,17 +160,23 @@ def steer(session: Session, wish: str) -> Outcome:
 def _lineup(session: Session, form: Form) -> Lineup:
     maze, options = load_maze(form["maze"]), parse_options(form["options"])
     maze = Maze(str(maze), form["maze"], rules=maze.rules)  # named without its path
-    ghosts = _number(form["ghosts"])
+    ghosts = whole_number(form["ghosts"])
     return Lineup(maze, form["agent"], options, form["ghost"], ghosts, session.course)
 
 
-def _number(field: str) -> int:
-    """Return the whole number in a field. A browser also lets 2.0 and 1e2 through."""
-    return int(float(field))
+def _play_one(session: Session, lineup: Lineup, seed: int) -> arena.Outcome:
+    with clean_slate():
+        game = lineup.match(catch_errors=True, seed=seed).play()
+    error = game.error.replace(f"{session.folder}/", "")
+    if error and not game.moves:
+        raise MinimazeError(error)
+    return arena.outcome_of(game)._replace(error=error)
 
 
 def _check_options(lineup: Lineup) -> None:
     """Blame the form if the agent can be made without its options, but not with them."""
+    if not lineup.options:
+        return
     with clean_slate():
         try:
             build_pacman(lineup.pacman, lineup.options)

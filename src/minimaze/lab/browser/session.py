@@ -1,17 +1,26 @@
 """What every job can use: the course's settings, the student's files, and messages to the page."""
 
 import json
+import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from minimaze.errors import MinimazeError
+from minimaze.grading.in_process import TimeIsUp
 from minimaze.pacman.courses import COURSES
 from minimaze.usercode.loader import install_modules
 
 Outcome = dict[str, Any]  # JSON for the page; web/protocol.ts has its fields
 Form = dict[str, str]  # the fields of one of the page's forms
+
+
+def whole_number(field: str) -> int:
+    """Return the whole number in a form's field. A browser also lets 2.0 and 1e2 through."""
+    return int(float(field))
 
 
 class Session:
@@ -34,6 +43,17 @@ class Session:
     def tell(self, **news: object) -> None:
         """Send news to the page while the job runs."""
         self._tell(json.dumps(news))
+
+    @contextmanager
+    def time_limit(self, seconds: float) -> Iterator[None]:
+        """End the student's code in this block if it takes too long."""
+        self.alarm(seconds)
+        try:
+            yield
+        except TimeIsUp:
+            raise MinimazeError(f"your code ran for more than {seconds:g} seconds.") from None
+        finally:
+            self.alarm(math.inf)
 
     def write_files(self, files: dict[str, str]) -> None:
         """Write the student's files beside the course's, in place of the last run's."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from minimaze.errors import MinimazeError
-from minimaze.lab.browser.session import Form, Outcome, Session
+from minimaze.lab.browser.session import Form, Outcome, Session, whole_number
 from minimaze.search import CHANCE, MAX, Player
 from minimaze.trees import homework, recipes, reports
 from minimaze.trees.notations import parse_tree, read_shape
@@ -49,9 +49,11 @@ def _written(value: object) -> str:
 
 def work_tree(session: Session, form: Form, blank: bool = False) -> Outcome:
     """Return the page of the worked tree, and the command's notices."""
-    depth = int(float(form["depth"])) if form["depth"] else None
-    rules: dict[str, Any] = {name: form[name] for name in ("algorithm", "order", "ties")}
-    options = reports.TreeOptions(**rules, depth=depth, blank=blank)
+    flags: dict[str, Any] = {name: form[name] for name in ("algorithm", "order", "ties")}
+    flags |= {name: name in form for name in ("deepen", "prune_chance")}
+    flags |= {name: whole_number(form[name]) for name in ("depth", "rounds", "seed") if form[name]}
+    bounds = [float(bound) for bound in form["bounds"].split()] or None
+    options = reports.TreeOptions(**flags, bounds=bounds, blank=blank)
     report = reports.work_tree(form["tree"], options, NAME)
     page = report.page()  # which has the summary, and hides it during practice
     return {
@@ -81,4 +83,4 @@ def check_duel(session: Session, form: Form) -> Outcome:
 def practise_seven(session: Session, form: Form) -> Outcome:
     """Return the page on which the student works the homework's problem 5."""
     steps = [int(step) for step in form["steps"].replace(",", " ").split()]
-    return {"page": homework.seven_page(int(float(form["limit"])), steps)}
+    return {"page": homework.seven_page(whole_number(form["limit"]), steps)}

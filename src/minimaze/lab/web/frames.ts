@@ -48,8 +48,8 @@ export class PageFrame {
     });
   }
 
-  /** Show a page, or nothing. With `focus`, the page gets the keyboard once it has loaded. */
-  show(page?: string, focus = false): void {
+  /** Show a page, or nothing. */
+  show(page?: string): void {
     this.holder.replaceChildren();
     if (!page) return;
     const frame = make("iframe", { title: this.holder.dataset.title ?? "" });
@@ -58,7 +58,6 @@ export class PageFrame {
     // Without a base of its own, a link within the page would load the lab into the frame.
     const head = `<head><base href="about:srcdoc"><script>(${connect})(${stored})</script>`;
     frame.srcdoc = page.replace("<head>", () => head);
-    if (focus) frame.onload = () => frame.focus();
     this.holder.append(frame);
   }
 

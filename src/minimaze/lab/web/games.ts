@@ -25,6 +25,8 @@ const MAX_SEED = 1_000_000;
 /** Fill a list with choices, and keep the chosen one if it is still there. */
 function offer(parent: HTMLElement, choices: [value: string, label: string][], wanted = ""): void {
   const select = parent.closest("select") as HTMLSelectElement;
+  if (parent.dataset.choices === `${choices}`) return; // the list may be open
+  parent.dataset.choices = `${choices}`;
   parent.replaceChildren(...choices.map(([value, label]) => make("option", { value }, label)));
   select.value = wanted;
   if (select.selectedIndex < 0) select.selectedIndex = 0;
@@ -38,6 +40,7 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
   const saved = () => memory.get<Form>("game-form") ?? {};
   let shown: Run | undefined;
   let manyGames: Run | undefined;
+  let chosenVersion = ""; // until the student chooses one, it is the newest
   let listedStamp = "";
   let listing = Promise.resolve();
 
@@ -57,6 +60,7 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
     listing = python
       .run("games.list_players", { files: editor.files })
       .then(({ players, error }) => {
+        if (error === STOPPED) listedStamp = "";
         if (players) memory.set("players", players);
         byId("players-fault").textContent = error === STOPPED ? "" : (error ?? "");
         offerPlayers();
@@ -74,7 +78,7 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
     offer(
       select,
       versions.map((each) => [`${each.time}`, label(each)]),
-      select.value,
+      chosenVersion,
     );
     byId("comparing").hidden = !versions.length;
   }
@@ -169,6 +173,9 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
   byId("back-to-games").onclick = () => {
     show(manyGames);
     memory.setLarge("game", manyGames);
+  };
+  byId("other-version").onchange = ({ target }) => {
+    chosenVersion = (target as HTMLSelectElement).value;
   };
   form.oninput = () => memory.set("game-form", formValues(form));
   const refresh = () => {

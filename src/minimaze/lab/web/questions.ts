@@ -11,9 +11,11 @@ import type { Workspace } from "./workspace";
 /** A result, and the stamp of the code that earned it. */
 type Graded = QuestionResult & { stamp: string };
 
-const OPEN_AT_STEPPER = `<script>addEventListener("load", () => {
+/** A script that gives a page the keyboard, at its stepper if it has one. */
+const TAKE_FOCUS = `<script>addEventListener("load", () => {
   const stepper = document.querySelector(".stepper");
   stepper?.closest("details")?.setAttribute("open", "");
+  (stepper?.querySelector('[data-go="next"]') ?? window).focus();
   stepper?.scrollIntoView();
 })</script>`;
 
@@ -114,7 +116,7 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
     const page = (await memory.getLarge<string[]>(`report:${name}`))?.[number];
     if (name !== reportName) return;
     byId("no-report").hidden = !!page;
-    frame.show(page && page + (isAsked ? OPEN_AT_STEPPER : ""), isAsked);
+    frame.show(page && page + (isAsked ? TAKE_FOCUS : ""));
   }
 
   function openReport(name: string, number: number): void {

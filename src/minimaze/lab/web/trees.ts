@@ -12,11 +12,12 @@ import type { Workspace } from "./workspace";
 
 type Form = Record<string, string>;
 
-const SHARED = ["tree", "algorithm", "order", "ties", "depth"];
 const READ_DELAY_MS = 300;
 
+/** Return the tree and its rules, as they stand in a link. */
 function shared(values: Form): string {
-  return `${new URLSearchParams(SHARED.map((name) => [name, values[name] ?? ""]))}`;
+  const given = Object.entries(values).filter(([name, value]) => value && name !== "shape");
+  return `${new URLSearchParams(given)}`;
 }
 
 export function setUpTrees(workspace: Workspace, runner: Runner, python: Python): void {
@@ -93,6 +94,7 @@ export function setUpTrees(workspace: Workspace, runner: Runner, python: Python)
     const words = "It takes the place of the tree that you have here.";
     if (!isFree && !(await ask("Open the tree from this link?", words, ["Open it"]))) return;
     setText(linked.tree);
+    form.reset();
     fillForm(form, linked);
     show({});
     drawText();
