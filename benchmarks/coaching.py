@@ -51,6 +51,9 @@ def causes(options):
     for path in sorted(options.folder.glob("*.py")):
         label = re.match(r"# cause: ([\w-]+)", path.read_text(encoding="utf-8"))[1]
         result, share = graded(path, suite)
+        if label != "good" and result.ledger.next_band is result.ledger.next_wins is None:
+            print(f"{path.name} reaches the top band, so it gets no advice and is left out")
+            continue
         found = {advice.id: advice.line for advice in result.advice}
         files[label] += 1
         hits[label] += bool(found) if label == "good" else label in found

@@ -50,8 +50,10 @@ from minimaze.usercode.tracebacks import summary, users_frames
 LEAST_SHARE = 0.04  # of the ceiling: a cause that costs less is not worth a student's time
 # Most functions show some of these, so they give way to a rarer cause that costs nearly as much.
 COMMON = {"no-chase": 0.6, "no-direction": 0.6}
-MOST_PROBES, LEAST_PROBES, MOVES_FOR_A_PROBE = 24, 3, 150  # of each kind of incident
+MOST_PROBES, LEAST_PROBES = 24, 4  # of each kind of incident
+MOVES_FOR_A_PROBE = 200
 TRIAL_SHARE = 0.25  # a trial may play this share of the moves that the question did
+REFLEX_WORK = 0.4  # a reflex agent's moves are cheap, so each pays for less work
 CHECKED_MOVES = 8
 TRAPPED_OFTEN = 0.3
 
@@ -106,7 +108,8 @@ class _Adviser:
         self._routes = Routes(self.games[0].start.maze)
         self.losses = find_losses(self.games, self.rater.depth, self._routes)
         self._moments = _moments([loss for each in self.losses.values() for loss in each])
-        self._moves = sum(game.pacman_moves for game in self.games)
+        moves = sum(game.pacman_moves for game in self.games)
+        self._work = moves if self.rater.algorithm else int(REFLEX_WORK * moves)
 
     def causes(self) -> list[Advice]:
         """Return advice on the costliest causes that probes of the incidents show."""
@@ -132,7 +135,7 @@ class _Adviser:
     def _probe(self, kind: Kind, stops: bool) -> Iterator[Seen]:
         """Probe a sample of the incidents. Each stands for an equal share of their points."""
         losses, explained = self.losses[kind], []
-        most = min(MOST_PROBES, LEAST_PROBES + self._moves // MOVES_FOR_A_PROBE)
+        most = min(MOST_PROBES, LEAST_PROBES + self._work // MOVES_FOR_A_PROBE)
         moments = _sample(losses, most)
         for moment in moments:
             with suppress(Exception):  # the function may fail on a line that he never searched
@@ -183,7 +186,7 @@ class _Adviser:
             return ""
         factor = -1 if how == REVERSED else _weaker(term, evidence)
         self.agent.evaluationFunction = self.rater.terms.scaled(term, factor)
-        games = self.play_again(self.agent, int(TRIAL_SHARE * self._moves))[: len(self.games)]
+        games = self.play_again(self.agent, int(TRIAL_SHARE * self._work))[: len(self.games)]
         if len(games) < 2 or any(game.error for game in games):
             return ""
         new, old = (
@@ -211,7 +214,7 @@ class _Adviser:
         """Return advice if the function fails, is no number, or is not the same twice."""
         crashed = [(n, g) for n, g in enumerate(self.games, 1) if g.ending is Ending.CRASHED]
         moments = [
-            Moment(n, g.pacman_moves + 1, g.state, "", (0, 0), "The game stopped here.")
+            Moment(n, g.pacman_moves + 1, g.state, "", "The game stopped here.")
             for n, g in crashed[:1]
         ]
         moments += _spread(self._moments, 3)

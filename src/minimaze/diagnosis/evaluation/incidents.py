@@ -45,14 +45,14 @@ class Kind(Enum):
 
 
 class Moment(NamedTuple):
-    """A move that missed a `goal`. `game` and `move` count from 1."""
+    """A move that lost points. `goal` is a capsule or a ghost that it missed."""
 
-    game: int
+    game: int  # counted from 1, as the move is
     move: int
     state: PacmanState
     played: str
-    goal: Point
     observed: str
+    goal: Point | None = None
 
     def __str__(self) -> str:
         return f"Game {self.game}, move {self.move}: {self.observed}"
@@ -122,9 +122,9 @@ class GameReview:
             losses.append(Loss(death.kind, lost_by_ending, death.moments))
         return [*losses, *self._capsules(), *self._chases()]
 
-    def _moment(self, index: int, observed: str, goal: Point = (0, 0)) -> Moment:
+    def _moment(self, index: int, observed: str, goal: Point | None = None) -> Moment:
         state, played = self._states[index], self._played[index]
-        return Moment(self._number, index + 1, state, played, goal, observed)
+        return Moment(self._number, index + 1, state, played, observed, goal)
 
     def _nears(self, index: int, goal: Point) -> bool:
         before, after = self._places[index : index + 2]
@@ -132,25 +132,19 @@ class GameReview:
 
     def _stalls(self) -> Iterator[tuple[Loss, int]]:
         """Yield each stretch in which he ate nothing for too long, with its last move."""
-        states, routes = self._states, self._routes
-        calm = groupby(range(len(self._played)), lambda i: (self._dots[i], self._scared[i]))
-        for (_, is_scared), group in calm:
+        places = self._places
+        stretches = groupby(range(len(self._played)), lambda i: (self._dots[i], self._scared[i]))
+        for (_, is_scared), group in stretches:
             indexes = list(group)
             if is_scared or len(indexes) <= STALL_MOVES:
                 continue
-            start = states[indexes[0]]
-            wasted = len(indexes) - routes.steps(start.pacman.position, routes.nearest_dot(start))
-            if wasted < STALL_MOVES:
-                continue
-            goals = {self._places[i]: states[i] for i in indexes}
-            dots = {place: routes.nearest_dot(state) for place, state in goals.items()}
-            observed = f"He went {counted(len(indexes), 'move')} without eating a dot."
-            moments = [
-                self._moment(index, observed, goal)
-                for index in indexes
-                if not self._nears(index, goal := dots[self._places[index]])
-            ]
-            if moments:
+            start = self._states[indexes[0]]
+            to_dot: dict[Point, int] = dict(start.maze.walk(*start.dots))
+            wasted = len(indexes) - to_dot.get(places[indexes[0]], inf)
+            if wasted >= STALL_MOVES:
+                observed = f"He went {counted(len(indexes) - 1, 'move')} without eating a dot."
+                astray = [i for i in indexes if to_dot[places[i + 1]] >= to_dot[places[i]]]
+                moments = [self._moment(index, observed) for index in astray]
                 yield Loss(Kind.STALL, wasted * self._rules.move_cost, moments), indexes[-1] + 1
 
     def _capsules(self) -> Iterator[Loss]:

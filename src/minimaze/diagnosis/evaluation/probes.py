@@ -146,12 +146,11 @@ class Probe:
 def probe_towards(rater: Rater, moment: Moment, routes: Routes, stops: bool) -> Probe:
     """Compare his line with a walk to the goal, and on from there to the nearest dot."""
     start = moment.state
+    goal = moment.goal or routes.nearest_dot(start)
 
     def walk(state: PacmanState) -> list[str]:
-        eaten = state.packed()[1:3] != start.packed()[1:3]
-        has_arrived = eaten and moment.goal not in (*state.dots, *state.capsules)
-        has_arrived &= moment.goal in (*start.dots, *start.capsules)
-        return [routes.towards(state, routes.nearest_dot(state) if has_arrived else moment.goal)]
+        is_eaten = goal in {*start.dots, *start.capsules} - {*state.dots, *state.capsules}
+        return [routes.towards(state, routes.nearest_dot(state) if is_eaten else goal)]
 
     better = rater.best_line(start, walk, "alphabeta")[0]
     own = rater.line_after(start, moment.played, stops)[0]
