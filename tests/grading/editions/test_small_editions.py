@@ -174,9 +174,14 @@ def test_a_grader_of_parts_keeps_its_marks_and_gains_diagnoses(enter, capsys):
     assert marks(ours)[0] == {"1a": 4, "2a": 0}
     assert "root-alpha" in ours["diagnoses"]
 
-    hand_in = write(Path("../eve"), {"submission.py": "from solution import *"})
-    (question,) = report(capsys, "--code-directory", hand_in, "-q", "1a")["questions"]
-    assert "No module named 'solution'" in question["problem"]
+    for module, code in [
+        ("solution", "from solution import *"),
+        ("solution", "import importlib; importlib.import_module('solution')"),
+        ("minimaze.search", "from minimaze.search import alphabeta"),
+    ]:
+        hand_in = write(Path("../eve"), {"submission.py": code})
+        (question,) = report(capsys, "--code-directory", hand_in, "-q", "1a")["questions"]
+        assert f"No module named {module!r}" in question["problem"]
 
 
 def test_settings_and_names_are_matched(enter, capsys):

@@ -12,7 +12,7 @@ import re
 import runpy
 import sys
 import warnings
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 from types import FrameType, ModuleType
@@ -72,18 +72,21 @@ def _is_students(frame: FrameType, students: Collection[str]) -> bool:
 
 def _keep_imports_apart(students: Collection[str], staff: Collection[str]) -> None:
     """Make the student's imports find their own helpers, and never the staff's solution."""
-    usual_import = builtins.__import__
     helpers = {Path(path).stem for path in students if Path(path).parent.name == HANDED_IN}
 
-    def import_module(name: str, *arguments: Any, **named: Any) -> ModuleType:
-        is_staff = name.partition(".")[0] in staff
-        if (name in helpers or is_staff) and _is_students(sys._getframe(1), students):
-            if name not in helpers:
-                raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-            return importlib.import_module(f"{HANDED_IN}.{name}")
-        return usual_import(name, *arguments, **named)
+    def guarded(usual_import: Callable[..., ModuleType]) -> Callable[..., ModuleType]:
+        def import_module(name: str, *arguments: Any, **named: Any) -> ModuleType:
+            is_staff = name.partition(".")[0] in staff
+            if (name in helpers or is_staff) and _is_students(sys._getframe(1), students):
+                if name not in helpers:
+                    raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+                return importlib.import_module(f"{HANDED_IN}.{name}")
+            return usual_import(name, *arguments, **named)
 
-    builtins.__import__ = import_module
+        return import_module
+
+    builtins.__import__ = guarded(builtins.__import__)
+    importlib.import_module = guarded(importlib.import_module)
 
 
 class _Labelled:
