@@ -66,9 +66,9 @@ def seed(style, chosen=()):
     return Seeded(question, "\n".join(code) + "\n", lines)
 
 
-def files(name, mistakes, count=None, dice=None):
+def files(name, mistakes, count=None, rng=None):
     """Every file with one mistake, or `count` for each style that have more."""
-    dice = dice or random.Random(mistakes)
+    rng = rng or random.Random(mistakes)
     for style in styles(name):
         if mistakes == 1:
             yield from (seed(style, [slip]) for slip in slips(style))
@@ -76,5 +76,5 @@ def files(name, mistakes, count=None, dice=None):
         for _ in range(count):
             chosen = {}
             while len(chosen) < mistakes:
-                chosen.update([dice.choice(slips(style))])
+                chosen.update([rng.choice(slips(style))])
             yield seed(style, chosen.items())

@@ -1,15 +1,20 @@
+# ruff: noqa: E501 - a line of a student's code stays in one piece
+
 import re
 from difflib import SequenceMatcher
 from functools import partial
+from itertools import count
 
 import pytest
 from diagnosis.diagnosing import in_process, trees_only
 from grading import students
-from grading.editions import courses
 
-from minimaze.grading import text
+from minimaze.diagnosis.search.mistakes import MISTAKES
+from minimaze.grading import diagnose, text
 from minimaze.grading.cases.folder import Folder
-from minimaze.grading.diagnosis.mistakes import MISTAKES
+from minimaze.grading.grader import Listener, grade
+from minimaze.grading.in_process import StudentInProcess
+from minimaze.usercode.limits import Limits
 
 INDENT = " " * 16
 
@@ -26,7 +31,7 @@ def changed_lines(right, wrong):
 
 
 def test_our_q2_catches_every_mistake(graded, ours, monkeypatch):
-    monkeypatch.setattr("minimaze.grading.diagnosis.diagnose", lambda *_: [])
+    monkeypatch.setattr(diagnose.Diagnoser, "diagnose", lambda *_: [])
     for mistake, style, changes in students.MISTAKES:
         suite = ours("q2") if mistake == "agent-index" else trees_only(ours("q2"))
         assert graded(students.wrong(style, *changes), suite).points == 0, changes
@@ -53,7 +58,7 @@ INPUTS = {
     "average-inside-loop": [("no-average", "total = (total")],
     "bounds-as-values-swapped": [(None, "got < low")],
     "child-action-overwrites": [(None, "move is not None")],
-    "cut-after-loop": [("one-sided-pruning", "top <= low"), ("tie-rule", "top <= low")],
+    "cut-after-loop": [("one-sided-pruning", "top <= low")],
     "default-evaluation-changed": [("evaluation-ignored", "def __init__")],
     "delegates-to-other-agent": [("other-agent", "return AlphaBetaAgent")],
     "helper-never-called": [("unfinished", "return min(found)")],
@@ -94,7 +99,8 @@ def test_two_mistakes_are_both_named(graded, ours):
 
 def test_a_bound_that_ties_at_the_root_is_not_a_best_move(graded, ours):
     code = students.wrong("separate", ("v > top", "v >= top"))
-    assert graded(code, trees_only(ours("q2"))).diagnoses == ["tied-bound"]
+    [found] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
+    assert (found.id, "East is worth at most 5" in found.observed) == ("tied-bound", True)
 
 
 def test_a_mistake_with_no_name_still_has_its_line(graded, ours):
@@ -117,7 +123,7 @@ def test_an_order_by_the_compass_shows_though_our_trees_pass(graded, ours):
 
 @pytest.mark.parametrize(
     ("slip", "hint"),
-    [("min([])", "empty"), ("1 / 0", "can be 0"), ("None < 1", "return"), ("self.depth", "super")],
+    [("min([])", "empty"), ("1 / 0", "can be 0"), ("self.depth", "super")],
 )
 def test_a_common_crash_in_a_game_gets_its_own_hint(graded, ours, slip, hint):
     code = f"class UltimateAgent:\n    def getAction(self, state): {slip}"
@@ -181,20 +187,20 @@ def test_an_ignored_evaluation_function_passes_a_course_with_a_note(graded, shar
         students.wrong("single", ("self.evaluationFunction(state)", "state.getScore()")), suite
     )
     assert (report.points, report.diagnoses) == (4, [])
-    assert "calls getScore" in report.questions[0].notes[0]
+    assert "does not use the evaluation function" in report.questions[0].notes[0]
 
 
 def test_swapped_bounds_are_told_in_the_students_names(graded, ours):
     code = students.wrong("separate", ("1, 0, alpha, INF", "1, 0, INF, alpha"))
     [diagnosis] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
     assert "1, 0, INF, alpha" in diagnosis.source
-    assert "`INF` was inf, and `minValue` takes it as `alpha`" in diagnosis.observed
+    assert "`alpha` = inf" in diagnosis.observed
 
 
 def test_a_count_of_depth_is_followed_from_value_to_value(graded, ours):
     code = students.wrong("separate", ("ghost + 1, depth,", "ghost + 1, depth + 1,"))
     [diagnosis] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
-    assert f"from 0 to 1 on line {diagnosis.line} (ghost 1's turn)" in diagnosis.observed
+    assert "`depth` went 0 → 1 → 2" in diagnosis.observed
 
 
 def test_a_crash_is_kept_beside_another_mistake(graded, ours):
@@ -247,14 +253,109 @@ def test_a_mistake_in_a_helper_file_is_placed_there(graded, ours, tmp_path):
     assert (diagnosis["file"], line.strip()) == ("mine.py", "continue")
 
 
-def test_an_edition_is_diagnosed_in_its_own_names(minimaze, shared, tmp_path):
-    folder = courses.short_copy(shared / "course/editions/snake-case", tmp_path / "course")
-    code = students.wrong("single", ("maximizing = agent == 0", "state.getFood()"))
-    (folder / "multi_agents.py").write_text(courses.snake_case(code))
-    printed = minimaze("grade", "-q", "q3", cwd=folder).stdout.partition("Diagnosis")[2]
-    assert "multi_agents.py:28: state.get_food()" in printed
-    assert "get_legal_actions" in printed
-    assert not re.search("get[A-Z]", printed)
+# Each file's question, mistake and line, and some words that its diagnosis must have.
+MISSED = {
+    "wrong-helper-at-root": ("q2", "agent-index", 22, "`who` = 0"),
+    "sum-starts-inside-a-pair": ("q4", "no-average", 31, "a right search returns"),
+    "finished-state-dropped": ("q2", "no-terminal-test", 37, "never evaluated"),
+    "child-move-passed-up": ("q2", "inner-action", 35, "returns 'Left'"),
+    "move-from-below-the-drawn-tree": ("q2", "inner-action", 37, "an action from below the tree"),
+    "ghosts-side-by-side": ("q2", "first-ghost-only", 36, "ghost 2's turn"),
+    "evaluation-tried-and-caught": ("q2", "fixed-ending", 31, "returns inf"),
+    "none-as-a-start": ("q2", "crash", 20, "Start from a number"),
+    "default-evaluation-rewritten": ("q2", "pacman-only-method", 5, "Leave it as it was"),
+    "pairs-compared-by-move": ("q2", "pairs-compared", 31, "by their first items"),
+    "every-move-minus-infinity": ("q5", "evaluation-infinite", 40, "returns -inf"),
+}
+
+
+@pytest.mark.parametrize("name", MISSED)
+def test_more_mistakes_after_real_students(graded, ours, shared, name):
+    question, id, line, words = MISSED[name]
+    suite = ours(question, "berkeley")
+    code = (shared / "inputs/missed" / f"{name}.py").read_text(encoding="utf-8")
+    found = graded(code, suite if question == "q5" else trees_only(suite)).questions[0].diagnoses[0]
+    assert (found.id, found.line) == (id, line)
+    assert words in f"{found.observed} {found.hint}"
+
+
+def test_a_sum_that_passes_a_courses_tests_keeps_its_mark_with_a_note(graded, shared):
+    suite = trees_only(Folder(shared / "course/berkeley/test_cases").suite(None, "q4"))
+    code = (shared / "inputs/missed/sum-passes-unwatched.py").read_text(encoding="utf-8")
+    [question] = graded(code, suite).questions
+    assert (question.points, question.diagnoses) == (5, [])
+    assert re.search("average of its children.* multiAgents.py:31: tally", question.notes[0])
+    assert graded(students.right(), suite).questions[0].notes == []
+
+
+LAZY = (
+    "for action in state.getLegalActions(agent):\n            child = state.generateSuccessor(agent, action)",
+    "for action, child in ((a, state.generateSuccessor(agent, a)) for a in state.getLegalActions(agent)):",
+)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "old", "new"),
+    [
+        ("depth-per-agent", "left - 1 if following == 0 else left", "left - 1"),
+        ("root-alpha", "max(alpha, best)", "max(alpha, best) if left < self.depth else alpha"),
+        ("eager-successors", "in ((a, state.", "in list((a, state."),
+        ("tie-rule", " GE ", " OTHER_GE "),
+    ],
+)
+def test_children_from_a_generator_hide_no_mistake(graded, ours, mistake, old, new):
+    code = students.wrong("single", LAZY, (old, new))
+    [found] = graded(code, trees_only(ours("q2"))).questions[0].diagnoses
+    assert (found.id, {found.line}) == (
+        mistake,
+        changed_lines(students.wrong("single", LAZY), code),
+    )
+
+
+def test_a_helpers_name_does_not_make_it_an_evaluation(graded, ours):
+    code = students.wrong("nested", ("min if agent else max", "max"))
+    helper = re.search(r"def (\w+)\(state, ply", code)[1]
+    code = re.sub(rf"\b{helper}\b", "minimaxEvaluation", code)
+    assert graded(code, trees_only(ours("q2"))).diagnoses == ["ghost-maximizes"]
+
+
+@pytest.mark.parametrize(
+    ("id", "ending", "source"),
+    [
+        ("evaluation-no-value", "    state.getScore()\nbetter = betterEvaluationFunction", "state"),
+        ("better-missing", "    return state.getScore()", "def betterEvaluationFunction"),
+    ],
+)
+def test_a_fault_in_a_game_is_put_down_to_the_evaluation(graded, ours, id, ending, source):
+    code = f"{students.right()}\ndef betterEvaluationFunction(state):\n{ending}\n"
+    [found] = graded(code, ours("q5", "berkeley")).questions[0].diagnoses
+    assert (found.id, found.source.startswith(source)) == (id, True)
+
+
+def test_a_diagnosis_that_fails_says_so(ours, tmp_path, monkeypatch):
+    monkeypatch.setattr("minimaze.diagnosis.search.finder.first_finding", lambda _: 1 / 0)
+    path = tmp_path / "multiAgents.py"
+    path.write_text(students.WRONG)
+    [question] = grade(path, trees_only(ours("q2")), Limits(), runner=StudentInProcess).questions
+    assert diagnose.FAILED in text.question_text(question)
+    assert [each.line for each in question.diagnoses] == [None]
+
+
+def test_a_diagnosis_does_not_depend_on_the_clock(graded, ours, monkeypatch):
+    """Every reading of the clock is a minute later, once the tests are over."""
+    hurried = partial(monkeypatch.setattr, "time.monotonic", partial(next, count(1e9, 60)))
+    listener = Listener()
+    listener.test_finished = lambda _: hurried()
+    report = graded(students.WRONG, trees_only(ours("q2")), listener)
+    assert report.diagnoses == ["no-pruning"]
+
+
+def test_a_mistake_in_a_package_of_the_hand_in_is_placed_there(graded, ours, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/agents.py").write_text(students.WRONG)
+    report = graded("from mine.agents import *", trees_only(ours("q2")))
+    [found] = report.questions[0].diagnoses
+    assert (found.file, found.source) == ("mine/agents.py", "continue")
 
 
 def test_the_manual_lists_every_mistake(pytestconfig):

@@ -273,7 +273,7 @@ MISTAKES = [
     ("early-evaluation", "separate", [("v = INF", "v = INF + state.getScore()")]),
     ("pacman-only-method", "separate", [("v = INF", "v = INF; state.getPacmanPosition()")]),
     ("pacman-only-method", "nested", [("moves(gameState, 0)", "gameState.getLegalPacmanActions()")]),
-    (None, "separate", [("alpha, top, choice = ", "beta, alpha, top, choice = INF, "), ("0, alpha, INF", "0, alpha, beta"), ("alpha = max(alpha, top)", "beta = min(beta, top)")]),
+    ("wrong-bound", "separate", [("alpha, top, choice = ", "beta, alpha, top, choice = INF, "), ("0, alpha, INF", "0, alpha, beta"), ("alpha = max(alpha, top)", "beta = min(beta, top)")]),
     ("root-alpha", "separate", [
         ("alpha = max(alpha, top)", "pass"),
         ("        alpha, top,", "        if len(only := gameState.getLegalActions()) == 1: return only[0]\n        alpha, top,"),

@@ -1,6 +1,7 @@
 """The page that steps through a student's search, and the other places that show a line."""
 
 import json
+import re
 
 import pytest
 from diagnosis.diagnosing import in_process, trees_only
@@ -8,7 +9,11 @@ from grading import folders, students
 from playwright.sync_api import expect
 
 from minimaze.cli import main
+from minimaze.diagnosis.state_trees import sketch
+from minimaze.grading import text
 from minimaze.grading.pages import report_page
+from minimaze.grading.pictures import tree_picture
+from minimaze.grading.results import QuestionResult, Report
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
 CODE = students.wrong(
@@ -65,10 +70,55 @@ def test_a_failed_tests_own_tree_has_values_only_where_they_were_asked_for(tmp_p
     code = students.wrong("separate", (" LE ", " > "))
     tests = in_process(tmp_path, code, trees_only(ours("q2"))).questions[0].tests
     picture = next(test.picture for test in tests if not test.passed)
-    missed = [spot for spot in picture["spots"] if spot["needed"] and not spot["yours"]]
-    assert picture["difference"] == missed[0]["name"]
-    assert {spot["score"] for spot in missed} == {""}
-    assert any(spot["score"] for spot in picture["spots"])
+    missed = [spot for spot in picture.spots if spot.needed and not spot.yours]
+    assert picture.difference == missed[0].name
+    assert {spot.score for spot in missed} == {""}
+    assert any(spot.score for spot in picture.spots)
+
+
+def test_the_keys_work_with_no_click_and_the_variables_stay_in_view(page, tmp_path, ours):
+    code = students.wrong("separate", ("depth + 1, alpha", "depth, alpha"))
+    report = in_process(tmp_path, code, trees_only(ours("q2")))
+    (tmp_path / "report.html").write_text(report_page(report, "Report"), encoding="utf-8")
+    page.goto((tmp_path / "report.html").as_uri())
+    box = page.locator(".stepper").first
+    box.scroll_into_view_if_needed()
+    page.keyboard.press("ArrowLeft")
+    expect(box.locator(".now")).not_to_contain_text("first difference")
+    expect(box.locator(".calls li").first).to_be_in_viewport()
+    expect(box.locator("g.here")).to_be_in_viewport()
+    expect(box.locator(".action").first).to_have_text("West")
+    expect(box.locator(".source .keyword").first).to_have_text("import")
+    box.get_by_role("button", name="Last step").click()
+    expect(box.locator(".now")).to_contain_text("more steps, which are not shown")
+
+
+def test_a_tree_that_is_too_large_to_draw_is_said_to_be(report, monkeypatch):
+    failed = next(test for test in report.questions[0].tests if test.picture)
+    tree = sketch(2, [[[[1] * 4] * 4] * 4] * 4)
+    monkeypatch.setattr(failed, "picture", tree_picture(tree, {}, tree.branches, []))
+    assert "too many states to draw" in report_page(report, "Report")
+
+
+def test_a_search_that_passes_can_be_stepped_through(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "multiAgents.py").write_text(students.right())
+    main(["grade", "-q", "q1", "--report", "report.html"])
+    assert 'class="stepper"' in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_question_with_no_mark_is_never_shown_as_0():
+    questions = [
+        QuestionResult("q1", 5, 4),
+        QuestionResult("q2", 5, problem="a test is broken."),
+        QuestionResult("essay", 4, by_hand=True),
+    ]
+    report = Report("multiAgents.py", [], questions)
+    for shown in report_page(report, "Report"), "\n".join(text.closing_lines(report)):
+        assert not re.search(r"\b0/\d|4/14", shown)
+        assert "waiting for a mark in q2, essay; the other questions have 4/5" in shown
+    stored = report.as_json()
+    assert [each["points"] for each in [stored, *stored["questions"]]] == [None, 4, None, None]
 
 
 def test_one_tests_page_has_its_tree_and_no_points(tmp_path, monkeypatch):

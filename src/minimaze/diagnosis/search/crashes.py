@@ -171,7 +171,8 @@ def _endless(trace: Trace, step: Step) -> Finding:
 
 def unfinished(trace: Trace, top: Call) -> Finding:
     """Explain a search that returned without generating anything."""
-    fact = f"`{top.name}` returns {trace.show(trace.run.action)} without generating a successor."
+    result = "" if trace.run.error else f" {trace.show(trace.run.action)}"
+    fact = f"`{top.name}` returns{result} without generating a successor."
     ending: Any = last_statement(top).node
     if not isinstance(ending, ast.Return):
         ending = getattr(top.function, "body", [])[-1]

@@ -301,9 +301,10 @@ def _wrong_cut(trace: Trace, window: Window, cut: Step) -> Cause:
     path = max(map(trail, odd), key=lambda steps: len({step.call for step in steps}))
     stores = [step for step in path[1:] if trace.is_stored(step)]
     passes = [step for step in path if step.outer and step.outer.callee]
-    origin, above = path[-1], [cut.call.state, *trace.probe.above(cut.call.state)]
-    if stores and stores[0].call.state not in (*above, ""):
-        return "shared-bounds", [stores[0], cut, *path]
+    origin, stack = path[-1], list(cut.call.stack())
+    reads = [source for part in odd if not part.callee for source in part.sources]
+    if foreign := first(s for s in reads if s.call.state and s.call not in stack):
+        return "shared-bounds", [foreign, cut, *path]
     if isinstance(origin.node, ast.Constant) and not is_huge(origin.value):
         return "start-value", [origin, cut, *path]
     if _holders(cut.call, bound) and cut.call.state != trace.root:  # it tests the other bound

@@ -42,8 +42,8 @@ class Count(NamedTuple):
 
 def too_soon(trace: Trace, state: str, step: Step) -> Finding:
     """Explain the evaluation of a state that is neither a finished game nor at the depth limit."""
-    step = outside_evaluation(step)
-    fact = f"Line {step.line} evaluates {trace.name(state)} {_progress(trace, state)}."
+    step, moves = outside_evaluation(step), counted(trace.probe.ply(state), "move")
+    fact = f"Line {step.line} evaluates {trace.name(state)} after {moves}, but {_limit(trace)}."
     callers = [each for call in step.call.stack() if (each := call.site)]
     if sorting := first(each for each in callers if calls_builtin(each, "sort", "sorted")):
         facts = [fact, "That value is used to sort the actions."]
@@ -84,7 +84,9 @@ def dropped_actions(trace: Trace, step: Step) -> tuple[str | None, Step] | None:
 
 def too_deep(trace: Trace, state: str, step: Step) -> Finding:
     """Explain why a state at the depth limit was searched."""
-    fact = f"Line {step.line} searches on from {trace.name(state)} {_progress(trace, state)}."
+    fact = (
+        f"Line {step.line} searches on from {trace.name(state)}, which is a leaf: {_limit(trace)}."
+    )
     tests = trace.tests(0, step.time)[::-1]
     for place in state, trace.probe.parent(state), None:
         here = [test for test in tests if place in (test.call.state, None)]
@@ -144,11 +146,9 @@ def _end_test(trace: Trace, state: str, time: int) -> Suspect:
     return first(about_game + tests) or (first_line(call) if call else trace.generation(state))
 
 
-def _progress(trace: Trace, state: str) -> str:
-    probe = trace.probe
-    moves, needed = probe.ply(state), probe.depth * probe.tree.agents
-    setting = f"depth {probe.depth} with {counted(probe.tree.agents - 1, 'ghost')}"
-    return f"after {counted(moves, 'move')}, but {setting} ends after {needed}"
+def _limit(trace: Trace) -> str:
+    depth, agents = trace.probe.depth, trace.probe.tree.agents
+    return f"depth {depth} with {counted(agents - 1, 'ghost')} means {depth * agents} moves"
 
 
 def _depth_mistake(trace: Trace) -> str | None:
@@ -179,8 +179,9 @@ def _wrong_depth(
     id = _depth_mistake(trace) or "depth-off-by-one"
     products = [step for step in count.path + count.limit if has_operator(step, ast.Mult)]
     counts_moves = products or depends_on(count.test, Use.AGENT_COUNT)
+    suspects: list[Suspect]
     if repeated := _repeated(trace, count, state):
-        suspects: list[Suspect] = [repeated]
+        id, suspects = "depth-shared", [repeated]
     elif not depends_on_depth(count.test):
         suspects = [count.test if count.limit and count.limit[0].value else count.start]
     elif counts_moves:
@@ -271,7 +272,7 @@ def _count(trace: Trace, test: Step) -> Count:
     sides = sorted(map(_lineage, test.parts), key=lambda s: (len({e.call for e in s}), len(s)))
     path = sides[-1]
     sums = [s for s in path[::-1] if has_operator(s, ast.Add, ast.Sub) and s not in inside(test)]
-    sums = [step for step in sums if step.parts and is_number(step.parts[-1].value)]
+    sums = [step for step in sums if step.parts and isinstance(step.parts[-1].value, int)]
     sums = [step for step in sums if step.parts[-1].value]
     # What only the root adds is a part of the start.
     top = trace.top

@@ -29,7 +29,6 @@ from minimaze.diagnosis.search.trials import Change, Changes
 from minimaze.diagnosis.search.words import code, is_number, show
 
 MAX_MISTAKES, MAX_RECORDINGS = 3, 8
-LEADING = 2  # suspects at which a change may be named though it leaves other faults
 WORK, WORK_PER_CHANGE = 400_000, 1_000  # in lines of the student's code
 # A wrong value cannot cause these, so they may be told before an earlier mistake is fixed.
 INDEPENDENT = {
@@ -122,12 +121,20 @@ class Finder:
                 left = self.faults() if trial.left else {}
                 later, fixes_all = self.mistakes(left, (*fixed, line))
             self.habits = habits
-            leading = [*dict.fromkeys(map(self.program.statement, finding.nodes))][:LEADING]
-            is_leading = self.program.statement(trial.change.place) in leading
-            if fixes_all or (is_leading and trial.rank[0] > aspect > Aspect.CRASH):
+            is_leading = self.program.statement(trial.change.place) in self._leading(
+                finding, aspect
+            )
+            due = Aspect.CHAINS if aspect is Aspect.DEPTH else aspect
+            if fixes_all or (is_leading and trial.rank[0] > due > Aspect.CRASH):
                 return self._joined(self._locate(trace, finding, trial, fixed), later), fixes_all
         found = self._locate(trace, finding, None, fixed)
         return self._joined(found, list(self._independent(faults, aspect, fixed))), False
+
+    def _leading(self, finding: Finding, aspect: Aspect) -> list[ast.stmt]:
+        """Return the suspects at which a change counts even if it leaves other faults."""
+        statements = list(dict.fromkeys(map(self.program.statement, finding.nodes)))
+        # A wrong agent comes from a call about as often as from the test around that call.
+        return statements[: 2 if aspect is Aspect.TURNS else 1]
 
     def _first(self, faults: Faults) -> tuple[Trace | None, Finding | None]:
         """Record the smallest probe that shows the first fault, and see what goes wrong in it."""
@@ -171,6 +178,7 @@ class Finder:
         order = sorted(self.probes, key=lambda p: (p is not trace.probe, p not in faults))
         best: Trial | None = None
         enough = self.work_left // 2  # the rest is for the next mistake
+        leading = self._leading(finding, faults[trace.probe])
         suspected = {statement(node) for node in finding.nodes}
         for number, place in enumerate(dict.fromkeys(map(statement, nodes))):
             cures = best and best.rank[0] > faults[trace.probe]
@@ -180,9 +188,7 @@ class Finder:
             for change in (*added, *changes.of(place)):
                 if self.work_left < 0:
                     return best
-                trial = self._try(
-                    change, order, faults, may_be_partial=number < LEADING and not best
-                )
+                trial = self._try(change, order, faults, place in leading and not best)
                 if trial and not trial.left:
                     return trial
                 if trial and place in suspected and (not best or trial.rank > best.rank):

@@ -19,7 +19,9 @@ def first_finding(trace: Trace) -> Finding | None:
         return cuts.skips_stop(trace)
     if not top and not trace.failed:
         return crashes.not_written(trace)
-    if top and not run.error and len(run.generated) == 1 and not _has_begun(trace):
+    # Evaluating the root raises. Without that, the code might not have searched either.
+    is_idle = trace.habits.returns_at_once if run.slip else not run.error
+    if top and is_idle and len(run.generated) == 1 and not _has_begun(trace):
         return crashes.unfinished(trace, top)
     found = _slip(trace) or _crash(trace) or _below(trace, trace.root) or values.wrong_action(trace)
     if not found:

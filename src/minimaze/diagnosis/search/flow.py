@@ -46,6 +46,10 @@ class Habits:
     sides_that_cut: set[bool]  # True for the ghosts
     moves_searched: dict[tuple[int, int], list[int]]  # by the number of agents and the depth
 
+    @property
+    def returns_at_once(self) -> bool:
+        return all(moves == [] for moves in self.moves_searched.values())
+
 
 class Trace:
     """One run, with everything that the student's code did in it."""

@@ -213,7 +213,7 @@ MISTAKES = {
         "Your code hands its work to minimaze's own search or agents, which earns nothing.",
         "Write it yourself, with the modules game, util and pacman.",
     ),
-    "too-slow": ("Your code ran out of time.", ""),
+    "too-slow": ("Your agent did not finish within the test's limit.", ""),
     "runaway-recursion": (
         "The recursion never stops.",
         "Each call must go on to a successor, and get nearer to the depth limit.",

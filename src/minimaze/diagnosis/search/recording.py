@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import wraps
-from types import MethodType
+from types import BuiltinFunctionType, MethodType
 from typing import Any
 
 from minimaze.course.game import Agent
@@ -195,7 +195,9 @@ class Recorder:
             raise
         self.call, self.current, call.finished = caller, site, True
         if site:
-            site.callee = call
+            # A call of `max` or of a class is not the same as the calls that it makes.
+            function = site.parts[0].value if site.parts else None
+            site.callee = None if isinstance(function, BuiltinFunctionType | type) else call
             site.sources += [call.returned] if call.returned else []
 
     def lambda_(self, number: int, names: dict[str, Any], body: Any) -> Any:

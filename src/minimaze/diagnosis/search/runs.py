@@ -256,4 +256,6 @@ def moves_searched(probe: Probe, module: ModuleType, task: Task, program: Progra
     run.stops_at_slip = False
     paths = [[state, *probe.above(state)] for state in run.search(module, task, program).generated]
     children = [each for each in probe.children(probe.tree.start) if each in run.generated]
+    if run.error and not children:
+        return [0]
     return [max(len(path) - 1 for path in paths if child in path) for child in children]

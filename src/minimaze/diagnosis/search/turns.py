@@ -103,7 +103,10 @@ def wrong_agent(trace: Trace, event: Event, step: Step) -> Finding:
         f"but {method} on line {step.line} gets {gets}."
     ]
     moved = [e.agent for e in trace.run.events if e.state in probe.children(state)]
-    id = "first-ghost-only" if mover == 2 and moved[:1] in ([0], [1]) else "agent-index"
+    weighing = [s for s in trace.steps if has_operator(s, ast.Mod) or trace.is_test(s)]
+    counts_agents = any(depends_on(each, Use.AGENT_COUNT) for each in weighing)
+    is_skipped = mover == 2 and moved[:1] in ([0], [1]) and not counts_agents
+    id = "first-ghost-only" if is_skipped else "agent-index"
     return Finding(id, facts, state, step.time, [*_suspects(trace, given or step, state), step])
 
 

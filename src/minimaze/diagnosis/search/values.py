@@ -110,7 +110,7 @@ def _cause(trace: Trace, state: str, path: list[Step], value: Any) -> Cause:
     chooser = _chooser(trace, choices, path)
     is_sum = isinstance(origin.node, ast.BinOp | ast.AugAssign) or calls_builtin(origin, "sum")
     is_start = not is_sum and not holds(values, value) and origin.call.state in (state, "")
-    is_start &= is_literal(origin)
+    is_start &= is_literal(origin) and all(s.call.state in (state, "") for s in origin.sources)
     if is_ghost and trace.task.algorithm == "expectimax":
         if is_sum:
             return "no-average", _sums(trace, origin, values)
