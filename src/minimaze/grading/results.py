@@ -1,41 +1,17 @@
 """The results of grading one student's file."""
 
 from dataclasses import asdict, dataclass, field
-from enum import Enum
 from typing import Any
 
 from minimaze.common.stored import Format
 from minimaze.diagnosis.evaluation.advice import Advice, Incident
 from minimaze.diagnosis.evaluation.ledger import Ledger
 from minimaze.diagnosis.search.messages import Replay
+from minimaze.grading.faults import FaultKind as FaultKind
 from minimaze.grading.pictures import TreePicture
 
 FORMAT = Format("report", 1)
 UNNAMED = "unnamed"  # stands in a list of ids for a mistake that has none
-
-
-class FaultKind(str, Enum):
-    """Why a student's code gave no answer. Most values are also the id of a diagnosis."""
-
-    BORROWED_CODE = "borrowed-code"
-    BUDGET = "budget"
-    CHANGED_ENGINE = "changed-engine"
-    CRASH = "crash"
-    DISK_FULL = "disk-full"
-    EARLY_EVALUATION = "early-evaluation"
-    EXIT_CALLED = "exit-called"
-    IMPORT_ERROR = "import-error"
-    INPUT_CALLED = "input-called"
-    MISSING = "missing"
-    NO_ACTION = "no-action"
-    OUT_OF_MEMORY = "out-of-memory"
-    PACMAN_ONLY_METHOD = "pacman-only-method"
-    RUNAWAY_RECURSION = "runaway-recursion"
-    STUB = "stub"
-    TOO_SLOW = "too-slow"
-
-    def __str__(self) -> str:
-        return self.value
 
 
 @dataclass(frozen=True)

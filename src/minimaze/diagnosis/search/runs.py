@@ -135,7 +135,8 @@ class Run(treestate.Log):
 
         def count_lines(frame: FrameType, event: str, argument: object) -> Any:
             nonlocal open_calls
-            if event == "call" and frame.f_code.co_filename not in paths:
+            # Reading `f_code` would call the sandbox's audit hook, which is slow.
+            if event == "call" and frame.f_globals.get("__file__") not in paths:
                 return None
             self.lines_run += 1
             open_calls += (event == "call") - (event == "return")
