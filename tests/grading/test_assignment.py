@@ -90,6 +90,17 @@ def test_the_file_is_read_with_no_flags_and_flags_override_it(capsys):
     assert not GradeOptions(level=4550).assignment().has_sections
 
 
+def test_the_file_as_people_save_it():
+    clean = GradeOptions().assignment()
+    FILE.unlink()
+    saved = Path("Assignment.TOML.txt")
+    saved.write_bytes(TEXT.replace(" = ", "\xa0= ").replace("\n", "\r\n").encode("utf-16"))
+    with pytest.raises(MinimazeError, match=r"rename .* to assignment\.toml"):
+        GradeOptions().assignment()
+    saved.rename(saved.stem)
+    assert replace(GradeOptions().assignment(), path=FILE) == clean
+
+
 def test_a_section_gives_a_level_only_if_one_fits():
     sections = ["cosc-4550-01", " COSC-5550", "COSC-4550 honours", "MATH-1", ""]
     levels = map(GradeOptions().assignment().level_of, sections)
@@ -156,7 +167,7 @@ def test_a_wildcard_hands_out_no_code_test_or_secret():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("version = 1", "version = 2", "Upgrade minimaze"),
+        ("version = 1", "version = 2", "or upgrade it"),
         ("title =", "titel =", "unknown key 'titel'. Did you mean title"),
         ('"wyoming"', "“wyoming”", "line 3: cannot read"),
         ('"wyoming"', '"berkley"', "Did you mean berkeley"),
@@ -165,7 +176,7 @@ def test_a_wildcard_hands_out_no_code_test_or_secret():
         ('"search.py"', '"C:/secret.txt"', "inside the course's folder"),
         ('"search.py"', '"serch.py"', "serch.py does not exist"),
         ('"search.py"', '"staff/answer.py"', "answer.py is secret"),
-        ("Denver", "Denvre", "due: zone: .*Did you mean America/Denver"),
+        ("Denver", "Denvre", "due: zone: .*Write one like America/Denver"),
         ('zone = "America/Denver"', "", "needs a zone"),
         ("10-30T23:59:00", "11-01T01:30:00", "the clocks change"),
         ("T23:59:00", "", "time: .* is not a time"),

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import fields, replace
 from datetime import datetime
+from difflib import get_close_matches
 from itertools import pairwise
 from math import inf
 from pathlib import Path, PureWindowsPath
@@ -50,7 +51,7 @@ def built_in_assignment(course: Course, home: Path = Path()) -> Assignment:
 def read_assignment(path: Path) -> Assignment:
     import tomli  # a folder with only test_cases never needs it
 
-    text = read_text(path, MAX_FILE_BYTES)
+    text = read_text(path, MAX_FILE_BYTES).replace("\N{NO-BREAK SPACE}", " ")  # from a web page
     try:
         return _assignment(tomli.loads(text), path)
     except tomli.TOMLDecodeError as error:
@@ -65,11 +66,10 @@ def read_assignment(path: Path) -> Assignment:
 
 def _assignment(table: dict[str, Any], path: Path) -> Assignment:
     home = path.parent
-    version = table.get("version", VERSION)
-    if type(version) is int and version > VERSION:
-        raise ValueError(f"this minimaze reads up to version {VERSION}. Upgrade minimaze.")
+    if table.pop("version", VERSION) != VERSION:
+        raise ValueError(f"this minimaze reads version = {VERSION}. Write that, or upgrade it.")
     parsers: dict[str, Parser] = {
-        "version": _whole(1, VERSION),
+        "version": _whole(VERSION, VERSION),
         "title": _text,
         "course": lambda value: COURSES[_choice("course", COURSES)(value)],
         "text": _path_in(home),
@@ -82,7 +82,6 @@ def _assignment(table: dict[str, Any], path: Path) -> Assignment:
         "question": _list_of(_table),
     }
     given = _parse(table, parsers)
-    given.pop("version", None)
     for level in (levels := given.get("levels", {})):
         if _name(level) in parsers:
             raise ValueError(f"{level} is not a level. Move it to the top of the file.")
@@ -209,7 +208,7 @@ def _check_games(question: QuestionSpec, levels: Collection[str]) -> None:
 
 
 def _due(value: Any) -> Due:
-    from zoneinfo import ZoneInfo, available_timezones
+    from zoneinfo import ZoneInfo, available_timezones  # a student's file has no [due]
 
     def zone_of(name: Any) -> ZoneInfo:
         try:
@@ -217,10 +216,8 @@ def _due(value: Any) -> Due:
         except (KeyError, ValueError, OSError):
             names = available_timezones()
             cities = [each for each in names if each.lower().endswith(f"/{name}".lower())]
-            error = str(unknown_name("zone", str(name), cities or names))
-            raise ValueError(
-                error if len(error) < 200 else "write one like America/Denver."
-            ) from None
+            near = cities or get_close_matches(str(name), names) or ["America/Denver"]
+            raise ValueError(f"{_toml(name)[:60]} is unknown. Write one like {near[0]}.") from None
 
     parsers = {"time": _time, "zone": zone_of, "late": _list_of(_number(0, 100))}
     due = Due(**_parse(_table(value), parsers))

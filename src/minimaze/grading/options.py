@@ -12,7 +12,7 @@ from minimaze.grading.assignment import (
     own_question,
 )
 from minimaze.grading.assignment_file import built_in_assignment, read_assignment
-from minimaze.grading.cases.folder import Folder, rules_note
+from minimaze.grading.cases.folder import Folder, entry, rules_note
 from minimaze.grading.cases.suite import Question, Suite, chosen_questions
 from minimaze.grading.editions.folder import CourseFolder, is_course_folder, is_ours, is_unfinished
 from minimaze.grading.student_file import find_student_file
@@ -52,7 +52,11 @@ class GradeOptions:
         if self.test:
             return self._single_test(places)
         assignment = self.assignment(*places)
-        return self.suite_of(assignment.select(self.question), assignment.level())
+        suite = self.suite_of(assignment.select(self.question), assignment.level())
+        if self.question and suite.course_commands and not assignment.path:
+            # With -q, a course's own grader lets no question block another.
+            return replace(suite, questions=tuple(replace(q, depends=()) for q in suite.questions))
+        return suite
 
     def student_file_and_suite(self) -> tuple[Path, Suite]:
         """Return the file to grade and its tests, which say what that file is called."""
@@ -81,8 +85,6 @@ class GradeOptions:
             else _as_stated(read[theirs[spec.name]], spec, level)
             for spec in graded
         ]
-        if self.question and suite.course_commands:  # with -q, such a grader ignores `depends`
-            questions = [replace(question, depends=()) for question in questions]
         commands = suite.course_commands
         return replace(
             suite,
@@ -126,7 +128,12 @@ class GradeOptions:
             places = (self.test_directory / "..",)
         elif self.built_in_tests or is_course_folder(Path()) or Path("test_cases").is_dir():
             places = ()
-        return next(filter(Path.is_file, (p / ASSIGNMENT_FILE for p in (Path(), *places))), None)
+        for place in (Path(), *places):
+            if (path := entry(place, ASSIGNMENT_FILE)).is_file():
+                return path
+            if (path := entry(place, f"{ASSIGNMENT_FILE}.txt")).is_file():  # as Notepad saves it
+                raise MinimazeError(f"rename {path} to {ASSIGNMENT_FILE}, or it is not read.")
+        return None
 
     def _from_file(self, path: Path, tests: Path | None) -> Assignment:
         found = read_assignment(path)
@@ -239,8 +246,7 @@ class GradeOptions:
     def _single_test(self, places: tuple[Path, ...]) -> Suite:
         path, tests = self.test_file(), self.tests_folder(*places)
         for test in filter(Path.is_file, [path, *([tests / path] if tests else [])]):
-            beside = replace(self, test_directory=test.resolve().parents[1])
-            file = beside._assignment_file(())
+            file = self._assignment_file((test.resolve().parent.parent.parent,))
             course = self.course or (read_assignment(file).course if file else None)
             return self._folder_suite(Assignment(Path(), (), course=course), None, test)
         own = [each.name for each in self.assignment(*places).questions if each.own]
