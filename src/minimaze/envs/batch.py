@@ -108,7 +108,7 @@ def _play_round(batch: Batch, board: Board, action: int, draws: Array, moves: Ar
 
 @inlined
 def _draw_agents(board: Board, planes: Array, ink: int) -> None:
-    """An `ink` of 0 rubs them out. Either way, Pacman's cell is left bare."""
+    """Draw the agents on the planes, or erase them if `ink` is 0. Pacman's cell loses its food."""
     for agent in range(len(board.homes)):
         pose = board.stack[0, POSES + agent]
         point, timer = board.points[pose >> SPOT_SHIFT], pose & TIMER_MASK

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def scoreEvaluationFunction(currentGameState: GameState) -> float:
-    """The score that the game shows.
+    """Return the score that the game shows.
 
     >>> from minimaze.pacman import PacmanState, load_maze
     >>> start = PacmanState(load_maze("testClassic")).copy_as(GameState)
@@ -47,7 +47,7 @@ class _Better:
         return self._evaluation(currentGameState)
 
     def explain(self, currentGameState: GameState) -> list["Term"]:
-        """The value, feature by feature."""
+        """Return the value, split into its terms and features."""
         return self._evaluation.explain(currentGameState)
 
     @cached_property

@@ -39,7 +39,7 @@ class Evaluation:
         return value(self._evaluator_of(state.copy_as(PacmanState)), 0)
 
     def explain(self, state: PacmanState) -> list[Term]:
-        """The parts of a state's value, which add up to it.
+        """Return the parts that add up to a state's value.
 
         Near any one position the network is linear, so each feature has its own share there.
         """
@@ -82,7 +82,7 @@ def note_own_rules(rules: Rules) -> None:
 
 
 def hurry(state: PacmanState, cells: int) -> float:
-    """Slight for as long as a good game takes, then more with every move, so that none stalls."""
+    """Return how much Pacman should hurry. It grows in a long game, so that none stalls."""
     maze, (_, dots, _, score, ghosts_eaten, _) = state.maze, state.packed()
     if state.num_agents == 1:
         return 1

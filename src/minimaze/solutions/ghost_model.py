@@ -14,7 +14,7 @@ ALIKE = 0.9  # the chance that a ghost plays as the others do
 
 
 def _guesses() -> tuple[Array, Array]:
-    """Each guess follows one rule with some keenness, and is otherwise aimless. Then a prior."""
+    """Return the guesses at how a ghost plays, each a mix of rules, and their prior chances."""
     each = np.eye(RULES)
     guesses = [(AIMLESS, 1.0), *((rule, k) for rule in range(1, RULES) for k in KEENNESS)]
     shares = [keenness * each[rule] + (1 - keenness) * each[AIMLESS] for rule, keenness in guesses]
@@ -50,7 +50,7 @@ class GhostModel:
                 likelihood[:] = np.maximum(likelihood / likelihood.max(), 1e-4)
 
     def rule_shares(self) -> Array:
-        """By ghost, hunting or scared, and rule: the share of its moves to expect by that rule."""
+        """Return each rule's expected share of moves, indexed by ghost, scared and rule."""
         evidence = np.log(self._likelihood)
         others = evidence.sum(axis=(0, 1)) - evidence
         pooled = _normalized(PRIOR * np.exp(others - others.max(axis=2, keepdims=True)))
@@ -62,7 +62,7 @@ class GhostModel:
 
 
 def keenness(rule_shares: Array) -> Array:
-    """How keenly the ghosts chase, and how keenly they flee, from 0 to 1."""
+    """Return how keenly the ghosts chase, and how keenly they flee, each from 0 to 1."""
     purposeful = 1 - rule_shares[1:, :, AIMLESS] - rule_shares[1:, :, CONTRARY]
     mean: Array = purposeful.sum(axis=0) / max(1, len(purposeful))
     return mean

@@ -24,7 +24,7 @@ def random_network(rng: np.random.Generator) -> Network:
 
 
 def with_risk(network: Network) -> Network:
-    """The same values, from a network that is ready to learn all the features, and the risk."""
+    """Return a network with the same values, ready to learn every feature and the risk."""
     if network.knows_risk:
         return network
     first = np.pad(network.first, ((0, len(FEATURES) - network.inputs), (0, 0)))
@@ -39,7 +39,7 @@ def logistic(log_odds: Array) -> Array:
 
 
 def forward(network: Network, features: Array) -> list[Array]:
-    """Each layer's inputs, and last the output, for a batch of positions."""
+    """Return each layer's inputs and then the output, for a batch of positions."""
     units = [features]
     for layer in network:
         sums = units[-1] @ layer[1:] + layer[0]
@@ -48,7 +48,7 @@ def forward(network: Network, features: Array) -> list[Array]:
 
 
 def slopes(network: Network, features: Array) -> Array:
-    """How the output changes with each feature, at one position."""
+    """Return how the output changes with each feature, at one position."""
     _, first, second, _ = forward(network, features)
     through_second = network.second[1:] @ (network.last[1:, 0] * (second > 0))
     through_first: Array = network.first[1:] @ (through_second * (first > 0))

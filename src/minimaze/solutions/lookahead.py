@@ -1,4 +1,4 @@
-"""Searching a Pacman position by the fastest fit means: Python, or its compiled twins."""
+"""Searching a Pacman position in Python or with a compiled kernel, whichever is quicker."""
 
 from minimaze.common.packages import is_installed
 from minimaze.errors import LimitError
@@ -22,7 +22,7 @@ def look_ahead(
     evaluate: Evaluate | None = None,
     ties: Ties = "cut",
 ) -> Result:
-    """The result of `search_rounds`, from the compiled twin when that pays."""
+    """Return the result of `search_rounds`, from the compiled search when that is quicker."""
     global _python_nodes_left
     check_depth(state, rounds)
     if evaluate or state.is_over() or not state.copy_as(PacmanState).maze.rules.are_compiled:

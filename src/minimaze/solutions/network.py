@@ -20,7 +20,7 @@ DECIMALS = 4
 
 
 def load_network(role: str, path: Path | None = None) -> Network:
-    """One of the two networks in a file that `minimaze train` wrote; by default, ours."""
+    """Load one of the two networks in a file that `minimaze train` wrote, or in our own."""
     path = path or SHIPPED
     return _parse(read_text(path, MAX_FILE_BYTES), role, path)
 
@@ -45,7 +45,7 @@ def _parse(text: str, role: str, path: Path) -> Network:
 
 
 def save_networks(path: Path, networks: dict[str, Network], method: dict[str, Any]) -> None:
-    """`method` says how they were trained, for people to read."""
+    """Write a weights file. `method` says how they were trained, for people to read."""
     stored = {**FORMAT.header, "method": method, "features": list(FEATURES)}
     for role, network in networks.items():
         stored[role] = [layer.astype(float).round(DECIMALS).tolist() for layer in network]

@@ -23,7 +23,7 @@ _ONE_THREAD = {"MKL_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
 
 
 def stages(role: str, length: float, from_scratch: bool) -> list[Stage]:
-    """A role's stages, at `length` times their usual number of lessons."""
+    """Return a role's stages, with `length` times their usual number of lessons."""
     planned = [ROLES[role].basics, ROLES[role].polish][0 if from_scratch else 1 :]
     return [stage._replace(lessons=max(1, round(stage.lessons * length))) for stage in planned]
 

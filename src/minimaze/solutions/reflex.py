@@ -6,7 +6,7 @@ from minimaze.pacman.state import DEATH_COST
 
 
 def step_value(state: PacmanState) -> float:
-    """The score, less a little for the walk to the nearest dot, and much for a ghost in reach."""
+    """Return the score, less a little for the nearest dot's distance and much for a near ghost."""
     if state.is_over():
         return state.score
     x, y = pacman = state.pacman.position

@@ -124,13 +124,13 @@ def train(
 
 
 def _choose(practices: list[_Practice], rng: np.random.Generator) -> _Practice:
-    """Small mazes are played more often, so that each gives about as many positions."""
+    """Choose a maze. Small ones come more often, so that each gives about as many positions."""
     odds = np.array([1 / len(practice.planner.evaluator.geometry.spots) for practice in practices])
     return practices[rng.choice(len(practices), p=odds / odds.sum())]
 
 
 def practice_maze(role: Role, rng: np.random.Generator) -> Maze:
-    """Mostly of the size that people play on, and now and then a large one."""
+    """Generate a maze: mostly of the size that people play on, and sometimes a large one."""
     large, varied = rng.random() < 0.2, rng.random() < role.varied
     return generate_maze(
         seed=int(rng.integers(1 << 32, 1 << 62)),  # never a seed that a person would type
@@ -177,7 +177,7 @@ def _scatter(practice: _Practice, rng: np.random.Generator) -> None:
 def _play(
     planner: Planner, effort: float, features: Array, targets: Array, rng: np.random.Generator
 ) -> tuple[int, bool]:
-    """The rounds played, and whether he died and played on."""
+    """Play one game. Return the number of rounds, and whether Pacman died and was revived."""
     rounds = min(len(targets), 100 + 4 * len(planner.evaluator.geometry.spots))
     draws = rng.random((rounds, len(planner.evaluator.board.homes)))
     errors = np.zeros((rounds, DIED + 1))

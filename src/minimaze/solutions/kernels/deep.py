@@ -55,7 +55,7 @@ _ENTRY = np.dtype(
 def deepen(
     state: PacmanState, rounds: int, seconds: float | None = None, max_nodes: int | None = None
 ) -> Analysis:
-    """The deepest search, of up to `rounds`, that ends within the limits. One round always does."""
+    """Return the deepest search that ends in time, from one round up to `rounds`."""
     board, meter = new_board(state, rounds * state.num_agents), new_meter()
     table = np.zeros(_TABLE_ENTRIES, _ENTRY)
     capsules = board.item_spots[len(state.maze.dots) :].copy()
@@ -187,7 +187,7 @@ def _value(
 
 @inlined
 def _most_promising(board: Board, ply: int, agent: int, actions: int) -> int:
-    """Pacman tries food first and Stop last; a ghost tries to come nearer."""
+    """Return the action to try next: food first for Pacman, a step nearer for a ghost."""
     spot = board.stack[ply, POSES + agent] >> SPOT_SHIFT
     best, best_action = -_HUGE, FIRST[actions]
     while actions:
@@ -205,14 +205,14 @@ def _most_promising(board: Board, ply: int, agent: int, actions: int) -> int:
 
 @inlined
 def _in_reach(board: Board, ply: int, ghost: int, moves: int) -> bool:
-    """Whether the two could meet, walls aside, in Pacman's `moves` and the ghost's one more."""
+    """Return whether a ghost could meet Pacman within his `moves`, if there were no walls."""
     spot = board.stack[ply, POSES + ghost] >> SPOT_SHIFT
     return half_steps_from_pacman(board, ply, spot) <= 2 * (2 * moves + 1) + 1
 
 
 @inlined
 def _key(board: Board, ply: int, moves: int) -> int:
-    """A hash of all that can still change the score."""
+    """Return a hash of everything that can still change the score."""
     key = board.stack[ply, ITEMS_KEY] + (board.stack[ply, POSES] >> SPOT_SHIFT)
     for ghost in range(1, len(board.homes)):
         key = scramble(key) + board.stack[ply, POSES + ghost] * _in_reach(board, ply, ghost, moves)
@@ -221,7 +221,7 @@ def _key(board: Board, ply: int, moves: int) -> int:
 
 @inlined
 def _ceiling(board: Board, capsules: Array, ply: int, moves: int) -> int:
-    """The most that Pacman could gain in so many moves, whatever the walls."""
+    """Return the most that Pacman could gain in so many moves, if there were no walls."""
     dots, ghosts = board.stack[ply, DOTS_LEFT], len(board.homes) - 1
     gain: int = (DOT_POINTS - MOVE_COST) * moves + (WIN_POINTS if 0 < dots <= moves else 0)
     for ghost in range(1, ghosts + 1):

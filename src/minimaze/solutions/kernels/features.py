@@ -35,7 +35,7 @@ def _up_to(value: float, cap: int) -> float:
 
 @inlined
 def _near(distance: float) -> float:
-    """1 on the spot, and falling off: a step matters more the closer things are."""
+    """Return 1 for a distance of 0, and less for more: a step matters most when close."""
     return 2 / (2 + distance)
 
 
@@ -292,7 +292,7 @@ def _ghosts(
 def _next_ghost(
     board: Board, geometry: Geometry, ply: int, pacman: int, scared: bool, last: int
 ) -> int:
-    """The lowest rank above `last`, or -1. A rank packs a ghost's distance and its number."""
+    """Return the lowest rank above `last`, or -1. A rank packs a ghost's distance and number."""
     lowest, agents = -1, len(board.homes)
     for ghost in range(1, agents):
         pose = board.stack[ply, POSES + ghost]

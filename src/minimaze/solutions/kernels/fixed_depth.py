@@ -69,7 +69,7 @@ def _search(
     cuts_ties: bool,
     averages: bool,
 ) -> None:
-    """Depth-first search as a loop, since Numba makes a recursive call dear."""
+    """Search depth first. It is a loop, because recursive calls are slow in Numba."""
     ply, here = 0, frames[0]
     here.best, here.alpha, here.beta = -np.inf, -np.inf, np.inf
     here.legal = here.untried = legal_actions(board, 0, 0)

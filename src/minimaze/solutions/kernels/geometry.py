@@ -64,7 +64,7 @@ def geometry_of(maze: Maze) -> Geometry:
 
 @kernel
 def _fill_arrivals(beside: Array, arrival: Array, queue: Array, steps: Array) -> None:
-    """Breadth-first search over (cell, heading), from each of them."""
+    """Fill in a ghost's steps to each cell, by breadth-first search over (cell, heading)."""
     for start in range(len(queue)):
         times = arrival[start // HEADINGS, start % HEADINGS]
         steps[:] = -1
@@ -83,7 +83,7 @@ def _fill_arrivals(beside: Array, arrival: Array, queue: Array, steps: Array) ->
 
 
 def _pursuits(points: Array, beside: Array) -> Array:
-    """Bellman and Ford's method, for all targets at once."""
+    """Return a chasing ghost's steps to every target, by Bellman and Ford's method."""
     cells = np.arange(len(points))
     crow = abs(points[:, :1] - points[:, 0]) + abs(points[:, 1:] - points[:, 1])
     pursuit = np.full((len(cells), HEADINGS, len(cells)), MAX_PURSUIT, np.uint8)
@@ -138,7 +138,7 @@ def _shapes(beside: Array, distance: Array, pens: list[int]) -> Array:
 
 @inlined
 def cell_ahead(board: Board, geometry: Geometry, pose: int) -> int:
-    """The cell that an agent is on or, from between two, is heading for."""
+    """Return the cell that an agent is on or, if it is between two, is heading for."""
     spot = pose >> SPOT_SHIFT
     if not board.exits[spot] >> STAY & 1:
         spot += board.steps[pose >> HEADING_SHIFT & HEADING_MASK]

@@ -20,7 +20,7 @@ AIMLESS, DIRECT, FIRST_DIRECT, BY_MAZE, CONTRARY = range(RULES)
 
 @inlined
 def preferred_actions(board: Board, geometry: Geometry, ply: int, ghost: int, rule: int) -> int:
-    """The legal actions that a ghost following the rule chooses among."""
+    """Return the legal actions that a ghost which follows the rule chooses among."""
     untried = legal_actions(board, ply, ghost)
     if rule == AIMLESS or COUNT[untried] == 1:
         return untried
@@ -48,7 +48,7 @@ def preferred_actions(board: Board, geometry: Geometry, ply: int, ghost: int, ru
 def fill_chances(
     board: Board, geometry: Geometry, rule_shares: Array, ply: int, ghost: int, chances: Array
 ) -> None:
-    """`rule_shares[ghost, scared, rule]` is the share of its moves that follow each rule."""
+    """Fill in each action's chance. `rule_shares[ghost, scared, rule]` weighs the rules."""
     shares = rule_shares[ghost, int(board.stack[ply, POSES + ghost] & TIMER_MASK > 0)]
     chances[:] = 0
     for rule in range(RULES):
@@ -69,7 +69,7 @@ def chances_by_rule(board: Board, geometry: Geometry, ghost: int, chances: Array
 
 @inlined
 def pick(chances: Array, draw: float) -> int:
-    """The action that a draw from 0 to 1 picks."""
+    """Return the action that a draw from 0 to 1 picks."""
     action = 0
     for candidate in range(len(chances)):
         if chances[candidate] > 0 and draw >= 0:

@@ -51,7 +51,7 @@ def kernel(function: Function) -> Function:
 
 
 def _delete_damaged(folder: Path, name: str) -> None:
-    """Numba would fail on a file that a full disk cut short. Each ends as every pickle does."""
+    """Delete cache files that a full disk cut short, since Numba would fail on them."""
     for file in folder.glob(f"*.{name}-*.nb[ic]"):
         with suppress(OSError):
             if not file.read_bytes().endswith(pickle.STOP):
@@ -60,7 +60,7 @@ def _delete_damaged(folder: Path, name: str) -> None:
 
 @cache
 def _fingerprint(module_name: str) -> str:
-    """A hash of a module's source, its constants, and the modules whose kernels it can call."""
+    """Return a hash of a module's source, its constants, and the kernels that it can call."""
     module = sys.modules[module_name]
     digest = hashlib.sha256(f"{_OPTIONS} {inspect.getsource(module)}".encode())
     called = set()

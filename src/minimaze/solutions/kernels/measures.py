@@ -43,7 +43,7 @@ def new_scratch(geometry: Geometry, remembered: int) -> Scratch:
 
 @inlined
 def summarize_dots(board: Board, geometry: Geometry, scratch: Scratch, ply: int) -> np.void:
-    """A record of the dots left. It changes only when Pacman eats, so it is remembered."""
+    """Return a summary of the dots left. It is cached, as it changes only when Pacman eats."""
     key = board.stack[ply, ITEMS_KEY]
     dots: np.void = scratch.dots[key & (len(scratch.dots) - 1)]
     if dots["key"] == key:
@@ -68,7 +68,7 @@ def summarize_dots(board: Board, geometry: Geometry, scratch: Scratch, ply: int)
 
 @inlined
 def _spanning_tree(geometry: Geometry, scratch: Scratch, dots: Array) -> tuple[int, int]:
-    """The length of the shortest tree that joins the dots, and how many patches they lie in.
+    """Return the length of the shortest tree that joins the dots, and their number of patches.
 
     Waves spread from all patches at once, so two waves meet in the order of Kruskal's algorithm.
     """
@@ -140,7 +140,10 @@ class Ground(NamedTuple):
 def safe_ground(
     board: Board, geometry: Geometry, scratch: Scratch, ply: int, pacman: int, ghost_times: Array
 ) -> Ground:
-    """`ghost_times` is the geometry's `arrival` or its `pursuit`. This fills `scratch.danger`."""
+    """Measure the ground that Pacman reaches before any ghost, and fill `scratch.danger`.
+
+    `ghost_times` is the geometry's `arrival` or its `pursuit`.
+    """
     danger, queue, steps, first = scratch.danger, scratch.work[0], scratch.work[1], scratch.work[2]
     danger[:] = FAR
     for ghost in range(1, len(board.homes)):

@@ -85,7 +85,7 @@ def weigh_actions(planner: Planner, effort: float, values: Array) -> None:
 
 @kernel
 def after(planner: Planner, ply: int, action: int, effort: float) -> float:
-    """The value of making an action in row `ply`."""
+    """Return the value of taking an action in row `ply`."""
     board, geometry = planner.evaluator.board, planner.evaluator.geometry
     move(board, ply, ply % len(board.homes), action)
     planner.meter[NODES] += 1
@@ -128,7 +128,7 @@ def after(planner: Planner, ply: int, action: int, effort: float) -> float:
 
 @inlined
 def steps_away(planner: Planner, ply: int, ghost: int) -> int:
-    """From a ghost to Pacman, through the maze."""
+    """Return the steps from a ghost to Pacman, through the maze."""
     board, geometry = planner.evaluator.board, planner.evaluator.geometry
     pacman = geometry.cell_at[board.stack[ply, POSES] >> SPOT_SHIFT]
     cell = cell_ahead(board, geometry, board.stack[ply, POSES + ghost])
@@ -137,7 +137,7 @@ def steps_away(planner: Planner, ply: int, ghost: int) -> int:
 
 @inlined
 def look_up(planner: Planner, ply: int) -> np.void:
-    """The table's entry for a position, with its static value filled in."""
+    """Return the table's entry for a position, with its static value filled in."""
     board, size = planner.evaluator.board, len(planner.table)
     key = position_key(board, ply) + board.stack[ply, OUTCOME] + planner.salt[0] * size
     entry: np.void = planner.table[key & (size - 1)]

@@ -46,7 +46,7 @@ class Board(NamedTuple):
 
 
 def new_board(state: PacmanState, plies: int) -> Board:
-    """A board with `state` in row 0, and room to look `plies` moves ahead."""
+    """Return a board with `state` in row 0, and room to look `plies` moves ahead."""
     exits, points, steps, item_spots = _maze_arrays(state.maze)
     homes = np.array(state.maze.tables.homes[: state.num_agents], np.int64)
     stack = np.zeros((plies + 1, POSES + len(homes)), np.int64)
@@ -101,7 +101,7 @@ def lay_out(items: Array, item_spots: Array, bits: Array, dots: int) -> int:
 
 @inlined
 def position_key(board: Board, ply: int) -> int:
-    """A hash of all that decides the future. The score and Pacman's heading do not."""
+    """Return a hash of what decides the future, which the score and Pacman's heading do not."""
     key = board.stack[ply, ITEMS_KEY] + (board.stack[ply, POSES] >> SPOT_SHIFT)
     for ghost in range(1, len(board.homes)):
         key = scramble(key) + board.stack[ply, POSES + ghost]
@@ -110,7 +110,7 @@ def position_key(board: Board, ply: int) -> int:
 
 @inlined
 def half_steps_from_pacman(board: Board, ply: int, spot: int) -> int:
-    """The Manhattan distance, doubled."""
+    """Return twice the Manhattan distance from Pacman."""
     points, pacman = board.points, board.stack[ply, POSES] >> SPOT_SHIFT
     return int(abs(points[spot, 0] - points[pacman, 0]) + abs(points[spot, 1] - points[pacman, 1]))
 

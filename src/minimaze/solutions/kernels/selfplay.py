@@ -84,7 +84,7 @@ def practise(
 def _expect(
     planner: Planner, ply: int, action: int, chance: float, draws: Array
 ) -> tuple[float, float]:
-    """The value and the risk at the end of the round, after an action in row `ply`."""
+    """Return the expected value and risk at the end of the round, after an action in row `ply`."""
     board, row = planner.evaluator.board, ply + 1
     move(board, ply, ply, action)
     worth = risk = 0.0
@@ -108,7 +108,7 @@ def _expect(
 
 @inlined
 def _outputs(evaluator: Evaluator, ply: int) -> tuple[float, float]:
-    """What the network learns: the value before any cost for risk, and the risk."""
+    """Return what the network learns: the value before any cost for risk, and the risk."""
     if not _may_revive(evaluator, ply):
         worth = value(evaluator, ply) - evaluator.terms[-1]
         return worth, evaluator.risk[0]

@@ -73,7 +73,7 @@ class Evaluator(NamedTuple):
 def new_evaluator(
     state: PacmanState, plies: int, network: Network, remembered: int = 256
 ) -> Evaluator:
-    """`remembered`, a power of 2, is how many summaries of the dots it keeps."""
+    """Return an evaluator that caches `remembered` summaries of the dots, a power of 2."""
     geometry = geometry_of(state.maze)
     units = np.zeros(network.inputs + sum(layer.shape[1] for layer in network), np.float32)
     return Evaluator(
@@ -91,7 +91,7 @@ def new_evaluator(
 
 @kernel
 def value(evaluator: Evaluator, ply: int) -> float:
-    """The final score to expect from a row in which Pacman is to move, or the game is over."""
+    """Return the final score to expect from a row in which Pacman moves, or the game is over."""
     board, terms = evaluator.board, evaluator.terms
     dots, outcome = board.stack[ply, DOTS_LEFT], board.stack[ply, OUTCOME]
     # A dot eaten must outweigh the longest walk to the next, or he would never take it.
@@ -122,7 +122,7 @@ def value(evaluator: Evaluator, ply: int) -> float:
 
 @inlined
 def _chance(log_odds: float) -> float:
-    """The logistic function, without `exp`, whose last bits differ between machines."""
+    """Return the logistic function. It avoids `exp`, whose last bits differ between machines."""
     odds = 1 + max(-30.0, min(float(log_odds), 30.0)) / 1024
     for _ in range(10):
         odds *= odds
@@ -161,7 +161,7 @@ def _run(network: Network, units: Array, active: Array) -> None:
 
 @inlined
 def _apply(layer: Array, inputs: Array, active: Array, outputs: Array) -> None:
-    """Sums run in one fixed order, so every machine gets the same bits and the same game."""
+    """Apply one layer. The sums run in a fixed order, so every machine plays the same game."""
     weights, in_fours = layer[1:], len(active) - len(active) % 4
     for output in range(len(outputs)):
         outputs[output] = layer[0, output]
