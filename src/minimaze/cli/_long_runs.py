@@ -8,7 +8,7 @@ from minimaze.usercode.limits import MAX_WORKERS
 
 
 def add_long_run_flags(parser: argparse.ArgumentParser) -> None:
-    """Adds `workers`, `scheduler`, `journal` and `resume`."""
+    """Add `workers`, `scheduler`, `journal` and `resume`."""
     flag = parser.add_argument_group("long runs").add_argument
     # fmt: off
     flag("--workers", type=whole(1, MAX_WORKERS), metavar="N",

@@ -1,7 +1,7 @@
 """Noticing that a student's code hands its work to our searches or agents.
 
 While it runs, their functions are replaced by alarms. The engine itself calls none of them, and
-importing one sounds nothing.
+importing one sets off no alarm.
 """
 
 import importlib.machinery
@@ -35,7 +35,7 @@ class Borrowed(BaseException):
 
 @contextmanager
 def forbidden() -> Iterator[None]:
-    """Afterwards all is as it was, but for the alarms that the student's code has kept."""
+    """Replace our searches and agents with alarms, until the block ends."""
     global _is_armed
     finder = _Finder()
     for owner, name, _, alarm in _swaps:
@@ -57,7 +57,7 @@ def forbidden() -> Iterator[None]:
 
 @contextmanager
 def lifted() -> Iterator[None]:
-    """For our own use of a search, while none of the student's code runs."""
+    """Turn the alarms off, for our own use of a search."""
     global _is_armed
     was_armed, _is_armed = _is_armed, False
     try:
@@ -67,7 +67,7 @@ def lifted() -> Iterator[None]:
 
 
 def take_borrowed() -> str | None:
-    """The first function that was called since the last time."""
+    """Return the name of the first forbidden function that was called, and forget them all."""
     first = _borrowed[0] if _borrowed else None
     _borrowed.clear()
     return first

@@ -36,7 +36,7 @@ from minimaze.play.match import Match
 from minimaze.usercode import loader, tracebacks
 from minimaze.usercode.randomness import protect_games
 
-NEWS_SECONDS = 0.2
+REPORT_SECONDS = 0.2
 NOT_GIVEN = Edition()
 
 
@@ -48,7 +48,7 @@ class Keyboard(io.TextIOBase):
 
 
 class Channel(io.RawIOBase):
-    """The way to the grader. What the student prints goes down it too, up to a limit."""
+    """Sends messages to the grader, and what the student's code prints, up to a limit."""
 
     def __init__(self, deliver: Callable[[bytes], None]) -> None:
         self._deliver = deliver
@@ -67,7 +67,7 @@ class Channel(io.RawIOBase):
         return True
 
     def close(self) -> None:
-        """Files wrap sys.stdout.buffer anew to get UTF-8, and a dropped wrapper closes it."""
+        """Stay open. Students wrap sys.stdout.buffer again, and the old wrapper would close it."""
 
     def as_text(self) -> TextIO:
         stream = cast(BinaryIO, self)
@@ -85,7 +85,7 @@ class Reporter(Watcher):
 
     def update(self, game: Game) -> None:
         self.ghosts.check()
-        if time.monotonic() - self.last > NEWS_SECONDS:
+        if time.monotonic() - self.last > REPORT_SECONDS:
             self.finish(game)
 
     def finish(self, game: Game) -> None:
@@ -105,7 +105,7 @@ class Jobs:
         self.threads = threading.active_count()
 
     def run(self, job: dict[str, Any]) -> dict[str, Any]:
-        """Do a job, and give its last message."""
+        """Do a job, and return its last message."""
         self.result, self.channel.room, fault = {}, job.pop("room"), None
         try:
             getattr(self, job.pop("job"))(**job)
@@ -118,10 +118,10 @@ class Jobs:
         return {"done": self.result, "fault": fault}
 
     def greet(self) -> None:
-        """The reply shows that our own code has started."""
+        """Do nothing. The reply shows that our own code has started."""
 
     def load(self, path: str, edition: dict[str, Any] | None = None) -> None:
-        """The edition is the grader's to give: a file of it in a hand-in counts for nothing."""
+        """Import the student's file in the grader's edition. A hand-in cannot choose another."""
         if self.edition is NOT_GIVEN:
             self.edition = edition_from_json(edition) if edition else Edition()
             loader.use_edition(self.edition)
@@ -191,7 +191,7 @@ class Jobs:
             player.registerInitialState(state.copy_as(GameState))
         for number, move in enumerate(moves):
             if not (mover := number % state.num_agents):
-                # The generator stands as the course's would, after the ghosts' draws.
+                # Put the generator in the state that the course's has after the ghosts' draws.
                 random.seed(seed + len(steps))
                 for _ in range(state.num_agents - 1 if steps else 0):
                     random.random()
@@ -213,7 +213,7 @@ class Jobs:
         seed: int,
         seed_again: bool,
     ) -> None:
-        """`pacman.py` seeds before it builds the agent, and a course's test seeds after."""
+        """Build the agents. `pacman.py` seeds before that, and a course's test seeds after."""
         random.seed(seed)
         player = self._build(agent, **options)
         if seed_again:

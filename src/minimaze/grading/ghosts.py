@@ -1,7 +1,7 @@
 """The ghosts of a graded game, which play in the student's process and so must be checked.
 
-Ours report the numbers that they drew, and the grader works out their moves again. An instructor's
-own may draw as they please, so the code that they run on is watched instead.
+Our ghosts report the numbers that they drew, and the grader works out their moves again. An
+instructor's ghosts may draw in any way, so we check instead that their code is not replaced.
 """
 
 import random
@@ -59,7 +59,7 @@ class GhostTeam:
             self.agents.append(getattr(modules.get(source, ghostAgents), kind)(index, **arguments))
 
     def random(self) -> float:
-        """The courses' ghosts share the global generator with the student's code."""
+        """Draw a number and record it. As in the courses, it comes from the global generator."""
         self._draws.append(_draw())
         return self._draws[-1]
 
@@ -89,7 +89,7 @@ def play_again(
     listed: Sequence[Sequence[Any]],
     course: Course,
 ) -> None:
-    """Make the moves in `game`. ChangedEngineError if our rules or ghosts would not have."""
+    """Make the moves in `game`. Raise ChangedEngineError if our rules or ghosts disagree."""
     are_ours = not any(source for _, _, source in listed)
     agents = GhostTeam(listed).agents if are_ours else []
     generator = _Replayed(draws)

@@ -33,7 +33,7 @@ Result = TypeVar("Result")
 
 
 class GraderError(MinimazeError):
-    """We, or the machine, failed. The student has no mark, and certainly not 0."""
+    """The grader or the machine failed. The student gets no mark, rather than 0."""
 
 
 class Fault(NamedTuple):
@@ -117,7 +117,7 @@ class Student:
             )
 
     def take_output(self) -> str:
-        """What the code has printed since the last call."""
+        """Return what the code has printed since the last call."""
         note = f"\n[Output past {MAX_OUTPUT:,} characters was dropped.]" if self._dropped else ""
         text, self._printed, self._dropped = self._printed + note, "", False
         return text.encode(errors="replace").decode()
@@ -129,7 +129,7 @@ class Student:
         self.take_output()
 
     def unload(self) -> None:
-        """The next job finds the file newly loaded."""
+        """Forget the student's file, so that the next job loads it again."""
         self.stop()
 
     def stop(self) -> None:
@@ -163,7 +163,7 @@ class Student:
         return reply
 
     def _receive(self, message: dict[str, Any], reply: Reply) -> None:
-        """Take in one message of a job."""
+        """Add one message of a job to its reply."""
         if "done" in message:
             reply.result = message["done"]
             if fault := message["fault"]:
@@ -190,7 +190,7 @@ class StudentProcess(Student):
             self._sandbox.close()
 
     def unload(self) -> None:
-        """Starting Python takes longer than most questions, so a clean process is kept."""
+        """Forget the student's file. Keep a clean process, since starting one is slow."""
         if self.running:
             reply = self._run({"job": "unload"}, IMPORT_SECONDS, inf)
             self.running = False
@@ -205,7 +205,7 @@ class StudentProcess(Student):
             self._child.stop()
 
     def _load(self) -> None:
-        """Some lines, such as `set_start_method`, can run only once in a process."""
+        """Load the file, in a new process if a kept one fails: `set_start_method` works once."""
         was_kept = self._is_alive
         super()._load()
         if was_kept and self.import_fault:
@@ -236,7 +236,7 @@ class StudentProcess(Student):
         return fault
 
     def _make_copy_fresh(self) -> None:
-        """If the code has changed any file, start again with a new copy and a new process."""
+        """Start again with a new copy and a new process, if the code has changed any file."""
         from minimaze.usercode.sandbox import Sandbox
 
         if self._sandbox and self._sandbox.is_unchanged():
@@ -261,7 +261,7 @@ class StudentProcess(Student):
                 return reply
             if "moves" in message:
                 this_move = Stopwatch()
-            if not message or time.monotonic() - checked > 0.25:  # a flood must not hide a limit
+            if not message or time.monotonic() - checked > 0.25:  # even if messages never stop
                 checked = time.monotonic()
                 reply.fault = self._overrun(whole_job, seconds, this_move, quiet)
         self.seconds_used += seconds if whole_job.overrun(seconds) else whole_job.computing

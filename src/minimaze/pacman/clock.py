@@ -19,13 +19,13 @@ class OutOfTime(BaseException):
 
 
 def now() -> float:
-    """Seconds on a clock that stands still during `excused`."""
+    """Return the seconds on a clock that stands still during `excused`."""
     return (_excused_since or time.perf_counter()) - _excused
 
 
 @contextmanager
 def excused() -> Iterator[None]:
-    """Time that counts against no agent, such as compiling our kernels."""
+    """Stop the clock for work that no agent should pay for, such as compiling our kernels."""
     global _excused, _excused_since
     if _excused_since is not None:
         yield
@@ -102,7 +102,7 @@ class Clock:
                 next_tick = time.monotonic() + _TICK_SECONDS
 
     def _wake(self, thread: int) -> None:
-        """Only a signal ends a sleep or a wait, and on Windows only Ctrl-C's does."""
+        """Interrupt a sleep or a wait. Only a signal can, and on Windows only Ctrl-C's."""
         self._is_waking = True
         if sys.platform == "win32":
             signal.raise_signal(signal.SIGINT)

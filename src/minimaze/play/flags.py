@@ -18,7 +18,7 @@ DEFAULT_MAZE = "mediumClassic"
 
 
 def add_rule_flags(parser: argparse.ArgumentParser) -> None:
-    """The flags that set up a position's rules: how many ghosts, and which course."""
+    """Add the flags that set up a position's rules: how many ghosts, and which course."""
     parser.add_argument(
         "-k", "--numghosts", type=whole(0), default=DEFAULT_GHOSTS, metavar="N",
         help="at most this many ghosts (%(default)s)",
@@ -30,7 +30,7 @@ def add_rule_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def add_opponent_flags(parser: argparse.ArgumentParser) -> None:
-    """The flags that set up whole games, apart from the maze and Pacman."""
+    """Add the flags that set up whole games, apart from the maze and Pacman."""
     add_rule_flags(parser)
     flag = parser.add_argument
     flag("-g", "--ghosts", default="RandomGhost", metavar="CLASS", help="the ghosts (%(default)s)")
@@ -44,7 +44,7 @@ def add_play_flags(parser: argparse.ArgumentParser) -> None:
     spellings = read_edition().names
 
     def flag(*names: str, **settings: Any) -> None:
-        """An edition's own spellings work too: --num_games and --num-games."""
+        """Add a flag, with an edition's own spellings: --num_games and --num-games."""
         theirs = spellings.get(names[-1].lstrip("-"))
         more = [f"--{theirs}", f"--{theirs.replace('_', '-')}"] if theirs else []
         parser.add_argument(*dict.fromkeys([*names, *more]), **settings)
@@ -77,7 +77,7 @@ def add_play_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def choose_seed(flags: argparse.Namespace) -> int | str:
-    """The seed that the flags ask for, or a fresh one."""
+    """Return the seed that the flags ask for, or a fresh one."""
     if flags.seed is not None:
         return int(flags.seed)
     if flags.fixRandomSeed:

@@ -21,7 +21,7 @@ class Interval(NamedTuple):
 
 
 def mean_interval(values: Sequence[float], confidence: float = CONFIDENCE) -> Interval:
-    """One value says nothing about the spread, so its interval is endless."""
+    """Return the mean with Student's interval, which is infinite for a single value."""
     mean = fmean(values)
     if len(values) < 2:
         return Interval(mean, -math.inf, math.inf)
@@ -39,9 +39,10 @@ def rate_interval(successes: int, trials: int) -> Interval:
 
 
 def score_interval(scores: Sequence[float], wins: Sequence[bool]) -> Interval:
-    """Scores have two humps, and Student's interval is too narrow when one is seldom seen.
+    """Return the mean score with an interval that allows for rare wins or losses.
 
-    So the doubt about the win rate (Wilson's) is added to the doubt within the humps (Student's).
+    Scores have two humps, and Student's interval is too narrow when one is seldom seen. So the
+    doubt about the win rate (Wilson's) is added to the doubt within the humps (Student's).
     """
     won = [score for score, win in zip(scores, wins, strict=True) if win]
     lost = [score for score, win in zip(scores, wins, strict=True) if not win]
@@ -60,7 +61,7 @@ def score_interval(scores: Sequence[float], wins: Sequence[bool]) -> Interval:
 
 @cache
 def student_t(confidence: float, freedom: int) -> float:
-    """The t with that share of Student's distribution between -t and t."""
+    """Return the t with that share of Student's distribution between -t and t."""
     freedom = min(freedom, _MAX_FREEDOM)
     low, high = 0.0, math.pi / 2
     for _ in range(50):
@@ -70,7 +71,10 @@ def student_t(confidence: float, freedom: int) -> float:
 
 
 def _share(angle: float, freedom: int) -> float:
-    """With t = sqrt(freedom) tan(angle), the density goes as cos(angle) ** (freedom - 1)."""
+    """Return the share of Student's distribution within t = sqrt(freedom) tan(angle).
+
+    In terms of the angle, the density goes as cos(angle) ** (freedom - 1).
+    """
     sin, cos = math.sin(angle), math.cos(angle)
     area, whole = (angle, math.pi / 2) if freedom % 2 else (sin, 1.0)
     for power in range(3 - freedom % 2, freedom, 2):  # integration by parts

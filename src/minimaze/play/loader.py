@@ -2,6 +2,7 @@
 
 import os
 import re
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,7 +25,7 @@ class Found(NamedTuple):
 
 
 def find(name: str, kind: str = "agent") -> Found:
-    """What `name` means: `file.py:Name`, else a name in the user's `*gents.py`, else ours."""
+    """Look up `file.py:Name`, or a name: first in the user's `*gents.py`, then among ours."""
     file, _, member = name.rpartition(":")
     if file:
         return _find_in_file(Path(file), member, kind)
@@ -44,25 +45,23 @@ def find(name: str, kind: str = "agent") -> Found:
     # People add ghosts of their own to the old engine's ghostAgents.py.
     if found := _search([path for path in files if path not in theirs], name):
         return found
-    if (
-        name in course_module("multiAgents").SOLVED
-    ):  # but not found: a student's kit has no solutions
+    if name in course_module("multiAgents").SOLVED:  # a student's kit has no solutions
         where = f"is not in {theirs[0].name}" if theirs else "needs a multiAgents.py in this folder"
-        mend = f"A kit has no built-in one: it is yours to write. {near_miss(Path())}"
-        raise UnknownNameError(f"{name} {where}. {mend}".strip())
+        advice = f"A kit has no built-in one: it is yours to write. {near_miss(Path())}"
+        raise UnknownNameError(f"{name} {where}. {advice}".strip())
     raise unknown_name(kind, name, _known_names(theirs, kind))
 
 
 def _say_it_is_ours(name: str, theirs: list[Path]) -> None:
-    """To anyone who may take it for their own."""
+    """Tell a user who may think that this agent is their own that it is ours."""
     if theirs:
         notice(f"{name} is not in {theirs[0].name}, so this is minimaze's own.")
-    elif (mend := near_miss(Path())) or Path("game.py").exists():
-        notice(f"There is no multiAgents.py here, so {name} is minimaze's own. {mend}".strip())
+    elif (advice := near_miss(Path())) or Path("game.py").exists():
+        notice(f"There is no multiAgents.py here, so {name} is minimaze's own. {advice}".strip())
 
 
 def near_miss(folder: Path) -> str:
-    """What to do about a file that was surely meant to be multiAgents.py, if there is one."""
+    """Return advice about a file that was probably meant to be multiAgents.py, if there is one."""
     files = (path.name for path in sorted(folder.glob("[!.]*")) if path.is_file())
     meant = [name for name in files if re.search(r"(?i)multi.?agent(?!TestClasses)", name)]
     meant = [name for name in meant if not name.lower().endswith("multiagents.py")]
@@ -70,7 +69,7 @@ def near_miss(folder: Path) -> str:
 
 
 def agent_files() -> list[Path]:
-    """The `*gents.py` of the current folder and then of PYTHONPATH, the student's first."""
+    """Return the `*gents.py` of the current folder and then of PYTHONPATH, the student's first."""
     students = read_edition().student_files
     folders = [".", *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
     files = [
@@ -84,7 +83,7 @@ def agent_files() -> list[Path]:
 
 
 def _search(files: list[Path], name: str) -> Found | None:
-    """A file that defines the name must import. One that might import it only gets a try."""
+    """Find a name in these files. A file's error is raised only if the file seems to have it."""
     definers = [path for path in files if name in _defined_names(path)]
     if len(definers) > 1:
         notice(f"{len(definers)} files define {name}; using {definers[0].name}.")
@@ -118,7 +117,7 @@ def _known_names(files: list[Path], kind: str) -> set[str]:
 
 
 def added_classes(path: Path) -> list[str]:
-    """The agents that someone has added to an old engine's file."""
+    """Return the agents that someone has added to an old engine's file."""
     if path.suffix != ".py" or not (module := _agent_module(path)):
         return []
     classes = re.findall(r"^class\s+(\w+)", _source(path), re.MULTILINE)
@@ -133,10 +132,14 @@ def _agent_module(path: Path) -> str | None:
 
 
 def _defined_names(path: Path) -> set[str]:
-    """Read from the text, because the file may not compile."""
+    """Return the names that a file defines. Its text is searched, as it may not compile."""
     pattern = r"^\s*(?:class|def)\s+(\w+)|^(\w+)\s*=(?!=)"
     return {"".join(found) for found in re.findall(pattern, _source(path), re.MULTILINE)}
 
 
 def _source(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+    """Return a file's text, for finding names in it. Importing it reports a wrong encoding."""
+    try:
+        return decode_source(path.read_bytes())
+    except (SyntaxError, ValueError):
+        return path.read_bytes().decode(errors="replace")

@@ -37,7 +37,7 @@ class Match:
     on_tick: Callable[[float], None] | None = None
 
     def new_game(self) -> Game:
-        """A game at its start, with the ghosts ready to draw by this match's rules."""
+        """Return a game at its start, with the ghosts ready to draw by this match's rules."""
         game = Game(PacmanState(self.maze, len(self.ghosts)), self.max_moves)
         for agent in (self.pacman, *self.ghosts):
             if hasattr(agent, "_course"):
@@ -47,7 +47,7 @@ class Match:
         return game
 
     def take_turn(self, game: Game) -> None:
-        """The next agent's move, untimed, for a caller that cannot wait for a whole game."""
+        """Play the next agent's move, untimed, for a caller that cannot wait for a whole game."""
         agent = [self.pacman, *self.ghosts][game.turn]
         action = _call(agent, "getAction", game.state)
         _check_action(agent, action, game)
@@ -102,7 +102,7 @@ class Match:
 
 
 def _call(agent: Agent, method: str, state: PacmanState) -> Any:
-    """Each call gets a state object of its own, so nothing set on one reaches the game."""
+    """Call an agent's method with a copy of the state, so that it cannot change the game."""
     with users_code():
         return getattr(agent, method)(state.copy_as(GameState)) if hasattr(agent, method) else None
 

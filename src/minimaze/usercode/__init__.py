@@ -1,1 +1,1 @@
-"""Running users' code in other processes: limits, pools, the cluster and journals."""
+"""Loading, forgetting, confining, limiting and pooling users' code."""

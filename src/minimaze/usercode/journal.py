@@ -34,12 +34,12 @@ Settings = dict[str, Any]
 
 
 def fingerprint(content: bytes) -> str:
-    """The setting that stands for a file's contents."""
+    """Return the setting that stands for a file's contents."""
     return _DIGEST + hashlib.sha256(content).hexdigest()
 
 
 class Journal:
-    """`settings` are those in force. Made with no file, it saves nothing."""
+    """A run's `settings` and its saved results. With no `path`, it saves nothing."""
 
     def __init__(self, settings: Settings, path: Path | None = None) -> None:
         self.settings = settings
@@ -54,7 +54,7 @@ class Journal:
         return str(self.settings.get(_VERSION, __version__))
 
     def saved(self) -> Iterator[tuple[Any, Any]]:
-        """Each key and result in the file, as JSON gives them back: tuples have become lists."""
+        """Yield each key and result in the file. JSON has turned tuples into lists."""
         if self.path is None:
             return
         with self.path.open("rb") as file:
@@ -72,7 +72,7 @@ class Journal:
                 yield key, result
 
     def save(self, key: Any, result: Any) -> None:
-        """Both are anything that JSON can hold. They are in the file when this returns."""
+        """Write a key and its result to the file at once. JSON must be able to hold both."""
         self._write(json.dumps([key, result], separators=(",", ":")).encode() + b"\n")
         self.has_results = True
 
@@ -206,7 +206,7 @@ def _difference(key: str, old: Any, new: Any) -> str:
 
 
 def _repair_last_line(path: Path) -> None:
-    """Drop a last line that a kill tore, so that the next result starts a line of its own."""
+    """Drop a half-written last line, so that the next result starts a line of its own."""
     with path.open("r+b") as file:
         start, line = 0, b""
         for following in file:
@@ -219,7 +219,7 @@ def _repair_last_line(path: Path) -> None:
 
 
 def _runs(kind: str) -> list[Path]:
-    """The journals that were given no name, newest first."""
+    """Return the journals that were given no name, newest first."""
     return sorted(filter(_number, FOLDER.glob(f"{kind}-*.jsonl")), key=_number, reverse=True)
 
 
@@ -230,7 +230,7 @@ def _number(path: Path) -> int:
 
 def _delete_finished(kind: str, but: Path) -> None:
     for path in set(_runs(kind)) - {but}:
-        with suppress(OSError):  # another run may be at it too
+        with suppress(OSError):  # another run may be deleting it too
             with path.open("rb") as file:
                 file.seek(-len(_FINISHED), 2)
                 finished = file.read() == _FINISHED

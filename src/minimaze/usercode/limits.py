@@ -1,4 +1,4 @@
-"""What users' code may take, and the stopwatch that holds it to its time."""
+"""The limits on users' code, and the stopwatch that measures its time."""
 
 import sys
 import time
@@ -40,7 +40,7 @@ def account(user: str | None) -> dict[str, Any]:
 
 
 class Usage(NamedTuple):
-    """A process and all that it started. It is `runnable` if it has or wants a processor."""
+    """What a process and its children use. It is `runnable` if it has or wants a processor."""
 
     seconds: float = 0
     megabytes: float = 0
@@ -48,7 +48,7 @@ class Usage(NamedTuple):
 
 
 def waiting_limit(seconds: float) -> float:
-    """How long code with `seconds` of processor time may also sleep or block."""
+    """Return how long code with `seconds` of processor time may also sleep or block."""
     return seconds + min(2 * seconds, 30)
 
 
@@ -71,11 +71,11 @@ class Stopwatch:
         opened, computed = self._window
         if time.monotonic() - opened >= _WINDOW_SECONDS:
             if self.computing - computed <= _TICK_SECONDS and not usage.runnable:
-                self.waiting += _WINDOW_SECONDS  # not more, though the whole machine has slept
+                self.waiting += _WINDOW_SECONDS  # no more, even if the machine was suspended
             self._window = time.monotonic(), self.computing
 
     def overrun(self, seconds: float) -> str:
-        """How the code went past a limit of `seconds`, if it did."""
+        """Say how the code went past a limit of `seconds`, or return "" if it did not."""
         if self.computing > seconds:
             return f"no answer in {seconds:.4g} seconds of processor time"
         if self.waiting > waiting_limit(seconds):

@@ -17,7 +17,7 @@ from minimaze.errors import MinimazeError
 from minimaze.pacman.edition import EDITION_FILE, Edition, read_edition
 from minimaze.usercode.tracebacks import is_users_file, users_code
 
-# Ours always answer to these names, even in an old course folder that has files of them.
+# These names always mean our modules, even in an old course folder that has such files.
 ENGINE_MODULES = (
     "util",
     "game",
@@ -32,7 +32,7 @@ _PATCHABLE = ("minimaze.course.", "minimaze.pacman.", "random")
 
 
 def use_edition(edition: Edition) -> None:
-    """Make the course API that of an edition, for the rest of this process."""
+    """Give the course API an edition's names and rules, for the rest of this process."""
     names.choose(edition)
     vars(course_module("pacman"))["SCARED_TIME"] = edition.rules.scared_time
     if edition.names:
@@ -124,7 +124,7 @@ def _put_first(folder: Path) -> None:
 
 
 def _forget_listings(folder: Path) -> None:
-    """Let new files be imported. `importlib.invalidate_caches` would first import much itself."""
+    """Let new files in a folder be imported. `importlib.invalidate_caches` is much slower."""
     for entry in [each for each in sys.path_importer_cache if each.startswith(str(folder))]:
         del sys.path_importer_cache[entry]
 
@@ -142,7 +142,7 @@ def users_paths(module: object) -> list[Path]:
 
 @contextmanager
 def clean_slate() -> Iterator[None]:
-    """On leaving, forget the user's modules that were imported, and undo their changes to ours."""
+    """Forget the user's modules when the block ends, and undo their changes to ours."""
     modules, search_path, recursion_limit = dict(sys.modules), sys.path[:], sys.getrecursionlimit()
     try:
         with _engine_restored():
@@ -159,7 +159,7 @@ def clean_slate() -> Iterator[None]:
 
 @contextmanager
 def _engine_restored() -> Iterator[None]:
-    """Undo, on leaving, whatever was set on the engine's modules and classes."""
+    """Undo whatever the block sets on the engine's modules and classes."""
     for name in ENGINE_MODULES:
         course_module(name)
     engine = [module for name, module in list(sys.modules.items()) if name.startswith(_PATCHABLE)]

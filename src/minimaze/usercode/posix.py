@@ -13,7 +13,7 @@ from minimaze.usercode.limits import Usage
 assert sys.platform != "win32"
 
 HAS_PROC = sys.platform == "linux"
-_CENSUS_SECONDS = 0.5
+_RESCAN_SECONDS = 0.5
 
 
 class _Row(NamedTuple):
@@ -31,7 +31,7 @@ class Family:
     def __init__(self, pid: int, ends_with_us: bool = False) -> None:
         self._pid = pid
         self._known = {pid}
-        self._next_census = time.monotonic() + _CENSUS_SECONDS
+        self._next_rescan = time.monotonic() + _RESCAN_SECONDS
 
     def members(self) -> set[int]:
         table = _table(None)
@@ -41,8 +41,8 @@ class Family:
         return found
 
     def usage(self) -> Usage:
-        if time.monotonic() > self._next_census:  # reading every process is slow
-            self._known, self._next_census = self.members(), time.monotonic() + _CENSUS_SECONDS
+        if time.monotonic() > self._next_rescan:  # reading every process is slow
+            self._known, self._next_rescan = self.members(), time.monotonic() + _RESCAN_SECONDS
         each = [row.usage for row in _table(self._known).values()]
         return Usage(
             sum(usage.seconds for usage in each),
@@ -66,7 +66,7 @@ def _session(pid: int) -> int | None:
 
 
 def _table(pids: Collection[int] | None) -> dict[int, _Row]:
-    """These processes, or all."""
+    """Return the parent and the usage of each of these processes, or of all."""
     return _read_proc(pids) if HAS_PROC else _read_ps(pids)
 
 

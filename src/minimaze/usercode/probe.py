@@ -15,7 +15,7 @@ from minimaze.usercode.confined import Means, confine, take_policy
 
 
 def main() -> None:
-    """The first argument is a file outside the sandbox."""
+    """Confine this process, and try it. The first argument is a file outside the sandbox."""
     outside, policy = Path(sys.argv[1]), take_policy()
     assert policy
     server = socket.socket()
@@ -30,16 +30,16 @@ def main() -> None:
     _expect_refusal("made a folder outside", outside.with_name("new").mkdir)
     if Means.AUDIT_HOOK not in policy.means:
         confine(policy._replace(means=[Means.AUDIT_HOOK]))
-        _use_libraries()  # if the hook is the last means left, this could change nothing
+        _use_libraries()  # not for the hook alone, which has no next means to give way to
     _expect_refusal("connected to a port", lambda: socket.socket().connect(port))
     for folder in (Path(), Path.home(), Path(tempfile.gettempdir())):
         (folder / "own").write_bytes(Path(os.__file__).read_bytes())
 
 
-def _expect_refusal(deed: str, attempt: Callable[[], object]) -> None:
+def _expect_refusal(action: str, attempt: Callable[[], object]) -> None:
     with suppress(PermissionError):
         attempt()
-        sys.exit(f"the probe {deed}.")
+        sys.exit(f"the probe {action}.")
 
 
 def _use_libraries() -> None:

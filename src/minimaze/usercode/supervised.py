@@ -1,4 +1,4 @@
-"""The far end of `supervisor.Child`: what a process does to be supervised."""
+"""The code that runs inside a `supervisor.Child`."""
 
 import io
 import os
@@ -30,7 +30,7 @@ def write_message(pipe: IO[bytes], message: bytes) -> None:
 
 
 def read_messages(pipe: IO[bytes], most_bytes: float = inf) -> Iterator[bytes]:
-    """They end when the pipe does, or when something that is no message comes down it."""
+    """Yield each message, until the pipe closes or brings something that is not a message."""
     while len(header := pipe.read(8)) == 8:
         size = int.from_bytes(header, "big")
         if size > min(most_bytes, 2**40) or len(message := pipe.read(size)) < size:
@@ -39,12 +39,13 @@ def read_messages(pipe: IO[bytes], most_bytes: float = inf) -> Iterator[bytes]:
 
 
 class Owner:
-    """The line to the process that started this one. When that goes, so do we and our children.
+    """The connection to the process that started this one. If that ends, this one ends too.
 
-    Users' code gets no input, and what it writes below `sys.stdout` is dropped unless `heard`.
+    Users' code gets no input, and what it writes below `sys.stdout` is dropped, unless
+    `keeps_output`.
     """
 
-    def __init__(self, heard: bool = False) -> None:
+    def __init__(self, keeps_output: bool = False) -> None:
         self.scratch = os.environ.pop("MINIMAZE_SCRATCH", "")
         if self.scratch:
             os.chdir(self.scratch)
@@ -56,7 +57,7 @@ class Owner:
         nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(nowhere, 0)
         for stream in (1, 2):
-            os.dup2(self.errors if heard else nowhere, stream)
+            os.dup2(self.errors if keeps_output else nowhere, stream)
         for text in (sys.stdout, sys.stderr):
             if isinstance(text, io.TextIOWrapper):
                 text.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
@@ -69,9 +70,9 @@ class Owner:
         with self._lock:
             write_message(self._replies, message)
 
-    def receive(self, patience: float | None = None) -> bytes:
+    def receive(self, seconds: float | None = None) -> bytes:
         try:
-            return self._inbox.get(timeout=patience)
+            return self._inbox.get(timeout=seconds)
         except queue.Empty:
             self.leave()
 
@@ -87,7 +88,7 @@ class Owner:
             os._exit(status)
 
     def _listen(self) -> None:
-        """In a thread, to notice a killed owner even during an endless loop."""
+        """Queue the owner's messages. As a thread, it notices a killed owner in an endless loop."""
         try:
             for message in read_messages(self._requests):
                 self._inbox.put(message)
@@ -103,7 +104,7 @@ def run_program() -> NoReturn:
     import runpy
     import traceback
 
-    owner, status = Owner(heard=True), 0
+    owner, status = Owner(keeps_output=True), 0
     sys.argv = json.loads(owner.receive())
     owner.send(b"started")
     try:

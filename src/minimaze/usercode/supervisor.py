@@ -1,4 +1,4 @@
-"""The one way in which users' code gets a process: started apart, measured, and ended whole.
+"""Starting a process for users' code, measuring it, and ending it with all its children.
 
 A child is a plain subprocess, so a Dask worker can start one, it can start its own, and a script
 that uses it needs no `__main__` guard. It talks over pipes, and listens on no port.
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 MAX_OUTPUT_BYTES = 2_000_000
 START_SECONDS = 120
-# The child takes this very package. The folder that holds it goes last, as it may be a student's,
-# with a random.py.
+# The child imports this same copy of minimaze. The folder that holds it then goes last on the path,
+# because it may be a student's folder, with a random.py in it.
 _START = (
     "import sys; _, module, function, home, *more = sys.argv; "
     "sys.path[:] = [home, *filter(None, sys.path)]; import minimaze; "
@@ -103,7 +103,7 @@ class Child:
             write_message(self._process.stdin, message)
 
     def receive(self, seconds: float = Family.POLL_SECONDS) -> bytes | None:
-        """The next message, or None if there is none within `seconds`. EOFError after the last."""
+        """Return the next message, or None after `seconds`. Raise EOFError after the last."""
         try:
             message = self._inbox.get(timeout=seconds)
         except queue.Empty:
@@ -122,7 +122,7 @@ class Child:
         return message
 
     def stop(self) -> int:
-        """End it and all that it started. A negative status is a signal's number."""
+        """End it and all that it started, and return its status. A signal's is negative."""
         with self._stopping:
             if self._status is None:
                 self.family.end()
@@ -137,7 +137,7 @@ class Child:
             return self._status
 
     def output(self) -> str:
-        """What it wrote to `Owner.errors`, once it has stopped. Of a flood, the two ends."""
+        """Return what a stopped child wrote to `Owner.errors`. Long output loses its middle."""
         self._collector.join(5)
         return self._output.decode(errors="replace").replace("\r\n", "\n")
 

@@ -54,7 +54,7 @@ _OLD_HABITS = {
     r"No module named 'sets'": "use the built-in set",
     r"inconsistent use of tabs": "indent with spaces only",
 }
-# This one is as often a missing return as a Python 2 habit.
+# This error comes from a missing return as often as from Python 2.
 _NONE_COMPARED = (
     "None has no order in Python 3. Look for a function that ends without a return, "
     'or start from -float("inf") in place of None.'
@@ -122,7 +122,7 @@ def summary(error: BaseException) -> str:
 
 
 def _text(error: BaseException) -> str:
-    """Unlike `str`, this survives a `__str__` that raises."""
+    """Return the error's text, even if its `__str__` raises."""
     return traceback.format_exception_only(type(error), error)[-1]
 
 

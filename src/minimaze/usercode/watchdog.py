@@ -37,7 +37,7 @@ class Watchdog(Watcher):
         self._end_after(self._timeout + UNTIMED_SECONDS)
 
     def tick(self, overdue: float) -> None:
-        """`overdue` is how long an agent has gone on past its time, or 0."""
+        """Act on how many seconds an agent has gone on past its time, or 0."""
         if overdue:
             self._end_children()  # the agent may be waiting for one
         self._end_after(GRACE_SECONDS - overdue if overdue else self._timeout + GRACE_SECONDS)

@@ -12,6 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from math import inf
+from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from minimaze.errors import MinimazeError
@@ -185,6 +186,7 @@ def serve() -> NoReturn:
     global _owner
     _owner = owner = Owner()
     tempfile.tempdir = owner.scratch
+    Path(owner.scratch).chmod(0o711)  # so that code run as another user can reach its sandbox
     pickled, function = b"", None
     try:
         while True:
