@@ -75,6 +75,12 @@ def test_a_healthy_scheduler_is_never_called_lost(cluster, monkeypatch):
             list(pool.map(abs, [1]))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="--run-as is for POSIX")
+def test_another_user_can_pass_through_a_workers_folder_but_not_list_it():
+    with open_pool(1) as pool:
+        assert dict(pool.map(os.stat, ["."]))["."].st_mode & 0o077 == 0o011
+
+
 def test_few_tasks_are_in_flight():
     tasks = itertools.count()
     with open_pool(1) as pool:

@@ -12,9 +12,8 @@ from typing import Any
 
 from minimaze.grading import borrowing
 from minimaze.grading.child import Channel, Jobs, Keyboard
-from minimaze.grading.faults import TimeIsUp
-from minimaze.grading.process import Fault, Reply, Student
-from minimaze.grading.results import FaultKind
+from minimaze.grading.faults import Fault, FaultKind, TimeIsUp
+from minimaze.grading.process import Reply, Student
 from minimaze.usercode.limits import Limits
 from minimaze.usercode.loader import clean_slate
 

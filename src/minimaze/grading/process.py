@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from minimaze.common.stored import FormatError, load
 from minimaze.errors import MinimazeError
-from minimaze.grading.results import FaultKind
+from minimaze.grading.faults import Fault as Fault
+from minimaze.grading.faults import FaultKind
 from minimaze.pacman.edition import Edition
 from minimaze.usercode.limits import Limits, Stopwatch
 from minimaze.usercode.tracebacks import is_users_file
@@ -34,16 +35,6 @@ Result = TypeVar("Result")
 
 class GraderError(MinimazeError):
     """The grader or the machine failed. The student gets no mark, rather than 0."""
-
-
-class Fault(NamedTuple):
-    """Why the code gave no answer, and where in the student's files, if that is known."""
-
-    kind: FaultKind
-    message: str
-    file: str = ""  # relative to the folder of the graded file
-    line: int | None = None
-    error: str = ""  # the last line of the traceback, with any advice
 
 
 @dataclass
