@@ -60,6 +60,9 @@ ghosts: "[RandomGhost(1)]"
 HALL = "%%%%%%\n%P...%\n%%%%%%\n%G   %\n%%%%%%\n"  # the ghost is shut out
 
 
+_solutions = {}  # by course, since solving the game takes longer than most tests
+
+
 def write_tests(home, course="wyoming"):
     files = {
         "test_cases/CONFIG": 'order: "q1 q2"\n',
@@ -70,11 +73,14 @@ def write_tests(home, course="wyoming"):
         "test_cases/q2/play.test": PLAY,
         "layouts/hall.lay": HALL,
     }
-    for name, text in files.items():
+    for name, text in (files | _solutions.get(course, {})).items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(text)
     tests = home / "test_cases"
-    write_solutions(Folder(tests), sorted(tests.glob("*/*.test")), COURSES[course])
+    if course not in _solutions:
+        ours = [home / name for name in files if name.endswith(".test")]
+        written = write_solutions(Folder(tests), ours, COURSES[course])
+        _solutions[course] = {path.relative_to(home): path.read_text() for path in written}
     return tests
 
 
