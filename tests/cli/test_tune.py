@@ -102,6 +102,7 @@ def test_it_fits_a_constant_at_the_top_of_the_file_and_writes_nothing(tune, mini
     fitted = re.search(r"multiAgents.py is unchanged. .*\n  X = (.*)\n", text)[1]
     assert float(fitted) == pytest.approx(7, abs=0.5)
     assert Path("multiAgents.py").read_text() == CONSTANTS
+    assert "Did you mean STEPS?" in tune("-p GreedyAgent -a evalFn=value --fit STESP -l line", 2)
     for flags in (("Idler", "-a", "X=7,STEPS=1"), ("GreedyAgent", "-a", "evalFn=value,LEFT=2")):
         assert "Score: 509\n" in minimaze("play", "-q", "-l", "line", "-p", *flags).stdout
 

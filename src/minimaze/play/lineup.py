@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.common.flagtypes import decimal
-from minimaze.common.options import Options, check_options, number_option
+from minimaze.common.options import Options, check_options, number_option, option_names
 from minimaze.course.game import Agent
-from minimaze.errors import MinimazeError
+from minimaze.errors import MinimazeError, unknown_name
 from minimaze.pacman import Maze
 from minimaze.pacman.courses import WYOMING, Course
 from minimaze.pacman.game import DEFAULT_MAX_MOVES
@@ -90,7 +90,11 @@ def find_constants(
     source = options.get("evalFn") if _is_ours(pacman_class) else name
     if not unknown or not isinstance(source, str) or not (path := find(source).path):
         return None, {}
-    return path, {key: number for key, number in read_constants(path).items() if key in unknown}
+    constants, known = read_constants(path), option_names(pacman_class)
+    if constants and known is not None and (neither := sorted(unknown - constants.keys())):
+        kind = f"{pacman_class.__name__} option or constant"
+        raise unknown_name(kind, neither[0], [*known, *constants])
+    return path, {key: number for key, number in constants.items() if key in unknown}
 
 
 def _number(name: str, value: object, default: float) -> float:
