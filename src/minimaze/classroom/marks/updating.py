@@ -54,7 +54,8 @@ def update_entries(
         entry.student = replace(student, ids=ids, **kept) if entry.hand_in else student
     in_download = {file for each in hand_ins.values() for file in _files(each)}
     for key, entry in missing.items():
-        asked = entry.hand_in.questions if entry.hand_in and not only else []
+        may_go = not (only or entry.student.roster_id)
+        asked = entry.hand_in.questions if entry.hand_in and may_go else []
         if _files(entry.hand_in) & in_download or any(q.topic == Topic.OWNER for q in asked):
             entry.hand_in = None  # it was somebody else's, or nobody's
         if entry in deleted and (entry.is_kept or not record.release):
