@@ -13,6 +13,8 @@ from local_cluster import LocalCluster
 from minimaze.classroom.handins import archives, work
 from minimaze.classroom.marks import runs, similarity
 from minimaze.search import algorithms
+from minimaze.usercode import sandbox
+from minimaze.usercode.limits import Limits
 
 
 @pytest.fixture
@@ -57,11 +59,16 @@ def test_a_class(grade, page, accessible, tmp_path):
     )
 
     page.goto((tmp_path / "grades/index.html").as_uri())
-    assert "Alpha-beta never cuts." in page.inner_text("#mistakes")
+    assert "never cuts" in page.inner_text("#mistakes")
     assert page.locator("script").count() == 0
     assert "Total\xa0/7" in page.inner_text("#points")
     assert page.inner_text("#matches").count("Zoë Ñ") == 1
+    assert sandbox.means_in_force(Limits(confined=True)).description in page.inner_text("footer")
     accessible(page)
+    page.get_by_role("link", name="=SUM(A1)").click()
+    assert "Step" in page.locator(".stepper .now").first.inner_text()  # so its script ran
+    accessible(page)
+    page.go_back()
     page.get_by_role("link", name="<script>").click()
     assert page.inner_text("h1") == "<script>"
 

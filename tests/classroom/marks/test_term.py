@@ -31,6 +31,7 @@ from minimaze.classroom import stages
 from minimaze.classroom.handins.work import Submission
 from minimaze.classroom.marks import runs, similarity
 from minimaze.common import folders as staging
+from minimaze.diagnosis.evaluation.advice import Advice
 from minimaze.grading.results import QuestionResult, Verdict
 from minimaze.usercode.pool import Lost
 
@@ -437,6 +438,15 @@ def test_a_group_gets_one_page_unless_its_marks_differ(quickly, monkeypatch):
         "5",
         "1",
     ]
+
+
+def test_the_class_s_page_counts_the_causes_of_weak_play(quickly):
+    advice = [Advice("no-chase", "He lets ghosts go.", "Seen in game 2.", "Chase.", cost=100)]
+    quickly.change = lambda result, _: replace(result, advice=advice)
+    book = json.loads(quickly(*WITH_ROSTER, "--json").out)
+    assert book["causes"] == [{"id": "no-chase", "students": 2, "mistake": "He lets ghosts go."}]
+    assert "He lets ghosts go." in index()
+    assert "Seen in game 2." in page(ADA)
 
 
 def test_the_leaderboard_ranks_on_unrounded_means(quickly):
