@@ -352,6 +352,7 @@ def test_a_moodle_class_with_an_extension(grade):
 @pytest.mark.parametrize(
     ("flags", "extensions", "words"),
     [
+        ("--scale", "", "--scale needs --roster"),
         ("--column HW", "", "--column needs --roster"),
         ("--late 10 --due 01/10/2026", "", "Write it as 2026-10-01 23:59"),
         ("--late 10 --extensions x.csv", "who,days\n12,1", "Its columns are who and days"),

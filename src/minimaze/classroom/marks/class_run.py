@@ -157,9 +157,8 @@ def _choose_questions(run: ClassRun, record: Record) -> tuple[list[str], dict[st
         columns[name] for name in dict.fromkeys([*order, *columns]) if name in columns
     ]
     whole = assignment.select(",".join(name for name in order if name in columns))
-    options, limits = replace(run.options, question=None), run.options.limits
-    suites = {level: options.suite_of(replace(whole, levels={}), level) for level in levels}
-    rubrics = {level: runs.Rubric(suites[level], limits) for level in levels}
+    suites = {level: run.options.suite_of(replace(whole, levels={}), level) for level in levels}
+    rubrics = {level: runs.Rubric(suites[level], run.options.limits) for level in levels}
     return [each.name for each in chosen], rubrics
 
 
