@@ -1,8 +1,9 @@
 """Our own tests of a search. Their answers come from the reference search."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -73,13 +74,16 @@ def advice_cases(algorithm: Algorithm) -> tuple[Case, ...]:
     return tuple(one for one, other in twins if one == other)
 
 
-def search_cases(question: str, algorithm: Algorithm, course: Course, rules: Rules) -> list[Case]:
+@cache  # every level of an assignment has the same ones
+def search_cases(
+    question: str, algorithm: Algorithm, course: Course, rules: Rules
+) -> Sequence[Case]:
     """Return the trees and the short games that test one search."""
     trees = [
         _tree_case(f"{question}/{title}", tree, depth, algorithm, course.ties)
         for title, tree, depth in _trees()
     ]
-    return [*trees, *(_game_case(question, *game, algorithm, course, rules) for game in GAMES)]
+    return (*trees, *(_game_case(question, *game, algorithm, course, rules) for game in GAMES))
 
 
 def _trees() -> Iterator[tuple[str, StateTree, int]]:
