@@ -63,3 +63,12 @@ def test_adopting_names_the_ghosts_that_were_added_to_the_old_engine(tmp_path, c
     (tmp_path / "ghostAgents.py").write_text("class RandomGhost: ...\nclass ShyGhost: ...\n")
     main(["init", str(tmp_path), "--adopt"])
     assert "To go on using ShyGhost, copy" in capsys.readouterr().out
+
+
+def test_the_launcher_leaves_the_course_to_an_assignments_file(minimaze, tmp_path):
+    minimaze("init")
+    minimaze("assignment", "init", "--course", "berkeley")
+    done = subprocess.run(
+        [sys.executable, "autograder.py", "-q", "q3"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "cut when v > beta" in done.stdout
