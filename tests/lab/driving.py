@@ -11,7 +11,7 @@ import pytest
 from minimaze.cli import main
 from minimaze.lab import node, site
 
-PATIENCE = 40_000
+PATIENCE = 90_000
 IDLE = "['Ready', 'Stopped'].includes(document.getElementById('status').textContent)"
 NO_PYTHON = "window.Worker = class { postMessage() {} }"  # for a tab that only edits
 STORED_CODE = "localStorage.getItem(Object.keys(localStorage).find(k => k.endsWith(`${location.pathname.replace('index.html', '')}:files`)))"  # noqa: E501

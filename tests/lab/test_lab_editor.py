@@ -282,7 +282,7 @@ def test_the_keyboard_alone_grades_steps_plays_draws_and_downloads(student):
     tab_to(student, "Step through your search")
     student.keys(["Enter"])
     step = student.page.frame_locator("#report-page iframe").locator(".now").first
-    student.page.wait_for_function("document.activeElement.tagName == 'IFRAME'")
+    student.page.frame_locator("#report-page iframe").locator("button:focus").wait_for()
     student.keys(["Home"])
     step.filter(has_text="Step 1 ").wait_for()
 
@@ -296,7 +296,7 @@ def test_the_keyboard_alone_grades_steps_plays_draws_and_downloads(student):
 
     tab_to(student, "tab-games")
     student.keys(["ArrowRight"])
-    student.sees("#nodes", "12")
+    student.sees("#drawing", "12")
     tab_to(student, "max root")
     student.keys(["ArrowDown", "Delete", "+", "k"])
     tab_to(student, "leaves")

@@ -312,18 +312,15 @@ def test_stop_keeps_the_finished_games_and_each_can_be_watched(student):
 
 def test_a_bad_option_blames_the_form_and_a_mark_goes_with_the_next_run(student):
     student.write(stub("return 1 / (self.depth - 1) and 'Stop'"))
-    student.grade("q1")
     student.game("Watch", agent=AGENT, maze="trappedClassic", options="depth=two")
     assert "Its options" in student.page.inner_text("#game-fault")
     assert "Your code failed" not in student.page.inner_text("#game-fault")
-    marked = student.page.locator(".cm-line.fault", has_text="self.depth")
-    before = marked.count()
+    assert not student.page.locator(".cm-line.fault").count()
     student.game("Watch", options="depth=1")
     student.sees("#mark-note", "ZeroDivisionError")
     student.game("Watch", options="depth=2")
     student.press("Show code")
-    assert marked.count() == before
-    assert not student.page.locator("#mark-note", has_text="ZeroDivisionError").count()
+    assert not student.page.locator(".cm-line.fault, #mark-note").count()
 
 
 def test_classes_are_listed_by_what_they_are(student):
@@ -378,7 +375,7 @@ def test_trees_give_the_commands_errors_and_notices(student):
         student.run("Work it")
         student.sees(f"#tree-{place}", words)
     student.page.select_option('[name="algorithm"]', "maxn")
-    student.sees("#nodes", "(7,4,1)")
+    student.sees("#drawing", "(7,4,1)")
     student.run("Work it")
     assert (
         "(1, 2, 6)"
@@ -412,7 +409,7 @@ def test_a_drawn_tree_is_shared_and_practised_and_the_answers_stay(student, host
     page.frame_locator("#tree-page iframe").get_by_role("button", name="Check").wait_for()
     page.goto(link)
     student.press("Open it")
-    student.sees("#nodes", "35●69")
+    student.sees("#drawing", "35●69")
     assert page.input_value("#tree") == drawn
     tree = page.frame_locator("#tree-page iframe")
     student.run("Work it")

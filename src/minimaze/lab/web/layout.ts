@@ -9,7 +9,7 @@ const tabs = () => [...document.querySelectorAll<HTMLElement>('[role="tab"]')];
 const narrow = matchMedia("(max-width: 56rem)"); // there the code and the tools take turns
 
 export function showTab(name: string): void {
-  if (!byId(name).hidden && !narrow.matches) return;
+  if (byId(name).hidden || narrow.matches) showCode(!narrow.matches && !WIDE_TABS.includes(name));
   for (const tab of tabs()) {
     const isChosen = tab.id === `tab-${name}`;
     tab.ariaSelected = `${isChosen}`;
@@ -17,7 +17,6 @@ export function showTab(name: string): void {
     byId(tab.id.replace("tab-", "")).hidden = !isChosen;
   }
   byId(name).dispatchEvent(new Event("shown", { bubbles: true }));
-  showCode(!narrow.matches && !WIDE_TABS.includes(name));
 }
 
 export function showCode(isShown: boolean): void {
