@@ -174,7 +174,7 @@ def test_the_limits():
     for text in ("[" * 201 + "1" + "]" * 201, "[" * 200 + "1" + "]" * 200 + "2", chain(201)):
         with pytest.raises(LimitError, match="limit of 200 moves"):
             parse_tree(text)
-    for text in ("[" + "1," * 1_000_000 + "]", "A\n" + " 1\n" * 1_000_000):
+    for text in ("[" + "x," * 1_000_000 + "]", "A\n" + " 1\n" * 1_000_000):
         with pytest.raises(LimitError, match="limit of 1,000,000 nodes"):
             parse_tree(text)
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from minimaze.errors import MinimazeError
+from minimaze.errors import LimitError, MinimazeError
 from minimaze.search import Player
 from minimaze.search.solver import MAX_NODES
 from minimaze.trees.notations.brackets import statements
@@ -20,7 +20,7 @@ from minimaze.trees.source import Source
 from minimaze.trees.tree import Tree
 
 MAX_TREE_BYTES = 20_000_000
-MAX_TOKENS_PER_NODE = 50
+LONGEST_TEXT = 2_000_000  # characters, in any notation but plain nested lists
 FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # around a tree that was pasted from Markdown
 LISP = re.compile(r"^'\([^,;\n]*(;.*)?$", re.MULTILINE)  # there, `;` starts a comment
 
@@ -78,13 +78,20 @@ def read_shape(text: str) -> tuple[int, ...]:
 
 def _check_size(source: Source) -> None:
     """Refuse at once a text that is plainly too large. The readers count the nodes exactly."""
-    if len(source.text) <= source.max_nodes:
-        return
-    text, most = re.sub("#.*", "", source.text), source.max_nodes
-    words = len(re.sub(r"[,;()\[\]{}]", " ", text).split(maxsplit=MAX_TOKENS_PER_NODE * most))
-    is_only_numbers = not re.search(r"[^-0-9.,;\s()\[\]{}]", text.partition("\n")[2] or text)
-    if words >= (most if is_only_numbers else MAX_TOKENS_PER_NODE * most):
-        raise source.too_large()
+    text, most = re.sub("#.*", "", source.text).strip(), source.max_nodes
+    if not (
+        text[:1].isalpha() or re.search("[\"':=▲▼●]", text)
+    ):  # lists, with a node for each word
+        pieces = re.sub(r"[,;()\[\]{}]", " ", text).split(maxsplit=most)
+        if len(pieces) >= most > 1:
+            raise source.too_large()
+    elif len(text) > LONGEST_TEXT:
+        if text.count("\n") >= most:
+            raise source.too_large()
+        raise LimitError(
+            f"{source.name} is over the limit of {LONGEST_TEXT:,} characters. "
+            "Type it as nested lists of numbers, which may be longer."
+        )
 
 
 def _is_outline(lines: list[list[Token]]) -> bool:

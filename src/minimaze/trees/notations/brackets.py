@@ -138,7 +138,7 @@ def _check_separators(source: Source, group: Group) -> None:
         raise source.error(
             ways.get(",", max(ways.values())),
             "is this a decimal point, or the end of a group? Write decimals as 1.5, put brackets "
-            "round each group, as in [[3,12],[2,4]], and separate a list's numbers in one way.",
+            "around each group, as in [[3,12],[2,4]], and separate a list's numbers in one way.",
         )
 
 
