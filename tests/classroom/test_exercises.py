@@ -141,6 +141,15 @@ def test_blackboard_s_receipt_is_no_form(exercise):
     assert marks()[1] == "10"
 
 
+def test_the_latest_form_counts_even_if_it_has_an_earlier_one_s_name(exercise):
+    exercise(SET)
+    start, wrong = "Quiz_ada_attempt_2026-10-0", filled(form("Ada"), mistakes=2)
+    files = {f"{start}1-12-00-00_a.txt": wrong, f"{start}2-12-00-00_b.txt": wrong}
+    download(files | {f"{start}3-12-00-00_a.txt": filled(form("Ada"))})
+    exercise(MARK)
+    assert marks()[1] == "10"
+
+
 def test_a_kit_says_that_it_has_no_roster(exercise, monkeypatch):
     monkeypatch.setitem(sys.modules, "minimaze.cli._exercise_class", None)
     assert "not in a student's kit" in exercise(SET, status=2)

@@ -55,7 +55,7 @@ def folder_names(students: Sequence[StudentExercises]) -> list[str]:
 
 
 class _Owners:
-    """Finds a row's exercises. Moodle's own id differs between assignments, so it comes last."""
+    """Finds a student's exercises. Moodle's id changes between assignments, so it is tried last."""
 
     def __init__(self, students: Sequence[StudentExercises]) -> None:
         self.by_own_id = {id_key(each.id): each for each in students}
@@ -76,7 +76,7 @@ class _Owners:
 
 @dataclass
 class ClassMarks:
-    """A student in `unmarked` handed something in, which the instructor must look at."""
+    """A class's marks. `unmarked` says why some work has none; the instructor must check it."""
 
     marks: dict[RosterRow, Verdicts] = field(default_factory=dict)
     unmarked: dict[RosterRow, str] = field(default_factory=dict)
@@ -125,7 +125,7 @@ def _hand_ins(
 def _choose_form(
     hand_in: HandIn, exercises: Sequence[Exercise], classmates: Sequence[StudentExercises]
 ) -> Source:
-    """Return the latest text with answers in it. One with the set's code comes first."""
+    """Return the latest text file with answers in it. Prefer one with these exercises' code."""
     files = {name: data for name, data in read_files(hand_in).items() if not is_receipt(name)}
     forms = []
     for name, content in files.items():

@@ -1,4 +1,4 @@
-"""Which of a student's files could be the work. One rule serves `grade`, a class and Gradescope.
+"""Find a student's work among their files, in the same way for `grade`, a class and Gradescope.
 
 A file could be the work if it has the wanted name, or defines something that the assignment asks
 for. The name may have labels around it, as in ada_multiAgents.py or multiAgents (1).py.
@@ -68,7 +68,7 @@ class Kind(IntEnum):
 
 
 class Rank(NamedTuple):
-    """The file with the lowest rank is the usual one to grade. Two equal ranks are a tie."""
+    """How likely a file is to be the work. The lowest rank is graded, and equal ranks tie."""
 
     kind: Kind
     missing: int  # among files with other names, the one that defines most comes first
@@ -79,7 +79,7 @@ class Rank(NamedTuple):
 def rank_file(
     path: PurePosixPath, code: str, wanted: str, expected: Expected, student: str = "", age: int = 0
 ) -> Rank | None:
-    """Rank a file as the wanted one, or return None if it cannot be. Later uploads have less `age`.
+    """Rank a file as the wanted one, or return None if it cannot be. Lower `age` is newer.
 
     >>> def kind(name, code):
     ...     return rank_file(PurePosixPath(name), code, STUDENT_FILE, Expected()).kind.name
@@ -105,7 +105,7 @@ def rank_file(
 def usual_files(
     paths: Iterable[PurePosixPath], wanted: Sequence[str], student: str = ""
 ) -> dict[str, PurePosixPath]:
-    """Return the usual file for each wanted name that is there, going by names alone."""
+    """Return the likeliest file for each wanted name, going by file names alone."""
     named = [(name, path) for path in paths if (name := wanted_name(path.name, wanted))]
     named.sort(key=lambda each: (_rank_name(each[1], each[0], student), each[1]), reverse=True)
     return dict(named)
@@ -114,8 +114,8 @@ def usual_files(
 def find_student_file(
     folder: Path, name: str | None = None, wanted: Sequence[str] = (STUDENT_FILE,)
 ) -> tuple[Path, str]:
-    """Return the named file, or else the usual one in `folder`, with a note on the choice."""
-    if name and not (folder / name).exists():  # the courses' flag takes a list
+    """Return the named file, or else the likeliest in `folder`, with a note on the choice."""
+    if name and not (folder / name).exists():  # the courses' --student-code takes a list
         names = [each.strip() for each in name.split(",")]
         name = next((each for each in names if labels(Path(each).name, wanted[0])), names[0])
     if name and (folder / name).is_file():
@@ -187,12 +187,12 @@ def python_name(name: str) -> str:
 
 
 def wanted_name(file: str, wanted: Sequence[str]) -> str:
-    """Return which wanted name a file has, or "". search_agents.py has two: the longer counts."""
+    """Return the longest wanted name that is part of a file's name, or ""."""
     return max((name for name in wanted if labels(file, name)), key=len, default="")
 
 
 def labels(file: str, wanted: str) -> tuple[str, str] | None:
-    """Return what stands before and after the wanted name, or None for any other file.
+    """Return the text before and after the wanted name in a file's name, or None without it.
 
     >>> labels("Ada_MultiAgent (1).py", "multiAgents.py")
     ('Ada', '(1)')

@@ -1,1 +1,1 @@
-"""From a download to one submission for each student."""
+"""Read a class's download, and find each student's submission in it."""

@@ -59,7 +59,7 @@ class File(_Entry):
 
 @dataclass(frozen=True)
 class DownloadFolder(_Entry):
-    """`entries` leaves out what tools put there: .git, a virtual environment, a kit's engine."""
+    """A folder on disk or in a zip. `entries` skips .git, virtual environments and the like."""
 
     entries: Callable[[], list["File | DownloadFolder"]]
 
@@ -82,7 +82,9 @@ def on_disk(path: Path, skip: tuple[Path, ...] = (), place: PurePosixPath = TOP)
             return DownloadFolder(place, partial(_list, path, (*skip, path.resolve()), place))
         size = path.stat().st_size
     return File(
-        place if place.name else PurePosixPath(_composed(path.name)), size, lambda: path.open("rb")
+        place if place.name else PurePosixPath(_normalized(path.name)),
+        size,
+        lambda: path.open("rb"),
     )
 
 
@@ -113,7 +115,7 @@ def open_zip(file: File, stack: ExitStack, place: PurePosixPath | None = None) -
 
 
 def disk_name(name: str) -> str:
-    """Return a name that any file system takes. A long one keeps its end.
+    """Return a file name that is valid on every system. A long name is cut at its start.
 
     >>> disk_name("notes: why?.txt")
     'notes_ why_.txt'
@@ -127,7 +129,7 @@ def _list(folder: Path, skip: tuple[Path, ...], place: PurePosixPath) -> list[En
     with _reading(folder.name):
         paths = sorted(folder.iterdir())
     return [
-        on_disk(path, skip, place / _composed(path.name))
+        on_disk(path, skip, place / _normalized(path.name))
         for path in paths
         if not _is_clutter(path.name, partial(_holds, path))
         and Path(os.path.realpath(path)) not in skip
@@ -151,7 +153,8 @@ def _from_tree(place: PurePosixPath, tree: dict[str, Any]) -> DownloadFolder:
 
 
 def _is_clutter(name: str, holds: Callable[[str], bool]) -> bool:
-    # Not ". Ada": registries give a full stop to a student who has only one name.
+    # ". Ada" is not hidden: universities write "." as the other name of a student with one name.
+    """Return whether a tool made this entry. `holds` says whether it has a file of some name."""
     if re.match(r"\.(?! )|~\$", name) or name.lower() in _CLUTTER:
         return True
     return name == "venv" or holds("pyvenv.cfg") or (name == "minimaze" and holds("__init__.py"))
@@ -170,11 +173,12 @@ def _open_seekable(file: File, stack: ExitStack) -> IO[bytes]:
 
 
 def _parts(file: File, entry: zipfile.ZipInfo) -> tuple[str, ...]:
+    """Split a zip entry's path into its names. Refuse a path that leads outside the zip."""
     text = entry.filename
     if not entry.flag_bits & _UTF8_NAMES:  # macOS and `zip` write UTF-8 without saying so
         with suppress(UnicodeError):
             text = text.encode("cp437").decode()
-    path = PurePosixPath(_composed(text).replace("\\", "/"))
+    path = PurePosixPath(_normalized(text).replace("\\", "/"))
     is_root = not path.name  # some tools list the top folder as "/"
     if (path.is_absolute() and not is_root) or ".." in path.parts or re.match(r"\w:/", str(path)):
         raise MinimazeError(f"{file.name} is refused: its entry {text!r} leaves the folder.")
@@ -183,7 +187,7 @@ def _parts(file: File, entry: zipfile.ZipInfo) -> tuple[str, ...]:
     return path.parts if len(path.parts) <= MAX_DEPTH else (*path.parts[:MAX_DEPTH], path.name)
 
 
-def _composed(name: str) -> str:
+def _normalized(name: str) -> str:
     """Return valid Unicode, with accents joined to their letters (macOS keeps them apart)."""
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
 

@@ -1,8 +1,8 @@
-"""Cut a class's folder or zip into hand-ins.
+"""Split a class's folder or zip into hand-ins.
 
-A platform's own names come first. Other names are settled by the roster. Where a folder or a name
-could still be one student or several, each piece of work stays apart and the instructor is asked:
-a row too many is easy to fix, but nobody notices a lost student.
+File names in a platform's format are read first. Other names are looked up in the roster. If a
+folder could be one student's or several students', each piece of work gets its own row and the
+instructor is asked. An extra row is easy to fix, but nobody notices a lost student.
 """
 
 import re
@@ -24,8 +24,8 @@ from minimaze.grading.student_file import Expected
 from minimaze.pacman.edition import EDITION_FILE
 
 MAX_DEPTH = 5  # folders and zips around a student's own
-_INSTRUCTORS = {"index.html", "layouts", "readme.md", "test_cases", BACKUP, platforms.METADATA}
-_INSTRUCTORS |= {EDITION_FILE, "autograder.zip", "assignment.toml"}
+_INSTRUCTOR_FILES = {"index.html", "layouts", "readme.md", "test_cases", BACKUP, platforms.METADATA}
+_INSTRUCTOR_FILES |= {EDITION_FILE, "autograder.zip", "assignment.toml"}
 _RESULTS = re.compile(
     r"(gradebook|leaderboard|upload)\.csv|(results|record)\.json|answers\.txt|feedback(\.zip)?"
     r"|earlier(-\d+)?"
@@ -34,8 +34,8 @@ _CLASS_LIST = re.compile(r"(?i).*\.(csv|tsv|xlsx?|ods)|(class.?list|roster|stude
 
 
 @dataclass
-class Pieces:
-    """`strays` are files that are nobody's work."""
+class FolderContents:
+    """What a folder holds: hand-ins, files that are nobody's work (`strays`), and questions."""
 
     hand_ins: list[HandIn] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)
@@ -44,19 +44,19 @@ class Pieces:
 
 @dataclass
 class DownloadReader:
-    """The zips that it opens stay open until `stack` closes."""
+    """Finds the hand-ins in a download. The zips that it opens stay open until `stack` closes."""
 
     expected: Expected
     matcher: Matcher
     answers: Answers
     stack: ExitStack
 
-    def read(self, folder: DownloadFolder, depth: int = 0, is_class: bool = True) -> Pieces:
-        """Return the hand-ins in a folder. Unless it `is_class`, it may be one student's."""
+    def read(self, folder: DownloadFolder, depth: int = 0, is_class: bool = True) -> FolderContents:
+        """Return the hand-ins in a folder. If `is_class` is false, it may be one student's."""
         entries = sorted(folder.entries(), key=lambda entry: (len(entry.name), entry.name))
         pieces = self._from_platforms(entries)
         taken = {entry for each in pieces.hand_ins for entry in each.entries}
-        entries = self._without_instructors([entry for entry in entries if entry not in taken])
+        entries = self._without_instructor_files([entry for entry in entries if entry not in taken])
         works = dict.fromkeys(filter(self._holds_work, entries))
         people = [entry for entry in works if _is_container(entry) or not self._is_nameless(entry)]
         inner_names = {}
@@ -68,7 +68,9 @@ class DownloadReader:
                 pieces.hand_ins += inner.hand_ins
                 pieces.strays += inner.strays
                 pieces.questions += inner.questions
-            elif len(inner.hand_ins) == 1 and not self._is_settled(entry, inner.hand_ins[0].label):
+            elif len(inner.hand_ins) == 1 and not self._is_named_by_folder(
+                entry, inner.hand_ins[0].label
+            ):
                 inner_names[entry] = inner.hand_ins[0].label
         plain = []
         for hand_in in self._by_author(entries, works):
@@ -83,13 +85,14 @@ class DownloadReader:
         pieces.hand_ins += plain
         return pieces
 
-    def _from_platforms(self, entries: list[Entry]) -> Pieces:
+    def _from_platforms(self, entries: list[Entry]) -> FolderContents:
+        """Return the hand-ins whose names are in a learning platform's format."""
         found: list[HandIn] = []
         for reader in platforms.READERS:
             taken = {entry for each in found for entry in each.entries}
             found += reader([entry for entry in entries if entry not in taken], self.matcher.ids)
         if len({each.label for each in found}) > 1:
-            return Pieces(found)
+            return FolderContents(found)
         # cs_188_1001_ada.zip and cs_188_1002_bo.zip look like the files of Canvas's user 188.
         for each in found:
             if each.platform != Platform.CANVAS or each.id in self.matcher.ids:
@@ -98,32 +101,32 @@ class DownloadReader:
             authors = [
                 self._author(e) for e in named if self._is_named_work(e) and e.name[0] != "."
             ]
-            # A user with one digit is more likely the number of the homework.
+            # A user id with one digit is more likely the number of the homework.
             if len({name for name in authors if len(each.id) == 1 or not is_version(name)}) > 1:
                 answers = tuple(f"owner: {entry.path} = {each.label}" for entry in each.entries)
                 text = f"Are the files {each.label}_{each.id}_... one student's? Each has a row."
                 is_answered = each.place in self.answers.owner or self.matcher.roster
                 question = OpenQuestion(Topic.OWNER, "", text, answers)
-                return Pieces(questions=[] if is_answered else [question])
-        return Pieces(found)
+                return FolderContents(questions=[] if is_answered else [question])
+        return FolderContents(found)
 
-    def _without_instructors(self, entries: list[Entry]) -> list[Entry]:
+    def _without_instructor_files(self, entries: list[Entry]) -> list[Entry]:
         """Leave out the course's files, an earlier run's results, and what the answers ignore."""
         has_results = any(entry.name == "gradebook.csv" for entry in entries)
         return [
             entry
             for entry in entries
-            if entry.name.lower() not in _INSTRUCTORS
+            if entry.name.lower() not in _INSTRUCTOR_FILES
             and str(entry.path) not in self.answers.ignore
             and not is_course_file(entry.name)
             and not (has_results and _RESULTS.fullmatch(entry.name))
             and not _is_results_folder(entry)
         ]
 
-    def _read_inside(self, entry: Entry, depth: int, is_alone: bool) -> tuple[Pieces, bool]:
+    def _read_inside(self, entry: Entry, depth: int, is_alone: bool) -> tuple[FolderContents, bool]:
         """Return the pieces of work in a folder or zip, and whether they are several students'."""
         if str(entry.path) in self.answers.owner:
-            return Pieces(), False
+            return FolderContents(), False
         with ExitStack() as zips:
             try:
                 folder = entry if isinstance(entry, DownloadFolder) else open_zip(entry, zips)
@@ -131,7 +134,7 @@ class DownloadReader:
             except MinimazeError:
                 if is_alone and isinstance(entry, DownloadFolder):
                     raise
-                return Pieces(), False  # the student's row will say what is wrong
+                return FolderContents(), False  # the student's row will say what is wrong
             if not (
                 str(entry.path) in self.answers.several or self._is_several(entry, inner, is_alone)
             ):
@@ -143,7 +146,7 @@ class DownloadReader:
                 each.label = f"{self._author(entry)}/{each.label}"
         return inner, True
 
-    def _is_several(self, entry: Entry, inner: Pieces, is_alone: bool) -> bool:
+    def _is_several(self, entry: Entry, inner: FolderContents, is_alone: bool) -> bool:
         """Return whether a folder holds other people's work. Add a question if that is unsure."""
         name, place = self._author(entry), str(entry.path)
         works = [each for each in inner.hand_ins if any(map(self._holds_work, each.entries))]
@@ -175,7 +178,7 @@ class DownloadReader:
         return True
 
     def _by_author(self, entries: list[Entry], works: Collection[Entry]) -> list[HandIn]:
-        """Give each folder, zip and wanted file a hand-in. Other files join by their prefix."""
+        """Make a hand-in of each folder, zip and wanted file. Add other files by their prefix."""
         hand_ins: list[HandIn] = []
         authors: dict[str, HandIn] = {}
         named = {e for e in entries if _is_container(e) or self._is_named_work(e)}
@@ -188,9 +191,8 @@ class DownloadReader:
                 owner, rest = _owner_by_prefix(entry.name, authors)
                 if owner and self._is_somebody_else(entry, owner, rest, entry in works):
                     owner = None
-                names += (
-                    [rest] if owner and rest != entry.name else []
-                )  # it may be imported as either
+                if owner and rest != entry.name:
+                    names.append(rest)  # ada_search.py may be imported as `search` too
             if not owner or str(entry.path) in self.answers.owner:
                 owner = HandIn(author, [Upload()])
                 hand_ins.append(owner)
@@ -199,7 +201,7 @@ class DownloadReader:
         return hand_ins
 
     def _belongs_with(self, entry: Entry, hand_in: HandIn) -> bool:
-        """Return whether a file is another wanted file, a named version, or an exact copy."""
+        """Return whether a file is part of a hand-in: another wanted file, a version or a copy."""
         first = hand_in.entries[0]
         if isinstance(entry, DownloadFolder) or isinstance(first, DownloadFolder):
             return False
@@ -236,16 +238,17 @@ class DownloadReader:
         return entry.name in self.expected.files or bool(_CLASS_LIST.fullmatch(entry.name))
 
     def _is_own_file(self, hand_in: HandIn, folder: Entry) -> bool:
-        """Return whether a hand-in is a wanted file that names nobody but the folder's owner."""
+        """Return whether a hand-in is a wanted file with no student's name but the folder's."""
         is_file = not _is_container(hand_in.entries[0]) and self._is_named_work(hand_in.entries[0])
         is_plain = is_version(hand_in.label) or hand_in.entries[0].name in self.expected.files
         return is_file and (is_plain or rule.is_own_name(hand_in.label, folder.path.stem))
 
-    def _is_settled(self, folder: Entry, inner_name: str) -> bool:
-        """Return whether the student is named by a folder, and not by the one thing in it."""
+    def _is_named_by_folder(self, folder: Entry, inner_name: str) -> bool:
+        """Return whether the folder's name is the student's, and the name inside it is not."""
         return is_version(inner_name) or bool(self.matcher.by_label(self._author(folder)).rows)
 
     def _is_named_work(self, entry: Entry) -> bool:
+        """Return whether this is or holds a file with a wanted name, an archive or a link."""
         if isinstance(entry, DownloadFolder):
             return any(map(self._is_named_work, _entries(entry)))
         is_wanted = rule.wanted_name(entry.name, self.expected.files) or not self.expected.files
@@ -254,6 +257,7 @@ class DownloadReader:
         )
 
     def _holds_work(self, entry: Entry) -> bool:
+        """Return whether this is or holds work, going by file names or by the code."""
         if self._is_named_work(entry):
             return True
         if isinstance(entry, DownloadFolder):
@@ -288,7 +292,7 @@ def _is_container(entry: Entry) -> bool:
 
 
 def _is_results_folder(entry: Entry) -> bool:
-    names = {each.name for each in _entries(entry)} - _INSTRUCTORS
+    names = {each.name for each in _entries(entry)} - _INSTRUCTOR_FILES
     return "gradebook.csv" in names and all(map(_RESULTS.fullmatch, names))
 
 

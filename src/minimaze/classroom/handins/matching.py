@@ -34,8 +34,8 @@ class Matcher:
         self.ids = index((id_key(id), row) for row in rows for id in (row.id, *row.ids))
         self.names = index((key, row) for row in rows for key in spellings(row.name))
         logins = ((id.partition("@")[0], row) for row in rows for id in (row.id, *row.ids))
-        self.logins = index((id_key(_run_together(id)), row) for id, row in logins)
-        self.groups = index((_run_together(name), row) for row in rows for name in row.groups)
+        self.logins = index((id_key(_joined(id)), row) for id, row in logins)
+        self.groups = index((_joined(name), row) for row in rows for name in row.groups)
 
     def by_label(self, label: str, shared: Collection[str] = ()) -> Match:
         """Find the id, login or name in a label such as p2-multiagent-ada.
@@ -82,16 +82,16 @@ class Matcher:
         return matches
 
     def _person(self, hand_in: HandIn, person: Person, share_ids: bool, is_own: bool) -> Match:
-        """Match by id if the download and the sheet share ids, unless the name is another row's."""
-        named = tuple(self.names.get(_run_together(person.name), ()))
+        """Find a person's row: by id if the sheet has the download's ids, or else by name."""
+        named = tuple(self.names.get(_joined(person.name), ()))
         found = self._by_id(hand_in, person)
         has_login = found and not all(map(str.isdecimal, person.ids))
         if not (person.ids and (share_ids or has_login)):
             return Match(named) if len(named) == 1 else Match(maybe=named)
         if len(found) != 1 or (named and found[0] not in named):
             return Match(maybe=(*found, *named))
-        # A platform's number may be in another sheet by chance, so it needs part of the name too.
-        words, letters = name_words(found[0].name), _run_together(person.name)
+        # A numeric id may match another platform's sheet by chance, so check the name too.
+        words, letters = name_words(found[0].name), _joined(person.name)
         is_chance = hand_in.id.isdecimal() and not is_own and bool(words and letters)
         if is_chance and not any(word in letters for word in words):
             return Match(maybe=found)
@@ -113,9 +113,9 @@ class Matcher:
         return is_same and hand_in.platform != Platform.BRIGHTSPACE
 
     def _group(self, hand_in: HandIn) -> list[RosterRow]:
-        """Return a Moodle group's members. The group's id may be some student's id too."""
-        name, row = _run_together(hand_in.label), self.own_ids.get(id_key(hand_in.id))
-        if hand_in.platform != Platform.MOODLE or (row and _run_together(row.name) == name):
+        """Return the members of the Moodle group that handed this in, if a group did."""
+        name, row = _joined(hand_in.label), self.own_ids.get(id_key(hand_in.id))
+        if hand_in.platform != Platform.MOODLE or (row and _joined(row.name) == name):
             return []
         return self.groups.get(name, [])
 
@@ -130,16 +130,17 @@ def shared_words(labels: list[str]) -> set[str]:
     uses = Counter(word for label in set(labels) for word in set(name_words(label)))
     needed = 2 if len(labels) == 2 else max(3, len(labels) / 2)
     shared = {word for word, count in uses.items() if count >= needed}
-    return shared - {_run_together(label) for label in labels}
+    return shared - {_joined(label) for label in labels}
 
 
 def spellings(name: str) -> set[str]:
-    """Return a name run together from each of its words: `exampleada` and `adaexample`."""
+    """Return a name with no spaces, starting at each word: `adaexample` and `exampleada`."""
     words = name_words(name)[:MAX_WORDS]
     return {"".join(words[n:] + words[:n]) for n in range(len(words))}
 
 
 def index(pairs: Iterable[tuple[str, Value]]) -> dict[str, list[Value]]:
+    """Group the values by key, without empty keys or a value repeated in a row."""
     found: dict[str, list[Value]] = defaultdict(list)
     for key, value in pairs:
         if key and value not in found[key][-1:]:
@@ -147,5 +148,5 @@ def index(pairs: Iterable[tuple[str, Value]]) -> dict[str, list[Value]]:
     return dict(found)
 
 
-def _run_together(name: str) -> str:
+def _joined(name: str) -> str:
     return "".join(name_words(name))

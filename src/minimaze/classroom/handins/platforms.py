@@ -55,10 +55,10 @@ class Upload:
 
 @dataclass
 class HandIn:
-    """One piece of work, under the download's `label` and `id`. The latest upload is last.
+    """One piece of work, with the `label` and `id` that the download gives it.
 
-    If it `is_unordered`, nobody knows which upload is the latest. `feedback_name` is the name under
-    which the platform takes feedback back. Only Canvas sets `is_late`.
+    The latest upload is last, unless `is_unordered` says that the order is unknown. `feedback_name`
+    is the file name that the platform expects for feedback. Only Canvas sets `is_late`.
     """
 
     label: str
@@ -76,7 +76,7 @@ class HandIn:
 
     @property
     def place(self) -> str:
-        """Return the path that stands for it in questions and answers."""
+        """Return the path that names this hand-in in questions and answers."""
         return str(self.entries[0].path)
 
     @property
@@ -102,7 +102,7 @@ def canvas(entries: list[Entry], known_ids: Collection[str]) -> list[HandIn]:
     uses = Counter((n.user, n.file_id) for names in options.values() for n in names)
 
     def evidence(n: _CanvasName) -> tuple[bool, ...]:
-        """Score a reading. A group's name may end in a number, and a file's may start with one."""
+        """Score one way to split a name. Group names and file names may hold numbers too."""
         is_known = n.is_late or n.user in known_ids or (n.name, n.user) in users
         is_possible = uses[n.user, n.file_id] == 1 and len(n.file_id) not in (1, 2)
         return is_known, is_possible, len(n.file_id) in digits, len(n.user) > 1
@@ -113,15 +113,17 @@ def canvas(entries: list[Entry], known_ids: Collection[str]) -> list[HandIn]:
         by_user[best.user].append((best, entry))
     # Canvas adds -1 to a repeated file name. If most users have repeats, this is not Canvas.
     repeats = [user for user, files in by_user.items() if _has_repeats(files)]
-    false = set()
+    not_canvas = set()
     for user, files in by_user.items():
         owners, ids = {n.name for n, _ in files}, {n.file_id for n, _ in files}
         is_enrolled = user in known_ids and not any(id in known_ids for id in ids)
         is_odd = user in repeats and 2 * len(repeats) >= len(by_user)
         is_odd |= 2 * len(options) < len(entries) and any(0 < len(id) < 3 for id in ids)
         if len(owners) > 1 or (is_odd and not is_enrolled):
-            false |= owners
-    return [_canvas_hand_in(files) for files in by_user.values() if files[0][0].name not in false]
+            not_canvas |= owners
+    return [
+        _canvas_hand_in(files) for files in by_user.values() if files[0][0].name not in not_canvas
+    ]
 
 
 def _has_repeats(files: list[tuple[_CanvasName, Entry]]) -> bool:
@@ -129,7 +131,7 @@ def _has_repeats(files: list[tuple[_CanvasName, Entry]]) -> bool:
 
 
 def _canvas_names(name: str) -> list[_CanvasName]:
-    """Return every way to take a name apart."""
+    """Return every way to split a file name into Canvas's parts."""
     if match := _CANVAS_ANONYMOUS.fullmatch(name):
         return [_CanvasName(match[2], bool(match[1]), match[3], match[4] or "", match[5])]
     names = []
@@ -140,7 +142,7 @@ def _canvas_names(name: str) -> list[_CanvasName]:
 
 
 def _canvas_hand_in(files: list[tuple[_CanvasName, Entry]]) -> HandIn:
-    """Sort files into uploads: one that came again under the same name starts a new upload."""
+    """Sort one user's files into uploads. A repeated file name starts a new upload."""
     files.sort(key=lambda each: int(each[0].file_id or 0), reverse=True)
     by_age: dict[int, Upload] = defaultdict(Upload)
     seen: Counter[str] = Counter()
@@ -151,7 +153,7 @@ def _canvas_hand_in(files: list[tuple[_CanvasName, Entry]]) -> HandIn:
             # The number may be part of its true name, as in weights-2.json.
             by_age[seen[name]].entries.append((parts.original, entry))
         seen[name] += 1
-    # Canvas shows feedback under the name of the file that it answers, so choose one that suits.
+    # Canvas gives feedback the name of one of the student's files, so choose a readable type.
     latest = [parts for parts, entry in files if any(entry is e for _, e in by_age[0].entries)]
     suitable = (p for p in latest if p.original.lower().endswith((".py", ".zip", ".txt")))
     name, _, user, file_id, original = next(suitable, latest[0])
@@ -222,7 +224,7 @@ def _receipt(entry: Entry) -> str:
 
 
 def _blackboard_title(starts: list[str], logins: Collection[str]) -> str:
-    """Return the `Title_` that every `Title_username` has, and that leaves most known logins."""
+    """Return the `Title_` part of the names `Title_username`. Prefer one that fits known logins."""
     first = starts[0][:-1] if starts else ""
     titles = [first[: match.end()] for match in re.finditer("_", first)]
     titles = [title for title in titles if all(start[:-1].startswith(title) for start in starts)]

@@ -27,7 +27,10 @@ class Topic(Enum):
 
 @dataclass(frozen=True)
 class OpenQuestion:
-    """`student` is a `Student.key` or "". Each of `answers` is a line for the answers file."""
+    """A question for the instructor. `student` is a `Student.key` or "".
+
+    Each of `answers` is a line that the instructor could put in the answers file.
+    """
 
     topic: Topic
     student: str
@@ -38,7 +41,7 @@ class OpenQuestion:
 
 @dataclass
 class Answers:
-    """The instructor's answers. Files and folders go by their paths in the download."""
+    """The instructor's answers. Files and folders are named by their paths in the download."""
 
     grade: set[str] = field(default_factory=set)
     owner: dict[str, str] = field(default_factory=dict)

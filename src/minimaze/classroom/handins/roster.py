@@ -29,7 +29,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 @dataclass(frozen=True)
 class RosterRow:
-    """`id` is the one that the sheet's platform uses, and `ids` are logins and the like."""
+    """One student. `id` is the platform's id, and `ids` are others, such as a login."""
 
     id: str
     name: str
@@ -44,9 +44,10 @@ class RosterRow:
 
 @dataclass
 class Roster:
-    """`columns` could be filled with marks. `maxima` is Canvas's row of points possible.
+    """A class list. `columns` are those that could take marks.
 
-    If it `has_own_ids`, each row's id is the one in its platform's downloads.
+    `maxima` is Canvas's row "Points Possible". If `has_own_ids` is true, each row has the same id
+    as in its platform's downloads.
     """
 
     table: Table
@@ -69,7 +70,7 @@ def read_roster(path: Path, id_column: str | None = None) -> Roster:
     )
     platform = _platform([table.header, *table.rows[:2]], id_column) or Platform.NONE
     roster = Roster(table, platform, [], [])
-    keys, others, names = _identity(table, platform, id_column)
+    keys, others, names = _id_and_name_columns(table, platform, id_column)
     roster.columns = _mark_columns(roster, {*keys, *others, *names})
     end = table.column("End-of-Line Indicator")
     section = table.column("Section", "Sections", "Group")
@@ -80,7 +81,7 @@ def read_roster(path: Path, id_column: str | None = None) -> Roster:
     for row in table.rows:
         name = " ".join(filter(None, (row[column] for column in names)))
         id = name if keys == names else next(filter(None, (_id(row[n]) for n in keys)), "")
-        if platform == Platform.CANVAS and not id and _is_about_columns(row, roster):
+        if platform == Platform.CANVAS and not id and _is_extra_header(row, roster):
             continue
         if platform == Platform.MOODLE:
             id = re.sub(r"^\D*", "", id)
@@ -120,7 +121,7 @@ def _id(cell: str) -> str:
 
 
 def _platform(rows: Sequence[Row], id_column: str | None) -> Platform | None:
-    """Return whose header the first row is. Moodle's and Blackboard's may be in any language."""
+    """Return the platform whose header is the first row, or None if it is not a header."""
     titles = rows[0].cells
     keys = set(map(title_key, titles))
     if id_column and title_key(id_column) not in keys:
@@ -150,7 +151,7 @@ def _moodle_dates(titles: list[str]) -> list[int]:
     return [column for column, title in enumerate(titles) if column > 2 and dated.fullmatch(title)]
 
 
-def _identity(
+def _id_and_name_columns(
     table: Table, platform: Platform, id_column: str | None
 ) -> tuple[list[int], list[int], list[int]]:
     """Return the columns for a row's id (the first with a value), its other ids, and its name."""
@@ -178,8 +179,8 @@ def _identity(
     return filled[:1] or others or names, others, names
 
 
-def _is_about_columns(row: Row, roster: Roster) -> bool:
-    """Return whether this is one of Canvas's rows above the students, and keep its maxima."""
+def _is_extra_header(row: Row, roster: Roster) -> bool:
+    """Return whether this is one of Canvas's extra header rows. Store the row of maxima."""
     has_numbers = any(map(_NUMBER.fullmatch, row.cells))
     section = roster.table.column("Section")
     is_above = not roster.students and not (section and row[section])
@@ -202,7 +203,7 @@ def _mark_columns(roster: Roster, identity: set[int]) -> list[int]:
 
 
 def _moodle_grade(table: Table) -> list[int]:
-    """Return the grade's column in any language: before the maximum, which all rows share."""
+    """Find the grade column in any language. It is before the maximum, which all rows share."""
     for column in reversed(range(2, min(_moodle_dates(table.header.cells), default=0))):
         values = {row[column] for row in table.rows}
         if len(values) == 1 and _NUMBER.fullmatch(values.pop()):
@@ -211,7 +212,7 @@ def _moodle_grade(table: Table) -> list[int]:
 
 
 def handed_in_column(roster: Roster) -> int | None:
-    """Return the column that says when the work came. Only Moodle's worksheet has one."""
+    """Return the column with the time of each hand-in. Only Moodle's worksheet has one."""
     if roster.platform != Platform.MOODLE:
         return None
     dates = _moodle_dates(roster.table.header.cells)

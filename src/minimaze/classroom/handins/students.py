@@ -23,9 +23,8 @@ from minimaze.grading.student_file import Expected, name_words
 class Student:
     """One row of the gradebook. `key` stays the same between runs, and `name` is unique too.
 
-    `ids` has every id and name that the roster or the download has for the student.
-    The fields from `feedback_name` on come from the download. Students who handed in one piece of
-    work together have the same `group`.
+    `ids` has every id and name that the roster or the download has for the student. Students who
+    handed in one piece of work together have the same `group`.
     """
 
     key: str
@@ -41,7 +40,7 @@ class Student:
 
 @dataclass
 class Download:
-    """`hand_ins` goes by each student's key. The members of a group share one."""
+    """A class's students and their work. `hand_ins` is by student key; a group shares one."""
 
     expected: Expected
     answers: Answers
@@ -49,7 +48,7 @@ class Download:
     hand_ins: dict[str, HandIn] = field(default_factory=dict)
     questions: list[OpenQuestion] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    namesakes: dict[str, str] = field(default_factory=dict)  # a key, and work that may be its too
+    namesakes: dict[str, str] = field(default_factory=dict)  # by key: other work that may be theirs
 
     def work(self, student: Student) -> Work | None:
         """Read a student's files, or return None if they handed nothing in."""
@@ -88,7 +87,7 @@ def open_class(
 
 
 def find_students(text: str, students: Sequence[Student]) -> list[Student]:
-    """Return the students with this key or row name, or else this id, or else this name."""
+    """Find students by key or row name. If none fits, try their ids, and then their names."""
     key, names = id_key(text.removeprefix("#")), spellings(text)
     return (
         [each for each in students if text in (each.key, each.name)]
@@ -184,7 +183,7 @@ def _merge(pieces: list[HandIn]) -> HandIn:
 
 
 def _with_work(student: Student, pieces: list[HandIn]) -> Student:
-    """Return the student with what the download says of them."""
+    """Return the student with the ids, lateness and feedback name from their hand-ins."""
     ids = [*student.ids, *(text for each in pieces for text in (each.id, each.label))]
     for each in pieces:
         if not student.roster_id:
@@ -202,7 +201,7 @@ def _ask_who_else(hand_in: HandIn, match: Match) -> OpenQuestion:
 
 
 def _ask_whose(key: str, hand_in: HandIn, match: Match) -> Iterator[OpenQuestion]:
-    """Ask about a hand-in that the roster does not settle. It may be a second one of somebody's."""
+    """Ask whose a hand-in is, if the roster does not say. It may be somebody's second one."""
     place, rows = hand_in.place, match.maybe
     fits = f"It could be {listed(list(map(str, rows)), 'or')}." if rows else "It fits no row."
     answers = [f"owner: {place} = {id}" for id in [row.id for row in rows] or ["STUDENT"]]
@@ -214,7 +213,7 @@ def _ask_whose(key: str, hand_in: HandIn, match: Match) -> Iterator[OpenQuestion
 
 
 def _ask_if_same(download: Download) -> Iterator[OpenQuestion]:
-    """Ask about each name that holds another row's name, leaving out words such as `final`.
+    """Ask if two rows are one student, where one name contains the other (`ada`, `ada_bak`).
 
     A name such as ada/v1 is left alone, since its folder has a question already.
     """

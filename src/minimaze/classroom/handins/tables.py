@@ -24,7 +24,7 @@ DELIMITERS = ",;\t"
 
 @dataclass(eq=False)
 class Row:
-    """`written` has each cell as the file does, quotes and all. `end` is the line's end."""
+    """One row. `written` has the cells as in the file, with quotes. `end` is the line ending."""
 
     line: int
     written: list[str]
@@ -43,7 +43,7 @@ class Row:
 
 @dataclass
 class Table:
-    """`rows` are those below the header that hold something. `lines` are all of the file's."""
+    """A sheet. `lines` are all its rows, and `rows` are the non-empty ones below the header."""
 
     path: Path
     saved: Decoded
@@ -77,7 +77,11 @@ def title_key(title: str) -> str:
 
 
 def read_table(path: Path, is_header: Callable[[Sequence[Row]], bool], expected: str) -> Table:
-    """Read a CSV or .xlsx file. `is_header` gets three rows, and `expected` describes it."""
+    """Read a CSV or .xlsx file.
+
+    `is_header` gets three rows, and says whether the first is the header. `expected` describes that
+    header for the error message.
+    """
     data = read_bytes(path, MAX_TABLE_BYTES)
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         data = _workbook_as_csv(data, path)
@@ -104,7 +108,7 @@ def read_table(path: Path, is_header: Callable[[Sequence[Row]], bool], expected:
 
 
 def _workbook_as_csv(data: bytes, path: Path) -> bytes:
-    """Return the sheet that a workbook opens at."""
+    """Return a workbook's active sheet as CSV."""
     import openpyxl
 
     text, cells = io.StringIO(), 0

@@ -25,7 +25,7 @@ _SKIPPED = (
 )
 
 
-class _Words(parser.parserinfo):
+class _MonthsAndDays(parser.parserinfo):
     JUMP = parser.parserinfo.JUMP + _SKIPPED.split()
     MONTHS = [  # noqa: RUF012
         (*english, *others.split())  # type: ignore[misc]
@@ -36,7 +36,7 @@ class _Words(parser.parserinfo):
 def read_time(text: str, second: int = 59) -> datetime | None:
     """Return the time, or None if it is not certain. A date alone means the end of that day.
 
-    `second` is used where the text has none: 59 for a deadline and 0 for a hand-in favour students.
+    `second` is used if the text has no seconds. Pass 59 for a deadline, and 0 for a hand-in.
 
     >>> print(read_time("Sep 24, 2024 926 PM"), read_time("2026-10-01"), read_time("1/10/2026"))
     2024-09-24 21:26:59 2026-10-01 23:59:59 None
@@ -48,7 +48,7 @@ def read_time(text: str, second: int = 59) -> datetime | None:
         orders = {not re.match(r"\d{4}", text), bool(re.match(r"\d\d?\.\d\d?\.", text))}
         has_clock = re.search(r"(?i):\d\d|\d ?[ap]\.?m", text)
         clock = (0, 0, second) if has_clock else (23, 59, second)
-        parse = parser.parser(_Words()).parse
+        parse = parser.parser(_MonthsAndDays()).parse
         readings = {
             parse(text, default=datetime(*date, *clock), dayfirst=order, tzinfos=_refuse_zone)
             for order in orders
@@ -83,6 +83,6 @@ def _split_zone(text: str) -> tuple[str, tzinfo | None]:
 
 
 def _refuse_zone(name: str | None, offset: int | None) -> None:
-    """Refuse any zone that is left, such as CST, which means several things."""
+    """Refuse a zone's abbreviation, such as CST, because it has several meanings."""
     if name or offset is not None:
         raise ValueError(name)

@@ -59,7 +59,11 @@ class Submission:
 
 @dataclass(frozen=True)
 class Unread:
-    """Something that might hold the work. If it `may_replace` the graded file, any loss counts."""
+    """A file or link that was not graded, and might hold the work.
+
+    It puts a mark of 0 in doubt. If it `may_replace` the graded file, it puts any mark below the
+    maximum in doubt.
+    """
 
     name: str
     reason: str
@@ -68,7 +72,7 @@ class Unread:
 
 @dataclass(frozen=True)
 class Doubts:
-    """What could make a mark wrong. The first `tied` of the candidates have an equal claim."""
+    """What could make a mark wrong. The first `tied` candidates are equally likely the work."""
 
     candidates: tuple[str, ...] = ()
     tied: int = 1
@@ -95,7 +99,7 @@ class Doubts:
 
 @dataclass
 class Work:
-    """A student's candidates, the usual one first. With none, `problem` says why."""
+    """The files to grade for one student, the likeliest first. With none, `problem` says why."""
 
     candidates: list[Submission] = field(default_factory=list)
     doubts: Doubts = field(default_factory=Doubts)
@@ -120,7 +124,7 @@ class _Found(NamedTuple):
 
 
 class _Choice(NamedTuple):
-    """The usual file for one wanted name, and the files that must be graded beside it."""
+    """The likeliest (`usual`) file for one wanted name, and the other files to grade too."""
 
     usual: _Found
     tied: list[_Found]
@@ -146,7 +150,7 @@ def work_in_folder(folder: Path, expected: Expected, student_name: str = "") -> 
 
 
 def read_work(hand_in: HandIn, expected: Expected, answers: Answers) -> Work:
-    """Return the usual file, and those that it passes over in the same or a later upload."""
+    """Return the likeliest file, and the other candidates from the same or a later upload."""
     with ExitStack() as stack:
         try:
             found, unopened = _find_files(hand_in.uploads, stack, answers)
@@ -157,10 +161,11 @@ def read_work(hand_in: HandIn, expected: Expected, answers: Answers) -> Work:
 
 
 def read_files(hand_in: HandIn) -> dict[str, bytes]:
-    """Return every file of a hand-in. A later upload's file replaces one of the same name."""
+    """Return a hand-in's files, the latest upload's last. It replaces files of the same name."""
     with ExitStack() as stack:
         found, unopened = _find_files(hand_in.uploads, stack, Answers())
-        files = {each.place: each.file for each in found}
+        latest = {each.place: each for each in found}
+        files = {each.place: each.file for each in found if latest[each.place] is each}
         if unopened and not files:
             raise MinimazeError(next(iter(unopened.values())))
         _drop_large(files)
@@ -185,6 +190,7 @@ def _choose(
     expected: Expected,
     answers: Answers,
 ) -> Work:
+    """Choose the files to grade, and list the files that could put the mark in doubt."""
     codes = {each: read_code(each.file) for each in found}
     ranks = {name: _rank_files(codes, name, expected, hand_in.names) for name in expected.files}
     choices = {
@@ -292,7 +298,7 @@ def _submission(
 def _files_beside(
     main: _Found, found: list[_Found], ranked: list[_Found]
 ) -> dict[PurePosixPath, _Found]:
-    """Return files by their paths from the main file. The latest wins, then the nearest."""
+    """Return helper files by their paths from the main file: the latest, then the nearest."""
     homes = {each.upload: each.place.parent for each in [*reversed(ranked), main]}
     beside = []
     for each in found:

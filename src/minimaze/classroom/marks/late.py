@@ -1,4 +1,4 @@
-"""What late work costs: a share of its points for each day begun, after any extension."""
+"""Late penalties: a percentage of the points for each started day, after any extension."""
 
 import difflib
 import math
@@ -47,9 +47,10 @@ class Extension(NamedTuple):
 
 @dataclass
 class LatePolicy:
-    """One of `percents` is taken off for each day. Several are the whole loss, day by day.
+    """The penalty for late work, with each student's extensions by their key.
 
-    `extensions` and `in_roster` go by each student's key. `questions` are about no one student.
+    If `percents` has one number, it is taken off for each day. If it has several, they are the
+    total penalty after one day, two days, and so on. `questions` are not about one student.
     """
 
     percents: Sequence[float]
@@ -59,7 +60,7 @@ class LatePolicy:
     questions: list[OpenQuestion] = field(default_factory=list)
 
     def lateness(self, student: Student, time: datetime | None) -> Lateness:
-        """Return the penalty for code that came at `time`. An uncertain day costs nothing."""
+        """Return the penalty for code handed in at `time`. An uncertain day costs nothing."""
         extension = self.extensions.get(student.key, Extension())
         in_roster = self.in_roster.get(student.key, Extension())
         time, due = self._time(student, time), extension.due or self.due
@@ -108,9 +109,9 @@ class LatePolicy:
         return given or time or self.in_roster.get(student.key, Extension()).handed_in
 
     def _days(self, time: datetime, due: datetime, extra_days: float = 0) -> set[int]:
-        """Count the days begun after `due`, on each clock that could be the course's.
+        """Count the started days after `due`, in each time zone that could be the course's.
 
-        A time with no zone is on the course's clock. This machine's zone is never used.
+        A time with no zone is in the course's zone. This machine's zone is never used.
         """
         anchor = self.due if self.due and self.due.tzinfo else due
         if time.tzinfo and not anchor.tzinfo:
@@ -122,7 +123,7 @@ class LatePolicy:
             zones = [
                 z for z in zones if time.astimezone(z).utcoffset() == time.utcoffset()
             ] or zones
-        late = (_on_clock(time, z) - _on_clock(due, z) - timedelta(extra_days) for z in zones)
+        late = (_local_time(time, z) - _local_time(due, z) - timedelta(extra_days) for z in zones)
         return {max(0, math.ceil(each / timedelta(days=1))) for each in late}
 
 
@@ -138,7 +139,7 @@ def late_policy(
     if roster and (column := handed_in_column(roster)):
         for each in roster.students:
             policy.in_roster[each.id] = _from_moodle(roster.table, each.row, column)
-        for group in {each.group for each in students} - {""}:  # its best row holds for all
+        for group in {each.group for each in students} - {""}:  # all get the latest due date
             keys = [each.key for each in students if each.group == group]
             rows = [policy.in_roster.get(key, Extension()) for key in keys]
             best = max(rows, key=lambda row: (bool(row.doubt), row.due or datetime.min))
@@ -161,7 +162,7 @@ def _possible_zones(time: datetime, zone: tzinfo | None) -> list[tzinfo | None]:
     return [zone, *(z for z in zones if time.astimezone(z).utcoffset() == time.utcoffset())]
 
 
-def _on_clock(time: datetime, zone: tzinfo | None) -> datetime:
+def _local_time(time: datetime, zone: tzinfo | None) -> datetime:
     return time.astimezone(zone).replace(tzinfo=None) if time.tzinfo else time
 
 
@@ -198,7 +199,7 @@ def _read_extensions(policy: LatePolicy, path: Path, students: Sequence[Student]
         found = [s for s in found if all(s in each for each in fits if each)] or found
         groups = {each.group for each in found} - {""}
         found += [each for each in students if each.group in groups and each not in found]
-        if not found:  # whoever has a similar name may be meant
+        if not found:  # a typo may mean a student with a similar name
             problem = str(table.error(row, f"{names[0]} is no student of this class. Check it."))
             policy.questions.append(OpenQuestion(Topic.TIME, "", problem))
             extension, by_name = Extension(doubt=problem), {s.name: s for s in students}

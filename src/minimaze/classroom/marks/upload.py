@@ -36,7 +36,7 @@ class Upload(NamedTuple):
 
 @dataclass
 class MarkColumn:
-    """`maximum` is None if the sheet states none. `warnings` are for the instructor."""
+    """The roster's column for marks. `maximum` is None if the sheet does not state one."""
 
     roster: Roster
     index: int
@@ -76,7 +76,7 @@ class MarkColumn:
                 text = html.escape(mark.feedback, quote=False) if is_html else mark.feedback
                 kept = student.row[feedback].partition(SIGNATURE)[0].rstrip()
                 changes[student.row, feedback] = f"{kept} {SIGNATURE}{text}".lstrip()
-        past = {
+        above_label = {
             Platform.MOODLE: "Given the maximum, as Moodle skips a grade above it",
             Platform.BRIGHTSPACE: "Above the maximum, so tick Can Exceed in Brightspace",
         }
@@ -84,14 +84,14 @@ class MarkColumn:
             *named("Left as excused", excused),
             *named("Left as N/A (not assigned, or anonymous): Canvas drops such marks", unassigned),
             *named("An earlier mark was replaced", replaced),
-            *named(past.get(platform, "Above the maximum"), above),
+            *named(above_label.get(platform, "Above the maximum"), above),
         ]
         return Upload(self.roster.table.as_bytes(changes), remarks)
 
 
 def mark_column(roster: Roster, name: str | None = None) -> MarkColumn:
     """Return the column with that title or id, or else the only one that takes marks."""
-    column = MarkColumn(roster, _find(roster, name))
+    column = MarkColumn(roster, _find_column(roster, name))
     row, text = _stated_maximum(roster, column.index)
     delimiter = roster.table.delimiter
     examples = [text, *(each.row[column.index] for each in roster.students)]
@@ -101,7 +101,7 @@ def mark_column(roster: Roster, name: str | None = None) -> MarkColumn:
     if why := _why_ignored(roster, column.title, text):
         column.warnings.append(f"{roster.platform.value} will ignore {column.title}: {why}.")
     if text and "read only" not in text.lower():
-        column.maximum = _number(roster, row, text) or None
+        column.maximum = _read_maximum(roster, row, text) or None
     if why := _why_refused(roster):
         column.warnings.append(f"{roster.platform.value} will refuse this sheet: {why}.")
     if roster.platform == Platform.MOODLE_GRADEBOOK:
@@ -122,7 +122,8 @@ def mark_column(roster: Roster, name: str | None = None) -> MarkColumn:
     return column
 
 
-def _find(roster: Roster, name: str | None) -> int:
+def _find_column(roster: Roster, name: str | None) -> int:
+    """Return the index of the column for marks. Raise an error unless exactly one fits."""
     titles = roster.table.header.cells
     fitting = roster.columns
     if name is not None:
@@ -182,15 +183,16 @@ def _why_refused(roster: Roster) -> str:
         if table.delimiter == "\t" or table.saved.encoding.startswith("utf-16"):
             return "it must be saved as CSV in UTF-8, with no tabs"
         if not _CANVAS_HEADER.match(",".join(titles) + ","):
-            return "it must start with Student, ID, any SIS ids and Section, spelt just so"
+            return "it must start with Student, ID, any SIS ids and Section, spelt exactly so"
     if roster.platform == Platform.MOODLE and table.column("Identifier", "Grade") is not None:
         needed = ("Identifier", "Grade", "Last modified (grade)")
         if missing := [title for title in needed if title not in titles]:
-            return f"it needs {listed(missing, 'and')} among its columns, spelt just so"
+            return f"it needs {listed(missing, 'and')} among its columns, spelt exactly so"
     return ""
 
 
 def _why_ignored(roster: Roster, title: str, maximum: str) -> str:
+    """Return why the platform would ignore marks in this column, or ""."""
     if roster.platform == Platform.CANVAS:
         if "read only" in maximum.lower():
             return "it is read only"
@@ -198,13 +200,13 @@ def _why_ignored(roster: Roster, title: str, maximum: str) -> str:
             return f"its title holds {words[0]!r}. Rename the assignment, and export again"
     elif roster.platform in (Platform.BLACKBOARD, Platform.BRIGHTSPACE):
         if not item(title):
-            return "it is no graded item"
+            return "it is not a graded item"
         if re.search(r"(?i)\[[^][]*: up to ", title):
             return "it is calculated from other columns"
     return ""
 
 
-def _number(roster: Roster, row: Row, text: str) -> float:
+def _read_maximum(roster: Roster, row: Row, text: str) -> float:
     """Read 1,000.00 or 1.000,00, but refuse 1,000, which could be a thousand or one."""
     if match := re.fullmatch(r"(\d{1,3}(?:[,. \xa0\u202f]\d{3})+)[.,](\d{1,2})", text):
         return float(re.sub(r"\D", "", match[1]) + "." + match[2])
