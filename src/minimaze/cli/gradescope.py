@@ -59,7 +59,7 @@ def run(options: argparse.Namespace) -> int:
     print(f"Wrote {options.output}. In Gradescope, set {points:g} autograder points and a time-out")
     print(f"of at least {options.minutes:g} minutes, and upload it under Configure Autograder.")
     half = options.minutes * USABLE / 2
-    print(f"On its default half core, a student's code can compute for {half:.1f} minutes in all.")
+    print(f"With the default half core, a student's code can run for {half:.1f} minutes in all.")
     return 0
 
 

@@ -9,7 +9,7 @@ minimaze init --undo                    put that folder back as it was
 import argparse
 from pathlib import Path
 
-from minimaze.classroom.publish import adoption, starter, swap
+from minimaze.classroom.publish import adoption, starter
 from minimaze.errors import MinimazeError
 from minimaze.grading.editions.folder import BACKUP
 from minimaze.pacman.courses import COURSES, WYOMING
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("folder", nargs="?", type=Path, default=Path(), metavar="FOLDER",
          help="where to write (the current folder)")
     flag("--course", type=str.lower, choices=COURSES,
-         help="whose questions and rules apply (that of the folder's tests, or else wyoming)")
+         help="use this course's questions and rules (found from the tests, or else wyoming)")
     flag = parser.add_mutually_exclusive_group().add_argument
     flag("--adopt", action="store_true",
          help=f"if the folder's engine agrees with ours, move it into {BACKUP}/")
@@ -35,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
     if (options.adopt or options.undo) and not folder.is_dir():
         raise MinimazeError(f"there is no folder {folder}. Check the path.")
     if options.undo:
-        print(*swap.undo(folder), sep="\n")
+        print(*adoption.undo(folder), sep="\n")
         return 0
     course = COURSES.get(options.course)
     if options.adopt and (lines := list(adoption.adopt(folder, course))):

@@ -1,4 +1,4 @@
-"""Write what students are handed. It has no answers, and needs only Python 3.10 or later.
+"""Write the kit for students. It has no answers, and needs only Python 3.10 or later.
 
 minimaze kit -o hw2.zip                  from assignment.toml or test_cases, if either is here
 minimaze kit --course berkeley -q q2,q3  two of minimaze's own questions
@@ -20,16 +20,16 @@ def add_assignment_flags(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group().add_argument
     # fmt: off
     flag("--course", type=str.lower, choices=COURSES,
-         help="whose questions and rules apply (that of the tests, or else wyoming)")
+         help="use this course's questions and rules (found from the tests, or else wyoming)")
     source("--test-directory", type=Path, metavar="FOLDER",
            help="your tests; mazes and ghosts come from beside them (test_cases, or else our own)")
-    source("--built-in-tests", action="store_true", help="our own tests, even beside test_cases")
+    source("--built-in-tests", action="store_true", help="use our tests, not test_cases")
     flag("--level", metavar="LEVEL",
-         help="one level's points and score bands, such as 4550 (students choose, by --level)")
+         help="use only this level's points, such as 4550 (otherwise each student chooses)")
     flag("--starter", type=Path, metavar="FILE",
          help="your own file of stubs, in place of ours; one with an answer in it is refused")
     flag("--no-tree-tools", dest="tree_tools", action="store_false",
-         help="leave out what works and sets game trees: tree, solve and exercise")
+         help="leave out the commands for game trees: tree, solve and exercise")
     # fmt: on
 
 

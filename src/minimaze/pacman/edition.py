@@ -21,11 +21,12 @@ MAX_FILE_BYTES = 1_000_000
 
 @dataclass(frozen=True)
 class Edition:
-    """`names` maps each name of the course API that the edition spells otherwise to its own.
+    """A course's settings. `names` maps our names to the edition's, where they differ.
 
-    The first of `student_files` holds the agents. `course` is the one whose ghosts draw as these
-    do, and `fixed_seed` is that of `pacman.py -f`. `course_grader` says why each of some
-    questions must run on the course's own grader, which adoption has moved to `old_engine`.
+    The first of `student_files` holds the agents. `course` is the course whose ghosts use random
+    numbers in the same way. `fixed_seed` is the seed of `pacman.py -f`. `course_grader` has the
+    questions that must run on the course's own grader, each with the reason. `old_engine` is the
+    folder to which adoption moved that grader.
     """
 
     rules: Rules = STANDARD_RULES
@@ -86,47 +87,55 @@ def edition_from_json(stored: Any) -> Edition:
     given["rules"] = rules_from_json(given.get("rules", {}))
     edition = Edition(**given)
     files, names, reasons = edition.student_files, edition.names, edition.course_grader
-    _need("student_files", _are(files, r"[\w. -]+") and files, "a list of file names")
-    _need("names", type(names) is dict and _are([*names.values()], r"\w+"), "pairs of names")
-    _need("course", edition.course in ("", *COURSES), " or ".join(COURSES))
-    _need("fixed_seed", type(edition.fixed_seed) in (int, str), "a whole number or text")
-    _need("course_grader", type(reasons) is dict and _are([*reasons.values()], ".+"), "reasons")
-    _need("old_engine", _are([edition.old_engine], r"\w*"), "a folder's name")
+    _require("student_files", _all_match(files, r"[\w. -]+") and files, "a list of file names")
+    _require(
+        "names", type(names) is dict and _all_match([*names.values()], r"\w+"), "pairs of names"
+    )
+    _require("course", edition.course in ("", *COURSES), " or ".join(COURSES))
+    _require("fixed_seed", type(edition.fixed_seed) in (int, str), "a whole number or text")
+    _require(
+        "course_grader", type(reasons) is dict and _all_match([*reasons.values()], ".+"), "reasons"
+    )
+    _require("old_engine", _all_match([edition.old_engine], r"\w*"), "a folder's name")
     return replace(edition, student_files=tuple(files))
 
 
 def rules_from_json(stored: Any) -> Rules:
-    _need("rules", type(stored) is dict, "an object")
+    _require("rules", type(stored) is dict, "an object")
     _check_keys(stored, vars(STANDARD_RULES))
     given = vars(STANDARD_RULES) | stored
     for key, value in given.items():
         if key.endswith(("_points", "_cost")):
-            _need(key, type(value) in (int, float) and abs(value) < math.inf, "a number")
+            _require(key, type(value) in (int, float) and abs(value) < math.inf, "a number")
     actions, order, time = given["actions"], given["draw_order"], given["scared_time"]
     moves = [action for action in ACTIONS if action != STOP]
-    _need("actions", _is_order(actions, ACTIONS), f"a list of {', '.join(ACTIONS)}, in any order")
-    _need("draw_order", order in (None, [], ()) or _is_order(order, moves), "null, [] or 4 moves")
-    _need("pacman_may_stop", type(given["pacman_may_stop"]) is bool, "true or false")
+    _require(
+        "actions", _is_order(actions, ACTIONS), f"a list of {', '.join(ACTIONS)}, in any order"
+    )
+    _require(
+        "draw_order", order in (None, [], ()) or _is_order(order, moves), "null, [] or 4 moves"
+    )
+    _require("pacman_may_stop", type(given["pacman_may_stop"]) is bool, "true or false")
     in_range = type(time) is int and 0 <= time <= MAX_SCARED_TIME
-    _need("scared_time", in_range, f"a whole number from 0 to {MAX_SCARED_TIME}")
+    _require("scared_time", in_range, f"a whole number from 0 to {MAX_SCARED_TIME}")
     order = None if order is None else tuple(order)
     return Rules(**given | {"actions": tuple(actions), "draw_order": order})
 
 
 def _check_keys(given: dict[str, Any], known: dict[str, Any]) -> None:
     if unknown := [key for key in given if key not in known]:
-        raise FormatError(f'"{unknown[0]}" is no setting. They are: {", ".join(known)}.')
+        raise FormatError(f'"{unknown[0]}" is not a setting. They are: {", ".join(known)}.')
 
 
-def _need(key: str, holds: object, wanted: str) -> None:
+def _require(key: str, holds: object, wanted: str) -> None:
     if not holds:
         raise FormatError(f'"{key}" must be {wanted}.')
 
 
-def _are(words: Any, pattern: str) -> bool:
+def _all_match(words: Any, pattern: str) -> bool:
     is_list = type(words) in (list, tuple)
     return is_list and all(type(word) is str and re.fullmatch(pattern, word) for word in words)
 
 
 def _is_order(given: Any, actions: Any) -> bool:
-    return _are(given, r"\w+") and sorted(given) == sorted(actions)
+    return _all_match(given, r"\w+") and sorted(given) == sorted(actions)

@@ -123,7 +123,7 @@ def test_a_refusal_changes_nothing(folder, capsys, files, reason):
         ({"rules": {"scared_time": "long"}}, '"scared_time" must be a whole number'),
         ({"rules": {"actions": ["North"]}}, '"actions" must be'),
         ({"old_engine": "../eve"}, '"old_engine" must be'),
-        ({"rule": {}}, '"rule" is no setting'),
+        ({"rule": {}}, '"rule" is not a setting'),
     ],
 )
 def test_a_slip_in_the_editions_file_is_named(tmp_path, monkeypatch, capsys, change, message):

@@ -1,4 +1,4 @@
-"""Finding a search or an evaluation function in a file that is meant to be a blank starter."""
+"""Check that a starter file is blank: it must hold no search and no evaluation function."""
 
 import ast
 import io
@@ -21,7 +21,7 @@ Function = ast.FunctionDef | ast.Lambda
 
 
 def first_answer(source: str) -> str | None:
-    """Say where the source has an answer, in its code, comments or strings. Raises SyntaxError."""
+    """Describe the first answer in the code, comments or strings. May raise SyntaxError."""
     module = ast.parse(source)
     for node in module.body:
         if isinstance(node, (ast.ClassDef, ast.FunctionDef)) and _is_written(node):
@@ -44,9 +44,8 @@ def first_search(code: ast.AST) -> int | None:
     for name, bodies in functions.items():
         called = [each for body in bodies for each in _called_names(body)]
         for each in called:
-            called += {n for body in functions.get(each, ()) for n in _called_names(body)} - {
-                *called
-            }
+            further = {n for body in functions.get(each, ()) for n in _called_names(body)}
+            called += further - set(called)
         if name in called:
             return bodies[0].lineno
     return next((call.lineno for call in _ghost_moves(code)), None)
@@ -100,7 +99,7 @@ def _deciding_parts(
 
 
 def _result_parts(function: Function) -> list[ast.AST]:
-    """Return a function's results and conditions, and the statements that feed them."""
+    """Return a function's returns and conditions, and the assignments that they depend on."""
     if isinstance(function, ast.Lambda):
         return [function.body]
     nodes = list(ast.walk(function))
@@ -141,7 +140,7 @@ def _comments_and_strings(source: str, module: ast.Module) -> Iterator[tuple[int
 
 
 def _answer_in_text(text: str) -> str | None:
-    """Judge the lines of a text that are Python. Each is read alone, as prose may lie between."""
+    """Return the kind of answer in a text, if any. Each line is parsed alone, to skip prose."""
     statements: list[ast.stmt] = []
     for line in text.splitlines():
         line = line.strip().lstrip("#> \t")

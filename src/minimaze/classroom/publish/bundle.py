@@ -29,7 +29,7 @@ class Bundle:
     manifest: str
 
     def check(self, output: Path) -> None:
-        """Refuse a place that holds anything but an unedited bundle of this kind."""
+        """Raise an error unless `output` is new, empty, or an unedited bundle of this kind."""
         if not output.exists():
             return
         finish_replacing(output)
@@ -84,8 +84,8 @@ def _is_ignored(name: str) -> bool:
 
 
 def _is_content(path: PurePosixPath) -> bool:
-    litter = "__pycache__" in path.parts or path.name in (".DS_Store", *_IGNORED)
-    return not (litter or _is_ignored(path.parts[0]))
+    is_clutter = "__pycache__" in path.parts or path.name in (".DS_Store", *_IGNORED)
+    return not (is_clutter or _is_ignored(path.parts[0]))
 
 
 def _digest(content: bytes) -> str:

@@ -1,26 +1,28 @@
-"""What students get in a kit or a lab: what a visible test uses, and what the instructor lists."""
+"""Choose what students get in a kit or a lab: what visible tests use, and `hand_out`'s files."""
 
+import ast
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from minimaze.classroom.publish import starter
-from minimaze.classroom.publish.answers import first_answer
+from minimaze.classroom.publish.answers import first_answer, first_search
 from minimaze.classroom.publish.bundle import Bundle, Files
 from minimaze.classroom.publish.engine import engine_files
-from minimaze.classroom.publish.ghosts import ghost_files, own_ghosts
 from minimaze.classroom.publish.handout import handout
 from minimaze.common.files import read_text
 from minimaze.common.folders import write_files
 from minimaze.common.stored import Format
 from minimaze.common.words import counted
+from minimaze.course.multiAgents import SOLVED
 from minimaze.errors import MinimazeError
 from minimaze.grading.assignment import ASSIGNMENT_FILE, Assignment
 from minimaze.grading.assignment_file import as_toml
 from minimaze.grading.cases.hidden import visible_files
 from minimaze.grading.cases.suite import VISIBLE, Case, PlayCase, Question, Suite
+from minimaze.grading.editions.folder import imports, library_modules
 from minimaze.grading.grader import grade
 from minimaze.grading.options import GradeOptions
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in
@@ -31,11 +33,12 @@ from minimaze.usercode.limits import Limits
 KIT = Bundle(Format("kit", 1), "minimaze/kit.json")
 HANDOUT = "handout.html"
 MAX_STARTER_BYTES = 500_000
+_DEFINITIONS = (ast.ClassDef, ast.FunctionDef)
 
 
 @dataclass(frozen=True)
 class Contents:
-    """`course_files` are made from the instructor's, and `starters` are for a student to fill in.
+    """What students get: `course_files` from the instructor's, and `starters` to fill in.
 
     `assignment` is the instructor's, with its secrets. `suite` is as the students will read it.
     """
@@ -109,9 +112,8 @@ def maze_files(cases: Iterable[Case], home: Path) -> Files:
         if name not in mazes_in(BUILT_IN):
             place = Path(os.path.relpath(name, home))
             in_folder = place.parent.name and ".." not in place.parts
-            files[place.as_posix() if in_folder else f"layouts/{place.name}"] = Path(
-                name
-            ).read_bytes()
+            target = place.as_posix() if in_folder else f"layouts/{place.name}"
+            files[target] = Path(name).read_bytes()
     return dict(sorted(files.items()))
 
 
@@ -120,7 +122,7 @@ def _cases(questions: Iterable[Question]) -> list[Case]:
 
 
 def _course(suite: Suite, cases: list[Case]) -> Course:
-    """Return the course that gives these tests their marks, whatever other tests are left out."""
+    """Return the course whose rules these tests need, even without the tests left out."""
     if any(isinstance(case, PlayCase) for case in cases):
         return suite.ghost_order
     return next((each for each in COURSES.values() if each.ties == suite.ties), suite.ghost_order)
@@ -151,7 +153,7 @@ def _test_files(assignment: Assignment, public: Assignment, visible: list[Case])
 
 
 def _suite_from(files: Files, folder: Path) -> Suite:
-    """Read the tests as students will, so that what would fail there fails here."""
+    """Load the tests from the students' files, so that the instructor sees any error first."""
     write_files(files, folder)
     before = Path.cwd()
     os.chdir(folder)
@@ -177,3 +179,72 @@ def _blank_starter(path: Path, suite: Suite, copy: Path) -> str:
             f"{path} is not a blank starter: it earns points in {earning[0]}. {fix}"
         )
     return text
+
+
+def own_ghosts(cases: Iterable[Case]) -> dict[str, str]:
+    """Return the instructor's classes that the tests name as ghosts, with their files' text."""
+    ghosts = (ghost for case in cases if isinstance(case, PlayCase) for ghost in case.ghosts)
+    return {ghost.kind: ghost.source for ghost in ghosts if ghost.source}
+
+
+def ghost_files(
+    ghosts: dict[str, str], home: Path, given: Mapping[str, bytes], for_students: bool = True
+) -> dict[str, bytes]:
+    """Return a file for each file of ghosts, with only those classes and what they need.
+
+    `given` are the other files that are handed out. A ghost in one of those needs no new file.
+    """
+    files = {}
+    whole = [content.split() for name, content in given.items() if name.endswith("gents.py")]
+    sources = [
+        each for each in dict.fromkeys(ghosts.values()) if each.encode().split() not in whole
+    ]
+    for number, source in enumerate(sources, start=1):
+        names = [name for name in ghosts if ghosts[name] == source]
+        statements = _needed_statements(ast.parse(source), names)
+        code = ast.unparse(ast.Module(statements, []))
+        modules = sorted(imports(code) - {*library_modules(imports(code))})
+        for module in modules:
+            if (home / f"{module}.py").is_file() and f"{module}.py" not in given:
+                raise MinimazeError(
+                    f"the ghost {names[0]} imports {module}.py, which students do not get. Copy "
+                    "what it needs into its own file, or list that file in hand_out."
+                )
+        for node in statements:
+            name = getattr(node, "name", "")
+            is_answer = name in SOLVED or (name and name not in names and first_search(node))
+            if is_answer and for_students:
+                raise MinimazeError(
+                    f"the ghost {names[0]} uses {name}, which is a search or an answer, and "
+                    "students get the ghosts of a visible test. Hide the test, or change the ghost."
+                )
+        files[f"courseGhost{number if number > 1 else ''}Agents.py"] = f"{code}\n".encode()
+    return files
+
+
+def _needed_statements(module: ast.Module, names: list[str]) -> list[ast.stmt]:
+    """Return the top-level statements that define or change `names`, and what those use."""
+    needed, kept = {*names, "*"}, []
+    while more := [
+        each for each in module.body if each not in kept and _names_changed(each) & needed
+    ]:
+        kept += more
+        needed |= {n.id for each in more for n in ast.walk(each) if isinstance(n, ast.Name)}
+    return [each for each in module.body if each in kept]
+
+
+def _names_changed(statement: ast.stmt) -> set[str]:
+    """Return the names that a top-level statement defines, imports or may change."""
+    if isinstance(statement, _DEFINITIONS):
+        return {statement.name}
+    if isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test):
+        return set()
+    names = set()
+    for node in ast.walk(statement):
+        if isinstance(node, ast.alias):
+            names.add((node.asname or node.name).partition(".")[0])
+        elif isinstance(node, _DEFINITIONS):
+            names.add(node.name)
+        elif isinstance(node, ast.Expr) or isinstance(getattr(node, "ctx", None), ast.Store):
+            names.add(ast.unparse(node).replace("[", ".").partition(".")[0])
+    return names

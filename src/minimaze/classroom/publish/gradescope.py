@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from minimaze.classroom.handins.work import Submission, Work, work_in_folder
-from minimaze.classroom.publish.contents import maze_files
-from minimaze.classroom.publish.ghosts import ghost_files, own_ghosts
+from minimaze.classroom.publish.contents import ghost_files, maze_files, own_ghosts
 from minimaze.classroom.publish.wheel import WHEEL_NAME, build_wheel, zip_of
 from minimaze.classroom.stages import Stages
 from minimaze.common.files import write_file
@@ -40,7 +39,7 @@ Result = TypeVar("Result")
 
 
 class ResultsFile:
-    """results.json. It is written after each question, so a crash costs only the others."""
+    """Writes results.json after each question, so that a crash keeps the finished ones."""
 
     def __init__(self, path: Path, suite: Suite) -> None:
         self.path = path
@@ -49,8 +48,8 @@ class ResultsFile:
     def write(self, reason: str = "", is_ours: bool = False, doubt: str = "") -> None:
         """Write the results so far.
 
-        `reason` says why the unfinished questions will stay so, perhaps by a failure of ours.
-        `doubt` says why the graded file may not be the student's work, so that nothing has a mark.
+        `reason` says why the remaining questions will not be graded, and `is_ours` that this is
+        our fault. `doubt` says why the graded file may be the wrong one; then nothing has a mark.
         """
         report = self.stages.report("")
         for number, question in enumerate(report.questions):
@@ -89,7 +88,7 @@ class ResultsFile:
         write_file(self.path, json.dumps(results, indent=1))
 
     def _entries(self, number: int, whole: QuestionResult) -> Iterator[dict[str, Any]]:
-        """Yield a question's entry, after one with no score for each group shown sooner."""
+        """Yield a question's entries: one with no score for each earlier stage, then its mark."""
         last = self.stages.marked_at(whole.name)
         earlier = [each for each in self.stages.results[whole.name].items() if each[0] != last]
         for part, (visibility, result) in enumerate(earlier, start=1):

@@ -39,7 +39,7 @@ def kit(
     """Return the text of each starter file, by its name.
 
     `with_engine` is for a folder that holds minimaze itself. `suite` has the questions that
-    students will be graded on, if they are not our own for the course.
+    students will be graded on. Without it, the course's built-in questions are used.
     """
     edition = edition or Edition()
     rows = our_rows = _our_rows(course)

@@ -1,4 +1,4 @@
-"""Our own wheel, packed again from the installed files, so that it needs no source checkout."""
+"""Build minimaze's wheel from the installed files, so that no source checkout is needed."""
 
 import base64
 import hashlib

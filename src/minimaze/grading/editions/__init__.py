@@ -1,1 +1,1 @@
-"""A course's own folder: learning how it differs, and running its grader where ours cannot."""
+"""Compare a course's own folder with minimaze, and run its grader where ours does not fit."""

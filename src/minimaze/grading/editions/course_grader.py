@@ -14,14 +14,15 @@ from pathlib import Path, PurePosixPath
 from minimaze.common.folders import write_files
 from minimaze.grading.cases.suite import QUESTION_SECONDS, Question, Suite
 from minimaze.grading.editions import right_search
-from minimaze.grading.editions.course_files import (
+from minimaze.grading.editions.folder import (
     imports,
+    is_ours,
     library_modules,
     python_sources,
     reachable,
+    source,
     staff_modules,
 )
-from minimaze.grading.editions.folder import is_ours, source
 from minimaze.grading.editions.old_python import HANDED_IN, STUDENTS_MARK
 from minimaze.grading.process import GraderError
 from minimaze.grading.results import FaultKind, QuestionResult, Verdict
@@ -35,7 +36,7 @@ MAX_OUTPUT = 20_000  # characters
 MAX_HELPER_BYTES = 20_000_000
 OLD_PYTHON = "minimaze.grading.editions.old_python"
 _NUMBER = r"(-?\d+(?:\.\d+)?(?:e-?\d+)?)"
-_LACKING = re.compile(r"(Attribute|Import|ModuleNotFound|Name|Type)Error: ")
+_MISSING_NAME_ERROR = re.compile(r"(Attribute|Import|ModuleNotFound|Name|Type)Error: ")
 _NOT_HELPERS = (".pyc", ".pyd", ".so", ".zip")
 
 
@@ -58,8 +59,8 @@ def grade_question(
     points = printed_points(run.output, their_name)
     if points is not None and not run.overrun:
         # The assignment may give a question that is all or nothing other points than its CONFIG.
-        is_ours_to_weigh = question.all_or_nothing and not question.course_grader
-        result.points = question.max_points if points and is_ours_to_weigh else points
+        uses_our_points = question.all_or_nothing and not question.course_grader
+        result.points = question.max_points if points and uses_our_points else points
     elif run.overrun or run.status or "-t" not in suite.course_commands[question.name]:
         lacking = [name for name in suite.course_student_paths if name not in work]
         result.problem = "".join(f"{name} was not handed in, and " for name in lacking)
@@ -80,11 +81,14 @@ def second_opinion(
     limits: Limits,
     deadline: float,
 ) -> QuestionResult:
-    """Return the better result, if the code failed on our engine for want of what theirs has."""
+    """Grade again with the course's grader if the code needs a feature that ours lacks.
+
+    Return the better of the two results.
+    """
     messages = "\n".join(line for test in ours.tests if test.fault for line in test.messages)
     if problem := _withheld_module(messages, suite):
         return replace(ours, problem=problem, diagnoses=[])
-    if question.name not in suite.course_commands or not (reason := _lacking_part(ours, suite)):
+    if question.name not in suite.course_commands or not (reason := _missing_feature(ours, suite)):
         return ours
     theirs = grade_question(path, question, suite, limits, deadline, reason)
     did_not_load = any(test.fault == FaultKind.IMPORT_ERROR for test in ours.tests)
@@ -113,7 +117,7 @@ def _run_grader(
 def _broken_test(
     verdicts: list[Verdict], question: Question, suite: Suite, limits: Limits, deadline: float
 ) -> str:
-    """Name a failed test of a search that a right search fails too, under either tie rule."""
+    """Return a message if a correct search also fails one of the failed tests, or else ""."""
     searches = "|".join(right_search.AGENTS).encode()
     suspects = [
         verdict.name
@@ -138,7 +142,7 @@ def _broken_test(
 
 
 def _withheld_module(output: str, suite: Suite) -> str:
-    """Ask about a module that the code lacks, if the instructor's own copy of the work uses it."""
+    """Return a message if the code imports one of the instructor's modules, or else ""."""
     for name in suite.course_withheld:
         if f"No module named '{name}'" in output:
             return (
@@ -148,13 +152,13 @@ def _withheld_module(output: str, suite: Suite) -> str:
     return ""
 
 
-def _lacking_part(ours: QuestionResult, suite: Suite) -> str:
-    """Say what the code asked of our engine in vain, if the course's engine may have it."""
+def _missing_feature(ours: QuestionResult, suite: Suite) -> str:
+    """Describe a feature that the code uses, ours lacks and the course's engine may have."""
     faults = {test.fault for test in ours.tests}
     if faults & {FaultKind.PACMAN_ONLY_METHOD, FaultKind.EARLY_EVALUATION}:
         return "your code asks more of a test's tree than minimaze's trees offer"
     crashes = (t for t in ours.tests if t.fault in (FaultKind.CRASH, FaultKind.IMPORT_ERROR))
-    errors = [line for test in crashes for line in test.messages if _LACKING.match(line)]
+    errors = [line for test in crashes for line in test.messages if _MISSING_NAME_ERROR.match(line)]
     sources = python_sources(suite.course_files) if errors else {}
     for line in errors:
         for name in re.findall(r"(?:'|state\.data\.)(\w+)[' ]", line.partition("Did you")[0])[-2:]:
@@ -168,9 +172,10 @@ def _lacking_part(ours: QuestionResult, suite: Suite) -> str:
 
 @contextmanager
 def copy_of(files: Mapping[str, bytes]) -> Iterator[Path]:
-    """Give a scratch folder with these files.
+    """Write the files to a temporary folder, and yield it.
 
-    Questions lose their `depends` there, as we see to those, and run each question by itself.
+    `depends` is removed from each CONFIG, because we run the questions one at a time and check
+    their dependencies ourselves.
     """
     configs = {name: text for name, text in files.items() if name.endswith("/CONFIG")}
     alone = {name: re.sub(rb"(?m)^\s*depends\s*:.*", b"", text) for name, text in configs.items()}
@@ -184,7 +189,7 @@ def copy_of(files: Mapping[str, bytes]) -> Iterator[Path]:
 
 
 def _students_files(path: Path, suite: Suite) -> dict[str, bytes]:
-    """Return the hand-in's files by their places. None of them replaces a file of the course's."""
+    """Return the hand-in's files by their paths. None replaces one of the course's files."""
     folder = path.parent
     loose = {PurePosixPath(p.name): p for p in sorted(folder.glob("[!.]*")) if p.is_file()}
     sources = python_sources(suite.course_files)
@@ -202,9 +207,8 @@ def _students_files(path: Path, suite: Suite) -> dict[str, bytes]:
         if re.split("[./]", name)[0].lower() not in taken:
             work[name] = file
         elif name[:-3] in sources.keys() - engine and _is_edited(file, suite):
-            work[f"{HANDED_IN}/{name}"] = (
-                file  # the grader keeps its module, and the student theirs
-            )
+            # The grader and the student each import their own module of this name.
+            work[f"{HANDED_IN}/{name}"] = file
     wanted = suite.edition.student_files
     mine = [name for name in wanted if labels(path.name, name)] or [wanted[0]]
     chosen = {max(mine, key=len): path}
@@ -243,8 +247,10 @@ def _count_tests(question: Question, suite: Suite) -> int:
 
 def printed_points(output: str, name: str) -> float | None:
     """Read the points from the closing `Question q2: 4/4`, or from a part's last line."""
-    name, honest = re.escape(name), rf"(?<!{re.escape(STUDENTS_MARK)})"
-    parts = re.findall(rf"{honest}END PART {name} \[.*?{_NUMBER}/{_NUMBER} points\]", output)
+    name, not_from_student = re.escape(name), rf"(?<!{re.escape(STUDENTS_MARK)})"
+    parts = re.findall(
+        rf"{not_from_student}END PART {name} \[.*?{_NUMBER}/{_NUMBER} points\]", output
+    )
     before_total = re.split(rf"(?m)^[ \t]*Total\s*:\s*{_NUMBER}\s*/", output)
     line = rf"(?m)^[ \t]*Question\s+{name}\s*:\s*{_NUMBER}\s*/\s*{_NUMBER}"
     lines = re.findall(line, "".join(before_total[:-2]))

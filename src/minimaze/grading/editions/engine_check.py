@@ -1,4 +1,4 @@
-"""Playing a course's engine beside ours, move for move."""
+"""Check that a course's engine and ours give the same states, move for move."""
 
 import random
 from collections.abc import Iterator
@@ -32,12 +32,12 @@ CROWDED = (
 ENDLESS = "%%%%%%%%\n%P o%.G%\n%%%%%  %\n%%%%%%%%"  # for rules that only a long game meets
 ENDLESS_ROUNDS = 1000
 GHOSTS = ("RandomGhost", "DirectionalGhost")
-WALKS, WALK_ROUNDS = 8, 70  # on each of those
-GAME_ROUNDS, MOST_MAZES = 20, 20  # the folder's own mazes are large, and its engine slow
+WALKS, WALK_ROUNDS = 8, 70  # on each crowded maze
+GAME_ROUNDS, MAX_MAZES = 20, 20  # the folder's own mazes are large, and its engine slow
 
 
 def learn_and_compare(engine: TheirEngine) -> tuple[Rules, str]:
-    """Return the rules under which the engines agree, and the course whose ghosts draw alike."""
+    """Return the rules under which the engines agree, and the course with the same ghosts."""
     rules = engine.learn_rules()
     names.choose(Edition(rules))
     crowded = [Maze(text, "a small maze of minimaze's", rules=rules) for text in CROWDED]
@@ -67,7 +67,7 @@ def _games(rules: Rules) -> Iterator[tuple[Maze, str, int]]:
     for text in CROWDED:
         for ghost in GHOSTS * 2:
             yield Maze(text, "a small maze of minimaze's", rules=rules), ghost, WALK_ROUNDS
-    for number, path in enumerate(list(mazes_in(Path("layouts")).values())[:MOST_MAZES]):
+    for number, path in enumerate(list(mazes_in(Path("layouts")).values())[:MAX_MAZES]):
         with suppress(MinimazeError):  # a test on a maze that we cannot read is left to the course
             yield read_maze(path, rules), GHOSTS[number % 2], GAME_ROUNDS
     yield Maze(ENDLESS, "a maze with no end", rules=rules), GHOSTS[0], ENDLESS_ROUNDS
@@ -99,7 +99,7 @@ def _answers(engine: TheirEngine, state: Any, brief: bool) -> dict[str, Any]:
 
 @cache
 def _questions(engine: TheirEngine, agents: int, brief: bool) -> list[tuple[str, str, Any]]:
-    """Return the calls to compare: how the course writes each, our name for it, its arguments."""
+    """Return the calls to compare, each as the course's spelling, our name, and arguments."""
     asked: list[tuple[str, Any]] = [("getLegalActions", (agent,)) for agent in range(agents)]
     asked += [(name, given) for name, given in QUESTIONS.items() if not (brief and given)]
     return [
@@ -114,10 +114,12 @@ def _compare(
     engine: TheirEngine, ours: GameState, theirs: Any, when: str, before: GameState | None = None
 ) -> None:
     mine, others = _answers(engine, ours, bool(before)), _answers(engine, theirs, bool(before))
-    _report(mine, others, when, before or ours)
+    _raise_if_different(mine, others, when, before or ours)
 
 
-def _report(ours: dict[str, Any], theirs: dict[str, Any], when: str, board: GameState) -> None:
+def _raise_if_different(
+    ours: dict[str, Any], theirs: dict[str, Any], when: str, board: GameState
+) -> None:
     for call in [*ours, *theirs]:
         if ours.get(call) != theirs.get(call):
             values = (f"{answers.get(call)!s:.200}" for answers in (theirs, ours))
@@ -139,7 +141,7 @@ def _compare_chances(engine: TheirEngine, ours: GameState, theirs: Any, ghost: i
                 for kind, each in chances.items()
             }
         )
-    _report(both[0], both[1], f"at the turn of ghost {ghost}", ours)
+    _raise_if_different(both[0], both[1], f"at the turn of ghost {ghost}", ours)
 
 
 def _compare_helpers(engine: TheirEngine, maze: Maze) -> None:
@@ -167,11 +169,11 @@ def _compare_helpers(engine: TheirEngine, maze: Maze) -> None:
     state = PacmanState(maze).copy_as(GameState)
     theirs = answers(engine.start(maze), engine.module("game"), engine.module("util"), engine.get)
     ours = answers(state, game, util, getattr)
-    _report({call: ours[call] for call in theirs}, theirs, f"in {maze.name}", state)
+    _raise_if_different({call: ours[call] for call in theirs}, theirs, f"in {maze.name}", state)
 
 
 def _compare_clocks(engine: TheirEngine) -> None:
-    """Compare the time limits. Ours has one for a game, which a single move may use up."""
+    """Compare the time limits. We have one limit for a game, and one move may use all of it."""
     seconds = 120
     rules = getattr(engine.pacman, "ClassicGameRules", lambda _: None)(seconds)
     limits = ("getmaxtotaltime", "getmovetimeout", "getmovewarningtime")
@@ -207,7 +209,7 @@ def _compare_counts(engine: TheirEngine, maze: Maze) -> None:
         )
 
 
-class _EnoughError(BaseException):
+class _StopGameError(BaseException):
     """Ends a game from within either engine."""
 
 
@@ -219,12 +221,12 @@ def _play_together(
     if not hasattr(their_ghosts, ghost):
         return
     indexes = range(1, len(maze.ghost_starts) + 1)
-    ours, theirs = _Wanderer(engine, seed, rounds), _Wanderer(engine, seed, rounds)
+    ours, theirs = _RandomPacman(engine, seed, rounds), _RandomPacman(engine, seed, rounds)
     enemies = [getattr(ghostAgents, ghost)(index) for index in indexes]
-    with suppress(_EnoughError):
+    with suppress(_StopGameError):
         Match(maze, ours, enemies, course, generator=random.Random(seed)).play()  # type: ignore[arg-type]
     random.seed(seed)
-    with suppress(_EnoughError):
+    with suppress(_StopGameError):
         engine.get(engine.pacman, "runGames")(
             engine.layout.Layout(list(maze.rows)),
             theirs,
@@ -236,11 +238,13 @@ def _play_together(
     game = f"of a game on {maze.name} against {ghost}, with seed {seed}"
     for move, (_, answers) in enumerate(ours.seen):
         others = theirs.seen[move][1] if move < len(theirs.seen) else {}
-        _report(answers, others, f"at move {move + 1} {game}", ours.seen[max(0, move - 1)][0])
+        _raise_if_different(
+            answers, others, f"at move {move + 1} {game}", ours.seen[max(0, move - 1)][0]
+        )
 
 
-class _Wanderer:
-    """A Pacman for either engine, who keeps what he sees and has a random generator of his own."""
+class _RandomPacman:
+    """A random Pacman for either engine. It records each state, and has its own generator."""
 
     index = 0
 
@@ -255,6 +259,6 @@ class _Wanderer:
     def getAction(self, state: Any) -> str:  # noqa: N802
         self.final(state)
         if len(self.seen) > self.rounds:
-            raise _EnoughError
+            raise _StopGameError
         legal: list[str] = next(iter(self.seen[-1][1].values()))
         return self.rng.choice(sorted(action for action in legal if action != STOP) or legal)

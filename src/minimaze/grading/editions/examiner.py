@@ -1,6 +1,6 @@
 """The process that examines a course's engine and grader, in a copy of the course's folder.
 
-It reads what is asked from a file, and writes its findings there after each step.
+Its arguments are a request as JSON, and a file to which it writes its findings after each step.
 """
 
 import faulthandler
@@ -24,8 +24,7 @@ from minimaze.grading.editions import engine_check, grader_check
 from minimaze.grading.editions.course_grader import last_error
 from minimaze.grading.editions.folder import TESTS, source
 from minimaze.grading.editions.old_python import supply_what_python_dropped
-from minimaze.grading.editions.spelling import learn_names
-from minimaze.grading.editions.their_engine import DifferenceError, TheirEngine
+from minimaze.grading.editions.their_engine import DifferenceError, TheirEngine, learn_names
 from minimaze.pacman import Maze
 from minimaze.pacman.courses import WYOMING
 from minimaze.pacman.directions import ACTIONS
@@ -33,7 +32,7 @@ from minimaze.pacman.edition import Edition
 from minimaze.pacman.rules import Rules
 from minimaze.usercode.loader import ENGINE_MODULES
 
-START_SECONDS = 15  # on the clock, for a grader to reach the work; it takes a tenth of one
+START_SECONDS = 15  # for a grader to load the student's file, which usually takes 0.1 s
 
 
 def examine(request: dict[str, Any], findings: Path) -> None:
@@ -55,8 +54,8 @@ def examine(request: dict[str, Any], findings: Path) -> None:
         if lacking in ENGINE_MODULES:
             return save(edition, difference=f"it has no {lacking}.py, as the courses' Pacman has")
         not_run = f"its engine does not run on this Python{_error()}"
-        if telling := _made_in_another_order(edition):
-            evidence = f"{telling} fits only another order of actions; {not_run}"
+        if test_name := _made_in_another_order(edition):
+            evidence = f"{test_name} fits only another order of actions; {not_run}"
             return save(edition, difference=evidence)
         return save(edition, not_run=not_run)
     except (Exception, SystemExit):

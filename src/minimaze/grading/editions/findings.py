@@ -1,4 +1,4 @@
-"""How a course's folder differs from minimaze, found by running it in a child process."""
+"""Find how a course's folder differs from minimaze, by running it in a child process."""
 
 import hashlib
 import json
@@ -33,10 +33,10 @@ def examine(course: CourseFolder, remember: bool = False) -> Findings:
     needed = (item for item in course.files.items() if "/" in item[0] or item[0].endswith(".py"))
     ours = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     digest = hashlib.sha256(repr((__version__, sys.version, request, *needed, *ours)).encode())
-    memory = Path("editions", f"{digest.hexdigest()}.json")
+    cache_file = Path("editions", f"{digest.hexdigest()}.json")
     with suppress(OSError, RuntimeError, ValueError, LookupError, TypeError, MinimazeError):
         if remember:
-            found = json.loads((cache_folder() / memory).read_bytes())
+            found = json.loads((cache_folder() / cache_file).read_bytes())
             return Findings(edition_from_json(found.pop("edition")), **found)
 
     with copy_of(course.files) as folder:
@@ -49,8 +49,8 @@ def examine(course: CourseFolder, remember: bool = False) -> Findings:
         found = json.loads((folder / _FINDINGS).read_bytes())
     if remember and not run.status:
         with suppress(RuntimeError, MinimazeError):  # there may be no home, or none to write in
-            make_folder(cache_folder() / memory.parent)
-            write_file(cache_folder() / memory, json.dumps(found))
+            make_folder(cache_folder() / cache_file.parent)
+            write_file(cache_folder() / cache_file, json.dumps(found))
     return Findings(edition_from_json(found.pop("edition")), **found)
 
 

@@ -1,22 +1,41 @@
-"""What an instructor's folder holds. Its Python files are read here, and never run."""
+"""Read an instructor's folder, and choose the files that its own grader needs.
+
+Its Python files are read here, and never run. A student's code runs beside the chosen files, so
+they must not include a solution, a roster or a note.
+"""
 
 import ast
 import codecs
 import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from minimaze.course.multiAgents import SOLVED
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.grading.cases.fields import plain
 from minimaze.grading.cases.folder import Folder
-from minimaze.grading.editions.course_files import imports, library_modules, named_files, reachable
 from minimaze.grading.student_file import labels
 from minimaze.pacman.edition import EDITION_FILE, STUDENT_FILE, Edition, read_edition
 from minimaze.usercode.loader import ENGINE_MODULES
 
+# The courses give students these. In some projects, only the students' own files import them.
+LIBRARY = (
+    *ENGINE_MODULES,
+    *("learningAgents", "featureExtractors", "mdp", "environment"),
+    *("busters", "distanceCalculator", "bayesNet", "hunters"),
+)
+# These use patterns instead of `ast`, because the files may be Python 2.
+_COMMENT = re.compile(r'(?s)""".*?"""|#[^\n]*')
+_IMPORT = re.compile(
+    r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)[\w. ]* import|import[ \t]+([\w., ]+))"
+)
+_LOAD = re.compile(r"""(?i)(?:load|import)\w*\(\s*['"](\w+)['"]""")
+_QUOTED = re.compile(r"""['"]([\w./ -]+)['"]""")
+_FOLDER = re.compile(r"""['"](?:\./)?([\w-]+)/|(?:join|listdir|Path)\(\s*['"]([\w-]+)['"]""")
 OLD_ENGINE = (
     *ENGINE_MODULES,
     "autograder",
@@ -32,15 +51,60 @@ SIGNATURE = b"Written by `minimaze init`."
 TESTS = "test_cases"
 BACKUP = "old_engine"
 SWAP_FILE = "minimaze-adoption.json"  # in the backup: what adoption moved and wrote
-PARTS_GRADER = "grader.py"  # has parts, which it lists itself, in place of a folder of tests
+PARTS_GRADER = "grader.py"  # a grader that lists its own parts, and has no folder of tests
 MAX_BYTES = 100_000_000
+
+
+def imports(code: str) -> set[str]:
+    """Return the top-level names of the modules that the code imports, or loads by their names."""
+    code = _COMMENT.sub("", code)
+    listed = (first or several for first, several in _IMPORT.findall(code))
+    names = (name for each in listed for name in re.findall(r"(?:^|,)\s*(\w+)", each))
+    return {*names, *_LOAD.findall(code)}
+
+
+def reachable(starts: Iterable[str], sources: Mapping[str, str]) -> set[str]:
+    """Return the `starts`, and all modules in `sources` that they import, even indirectly."""
+    found = [name for name in starts if name in sources]
+    for name in found:
+        found += sorted(imports(sources[name]) & sources.keys() - {*found})
+    return set(found)
+
+
+def library_modules(names: Iterable[str]) -> list[str]:
+    """Return the names that belong to the courses' engine or library, in any spelling."""
+    library = set(map(plain, LIBRARY))
+    return [name for name in names if plain(name) in library]
+
+
+def named_files(code: str, tests: str) -> Iterator[str]:
+    """Yield the names of the files and folders that a grader's code or its tests may open."""
+    code = _COMMENT.sub("", code)
+    for text in (code, tests):
+        yield from (PurePosixPath(name).name for name in _QUOTED.findall(text))
+        yield from ("".join(folder) + "/" for folder in _FOLDER.findall(text))
+
+
+def python_sources(files: Mapping[str, bytes]) -> dict[str, str]:
+    """Return the text of each top-level module among the files, by its name."""
+    modules = {name[:-3]: content for name, content in files.items() if name.endswith(".py")}
+    return {name: text.decode("latin-1") for name, text in modules.items() if "/" not in name}
+
+
+def staff_modules(files: Mapping[str, bytes]) -> set[str]:
+    """Return the staff's solution modules, which students must not import."""
+    sources = python_sources(files)
+    answer = re.compile(rf"(?m)^(?:class|def) (?:{'|'.join(SOLVED)})\b")
+    loaded = {name for code in sources.values() for name in _LOAD.findall(_COMMENT.sub("", code))}
+    staff = {name for name, code in sources.items() if name in loaded or answer.search(code)}
+    return staff - reachable(library_modules(sources), sources)
 
 
 class Findings(NamedTuple):
     """How a course's folder differs from minimaze.
 
-    `difference` is the first one that no setting removes. `not_run` says why its engine could not
-    be run, and `not_compared` why its grader's marks could not be compared with ours.
+    `difference` is the first difference that our settings cannot match. `not_run` says why its
+    engine could not be run, and `not_compared` why its marks could not be compared with ours.
     """
 
     edition: Edition
@@ -51,7 +115,7 @@ class Findings(NamedTuple):
 
 @dataclass
 class CourseFolder:
-    """`tests` is its folder of tests, if it has one. `test_code` is `--test-case-code`."""
+    """A course's folder. `tests` is its folder of tests; `test_code` is `--test-case-code`."""
 
     home: Path
     tests: Path | None = None
@@ -59,7 +123,7 @@ class CourseFolder:
 
     @cached_property
     def edition(self) -> Edition:
-        """What adoption found, if it has been adopted."""
+        """The edition that `minimaze init --adopt` saved, or else the standard one."""
         return Edition(old_engine=BACKUP) if is_unchecked(self.home) else read_edition(self.home)
 
     @property
@@ -79,14 +143,14 @@ class CourseFolder:
 
     @cached_property
     def grader(self) -> str | None:
-        """The name of the file that grades."""
+        """The file name of the course's grader, or None if it has none."""
         if "autograder" in self.modules and self.tests:
             return self.modules["autograder"].name
         return PARTS_GRADER if {"grader", "graderutil"} <= self.modules.keys() else None
 
     @cached_property
     def commands(self) -> dict[str, tuple[str, ...]]:
-        """How its grader is told to grade each question of its tests."""
+        """The arguments that run the course's grader on each question, by the question's name."""
         if not self.tests or self.grader in (None, PARTS_GRADER):
             return {}
         return {name: self.command("-q", name) for name in Folder(self.tests, Edition()).all_names}
@@ -157,7 +221,7 @@ class CourseFolder:
 
     @cached_property
     def withheld(self) -> tuple[str, ...]:
-        """The modules here that the instructor's copy of the work imports, and students lack."""
+        """The instructor's modules that their own solution imports, but students do not get."""
         copies = filter(Path.is_file, (self.home / name for name in self.student_paths))
         imported = {name for path in copies for name in imports(source(path))}
         here = {path.stem for path in self.modules.values() if self._is_needed(path)}
@@ -202,8 +266,8 @@ def is_course_folder(home: Path) -> bool:
     """Return whether a folder has a course's own engine or grader, even if it is adopted."""
     if (home / EDITION_FILE).is_file() or is_unchecked(home):
         return True
-    telling = ("game.py", "projectParams.py", "project_params.py", "graderUtil.py")
-    return any((home / name).is_file() and not is_ours(home / name) for name in telling)
+    markers = ("game.py", "projectParams.py", "project_params.py", "graderUtil.py")
+    return any((home / name).is_file() and not is_ours(home / name) for name in markers)
 
 
 def is_unchecked(home: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Giving scripted work to a course's grader, to check that its marks are the same as ours.
+"""Check that a course's grader gives the same marks as ours, by grading scripted work.
 
 A test class may keep its name and change its meaning. So each question is graded with a right
 answer, with wrong ones, and with games that end on each side of every threshold.
@@ -24,7 +24,7 @@ from minimaze.pacman.state import PacmanState
 from minimaze.search.algorithms import Algorithm
 
 BEST_SCORE = 100_000
-SPREAD = 7  # of the games' scores, so that no other figure can pass for their average
+SPREAD = 7  # the games' scores differ, so that a median or a maximum is not the average
 WRONG_ACTION, TIED_ACTION = "a wrong action", "another action of the same value"
 NO_WORK = "no work"
 TOO_FEW, TOO_MANY = "too few states", "too many states"
@@ -33,7 +33,7 @@ STAND_IN = "import pacman\ndef __getattr__(name): return pacman.scripted_class(n
 
 
 class Script(NamedTuple):
-    """The work is right in every test but `case`, where it has a mistake or these results."""
+    """Describes scripted work. It passes every test but `case`, where it has these results."""
 
     case: Case | None = None
     mistake: str = ""
@@ -54,8 +54,8 @@ def first_difference(engine: TheirEngine, question: Question, command: Sequence[
     for script in _scripts(question):
         run = _Run(engine, question, script)
         theirs, ours = run.points(command), _our_points(question, script)
-        if run.surprise:
-            return f"its tests are run otherwise than ours ({run.surprise})"
+        if run.unexpected:
+            return f"its tests are run differently from ours ({run.unexpected})"
         if theirs is None:
             return "its grader gave no mark to the work with which minimaze tried it"
         if theirs != ours:
@@ -124,19 +124,19 @@ def _in_words(script: Script) -> str:
 
 
 class _Run:
-    """One run of the grader. It makes an agent for each test, in the order of our cases."""
+    """One run of the grader. We expect it to make one agent for each test, in our order."""
 
     def __init__(self, engine: TheirEngine, question: Question, script: Script) -> None:
         self.engine, self.question, self.script = engine, question, script
         self.waiting = list(question.cases)
         self.case: Case | None = None
-        self.surprise = ""
+        self.unexpected = ""
         self.explored = 0
         self.asked = False  # for anything in the student's file
 
     def expect(self, holds: object, otherwise: str) -> None:
-        if not holds and not self.surprise:
-            self.surprise = (
+        if not holds and not self.unexpected:
+            self.unexpected = (
                 f"{otherwise} in {Path(self.case.name).name}" if self.case else otherwise
             )
 
@@ -194,18 +194,18 @@ class _Run:
         return [self._game(score, n < in_time, n < wins) for n, score in enumerate(scores)]
 
     def _game(self, score: float, in_time: bool, won: bool) -> Any:
-        def spelt(**members: Any) -> Any:
+        def with_their_names(**members: Any) -> Any:
             return SimpleNamespace(**{self.engine.names.get(k, k): v for k, v in members.items()})
 
-        state = spelt(getScore=lambda: score, isWin=lambda: won, isLose=lambda: not won)
+        state = with_their_names(getScore=lambda: score, isWin=lambda: won, isLose=lambda: not won)
         crashed = self.script.crashes and not won
-        return spelt(state=state, agentTimeout=not in_time, agentCrashed=crashed)
+        return with_their_names(state=state, agentTimeout=not in_time, agentCrashed=crashed)
 
 
 class _Scripted:
     def __init__(self, run: _Run, name: str, options: dict[str, Any]) -> None:
         self.run, self.step = run, 0
-        run.expect(run.waiting, "an agent too many")
+        run.expect(run.waiting, "one agent too many")
         self.case = run.case = case = run.waiting.pop(0)
         self.mistake = run.script.mistake if case is run.script.case else ""
         wanted = case.options if isinstance(case, PlayCase) else {"depth": vars(case)["depth"]}
@@ -224,7 +224,7 @@ class _Scripted:
         return "Nowhere" if self.mistake == WRONG_ACTION else action
 
     def _search(self, case: TreeCase, root: Any) -> str:
-        """Generate just the states that the solution lists."""
+        """Generate the states that the test's solution lists, apart from any scripted mistake."""
         get, found = self.run.engine.get, [(case.tree.start, root, 0)]
         left = set() if self.mistake == TOO_FEW else set(case.generated)
         left |= _ungenerated(case) if self.mistake == TOO_MANY else set()
@@ -244,7 +244,7 @@ class _Scripted:
         places = [get(state, "getPacmanPosition")(), *get(state, "getGhostPositions")()]
         pieces = itertools.chain([ours.pacman], ours.ghosts) if ours else ()
         self.run.expect(places == [piece.position for piece in pieces], "another game")
-        if self.run.surprise:
+        if self.run.unexpected:
             raise SystemExit
         row, self.step = case.answers[self.step], self.step + 1
         answer, most = row[0], max(each.states for each in row)

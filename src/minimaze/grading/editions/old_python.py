@@ -1,4 +1,4 @@
-"""Run a course's script on a current Python, with the student's code kept in its place.
+"""Run a course's script on a current Python, and keep the student's code apart from it.
 
 The arguments are JSON with the `students` files and the `staff` modules, the script, and its flags.
 """
@@ -44,7 +44,7 @@ def supply_what_python_dropped() -> None:
 
 
 class _NoTk(ModuleType):
-    """Stands for Tk and everything in it. Engines import it even when they draw nothing."""
+    """A placeholder for tkinter. Engines import it even when they draw nothing."""
 
     def __getattr__(self, name: str) -> "_NoTk":
         if name.startswith("__"):

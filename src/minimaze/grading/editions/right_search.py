@@ -1,4 +1,4 @@
-"""Right searches that run on a course's own engine, to find tests that no right search passes."""
+"""Correct searches for a course's own engine. A test that they fail is broken."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -39,7 +39,7 @@ class RightAgent:
 
 @dataclass(frozen=True, eq=False)
 class _Turn:
-    """A state of the course's engine with the agent who moves next, as our search takes it."""
+    """A state of the course's engine and the agent to move, in the form that `search` takes."""
 
     state: Any
     agent: int

@@ -1,4 +1,4 @@
-"""The suite of a course's own folder, in which each question is ours or its grader's."""
+"""Build the suite for a course's own folder. Each question runs on our grader or on theirs."""
 
 from collections import UserDict
 from contextlib import suppress
@@ -17,8 +17,8 @@ from minimaze.pacman.edition import Edition
 from minimaze.search.algorithms import ALGORITHMS
 
 
-class _Unread(UserDict[str, bytes]):
-    """A folder's files, read when they are first used, which in most runs is never."""
+class _LazyFiles(UserDict[str, bytes]):
+    """A folder's files, read only on first use, because most runs do not need them."""
 
     def __init__(self, folder: CourseFolder) -> None:
         self._folder = folder
@@ -85,7 +85,7 @@ def findings_of(folder: CourseFolder) -> Findings:
 
 
 def is_another_project(folder: CourseFolder) -> bool:
-    """Return whether the folder has a grader, and no test that we can read."""
+    """Return whether the folder is for another project: it has a grader, but no test we read."""
     if not (folder.tests and folder.grader):
         return False
     tests = Folder(folder.tests, Edition())
@@ -105,7 +105,7 @@ def _parts_suite(folder: CourseFolder, found: Findings, listing: str | None) -> 
     questions, advised = [], set()
     for name in names:
         points, description = parts[name]
-        # Such parts seldom check the search itself, so our trees do, for advice alone.
+        # Such parts seldom check the search itself. Our trees do, but they only give advice.
         named = [each for each in ALGORITHMS if each in plain(description) and each not in advised]
         advised.update(named[:1])
         cases = advice_cases(named[0]) if named and not found.difference else ()
@@ -124,7 +124,7 @@ def _with_grader(suite: Suite, folder: CourseFolder, commands: dict[str, tuple[s
     return replace(
         suite,
         notes=(*suite.notes, *notes),
-        course_files=_Unread(folder),
+        course_files=_LazyFiles(folder),
         course_commands=commands,
         course_student_paths=folder.student_paths,
         course_withheld=folder.withheld,

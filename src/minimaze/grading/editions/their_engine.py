@@ -1,19 +1,23 @@
-"""A course's engine, loaded in this process, and the settings that it can be seen to have."""
+"""Load a course's engine in this process, and learn its names and rules."""
 
 import importlib
 import inspect
 import random
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
+from minimaze.course import game, ghostAgents, layout, pacman, pacmanAgents, util
 from minimaze.course.state import GameState
+from minimaze.grading.cases.fields import plain
 from minimaze.pacman import Maze, PacmanState
 from minimaze.pacman.directions import ACTIONS, EAST, STOP
 from minimaze.pacman.rules import MAX_SCARED_TIME, Rules
+from minimaze.usercode.loader import ENGINE_MODULES
 
 # Walking east, Pacman meets one thing at each step.
 MEALS = Maze("%%%%%%%%\n%P .o .%\n%%%%%%%%\n%G     %\n%%%%%%%%")
@@ -42,10 +46,18 @@ QUESTIONS: dict[str, tuple[int, ...]] = {
     "getLegalPacmanActions": (),
 }
 _PLAIN = (str, int, float)
+# Names from the student's file, scripts, flags and solutions. Our classes do not have them.
+_MORE_NAMES = """
+    multiAgents registerInitialState evaluationFunction evalFn scoreEvaluationFunction
+    betterEvaluationFunction gameState currentGameState runGames readCommand runGrader numGames
+    numTraining catchExceptions frameTime moveHistory agentTimeout agentCrashed gameOver
+    optimalActions altDepthActions partialPlyBugActions agentArgs fixRandomSeed recordActions
+    textGraphics quietTextGraphics
+"""
 
 
 class DifferenceError(Exception):
-    """The first thing seen in which their engine is not ours, whatever our settings."""
+    """The course's engine differs from ours in a way that our settings cannot match."""
 
 
 @contextmanager
@@ -63,7 +75,7 @@ def replaced(owner: object, name: str, value: object) -> Iterator[None]:
 
 
 class TheirEngine:
-    """`names` grows as methods that have been given wholly new names are recognised."""
+    """A course's engine. `names` maps our names to its own, and gains its renamed methods."""
 
     def __init__(self, names: dict[str, str]) -> None:
         self.names = names
@@ -132,7 +144,7 @@ class TheirEngine:
         return tuple(moves)
 
     def learn_fixed_seed(self) -> int | str | None:
-        """Return the seed of `pacman.py -f`, which is set before the command can fail."""
+        """Return the seed that `pacman.py -f` sets. It is set before the unknown agent is found."""
         seeds: list[object] = []
         with replaced(random, "seed", seeds.append), suppress(Exception, SystemExit):
             self.get(self.pacman, "readCommand")(["-f", "-q", "-p", "NoSuchAgent"])
@@ -149,16 +161,16 @@ class TheirEngine:
         return [int(gain) if gain == int(gain) else gain for gain in gains]
 
     def _recognise_methods(self) -> None:
-        """Find the methods that the course has renamed, by the answers that they give."""
+        """Find the methods that the course has renamed, by comparing their results with ours."""
         kind = self.pacman.GameState
         known = {self.names.get(name, name) for name in [*QUESTIONS, "generateSuccessor"]}
-        strange = [n for n, each in vars(kind).items() if inspect.isfunction(each) and n[0] != "_"]
-        strange = [name for name in strange if name not in known]
+        unknown = [n for n, each in vars(kind).items() if inspect.isfunction(each) and n[0] != "_"]
+        unknown = [name for name in unknown if name not in known]
         for ours, arguments in (
             ("generateSuccessor", (0, EAST)),
             ("generatePacmanSuccessor", [EAST]),
         ):
-            for name in strange if not self.has(kind, ours) else ():
+            for name in unknown if not self.has(kind, ours) else ():
                 if isinstance(_answer(self.start(MEALS), name, arguments), kind):
                     self.names[ours] = name
         pairs = []
@@ -168,13 +180,13 @@ class TheirEngine:
                 pairs.append((mine, theirs))
                 mine = mine if mine.is_over() else mine.generateSuccessor(0, EAST)
         for ours, given in QUESTIONS.items():
-            for name in strange if not self.has(kind, ours) else ():
+            for name in unknown if not self.has(kind, ours) else ():
                 answers = ((_answer(a, ours, given), _answer(b, name, given)) for a, b in pairs)
-                if name not in self.names.values() and all(self._alike(*two) for two in answers):
+                if name not in self.names.values() and all(self._agree(*two) for two in answers):
                     self.names[ours] = name
                     break
 
-    def _alike(self, ours: Any, theirs: Any) -> bool:
+    def _agree(self, ours: Any, theirs: Any) -> bool:
         """Return whether two answers agree, apart from Stop and the order of actions."""
         if all(type(each) is list and set(map(type, each)) == {str} for each in (ours, theirs)):
             return {*ours, STOP} == {*theirs, STOP}
@@ -187,3 +199,37 @@ def _answer(state: Any, method: str, arguments: Any) -> Any:
         return getattr(state, method)(*arguments)
     except Exception:
         return Exception
+
+
+def learn_names(sources: Iterable[str]) -> dict[str, str]:
+    """Return the course's spelling of each of our names that it spells differently."""
+    code = re.sub(r'(?s)""".*?"""|#[^\n]*', "", "\n".join(sources))
+    theirs = set(re.findall(r"[A-Za-z_]\w*", code))
+    if "get_action" not in theirs:
+        return {}
+    snakes = {plain(name): name for name in sorted(theirs) if re.fullmatch(r"[a-z][a-z_]*", name)}
+    # An engine that looks for "registerInitialState" in an agent never calls another spelling.
+    sought = set(re.findall(r"""['"](\w+)['"] in dir\(""", code))
+    return {
+        name: snakes.get(plain(name), _snake_case(name))
+        for name in sorted(set(_our_names()) - sought)
+        if name not in theirs or _snake_case(name) in theirs
+    }
+
+
+def _snake_case(name: str) -> str:
+    return re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", name)
+
+
+def _our_names() -> Iterator[str]:
+    """Return our names that are in camelCase. The others have only one spelling."""
+    names = [*ENGINE_MODULES, *_MORE_NAMES.split()]
+    for module in (game, ghostAgents, layout, pacman, pacmanAgents, util):
+        names += module.__all__
+        members = [vars(module).get(name) for name in module.__all__]
+        for each in [member for member in members if inspect.isclass(member)]:
+            names += [*vars(each), *inspect.get_annotations(each)]
+            members += [getattr(each, name) for name in vars(each)]
+        for function in filter(inspect.isfunction, members):
+            names += inspect.signature(function).parameters
+    return (name for name in names if re.fullmatch(r"[a-z]\w*[A-Z]\w*", name))
