@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from minimaze.errors import MinimazeError
-from minimaze.pacman import Ending, Game, PacmanState, generate_maze
+from minimaze.pacman import Ending, Game, Maze, PacmanState, generate_maze
 from minimaze.pacman import recording as recordings
 from minimaze.pacman.courses import BERKELEY
 from minimaze.pacman.game import Watcher
@@ -21,6 +21,7 @@ from minimaze.pacman.recording import (
     rounds,
     save_recording,
 )
+from minimaze.pacman.rules import Rules
 
 SAMPLE = Path(__file__).parent / "samples" / "recording-v1.json"
 TEXT = SAMPLE.read_text(encoding="utf-8")
@@ -188,3 +189,10 @@ def test_a_file_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(recordings, "MAX_FILE_BYTES", 100)
     with pytest.raises(MinimazeError, match="over the limit"):
         load_recording(SAMPLE)
+
+
+def test_a_game_with_half_points_is_read_back(tmp_path):
+    game = Game(PacmanState(Maze("%%%%\n%P.%\n%%%%", rules=Rules(move_cost=0.5))))
+    game.push("East")
+    path = save_recording(Recording(game, AgentSource("GreedyAgent"), ()), tmp_path)
+    assert load_recording(path).game.state.score == 509.5

@@ -40,7 +40,7 @@ class AgentSource:
 
 @dataclass(frozen=True)
 class Recording:
-    """`game` was game `number` of a run that began with `seed`.
+    """A recorded game. It was game `number` of a run that began with `seed`.
 
     `evaluation` is the user's evaluation function, where one of our agents played with it.
     """
@@ -55,7 +55,7 @@ class Recording:
     release: str = __version__  # of minimaze, since our agents change between releases
 
     def title(self) -> str:
-        """Who played on which maze, such as `AlphaBetaAgent (depth=3) on smallClassic`."""
+        """Return who played on which maze, such as `AlphaBetaAgent (depth=3) on smallClassic`."""
         options = ", ".join(f"{key}={value}" for key, value in self.pacman.options.items())
         title = f"{self.pacman.name}{options and f' ({options})'} on {self.game.start.maze.name}"
         return printable(title)
@@ -131,7 +131,7 @@ def _to_json(recording: Recording) -> str:
         "ending": (game.ending or Ending.INTERRUPTED).value,
         "length": game.pacman_moves,
     }
-    # One move a line, and last, so that a person can read them and a cut can be placed.
+    # The moves come last, one a line, so that an error in a cut-off file can name the move.
     moves = ",".join(f"\n    {json.dumps(entry)}" for entry in _entries(game))
     opening = json.dumps(head, indent=2).removesuffix("\n}")
     return f'{opening},\n  "moves": [{moves}\n  ]\n}}\n'
@@ -223,7 +223,7 @@ def _push_moves(game: Game, entries: list[Any]) -> None:
             check = _checksum(" ".join(actions), check)
             as_played = (
                 read_field(entry, "check", str).lower() == f"{check:08x}"
-                and read_field(entry, "score", int) == game.state.score
+                and read_field(entry, "score", int) == int(game.state.score)
                 and game.pacman_moves == move
             )
             if not as_played:
