@@ -1,4 +1,4 @@
-"""Search a Pacman position on the game's score: its value, each action's, and the best line.
+"""Search a Pacman position by the game's score, and show each action's value and the best line.
 
 minimaze analyze -l minimaxClassic --depth 4           the exact minimax value
 minimaze analyze -l mediumClassic --seconds 1          as deep as a second allows
@@ -29,8 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     # fmt: off
     start.add_argument("-l", "--layout", default=flags.DEFAULT_MAZE, metavar="MAZE",
-                       help="start where this maze starts (%(default)s)")
-    start.add_argument("recording", nargs="?", type=Path, help="start in this recorded game")
+                       help="search this maze's first position (%(default)s)")
+    start.add_argument("recording", nargs="?", type=Path, help="search in this recorded game")
     flag("--move", type=whole(1), metavar="N", help="with a recording: before Pacman's move N (1)")
     flag("--depth", type=whole(1, MAX_ROUNDS), metavar="ROUNDS", help="how far to search")
     flag("--seconds", type=decimal(0), help="how long to search (1, unless --depth is given)")

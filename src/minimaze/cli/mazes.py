@@ -18,7 +18,7 @@ from minimaze.pacman import Maze, generate_maze, load_maze
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in
 from minimaze.pacman.generator import STYLES
 
-_RECIPE = ("seed", "size", "ghosts", "capsules", "dead_ends", "style", "output")
+_GENERATE_FLAGS = ("seed", "size", "ghosts", "capsules", "dead_ends", "style", "output")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument_group("with --generate").add_argument
     flag("-s", "--seed", type=int, metavar="N", help="the same seed gives the same maze")
     flag("--size", type=_size, metavar="WxH", help="in cells, walls included (20x11)")
-    flag("--ghosts", type=whole(0), metavar="N", help="(2)")
-    flag("--capsules", type=whole(0), metavar="N", help="(2)")
-    flag("--dead-ends", type=decimal(0, 1), metavar="SHARE", help="of blind ends left blind (0.1)")
+    flag("--ghosts", type=whole(0), metavar="N", help="the number of ghosts (2)")
+    flag("--capsules", type=whole(0), metavar="N", help="the number of capsules (2)")
+    flag("--dead-ends", type=decimal(0, 1), metavar="SHARE", help="share of dead ends kept (0.1)")
     flag("--style", choices=STYLES, help="varied has rooms, and ghosts that start apart (classic)")
     flag("-o", "--output", type=Path, metavar="FILE", help="a new .lay file, instead of printing")
 
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.generate:
         _generate(options)
-    elif given := [name for name in _RECIPE if getattr(options, name) is not None]:
+    elif given := [name for name in _GENERATE_FLAGS if getattr(options, name) is not None]:
         raise MinimazeError(f"--{given[0].replace('_', '-')} goes with --generate. Add that flag.")
     elif options.names:
         for maze in [load_maze(name) for name in options.names]:

@@ -22,13 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     # fmt: off
     flag("mazes", nargs="*", metavar="MAZE", help="train on these, as well as generated mazes")
-    flag("--better", nargs="+", default=[], metavar="MAZE", help="more, for the evaluation alone")
-    flag("--ultimate", nargs="+", default=[], metavar="MAZE", help="more, for UltimateAgent alone")
+    flag("--better", nargs="+", default=[], metavar="MAZE", help="extra mazes for evalFn=better")
+    flag("--ultimate", nargs="+", default=[], metavar="MAZE", help="extra mazes for UltimateAgent")
     flag("-o", "--output", type=Path, default=Path("weights.json"), metavar="FILE",
          help="a new file for the weights (%(default)s)")
-    flag("-s", "--seed", type=whole(0), default=1, metavar="N", help="(%(default)s)")
+    flag("-s", "--seed", type=whole(0), default=1, metavar="N", help="the seed (%(default)s)")
     flag("--length", type=decimal(0, 100), default=1.0, metavar="TIMES",
-         help="scale the training; 1 takes under an hour on two cores")
+         help="how long to train; the default, 1, takes under an hour on two cores")
     flag("--start", nargs="?", const=OURS, type=Path, metavar="FILE",
          help="go on from these weights, or from ours if no file is named")
     # fmt: on
@@ -39,15 +39,13 @@ def run(options: argparse.Namespace) -> int:
         raise MinimazeError(f"{options.output} exists already. Choose a new name with -o.")
     if not os.access(options.output.parent, os.W_OK):
         raise MinimazeError(f"cannot write in {options.output.parent}. Choose another with -o.")
-    from minimaze.solutions import network, parallel_training
-    from minimaze.solutions.training import ROLES, Lesson
+    from minimaze.solutions import network
+    from minimaze.solutions.training import ROLES, Lesson, stages, train_networks
 
     mazes = {r: [load_maze(name) for name in options.mazes + getattr(options, r)] for r in ROLES}
     start = network.SHIPPED if options.start is OURS else options.start
     totals = {
-        role: sum(
-            stage.lessons for stage in parallel_training.stages(role, options.length, not start)
-        )
+        role: sum(stage.lessons for stage in stages(role, options.length, not start))
         for role in ROLES
     }
     lessons: dict[str, list[Lesson]] = {role: [] for role in ROLES}
@@ -67,9 +65,7 @@ def run(options: argparse.Namespace) -> int:
 
     print("The learning curve, over practice games:\nnetwork      lesson  score   won", flush=True)
     with progress("Training", totals["ultimate"]) as advance:
-        networks = parallel_training.train_networks(
-            mazes, options.seed, options.length, start, on_lesson
-        )
+        networks = train_networks(mazes, options.seed, options.length, start, on_lesson)
     method = {
         "seed": options.seed,
         "length": options.length,

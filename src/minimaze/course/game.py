@@ -2,9 +2,8 @@
 
 from minimaze.course import names, util
 from minimaze.course.grid import Grid
-from minimaze.course.pieces import AgentState, Configuration
-from minimaze.course.state import GameState
-from minimaze.course.util import *  # noqa: F403 - the courses' `game` passes on all of `util`
+from minimaze.course.state import AgentState, Configuration, GameState
+from minimaze.course.util import *  # noqa: F403 - the courses' `game` also exports all of `util`
 from minimaze.pacman import directions
 from minimaze.pacman.directions import VECTORS, Cell, Point
 

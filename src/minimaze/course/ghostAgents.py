@@ -15,7 +15,7 @@ __all__ = ["DeterministicGhost", "DirectionalGhost", "GhostAgent", "RandomGhost"
 class GhostAgent(Agent):
     """A ghost. Subclasses define `getDistribution`, and the game draws each move from that."""
 
-    # A match sets its own.
+    # `Match` replaces these two with its own course and generator.
     _course = WYOMING
     _generator: ghosts.Generator = random
 

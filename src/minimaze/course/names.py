@@ -44,13 +44,13 @@ def respell(owner: ModuleType | type) -> None:
     for ours in owner.__all__:
         if ours in names and names[ours] not in owner.__all__:
             setattr(owner, names[ours], _respelt_later(owner, ours))
-            vars(owner)["__all__"] = [*owner.__all__, names[ours]]  # a new list can be undone
+            vars(owner)["__all__"] = [*owner.__all__, names[ours]]  # leave the old list unchanged
         elif isinstance(member := vars(owner).get(ours), type):
             respell(member)
 
 
 def respell_agent(agent_class: type) -> None:
-    """Make an agent's methods answer to both names, such as `get_action` and `getAction`."""
+    """Give an agent's methods both names, such as `get_action` and `getAction`."""
     own = vars(agent_class)
     for ours, theirs in edition_in_use().names.items():
         if theirs in own and ours not in own:
@@ -60,7 +60,7 @@ def respell_agent(agent_class: type) -> None:
 
 
 def same_attribute_as_theirs(owner: type, ours: str) -> None:
-    """Make our name for an attribute read and write the attribute of the edition's name."""
+    """Make our name for an attribute an alias of the edition's name."""
     if (theirs := edition_in_use().spell(ours)) != ours:
         setattr(owner, ours, _same_attribute(theirs))
         if theirs in vars(owner):  # a second `respell` made a copy, which would call itself
@@ -82,7 +82,7 @@ def _respelt(member: Any) -> Any:
 
 
 def _respelt_later(module: ModuleType, name: str) -> Any:
-    """Return a respelt function without importing it yet, if its module only forwards it."""
+    """Return a function that takes the edition's keywords, without importing a lazy one yet."""
     if name in vars(module):
         return _respelt(vars(module)[name])
     return _taking_their_keywords(lambda *given, **named: getattr(module, name)(*given, **named))

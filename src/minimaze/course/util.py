@@ -25,7 +25,7 @@ __all__ = [
     "nearestPoint",
     "normalize",
     "raiseNotDefined",
-    "random",  # `from util import *` has always brought these modules along
+    "random",  # students' files get `heapq` and `random` from `from util import *`
     "sample",
     "sign",
 ]
@@ -101,7 +101,7 @@ class PriorityQueueWithFunction(PriorityQueue):
 
 
 class Counter(dict[Any, Any]):
-    """A dict in which reading a missing key enters it as 0. `*` is the dot product."""
+    """A dict that adds a missing key with the value 0 when it is read. `*` is the dot product."""
 
     def __missing__(self, key: Any) -> int:
         self[key] = 0

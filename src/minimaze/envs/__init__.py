@@ -8,7 +8,7 @@ except ModuleNotFoundError as error:
 
 from minimaze.envs import pacman_v0
 from minimaze.envs.observations import PLANES, AsImage, observe
-from minimaze.envs.policy import PolicyAgent
+from minimaze.envs.single import PolicyAgent
 from minimaze.pacman.directions import ACTIONS
 
 __all__ = ["ACTIONS", "PLANES", "AsImage", "PolicyAgent", "observe", "pacman_v0"]

@@ -32,7 +32,7 @@ def env(
 
 
 class TurnsEnv(AECEnv):  # type: ignore[misc]
-    """`game` is the game since the last reset, with its state and moves."""
+    """The game, one agent at a time. `game` has the state and moves since the last reset."""
 
     metadata = arguments.METADATA | {"name": "pacman_v0", "is_parallelizable": False}
 
@@ -103,4 +103,4 @@ class TurnsEnv(AECEnv):  # type: ignore[misc]
         self.infos = {name: {"score": state.score, "won": state.is_win()} for name in self.agents}
 
 
-raw_env = TurnsEnv  # PettingZoo's name for the game without its guard
+raw_env = TurnsEnv  # PettingZoo's name for the game without its wrapper

@@ -1,21 +1,22 @@
-"""One game as a Gymnasium environment. A step is Pacman's move and the ghosts' replies."""
+"""One game as a Gymnasium environment, and an agent that plays a policy trained in it."""
 
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 
+from minimaze.course.game import Agent
 from minimaze.course.state import GameState
 from minimaze.envs import arguments
 from minimaze.envs.observations import observe, planes_space, render
 from minimaze.errors import MinimazeError
-from minimaze.pacman import Ending, Game, Maze
+from minimaze.pacman import Ending, Game, Maze, PacmanState
 from minimaze.pacman.directions import ACTIONS
 from minimaze.pacman.state import DEFAULT_GHOSTS
 
 
 class PacmanEnv(gymnasium.Env[Any, Any]):
-    """`game` is the game since the last reset, with its state and moves."""
+    """One game. A step is Pacman's move and the ghosts' replies. `game` holds its moves."""
 
     metadata = arguments.METADATA.copy()
 
@@ -68,3 +69,23 @@ class PacmanEnv(gymnasium.Env[Any, Any]):
         state = self.game.state
         planes, mask = observe(state)
         return planes, {"action_mask": mask, "score": state.score, "won": state.is_win()}
+
+
+class PolicyAgent(Agent):
+    """Subclasses define `choose`, which sees and acts just as in `minimaze/Pacman-v0`.
+
+    >>> from minimaze.pacman import Maze
+    >>> class Eastward(PolicyAgent):
+    ...     def choose(self, planes, mask):
+    ...         return 2
+    >>> Eastward().getAction(PacmanState(Maze("%%%%\\n%P.%\\n%%%%")))
+    'East'
+    """
+
+    def choose(self, planes: Any, mask: Any) -> int:
+        """Return the number of the action to take."""
+        raise NotImplementedError(f"{type(self).__name__} has no choose(self, planes, mask).")
+
+    def getAction(self, state: GameState) -> str:  # noqa: N802
+        number = self.choose(*observe(state, self.index))
+        return arguments.legal_action(state.copy_as(PacmanState), self.index, number)

@@ -7,7 +7,7 @@ from minimaze.search import Result
 
 @dataclass(frozen=True)
 class Analysis(Result):
-    """`values` has each of Pacman's actions. `seconds` leaves out loading and compiling."""
+    """A search result with each action's value. `seconds` leaves out loading and compiling."""
 
     depth: int = 0  # in rounds
     values: dict[str, float] = field(default_factory=dict)

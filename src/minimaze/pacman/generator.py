@@ -1,4 +1,4 @@
-"""Seeded mazes. A seed gives the same maze in every release, so change no draw.
+"""Generate random mazes. A seed must give the same maze in every release, so keep each rng call.
 
 The classic style is mirrored, with narrow looping corridors and a ghosts' pen. The varied style is
 more like what people draw: rooms, lopsided halves, ghosts that start apart, boxed-in capsules.
@@ -146,9 +146,8 @@ def _hall(rng: random.Random, width: int, height: int, mirrored: bool) -> set[Ce
         across, up = rng.choice(((rng.randint(1, 5), 0), (0, rng.randint(1, 4)), (1, 1)))
         wall = set(_cells(((x, y), (x + across, y + up))))
         left = floor - wall - {(width - 1 - x, y) for x, y in wall if mirrored}
-        if 2 * len(left) > (width - 2) * (height - 2) and len(_steps_from(min(left), left)) == len(
-            left
-        ):
+        is_mostly_open = 2 * len(left) > (width - 2) * (height - 2)
+        if is_mostly_open and len(_steps_from(min(left), left)) == len(left):
             floor = left
     return floor
 

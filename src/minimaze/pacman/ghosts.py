@@ -25,7 +25,10 @@ def random_ghost(state: PacmanState, ghost: int) -> Distribution:
 def directional_ghost(
     state: PacmanState, ghost: int, attack: float = 0.8, flee: float = 0.8
 ) -> Distribution:
-    """Return each action's chance. The best share `attack` or `flee`, and all share the rest."""
+    """Return each action's chance. The best actions share `attack`, or `flee` if scared.
+
+    All legal actions share the remaining probability.
+    """
     legal, best = state.legal_actions(ghost), best_actions(state, ghost)
     keenness = flee if state.ghosts[ghost - 1].scared_timer else attack
     return {
@@ -39,7 +42,7 @@ def deterministic_ghost(state: PacmanState, ghost: int) -> Distribution:
 
 
 def best_actions(state: PacmanState, ghost: int) -> list[str]:
-    """Return the actions that end nearest to Pacman in a straight line, or farthest if scared."""
+    """Return the actions that end nearest Pacman (Manhattan distance), or farthest if scared."""
     (x, y), _, timer = state.ghosts[ghost - 1]
     pacman = state.pacman.position
     speed = 0.5 if timer else 1
@@ -67,4 +70,4 @@ def pick(
         running += distribution[action] / total
         if running >= draw:
             return action
-    return ordered[-1]  # rounding left the sum a hair under 1
+    return ordered[-1]  # rounding left the sum just under 1

@@ -21,7 +21,7 @@ class MazeError(MinimazeError):
 class Maze:
     """Cells are `(x, y)` from the bottom left. Mazes with the same drawing and rules are equal.
 
-    `dots` run by x and then y, `capsules` by y and then x, and `ghost_starts` by ghost number.
+    `dots` are sorted by x and then y, `capsules` by y and then x, and `ghost_starts` by number.
     `name` and `first_line` say where the text came from, for messages.
 
     >>> maze = Maze("%%%%%\\n%P.G%\\n%%%%%")

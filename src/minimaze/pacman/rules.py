@@ -1,4 +1,4 @@
-"""What a course's edition of the game may set differently."""
+"""The rules that a course's edition of the game may change."""
 
 from dataclasses import dataclass, replace
 
@@ -11,8 +11,8 @@ MAX_SCARED_TIME = 63  # a pose has six bits for it
 class Rules:
     """The defaults are the rules of the Wyoming and Berkeley courses.
 
-    `draw_order` is the order in which a ghost sums its probabilities, where that is neither
-    course's. Empty, it is the order in which the ghost lists them.
+    `draw_order` is the order in which a ghost adds up its probabilities. None means the course's
+    order, and () means the order in which the ghost lists them.
     """
 
     actions: tuple[str, ...] = ACTIONS  # the order in which legal actions are listed
@@ -28,7 +28,7 @@ class Rules:
 
     @property
     def are_compiled(self) -> bool:
-        """Whether the kernels, which know only the standard game, search this one exactly."""
+        """Whether these are the standard rules, which are the only ones that the kernels know."""
         return replace(self, draw_order=None) == STANDARD_RULES
 
     def differences(self) -> list[str]:

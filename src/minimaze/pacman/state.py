@@ -17,8 +17,8 @@ SCARED_TIME = 40
 DEFAULT_GHOSTS = 4
 PLAYING, WON, LOST = 0, 1, -1
 
-# Each is called with the parent and the child of every move. The course's state keeps its books
-# through this list, as overriding `successor` would slow every search that needs no books.
+# Each is called with the parent and the child of every move. `GameState` uses this to count states
+# and copy `customData`. Overriding `successor` would slow down the searches that need neither.
 move_observers: list[Callable[[Any, Any], None]] = []
 
 Self = TypeVar("Self", bound="PacmanState")
@@ -31,7 +31,7 @@ class IllegalMoveError(MinimazeError):
 
 
 class Piece(NamedTuple):
-    """Pacman or a ghost, as it stands."""
+    """The position, heading and scared timer of Pacman or a ghost."""
 
     position: Point
     heading: str

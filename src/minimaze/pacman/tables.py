@@ -1,4 +1,4 @@
-"""A maze's moves as look-ups, which the Python state and the kernels both read.
+"""Lookup tables of a maze's moves, for both the Python state and the compiled kernels.
 
 A *spot* numbers a point of the maze in half steps, since scared ghosts move half a cell.
 A *pose* is an agent's spot, heading and scared timer. Its *number* packs them into one integer.
@@ -18,13 +18,13 @@ Value = TypeVar("Value")
 
 
 class Lookup(dict[int, Value]):
-    """A table that works out each entry when first asked, so a huge maze starts at once."""
+    """A dict that computes each entry on first use, so that a huge maze starts at once."""
 
-    def __init__(self, work_out: Callable[[int], Value]) -> None:
-        self.work_out = work_out
+    def __init__(self, compute: Callable[[int], Value]) -> None:
+        self.compute = compute
 
     def __missing__(self, key: int) -> Value:
-        value = self[key] = self.work_out(key)
+        value = self[key] = self.compute(key)
         return value
 
 
@@ -42,7 +42,7 @@ class Drawing(Protocol):
 
 
 class Pose:
-    """A pose with all that the rules ask about it, worked out once and shared by every state.
+    """A pose with its legal actions and neighbours. It is computed once, and states share it.
 
     `after` gives the pose that each legal action leads to, once `follow` has been called.
     For Pacman, `dot` and `capsule` are the bits of what he can eat there, or 0.
@@ -83,7 +83,7 @@ class Pose:
 
 
 class Tables:
-    """`pacman_moves` and `ghost_moves` map a pose's number to its legal actions, in order.
+    """A maze's tables. `pacman_moves` and `ghost_moves` map a pose's number to its actions.
 
     Each action gives the number of the next pose.
     """

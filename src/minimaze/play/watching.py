@@ -1,4 +1,4 @@
-"""The displays of a run, and of a recorded game, as the flags of `pacman.py` choose them."""
+"""Show games, live or recorded, on the display that the flags of `pacman.py` choose."""
 
 import argparse
 import copy
@@ -44,7 +44,7 @@ def watch_series(
 ) -> Iterator[Game]:
     """Play a series on a display, until the games end or the window is closed."""
     _offer_reasons(display, partial(copy.deepcopy, match.pacman), match.course)
-    watchers = [recorder, display] if recorder else [display]  # a game is saved before all else
+    watchers = [recorder, display] if recorder else [display]  # save a game before showing its end
     with _until_closed(display):
         for game in play_series(match, games, training, watchers):
             yield game
@@ -89,7 +89,7 @@ def _offer_reasons(
     course: Course,
     game: Game | None = None,
 ) -> None:
-    """Let a paused window say why; in a replay, with the hindsight of the whole `game`."""
+    """Let a paused window explain moves. A replay passes the whole `game`, future included."""
     if hasattr(display, "why"):
         from minimaze.play.reasons import Reasons
 

@@ -124,7 +124,7 @@ class _TextbookAgent(MultiAgentSearchAgent):
 
 
 class MinimaxAgent(_TextbookAgent):
-    """Plays the best move against ghosts who do their worst."""
+    """Plays the best move, assuming that the ghosts play their best too."""
 
     algorithm = "minimax"
 

@@ -23,7 +23,7 @@ from minimaze.solutions.learning import slopes
 from minimaze.solutions.network import load_network
 
 PATIENCE = 50  # the moves over which hurry grows by 1
-LEAST_HURRY = 0.15  # with none, a shallow search puts off dots that it could as well eat now
+LEAST_HURRY = 0.15  # with 0, a shallow search delays eating dots that it could eat now
 
 
 class Evaluation:
@@ -73,7 +73,7 @@ class Evaluation:
 
 @cache
 def note_own_rules(rules: Rules) -> None:
-    """Say once that the kernels foresee another game. The order of actions does not alter it."""
+    """Warn once if an edition's rules differ from those that the compiled code uses."""
     if not (rules := replace(rules, actions=STANDARD_RULES.actions)).are_compiled:
         notice(
             f"This edition has its own rules ({'; '.join(rules.differences())}). The game follows "

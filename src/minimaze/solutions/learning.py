@@ -1,4 +1,4 @@
-"""Fitting the network to targets: backpropagation, with Adam's steps."""
+"""Fit the network to its targets, by backpropagation with the Adam optimizer."""
 
 from itertools import pairwise
 
@@ -67,7 +67,7 @@ class Learner:
 
     def fit(self, features: Array, targets: Array, batches: Array, rate: float) -> None:
         """Take a step for each row of `batches`, which holds indexes of positions."""
-        # Many features rise and fall together. Steps taken as if they did not learn much faster.
+        # Many features are correlated. Whitening removes that, and makes learning much faster.
         sample = features[batches[:16].ravel()]
         inputs = np.column_stack([np.ones(len(sample), np.float32), sample])
         sizes, axes = np.linalg.eigh(inputs.T @ inputs / len(inputs))

@@ -1,14 +1,19 @@
-"""Learning a network from practice games, by temporal differences."""
+"""Train both networks on practice games by temporal differences, each in its own process."""
 
-from collections.abc import Iterator, Sequence
+import pickle
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from minimaze.errors import MinimazeError
 from minimaze.pacman import Maze, PacmanState, generate_maze
 from minimaze.pacman.state import WON
 from minimaze.pacman.tables import HEADING_SHIFT, SPOT_SHIFT
-from minimaze.solutions.kernels.geometry import WAYS
+from minimaze.solutions.evaluation import note_own_rules
+from minimaze.solutions.kernels.geometry import WAYS, geometry_of
 from minimaze.solutions.kernels.ghost_rules import AIMLESS, DIRECT
 from minimaze.solutions.kernels.jit import Array
 from minimaze.solutions.kernels.planner import Focus, Planner, new_planner
@@ -26,7 +31,10 @@ from minimaze.solutions.kernels.rules import (
 )
 from minimaze.solutions.kernels.selfplay import DIED, practise
 from minimaze.solutions.kernels.value import CAUTION, CHASE, FLEE, Network
-from minimaze.solutions.learning import Learner
+from minimaze.solutions.learning import Learner, random_network, with_risk
+from minimaze.solutions.network import load_network
+from minimaze.usercode.supervised import Owner
+from minimaze.usercode.supervisor import Child
 
 LESSON = 16_384  # positions played between two rounds of fitting
 MEMORY = 16  # lessons that a round of fitting draws on
@@ -34,7 +42,9 @@ BATCH = 512
 LAST_RATE = 2e-5
 EXPLORING = 0.02  # the share of moves made at random
 GENERATED_MAZES = 300
-SHARE_MIDGAME = 0.25  # of the games start from a scattered position
+SHARE_MIDGAME = 0.25  # the share of games that start from a random mid-game position
+# The matrices are small: more threads would only fight over the cores.
+_ONE_THREAD = {"MKL_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
 
 
 class Stage(NamedTuple):
@@ -45,9 +55,9 @@ class Stage(NamedTuple):
 
 
 class Role(NamedTuple):
-    """How one network practises. The first stage is cheap, and uses generated mazes alone."""
+    """How one network is trained. The stage `basics` is quick, and uses only generated mazes."""
 
-    keenness: tuple[float, ...]  # of the ghosts in a game, drawn evenly from these
+    keenness: tuple[float, ...]  # how often ghosts chase; each game picks one of these
     varied: float  # the share of generated mazes that are of the varied style
     given: float  # the share of games on the mazes that are named, if any are
     focus: Focus
@@ -79,7 +89,7 @@ ROLES = {
 
 
 class Lesson(NamedTuple):
-    """How the practice games that began at the start went, random moves and all."""
+    """The results of one lesson's practice games, apart from those that began in mid-game."""
 
     games: int
     wins: int
@@ -160,7 +170,7 @@ def _set_up_game(practice: _Practice, role: Role, midgame: bool, rng: np.random.
 
 
 def _scatter(practice: _Practice, rng: np.random.Generator) -> None:
-    """Keep some capsules and two patches of dots, and put everyone somewhere else."""
+    """Make a mid-game position: keep some capsules and dots, and move all agents at random."""
     board, geometry = practice.planner.evaluator.board, practice.planner.evaluator.geometry
     cells, is_dot = geometry.cell_at[board.item_spots], board.items[board.item_spots] == DOT
     gaps = geometry.distance[rng.choice(cells[is_dot], 2)].min(axis=0)[cells]
@@ -183,3 +193,67 @@ def _play(
     errors = np.zeros((rounds, DIED + 1))
     played = practise(planner, float(effort), EXPLORING, draws, features, targets, errors)
     return played, bool(errors[:, DIED].any())
+
+
+def stages(role: str, length: float, from_scratch: bool) -> list[Stage]:
+    """Return a role's stages, with `length` times their usual number of lessons."""
+    planned = [ROLES[role].basics, ROLES[role].polish][0 if from_scratch else 1 :]
+    return [stage._replace(lessons=max(1, round(stage.lessons * length))) for stage in planned]
+
+
+def train_networks(
+    mazes: Mapping[str, Sequence[Maze]],
+    seed: int,
+    length: float,
+    start: Path | None,
+    on_lesson: Callable[[str, Lesson], None],
+) -> dict[str, Network]:
+    """Train each role on its `mazes`, from the weights in `start` or else from nothing."""
+    for maze in (maze for role in ROLES for maze in mazes[role]):
+        geometry_of(maze)  # refuses one that is too large
+        note_own_rules(maze.rules)
+        if not (maze.dots and maze.ghost_starts):
+            raise MinimazeError(f"{maze.name} needs a dot and a ghost to be worth training on.")
+        if cut_off := set(maze.dots) - {cell for cell, _ in maze.walk(maze.pacman_start)}:
+            where = f"{maze.name}: Pacman cannot reach the dot at {min(cut_off)}"
+            raise MinimazeError(f"{where}, so no game can be won. Open a way to it.")
+    start_networks = {role: start and load_network(role, start) for role in ROLES}
+
+    networks: dict[str, Network] = {}
+    with ExitStack() as running:
+        workers = {}
+        for role in ROLES:
+            workers[role] = worker = Child(f"{__name__}:_train_role", environment=_ONE_THREAD)
+            running.callback(worker.stop)
+            worker.send(pickle.dumps((role, mazes[role], seed, length, start_networks[role])))
+        while unfinished := [role for role in ROLES if role not in networks]:
+            for role in unfinished:
+                report = _next_report(workers[role])
+                if isinstance(report, Lesson):
+                    on_lesson(role, report)
+                elif report:
+                    networks[role] = report
+    return {role: networks[role] for role in ROLES}
+
+
+def _next_report(worker: Child) -> Lesson | Network | None:
+    try:
+        message = worker.receive()
+    except EOFError:
+        raise MinimazeError("a training process died. Is memory short?") from None
+    return pickle.loads(message) if message else None
+
+
+def _train_role() -> None:
+    owner = Owner()
+    role, mazes, seed, length, first = pickle.loads(owner.receive())
+    rng = np.random.default_rng(seed)
+    network = first or random_network(rng)
+    if ROLES[role].caution:
+        network = with_risk(network)
+    *basics, polish = stages(role, length, from_scratch=first is None)
+    for stage in (*basics, polish):
+        for lesson in train(network, ROLES[role], stage, mazes if stage is polish else (), rng):
+            owner.send(pickle.dumps(lesson))
+    owner.send(pickle.dumps(network))
+    owner.receive()  # until it is stopped

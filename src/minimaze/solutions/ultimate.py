@@ -1,4 +1,4 @@
-"""Our strongest player: compiled expectimax, against ghosts whose ways it learns as it plays."""
+"""UltimateAgent's player: compiled expectimax, with a model of the ghosts learned during play."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,10 +8,10 @@ import numpy as np
 
 from minimaze.pacman import PacmanState, clock
 from minimaze.pacman.analysis import Analysis
-from minimaze.pacman.directions import ACTIONS
+from minimaze.pacman.directions import ACTIONS, VECTORS
 from minimaze.solutions.evaluation import PATIENCE, Evaluation, note_own_rules
-from minimaze.solutions.ghost_model import GhostModel, keenness
-from minimaze.solutions.kernels.jit import NODES, STOP, run_stoppably
+from minimaze.solutions.kernels.ghost_rules import AIMLESS, CONTRARY, DIRECT, RULES, chances_by_rule
+from minimaze.solutions.kernels.jit import NODES, STOP, Array, run_stoppably
 from minimaze.solutions.kernels.planner import (
     Focus,
     Planner,
@@ -22,12 +22,80 @@ from minimaze.solutions.kernels.planner import (
 from minimaze.solutions.kernels.rules import ROOT, STAY, set_up
 from minimaze.solutions.kernels.value import CAUTION, CHASE, FLEE, HURRY, Evaluator, value
 
-IDLE_MOVES = 30  # that he may spend without a meal, luring ghosts, before he starts to hurry
+KEENNESS = (0.2, 0.4, 0.6, 0.8, 0.97)  # never 1, so that one surprise does not rule a guess out
+ALIKE = 0.9  # the chance that a ghost plays as the others do
+IDLE_MOVES = 30  # Pacman may lure ghosts for this many moves without eating, and then hurries
 GROWTH = 3  # of the effort, from one pass to the next
 MAX_EFFORT = 1e9
-# In danger the budget grows by itself for each RISK_STEP of risk, up to MAX_BUDGETS in all,
+# Each RISK_STEP of risk adds one more budget of nodes, up to MAX_BUDGETS in all,
 # unless one move is already CLEAR_LEAD points ahead.
 RISK_STEP, MAX_BUDGETS, CLEAR_LEAD = 0.002, 10, 200
+
+
+def _guesses() -> tuple[Array, Array]:
+    """Return the guesses at how a ghost plays, each a mix of rules, and their prior chances."""
+    each = np.eye(RULES)
+    guesses = [(AIMLESS, 1.0), *((rule, k) for rule in range(1, RULES) for k in KEENNESS)]
+    shares = [keenness * each[rule] + (1 - keenness) * each[AIMLESS] for rule, keenness in guesses]
+    prior = np.array([10 if guess in ((AIMLESS, 1), (DIRECT, 0.8)) else 1 for guess in guesses])
+    return np.array(shares), prior / prior.sum()
+
+
+GUESSES, PRIOR = _guesses()
+
+
+class GhostModel:
+    """Estimates how each ghost plays, when hunting and when scared, by Bayes' rule."""
+
+    def __init__(self, agents: int) -> None:
+        self._likelihood = np.ones((agents, 2, len(GUESSES)))
+        self._last: PacmanState | None = None
+
+    def observe(self, state: PacmanState, evaluator: Evaluator) -> None:
+        """Learn from the round that led to `state`. `evaluator` is only working space."""
+        before, self._last = self._last, state
+        if before is None or (step := _pacmans_step(before, state)) is None:
+            return
+        before = before.successor(0, step)
+        set_up(evaluator.board, before)
+        chances = np.zeros((RULES, len(ACTIONS)))
+        for ghost, (was, now) in enumerate(zip(before.ghosts, state.ghosts, strict=True), 1):
+            legal = before.legal_actions(ghost)
+            if len(legal) > 1 and now.heading in legal:  # one that was eaten has no heading
+                chances_by_rule(evaluator.board, evaluator.geometry, ghost, chances)
+                likelihood = self._likelihood[ghost, int(was.scared_timer > 0)]
+                likelihood *= (GUESSES * chances[:, ACTIONS.index(now.heading)]).sum(axis=1)
+                # The floor lets the model follow a ghost that changes its ways.
+                likelihood[:] = np.maximum(likelihood / likelihood.max(), 1e-4)
+
+    def rule_shares(self) -> Array:
+        """Return each rule's expected share of moves, indexed by ghost, scared and rule."""
+        evidence = np.log(self._likelihood)
+        others = evidence.sum(axis=(0, 1)) - evidence
+        pooled = _normalized(PRIOR * np.exp(others - others.max(axis=2, keepdims=True)))
+        belief = _normalized((ALIKE * pooled + (1 - ALIKE) * PRIOR) * self._likelihood)
+        # Rounding hides the last bits, which differ between machines, and drops idle rules.
+        shares = (belief @ GUESSES * 50).round()
+        shares[..., AIMLESS] = np.maximum(shares[..., AIMLESS], 1)
+        return _normalized(shares)
+
+
+def keenness(rule_shares: Array) -> Array:
+    """Return how often the ghosts chase, and how often they flee, each from 0 to 1."""
+    purposeful = 1 - rule_shares[1:, :, AIMLESS] - rule_shares[1:, :, CONTRARY]
+    mean: Array = purposeful.sum(axis=0) / max(1, len(purposeful))
+    return mean
+
+
+def _normalized(weights: Array) -> Array:
+    shares: Array = weights / weights.sum(axis=-1, keepdims=True)
+    return shares
+
+
+def _pacmans_step(before: PacmanState, after: PacmanState) -> str | None:
+    (x, y), (to_x, to_y) = before.pacman.position, after.pacman.position
+    steps = [a for a in before.legal_actions() if VECTORS[a] == (to_x - x, to_y - y)]
+    return steps[0] if steps else None
 
 
 class Style(NamedTuple):
@@ -36,7 +104,7 @@ class Style(NamedTuple):
     table_bits: int
 
 
-# A user's network may have no output for the risk, and then there is nothing to be cautious with.
+# PLAIN is for a user's network that has no output for the risk.
 PLAIN = Style(Focus(0.02, 1), caution=0, table_bits=16)
 CAUTIOUS = Style(Focus(0.05, 1.2), caution=3000, table_bits=18)
 
@@ -60,11 +128,11 @@ class Ultimate(Evaluation):
         return CAUTIOUS if self.network.knows_risk else PLAIN
 
     def forget(self) -> None:
-        """Start afresh, for a new game."""
+        """Reset the player for a new game."""
         self._game = None
 
     def observe(self, state: PacmanState) -> None:
-        """Take in a state in which Pacman is to move. They must come in the order played."""
+        """Learn from a state in which Pacman is to move. States must come in the order played."""
         state = state.copy_as(PacmanState)
         evaluator = self._evaluator_of(state)
         if state == self._last:
@@ -78,7 +146,7 @@ class Ultimate(Evaluation):
         evaluator.conditions[HURRY] = 1 if alone else max(0, self._idle - IDLE_MOVES) / PATIENCE
 
     def think(self, state: PacmanState) -> Analysis:
-        """Search ever deeper until the budget is spent."""
+        """Search deeper and deeper, until the nodes or the seconds are used up."""
         self.observe(state)
         planner = self._planner
         set_up(planner.evaluator.board, state.copy_as(PacmanState))

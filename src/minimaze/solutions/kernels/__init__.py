@@ -1,1 +1,1 @@
-"""Numba twins of the rules, and the deep searches. Importing a module here loads Numba."""
+"""The rules and the deep searches, compiled with Numba. Importing a module here loads Numba."""

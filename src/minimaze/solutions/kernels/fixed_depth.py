@@ -1,4 +1,4 @@
-"""The twin of `search_rounds` on the game's score: the same value, line and node count."""
+"""The compiled version of `search_rounds` on the score: the same value, line and node count."""
 
 import numpy as np
 

@@ -27,7 +27,7 @@ class Geometry(NamedTuple):
     beside: Array  # by cell and action: the cell that it leads to, or -1; Stop leads nowhere
     distance: Array  # by cell and cell
     arrival: Array  # by cell, heading and cell: a ghost's distance, given that it cannot turn back
-    pursuit: Array  # the same, for a ghost that likes to steer as the crow flies
+    pursuit: Array  # the same, for a ghost that mostly steers by Manhattan distance
     shape: Array
     span: int  # the longest distance
     junction_share: float  # of the cells
@@ -85,14 +85,14 @@ def _fill_arrivals(beside: Array, arrival: Array, queue: Array, steps: Array) ->
 def _pursuits(points: Array, beside: Array) -> Array:
     """Return a chasing ghost's steps to every target, by Bellman and Ford's method."""
     cells = np.arange(len(points))
-    crow = abs(points[:, :1] - points[:, 0]) + abs(points[:, 1:] - points[:, 1])
+    manhattan = abs(points[:, :1] - points[:, 0]) + abs(points[:, 1:] - points[:, 1])
     pursuit = np.full((len(cells), HEADINGS, len(cells)), MAX_PURSUIT, np.uint8)
     pursuit[cells, :, cells] = 0
     steps = []  # a heading, an action, the cells where that is legal, and its cost by target
     for heading in range(HEADINGS):
         legal = beside >= 0
         legal[:, BACK[heading]] &= legal.sum(axis=1) == 1
-        gaps = np.where(legal[:, :, None], crow[beside], np.int16(FAR))
+        gaps = np.where(legal[:, :, None], manhattan[beside], np.int16(FAR))
         unlikely = gaps > gaps.min(axis=1, keepdims=True)
         for action in range(HEADINGS):
             starts = cells[legal[:, action]]

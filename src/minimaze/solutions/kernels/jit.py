@@ -1,4 +1,4 @@
-"""How kernels are compiled and run: cached, announced, off the agents' clocks, and stoppable."""
+"""Compile and run Numba functions (kernels). Compiling is cached, and costs agents no time."""
 
 import hashlib
 import inspect
@@ -120,7 +120,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 
 class _OffTheClock(event.Listener):  # type: ignore[misc]
-    """Numba holds its lock both to compile and to load from the cache."""
+    """Pauses the agents' clocks while Numba holds its lock, to compile or load from its cache."""
 
     def __init__(self) -> None:
         self.pauses: list[ExitStack] = []

@@ -165,7 +165,7 @@ def safe_ground(
             if other < 0 or steps[other] >= 0:
                 continue
             item = board.items[geometry.spots[other]]
-            if step >= danger[other] + (item == CAPSULE):  # on a capsule, a dead heat is his
+            if step >= danger[other] + (item == CAPSULE):  # Pacman wins a tie for a capsule
                 borders += 1
                 continue
             queue[tail], steps[other], tail = other, step, tail + 1

@@ -40,9 +40,10 @@ _ENTRY = np.dtype(
 
 
 class Focus(NamedTuple):
-    """A ghost that cannot strike makes only its likeliest move on a line with little effort.
+    """Says when the search tries only a distant ghost's likeliest move.
 
-    That is less than `least_effort`, times `per_step` for each step between it and Pacman.
+    It does so when a line's effort is below `least_effort`, multiplied by `per_step` for each step
+    between the ghost and Pacman.
     """
 
     least_effort: float

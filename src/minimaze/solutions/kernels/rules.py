@@ -1,4 +1,4 @@
-"""The twin of `PacmanState`: the same rules, over arrays.
+"""The compiled version of `PacmanState`: the same rules, on arrays.
 
 A search keeps one row of `Board.stack` for each ply. `move` fills in the next row, and takes what
 Pacman eats out of `Board.items`; `take_back` puts it back. Actions are indexes into ACTIONS, and
@@ -28,7 +28,7 @@ from minimaze.solutions.kernels.jit import Array, inlined, kernel
 # The columns of a row. MEAL is what the last move ate, and ITEMS_KEY hashes what is left to eat.
 SCORE, OUTCOME, DOTS_LEFT, MEAL, ITEMS_KEY, POSES = range(6)
 EMPTY, DOT, CAPSULE = range(3)
-ROOT = cast(int, np.int64(0))  # the first row, as a value that is no literal to Numba
+ROOT = cast(int, np.int64(0))  # the first row; Numba would compile extra code for a literal 0
 STAY = ACTIONS.index(STOP)
 BACK = np.array([ACTIONS.index(REVERSE[action]) for action in ACTIONS])
 FIRST = np.array([(mask & -mask).bit_length() - 1 for mask in range(1 << len(ACTIONS))])
@@ -101,7 +101,7 @@ def lay_out(items: Array, item_spots: Array, bits: Array, dots: int) -> int:
 
 @inlined
 def position_key(board: Board, ply: int) -> int:
-    """Return a hash of what decides the future, which the score and Pacman's heading do not."""
+    """Return a hash of a position, without the score and Pacman's heading."""
     key = board.stack[ply, ITEMS_KEY] + (board.stack[ply, POSES] >> SPOT_SHIFT)
     for ghost in range(1, len(board.homes)):
         key = scramble(key) + board.stack[ply, POSES + ghost]

@@ -17,9 +17,9 @@ from minimaze.solutions.kernels.value import DEATH_PENALTY, NETWORK_POINTS, Eval
 MAX_REGRET = 250  # a random move that looks so much worse than the best is not made
 TRACE_DECAY = 0.94  # the lambda of TD(lambda)
 RISK_DISCOUNT = 0.94  # for each move between a position and a death
-# Practice searches so little that it loses almost every game on a hard maze, where all plans would
-# then look equally hopeless. So this share of its deaths only send the ghosts home, if the network
-# learns the risk apart.
+# The shallow search of practice loses almost every game on a hard maze, so all plans would look
+# equally bad. If the network has an output for the risk, this share of deaths does not end the
+# game, and only sends the ghosts home.
 FORGIVEN = 0.7
 # A target averages over the moves of a ghost this near, on a line this likely. Else it draws one.
 _NEAR, _LIKELY = 8, 0.1

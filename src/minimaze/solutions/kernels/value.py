@@ -57,7 +57,7 @@ class Network(NamedTuple):
 
 
 class Evaluator(NamedTuple):
-    """All that valuing a position needs."""
+    """The board, tables, network and working space that `value` needs."""
 
     board: Board
     geometry: Geometry

@@ -1,4 +1,4 @@
-"""The game's window, from the game's side.
+"""The game's window, as the game's process sees it.
 
 The window lives in a process of its own, so it answers while an agent thinks, and pygame stays
 out of the game's process. The two exchange lines of JSON, each a kind and its content:
@@ -46,12 +46,12 @@ class NoPygameError(NoDisplayError):
 
 
 class Window(Watcher):
-    """Shows games, and holds each back until the window is ready for its next round.
+    """Shows games. A game waits until the window is ready for its next round.
 
     `why`, if set, gives the card that the paused window shows for a move of a game.
     """
 
-    showing: ClassVar["Window | None"] = None  # the one with a game on, for the keyboard agent
+    showing: ClassVar["Window | None"] = None  # the window in play, for the keyboard agent
 
     def __init__(self, zoom: float = 1.0, frame_time: float = 0.1) -> None:
         if not is_installed("pygame"):
@@ -131,7 +131,7 @@ class Window(Watcher):
         self.closed = True
         self._inbox.put(("closed", None))
         if not self._noticed.wait(_PATIENCE_SECONDS) and Window.showing is self:
-            _thread.interrupt_main()  # an agent is deep in thought
+            _thread.interrupt_main()  # an agent is still searching, so stop it
 
 
 def _end_process(process: "subprocess.Popen[str]") -> None:

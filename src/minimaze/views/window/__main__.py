@@ -10,7 +10,7 @@ import threading
 import time
 from typing import Any
 
-os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"  # standard output is the line to the game
+os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"  # standard output carries our messages
 os.environ["SDL_VIDEO_X11_WMCLASS"] = "minimaze"
 os.environ["SDL_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR"] = "0"  # leave the desktop's effects on
 
@@ -24,14 +24,14 @@ Inbox = queue.Queue[tuple[str, Any]]
 
 def main(zoom: float, frame_time: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the game to handle
-    # Graphics drivers chatter on standard error, so only Python keeps it.
+    # Hide the graphics drivers' messages on standard error, but keep Python's.
     sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, errors="replace")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     try:
         pygame.display.init()
     except pygame.error:
         return
-    if pygame.display.get_driver() in ("offscreen", "dummy"):  # what SDL settles for, unseen
+    if pygame.display.get_driver() in ("offscreen", "dummy"):  # SDL found no real display
         return
     pygame.key.set_repeat(350, 60)
     inbox: Inbox = queue.Queue()
@@ -44,7 +44,7 @@ def _run(playback: Playback, screen: Screen, inbox: Inbox) -> None:
     ticked = next_frame = time.perf_counter()
     drawn: float | None = None  # the game's time on the screen, until something else changes
     while True:
-        # Waiting on the inbox, not asleep, lets a fast game play many rounds in one frame.
+        # Wait on the inbox instead of sleeping, so that a fast game can play many rounds a frame.
         with contextlib.suppress(queue.Empty):
             kind, content = inbox.get(timeout=max(0, next_frame - time.perf_counter()))
             if kind == "quit":

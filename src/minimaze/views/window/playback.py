@@ -19,7 +19,7 @@ STEERING = {
 
 
 class Playback:
-    """`states` are a round apart, and `time` counts rounds from the first of them.
+    """The game as the window shows it. `states` has one state a round; `time` counts rounds.
 
     `goal` is the time at which a paused game comes to rest, and infinite while it plays.
     """
@@ -73,7 +73,7 @@ class Playback:
             self.states.append(self.game.state)
         elif kind == "end":
             self.ending = content
-            self.cards.clear()  # hindsight adds to them
+            self.cards.clear()  # the cards can say more once the whole game is known
         elif kind == "steer":
             self.steered = True
 
@@ -98,7 +98,7 @@ class Playback:
             self.goal, self.by_key = inf if self.paused else ceil(self.time), False
 
     def tick(self, seconds: float) -> None:
-        """Let time pass, and answer the game if it waits on something that is now so."""
+        """Advance the time, and answer the game's request once the window is ready for it."""
         rounds = seconds / self.round_seconds if self.round_seconds else inf
         self.time = min(self.time + rounds, self.goal, self.last)
         if self.ending and self.time == self.last and not self.paused:

@@ -1,15 +1,21 @@
-"""Drawing the window: the maze, the bar beneath it, and the panel of a paused game."""
+"""Draw the window: the maze, the bar beneath it, and the panel of a paused game.
 
+This uses only pygame, because a student's kit has no other drawing library.
+"""
+
+import io
+from collections.abc import Iterable
+from functools import lru_cache
 from math import ceil
 from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element, SubElement
 
 import pygame
 
 from minimaze.pacman import Maze, PacmanState
-from minimaze.views.board import art
-from minimaze.views.board.art import Look
+from minimaze.views.board import art, svg
+from minimaze.views.board.art import Look, Shape
 from minimaze.views.board.scene import Sprite, food, scene
-from minimaze.views.window import painting
 from minimaze.views.window.playback import USUAL_SECONDS, Playback
 
 if TYPE_CHECKING:
@@ -17,6 +23,8 @@ if TYPE_CHECKING:
 
 CELL, BAR, MARGIN, MIN_WIDTH = 36, 60, 12, 480
 PANEL_WIDTH, PANEL_HEIGHT = 400, 600
+_FONT_SCALE = 1.4  # pygame shrinks its own font
+_SMOOTHING = 3  # small letters are spaced unevenly, so they are set large and shrunk
 
 
 class Screen:
@@ -55,7 +63,7 @@ class Screen:
         usual = min(CELL, fits)
         most = min((room_x - 2 * MARGIN) // maze.width, (room_y - 2 * BAR) // maze.height)
         self._cell = max(2, min(round(usual * self.zoom), most))
-        self._walls = painting.backdrop(maze, self._cell)
+        self._walls = _backdrop(maze, self._cell)
         self._board = self._walls.copy()
         self._food: set[Sprite] = set()
         self._food_state: PacmanState | None = None
@@ -63,7 +71,7 @@ class Screen:
         width, height = self._walls.get_size()
         self._area = max(width + 2 * MARGIN, MIN_WIDTH), height + MARGIN + BAR
         self._origin = (self._area[0] - width) // 2, MARGIN
-        pygame.display.set_icon(painting.sprite(Look("pacman", variant=art.MOUTH_STEPS), 64))
+        pygame.display.set_icon(_sprite_image(Look("pacman", variant=art.MOUTH_STEPS), 64))
 
     def _show_food(self, state: PacmanState) -> None:
         """Draw again the cells whose food has changed."""
@@ -79,25 +87,23 @@ class Screen:
 
     def _blit(self, target: pygame.Surface, sprite: Sprite, origin: tuple[int, int]) -> None:
         x, y = art.corner(sprite.centre, self._cell)
-        target.blit(painting.sprite(sprite.look, self._cell), (origin[0] + x, origin[1] + y))
+        target.blit(_sprite_image(sprite.look, self._cell), (origin[0] + x, origin[1] + y))
 
     def _draw_bar(self, playback: Playback, state: PacmanState) -> None:
         width, top = self._area[0], self._area[1] - BAR
         move = f"{'after ' if playback.paused else ''}move {ceil(playback.time)}"
         speed = USUAL_SECONDS / playback.round_seconds if playback.round_seconds else 0
         pace = "paused" if playback.paused else f"speed {speed:.2g}x" if speed else "full speed"
-        status = painting.text(f"{move}, {pace}", 15, art.FAINT)
-        self.surface.blit(
-            painting.text(f"Score {state.score:.0f}", 22, art.YELLOW), (2 * MARGIN, top + 2)
-        )
+        status = _text(f"{move}, {pace}", 15, art.FAINT)
+        self.surface.blit(_text(f"Score {state.score:.0f}", 22, art.YELLOW), (2 * MARGIN, top + 2))
         self.surface.blit(status, (width - 2 * MARGIN - status.get_width(), top + 8))
-        self.surface.blit(painting.text(_hint(playback), 13, art.FAINT), (2 * MARGIN, top + 34))
+        self.surface.blit(_text(_hint(playback), 13, art.FAINT), (2 * MARGIN, top + 34))
 
         banner = playback.ending if playback.time == playback.last else ""
         if playback.steered and not playback.heading:
             banner = "Press an arrow key or W, A, S, D"
         if banner:
-            words = painting.text(banner, 18, art.TEXT, width - 6 * MARGIN)
+            words = _text(banner, 18, art.TEXT, width - 6 * MARGIN)
             pacman_is_low = state.pacman.position[1] < state.maze.height / 2
             box = words.get_rect(center=(width // 2, top * (1 if pacman_is_low else 3) // 4))
             pygame.draw.rect(self.surface, art.PANEL, box.inflate(32, 20), border_radius=10)
@@ -113,13 +119,13 @@ class Screen:
         left = self._area[0]
         self.surface.fill(art.PANEL, (left, 0, PANEL_WIDTH, self._size[1]))
         if card is None:
-            self.surface.blit(painting.text("Thinking...", 15, art.FAINT), (left + MARGIN, MARGIN))
+            self.surface.blit(_text("Thinking...", 15, art.FAINT), (left + MARGIN, MARGIN))
             return
         if card is not self._card:
             assert self._maze
             cells = self._maze.width, self._maze.height
             self._card, self._panel = card, _panel(card, self._size[1])
-            self._trails = painting.paint(art.trails(card["paths"]), cells, self._cell)
+            self._trails = _paint(art.trails(card["paths"]), cells, self._cell)
         self.surface.blit(self._panel, (left, 0))
         if with_trails:
             self.surface.blit(self._trails, self._origin)
@@ -143,7 +149,7 @@ def _hint(playback: Playback) -> str:
 
 
 def _panel(card: "Card", height: int) -> pygame.Surface:
-    """Draw the card in the largest type that fits."""
+    """Draw the card in the largest font that fits."""
     inner = PANEL_WIDTH - 2 * MARGIN
     for size in range(15, 9, -1):
         panel = pygame.Surface((PANEL_WIDTH, height), pygame.SRCALPHA)
@@ -156,13 +162,50 @@ def _panel(card: "Card", height: int) -> pygame.Surface:
         ]
         y = MARGIN
         for words, colour, rows in filter(lambda block: block[0], blocks):
-            paragraph = painting.text(words, size + 4 * (colour == art.YELLOW), colour, inner)
+            paragraph = _text(words, size + 4 * (colour == art.YELLOW), colour, inner)
             y = panel.blit(paragraph, (MARGIN, y)).y + paragraph.get_height() + 4
             for row in rows:
                 for cell, x in zip(row, (0.03, 0.5, 0.76), strict=True):
-                    panel.blit(painting.text(cell, size, art.TEXT), (MARGIN + x * inner, y))
+                    panel.blit(_text(cell, size, art.TEXT), (MARGIN + x * inner, y))
                 y += size + 5
             y += 6
         if y <= height:
             break
     return panel
+
+
+def _paint(
+    shapes: Iterable[Shape], cells: tuple[int, int], cell: int, shift: float = 0
+) -> pygame.Surface:
+    """Draw shapes on a transparent surface, `cell` pixels to a cell. SVG makes them smooth."""
+    picture = Element("svg", width=str(cells[0] * cell), height=str(cells[1] * cell))
+    svg.draw(
+        SubElement(picture, "g", transform=f"scale({cell}) translate({shift} {shift})"), shapes
+    )
+    return pygame.image.load(io.BytesIO(svg.markup(picture).encode()), "shapes.svg")
+
+
+def _backdrop(maze: Maze, cell: int) -> pygame.Surface:
+    walls = _paint(art.walls(maze), (maze.width, maze.height), cell)
+    surface = pygame.Surface(walls.get_size())
+    surface.fill(art.BACKGROUND)
+    surface.blit(walls)
+    return surface
+
+
+@lru_cache(maxsize=256)
+def _sprite_image(look: Look, cell: int) -> pygame.Surface:
+    return _paint(art.sprite(look), (1, 1), cell, shift=0.5)
+
+
+@lru_cache(maxsize=256)
+def _text(words: str, size: int, colour: str, width: int = 0) -> pygame.Surface:
+    """Draw text, wrapped to `width` pixels if that is given."""
+    large = _font(size).render(words.replace("\0", ""), True, colour, None, width * _SMOOTHING)
+    return pygame.transform.smoothscale_by(large, 1 / _SMOOTHING)
+
+
+@lru_cache
+def _font(size: int) -> pygame.font.Font:
+    pygame.font.init()
+    return pygame.font.Font(None, round(size * _FONT_SCALE * _SMOOTHING))
