@@ -121,13 +121,13 @@ class Diagnoser:
         """Return one agent's mistakes, and the lines of the crashes that they explain."""
         agent, algorithm = failed[0][0].agent, failed[0][0].algorithm
         assert algorithm
-        is_endless = any(verdict.fault in ENDLESS for _, verdict in failed)
+        met = {verdict.fault for _, verdict in failed}
         rules = [self.suite.ties] if self.suite.ties else TIES[: 1 + (algorithm == "alphabeta")]
         sets = [self._probes(failed, algorithm, ties) for ties in rules]
-        answer = self._find(Task(agent, algorithm, 1 if is_endless else PATIENCE), sets)
+        answer = self._find(Task(agent, algorithm, 1 if met & ENDLESS else PATIENCE), sets)
         diagnoses = []
         for each in answer.mistakes:
-            if is_endless or each.id not in ENDLESS:
+            if each.id not in ENDLESS - met:  # our limits are lower than those of the tests
                 probe = sets[answer.tie_rule][each.probe or 0]
                 diagnoses.append(_with_tree(self._diagnosis(each), each, probe, algorithm))
         return diagnoses, answer.crash_lines

@@ -51,7 +51,8 @@ def crash(trace: Trace, step: Step) -> Finding:
     message = summary(error).split("\n")[0].replace("PacmanOnlyError", "AttributeError")
     message = message.removesuffix(f" A tree has only {treestate.METHODS}.")
     fact = f"Line {step.line} raises {message[:MAX_MESSAGE].rstrip('.')}.".replace("?.", "?")
-    finding = Finding(IDS.get(type(error), "crash"), [fact], "", step.time, [step.node])
+    id = first(id for kind, id in IDS.items() if isinstance(error, kind)) or "crash"
+    finding = Finding(id, [fact], "", step.time, [step.node])
     if isinstance(error, treestate.PacmanOnlyError):
         return _other_evaluation(replace(finding, is_sure=True), step)
     if isinstance(error, NameError):

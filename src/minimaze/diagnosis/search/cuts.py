@@ -62,7 +62,7 @@ def too_eager(child: str, waiting: str, step: Step) -> Finding:
         f"Line {step.line} generates {child} before {waiting} has been searched.",
         f"A right search cuts after {waiting}, and never generates {child}.",
     ]
-    return Finding("eager-successors", facts, child, step.time, [step.node])
+    return Finding("eager-successors", facts, child, step.time, [step.node], is_sure=True)
 
 
 def missed_cut(trace: Trace, state: str, extra: str, step: Step) -> Finding:
@@ -242,7 +242,7 @@ def stopped_early(trace: Trace, state: str, missing: str) -> Finding:
     """Explain why a state was not searched as far as a child that a right search needs."""
     children = trace.probe.children(state)
     done = children[: children.index(missing)]
-    fact = f"In {trace.turn(state)}, your code never generates {missing}, which it needs."
+    fact = f"In {trace.turn(state)}, your code never generates {missing}, but a right search does."
     found = trace.loop_over(done[-1]) if done else None
     calls = [found[0]] if found else trace.calls_at(state)
     if not calls:
@@ -257,9 +257,7 @@ def stopped_early(trace: Trace, state: str, missing: str) -> Finding:
     if dropped := first(filter(None, (dropped_actions(trace, each) for each in sources))):
         return replace(finding, id=dropped[0], suspects=[dropped[1]])
     action = first(move for move, child in trace.run.tree.moves(state).items() if child == missing)
-    by_name = [
-        t for t in tests for c in comparisons(t) if holds([p.value for p in c.parts], action)
-    ]
+    by_name = [t for t in tests for c in comparisons(t) if same(c.parts[0].value, action)]
     if by_name:
         return replace(finding, id="fixed-actions", suspects=by_name)
     if not done:

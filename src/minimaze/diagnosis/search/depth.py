@@ -66,7 +66,8 @@ def stopped_by(trace: Trace, test: Step, fact: str, state: str, step: Step) -> F
         return Finding("end-test-always-true", facts, state, time, [part.node], is_sure=True)
     if depends_on(part, Use.ACTIONS) and (dropped := dropped_actions(trace, part)):
         return Finding(dropped[0], [fact], state, time, [dropped[1], part])
-    if _compares_numbers(part) and not depends_on(part, Use.ACTIONS):
+    is_about_depth = depends_on_depth(part) or trace.evaluation(state)
+    if is_about_depth and _compares_numbers(part) and not depends_on(part, Use.ACTIONS):
         return _wrong_depth(trace, _count(trace, part), fact, state, time)
     id = "early-evaluation" if trace.evaluation(state) else None
     return Finding(id, [fact], state, time, [part, test, step])
@@ -188,8 +189,9 @@ def _wrong_depth(
         suspects = [*(step for step in products if not depends_on(step, Use.AGENT_COUNT))]
         if len(count.changes) < trace.probe.ply(state) - 1:
             suspects += _handed_on(count)
-    elif id == "depth-per-agent":
-        suspects = _extra_changes(trace, count)
+    elif id == "depth-per-agent" or _changes_too_often(trace, count):
+        is_short = trace.probe.ply(state) < trace.probe.depth * trace.probe.tree.agents
+        id, suspects = "depth-per-agent" if is_short else id, _extra_changes(trace, count)
     elif not count.changes and trace.probe.ply(state) >= trace.probe.tree.agents:
         suspects = _missing_change(trace, count)
     elif trace.probe.mover(state) and count.changes:
@@ -209,6 +211,11 @@ def _repeated(trace: Trace, count: Count, state: str) -> Step | None:
         if (earlier.call, earlier.node) == (later.call, later.node)
         or earlier.call.state not in path
     )
+
+
+def _changes_too_often(trace: Trace, count: Count) -> bool:
+    plies = [trace.probe.ply(step.call.state) for step in count.changes]
+    return any(later - earlier < trace.probe.tree.agents for earlier, later in pairwise(plies))
 
 
 def _extra_changes(trace: Trace, count: Count) -> list[Suspect]:

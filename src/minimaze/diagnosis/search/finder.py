@@ -121,9 +121,8 @@ class Finder:
                 left = self.faults() if trial.left else {}
                 later, fixes_all = self.mistakes(left, (*fixed, line))
             self.habits = habits
-            is_leading = self.program.statement(trial.change.place) in self._leading(
-                finding, aspect
-            )
+            changed = self.program.statement(trial.change.place)
+            is_leading = changed in self._leading(finding, aspect)
             due = Aspect.CHAINS if aspect is Aspect.DEPTH else aspect
             if fixes_all or (is_leading and trial.rank[0] > due > Aspect.CRASH):
                 return self._joined(self._locate(trace, finding, trial, fixed), later), fixes_all
@@ -161,11 +160,11 @@ class Finder:
 
     @staticmethod
     def _joined(found: Located, later: list[Located]) -> list[Located]:
-        """Tell each line only once, and each kind of mistake only once unless it was tried."""
+        """Add the later mistakes that have a name and a line of their own."""
         told = [found]
         for each in later:
-            if all(o.line != each.line and (o.id != each.id or each.fixed) for o in told):
-                told.append(each)
+            is_new = all(o.line != each.line and (o.id != each.id or each.fixed) for o in told)
+            told += [each] if each.id and is_new else []
         return told
 
     def _best_trial(self, trace: Trace, finding: Finding, faults: Faults) -> Trial | None:

@@ -147,7 +147,7 @@ MISTAKES = {
     ),
     "tie-rule": (
         "When a value equals the bound, your search does not follow this course's rule.",
-        "Both of your tests for a cut must follow it.",
+        "Every test for a cut must follow it.",
     ),
     "fail-hard": (
         "A state passes up alpha or beta, not the best value that it found.",

@@ -69,7 +69,7 @@ def _ending(trace: Trace, left_out: list[tuple[float, Step, bool]]) -> str:
         return f"The search goes on for {len(left_out):,} more steps, which are not shown."
     if isinstance(trace.run.error, Endless):
         return "The search was stopped here, because it ran for too long."
-    return f"The search ends here with {type(trace.run.error).__name__}." if trace.run.error else ""
+    return "An exception ends the search here." if trace.run.error else ""
 
 
 def _last_time(call: Call) -> int:
