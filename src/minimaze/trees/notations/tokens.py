@@ -37,7 +37,8 @@ class Kind(Enum):
 
     # The start of a line, with its indent and any drawn branch such as ├──.
     LINE = rf"^(?:[^\S\n]|[│┃║|](?![-_]))*(?:{_BRANCH})?[^\S\n]*"
-    COMMENT = r"(?:#(?:(?<![^\W\d]#)(?<![^\W\d] #)|(?![0-9]))|(?<!\S)//).*"  # but not `Move #1`
+    # A # within a name, as in `C#` and `Move #1`, starts no comment.
+    COMMENT = r"(?:(?<![^\s,;()\[\]{}0-9])(?!(?<=[^\W\d] )#[0-9])#|(?<!\S)//).*"
     NUMBER = (
         rf"(?:{PLAIN_NUMBER}(?: ?/ ?[0-9]{{1,20}}| ?%)?|{_SIGN}?(?:math|np)\.inf){_END}"
         rf"""|{_SIGN}?float\(['"][-+]?(?ai:inf(?:inity)?)['"]\)"""
