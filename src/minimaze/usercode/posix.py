@@ -31,17 +31,21 @@ class Family:
     def __init__(self, pid: int, ends_with_us: bool = False) -> None:
         self._pid = pid
         self._known = {pid}
+        # These cannot descend from a new child, so they need not be read, which is slow.
+        self._older = _all_pids() - {pid} if HAS_PROC and pid != os.getpid() else set()
         self._next_rescan = time.monotonic() + _RESCAN_SECONDS
 
     def members(self) -> set[int]:
-        table = _table(None)
+        pids = _all_pids() if HAS_PROC else None
+        self._older &= pids or set()  # the number of one that has ended may be used again
+        table = _table(pids and pids - self._older)
         found = {self._pid, *(pid for pid in table if _session(pid) == self._pid)}
         while more := {pid for pid, row in table.items() if row.parent in found} - found:
             found |= more
         return found
 
     def usage(self) -> Usage:
-        if time.monotonic() > self._next_rescan:  # reading every process is slow
+        if time.monotonic() > self._next_rescan:
             self._known, self._next_rescan = self.members(), time.monotonic() + _RESCAN_SECONDS
         each = [row.usage for row in _table(self._known).values()]
         return Usage(
@@ -59,6 +63,10 @@ class Family:
                 os.killpg(self._pid, signal.SIGKILL)
 
 
+def _all_pids() -> set[int]:
+    return {int(name) for name in os.listdir("/proc") if name.isdigit()}  # noqa: PTH208
+
+
 def _session(pid: int) -> int | None:
     with suppress(OSError):
         return os.getsid(pid)
@@ -73,7 +81,7 @@ def _table(pids: Collection[int] | None) -> dict[int, _Row]:
 def _read_proc(pids: Collection[int] | None) -> dict[int, _Row]:
     ticks, page = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
     table = {}
-    for pid in pids or [int(name) for name in os.listdir("/proc") if name.isdigit()]:  # noqa: PTH208
+    for pid in _all_pids() if pids is None else pids:
         with suppress(OSError, IndexError), open(f"/proc/{pid}/stat", "rb", 0) as file:  # noqa: PTH123
             fields = file.read().rpartition(b")")[2].split()  # proc(5) counts these from 3
             seconds = sum(map(int, fields[11:15])) / ticks

@@ -26,12 +26,14 @@ if TYPE_CHECKING:
 MAX_OUTPUT_BYTES = 2_000_000
 START_SECONDS = 120
 # The child imports this same copy of minimaze. The folder that holds it then goes last on the path,
-# because it may be a student's folder, with a random.py in it.
+# because it may be a student's folder, with a random.py in it. Looking for garbage among our own
+# modules would only take time.
 _START = (
-    "import sys; _, module, function, home, *more = sys.argv; "
+    "import gc, sys; gc.disable(); _, module, function, home, *more = sys.argv; "
     "sys.path[:] = [home, *filter(None, sys.path)]; import minimaze; "
     "sys.path.remove(home); sys.path += [*more, home]; "
-    "getattr(__import__(module, fromlist=[function]), function)()"
+    "entry = getattr(__import__(module, fromlist=[function]), function); "
+    "gc.freeze(); gc.enable(); entry()"
 )
 _RUN = "minimaze.usercode.supervised:run_program"
 _ENVIRONMENT = {
