@@ -20,7 +20,7 @@ from minimaze.course.multiAgents import SOLVED
 from minimaze.errors import MinimazeError
 from minimaze.grading.assignment import ASSIGNMENT_FILE, Assignment
 from minimaze.grading.assignment_file import as_toml
-from minimaze.grading.cases.hidden import visible_files
+from minimaze.grading.cases.folder import visible_files
 from minimaze.grading.cases.suite import VISIBLE, Case, PlayCase, Question, Suite
 from minimaze.grading.editions.folder import imports, library_modules
 from minimaze.grading.grader import grade
