@@ -9,6 +9,7 @@ from grading.students import RIGHT
 from hypothesis import given
 from hypothesis import strategies as st
 
+from minimaze.classroom.marks.gradebook import TITLES
 from minimaze.cli import main
 from minimaze.errors import MinimazeError
 from minimaze.grading.assignment_file import as_toml, read_assignment
@@ -202,10 +203,48 @@ def test_a_wildcard_hands_out_no_code_test_or_secret():
         ("by_hand = true", "by_hand = true\nalgorithm = 'minimax'", "does not go with by_hand"),
     ],
 )
-def test_a_slip_is_named(old, new, message):
+def test_an_error_is_named(old, new, message):
     change(old, new)
     with pytest.raises(MinimazeError, match=message):
         GradeOptions().suite()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        *(('"report"', f'"{column.title()}"') for column in TITLES),
+        ("title =", "titel ="),
+        ("Denver", "Denvre"),
+        ("10, 25", "25, 10"),
+        ("points = 6", 'points = "6"'),
+        ("test_cases/q1", "tests/q1"),
+        ("depth = 2", "depth = []"),
+        ("least_wins = 2", "least_wins = 3"),
+        ("[900, 6]", "[400, 6]"),
+        ("5550 = 4", "5500 = 4"),
+    ],
+)
+def test_an_error_has_its_line(old, new):
+    change(old, new)
+    line = TEXT[: TEXT.index(old)].count("\n") + 2
+    FILE.write_text(f"# [[question]] {new}\n{FILE.read_text(encoding='utf-8')}", encoding="utf-8")
+    with pytest.raises(MinimazeError, match=f"^assignment.toml, line {line}: "):
+        GradeOptions().assignment()
+
+
+def test_no_question_waits_for_one_that_is_marked_by_hand():
+    last = '[[question]]\nname = "q9"\npoints = 1\nalgorithm = "minimax"\ndepends = "report"'
+    FILE.write_text(TEXT + last, encoding="utf-8")
+    with pytest.raises(MinimazeError, match="question q9: depends: report is marked by hand"):
+        GradeOptions().assignment()
+
+
+def test_a_folder_named_like_a_gradebook_column_still_goes_into_a_kit():
+    Path("test_cases/q1").rename("test_cases/problem")
+    change(
+        '"search"\npoints = 8\ntests = "test_cases/q1"', '"problem"\ntests = "test_cases/problem"'
+    )
+    assert GradeOptions().assignment().for_students().questions[0].name == "problem"
 
 
 @given(

@@ -32,9 +32,19 @@ from minimaze.search.algorithms import Algorithm
 
 ASSIGNMENT_FILE = "assignment.toml"
 EVERY_LEVEL = ""
-MOVE_SECONDS = 60  # so that an endless loop does not take a set's whole half hour
-Bands = tuple[tuple[float, float], ...]  # each lowest average score with its points, rising
+MOVE_SECONDS = 60  # so that an endless loop does not use up the time for all the games
+Bands = tuple[tuple[float, float], ...]  # rows of (lowest average score, points), in rising order
+GRADEBOOK_COLUMNS = (
+    *("student", "total", "maximum", "diagnoses", "problem", "similar_to", "feedback"),
+    *("days_late", "late_penalty", "remarks", "reason", "row_id"),
+)
+THRESHOLD_KEYS = ("score_thresholds", "wins_thresholds", "in_time_thresholds")
 
+_COMMON_KEYS = ("name", "title", "text", "points", "depends", "by_hand")
+_GAME_KEYS = (
+    *("agent", "options", "maze", "ghosts", "ghost_count", "games"),
+    *("seed", "final_seed", "practice", "least_wins"),
+)
 _NEVER_HANDED_OUT = re.compile(r"(^|/)\.|assignment[^/]*\.toml|multi_?agents[^/]*\.py", re.I)
 _CODE = re.compile(r"\.i?py", re.I)
 # Only these go to students, so a key that is added later stays secret until it is listed here.
@@ -43,6 +53,18 @@ _PUBLIC_QUESTION_KEYS = (
     *("maze", "ghosts", "ghost_count", "games", "seed", "least_wins", "bands", "minutes"),
     *("score_thresholds", "wins_thresholds", "in_time_thresholds", "least_in_time", "seconds"),
 )
+
+
+class BadKeyError(ValueError):
+    """An error in assignment.toml. `keys` lead to its place, such as ("due", "zone")."""
+
+    def __init__(self, message: str, *keys: str) -> None:
+        super().__init__(message)
+        self.keys = keys
+
+    @staticmethod
+    def keys_of(error: Exception) -> tuple[str, ...]:
+        return error.keys if isinstance(error, BadKeyError) else ()
 
 
 @dataclass(frozen=True)
@@ -68,12 +90,12 @@ class QuestionSpec:
     games: int = 0
     seed: int = 1
     final_seed: int | None = None
-    practice: bool = False  # all that the students' version tells of a final seed
+    practice: bool = False  # in the students' copy, this replaces `final_seed`
     least_wins: int | None = None
-    # Games earn the points of a band ...
+    # Games are marked either by bands, with these two keys ...
     bands: dict[str, Bands] = field(default_factory=dict)
     minutes: float = QUESTION_SECONDS // 60  # for all the games together
-    # ... or else a point for each threshold that they reach.
+    # ... or by thresholds, with the rest. Each threshold that is reached earns a point.
     score_thresholds: tuple[float, ...] = ()
     wins_thresholds: tuple[float, ...] = ()
     in_time_thresholds: tuple[float, ...] = ()
@@ -94,7 +116,7 @@ class QuestionSpec:
 
 @dataclass(frozen=True)
 class Due:
-    """The due time, which has a zone, and the percentages that `--late` would give."""
+    """The due time, and the percentages that late work loses, as in `--late`."""
 
     time: datetime | None = None
     zone: tzinfo | None = None
@@ -103,10 +125,11 @@ class Due:
 
 @dataclass(frozen=True)
 class Assignment:
-    """`home` is the course's folder, and `path` its assignment.toml if it has one.
+    """The questions, and the settings at the top of the file.
 
-    `course` is None if only the tests tell the rules. `levels` maps each level's name to
-    patterns for the roster's sections, and `hand_out` holds patterns for files in `home`.
+    `home` is the course's folder, and `path` is its assignment.toml, if it has one. `course` is
+    None if the rules must be worked out from the tests. `levels` maps each level's name to
+    patterns for the roster's sections. `hand_out` holds patterns for files in `home`.
     """
 
     home: Path
@@ -161,10 +184,15 @@ class Assignment:
             return self
         by_name = {question.name: question for question in self.questions}
 
-        def with_needs(name: str) -> list[str]:
-            return [*(each for need in by_name[name].depends for each in with_needs(need)), name]
+        def with_dependencies(name: str) -> list[str]:
+            return [
+                *(each for need in by_name[name].depends for each in with_dependencies(need)),
+                name,
+            ]
 
-        names = (each for name in chosen_questions(listing, by_name) for each in with_needs(name))
+        names = (
+            each for name in chosen_questions(listing, by_name) for each in with_dependencies(name)
+        )
         return replace(self, questions=tuple(by_name[name] for name in dict.fromkeys(names)))
 
     def handed_out(self) -> dict[str, Path]:
@@ -191,9 +219,9 @@ class Assignment:
         return files
 
     def for_students(self, without: Collection[str] = ()) -> "Assignment":
-        """Return the version that a kit or a lab holds, with its tests in test_cases.
+        """Return the copy that goes into a kit or a lab, with no secrets.
 
-        It lacks the questions named in `without`, and those that have only hidden tests.
+        It leaves out the questions named in `without`, and those that have only hidden tests.
         """
         kept = [
             question
@@ -214,15 +242,59 @@ class Assignment:
         return Assignment(Path(), questions, title=self.title, course=self.course, levels=levels)
 
 
+def check_keys_of_kind(given: dict[str, Any]) -> None:
+    """Check that a question has the keys that its kind needs, and none that it would ignore."""
+    needed: tuple[str, ...] = ("points",)
+    allowed: tuple[str, ...] = ()
+    if given.get("by_hand"):
+        kind = "by_hand"
+    elif "tests" in given:
+        kind, needed = "tests", ()
+    elif "algorithm" in given:
+        kind, allowed = "algorithm", ("agent",)
+    elif kind := next((key for key in ("bands", *THRESHOLD_KEYS) if key in given), ""):
+        needed += ("agent", "maze", "games")
+        own = ("minutes",) if kind == "bands" else (*THRESHOLD_KEYS, "least_in_time", "seconds")
+        allowed = (*_GAME_KEYS, *own)
+    else:
+        raise ValueError("say how it is marked: add algorithm, tests, bands or by_hand = true.")
+    for key in given:
+        if key not in (kind, *_COMMON_KEYS, *allowed):
+            problem = f"{key} does not go with {kind}. Remove one, or make two questions."
+            raise BadKeyError(problem, key)
+    for key in ("name", *needed):
+        if key not in given:
+            raise ValueError(f"the key {key} is missing. Add it.")
+
+
+def check_games(question: QuestionSpec, levels: Collection[str]) -> None:
+    """Check that a question's games can earn its points, and that its two seeds differ."""
+    for key in ("least_wins", "least_in_time", "wins_thresholds", "in_time_thresholds"):
+        value = getattr(question, key) or 0
+        if (most := max(value) if isinstance(value, tuple) else value) > question.games:
+            raise BadKeyError(f"{key}: nobody can reach {most:g} in {question.games} games.", key)
+    if question.final_seed is not None and abs(question.final_seed) == abs(question.seed):
+        problem = "final_seed gives the same games as seed. Choose another number."
+        raise BadKeyError(problem, "final_seed")
+    for level in levels or [EVERY_LEVEL]:
+        points, at_level = question.points_at(level), f" at level {level}" if level else ""
+        best: float = sum(len(getattr(question, key)) for key in THRESHOLD_KEYS)
+        if question.bands:
+            best = question.bands_at(level)[-1][1]
+        if best < points:
+            problem = f"nobody can reach {points:g}{at_level}, as the best games earn {best:g}."
+            raise BadKeyError(f"points: {problem}", "points")
+
+
 def own_question(spec: QuestionSpec, level: str, assignment: Assignment, suite: Suite) -> Question:
-    """Build a question that has no folder of tests, to join the other questions of `suite`."""
+    """Build one of minimaze's own questions, under the same rules as `suite`."""
     points, depends = spec.points_at(level), tuple(name.lower() for name in spec.depends)
     course, rules = assignment.course or suite.ghost_order, suite.edition.rules
     other_ghosts = spec.games and rules.draw_order is None and suite.ghost_order != course
     if other_ghosts or (spec.algorithm == "alphabeta" and suite.ties != course.ties):
         raise MinimazeError(
             f"question {spec.name} follows the rules of the {course.name} course, but the "
-            f"solutions in {assignment.tests} do not. Name the other course, or write them again."
+            f"solutions in {assignment.tests} do not. Change `course`, or generate them again."
         )
     if spec.algorithm:
         cases = search_cases(spec.name, spec.algorithm, course, rules)

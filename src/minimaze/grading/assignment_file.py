@@ -1,4 +1,4 @@
-"""Reading and writing `assignment.toml`. Every slip is an error that names its key."""
+"""Read and write `assignment.toml`. An error in it is reported with its line and key."""
 
 import json
 import os
@@ -16,10 +16,15 @@ from minimaze.common.files import read_text
 from minimaze.errors import MinimazeError, unknown_name
 from minimaze.grading.assignment import (
     EVERY_LEVEL,
+    GRADEBOOK_COLUMNS,
+    THRESHOLD_KEYS,
     Assignment,
+    BadKeyError,
     Bands,
     Due,
     QuestionSpec,
+    check_games,
+    check_keys_of_kind,
 )
 from minimaze.grading.cases.casefiles import MAX_AGENTS, MAX_GAMES, MAX_SEED
 from minimaze.grading.cases.folder import Folder
@@ -34,16 +39,9 @@ MAX_POINTS = 1_000_000
 Value = TypeVar("Value")
 Parser = Callable[[Any], Any]  # checks and converts a key's value, or raises ValueError
 
-_THRESHOLDS = ("score_thresholds", "wins_thresholds", "in_time_thresholds")
-_COMMON_KEYS = ("name", "title", "text", "points", "depends", "by_hand")
-_GAME_KEYS = (
-    *("agent", "options", "maze", "ghosts", "ghost_count", "games"),
-    *("seed", "final_seed", "practice", "least_wins"),
-)
-
 
 def built_in_assignment(course: Course, home: Path = Path()) -> Assignment:
-    """Return our own assignment for a course, with the mazes of `home` and no sections."""
+    """Return a course's built-in assignment. It uses the mazes in `home`, and has no sections."""
     ours = read_assignment(BUILT_IN / f"{course.name}.toml")
     return replace(ours, home=home, path=None, levels=dict.fromkeys(ours.levels, ()))
 
@@ -61,21 +59,34 @@ def read_assignment(path: Path) -> Assignment:
             'Write key = 8 or key = "text", in straight quotes, and each key once.'
         ) from None
     except (ValueError, RecursionError) as error:
-        raise MinimazeError(f"{path}: {error}") from None
+        number = _line_of(BadKeyError.keys_of(error), text)
+        raise MinimazeError(f"{path}{f', line {number}' if number else ''}: {error}") from None
+
+
+def _line_of(keys: tuple[str, ...], text: str) -> int | None:
+    """Find each key after the one before, and return the last one's line. tomli does not say."""
+    text, position = re.sub(r"#.*", "", text), 0
+    for key in keys:
+        pattern = rf"""(?m)(^|[{{,.])[ \t\[]*["']?{re.escape(key)}["']?(?= *[=.\]])"""
+        if not (match := re.compile(pattern).search(text, position)):
+            return None
+        position = match.end()
+    return text.count("\n", 0, position) + 1 if keys else None
 
 
 def _assignment(table: dict[str, Any], path: Path) -> Assignment:
     home = path.parent
     if table.pop("version", VERSION) != VERSION:
-        raise ValueError(f"this minimaze reads version = {VERSION}. Write that, or upgrade it.")
+        message = f"this minimaze reads version = {VERSION}. Write that, or upgrade it."
+        raise BadKeyError(message, "version")
     parsers: dict[str, Parser] = {
-        "version": _whole(VERSION, VERSION),
+        "version": _whole_number(VERSION, VERSION),
         "title": _text,
         "course": lambda value: COURSES[_choice("course", COURSES)(value)],
         "text": _path_in(home),
         "solution": _path_in(home),
         "starter": _path_in(home),
-        "hand_out": _list_of(_relative),
+        "hand_out": _list_of(_relative_path),
         "out_of": _number(0.01, MAX_POINTS),
         "due": _due,
         "levels": lambda value: _parse(_table(value), dict.fromkeys(value, _list_of(_text))),
@@ -84,13 +95,14 @@ def _assignment(table: dict[str, Any], path: Path) -> Assignment:
     given = _parse(table, parsers)
     for level in (levels := given.get("levels", {})):
         if _name(level) in parsers:
-            raise ValueError(f"{level} is not a level. Move it to the top of the file.")
+            raise BadKeyError(f"{level} is not a level. Move it to the top of the file.", level)
     questions: list[QuestionSpec] = []
     for number, each in enumerate(given.pop("question", ()), start=1):
         try:
             questions.append(_question(each, home, levels, questions, parsers))
         except ValueError as error:
-            raise ValueError(f"question {str(each.get('name', number))[:40]}: {error}") from None
+            name, keys = str(each.get("name", number))[:40], BadKeyError.keys_of(error)
+            raise BadKeyError(f"question {name}: {error}", *["question"] * number, *keys) from None
     if not questions:
         raise ValueError("there is no question. Start each with the line [[question]].")
     return Assignment(home, tuple(questions), path, **given)
@@ -103,7 +115,7 @@ def _question(
     earlier: list[QuestionSpec],
     top_keys: Collection[str],
 ) -> QuestionSpec:
-    seed, count = _whole(-MAX_SEED, MAX_SEED), _whole(0, MAX_GAMES)
+    seed, count = _whole_number(-MAX_SEED, MAX_SEED), _whole_number(0, MAX_GAMES)
     parsers: dict[str, Parser] = {
         "name": _name,
         "title": _text,
@@ -115,30 +127,32 @@ def _question(
         "algorithm": _choice("algorithm", ALGORITHMS),
         "agent": _identifier,
         "options": _options,
-        "maze": _relative,
+        "maze": _relative_path,
         "ghosts": _identifier,
-        "ghost_count": _whole(0, MAX_AGENTS - 1),
-        "games": _whole(1, MAX_GAMES),
+        "ghost_count": _whole_number(0, MAX_AGENTS - 1),
+        "games": _whole_number(1, MAX_GAMES),
         "seed": seed,
         "final_seed": seed,
         "practice": _true_or_false,
         "least_wins": count,
         "bands": _by_level(_bands, levels),
         "minutes": _number(0.01, QUESTION_SECONDS // 60),
-        **dict.fromkeys(_THRESHOLDS, _list_of(_number(-1e9, 1e9))),
+        **dict.fromkeys(THRESHOLD_KEYS, _list_of(_number(-1e9, 1e9))),
         "least_in_time": count,
         "seconds": _number(0.1, QUESTION_SECONDS),
     }
     for key in table:
         if key in top_keys and key not in parsers:
-            raise ValueError(f"{key} is not a question's key. Move it to the top of the file.")
+            raise BadKeyError(
+                f"{key} is not a question's key. Move it to the top of the file.", key
+            )
     given = _parse(table, parsers)
-    _check_keys_of_kind(given)
+    check_keys_of_kind(given)
     question = QuestionSpec(**given)
-    if any(each.name.lower() == question.name.lower() for each in earlier):
-        raise ValueError("an earlier question has this name. Give each its own.")
+    _check_names(question, earlier)
     if question.tests:
-        _check_tests(question.tests, home, earlier)
+        if problem := _problem_with_tests(question.tests, home, earlier):
+            raise BadKeyError(f"tests: {problem}", "tests")
         folder, name = Folder(question.tests.parent, has_grader=True), question.tests.name
         needs = folder.depends(name)
         depends = [each.name for each in earlier if each.tests and each.tests.name in needs]
@@ -148,63 +162,37 @@ def _question(
             depends=question.depends if "depends" in given else tuple(depends),
         )
     if question.games:
-        _check_games(question, levels)
+        check_games(question, levels)
     return question
 
 
-def _check_keys_of_kind(given: dict[str, Any]) -> None:
-    """Check that a question has the keys that its kind needs, and none that it would ignore."""
-    needed: tuple[str, ...] = ("points",)
-    allowed: tuple[str, ...] = ()
-    if given.get("by_hand"):
-        kind = "by_hand"
-    elif "tests" in given:
-        kind, needed = "tests", ()
-    elif "algorithm" in given:
-        kind, allowed = "algorithm", ("agent",)
-    elif kind := next((key for key in ("bands", *_THRESHOLDS) if key in given), ""):
-        needed += ("agent", "maze", "games")
-        own = ("minutes",) if kind == "bands" else (*_THRESHOLDS, "least_in_time", "seconds")
-        allowed = (*_GAME_KEYS, *own)
-    else:
-        raise ValueError("say how it is marked: add algorithm, tests, bands or by_hand = true.")
-    for key in given:
-        if key not in (kind, *_COMMON_KEYS, *allowed):
-            raise ValueError(f"{key} does not go with {kind}. Remove one, or make two questions.")
-    for key in ("name", *needed):
-        if key not in given:
-            raise ValueError(f"the key {key} is missing. Add it.")
+def _check_names(question: QuestionSpec, earlier: list[QuestionSpec]) -> None:
+    """Check a question's own name, and those that it depends on."""
+    name = question.name.lower()
+    if any(each.name.lower() == name for each in earlier):
+        raise BadKeyError("an earlier question has this name. Give each its own.", "name")
+    # A kit writes this file for a plain test_cases too, whose folders may have any name.
+    if name in GRADEBOOK_COLUMNS and not (question.tests and question.tests.name == question.name):
+        raise BadKeyError(f"the gradebook has its own column {name}. Choose another name.", "name")
+    if by_hand := [each.name for each in earlier if each.by_hand and each.name in question.depends]:
+        problem = f"{by_hand[0]} is marked by hand, after the tests have run. Take it off the list."
+        raise BadKeyError(f"depends: {problem}", "depends")
 
 
-def _check_tests(tests: Path, home: Path, earlier: list[QuestionSpec]) -> None:
+def _problem_with_tests(tests: Path, home: Path, earlier: list[QuestionSpec]) -> str:
+    """Return what is wrong with a question's folder of tests, if anything is."""
     others = [each.tests for each in earlier if each.tests]
     if tests.parent.parent != home or tests == home:
-        raise ValueError('tests: name one question\'s folder, such as "test_cases/q2".')
+        return 'name one question\'s folder, such as "test_cases/q2".'
+    if not tests.parent.is_dir():
+        return f"there is no folder {tests.parent}. Copy your tests there."
     if tests.name not in (folders := [each.name for each in tests.parent.glob("[!.]*/")]):
-        raise ValueError(f"tests: in {tests.parent}, {unknown_name('folder', tests.name, folders)}")
+        return f"in {tests.parent}, {unknown_name('folder', tests.name, folders)}"
     if tests in others:
-        raise ValueError("tests: an earlier question has these tests. Give each its own.")
+        return "an earlier question has these tests. Give each its own."
     if others and others[0].parent != tests.parent:
-        raise ValueError(f"tests: move this folder into {others[0].parent}, with the others.")
-
-
-def _check_games(question: QuestionSpec, levels: Collection[str]) -> None:
-    counts = ("least_wins", "least_in_time", "wins_thresholds", "in_time_thresholds")
-    for key in counts:
-        value = getattr(question, key) or 0
-        if (most := max(value) if isinstance(value, tuple) else value) > question.games:
-            raise ValueError(f"{key}: nobody can reach {most:g} in {question.games} games.")
-    if question.final_seed is not None and abs(question.final_seed) == abs(question.seed):
-        raise ValueError("final_seed gives the same games as seed. Choose another number.")
-    for level in levels or [EVERY_LEVEL]:
-        points, at_level = question.points_at(level), f" at level {level}" if level else ""
-        best: float = sum(len(getattr(question, key)) for key in _THRESHOLDS)
-        if question.bands:
-            best = question.bands_at(level)[-1][1]
-        if best < points:
-            raise ValueError(
-                f"points: nobody can reach {points:g}{at_level}, as the best games earn {best:g}."
-            )
+        return f"move this folder into {others[0].parent}, with the others."
+    return ""
 
 
 def _due(value: Any) -> Due:
@@ -222,7 +210,7 @@ def _due(value: Any) -> Due:
     parsers = {"time": _time, "zone": zone_of, "late": _list_of(_number(0, 100))}
     due = Due(**_parse(_table(value), parsers))
     if list(due.late) != sorted(due.late):
-        raise ValueError("late: the percentages must rise day by day, as in [10, 25, 100].")
+        raise BadKeyError("late: the percentages must rise each day, as in [10, 25, 100].", "late")
     if not due.time or (due.time.tzinfo and not due.zone):
         return due
     if not due.zone:
@@ -231,20 +219,20 @@ def _due(value: Any) -> Due:
         return replace(due, time=due.time.astimezone(due.zone))
     time = due.time.replace(tzinfo=due.zone)
     if time.utcoffset() != time.replace(fold=1).utcoffset():
-        raise ValueError("time: the clocks change at that hour. Choose another time.")
+        raise BadKeyError("time: the clocks change at that hour. Choose another time.", "time")
     return replace(due, time=time)
 
 
 def _parse(table: dict[str, Any], parsers: dict[str, Parser]) -> dict[str, Any]:
-    """Return each value as its key's parser converts it. An error gains the key's name."""
+    """Convert each value with its key's parser. Add the key's name to any error."""
     parsed = {}
     for key, value in table.items():
         if key not in parsers:
-            raise ValueError(unknown_name("key", key, parsers))
+            raise BadKeyError(str(unknown_name("key", key, parsers)), key)
         try:
             parsed[key] = parsers[key](value)
         except ValueError as error:
-            raise ValueError(f"{key}: {error}") from None
+            raise BadKeyError(f"{key}: {error}", key, *BadKeyError.keys_of(error)) from None
     return parsed
 
 
@@ -256,7 +244,7 @@ def _require(is_right: object, value: Value, wanted: str) -> Value:
 
 def _text(value: Any) -> Any:
     _require(isinstance(value, str) and value.strip(), value, "text in quotes")
-    return _require(len(value) <= 200, value, "within the limit of 200 letters")
+    return _require(len(value) <= 200, value, "within the limit of 200 characters")
 
 
 def _name(value: Any) -> Any:
@@ -265,7 +253,7 @@ def _name(value: Any) -> Any:
 
 
 def _identifier(value: Any) -> Any:
-    return _require(_text(value).isidentifier(), value, "a name in Python")
+    return _require(_text(value).isidentifier(), value, "a valid Python name")
 
 
 def _true_or_false(value: Any) -> Any:
@@ -288,7 +276,7 @@ def _number(low: float, high: float) -> Parser:
     )
 
 
-def _whole(low: int, high: int) -> Parser:
+def _whole_number(low: int, high: int) -> Parser:
     wanted = f"a whole number from {low:,} to {high:,}, without quotes"
     return lambda value: _require(type(value) is int and low <= value <= high, value, wanted)
 
@@ -303,16 +291,20 @@ def _choice(kind: str, choices: Collection[str]) -> Parser:
     return parse
 
 
-def _relative(value: Any) -> str:
+def _relative_path(value: Any) -> str:
     path = PureWindowsPath(_text(value))  # it splits at both kinds of slash
     inside = path.parts and not path.anchor and ".." not in path.parts and value.isprintable()
-    _require(all(p == "**" or "**" not in p for p in path.parts), value, "a pattern with one *")
+    _require(
+        all(p == "**" or "**" not in p for p in path.parts),
+        value,
+        "a valid pattern: write * or **/*",
+    )
     _require(inside, value, "a path inside the course's folder")
     return path.as_posix()
 
 
 def _path_in(home: Path) -> Parser:
-    return lambda value: home / _relative(value)
+    return lambda value: home / _relative_path(value)
 
 
 def _list_of(parse: Parser) -> Parser:
@@ -356,7 +348,7 @@ def _bands(value: Any) -> Bands:
 
 
 def as_toml(assignment: Assignment) -> str:
-    """Return the text that `read_assignment` reads back, secrets included."""
+    """Return an assignment as TOML. It has the secrets too, unless it is `for_students`."""
 
     def lines(record: Any, default: Any, leave_out: Collection[str] = ()) -> Iterator[str]:
         for key in (each.name for each in fields(record) if each.name not in leave_out):

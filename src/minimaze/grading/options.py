@@ -174,7 +174,7 @@ class GradeOptions:
                 depends=folder.depends(name),
                 tests=tests / name,
             )
-            for name in folder.with_needs([*folder.names(None), *unordered])
+            for name in folder.with_dependencies([*folder.names(None), *unordered])
         )
         if not (lacking := [name for name in listed if not folder.has(name)]):
             return Assignment(tests / "..", questions, course=self.course)

@@ -111,9 +111,11 @@ class Folder:
 
     def suite(self, course: Course | None, question: str | None = None) -> Suite:
         """Return the questions in order, each after those that it depends on."""
-        return self._suite(course, list(map(self.question, self.with_needs(self.names(question)))))
+        return self._suite(
+            course, list(map(self.question, self.with_dependencies(self.names(question))))
+        )
 
-    def with_needs(self, names: list[str]) -> list[str]:
+    def with_dependencies(self, names: list[str]) -> list[str]:
         """Return these questions once each, after those that they depend on."""
         return list(dict.fromkeys(each for name in names for each in self._with_needs(name, ())))
 
