@@ -78,7 +78,10 @@ function notePanel(view: EditorView): Panel {
     const [nearest] = all.sort((one, other) => distance(one.line) - distance(other.line));
     if (!nearest) return;
     dom.classList.toggle("advice", !!nearest.mark.isAdvice);
-    dom.replaceChildren(make("b", {}, `Line ${nearest.line}. `), ...withCode(nearest.mark.words));
+    dom.replaceChildren(
+      make("b", {}, `About line ${nearest.line}: `),
+      ...withCode(nearest.mark.words),
+    );
   }
   update();
   return { dom, update };

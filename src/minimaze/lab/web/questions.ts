@@ -77,7 +77,8 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
     const rows = result.ledger.map(([label, number]) =>
       make("tr", {}, make("th", {}, label), make("td", { className: "number" }, number)),
     );
-    if (rows.length) details.prepend(make("table", { className: "ledger" }, ...rows));
+    const caption = make("caption", {}, "Where the points went");
+    if (rows.length) details.prepend(make("table", { className: "ledger" }, caption, ...rows));
     if (messages) {
       const open = !rows.length && !findings.some(({ place }) => place);
       const text = make("pre", { tabIndex: 0 }, messages);
@@ -161,7 +162,7 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
         showReport(result.name);
         editor.mark(result.name, marks);
         if (isRevealed) return;
-        if (question) part(card, "details").scrollIntoView({ block: "nearest" });
+        if (question) card.scrollIntoView({ block: "nearest" });
         // A student who is typing again keeps the file and the place.
         if (marks[0] && stamp === workspace.stamp()) editor.reveal(marks[0], false);
         isRevealed = marks.length > 0;
