@@ -72,7 +72,7 @@ def totals():
         assert listed == (total or "no\xa0mark")
         on_page = re.findall(r'id="total">(.*?)/', page(name)) if row["feedback"] else []
         assert on_page == ([total] if total else [])
-        in_zip = [t for text in returned for t in re.findall(rf"{name}\n# Total: (.*?)/", text)]
+        in_zip = [t for text in returned for t in re.findall(rf"{name}\n#? ?Total: (.*?)/", text)]
         assert in_zip == on_page or (not in_zip and row["problem"] == "No hand-in.")
         if total:
             assert abs(float(cell) - float(total)) < 0.0051

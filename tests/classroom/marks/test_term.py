@@ -49,6 +49,7 @@ course = "wyoming"
 name = "q1"
 tests = "test_cases/q1"
 """
+REPORT = '[[question]]\nname = "report"\nby_hand = true\npoints = {}\n'
 BO_AGAIN = {"samplebo_LATE_12_904_multiAgents-1.py": RIGHT + "# Bo's"}
 PLAY = Path("test_cases/q2/play.test")
 
@@ -226,6 +227,104 @@ def test_a_gradebook_that_stayed_open_undoes_no_later_mark(quickly):
     assert totals() == {ADA: 7, BO: 3}
 
 
+def test_a_marker_s_copy_that_comes_back_twice_undoes_nothing(quickly):
+    quickly(*WITH_ROSTER)
+    first, second = ({k: v | {"notes": ""} for k, v in gradebook().items()} for _ in range(2))
+    first[ADA] |= {"q2": "1", "reason": "Slow.", "notes": "seen"}
+    second[BO] |= {"q2": "3", "notes": "seen too"}
+    for rows in first, second:
+        save_gradebook(rows)
+        quickly(*WITH_ROSTER)
+    type_in(ADA, q2="4", reason="Fast enough.")
+    quickly(*WITH_ROSTER)
+    first[BO]["q1"] = "1"
+    save_gradebook(first)
+    quickly(*WITH_ROSTER)
+    assert totals() == {ADA: 7, BO: 4}
+    assert gradebook()[ADA]["reason"] == "Fast enough."
+    assert [row["notes"] for row in gradebook().values()] == ["", "seen", "seen too"]
+
+
+def test_an_older_sheet_removes_no_student(quickly):
+    quickly(*WITH_ROSTER)
+    only_bo = {BO: gradebook()[BO]}
+    hand_in({"absentcy_13_903_multiAgents.py": RIGHT}, instead=True)
+    quickly(*WITH_ROSTER)
+    save_gradebook(only_bo)
+    quickly(*WITH_ROSTER)
+    assert totals() == {ADA: 5, BO: 0, CY: 5}
+
+
+def test_the_first_download_does_not_undo_a_later_one(quickly):
+    quickly(*WITH_ROSTER)
+    with zipfile.ZipFile("late.zip", "w") as archive:
+        archive.writestr(*next(iter(BO_AGAIN.items())))
+    quickly(*WITH_ROSTER, "--class", "late.zip")
+    said = quickly(*WITH_ROSTER).out
+    assert f"later download. To go back, use --regrade (1): {BO}" in said
+    assert "open question" not in said
+    assert totals() == {ADA: 5, BO: 5}
+    quickly(*WITH_ROSTER, "--regrade", "12")
+    assert totals() == {ADA: 5, BO: 0}
+
+
+def test_a_late_penalty_is_not_removed_by_typing_over_it(quickly):
+    hand_in(BO_AGAIN)
+    quickly(*WITH_ROSTER, "--late", "10")
+    type_in(BO, late_penalty="0,50")
+    quickly(*WITH_ROSTER, "--late", "10")
+    type_in(BO, late_penalty="")
+    error = quickly(*WITH_ROSTER, "--late", "10", status=2).err
+    assert "Type the total, or give --extensions, and put back 0.5" in error
+
+
+def test_typed_points_for_late_work_that_could_not_be_run_lose_the_penalty(quickly):
+    hand_in({"samplebo_LATE_12_902_work.rar": ""}, instead=True)
+    quickly(*WITH_ROSTER, "--late", "50")
+    type_in(BO, q1="3", q2="4")
+    quickly(*WITH_ROSTER, "--late", "50")
+    assert totals() == {BO: 3.5}
+
+
+def test_homework_on_paper_needs_no_code_and_can_be_late(quickly):
+    Path("assignment.toml").write_text(f'course = "wyoming"\n{REPORT.format(10)}')
+    hand_in({"HW_ada_attempt_2026-10-03-12-00-00_scan.pdf": ""}, instead=True)
+    flags = *CLASS, "--late", "10", "--due", "2026-10-01 23:59"
+    quickly(*flags)
+    type_in("ada", report="10")
+    assert "multiAgents" not in quickly(*flags).out + page("ada")
+    assert gradebook()["ada"]["total"] == "8"
+
+
+def test_a_column_of_one_s_own_becomes_a_question_and_a_new_maximum_is_asked_about(quickly):
+    quickly(*CLASS)
+    save_gradebook({name: row | {"Report": "8"} for name, row in gradebook().items()})
+    Path("assignment.toml").write_text(ASSIGNMENT.format("") + REPORT.format(10))
+    assert "open question" not in quickly(*CLASS).out
+    assert [row["total"] for row in gradebook().values()] == ["11", "8"]
+    Path("assignment.toml").write_text(ASSIGNMENT.format("") + REPORT.format(5))
+    assert "You typed 8 for report, and its maximum went from 10 to 5" in quickly(*CLASS).out
+    type_in("samplebo", report="4")
+    type_in("exampleada", reason="Extra credit.")
+    assert "open question" not in quickly(*CLASS).out
+
+
+def test_points_that_give_no_total_are_asked_about(quickly):
+    quickly(*WITH_ROSTER)
+    type_in(CY, q1="3")
+    assert f"{CY}: You typed some points, but there is no hand-in" in quickly(*WITH_ROSTER).out
+    type_in(CY, total="3")
+    assert "open question" not in quickly(*WITH_ROSTER).out
+    assert "no mark yet" not in page(CY)
+
+
+@pytest.mark.parametrize("flags", ["--level 4550", "--test-directory test_cases"])
+def test_regrading_one_student_needs_the_flags_that_chose_the_tests(quickly, flags):
+    quickly(*WITH_ROSTER, *flags.split())
+    error = quickly(*WITH_ROSTER, "--regrade", "11", status=2).err
+    assert f"graded with {flags.split()[0]}" in error
+
+
 def test_what_is_typed_during_a_run_or_after_a_kill_is_kept(quickly, monkeypatch):
     def typing(result, path):
         type_in(ADA, q1="1")
@@ -252,6 +351,8 @@ def test_what_is_typed_during_a_run_or_after_a_kill_is_kept(quickly, monkeypatch
         ({"q1": "2-Mar"}, f"line 3: {ADA}: q1 is '2-Mar'. Type a number"),
         ({"total": "-1"}, "total is '-1'"),
         ({"q1": "25"}, "25 is above the maximum of 3 for q1"),
+        ({"maximum": "5"}, "under maximum is not used. Set the points"),
+        ({"feedback": "Well done"}, "under feedback is not used. Write under `reason`"),
         ({"row_id": "row99"}, "no row_id 'row99'"),
         ({"student": BO}, f"{BO} has the row_id of {ADA}"),
         ({"student": "Mean", "row_id": ""}, "has no student 'Mean'"),
@@ -277,6 +378,8 @@ def test_a_workbook_and_another_column_are_asked_about_and_a_lost_record_is_name
     assert "record.json: it is damaged" in quickly(*WITH_ROSTER, status=2).err
     Path("grades/record.json").unlink()
     assert "record.json beside it is missing" in quickly(*WITH_ROSTER, status=2).err
+    Path("grades/results.json").unlink()
+    assert "came without its record.json" in quickly(*WITH_ROSTER, status=2).err
 
 
 def test_two_levels_and_a_question_marked_by_hand(quickly):
@@ -292,7 +395,7 @@ def test_two_levels_and_a_question_marked_by_hand(quickly):
     assert "Total" not in page(ADA)
     for student in ADA, BO, CY:
         type_in(student, report="4")
-    quickly(*WITH_ROSTER)
+    assert "with a mean of 7.0/7 and 7.0/14" in quickly(*WITH_ROSTER).out
     assert [(row["total"], row["maximum"]) for row in gradebook().values()][1:] == [
         ("7", "7"),
         ("7", "14"),

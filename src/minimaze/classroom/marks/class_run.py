@@ -1,5 +1,6 @@
 """One run of `grade --class`: from the download and the gradebook to new outputs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -10,10 +11,24 @@ from minimaze.classroom.handins.questions import OpenQuestion, Topic
 from minimaze.classroom.handins.roster import read_roster
 from minimaze.classroom.handins.students import find_students, open_class
 from minimaze.classroom.marks import review, runs, similarity, updating
-from minimaze.classroom.marks.gradebook import GRADEBOOK, TITLES, file_digest, take_corrections
+from minimaze.classroom.marks.gradebook import (
+    GRADEBOOK,
+    TITLES,
+    file_digest,
+    read_corrections,
+    use_own_columns_as_marks,
+)
 from minimaze.classroom.marks.late import LatePolicy, late_policy
 from minimaze.classroom.marks.outputs import OUTPUTS, OUTPUTS_WITH_ROSTER, Outputs
-from minimaze.classroom.marks.record import TOTAL, Column, Entry, Record, Store, read_record
+from minimaze.classroom.marks.record import (
+    RECORD_FILE,
+    TOTAL,
+    Column,
+    Entry,
+    Record,
+    Store,
+    read_record,
+)
 from minimaze.classroom.marks.upload import MarkColumn, mark_column
 from minimaze.common.files import write_file
 from minimaze.common.folders import finish_replacing, make_folder
@@ -54,24 +69,23 @@ def run_class(run: ClassRun) -> tuple[Outputs, list[str]]:
     finish_replacing(run.output)
     record, store = read_record(run.output), Store(run.output)
     before = {entry: review.snapshot(record, entry) for entry in record.entries.values()}
-    deleted = take_corrections(record, run.output)
+    deleted = read_corrections(record, run.output)
     # -q can add our own questions to a folder's, and those stay in the class.
     ours = [*(each.name for each in record.columns if each.is_ours), run.options.question]
     with_ours = replace(run.options, question=",".join(filter(None, ours)))
     run = replace(run, assignment=with_ours.assignment(run.source))
     chosen, rubrics = _choose_questions(run, record)
     questions = _compare_flags(run, record, column, len(chosen) < len(record.columns))
-    for path in sorted({*run.output.glob("gradebook*")} - {run.output / GRADEBOOK}):
-        text = f"{path.name} is not read. Save corrections in {GRADEBOOK}, and move that file away."
-        questions.append(OpenQuestion(Topic.FILE, "", text))
+    questions += _ask_about_unread_gradebooks(run.output, record)
     out_of = _scaled_to(run, record, column)
     wanted = next(iter(rubrics.values())).suite.edition.student_files
     answers = run.output / asking.ANSWERS_FILE
     expected = Expected.of(wanted, run.assignment.home)
     skip = list(filter(None, [run.output, run.roster, run.extensions, run.journal]))
+    needs_code = not all(question.by_hand for question in run.assignment.questions)
     with open_class(run.source, expected, roster, asking.read_answers(answers), skip) as download:
         make_folder(store.folder)
-        hand_ins = updating.read_hand_ins(download, store)
+        hand_ins = updating.read_hand_ins(download, run.source, store, needs_code)
     questions += [each for each in download.questions if not each.student]
     again = [_named_student(name, hand_ins, record) for name in run.regrade]
     notices = [*download.notices, *(column.warnings if column else ())]
@@ -85,11 +99,12 @@ def run_class(run: ClassRun) -> tuple[Outputs, list[str]]:
     for entry in entries:  # those outside the roster get the default level
         by_section = run.assignment.level_of(entry.student.section)
         entry.level = by_section if entry.student.roster_id else run.assignment.level()
+    use_own_columns_as_marks(record)
     policy = None
     if any(run.late):
         students = [each.student for each in entries]
         policy = late_policy(run.late, run.due, students, roster, run.extensions)
-        notices += policy.check({each.student: _time(each) for each in entries if each.candidates})
+        notices += policy.check({each.student: _time(each) for each in entries if each.hand_in})
         questions += policy.questions
 
     notice("\n".join([*runs.instructors_notes(rubrics), *notices]))
@@ -100,7 +115,8 @@ def run_class(run: ClassRun) -> tuple[Outputs, list[str]]:
     matches = _close_matches(run, entries, store, wanted)
 
     if file_digest(run.output / GRADEBOOK) != record.gradebook_read:  # saved in the meantime
-        take_corrections(record, run.output, again=True)
+        read_corrections(record, run.output, again=True)
+        use_own_columns_as_marks(record)
     record.release = __version__
     if not answers.exists():
         write_file(answers, asking.ANSWERS_TEMPLATE)
@@ -113,12 +129,16 @@ def _compare_flags(
     run: ClassRun, record: Record, column: MarkColumn | None, leaves_questions: bool
 ) -> list[OpenQuestion]:
     """Refuse a narrow run that forgets a flag, which would change everybody's marks."""
-    earlier = record.flags
+    earlier, options = record.flags, run.options
     record.flags = {
         "--late": ",".join(f"{percent:g}" for percent in run.late),
         "--extensions": str(run.extensions or ""),
         "--roster": str(run.roster or ""),
         "--column": column.title if column else "",
+        "--level": str(options.level or ""),
+        "--course": options.course.name if options.course else "",
+        "--test-directory": str(options.test_directory or ""),
+        "--built-in-tests": "yes" if options.built_in_tests else "",
     }
     if run.regrade and not record.entries:
         raise MinimazeError(f"{run.output} has no marks. Grade the whole class first, or give -o.")
@@ -132,6 +152,19 @@ def _compare_flags(
         "If that is another assignment, grade it into another folder, with -o."
     )
     return [OpenQuestion(Topic.OWNER, "", text)]
+
+
+def _ask_about_unread_gradebooks(folder: Path, record: Record) -> Iterator[OpenQuestion]:
+    """Ask about each gradebook in the folder whose corrections this run cannot take."""
+    for path in sorted(folder.glob("gradebook*")):
+        if path.name != GRADEBOOK:
+            text = f"{path.name} is not read. Save corrections in {GRADEBOOK}, and move it away."
+            yield OpenQuestion(Topic.FILE, "", text)
+        elif not record.rows:
+            raise MinimazeError(
+                f"{path} came without its {RECORD_FILE}, so its corrections cannot be read. "
+                "Copy the whole results folder, or move that file away."
+            )
 
 
 def _choose_questions(run: ClassRun, record: Record) -> tuple[list[str], dict[str, runs.Rubric]]:
@@ -173,10 +206,12 @@ def _scaled_to(run: ClassRun, record: Record, column: MarkColumn | None) -> floa
         if not (column.maximum or out_of):
             raise MinimazeError(f"--scale needs a maximum, and the column {column.title} has none.")
         return column.maximum or out_of
-    for level in {assignment.level_of(row.section) for row in column.roster.students} - {None}:
+    levels = {assignment.level_of(row.section) for row in column.roster.students}
+    for level in sorted(each for each in levels if each is not None):
         points = record.maxima(level)[TOTAL]
         if column.maximum and round(column.maximum - (out_of or points), 2):
             names = listed([each.name for each in record.columns], "and")
+            names += f" at level {level}" if assignment.has_sections else ""
             ours = f"out_of is {out_of:g}" if out_of else f"the points for {names} are {points:g}"
             raise MinimazeError(
                 printable(
@@ -212,7 +247,8 @@ def _named_student(name: str, hand_ins: updating.HandIns, record: Record) -> str
 
 
 def _time(entry: Entry) -> datetime | None:
-    return datetime.fromisoformat(entry.candidates[0].time) if entry.candidates[0].time else None
+    time = entry.hand_in and entry.hand_in.time
+    return datetime.fromisoformat(time) if time else None
 
 
 def _settle(record: Record, entry: Entry, policy: LatePolicy | None) -> None:
@@ -239,7 +275,7 @@ def _settle(record: Record, entry: Entry, policy: LatePolicy | None) -> None:
             for each in hand_in.candidates
         ]
         asked.append(hand_in.doubts.question(points, sum(maxima[n] for n in marked), key))
-    if policy and entry.candidates:
+    if policy:
         entry.days_late, entry.late_percent, question = policy.lateness(entry.student, _time(entry))
         asked.append(question)
     entry.questions = list(filter(None, asked))

@@ -39,7 +39,7 @@ class StudentFeedback:
 
     def points(self, name: str) -> str:
         if self.marks[name] is None:
-            return "no mark yet"
+            return "no mark yet" if self.total is None else "no separate mark"
         return f"{number(self.marks[name])}/{number(self.maxima[name])}"
 
     def notes(self) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""gradebook.csv: writing it from the record, and reading the corrections that are typed into it."""
+"""Write gradebook.csv from the record, and read the corrections that are typed into it."""
 
 import re
 from pathlib import Path
@@ -16,86 +16,120 @@ from minimaze.classroom.marks.record import (
 )
 from minimaze.common.files import read_bytes
 from minimaze.common.spreadsheet import csv_text, safe_cell
+from minimaze.common.words import printable
 from minimaze.errors import MinimazeError
 
 GRADEBOOK = "gradebook.csv"
 MAX_BYTES = 20_000_000
 _OPTIONAL = ("days_late", "late_penalty", "remarks")  # left out if no student needs them
-_AFTER_MARKS = ("maximum", "diagnoses", "problem", "similar_to", "feedback", *_OPTIONAL, "reason")
+_READ_ONLY = ("maximum", "diagnoses", "problem", "similar_to", "feedback", *_OPTIONAL)
+_USE_INSTEAD = {
+    "maximum": "Set the points in assignment.toml",
+    **dict.fromkeys(("days_late", "late_penalty"), "Type the total, or give --extensions"),
+}
 _ROW_ID = "row_id"
-TITLES = ("student", TOTAL, *_AFTER_MARKS, _ROW_ID)
+TITLES = ("student", TOTAL, *_READ_ONLY, "reason", _ROW_ID)
 
 
-def gradebook_text(record: Record, cells: dict[str, dict[str, object]]) -> str:
-    """Return the spreadsheet. `cells` has each student's columns that only inform, by title."""
+def write_gradebook(record: Record, read_only: dict[str, dict[str, object]]) -> str:
+    """Return the spreadsheet, and add its changed rows to the record.
+
+    `read_only` has each student's cells that are only for reading, by title.
+    """
+    record.add_rows(
+        {key: {t: _text(cells.get(t)) for t in _READ_ONLY} for key, cells in read_only.items()}
+    )
     row_ids = {row.key: f"row{number}" for number, row in enumerate(record.rows)}
     rows = [
         {"student": entry.student.name, "reason": entry.reason, _ROW_ID: row_ids[key]}
-        | {**entry.own_cells, **cells[key], **entry.marks(record.columns)}
+        | {**entry.own_cells, **read_only[key], **entry.marks(record.columns)}
         for key, entry in record.entries.items()
     ]
     titles = ["student", *(column.name for column in record.columns), TOTAL]
-    titles += [t for t in _AFTER_MARKS if t not in _OPTIONAL or any(t in row for row in rows)]
+    titles += [t for t in _READ_ONLY if t not in _OPTIONAL or any(t in row for row in rows)]
+    titles.append("reason")
     own = dict.fromkeys(title for entry in record.entries.values() for title in entry.own_cells)
-    titles += [title for title in own if title.lower() not in map(str.lower, titles)]
-    titles.append(_ROW_ID)
-    return csv_text([titles, *([_whole(row.get(title)) for title in titles] for row in rows)])
+    titles += [*own, _ROW_ID]
+    return csv_text([titles, *([_text(row.get(title)) for title in titles] for row in rows)])
 
 
-def _whole(value: object) -> object:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+def _text(value: object) -> str:
+    """Return a cell's text. A whole number has no decimals."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
 
 
-def take_corrections(record: Record, folder: Path, again: bool = False) -> set[Entry]:
+def read_corrections(record: Record, folder: Path, again: bool = False) -> set[Entry]:
     """Put what was typed into the record. Return the entries whose rows were deleted.
 
     A gradebook that was saved after the last run had read it, as after a kill, went into that
     run's backup. It is read from there. In a file that is read `again`, typing may be undone.
-    Any other may be an older copy, which must not take corrections away.
+    Any other file may be an older copy, which must not take marks away.
     """
     for path in sorted((folder / record.backup).glob(f"{GRADEBOOK}*")) if record.backup else ():
         if file_digest(path) != record.gradebook_read:
-            _read(record, path, again=True)
+            _read_file(record, path, again=True)
     record.backup, record.gradebook_read = "", file_digest(folder / GRADEBOOK)
     if not (record.rows and record.gradebook_read):
         return set()
-    listed = _read(record, folder / GRADEBOOK, again)
+    listed = _read_file(record, folder / GRADEBOOK, again)
+    newest = {row.key: row for row in record.rows}
+    if any(row is not newest[key] for key, row in listed.items()):
+        return set()
     return {entry for key, entry in record.entries.items() if key not in listed}
+
+
+def use_own_columns_as_marks(record: Record) -> None:
+    """Turn the instructor's own column into corrections, once a question has its name."""
+    names = {column.name.lower(): column.name for column in record.columns}
+    for entry in record.entries.values():
+        for title in [each for each in entry.own_cells if each.lower() in names]:
+            name = names[title.lower()]
+            try:
+                if (typed := _number(name, entry.own_cells.pop(title), None)) is not None:
+                    maximum = record.maxima(entry.level)[name]
+                    _add_correction(entry, name, Correction(typed, None, entry.digest, maximum))
+            except MinimazeError as error:
+                problem = f"{GRADEBOOK}: {entry.student.name}: {error}"
+                raise MinimazeError(printable(problem)) from None
 
 
 def file_digest(path: Path) -> str:
     return digest(read_bytes(path, MAX_BYTES)) if path.is_file() else ""
 
 
-def _read(record: Record, path: Path, again: bool) -> set[str]:
-    """Take one gradebook's corrections, and return the keys of the students that it lists."""
+def _read_file(record: Record, path: Path, again: bool) -> dict[str, WrittenRow]:
+    """Take one gradebook's corrections. Return its rows as we wrote them, by student."""
     table = read_table(
         path,
         lambda rows: {"student", TOTAL} <= {title.lower() for title in rows[0].cells},
         "the columns student and total",
     )
     titles = [title.removeprefix("'") for title in table.header.cells]
-    ours = {title.lower() for title in TITLES}
-    ours |= {name.lower() for row in record.rows for name in row.marks}
-    if twice := [title for title in ours if [each.lower() for each in titles].count(title) > 1]:
+    lower = [title.lower() for title in titles]
+    if twice := [title for title in lower if title and lower.count(title) > 1]:
         raise table.error(table.header, f"there are two columns {twice[0]}. Rename one.")
-    by_name = {_shown(row.name): row for row in record.rows}
+    by_name = {_as_shown(row.name): row for row in record.rows}
     lines: dict[str, int] = {}
+    listed = {}
     for row in table.rows:
-        cells = {title.lower(): row[number] for number, title in enumerate(titles)}
+        cells = {title: row[number] for number, title in enumerate(lower)}
         written = _find_row(record, by_name, cells, table, row)
         if lines.setdefault(written.key, row.line) != row.line:
             raise table.error(row, f"this student is on line {lines[written.key]} too. Keep one.")
+        listed[written.key] = written
         if entry := record.entries.get(written.key):
-            written.last_read = written.last_read if again else {}
             try:
-                _correct(record, entry, written, cells)
+                _check_read_only(written, cells)
+                _take_typed_cells(entry, written, cells, again)
             except MinimazeError as error:
                 raise table.error(row, f"{entry.student.name}: {error}") from None
-            entry.own_cells = {
-                t: row[n] for n, t in enumerate(titles) if t and t.lower() not in ours
-            }
-    return set(lines)
+            ours = {"", *TITLES, *map(str.lower, written.marks)}
+            _take_own_cells(
+                entry, written, {t: cells[t.lower()] for t in titles if t.lower() not in ours}
+            )
+    return listed
 
 
 def _find_row(
@@ -103,7 +137,7 @@ def _find_row(
 ) -> WrittenRow:
     """Return the row as we wrote it. Its id decides, since a spreadsheet may change a name."""
     name = cells["student"]
-    named = by_name.get(_shown(name))
+    named = by_name.get(_as_shown(name))
     if row_id := cells.get(_ROW_ID):
         found = re.fullmatch(r"(?i)row(\d{1,9})", row_id)
         if not found or int(found[1]) >= len(record.rows):
@@ -117,35 +151,75 @@ def _find_row(
     return named
 
 
-def _shown(text: str) -> str:
+def _as_shown(text: str) -> str:
     """Return text as it reads in a cell, whether or not a spreadsheet kept the quote before it."""
     return " ".join(str(safe_cell(text)).removeprefix("'").split())
 
 
-def _correct(record: Record, entry: Entry, written: WrittenRow, cells: dict[str, str]) -> None:
-    """Turn each cell that was typed over into a correction, or take one away."""
-    reason = cells.get("reason", written.reason)
-    has_new_reason = _shown(reason) != _shown(written.reason)
-    if has_new_reason:
-        entry.reason = _shown(reason)
-    maxima = record.maxima(entry.level)
+def _check_read_only(written: WrittenRow, cells: dict[str, str]) -> None:
+    """Refuse typing in a column that every run writes again, since it would be lost."""
+    for title, ours in written.read_only.items():
+        found = cells.get(title, ours)
+        if title in _USE_INSTEAD:
+            number = float(ours or 0)
+            is_same = (_number(title, found, number) or 0) == number
+        else:  # a spreadsheet may spoil other letters than ASCII's, so those cannot be compared
+            is_same = not (found and ours.isascii()) or _as_shown(found) == _as_shown(ours)
+        if not is_same:
+            advice = _USE_INSTEAD.get(title, "Write under `reason`, or in a column of your own")
+            undo = f"put back {ours or 0}" if title in _USE_INSTEAD else "empty this cell"
+            raise MinimazeError(f"what you type under {title} is not used. {advice}, and {undo}.")
+
+
+def _take_typed_cells(
+    entry: Entry, written: WrittenRow, cells: dict[str, str], again: bool
+) -> None:
+    """Turn each cell that was typed over into a correction, or take a correction away."""
+
+    def is_new(title: str, typed: str, ours: str) -> bool:
+        """Return whether this cell has typing that no run has taken yet."""
+        before = written.last_read.get(title, ours) if again else ours
+        written.last_read[title] = typed
+        if typed in (before, written.taken.get(title)):
+            return False
+        written.taken[title] = typed
+        return True
+
+    reason = _as_shown(cells.get("reason", written.reason))
+    if has_new_reason := is_new("reason", reason, _as_shown(written.reason)):
+        entry.reason = reason
     points: Marks = {}  # of the questions so far, as they stand in the row
     for name, shown in written.marks.items():  # the total comes last
         beneath = total_of(points, written.late_percent) if name == TOTAL else written.tested[name]
         typed = _number(name, cells[name.lower()], shown) if name.lower() in cells else shown
-        if typed == written.last_read.get(name, shown):
-            if has_new_reason and (kept := entry.corrections.get(name)):
-                kept.beneath, kept.work = beneath, written.work  # the instructor has looked again
+        maximum = written.maxima[name]
+        if not is_new(name, _text(typed), _text(shown)):
+            if has_new_reason and (kept := entry.corrections.get(name)):  # this confirms it
+                entry.corrections[name] = Correction(kept.points, beneath, written.work, maximum)
         elif typed is None or typed == beneath:
             entry.corrections.pop(name, None)
-        elif typed > max(maxima.get(name, typed), beneath or 0) and not entry.reason:
-            raise MinimazeError(
-                f"{typed:g} is above the maximum of {maxima[name]:g} for {name}. "
-                "Fix it, or give a reason in the column `reason`."
-            )
         else:
-            entry.corrections[name] = Correction(typed, beneath, written.work)
-        points[name], written.last_read[name] = beneath if typed is None else typed, typed
+            _add_correction(entry, name, Correction(typed, beneath, written.work, maximum))
+        points[name] = beneath if typed is None else typed
+
+
+def _add_correction(entry: Entry, name: str, new: Correction) -> None:
+    if new.points > max(new.maximum, new.beneath or 0) and not entry.reason:
+        raise MinimazeError(
+            f"{new.points:g} is above the maximum of {new.maximum:g} for {name}. "
+            "Fix it, or give a reason in the column `reason`."
+        )
+    entry.corrections[name] = new
+
+
+def _take_own_cells(entry: Entry, written: WrittenRow, found: dict[str, str]) -> None:
+    """Take what has changed in the instructor's own columns, so that several copies add up."""
+    for title in written.own_cells.keys() - found.keys():
+        entry.own_cells.pop(title, None)
+    for title, text in found.items():
+        if text != written.own_cells.get(title, ""):
+            entry.own_cells[title] = text
+        entry.own_cells.setdefault(title, "")
 
 
 def _number(title: str, text: str, shown: float | None) -> float | None:

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from minimaze.classroom.handins.questions import ANSWERS_FILE
 from minimaze.classroom.handins.students import named
 from minimaze.classroom.marks.feedback import StudentFeedback
-from minimaze.classroom.marks.gradebook import GRADEBOOK, file_digest, gradebook_text
+from minimaze.classroom.marks.gradebook import GRADEBOOK, file_digest, write_gradebook
 from minimaze.classroom.marks.record import CLASS_FORMAT, RECORD_FILE, TOTAL, Record, Store
 from minimaze.classroom.marks.returns import Feedback, feedback_zip
 from minimaze.classroom.marks.review import Ask, Move, number
@@ -59,7 +60,6 @@ class Outputs:
         """Replace the record and all outputs, and return the outputs' names."""
         record = self.record
         record.backup = unused_name(folder / "earlier").name
-        record.add_rows()
         to_return = self._to_return() if column else set()
         with replacing(folder, OUTPUTS_WITH_ROSTER, record.backup) as draft:
             zipped = feedback_zip(self._write_pages(draft, Store(folder), set(to_return)))
@@ -73,7 +73,7 @@ class Outputs:
                 files["upload.csv"], remarks = column.upload(marks)
                 self.notices += remarks
             cells = {key: self._cells(each) for key, each in self.students.items()}
-            files[GRADEBOOK] = gradebook_text(record, cells)
+            files[GRADEBOOK] = write_gradebook(record, cells)
             files["leaderboard.csv"] = csv_text([Place._fields, *self.leaderboard])
             files["index.html"] = self._index(cells)
             files["results.json"] = json.dumps(self.as_json() | {"flags": record.flags}, indent=1)
@@ -197,10 +197,13 @@ class Outputs:
 
     def summary(self) -> Iterator[str]:
         """Yield lines for the terminal."""
-        totals = [each.total for each in self.students.values() if each.total is not None]
+        totals: dict[float, list[float]] = {}  # by maximum, since each level may have its own
+        for each in self.students.values():
+            if each.total is not None:
+                totals.setdefault(each.maxima[TOTAL], []).append(each.total)
         count = sum(bool(each.entry.hand_in) for each in self.students.values())
-        most = " or ".join(sorted({number(each.maxima[TOTAL]) for each in self.with_pages}))
-        mean = f", with a mean of {sum(totals) / len(totals):.1f}/{most}" if totals else ""
+        means = [f"{fmean(totals[most]):.1f}/{number(most)}" for most in sorted(totals)]
+        mean = f", with a mean of {' and '.join(means)}" if means else ""
         yield f"{counted(count, 'hand-in')}{mean}."
         for each in self.with_pages:
             if each.total is not None and (problem := _problem(each)):

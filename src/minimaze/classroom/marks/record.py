@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -67,7 +68,6 @@ class Candidate:
     name: str
     main: str
     digest: str
-    time: str = ""
     left_out: tuple[str, ...] = ()
     results: dict[str, Result] = field(default_factory=dict)
 
@@ -82,22 +82,31 @@ class Candidate:
 
 @dataclass
 class Correction:
-    """A number that the instructor typed, with the mark `beneath` it and the `work` at the time."""
+    """A number that the instructor typed, and what it replaced.
+
+    `beneath` is the mark that it replaced, and `work` is the digest of the hand-in at that time.
+    """
 
     points: float
     beneath: float | None
     work: str
+    maximum: float
 
 
 @dataclass
 class HandIn:
-    """What a student handed in. The first candidate is marked. If there is none, see `problem`."""
+    """What a student handed in. The first candidate is marked. If there is none, see `problem`.
+
+    `time` counts for lateness, and is "" if unknown. `download` is the zip or folder it came in.
+    """
 
     candidates: list[Candidate]
     doubts: Doubts | None = None
     problem: str = ""
     notes: list[str] = field(default_factory=list)
     questions: list[OpenQuestion] = field(default_factory=list)
+    time: str = ""
+    download: str = ""
 
 
 @dataclass(eq=False)
@@ -109,6 +118,7 @@ class Entry:
     level: str | None = None
     hand_in: HandIn | None = None
     is_kept: bool = False  # the hand-in was missing from the last whole download
+    replaced: list[str] = field(default_factory=list)  # digests of the earlier hand-ins
     questions: list[OpenQuestion] = field(default_factory=list)
     days_late: int = 0
     late_percent: float = 0
@@ -155,16 +165,25 @@ class Entry:
 
 @dataclass
 class WrittenRow:
-    """A row of the gradebook as it was written, so that what is typed over it can be told."""
+    """A row of the gradebook as it was written, to compare with the row that is read back.
+
+    `last_read` has the text of each cell at the last reading. `taken` has the last typing that
+    counted, so that an old copy of the sheet cannot make it count twice.
+    """
 
     key: str
     name: str
     marks: Marks
     tested: Marks
+    maxima: dict[str, float]
     late_percent: float
     work: str
+    is_kept: bool
     reason: str
-    last_read: Marks = field(default_factory=dict, compare=False)
+    own_cells: dict[str, str]
+    read_only: dict[str, str]
+    last_read: dict[str, str] = field(default_factory=dict, compare=False)
+    taken: dict[str, str] = field(default_factory=dict, compare=False)
 
 
 @dataclass
@@ -188,17 +207,25 @@ class Record:
         maxima = {c.name: c.maxima.get(level or "", max(c.maxima.values())) for c in self.columns}
         return maxima | {TOTAL: round(sum(maxima.values()), 4)}
 
-    def row(self, key: str) -> WrittenRow:
-        """Return a student's row as it stands."""
-        entry = self.entries[key]
-        marks, tested = entry.marks(self.columns), entry.tested(self.columns)
-        name, late = entry.student.name, entry.late_percent
-        return WrittenRow(key, name, marks, tested, late, entry.digest, entry.reason)
-
-    def add_rows(self) -> None:
-        """Note each row that differs from the student's last one."""
+    def add_rows(self, read_only: Mapping[str, dict[str, str]]) -> None:
+        """Add each student's row, if it differs from their last one."""
         last = {row.key: row for row in self.rows}
-        self.rows += [row for row in map(self.row, self.entries) if row != last.get(row.key)]
+        for key, entry in self.entries.items():
+            row = WrittenRow(
+                key=key,
+                name=entry.student.name,
+                marks=entry.marks(self.columns),
+                tested=entry.tested(self.columns),
+                maxima=self.maxima(entry.level),
+                late_percent=entry.late_percent,
+                work=entry.digest,
+                is_kept=entry.is_kept,
+                reason=entry.reason,
+                own_cells=dict(entry.own_cells),
+                read_only=read_only.get(key, {}),
+            )
+            if row != last.get(key):
+                self.rows.append(row)
 
     def as_text(self) -> str:
         return json.dumps(FORMAT.header | asdict(self), default=lambda member: member.value)
@@ -263,5 +290,5 @@ def _from_results(stored: Any) -> Record:
         entry = Entry(student, hand_in=HandIn([work]))
         entry.late_percent = each.get("late_percent", 0)
         record.entries[student.key] = entry
-    record.add_rows()
+    record.add_rows({})
     return record

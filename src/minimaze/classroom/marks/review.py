@@ -60,10 +60,18 @@ def _about_marks(
             "The download has no hand-in now, so the earlier marks are kept. "
             "To remove them, delete the row in gradebook.csv."
         )
+    if not entry.hand_in and marks[TOTAL] is None and entry.corrections.keys() & marks.keys():
+        yield (
+            "You typed some points, but there is no hand-in, so there is no total. "
+            "Type the other questions' points too, or the total."
+        )
+    maxima = record.maxima(entry.level)
     for name, beneath in entry.beneath(record.columns).items():
         if (typed := entry.corrections.get(name)) and typed.points != beneath:
             if typed.beneath != beneath:
                 change = f"the mark beneath went from {number(typed.beneath)} to {number(beneath)}"
+            elif typed.maximum != maxima[name]:
+                change = f"its maximum went from {number(typed.maximum)} to {number(maxima[name])}"
             elif typed.work != entry.digest:
                 change = "the hand-in has changed since"
             else:

@@ -97,9 +97,8 @@ def save_submission(submission: Submission, store: Store) -> Candidate:
             for path, content in submission.files.items():
                 archive.writestr(path.encode(errors="replace").decode(), content)
         store.write(packed.getvalue(), name)
-    time = submission.time.isoformat() if submission.time else ""
     main = submission.main.encode(errors="replace").decode()
-    return Candidate(submission.name, main, name, time, submission.left_out)
+    return Candidate(submission.name, main, name, submission.left_out)
 
 
 def stored_files(name: str, store: Store) -> dict[str, bytes]:

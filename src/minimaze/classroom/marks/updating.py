@@ -5,24 +5,38 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from minimaze.classroom.handins.questions import Topic
 from minimaze.classroom.handins.students import Download, Student, name_order, named
-from minimaze.classroom.marks.record import Entry, HandIn, Record, Store
+from minimaze.classroom.handins.work import Work
+from minimaze.classroom.marks.record import Entry, HandIn, Record, Store, digest
 from minimaze.classroom.marks.runs import save_submission
 
 HandIns = dict[Student, HandIn | None]
 _FROM_DOWNLOAD = ("feedback_name", "is_late", "platform", "group")  # of a Student's fields
 
 
-def read_hand_ins(download: Download, store: Store) -> HandIns:
-    """Return what each student handed in, with the files saved in the store."""
+def read_hand_ins(download: Download, source: Path, store: Store, needs_code: bool) -> HandIns:
+    """Return what each student handed in, and save the files in the store.
+
+    Work with no code to grade has the time of its last upload.
+    """
     hand_ins: HandIns = dict.fromkeys(download.students)
     for student in download.students:
         if work := download.work(student):
-            candidates = [save_submission(each, store) for each in work.candidates]
-            asked = [each for each in download.questions if each.student == student.key]
-            hand_ins[student] = HandIn(candidates, work.doubts, work.problem, work.notes, asked)
+            work = work if needs_code else Work()
+            times = [each.time for each in download.hand_ins[student.key].uploads if each.time]
+            time = work.candidates[0].time if work.candidates else max(times, default=None)
+            hand_ins[student] = HandIn(
+                candidates=[save_submission(each, store) for each in work.candidates],
+                doubts=work.doubts,
+                problem=work.problem,
+                notes=work.notes,
+                questions=[each for each in download.questions if each.student == student.key],
+                time=time.isoformat() if time else "",
+                download=str(source.resolve()),
+            )
     return hand_ins
 
 
@@ -35,7 +49,7 @@ def update_entries(
     lacks is kept, and asked about, until its row is `deleted` from the gradebook.
     """
     _follow_new_keys(record, hand_ins)
-    missing, left = dict(record.entries), []
+    missing, left, newer = dict(record.entries), [], []
     for entry in record.entries.values():
         entry.student = replace(entry.student, roster_id="")  # unless today's roster has the row
     for student, hand_in in hand_ins.items():
@@ -45,10 +59,14 @@ def update_entries(
             is_changed = (
                 record.release and entry.hand_in and _files(hand_in) != _files(entry.hand_in)
             )
-            if not (only and is_changed) or student.key in only:
-                _take(entry, student, hand_in)
+            if student.key not in only and _was_replaced(hand_in, entry):
+                newer.append(student.name)
+                entry.is_kept = False
+            elif student.key not in only and only and is_changed:
+                left.append(student.name)
+            else:
+                _replace_hand_in(entry, student, hand_in)
                 continue
-            left.append(student.name)
         kept = {fact: getattr(entry.student, fact) for fact in _FROM_DOWNLOAD}
         ids = tuple(dict.fromkeys(student.ids + entry.student.ids))
         entry.student = replace(student, ids=ids, **kept) if entry.hand_in else student
@@ -69,17 +87,30 @@ def update_entries(
     _name_students(record)
     stored = [e.student.name for key, e in missing.items() if key in only and e.hand_in]
     return [
+        *named("Kept the hand-in from a later download. To go back, use --regrade", newer),
         *named("Changed, but left out by --regrade", left),
         *named("Not in the download, so their earlier files are graded again", stored),
         *named("No hand-in", [each.student.name for each in entries if not each.hand_in]),
     ]
 
 
-def _take(entry: Entry, student: Student, hand_in: HandIn) -> None:
+def _was_replaced(hand_in: HandIn, entry: Entry) -> bool:
+    """Return whether a hand-in from another download has taken this one's place before."""
+    is_other_download = entry.hand_in is not None and entry.hand_in.download != hand_in.download
+    return is_other_download and _digest(hand_in) in entry.replaced
+
+
+def _digest(hand_in: HandIn) -> str:
+    return digest(ascii([sorted(_files(hand_in)), hand_in.problem, hand_in.time]).encode())
+
+
+def _replace_hand_in(entry: Entry, student: Student, hand_in: HandIn) -> None:
     """Replace an entry's hand-in. Its results stay until they are graded, as -q may leave some."""
     for candidate in hand_in.candidates:
         same = [each for each in entry.candidates if each.digest == candidate.digest]
         candidate.results = dict(same[0].results if same else entry.results)
+    earlier = {*entry.replaced, _digest(entry.hand_in or hand_in)}
+    entry.replaced = sorted(earlier - {_digest(hand_in)})
     entry.student, entry.hand_in, entry.is_kept = student, hand_in, False
 
 
