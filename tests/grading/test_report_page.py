@@ -135,9 +135,9 @@ def test_a_class_and_gradescope_are_told_the_line_of_a_mistake_with_no_name(
     tmp_path, monkeypatch, capsys
 ):
     monkeypatch.chdir(tmp_path)
-    line = "alpha = max(alpha, v) + 1"
-    code = students.wrong("separate", ("alpha = max(alpha, v)", line))
-    place = f"multiAgents.py:{[each.strip() for each in code.splitlines()].index(line) + 1}: {line}"
+    code = students.wrong("separate", ("v = max(v, self", "v = 1 + max(v, self"))
+    lines = enumerate(map(str.strip, code.splitlines()), start=1)
+    place = next(f"multiAgents.py:{number}: {line}" for number, line in lines if "1 + max" in line)
     (tmp_path / "class/ann").mkdir(parents=True)
     for folder in tmp_path, tmp_path / "class/ann":
         (folder / "multiAgents.py").write_text(code)

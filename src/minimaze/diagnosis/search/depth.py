@@ -279,7 +279,7 @@ def _count(trace: Trace, test: Step) -> Count:
     sides = sorted(map(_lineage, test.parts), key=lambda s: (len({e.call for e in s}), len(s)))
     path = sides[-1]
     sums = [s for s in path[::-1] if has_operator(s, ast.Add, ast.Sub) and s not in inside(test)]
-    sums = [step for step in sums if step.parts and isinstance(step.parts[-1].value, int)]
+    sums = [step for step in sums if step.parts and isinstance(step.parts[-1].value, int | float)]
     sums = [step for step in sums if step.parts[-1].value]
     # What only the root adds is a part of the start.
     top = trace.top

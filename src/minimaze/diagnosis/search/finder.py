@@ -27,6 +27,7 @@ from minimaze.diagnosis.search.replay import replay
 from minimaze.diagnosis.search.runs import Aspect, Probe, Run, moves_searched
 from minimaze.diagnosis.search.trials import Change, Changes
 from minimaze.diagnosis.search.words import code, is_number, show
+from minimaze.diagnosis.treestate import Use
 
 MAX_MISTAKES, MAX_RECORDINGS = 3, 8
 WORK, WORK_PER_CHANGE = 400_000, 1_000  # in lines of the student's code
@@ -35,6 +36,7 @@ INDEPENDENT = {
     "action-order", "eager-successors", "evaluation-ignored", "fixed-ending", "no-terminal-test",
     "tie-rule", "wrong-state",
 }  # fmt: skip
+MOVING = Use.ACTIONS, Use.GENERATE
 Faults = dict[Probe, Aspect]
 
 
@@ -146,6 +148,8 @@ class Finder:
         finding = first_finding(trace) if trace.run.fault is faults[probe] else None
         if finding and trace.failed:
             self.explained.add(trace.failed.line)
+        if finding and trace.run.names_wrong_agent:  # a real maze raises where a tree does not
+            self.explained.update(step.line for step in trace.steps if step.use in MOVING)
         return trace, finding
 
     def _independent(

@@ -66,7 +66,8 @@ def _never_moved(trace: Trace, call: Call) -> Finding | None:
         if isinstance(outer, (ast.For, *COMPREHENSIONS))
     ]
     loops = (step for step in site.call.steps if step.node in looped)
-    is_inside = any(depends_on(s, Use.ACTIONS) and site.node is not s.node for s in loops)
+    uses = {each.use for step in loops if step.node is not site.node for each in history(step)}
+    is_inside = uses & {Use.ACTIONS, Use.GENERATE}
     if has_action or not given or not is_inside or call.is_generator:
         return None
     fact = f"In its loop over the actions of {trace.name(call.state)}, `{site.call.name}` gives "
