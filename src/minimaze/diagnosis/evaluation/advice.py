@@ -45,7 +45,7 @@ class Incident:
         for action in self.replay.moves:
             game.push(action)
         moves = range(max(1, self.move - MOVES_AROUND), game.pacman_moves + 1)
-        card = note_card(f"Move {self.move}", self.observed, self.comparison)
+        card = note_card(f"Move {self.move}", self.observed.replace("`", ""), self.comparison)
         return game_page(game, moves, f"Game {self.game}", focus=(self.move, card))
 
 
