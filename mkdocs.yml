@@ -11,31 +11,34 @@ validation:
   anchors: warn
 nav:
   - index.md
-  - Start:
+  - For students:
       - students.md
-      - instructors.md
       - handouts.md
-  - Running a course:
-      - kit.md
       - lab.md
-      - editions.md
-      - grading.md
       - diagnosis.md
-      - class-grading.md
-  - Trees and games:
+      - coaching.md
+      - watching.md
       - game-trees.md
       - typing-trees.md
-      - exercises.md
       - solving.md
-      - new-game.md
-  - Pacman:
-      - rules.md
-      - watching.md
+  - For instructors:
+      - instructors.md
+      - assignment.md
+      - kit.md
+      - class-grading.md
+      - platforms.md
+      - gradescope.md
+      - grading.md
+      - editions.md
+      - exercises.md
+  - For researchers:
       - arena.md
       - agents.md
       - environments.md
+      - new-game.md
   - Reference:
       - commands.md
+      - rules.md
       - api.md
       - formats.md
       - limits.md

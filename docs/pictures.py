@@ -28,20 +28,22 @@ STUDENTS_FILE = students.wrong(
     "single", ("left - 1 if following == 0 else left", "left - 1")
 ) + students.agent("nested", name="MinimaxAgent")
 JOBS = {
-    "browser": "the lab's side of the Web Worker",
     "cli": "a module for each command: flags and printing",
-    "classroom": "classes, rosters, Gradescope, adoption, the kit and the lab",
+    "lab": "the site's builder, its TypeScript, and the Python that runs in it",
+    "classroom": "publish: kit, handout, Gradescope. handins: downloads. marks: the record",
     "envs": "Gymnasium and PettingZoo",
     "agents": "the public names of solutions",
     "solutions": "solved agents, the evaluation, training and the Numba kernels",
     "arena": "many games: statistics, comparisons and tuning",
-    "grading": "one student's tests, verdicts and diagnosis; other editions",
-    "processes": "the one supervisor of users' code; pools and journals",
-    "play": "loading users' files, the match loop, the reasons for a move",
+    "grading": "the assignment; one student's tests and verdicts; other editions",
+    "diagnosis": "why a search is wrong, and why an evaluation plays badly",
+    "play": "line-ups, the match loop, the reasons for a move",
+    "usercode": "loading, forgetting, confining, limiting and pooling users' code",
     "course": "the camelCase modules that students import",
-    "views": "pictures of trees and games; the window",
+    "views": "pictures of games; the window",
+    "trees": "typed trees: notations, working them, pictures and exercises",
+    "games": "small playable games",
     "pacman": "mazes and their tables, the state, ghosts and recordings",
-    "games": "small games, typed-in trees and exercises",
     "search": "any game: minimax, alpha-beta, expectimax, the trace, the solver",
     "common": "files, stored formats, templates and wording",
     "errors": "MinimazeError",
@@ -105,9 +107,8 @@ def game(folder):
 def layers(folder):
     """The layers that CI holds the imports to, and which of them students get."""
     settings = tomllib.loads((DOCS.parent / "pyproject.toml").read_text())
-    names = [
-        each.strip("()") for each in settings["tool"]["importlinter"]["contracts"][0]["layers"]
-    ]
+    layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
+    names = [name.strip("( )") for layer in layers for name in layer.split("|")]
     height = 28 * len(names) + 48
     svg = ET.Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 720 {height}")
     svg.attrib |= {"width": "720", "font-family": "sans-serif", "font-size": "14"}
@@ -119,7 +120,7 @@ def layers(folder):
     colours = {"in the kit": "#dcebfa", "only in the lab": "#e6e6e6", "never handed out": "#fbe3cf"}
     add("rect", width=720, height=height, fill="white")
     for row, name in enumerate(names):
-        place = "only in the lab" if name == "browser" else "in the kit"
+        place = "only in the lab" if name == "lab" else "in the kit"
         if {f"{name}/", f"{name}.py"} & set(INSTRUCTORS):
             place = "never handed out"
         add("rect", x=50, y=8 + 28 * row, width=660, height=25, rx=4, fill=colours[place])
