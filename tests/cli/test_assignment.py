@@ -116,6 +116,18 @@ def test_check_grades_the_solution_and_lists_what_goes_out(run):
     assert "the solution does not earn full points" in said
 
 
+def test_check_names_points_that_nobody_can_miss(run):
+    write_tests(Path())
+    for path in Path("test_cases/q1").glob("*.test"):
+        path.unlink()
+    edit(Path("test_cases/q2/CONFIG"), "PartialCredit", "PassAllTests")
+    said = run("check", "--course", "wyoming", status=2)
+    assert "q1 has no tests, so everybody gets full points" in said
+    assert "q2 ignores its games' minimums and thresholds" in said
+    run("handout", "--course", "wyoming")
+    assert "at least" not in Path("handout.html").read_text(encoding="utf-8")
+
+
 def test_homework_on_paper_has_pictures_formulas_and_no_markup_of_its_own(run):
     set_on_paper(
         "# Seven\n\nIt costs $5 or $10. <script>alert(1)</script> [x](javascript:alert(1))\n\n"
@@ -138,6 +150,13 @@ def test_homework_on_paper_has_pictures_formulas_and_no_markup_of_its_own(run):
         assert shown in words(text)
     assert "Friday 30 October 2026, 23:59 (America/Denver)" in words(text)
     assert "25% of its points on day 2, and 100% from day 3 on" in words(text)
+
+
+def test_homework_on_paper_speaks_of_no_tests(run, capsys):
+    set_on_paper("Draw the tree.")
+    assert GradeOptions().suite().notes == ("Marked by hand: seven (4 points).",)
+    assert main(["grade"]) == 2
+    assert "no tests to run" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Help for an instructor who sets an assignment: a first file to edit, and a check of it."""
+"""The work of `minimaze assignment init` and `minimaze assignment check`."""
 
 import tempfile
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ class Finding:
     is_problem: bool = False
 
 
-def first_files(options: GradeOptions) -> dict[str, bytes]:
+def initial_files(options: GradeOptions) -> dict[str, bytes]:
     """Return an assignment.toml for this folder's tests or for ours, with the handout's files."""
     found, suite = options.assignment().select(options.question), options.suite()
     if not all(each.own or each.tests for each in found.questions):
@@ -48,7 +48,7 @@ def first_files(options: GradeOptions) -> dict[str, bytes]:
 
 
 def _with_our_text(spec: QuestionSpec, question: Question) -> QuestionSpec:
-    """Give a folder's question the title and text of ours that tests the same code."""
+    """Give a question our title and text, if one of our questions tests the same code."""
     tested = {
         (case.agent, bool(case.options)) if isinstance(case, PlayCase) else case.algorithm
         for case in question.cases
@@ -70,22 +70,27 @@ def check(options: GradeOptions) -> Iterator[Finding]:
     for suite in suites:
         points = (f"{q.name} {q.points_at(suite.level):g}" for q in assignment.questions)
         total = assignment.max_points(suite.level)
-        yield Finding(f"Points{_at(suite)}: {', '.join(points)}; {total:g} in all.")
+        yield Finding(f"Points{_at_level(suite)}: {', '.join(points)}; {total:g} in all.")
     yield from (Finding(text, is_problem=True) for text in _broken_tests(suites[-1]))
     try:
         handout(assignment, options)
         yield from _students_files(options) if suites[-1].questions else ()
     except MinimazeError as error:
         yield Finding(str(error), is_problem=True)
-    if not assignment.solution and suites[-1].questions:
+    if assignment.solution:
+        for suite in suites:
+            yield from _grade_solution(assignment.solution, suite, options)
+    elif suites[-1].questions:
         yield Finding('No solution was graded. To name yours, add solution = "staff/FILE.py".')
-    for suite in suites if assignment.solution else ():
-        assert assignment.solution
-        report = grade(assignment.solution, suite, options.limits)
-        yield Finding(f"The solution{_at(suite)}: {_marks(report)}.")
-        for short in (each.name for each in report.questions if each.points < each.max_points):
-            level = f" --level {suite.level}" if suite.level else ""
-            command = f"minimaze grade -q {short}{level} --student-code {assignment.solution}"
+
+
+def _grade_solution(path: Path, suite: Suite, options: GradeOptions) -> Iterator[Finding]:
+    report = grade(path, suite, options.limits)
+    yield Finding(f"The solution{_at_level(suite)}: {_marks(report)}.")
+    level = f" --level {suite.level}" if suite.level else ""
+    for question in report.questions:
+        if question.points < question.max_points:
+            command = f"minimaze grade -q {question.name}{level} --student-code {path}"
             yield Finding(f"the solution does not earn full points. To see why: {command}", True)
 
 
@@ -104,8 +109,19 @@ def _missing_files(assignment: Assignment) -> Iterator[str]:
 
 
 def _broken_tests(suite: Suite) -> Iterator[str]:
+    """Yield a message for each test that nobody can pass, or that nobody can fail."""
     for question in suite.questions:
-        for case in () if question.course_grader else question.cases:
+        if question.course_grader:
+            continue
+        # The courses' graders give these full points, so we do too.
+        if question.all_or_nothing and not question.cases:
+            yield f"{question.name} has no tests, so everybody gets full points. Add a test."
+        if question.all_or_nothing and any(isinstance(case, PlayCase) for case in question.cases):
+            yield (
+                f"{question.name} ignores its games' minimums and thresholds, so a losing agent "
+                'gets full points. In its CONFIG, write class: "PartialCreditQuestion".'
+            )
+        for case in question.cases:
             if reason := why_broken(case, question, suite.ties):
                 yield reason
             if isinstance(case, PlayCase):
@@ -115,6 +131,7 @@ def _broken_tests(suite: Suite) -> Iterator[str]:
 
 
 def _students_files(options: GradeOptions) -> Iterator[Finding]:
+    """Yield the files that students receive, and the starter's marks."""
     contents = prepare(options)
     name, text = next(iter(contents.starters.items()))
     with tempfile.TemporaryDirectory() as folder:
@@ -131,7 +148,7 @@ def _students_files(options: GradeOptions) -> Iterator[Finding]:
     yield Finding(f"The starter: {_marks(report)}.")
 
 
-def _at(suite: Suite) -> str:
+def _at_level(suite: Suite) -> str:
     return f" at level {suite.level}" if suite.level else ""
 
 

@@ -22,17 +22,17 @@ COMMANDS = {
     "explain": "say why Pacman made a move in a recorded game",
     "replay": "turn a recorded game into a GIF, an SVG or a web page",
     "mazes": "list, show or generate mazes",
-    "init": "write a student's starter kit, or adopt an existing course folder",
+    "init": "write a student's starter files, or adopt an existing course folder",
     "assignment": "start or check assignment.toml: the questions, points and handout",
-    "kit": "write what students are handed: the starter and the engine, with no answers",
+    "kit": "write the students' kit: the starter and the engine, with no answers",
     "lab": "write the whole assignment as a web site, for students who install nothing",
     "grade": "grade a student's file or a whole class (also: python autograder.py)",
     "gradescope": "build a Gradescope autograder",
-    "tree": "work a typed-in game tree, step by step, and draw it",
+    "tree": "search a game tree that you type in, step by step, and draw it",
     "solve": "solve Seven, Nim, tic-tac-toe, the duel or your own game",
-    "exercise": "set fresh game-tree exercises with a key, and check answers",
+    "exercise": "make new game-tree exercises with an answer key, and check answers",
     "arena": "play many games on all cores, and compare agents",
-    "tune": "fit an agent's numeric options",
+    "tune": "find the best values for an agent's numeric options",
     "train": "learn the weights of our evaluation functions",
 }
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -42,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # not every console has every letter
+            stream.reconfigure(errors="backslashreplace")  # a console may lack some characters
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()

@@ -22,7 +22,7 @@ from minimaze.usercode.limits import Limits
 def add_test_flags(
     parser: argparse.ArgumentParser, instructors: "argparse._ActionsContainer | None" = None
 ) -> None:
-    """Add the flags that choose the tests. Those that students never need may go in a group."""
+    """Add the flags that choose the tests. Those for instructors go in that group, if given."""
     # fmt: off
     parser.add_argument("-q", "--question", action=CommaList, metavar="NAME",
                         help="only this question: q2, or several: q1,q2")
@@ -32,12 +32,12 @@ def add_test_flags(
            help="use the tests in this folder, whatever assignment.toml says")
     source("--built-in-tests", action="store_true", help="use minimaze's own questions")
     (instructors or parser).add_argument("--course", type=str.lower, choices=COURSES,
-        help="whose questions and rules apply, where the tests do not tell (wyoming)")
+        help="the course's questions and rules, unless the tests decide (default: wyoming)")
     # fmt: on
 
 
 def read_options(flags: argparse.Namespace, limits: Limits | None = None) -> GradeOptions:
-    """Return the flags as options. One that the command lacks keeps its default."""
+    """Return the flags as options. A flag that this command lacks gets its default."""
     given = {f.name: getattr(flags, f.name) for f in fields(GradeOptions) if f.name in flags}
     given |= {"course": COURSES.get(flags.course), "limits": limits or Limits()}
     return GradeOptions(**given)
@@ -48,17 +48,18 @@ def grade_and_print(
     suite: Suite,
     limits: Limits,
     flags: argparse.Namespace,
-    *others: Listener,
+    *extra_listeners: Listener,
     grader: Callable[..., Report] = grade,
 ) -> None:
-    listeners = list(others)
+    """Grade one file, and print or save its report as the flags ask."""
+    listeners = list(extra_listeners)
     printer = Printer(flags.print_tests, flags.mute, show_points=not flags.test)
     if not flags.json:
         printer.say(f"Grading {path}", *suite.notes)
         listeners.append(printer)
     # As in the courses, the games of a single question or test are shown by default.
-    usual = (flags.question or flags.test) and not suite.built_in and sys.stdout.isatty()
-    if (flags.graphics or usual) and not flags.no_graphics:
+    show_by_default = (flags.question or flags.test) and not suite.built_in and sys.stdout.isatty()
+    if (flags.graphics or show_by_default) and not flags.no_graphics:
         from minimaze.grading.window import GameViewer  # most runs never need the window
 
         listeners.append(GameViewer())

@@ -2,7 +2,7 @@
 
 minimaze assignment init                     from test_cases here, or else from our own assignment
 minimaze assignment init --course berkeley   five questions, with a handout to edit
-minimaze assignment check                    find slips, grade your solution, list what goes out
+minimaze assignment check                    find errors, grade your solution, list the kit
 minimaze assignment handout -o hw4.html      write the handout alone, to read or print
 """
 
@@ -32,9 +32,9 @@ def run(flags: argparse.Namespace) -> int:
     if flags.output and flags.action != "handout":
         raise MinimazeError("-o goes only with `minimaze assignment handout`.")
     if flags.action == "init":
-        files = {} if Path(ASSIGNMENT_FILE).exists() else authoring.first_files(options)
-        for name in filter(lambda name: Path(name).exists(), [ASSIGNMENT_FILE, *files]):
-            raise MinimazeError(f"{name} exists, so nothing was written. Edit it, or move it away.")
+        files = {} if Path(ASSIGNMENT_FILE).exists() else authoring.initial_files(options)
+        if taken := [name for name in (ASSIGNMENT_FILE, *files) if Path(name).exists()]:
+            raise MinimazeError(f"{taken[0]} exists, so nothing was written. Edit it, or move it.")
         write_files(files, Path())
         print(f"Wrote {', '.join(files)}.\nEdit them, and then run: minimaze assignment check")
     elif flags.action == "handout":

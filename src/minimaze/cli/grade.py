@@ -45,16 +45,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
          help="also write Gradescope's results (results.json)")
     flag("--edx-output", action="store_true", help="also write edx_response.html and edx_grade")
     flag("--test-case-code", metavar="FILE",
-         help="the test classes for the course's own grader (those that projectParams.py names)")
+         help="test classes for the course's own grader (default: as in projectParams.py)")
     flag = parser.add_argument_group("limits on the student's code").add_argument
     flag("--timeout", type=decimal(0.1), default=inf, metavar="SECONDS",
          help="lower the time that any one test may take")
     flag("--memory", type=whole(64), default=DEFAULT_MEGABYTES, metavar="MB",
-         help="its memory (%(default)s)")
+         help="the most memory that it may use (%(default)s)")
     flag("--minutes", type=decimal(0.01), default=inf,
-         help="finish with each student within this time; unfinished questions get 0")
+         help="the total time for each student; unfinished questions get 0")
     flag("--allow-read", type=_folder, action="append", default=[], metavar="FOLDER",
-         help="a further folder that hand-ins may read, such as a data set")
+         help="another folder that hand-ins may read, such as a data set")
     # fmt: on
     add_class_flags(parser)
 
@@ -66,7 +66,7 @@ def _folder(text: str) -> str:
 
 
 class _Points(Listener):
-    """Keeps each question's points, and with `edx` writes edX's two files."""
+    """Collects each question's points. With `edx`, it also writes edX's two files."""
 
     def __init__(self, edx: bool) -> None:
         self.edx = edx
@@ -107,7 +107,7 @@ def _run(flags: argparse.Namespace) -> Counter:
     limits = Limits(flags.timeout, flags.memory, flags.minutes, readable=tuple(flags.allow_read))
     options = read_options(flags, limits)
     if flags.generate_solutions:
-        _generate(options)
+        _generate_solutions(options)
     elif flags.hand_ins:
         grade_class(options, flags)
     elif flags.gradescope_output:
@@ -119,6 +119,7 @@ def _run(flags: argparse.Namespace) -> Counter:
 
 
 def _check_flags(flags: argparse.Namespace) -> None:
+    """Refuse flags that do not go together, and output files that cannot be written."""
     for_one = ("test", "student_code", "report", "gradescope_output", "generate_solutions")
     for name in for_one if flags.hand_ins else CLASS_ONLY:
         if getattr(flags, name):
@@ -132,7 +133,7 @@ def _check_flags(flags: argparse.Namespace) -> None:
     check_outputs(filter(None, [flags.gradescope_output]), (".json",))
 
 
-def _generate(options: GradeOptions) -> None:
+def _generate_solutions(options: GradeOptions) -> None:
     from minimaze.grading.cases.solution_files import write_solutions
 
     if options.test:

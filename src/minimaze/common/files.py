@@ -11,7 +11,7 @@ import webencodings
 from minimaze.errors import LimitError, MinimazeError
 
 BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
-# For a file with no byte-order mark. Libraries that guess instead misread short files of UTF-8.
+# For a file with no byte-order mark. We do not guess: guessing misreads short UTF-8 files.
 UNMARKED_ENCODINGS = ("utf-8", "windows-1252")
 
 
@@ -62,7 +62,7 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 
 def write_file(path: Path, content: str | bytes) -> None:
-    """Create or replace a file in one step, so that a failed write leaves no half of it."""
+    """Create or replace a file in one step, so that it is never left half written."""
     draft = path.parent / f".{path.name}.{os.getpid()}.part"
     try:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -75,7 +75,7 @@ def write_file(path: Path, content: str | bytes) -> None:
 
 
 def claim_file(names: Iterable[Path]) -> Path:
-    """Create the first of these files that does not exist yet, even against another run."""
+    """Create and return the first of these files that does not exist. Safe for parallel runs."""
     for path in names:
         try:
             path.touch(exist_ok=False)

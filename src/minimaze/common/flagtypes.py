@@ -1,4 +1,4 @@
-"""Types for flags: numbers, whose errors say what is allowed, and lists."""
+"""argparse types: numbers within a range, and lists separated by commas."""
 
 import argparse
 import math
@@ -9,7 +9,7 @@ Number = TypeVar("Number", int, float)
 
 
 class CommaList(argparse.Action):
-    """`-q q1 -q q2` is `-q q1,q2`, where argparse would drop the first."""
+    """Reads `-q q1 -q q2` as `-q q1,q2`. By default, argparse would keep only the last."""
 
     def __call__(self, _: Any, flags: Any, value: Any, option_string: str | None = None) -> None:
         earlier = getattr(flags, self.dest)

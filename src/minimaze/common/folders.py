@@ -1,4 +1,4 @@
-"""Making room for the files that we write, without losing any of the user's."""
+"""Create folders and replace their contents, without losing any of the user's files."""
 
 import json
 import os
@@ -15,7 +15,7 @@ _READY = ".minimaze-ready"  # new contents that are complete, and must be put in
 
 
 def cache_folder() -> Path:
-    """Return the folder for what minimaze can make again, such as downloads."""
+    """Return the folder for files that minimaze can get again, such as downloads."""
     home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
     return Path(home or Path.home() / ".cache").absolute() / "minimaze"
 
@@ -42,11 +42,13 @@ def unused_name(path: Path) -> Path:
 
 @contextmanager
 def replacing(folder: Path, remove: Iterable[str] = (), backup: str = "") -> Iterator[Path]:
-    """Give an empty draft folder, whose entries then replace those of their names in `folder`.
+    """Yield an empty draft folder. When the block ends, move its entries into `folder`.
 
-    The entries named in `remove` go too. What goes is kept in `folder / backup`, if that is given.
-    An error or a kill while the draft is written changes nothing. After a later kill,
-    `finish_replacing` completes the change, so call it before reading such a folder.
+    They replace the entries with the same names, and the entries in `remove` are removed. If
+    `backup` is given, the old entries are kept in `folder / backup`.
+
+    If the block fails or the process is killed during it, nothing changes. If it is killed while
+    the entries are moved, `finish_replacing` completes the move. So call that before you read.
     """
     make_folder(folder)
     finish_replacing(folder)
@@ -67,7 +69,7 @@ def replacing(folder: Path, remove: Iterable[str] = (), backup: str = "") -> Ite
 
 
 def finish_replacing(folder: Path) -> None:
-    """Put a complete draft in place, if one is waiting. Each step is safe to repeat."""
+    """Move a finished draft into `folder`, if there is one. It is safe to call again."""
     ready = folder / _READY
     if not ready.is_dir():
         return
@@ -89,17 +91,3 @@ def finish_replacing(folder: Path) -> None:
     shutil.rmtree(folder / _DRAFT, ignore_errors=True)
     ready.rename(folder / _DRAFT)  # so that a kill never leaves half of the plan
     shutil.rmtree(folder / _DRAFT, ignore_errors=True)
-
-
-def move_aside(paths: list[Path], folder: Path) -> Path:
-    """Move them into a new folder, which is returned: `folder`, or else `folder_2` and so on."""
-    backup = unused_name(folder)
-    make_folder(backup)
-    for path in paths:
-        try:
-            path.rename(backup / path.name)
-        except OSError as error:
-            raise MinimazeError(
-                f"cannot move {path} to {backup}: {error.strerror}. Close it, if it is open."
-            ) from None
-    return backup

@@ -1,4 +1,4 @@
-"""Late imports, for the few names that a lower layer offers from a higher one."""
+"""Lazy imports, for the few names that a lower layer needs from a higher one."""
 
 import importlib
 from collections.abc import Callable, Collection

@@ -49,6 +49,7 @@ def check_options(agent_class: type, options: Options) -> None:
 
 
 def number_option(name: str, value: object, parse: Callable[[str], Number]) -> Number:
+    """Convert an agent's option with `parse`, such as `whole(1)`. An error names the option."""
     try:
         return parse(str(value))
     except argparse.ArgumentTypeError as error:

@@ -1,4 +1,4 @@
-"""The files that a command's -o names: checked before the work, and written after it."""
+"""Check a command's output files before it starts its work, and write them afterwards."""
 
 import itertools
 import os
@@ -12,6 +12,7 @@ from minimaze.errors import MinimazeError
 
 
 def check_outputs(outputs: Iterable[Path], endings: Collection[str]) -> None:
+    """Refuse a path that has none of these endings, or whose folder does not exist."""
     for path in outputs:
         if path.suffix.lower() not in endings:
             raise MinimazeError(f"cannot write {path}: end its name in {listed([*endings], 'or')}.")
@@ -20,7 +21,7 @@ def check_outputs(outputs: Iterable[Path], endings: Collection[str]) -> None:
 
 
 def protect_inputs(outputs: Collection[Path], inputs: Iterable[Path]) -> None:
-    """Refuse an output that is one of the inputs, by any of its names."""
+    """Refuse an output that would overwrite an input, also through a link."""
     for source, path in itertools.product(inputs, outputs):
         try:
             is_input = path.samefile(source)

@@ -1,11 +1,11 @@
-"""What to say when a package, or a part of minimaze that a student's kit lacks, is missing."""
+"""Error messages for a missing package, or for a part of minimaze that is not in a kit."""
 
 import importlib.util
 import sys
 
 from minimaze.errors import MinimazeError
 
-# The libraries that a kit or a computer may lack, by the names that import and pip know them by.
+# Libraries that may not be installed: the name to import, and the name for pip.
 OPTIONAL = {
     "PIL": "pillow",
     "numba": "numba",
@@ -25,7 +25,7 @@ def how_to_install(module: str) -> str:
 
 
 def require(module: str, user: str) -> None:
-    """Raise an error that says how to get an optional library, if it is not installed."""
+    """Raise an error if an optional library is missing. `user` names what needs it."""
     if not is_installed(module):
         raise MinimazeError(f"{user} needs {OPTIONAL[module]}. To get it: {how_to_install(module)}")
 
@@ -35,7 +35,7 @@ def left_out(what: str) -> str:
 
 
 def explain_missing(error: ModuleNotFoundError, command: str) -> str | None:
-    """Return the message for a missing module, or None if its absence is a bug of ours."""
+    """Return the message for a missing module, or None if it should never be missing."""
     name = error.name or ""
     if name in OPTIONAL:
         return f"this needs the package {OPTIONAL[name]}. To get it: {how_to_install(name)}"

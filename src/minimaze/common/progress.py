@@ -1,4 +1,4 @@
-"""What a long run says on standard error, so that standard output stays parseable."""
+"""Notices and progress bars. They go to standard error, so that results can be piped."""
 
 import random
 import sys
@@ -19,7 +19,7 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[], Non
         yield lambda: None
         return
 
-    # Importing Rich draws a number, which would change the ghosts' moves.
+    # Importing Rich draws a random number, which would change the ghosts' moves.
     seeded = random.getstate()
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn

@@ -1,4 +1,4 @@
-"""CSV that opens right in Excel."""
+"""Write CSV that Excel opens correctly."""
 
 import csv
 import io
@@ -15,6 +15,7 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 
 
 def safe_cell(value: object) -> object:
+    """Put a quote before text that a spreadsheet would run as a formula."""
     if isinstance(value, str):
         value = value.encode(errors="replace").decode()  # a file's name may not be valid Unicode
         if value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r")):

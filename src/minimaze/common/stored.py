@@ -1,4 +1,4 @@
-"""The JSON that minimaze stores: its name and version, and reading its fields with care."""
+"""Read the JSON files that minimaze stores, and check their format, version and fields."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ class FormatError(MinimazeError):
 
 
 class Format(NamedTuple):
-    """The name and version of a kind of file. `fix` tells a user how to get such a file."""
+    """The name and version of a kind of file. `mend` tells a user how to get such a file."""
 
     kind: str
     version: int
@@ -38,7 +38,7 @@ class Format(NamedTuple):
 
 
 def load(kind: type[Value], stored: Any) -> Value:
-    """Build a dataclass from the plain data that `dataclasses.asdict` and JSON made of it."""
+    """Build a dataclass from JSON data. This reverses `dataclasses.asdict`."""
     import dacite  # only now, so that commands start quickly
 
     try:
@@ -48,6 +48,7 @@ def load(kind: type[Value], stored: Any) -> Value:
 
 
 def read_field(stored: Any, key: str, kind: type[Value]) -> Value:
+    """Return the value of a key. Raise a FormatError if it is missing or of another type."""
     value = stored.get(key) if isinstance(stored, dict) else None
     if type(value) is not kind:
         raise FormatError(f'"{key}" is missing, or is not {_KINDS[kind]}.')
@@ -64,7 +65,7 @@ def read_choice(stored: Any, key: str, choices: Mapping[str, Value]) -> Value:
 
 @contextmanager
 def reading(place: object) -> Iterator[None]:
-    """Put a file's name, or a place in it, before any FormatError."""
+    """Add a file's name, or a place in it, to the start of any FormatError in the block."""
     try:
         yield
     except FormatError as error:

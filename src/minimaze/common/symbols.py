@@ -1,4 +1,4 @@
-"""Our symbols, for a console that lacks them."""
+"""ASCII replacements for symbols that a console cannot show."""
 
 PLAIN = {
     "▲": "MAX", "▼": "MIN", "●": "CHANCE", "├": "+", "└": "`", "│": "|", "─": "-", "↑": "^",

@@ -1,4 +1,4 @@
-"""Counts, lists and users' names, written for use in a sentence."""
+"""Format counts, lists and users' names for use in a sentence."""
 
 from collections.abc import Sequence
 

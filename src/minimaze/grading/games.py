@@ -1,4 +1,7 @@
-"""Judging whole games. The child sends only moves: they are played again here for the score."""
+"""Grade whole games.
+
+The student's process sends only the moves. We replay them here, so the score cannot be faked.
+"""
 
 from collections.abc import Callable
 from math import inf
@@ -7,13 +10,13 @@ from minimaze.grading.cases.suite import HandoutCase, PlayCase, Scale
 from minimaze.grading.ghosts import ChangedEngineError, play_again
 from minimaze.grading.process import Fault, Student
 from minimaze.grading.results import FaultKind, Verdict
-from minimaze.grading.verdicts import faulty
+from minimaze.grading.verdicts import fault_verdict
 from minimaze.pacman import Ending, Game, PacmanState
 from minimaze.pacman.courses import Course
 
-GRACE_SECONDS = 5  # for the ghosts' moves, and for the child to stop a slow agent itself
+GRACE_SECONDS = 5  # for the ghosts' moves, and for the student's process to stop a slow agent
 TIMED_OUT = (Ending.TIMED_OUT, Ending.MOVE_LIMIT)
-# These spoil one game of a course's test. Any other fault ends the test.
+# In a test with thresholds, these faults end only one game. Any other fault ends the test.
 GAME_FAULTS = {
     FaultKind.CRASH,
     FaultKind.EARLY_EVALUATION,
@@ -27,6 +30,7 @@ GAME_FAULTS = {
 def judge_play(
     case: PlayCase, student: Student, order: Course, on_game: Callable[[Game], None]
 ) -> Verdict:
+    """Play a test's games, and return its verdict. Practice games earn no points."""
     verdict = _judge_games(case, student, order, on_game)
     if case.practice:
         verdict.messages.append(
@@ -43,36 +47,37 @@ def _judge_games(
     student.unload()  # a search test leaves the engine counting states, which slows games
     games: list[Game] = []
     first_fault = None
-    strict = isinstance(case, HandoutCase)
-    allowed = min(student.limits.seconds, case.seconds if strict else inf)
-    spent_at = student.seconds_used + allowed
+    has_bands = isinstance(case, HandoutCase)
+    allowed = min(student.limits.seconds, case.seconds if has_bands else inf)
+    deadline = student.seconds_used + allowed
     while len(games) < case.games and _can_still_pass(case, games):
-        if not student.running and (fault := _line_up(case, student, order, len(games))):
-            return faulty(case, fault)
-        game, fault = _play(case, student, order, spent_at - student.seconds_used)
-        if student.seconds_used >= spent_at:
+        if not student.running and (fault := _create_agents(case, student, order, len(games))):
+            return fault_verdict(case, fault)
+        game, fault = _play(case, student, order, deadline - student.seconds_used)
+        if student.seconds_used >= deadline:
             on_game(game)
             fault = Fault(
                 FaultKind.TOO_SLOW, f"Timed out: the games took over {allowed:g} seconds in all."
             )
-            return faulty(case, fault)
+            return fault_verdict(case, fault)
         if fault:
             fault = fault._replace(message=f"Game {len(games) + 1}: {fault.message}")
-            if strict or fault.kind not in GAME_FAULTS:
+            if has_bands or fault.kind not in GAME_FAULTS:
                 if game.ending:
                     on_game(game)
-                return faulty(case, fault)
+                return fault_verdict(case, fault)
             first_fault = first_fault or fault
         games.append(game)
         on_game(game)
     verdict = _score(case, games)
     if first_fault:
-        verdict.fault, verdict.error = first_fault.kind, faulty(case, first_fault).error
+        verdict.fault, verdict.error = first_fault.kind, fault_verdict(case, first_fault).error
         verdict.messages += first_fault.message.splitlines()
     return verdict
 
 
-def _line_up(case: PlayCase, student: Student, order: Course, played: int) -> Fault | None:
+def _create_agents(case: PlayCase, student: Student, order: Course, played: int) -> Fault | None:
+    """Create the agent and the ghosts in the student's process. Return a fault, if any."""
     return student.ask(
         "line_up",
         getattr(case, "move_seconds", case.seconds),
@@ -90,6 +95,7 @@ def _line_up(case: PlayCase, student: Student, order: Course, played: int) -> Fa
 def _play(
     case: PlayCase, student: Student, order: Course, seconds: float
 ) -> tuple[Game, Fault | None]:
+    """Have the student's agent play one game, and replay its moves here."""
     seconds = min(seconds, case.seconds + GRACE_SECONDS)
     reply = student.ask("play", seconds, getattr(case, "move_seconds", inf))
     game, fault = Game(PacmanState(case.maze, len(case.ghosts))), reply.fault
@@ -121,6 +127,7 @@ def _can_still_pass(case: PlayCase, games: list[Game]) -> bool:
 
 
 def play_points(case: PlayCase, average: float, in_time: int, wins: int) -> float:
+    """Return the points for an average score and the numbers of games in time and won."""
     measures = ((average, case.score), (in_time, case.in_time), (wins, case.wins))
     if any(scale.minimum is not None and value < scale.minimum for value, scale in measures):
         return 0
@@ -130,6 +137,7 @@ def play_points(case: PlayCase, average: float, in_time: int, wins: int) -> floa
 
 
 def _score(case: PlayCase, games: list[Game]) -> Verdict:
+    """Return the verdict on the games that were played."""
     scores = [game.state.score for game in games]
     average = sum(scores) / max(1, len(scores))
     wins = sum(game.state.is_win() for game in games)

@@ -1,4 +1,4 @@
-"""From the flags and the course's folder to an assignment, and from that to a suite of tests."""
+"""Find the assignment from the flags and the course's folder, and build its suite of tests."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -40,9 +40,9 @@ class GradeOptions:
     limits: Limits = field(default_factory=Limits)
 
     def assignment(self, *places: Path) -> Assignment:
-        """Return the whole assignment. `-q` never narrows it, but can add to a folder's tests."""
+        """Return the whole assignment. `-q` removes no question, but it can add one of ours."""
         tests, path = self._tests_folder(places), self._assignment_file(places)
-        found = self._from_file(path, tests) if path else self._implied(tests)
+        found = self._from_file(path, tests) if path else self._from_folder(tests)
         if self.level and found.levels:
             return replace(found, levels={found.level(self.level): ()})
         return found
@@ -59,11 +59,11 @@ class GradeOptions:
         return suite
 
     def student_file_and_suite(self) -> tuple[Path, Suite]:
-        """Return the file to grade and its tests, which say what that file is called."""
+        """Return the file to grade and its tests. The tests decide which file name is expected."""
         named = self.code_directory / (self.student_code or "")
         suite = self.suite(named.parent if named.is_file() else self.code_directory)
         if not suite.questions:
-            raise MinimazeError(f"there is nothing to run. {suite.notes[-1]}")
+            raise MinimazeError("there are no tests to run: these questions are marked by hand.")
         wanted = suite.edition.student_files
         path, note = find_student_file(self.code_directory, self.student_code, wanted)
         return path, replace(suite, notes=(note, *suite.notes)) if note else suite
@@ -71,18 +71,18 @@ class GradeOptions:
     def suite_of(self, assignment: Assignment, level: str) -> Suite:
         """Return the tests of an assignment at one level. Questions marked by hand have none."""
         graded = [spec for spec in assignment.questions if not spec.by_hand]
-        theirs = {
+        folder_names = {
             spec.name: (spec.tests or Path(spec.name)).name for spec in graded if not spec.own
         }
-        if theirs:
-            suite = self._folder_suite(assignment, ",".join(theirs.values()))
+        if folder_names:
+            suite = self._folder_suite(assignment, ",".join(folder_names.values()))
         else:
             suite = self._empty_suite(assignment)
         read = {question.name: question for question in suite.questions}
         questions = [
             own_question(spec, level, assignment, suite)
             if spec.own
-            else _as_stated(read[theirs[spec.name]], spec, level)
+            else _apply_spec(read[folder_names[spec.name]], spec, level)
             for spec in graded
         ]
         commands = suite.course_commands
@@ -92,7 +92,7 @@ class GradeOptions:
             notes=(*suite.notes, *_notes(assignment, level, suite)),
             level=level,
             course_commands={
-                name: commands[old] for name, old in theirs.items() if old in commands
+                name: commands[old] for name, old in folder_names.items() if old in commands
             },
             given_files={name: path.read_bytes() for name, path in assignment.handed_out().items()},
         )
@@ -104,11 +104,12 @@ class GradeOptions:
         return self._tests_folder(places)
 
     def test_file(self) -> Path:
+        """Return the .test file that `-t` names."""
         assert self.test
         return Path(self.test.removesuffix(".test").removesuffix(".solution") + ".test")
 
     def folder_to_solve(self, tests: Path) -> Folder:
-        """Return the tests under their edition's rules, for writing their solutions."""
+        """Return a folder of tests with its edition's rules, for --generate-solutions."""
         if not (tests.is_dir() and is_course_folder(tests / "..")):
             return Folder(tests)
         return Folder(tests, self._edition(CourseFolder(tests.resolve().parent, tests))[0])
@@ -118,12 +119,12 @@ class GradeOptions:
             return None
         if self.test_directory:
             return self.test_directory
-        # A course's own folder outranks tests that lie beside a hand-in.
+        # In a course's own folder, its tests come before any that are beside a hand-in.
         homes = (Path(), *places) if is_course_folder(Path()) else (*places, Path())
         return next(filter(Path.is_dir, (home / "test_cases" for home in homes)), None)
 
     def _assignment_file(self, places: tuple[Path, ...]) -> Path | None:
-        """Return the file. One in `places` may be a student's, so it is the last choice."""
+        """Return assignment.toml. `places` come last, because a student may have put one there."""
         if self.test_directory:
             places = (self.test_directory / "..",)
         elif self.built_in_tests or is_course_folder(Path()) or Path("test_cases").is_dir():
@@ -132,15 +133,16 @@ class GradeOptions:
             if (path := entry(place, ASSIGNMENT_FILE)).is_file():
                 return path
             if (path := entry(place, f"{ASSIGNMENT_FILE}.txt")).is_file():  # as Notepad saves it
-                raise MinimazeError(f"rename {path} to {ASSIGNMENT_FILE}, or it is not read.")
+                raise MinimazeError(f"rename {path} to {ASSIGNMENT_FILE}, so that it is read.")
         return None
 
     def _from_file(self, path: Path, tests: Path | None) -> Assignment:
+        """Read assignment.toml, and apply the flags that override it."""
         found = read_assignment(path)
         course = self.course or found.course
         named = self.test_directory and self.test_directory.resolve()
         if self.built_in_tests or (named and named != (found.tests or Path()).resolve()):
-            other = replace(self, course=course)._implied(tests)
+            other = replace(self, course=course)._from_folder(tests)
             # `out_of` was meant for the file's own questions.
             found = replace(found, questions=other.questions, levels=other.levels, out_of=None)
             course = other.course
@@ -148,10 +150,10 @@ class GradeOptions:
             course = self._course_of(found.tests)
         return replace(found, course=course)
 
-    def _implied(self, tests: Path | None) -> Assignment:
+    def _from_folder(self, tests: Path | None) -> Assignment:
         """Return the assignment of a folder that has no assignment.toml."""
         if tests:
-            return self._with_ours(tests)
+            return self._from_test_cases(tests)
         if not (folder := self._course_folder(Path(), None)):
             return built_in_assignment(self.course or WYOMING)
         if self.built_in_tests or not folder.grader:
@@ -161,8 +163,8 @@ class GradeOptions:
         specs = (QuestionSpec(part.name, points={EVERY_LEVEL: part.max_points}) for part in parts)
         return Assignment(Path(), tuple(specs))
 
-    def _with_ours(self, tests: Path) -> Assignment:
-        """Return a folder's questions, with ours for those that `-q` lists and it lacks."""
+    def _from_test_cases(self, tests: Path) -> Assignment:
+        """Return a folder's questions. If `-q` lists one that it lacks, add ours of that name."""
         course_folder = self._course_folder(tests / "..", tests)
         folder = Folder(tests, has_grader=bool(course_folder and course_folder.commands))
         listed = [name.strip() for name in self.question.split(",")] if self.question else []
@@ -179,17 +181,21 @@ class GradeOptions:
         if not (lacking := [name for name in listed if not folder.has(name)]):
             return Assignment(tests / "..", questions, course=self.course)
         ours = built_in_assignment(self._course_of(tests), tests / "..")
-        chosen_questions(",".join(lacking), [*folder.all_names, *(q.name for q in ours.questions)])
+        known = [*folder.all_names, *(each.name for each in ours.questions)]
+        chosen_questions(",".join(lacking), known)  # so that an error suggests from both lists
         return replace(ours, questions=questions + ours.select(",".join(lacking)).questions)
 
     def _course_of(self, tests: Path | None) -> Course:
-        """Return the course whose ghosts the tests' solutions have, or else the one named."""
+        """Return the course whose ghost order the solutions follow, or else `--course`."""
         folder = self._course_folder(tests / "..", tests) if tests else None
         edition = self._edition(folder)[0] if folder else None
         return (tests and Folder(tests, edition).ghost_order) or self.course or WYOMING
 
     def _course_folder(self, home: Path, tests: Path | None) -> CourseFolder | None:
-        """Return the course's own engine and grader, unless they may be a hand-in's."""
+        """Return the folder with the course's own engine and grader, if we may run its code.
+
+        We may if it is the current folder, or a flag names it. Any other could be a hand-in.
+        """
         if is_unfinished(home):
             raise MinimazeError(
                 f"{home.resolve()} is half adopted, or has lost its {EDITION_FILE}. "
@@ -215,12 +221,14 @@ class GradeOptions:
         return found.edition, edition_notes(found)
 
     def _empty_suite(self, assignment: Assignment) -> Suite:
-        """Return the rules of an assignment whose tests are all ours."""
+        """Return a suite with rules but no questions yet, for when all the tests are ours."""
         course, home = assignment.course or WYOMING, assignment.home
         folder = self._course_folder(home, None)
         edition, notes = self._edition(folder) if folder else (read_edition(home), [])
         title = f"Tests: minimaze's own, for the {course.name} course"
         notes = [title, *rules_note(course.ties, course).splitlines(), *notes]
+        if all(each.by_hand for each in assignment.questions):
+            notes = []
         return Suite((), course.ties, course, tuple(notes), built_in=True, edition=edition)
 
     def _folder_suite(
@@ -233,17 +241,18 @@ class GradeOptions:
             from minimaze.grading.editions.suites import course_suite  # few runs need it
 
             if any(each.own for each in assignment.questions):
-                self._edition(folder)  # which refuses another game
+                self._edition(folder)  # raises an error if our tests do not fit this game
             return course_suite(folder, course, listing, test)
         assert tests
         if test:
             return Folder(tests).single(course, test)
         runs_on_ours = is_ours(home / "pacman.py") or (home / EDITION_FILE).exists()
         if is_course_folder(home) and not runs_on_ours:
-            return _by_tests_alone(tests, course, listing)
+            return _suite_without_engine(tests, course, listing)
         return Folder(tests).suite(course, listing)
 
     def _single_test(self, places: tuple[Path, ...]) -> Suite:
+        """Return the test that `-t` names: a file, or else one of minimaze's own tests."""
         path, tests = self.test_file(), self.tests_folder(*places)
         for test in filter(Path.is_file, [path, *([tests / path] if tests else [])]):
             file = self._assignment_file((test.resolve().parent.parent.parent,))
@@ -261,7 +270,7 @@ class GradeOptions:
         return replace(suite, questions=(Question(path.parts[0], 0, (cases[name],), False),))
 
 
-def _by_tests_alone(tests: Path, course: Course | None, listing: str | None) -> Suite:
+def _suite_without_engine(tests: Path, course: Course | None, listing: str | None) -> Suite:
     """Return the tests of a folder that may be a hand-in, without running its engine or grader."""
     home = tests.resolve().parent
     why = (
@@ -278,8 +287,8 @@ def _by_tests_alone(tests: Path, course: Course | None, listing: str | None) -> 
     return replace(suite, notes=(*suite.notes, unchecked))
 
 
-def _as_stated(question: Question, spec: QuestionSpec, level: str) -> Question:
-    """Return a folder's question with the name, points and `depends` of the assignment."""
+def _apply_spec(question: Question, spec: QuestionSpec, level: str) -> Question:
+    """Give a folder's question the name, points and `depends` from the assignment."""
     points = spec.points_at(level)
     if points != question.max_points and (question.course_grader or not question.all_or_nothing):
         raise MinimazeError(
@@ -293,6 +302,7 @@ def _as_stated(question: Question, spec: QuestionSpec, level: str) -> Question:
 
 
 def _notes(assignment: Assignment, level: str, suite: Suite) -> list[str]:
+    """Return the report's lines on whose tests are used, the level, and marking by hand."""
     notes = []
     if (own := [each.name for each in assignment.questions if each.own]) and not suite.built_in:
         notes.append(f"By minimaze's own tests: {' '.join(own)}.")

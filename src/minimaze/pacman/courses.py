@@ -9,7 +9,7 @@ from minimaze.search.algorithms import Ties
 @dataclass(frozen=True)
 class Course:
     name: str
-    draw_order: tuple[str, ...]  # in which a ghost sums its probabilities
+    draw_order: tuple[str, ...]  # the order in which a ghost adds up its moves' probabilities
     ties: Ties  # whether alpha-beta cuts on an equal value
 
 

@@ -28,9 +28,10 @@ from minimaze.grading.options import GradeOptions
 from minimaze.pacman.edition import Edition
 
 MAX_TEXT_BYTES, MAX_PICTURE_BYTES = 500_000, 5_000_000
+MAX_UNBROKEN_CODE = 30  # characters; a browser would break a line even inside --report
 TEXT_ENDINGS = (".md", ".markdown", ".txt")
 PICTURE_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml"}
-# LaTeX can also set links, pictures and styles. These attributes only shape a formula.
+# Only these attributes are kept, because LaTeX can also set links, pictures and styles.
 _MATH_ATTRIBUTE = re.compile(
     r"display(style)?|math(variant|size|color)|(column|row)(align|lines|spacing)|accent(under)?"
     r"|(min|max)size|[lr]space|width|fence|form|stretchy|linethickness|movablelimits|scriptlevel"
@@ -39,7 +40,7 @@ _MATH_ATTRIBUTE = re.compile(
 
 @dataclass(frozen=True)
 class Handout:
-    """The whole page, and its parts for the lab. All are HTML that fetches and runs nothing."""
+    """The whole page, and its parts for the lab. The HTML has no scripts and loads no files."""
 
     page: str
     introduction: str
@@ -82,7 +83,7 @@ def handout(assignment: Assignment, options: GradeOptions) -> Handout:
 
 
 def _marking(spec: QuestionSpec, suite: Suite) -> dict[str, Any]:
-    """Return what students may know of how a question is marked."""
+    """Return the values for a question's box of points. They reveal no hidden test."""
     question = next((each for each in suite.questions if each.name == spec.name), None)
     cases = question.cases if question else ()
     visible = [case for case in cases if case.visibility == VISIBLE]
@@ -100,13 +101,16 @@ def _marking(spec: QuestionSpec, suite: Suite) -> dict[str, Any]:
 
 
 def _markdown(path: Path, home: Path, edition: Edition, top_heading: int) -> str:
-    """Return a file as HTML whose largest heading is of that rank. HTML in the file stays text."""
+    """Convert a Markdown file to HTML. Any HTML in the file is shown as text.
+
+    Headings are renumbered, so that the largest becomes <h2> if `top_heading` is 2.
+    """
     is_ours = path.is_relative_to(BUILT_IN)
     folder = BUILT_IN if is_ours else home
     _check_file(path, folder, TEXT_ENDINGS)
     source = read_text(path, MAX_TEXT_BYTES)
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    # Without spaces or digits beside them, so that "$5 or $10" is no formula.
+    # With these settings, "$5 or $10" is not read as a formula.
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
     blocks = parser.parse(edition.reword(source) if is_ours else source)
     headings = [block for block in blocks if block.type.startswith("heading_")]
@@ -124,17 +128,19 @@ def _markdown(path: Path, home: Path, edition: Edition, top_heading: int) -> str
                 elif token.type.startswith("math_"):
                     display = "inline" if token.type == "math_inline" else "block"
                     token.type, token.content = "html_inline", _formula(token.content, display)
+                elif token.type == "code_inline" and len(token.content) <= MAX_UNBROKEN_CODE:
+                    token.attrs["class"] = "unbroken"
             except MinimazeError as error:
                 raise MinimazeError(f"{path}, line {line}: {error}") from None
     return str(parser.renderer.render(blocks, parser.options, {}))
 
 
 def _check_file(path: Path, folder: Path, endings: tuple[str, ...]) -> None:
-    """Refuse a file outside the course's folder or of another kind, also behind a link."""
+    """Refuse a file that is outside `folder` or has another ending. Links are followed."""
     if not path.resolve().is_relative_to(folder.resolve()):
         raise MinimazeError(f"{path} is outside the course's folder. Copy it into that folder.")
     if path.resolve().suffix.lower() not in endings:
-        raise MinimazeError(f"{path} cannot go there. Use a file of type {', '.join(endings)}.")
+        raise MinimazeError(f"{path} has the wrong type. Use a file of type {', '.join(endings)}.")
 
 
 def _picture(address: str, beside: Path, folder: Path) -> str:

@@ -1,4 +1,4 @@
-"""Our own tests of a search. Their answers come from the reference search."""
+"""minimaze's own tests of a search. Their answers come from the reference search."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -43,13 +43,19 @@ TREES: list[tuple[str, int, int, Any]] = [
     ("end-of-a-round", 1, 2, [["win 2", [[9]]], ["lose 5", [[6]]], ["lose -3"]]),
 ]
 # Here `getScore` is the opposite of the evaluation function that the agent is given.
-SUPPLIED: list[tuple[str, int, int, Any]] = [
+EVALUATION_TREES: list[tuple[str, int, int, Any]] = [
     ("evaluation-at-the-depth-limit", 1, 1, [[1, 2], [8, 7], [4, 3]]),
     ("evaluation-of-a-win", 1, 2, ["win 1", "win 7"]),
     ("evaluation-of-a-loss", 1, 2, [["lose -6"], ["lose -2"]]),
 ]
 # Ghosts, depth, and how many actions a state may have.
-DRAWN = [(1, 2, (2, 3)), (1, 3, (1, 2, 3)), (2, 2, (1, 2, 3)), (3, 2, (1, 2)), (4, 2, (1, 1, 2))]
+RANDOM_TREES = [
+    (1, 2, (2, 3)),
+    (1, 3, (1, 2, 3)),
+    (2, 2, (1, 2, 3)),
+    (3, 2, (1, 2)),
+    (4, 2, (1, 1, 2)),
+]
 
 MAZE = """
 %%%%%%%%%%%%%
@@ -66,12 +72,12 @@ GAMES = [(1, 3, 12), (2, 2, 20), (3, 2, 10), (4, 1, 20)]
 
 def advice_cases(algorithm: Algorithm) -> tuple[Case, ...]:
     """Return the trees on which every right search agrees, whatever its tie rule."""
-    twins = (
+    pairs = (
         [_tree_case(title, tree, depth, algorithm, ties) for ties in TIES]
         for title, tree, depth in _trees()
         if not tree.supplied
     )
-    return tuple(one for one, other in twins if one == other)
+    return tuple(one for one, other in pairs if one == other)
 
 
 @cache  # every level of an assignment has the same ones
@@ -87,14 +93,15 @@ def search_cases(
 
 
 def _trees() -> Iterator[tuple[str, StateTree, int]]:
+    """Yield each tree's name, the tree, and the depth to search."""
     for title, ghosts, depth, shape in TREES:
         yield title, sketch(ghosts + 1, shape), depth
-    for title, ghosts, depth, shape in SUPPLIED:
+    for title, ghosts, depth, shape in EVALUATION_TREES:
         tree = sketch(ghosts + 1, shape)
         opposite = {name: -score for name, score in tree.scores.items()}
         yield title, replace(tree, scores=opposite, supplied=tree.scores), depth
     rng = random.Random(0)
-    for (ghosts, depth, widths), (letter, endings) in product(DRAWN, [("a", 0), ("b", 0.1)]):
+    for (ghosts, depth, widths), (letter, endings) in product(RANDOM_TREES, [("a", 0), ("b", 0.1)]):
         shape = random_shape(rng, (ghosts + 1) * depth, widths, range(-9, 10), endings)
         yield f"ghosts-{ghosts}-depth-{depth}{letter}", sketch(ghosts + 1, shape), depth
 
@@ -154,14 +161,14 @@ def _game_case(
     answers = []
 
     def choose(state: PacmanState) -> str:
-        answers.append(tuple(_fair_answers(state, depth, algorithm, course.ties)))
+        answers.append(tuple(_right_answers(state, depth, algorithm, course.ties)))
         return answers[-1][-1].actions[0]
 
     game = reference.play_out(case, course, choose, moves)
     return replace(case, moves=tuple(game.moves), answers=tuple(answers))
 
 
-def _fair_answers(
+def _right_answers(
     state: PacmanState, depth: int, algorithm: Algorithm, ties: Ties
 ) -> Iterator[Answer]:
     """Yield the best actions with `Stop` and without it, at the root and below it."""
@@ -171,6 +178,6 @@ def _fair_answers(
         states = reference.distinct_states(trace)
         if algorithm == "alphabeta":
             trace = reference.search_position(state, plies, "minimax", ties, at_root, below)
-        # Shares of one average, added in another order, differ in the last digits.
+        # Two equal averages can differ in the last digits, by the order of adding.
         best = [child.action for child in trace.children if trace.value - child.value < 1e-9]
         yield Answer(sorted(best, key=STOP.__eq__), states)

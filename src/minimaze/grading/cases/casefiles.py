@@ -1,4 +1,4 @@
-"""Reading one `.test` file, and its `.solution`, in the courses' three formats."""
+"""Read one `.test` file and its `.solution`, for each of the courses' three test classes."""
 
 import ast
 import json
@@ -47,7 +47,7 @@ GHOST_PARAMETERS = {
     "DirectionalGhost": ("index", "prob_attack", "prob_scaredFlee"),
 }
 MEASURES = ("score", "wins", "nonTimeout")
-# The keys of each class of test. Those that only describe a test may stand in any file.
+# The keys of each test class. COMMON_KEYS are allowed in any file.
 TEST_KEYS = {
     "graphgametreetest": "alg depth num_agents start_state initial_state win_states lose_states "
     "successors children nextStates evaluation",
@@ -55,7 +55,7 @@ TEST_KEYS = {
     "evalagenttest": "agentName agentArgs layoutName ghosts numGames maxTime randomSeed "
     + " ".join(f"{each}Minimum {each}Thresholds" for each in MEASURES),
 }
-ANY_FILES_KEYS = "visibility algorithm author comment description diagram name note title"
+COMMON_KEYS = "visibility algorithm author comment description diagram name note title"
 
 
 def read_case(fields: Fields, name: str, home: Path, rules: Rules = STANDARD_RULES) -> Case:
@@ -79,17 +79,18 @@ def read_case(fields: Fields, name: str, home: Path, rules: Rules = STANDARD_RUL
 
 
 def check_keys(fields: Fields, keys: str, home: Path) -> None:
-    """Raise an error for any other key, unless the course's own test classes quote it."""
+    """Raise an error for a key that is not in `keys`, unless the course's own code reads it."""
 
     def is_read_by_course(key: str) -> bool:
         files = (path for folder in _course_folders(home) for path in folder.glob("*[cC]lasses.py"))
         quoted = re.compile(f"['\"]{re.escape(key)}['\"]".encode())
         return any(quoted.search(path.read_bytes()) for path in files)
 
-    fields.check_keys(f"{keys} {ANY_FILES_KEYS}".split(), is_read_by_course)
+    fields.check_keys(f"{keys} {COMMON_KEYS}".split(), is_read_by_course)
 
 
-def solve_tree(case: TreeCase, test: Fields, solution: Fields) -> TreeCase:
+def with_tree_solution(case: TreeCase, test: Fields, solution: Fields) -> TreeCase:
+    """Return the test with the action and the states from its solution file."""
     tree = case.tree
     action, generated = solution.text("action"), frozenset(solution.text("generated").split())
     if action not in tree.moves(tree.start):
@@ -107,7 +108,7 @@ def solve_tree(case: TreeCase, test: Fields, solution: Fields) -> TreeCase:
 
 
 def trace_tree(case: TreeCase, test: Fields, algorithm: Algorithm, ties: Ties) -> Node:
-    """Return our search of a tree. A test that no right search can finish is broken."""
+    """Search a test's tree. Raise an error if no right search can finish it."""
     try:
         return reference.search_tree(case.tree, case.depth, algorithm, ties)
     except KeyError as state:
@@ -116,7 +117,7 @@ def trace_tree(case: TreeCase, test: Fields, algorithm: Algorithm, ties: Ties) -
         raise test.error("depth", str(error)) from None
 
 
-def solve_game(case: GameCase, solution: Fields) -> dict[Course, GameCase]:
+def with_game_solution(case: GameCase, solution: Fields) -> dict[Course, GameCase]:
     """Return the test with its answers, under each ghost order that reproduces its game."""
     rows = solution.rows("optimalActions")
     case = replace(case, answers=tuple(_answers(solution, *row) for row in rows))
@@ -149,6 +150,7 @@ def fitting_ties(case: Case) -> set[Ties]:
 
 
 def _reproduces(case: Case, ties: Ties, with_actions: bool = False) -> bool:
+    """Return whether our search, with this tie rule, gives the test's solution."""
     if isinstance(case, GameCase) and case.algorithm:
         for state, row in zip(reference.pacman_turns(case), case.answers, strict=True):
             plies = case.depth * state.num_agents
@@ -164,13 +166,14 @@ def _reproduces(case: Case, ties: Ties, with_actions: bool = False) -> bool:
             return False
         is_best = not with_actions or case.actions[0] in reference.tied_actions(trace)
         return is_best and reference.generated(trace) == case.generated
-    return True  # as far as we can tell
+    return True  # there is no search to compare
 
 
 def why_broken(case: Case, question: Question, ties: Ties | None) -> str:
-    """Return a sentence if no right search passes a course's test, and otherwise "".
+    """Return a message if no right search passes a course's test, or else an empty string.
 
-    A test that needs one tie rule is broken too if another of its question needs the folder's.
+    `ties` is the folder's tie rule. A test that needs the other rule is broken only if
+    another test of the same agent in its question needs the folder's rule.
     """
 
     def passes(test: Case, rule: Ties) -> bool:
@@ -244,7 +247,7 @@ def _play_case(fields: Fields, home: Path, rules: Rules, common: dict[str, Any])
     except UnknownNameError as error:
         raise fields.error("layoutName", str(error)) from None
     games, in_time = fields.whole("numGames", 1, MAX_GAMES), _scale(fields, "nonTimeout")
-    # Courses switch this point off by asking for more games than are played.
+    # Courses disable a threshold by setting it above the number of games.
     in_time = in_time._replace(thresholds=tuple(t for t in in_time.thresholds if t <= games))
     return PlayCase(
         agent=_class_name(fields, "agentName"),
@@ -297,10 +300,12 @@ def named_ghost(kind: str, home: Path) -> Ghost:
 
 
 def _course_folders(home: Path) -> list[Path]:
+    """Return the course's folder, and the folder to which adoption moved its engine."""
     return [home, home / read_edition(home).old_engine]
 
 
 def _ghost(call: ast.expr, index: int, folders: list[Path]) -> Ghost:
+    """Read one call, such as `RandomGhost(1)`. `_read_ghosts` reports any error."""
     if not isinstance(call, ast.Call):
         raise ValueError
     kind = ast.unparse(call.func).rpartition(".")[2]

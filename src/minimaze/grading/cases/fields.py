@@ -20,7 +20,7 @@ class BrokenTestError(MinimazeError):
 
 
 class WrongKeyError(BrokenTestError):
-    """A key would be ignored, so the test cannot be left to a course's own grader either."""
+    """A key is unknown. This stops the run even where a course's own grader could go on."""
 
 
 class Fields:
@@ -73,10 +73,11 @@ class Fields:
         return plain(key) in self._values
 
     def spelling(self, *keys: str) -> str:
-        """Return the key's name that the file uses, or else the first."""
+        """Return the first of these keys that the file has, or else the first of all."""
         return next((key for key in keys if key in self), keys[0])
 
     def raw(self, key: str) -> str:
+        """Return a value with its spaces and line breaks."""
         if key not in self:
             last = self.source.rstrip().count("\n") + 1
             raise self.error_at(last, f'the file ends with no {key}. Add {key}: "...".')
@@ -122,7 +123,7 @@ class Fields:
         return self.error_at(self.line(key), problem)
 
     def error_at(self, line: int, problem: str) -> BrokenTestError:
-        problem = re.sub(r"(\S{200})\S+", r"\1...", problem)  # it may quote an endless word
+        problem = re.sub(r"(\S{200})\S+", r"\1...", problem)  # it may quote a very long word
         return BrokenTestError(f"{self.path}, line {line}: {problem}")
 
 

@@ -34,6 +34,7 @@ ASK_FOR_COURSE = "Add --course wyoming or --course berkeley."
 
 
 def rules_note(ties: Ties | None, order: Course | None) -> str:
+    """Return two lines for the report: the tie rule and the ghost order."""
     rule = f"cut when {TIE_RULES[ties]}" if ties else "either passes"
     owner = next((f" ({c.name})" for c in COURSES.values() if c.ties == ties), "")
     draws = f"{', '.join(order.draw_order)} ({order.name})" if order else "not needed"
@@ -41,7 +42,7 @@ def rules_note(ties: Ties | None, order: Course | None) -> str:
 
 
 def entry(folder: Path, name: str) -> Path:
-    """Return the file of that name in a folder, in any letter case."""
+    """Return the path of a file in a folder, whatever the letter case of its name."""
     if (folder / name).exists():
         return folder / name
     return next((p for p in folder.glob("*") if p.name.lower() == name.lower()), folder / name)
@@ -51,11 +52,11 @@ def visibility(path: Path) -> str:
     """Return the visibility that a test states, or else its question's or its folder's CONFIG."""
     configs = (entry(path.parent.parent, "CONFIG"), entry(path.parent, "CONFIG"))
     files = [Fields(each) for each in (*configs, path) if each.exists()]
-    return _stated(files, "visibility", VISIBILITIES, VISIBLE)
+    return _last_value(files, "visibility", VISIBILITIES, VISIBLE)
 
 
 def is_all_hidden(question: Path) -> bool:
-    """Return whether students may see nothing of a question's folder."""
+    """Return whether every test in a question's folder is hidden."""
     files = list(question.glob(TEST_FILES)) or [entry(question, "CONFIG")]
     return all(visibility(path) != VISIBLE for path in files)
 
@@ -84,12 +85,12 @@ def visible_files(tests: Path, without: Collection[str] = ()) -> dict[str, bytes
     return {path.relative_to(tests).as_posix(): content for path, content in files.items()}
 
 
-def _stated(files: list[Fields], key: str, choices: Collection[str], usual: str) -> str:
+def _last_value(files: list[Fields], key: str, choices: Collection[str], default: str) -> str:
     """Return a key's value in the last of the files that has it."""
     for fields in files:
         if fields.text(key, ""):
-            usual = fields.choice(key, choices, usual)
-    return usual
+            default = fields.choice(key, choices, default)
+    return default
 
 
 class Folder:
@@ -105,9 +106,10 @@ class Folder:
             raise MinimazeError(f"there is no folder {path}. Check --test-directory.")
         self.path, self.has_grader = path, has_grader
         self.edition = edition or read_edition(path / "..")
-        # Each file is parsed, and each test solved, only once.
-        self._fields, self.read, self._fits = cache(Fields), cache(self._read), cache(self._solve)
-        self._folder_name = cache(lambda folder: folder.resolve().name)
+        # Each file is parsed, and each solution checked, only once.
+        self._fields, self.read = cache(Fields), cache(self._read)
+        self._solutions = cache(self._read_solution)
+        self._real_name = cache(lambda folder: folder.resolve().name)
 
     def suite(self, course: Course | None, question: str | None = None) -> Suite:
         """Return the questions in order, each after those that it depends on."""
@@ -117,7 +119,8 @@ class Folder:
 
     def with_dependencies(self, names: list[str]) -> list[str]:
         """Return these questions once each, after those that they depend on."""
-        return list(dict.fromkeys(each for name in names for each in self._with_needs(name, ())))
+        ordered = (each for name in names for each in self._dependency_order(name, ()))
+        return list(dict.fromkeys(ordered))
 
     def depends(self, question: str) -> tuple[str, ...]:
         return tuple(self._listed(self._config(question), "depends"))
@@ -131,7 +134,8 @@ class Folder:
         """Return a suite of one test, whose question has no points."""
         name = test.resolve().parent.name
         question = Question(name, 0, (), False, folder=name)
-        return self._suite(course, [self._with_cases(question, lambda: (self._solved(test),))])
+        question = self._with_cases(question, lambda: (self._with_solution(test),))
+        return self._suite(course, [question])
 
     def check_points(self, question: str) -> None:
         """Raise an error if the thresholds of a question's tests cannot add up to its points."""
@@ -148,11 +152,11 @@ class Folder:
 
     @property
     def all_names(self) -> list[str]:
-        return list(self._known.values())
+        return list(self._names.values())
 
     def names(self, questions: str | None) -> list[str]:
         """Return the questions that `-q` lists, or else those of the folder's `order`."""
-        known, config = self._known, entry(self.path, "CONFIG")
+        known, config = self._names, entry(self.path, "CONFIG")
         if not known:
             raise MinimazeError(f"{self.path} has no questions: folders such as q1, with a CONFIG.")
         if questions:
@@ -171,46 +175,47 @@ class Folder:
         return names
 
     def has(self, question: str) -> bool:
-        return question.strip().lower() in self._known
+        return question.strip().lower() in self._names
 
     def tests(self, question: str) -> list[Path]:
+        """Return a question's .test files, except those that are disabled."""
         paths = sorted((self.path / question).glob(TEST_FILES), key=lambda path: path.name)
         return [path for path in paths if self._fields(path).text("disabled", "").lower() != "true"]
 
     def _read(self, path: Path) -> tuple[Case, Fields]:
         """Return a test without its solution, and its file's fields."""
-        name = f"{self._folder_name(self.path)}/{self._folder_name(path.parent)}/{path.name}"
+        name = f"{self._real_name(self.path)}/{self._real_name(path.parent)}/{path.name}"
         fields, configs = self._fields(path), (entry(f, "CONFIG") for f in (self.path, path.parent))
         files = [*(self._fields(each) for each in configs if each.exists()), fields]
         case = casefiles.read_case(fields, name, self.path.absolute() / "..", self.edition.rules)
-        algorithm: Any = _stated(files, "algorithm", ALGORITHMS, "") or None
-        seen = _stated(files, "visibility", VISIBILITIES, VISIBLE)
+        algorithm: Any = _last_value(files, "algorithm", ALGORITHMS, "") or None
+        seen = _last_value(files, "visibility", VISIBILITIES, VISIBLE)
         return replace(case, visibility=seen, stated_algorithm=algorithm), fields
 
     @cached_property
     def ghost_order(self) -> Course | None:
         """Return the one order that reproduces the folder's games, if there is one."""
         if self.edition.course or self.edition.rules.draw_order is not None:
-            return COURSES.get(self.edition.course, WYOMING)  # the edition's own order outranks it
-        told = {next(iter(fits)) for fits in self._readable(GameCase) if len(fits) == 1}
-        return told.pop() if len(told) == 1 else None
+            return COURSES.get(self.edition.course, WYOMING)  # the edition decides
+        implied = {next(iter(fits)) for fits in self._tests_of(GameCase) if len(fits) == 1}
+        return implied.pop() if len(implied) == 1 else None
 
     @cached_property
     def ties(self) -> Ties | None:
         """Return the one rule that reproduces the alpha-beta solutions, if there is one."""
         for kind in (TreeCase, GameCase):  # trees are much quicker
-            cases = (next(iter(fits.values())) for fits in self._readable(kind, "alphabeta"))
+            cases = (next(iter(fits.values())) for fits in self._tests_of(kind, "alphabeta"))
             fitting = list(map(casefiles.fitting_ties, cases))
-            if told := [rules.pop() for rules in fitting if len(rules) == 1]:
-                rule: Ties = max(sorted(told), key=told.count)
+            if implied := [rules.pop() for rules in fitting if len(rules) == 1]:
+                rule: Ties = max(sorted(implied), key=implied.count)
                 return rule
         return None
 
     def _suite(self, course: Course | None, questions: list[Question]) -> Suite:
         ties, order = self.ties or (course.ties if course else None), self.ghost_order or course
-        plays = any(isinstance(case, PlayCase) for each in questions for case in each.cases)
+        has_games = any(isinstance(case, PlayCase) for each in questions for case in each.cases)
         own_order = self.edition.rules.draw_order is not None
-        if plays and not order:
+        if has_games and not order:
             raise MinimazeError(
                 f"the solutions in {self.path} do not tell in which order its ghosts draw their "
                 f"moves. {ASK_FOR_COURSE}"
@@ -225,7 +230,7 @@ class Folder:
         return Suite(tuple(questions), ties, order or WYOMING, tuple(notes), edition=self.edition)
 
     @cached_property
-    def _known(self) -> dict[str, str]:
+    def _names(self) -> dict[str, str]:
         """Return the question folders' names, by their lower case."""
         folders = sorted(path for path in self.path.glob("[!.]*") if path.is_dir())
         folders = [p for p in folders if entry(p, "CONFIG").exists() or any(p.glob("*.test"))]
@@ -235,20 +240,22 @@ class Folder:
         return self._fields(entry(self.path / question, "CONFIG"))
 
     def _listed(self, fields: Fields, key: str) -> list[str]:
+        """Return the question folders that a key such as `order` lists."""
         for name in (names := fields.text(key, "").split()):
-            if name.lower() not in self._known and not self.has_grader:  # that grader skips it
+            if name.lower() not in self._names and not self.has_grader:  # that grader skips it
                 raise fields.error(key, f"there is no question folder {self.path / name}.")
-        return [self._known[name.lower()] for name in names if name.lower() in self._known]
+        return [self._names[name.lower()] for name in names if name.lower() in self._names]
 
-    def _with_needs(self, name: str, path: tuple[str, ...]) -> Iterator[str]:
+    def _dependency_order(self, name: str, path: tuple[str, ...]) -> Iterator[str]:
         config = self._config(name)
         if name in path:
             raise config.error("depends", f"{name} depends on itself. Remove one depends.")
         for need in self._listed(config, "depends"):
-            yield from self._with_needs(need, (*path, name))
+            yield from self._dependency_order(need, (*path, name))
         yield name
 
     def question(self, name: str) -> Question:
+        """Read one question: its CONFIG, its tests and their solutions."""
         config = self._config(name)
         kind = config.text("class").lower()
 
@@ -261,7 +268,7 @@ class Folder:
                 )
             config.whole("max_points", 0, 1_000_000)
             casefiles.check_keys(config, "class max_points depends", self.path / "..")
-            return tuple(map(self._solved, self.tests(name)))
+            return tuple(map(self._with_solution, self.tests(name)))
 
         question = Question(
             name,
@@ -275,6 +282,7 @@ class Folder:
         return self._with_cases(question, read_cases)
 
     def _with_cases(self, question: Question, read: Callable[[], tuple[Case, ...]]) -> Question:
+        """Add a question's tests, or else the reason why the course's grader must mark it."""
         reason = self.edition.course_grader.get(question.name, "")
         if reason and not self.has_grader:
             raise MinimazeError(
@@ -286,41 +294,41 @@ class Folder:
         except MinimazeError as error:
             if not self.has_grader or isinstance(error, WrongKeyError):
                 raise
-            cases, reason = (), _why_unread(error, self.path)
+            cases, reason = (), _why_unreadable(error, self.path)
         if not reason:
             return replace(question, cases=cases)
         # That grader prints the results of all the tests, so one hidden test hides them all.
         seen = [question.visibility]
         for path in (self.path / question.name).glob(TEST_FILES):
             if re.search(b"(?i)visi|hid|secret|private|public|show", path.read_bytes()):
-                seen.append(visibility(path))  # the others need not be in a syntax that we read
+                seen.append(visibility(path))  # we may not be able to parse the other files
         trees = tuple(case for case in cases if isinstance(case, TreeCase))
         seen.sort(key=VISIBILITIES.index)
         return replace(question, cases=trees, visibility=seen[-1], course_grader=reason)
 
-    def _solved(self, path: Path) -> Case:
-        fits = self._fits(path)
+    def _with_solution(self, path: Path) -> Case:
+        fits = self._solutions(path)
         return fits.get(self.ghost_order or WYOMING) or next(iter(fits.values()))
 
-    def _solve(self, path: Path) -> Mapping[Course, Case]:
+    def _read_solution(self, path: Path) -> Mapping[Course, Case]:
         """Return the test with its solution, under each ghost order that it allows."""
         case, fields = self.read(path)
         if isinstance(case, GameCase):
-            return casefiles.solve_game(case, _solution(path))
+            return casefiles.with_game_solution(case, _solution(path))
         if isinstance(case, TreeCase):
-            case = casefiles.solve_tree(case, fields, _solution(path))
+            case = casefiles.with_tree_solution(case, fields, _solution(path))
         return dict.fromkeys(COURSES.values(), case)
 
-    def _readable(self, kind: type[Case], algorithm: str = "") -> Iterator[Mapping[Course, Case]]:
-        """Yield the solved tests of one kind. A broken one is reported with its own question."""
+    def _tests_of(self, kind: type[Case], algorithm: str = "") -> Iterator[Mapping[Course, Case]]:
+        """Yield the tests of one kind, with their solutions. Skip broken ones without an error."""
         for path in sorted(self.path.glob(f"*/{TEST_FILES}")):
             with suppress(MinimazeError):
                 case, _ = self.read(path)
                 if isinstance(case, kind) and algorithm in ("", case.algorithm):
-                    yield self._fits(path)
+                    yield self._solutions(path)
 
 
-def _why_unread(error: MinimazeError, tests: Path) -> str:
+def _why_unreadable(error: MinimazeError, tests: Path) -> str:
     if unknown := re.search(r"unknown class '(.*?)'", str(error)):
         return f"minimaze does not know its {unknown[1]}"
     problem = str(error).partition("\n")[0].replace(f"{tests}{os.sep}", "")

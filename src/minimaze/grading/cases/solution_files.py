@@ -19,7 +19,10 @@ MAX_STEPS = 2_000
 
 
 def write_solutions(folder: Folder, tests: list[Path], course: Course | None) -> list[Path]:
-    """Write every test's solution, or none. With no course, follow the folder's other solutions."""
+    """Write the solutions of these tests. After an error, none is written.
+
+    If `course` is None, follow the rules of the folder's other solutions.
+    """
     ties = course.ties if course else folder.ties
     order = course or folder.ghost_order
     if (folder.ties or ties, folder.ghost_order or order) != (ties, order):
@@ -31,17 +34,20 @@ def write_solutions(folder: Folder, tests: list[Path], course: Course | None) ->
         rules = [ties] if ties else TIES if case.algorithm == "alphabeta" else TIES[:1]
         orders = [order] if order else COURSES.values()
         solutions = (_solve(case, fields, t, o).items() for t in rules for o in orders)
-        forms = {format_fields({folder.edition.spell(k): v for k, v in each}) for each in solutions}
-        if len(forms) > 1:
+        versions = {
+            format_fields({folder.edition.spell(k): v for k, v in each}) for each in solutions
+        }
+        if len(versions) > 1:
             raise MinimazeError(f"the solution of {path} depends on the course. {ASK_FOR_COURSE}")
         heading = f"# The solution of {case.name}, from minimaze's search.\n"
-        texts[entry(path.parent, f"{path.stem}.solution")] = heading + forms.pop()
+        texts[entry(path.parent, f"{path.stem}.solution")] = heading + versions.pop()
     for path, text in texts.items():
         write_file(path, text)
     return list(texts)
 
 
 def _solve(case: Case, fields: Fields, ties: Ties, order: Course) -> Mapping[str, object]:
+    """Return the keys and values of a test's solution file."""
     if not isinstance(case, TreeCase | GameCase):
         return {}
     if not case.algorithm:

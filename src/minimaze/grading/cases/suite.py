@@ -44,7 +44,7 @@ class TreeCase(Case):
 
 
 class Answer(NamedTuple):
-    """What one right way to search gives in one position."""
+    """The best actions in one position, and the number of states that the search generates."""
 
     actions: list[str]
     states: int
@@ -52,10 +52,10 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class GameCase(Case):
-    """A search at each of Pacman's turns in a fixed game, whose `moves` are every agent's.
+    """A search at each of Pacman's turns in a fixed game. `moves` has all the agents' moves.
 
-    `answers` has a row for each turn, with an entry for each right way to search. With `one_way`,
-    as in the courses, the actions of all turns must come from the same column.
+    `answers` has a row for each turn, and a column for each right way to search (with `Stop` or
+    without). If `one_way` is true, as in the courses, all the actions must fit the same column.
     """
 
     maze: Maze
@@ -95,14 +95,14 @@ class PlayCase(Case):
     wins: Scale = field(default_factory=Scale)
     in_time: Scale = field(default_factory=Scale)
     note: str = ""
-    practice: bool = False  # it earns nothing, as a hidden case with another seed gives the mark
+    practice: bool = False  # no points: a hidden case with another seed gives the mark
 
 
 @dataclass(frozen=True, kw_only=True)
 class HandoutCase(PlayCase):
-    """Games that are marked by score bands. A crash or a time-out ends them, and earns nothing.
+    """Games that are marked by score bands. A crash or a time-out ends them with no points.
 
-    `table` pairs each lowest average score with its points, rising.
+    `table` has rows of (lowest average score, points), in rising order.
     """
 
     table: tuple[tuple[float, float], ...]
@@ -114,8 +114,8 @@ class HandoutCase(PlayCase):
 class Question:
     """A question's tests and points. `visibility` is the default for its tests.
 
-    If the course's own grader must mark it, `course_grader` says why. Its cases then serve
-    only to name a mistake.
+    If the course's own grader must mark it, `course_grader` says why. Its cases are then used
+    only to diagnose a mistake.
     """
 
     name: str
@@ -132,9 +132,9 @@ class Question:
 class Suite:
     """The questions to grade, and the rules that they follow.
 
-    `ties` is None where either rule passes. The ghosts draw in the order of `ghost_order`.
-    Where the course has a grader of its own, `course_files` are its files by their paths,
-    `course_commands` run it on each question, and it wants the work at `course_student_paths`.
+    `ties` is None if either tie rule passes. `ghost_order` is the course whose ghosts play.
+    The `course_` fields are for a course with its own grader: that grader's files by their paths,
+    the command that runs it on each question, and the paths where it expects the student's files.
     """
 
     questions: tuple[Question, ...]
