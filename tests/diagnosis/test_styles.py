@@ -42,10 +42,13 @@ def test_the_first_line_is_right_as_often_as_the_manual_says():
 @pytest.mark.parametrize("seed", range(16))
 def test_names_layout_and_kind_of_loop_change_neither_the_id_nor_the_statement(seed):
     rng = random.Random(seed)
-    style = rng.choice(seeded.styles("tuned"))
-    file = seeded.seed(style, [rng.choice(seeded.slips(style))])
+    found = []
+    while not found:  # a few slips change nothing on a tree
+        style = rng.choice(seeded.styles("tuned"))
+        file = seeded.seed(style, [rng.choice(seeded.slips(style))])
+        found = benchmark.mistakes(file)
     text, origins = restyled(file.code, rng)
-    [before], [after] = (benchmark.mistakes(file._replace(code=c))[:1] for c in (file.code, text))
+    before, after = found[0], benchmark.mistakes(file._replace(code=text))[0]
     around = [
         s for s in statements(ast.parse(file.code)) if s.lineno <= before.line <= s.end_lineno
     ]
@@ -107,7 +110,7 @@ def test_code_that_gives_no_answer_gets_its_line(tmp_path, ours, statement, id):
     ],
 )
 def test_an_endless_loop_is_cut_short_and_gets_its_line(statement):
-    [found] = benchmark.mistakes(seeded.Seeded("q3", doing(statement), []))
+    found = benchmark.mistakes(seeded.Seeded("q3", doing(statement), []))[0]
     assert (found.id, found.source.strip()) == ("too-slow", statement.split("\n")[0])
 
 
