@@ -1,7 +1,7 @@
-"""Grading in stages, so that no text that a student reads comes from a run with hidden tests.
+"""Grade in stages, so that nothing a student reads comes from a run with hidden tests.
 
-The visible tests run first, alone. A question with more tests then runs again, with those that
-students see next. So no print, error or diagnosis of one stage can reveal a later stage's tests.
+The visible tests run first, alone. A question with hidden tests then runs again, once for each
+visibility. So no print, error or diagnosis of one stage can reveal a later stage's tests.
 """
 
 import re
@@ -36,7 +36,7 @@ class Stages(Listener):
         self._stage = VISIBLE
         self._marked_at: dict[str, str] = {}
         for question in suite.questions:
-            own = [self._rounded(each) for each in _visibilities(question)]
+            own = [self._first_stage(each) for each in _visibilities(question)]
             inherited = [self._marked_at.get(name, VISIBLE) for name in question.depends]
             self._marked_at[question.name.lower()] = max(own + inherited, key=VISIBILITIES.index)
 
@@ -49,7 +49,7 @@ class Stages(Listener):
         self.suite, started = suite, time.monotonic()
         for visibility in self.visibilities:
             self._stage = visibility
-            if (part := self._part()).questions:
+            if (part := self._suite_of_stage()).questions:
                 spent = (time.monotonic() - started) / 60 / USABLE
                 grade(path, part, replace(limits, minutes=limits.minutes - spent), *listeners, self)
         return self.report(path.name)
@@ -90,14 +90,14 @@ class Stages(Listener):
                 notes=[note if whole.has_mark else HIDDEN_COUNT, *shown.notes],
             )
 
-    def _part(self) -> Suite:
+    def _suite_of_stage(self) -> Suite:
         """Return the questions that gain a test, or get their points, at this stage."""
         done = self.report("").questions
-        complete = {q.name.lower() for q in done if q.points >= q.max_points and self._is_past(q)}
+        complete = {q.name.lower() for q in done if self._has_full_points(q)}
         questions = []
         for question in self.suite.questions:
             is_last = self.marked_at(question.name) == self._stage
-            if is_last or self._stage in map(self._rounded, _visibilities(question)):
+            if is_last or self._stage in map(self._first_stage, _visibilities(question)):
                 cases = tuple(filter(self._runs, question.cases))
                 depends = tuple(
                     name
@@ -141,13 +141,14 @@ class Stages(Listener):
         is_practice = isinstance(case, PlayCase) and case.practice
         return self._stage == VISIBLE if is_practice else self._shows(case.visibility)
 
-    def _is_past(self, result: QuestionResult) -> bool:
-        return self.marked_at(result.name) in self.results[result.name]
+    def _has_full_points(self, result: QuestionResult) -> bool:
+        is_marked = self.marked_at(result.name) in self.results[result.name]
+        return is_marked and result.points >= result.max_points
 
     def _shows(self, visibility: str) -> bool:
         return VISIBILITIES.index(visibility) <= VISIBILITIES.index(self._stage)
 
-    def _rounded(self, visibility: str) -> str:
+    def _first_stage(self, visibility: str) -> str:
         """Return the first of our stages that shows tests of this visibility."""
         later = VISIBILITIES[VISIBILITIES.index(visibility) :]
         return next(each for each in self.visibilities if each in later)

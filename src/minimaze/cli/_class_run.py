@@ -31,19 +31,19 @@ def add_class_flags(parser: argparse.ArgumentParser) -> None:
     flag("-o", "--output", type=Path, metavar="FOLDER", help="where a class's results go (grades)")
     flag("--roster", type=Path, metavar="SHEET",
          help="the sheet that your platform exported, to fill in as upload.csv")
-    flag("--column", metavar="NAME", help="its column for the marks, if it has several")
-    flag("--id-column", metavar="NAME", help="its column of students' ids, if that is not found")
+    flag("--column", metavar="NAME", help="the sheet's column for the marks, if it has several")
+    flag("--id-column", metavar="NAME", help="the sheet's column of ids, if it is not found")
     flag("--scale", action="store_true", help="scale the marks to that sheet's maximum")
     flag("--late", type=_percents, metavar="PERCENT",
-         help="the share lost for each day late: 10; or in all, day by day: 10,25,100")
+         help="the percentage lost per day late (10), or in all after each day (10,25,100)")
     flag("--due", metavar="TIME",
          help="when the work was due, as '2026-10-01 23:59 America/Denver'")
     flag("--extensions", type=Path, metavar="FILE.csv",
          help="students with a later `due` or more `days`")
     flag("--regrade", action="append", metavar="STUDENT",
-         help="grade this student again, by name or id, and take no other changed hand-in")
+         help="grade this student again (a name or id), and ignore others' changed files")
     flag("--run-as", metavar="USER",
-         help="as root, run a class's or Gradescope's code as this user")
+         help="if you are root, run the students' code as this user")
     # fmt: on
     add_long_run_flags(parser)
 
@@ -89,21 +89,21 @@ def grade_class(options: GradeOptions, flags: argparse.Namespace) -> None:
         )
     elif flags.journal:
         notice(f"A class needs no journal: its results are saved in {run.output} as they come.")
-    book, written = class_run.run_class(run)
-    if book.matches is None:
+    outputs, written = class_run.run_class(run)
+    if outputs.matches is None:
         notice(similarity.MISSING)
     if flags.json:
-        json.dump(book.as_json(), sys.stdout, indent=1)
+        json.dump(outputs.as_json(), sys.stdout, indent=1)
         print()
     else:
-        print(*book.summary(), sep="\n")
+        print(*outputs.summary(), sep="\n")
         print(f"Wrote {listed(written, 'and')} in {run.output}")
 
 
 def _percents(text: str) -> tuple[float, ...]:
     percents = tuple(decimal(0, 100)(each.strip().removesuffix("%")) for each in text.split(","))
     if list(percents) != sorted(percents):
-        raise argparse.ArgumentTypeError(f"needs shares that rise day by day, not {text!r}")
+        raise argparse.ArgumentTypeError(f"needs percentages that rise day by day, not {text!r}")
     return percents
 
 

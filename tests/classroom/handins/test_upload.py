@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minimaze.classroom.handins.roster import read_roster
-from minimaze.classroom.marks.returns import Feedback, feedback_zip
+from minimaze.classroom.marks.feedback import Feedback, feedback_zip
 from minimaze.classroom.marks.upload import Mark, mark_column
 from minimaze.errors import MinimazeError
 

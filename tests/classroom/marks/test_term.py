@@ -91,7 +91,7 @@ def test_a_canvas_class_goes_back_and_one_student_is_graded_again(grade):
     assert BO in grade(*flags, "--regrade", "Sample Bob", status=2).err
     said = grade(*flags, "--regrade", "Bo Sample")
     assert "Grading 1 hand-in." in said.err
-    assert f"{BO}: 0 to 2.7; the hand-in changed (q1 0 to 3)" in said.out
+    assert f"{BO}: 0 to 2.7; the hand-in changed (q1 from 0 to 3)" in said.out
     assert [row["total"] for row in gradebook().values()] == ["", "2.5", "2.7", "0"]
     sheet = SHEET.format(3).replace("11,A,", "11,A,2.5").replace("12,B,", "12,B,2.7")
     assert Path("grades/upload.csv").read_text() == sheet
@@ -137,21 +137,21 @@ def test_only_what_changed_is_graded_and_by_one_rubric(quickly):
     folders.edit(PLAY, '"500 9000"', '"500"')
     folders.edit(Path("test_cases/q2/CONFIG"), '"4"', '"3"')
     Path("sheet.csv").write_text(SHEET.format(7))
-    assert "q2 is not graded on today's" in quickly(*WITH_ROSTER, "-q", "q1").out
+    assert "q2 is out of date" in quickly(*WITH_ROSTER, "-q", "q1").out
     assert (quickly.graded, totals()) == ([], {ADA: 5, BO: 0})
 
     hand_in(BO_AGAIN, instead=True)
     Path("sheet.csv").write_text(SHEET.format(6))
     said = quickly(*WITH_ROSTER, "--regrade", "12", "--late", "50").out
     assert (sorted(quickly.graded), totals()) == (["q1", "q2", "q2"], {ADA: 4, BO: 2})
-    assert "the tests, points or limits changed (q2 2 to 1)" in said
-    assert "the late penalty changed (0% to 50%)" in said
+    assert "the tests, points or limits changed (q2 from 2 to 1)" in said
+    assert "the late penalty changed (from 0% to 50%)" in said
 
 
 def test_a_hand_in_that_the_download_lacks_stays_until_its_row_is_deleted(quickly):
     quickly(*WITH_ROSTER)
     hand_in(BO_AGAIN, instead=True)
-    assert f"{ADA}: The download has no hand-in now" in quickly(*WITH_ROSTER).out
+    assert f"{ADA}: This download lacks the hand-in" in quickly(*WITH_ROSTER).out
     assert totals() == {ADA: 5, BO: 5}
     save_gradebook({BO: gradebook()[BO]})
     quickly(*WITH_ROSTER)
@@ -180,7 +180,7 @@ def test_a_correction_asks_when_the_mark_beneath_it_changes(quickly):
     quickly(*WITH_ROSTER)
     type_in(CY, total="0")
     hand_in(BO_AGAIN)
-    question = "You typed 1 for q1, and the mark beneath went from 0 to 3"
+    question = "You typed 1 for q1, and the mark that it replaces went from 0 to 3"
     for _ in range(2):
         quickly(*WITH_ROSTER)
         assert totals() == {ADA: 7, BO: 3, CY: 0}
@@ -379,7 +379,7 @@ def test_a_workbook_and_another_column_are_asked_about_and_a_lost_record_is_name
     Path("grades/record.json").unlink()
     assert "record.json beside it is missing" in quickly(*WITH_ROSTER, status=2).err
     Path("grades/results.json").unlink()
-    assert "came without its record.json" in quickly(*WITH_ROSTER, status=2).err
+    assert "had no record.json, so it was not read" in quickly(*WITH_ROSTER).out
 
 
 def test_two_levels_and_a_question_marked_by_hand(quickly):
@@ -402,6 +402,8 @@ def test_two_levels_and_a_question_marked_by_hand(quickly):
     ]
     upload = read_sheet("grades/upload.csv", "Student")
     assert [upload[name]["HW 2 (501)"] for name in (ADA, BO, CY)] == ["7", "3.5", "5"]
+    assert "Total&nbsp;/7 or 14" in index()
+    assert "Uploaded as 3.5/7" in index()
 
 
 def test_a_file_that_was_passed_over_and_earns_more_leaves_no_mark_until_one_is_picked(quickly):
@@ -412,7 +414,7 @@ def test_a_file_that_was_passed_over_and_earns_more_leaves_no_mark_until_one_is_
     assert totals() == {ADA: 5}
     assert f"grade: {better}" in index()
     Path("grades/answers.txt").write_text(f"grade: {better}")
-    assert "your answer (q1 no mark to 3" in quickly(*WITH_ROSTER).out
+    assert "your answer (q1 from no mark to 3" in quickly(*WITH_ROSTER).out
     assert totals() == {ADA: 5, BO: 5}
 
 
@@ -429,6 +431,18 @@ def test_the_last_release_s_results_open_with_their_corrections(quickly):
     moved = json.loads(quickly(*flags, "--json").out)["moved"]
     assert [(each["student"], each["before"], each["after"]) for each in moved] == [(ADA, 3, 2.5)]
     assert totals() == {ADA: 2.5, BO: 2.7}
+
+
+def test_new_work_with_moodle_s_old_sheet_is_asked_about(quickly):
+    name = "Bo Sample_12_assignsubmission_file_multiAgents.py"
+    flags = *WITH_ROSTER, "--scale", "--late", "20", "--due", "2026-10-01 23:59"
+    Path("sheet.csv").write_text(MOODLE)
+    for code, is_asked in (WRONG, False), (RIGHT, True), (RIGHT, True):
+        hand_in({name: code}, instead=True)
+        assert ("Download the sheet again" in quickly(*flags).out) == is_asked
+    Path("sheet.csv").write_text(MOODLE.replace("Thursday, 1", "Friday, 2"))
+    assert "open question" not in quickly(*flags).out
+    assert gradebook()["Bo Sample"]["total"] == "4"
 
 
 def test_a_moodle_class_with_an_extension(grade):
@@ -499,7 +513,7 @@ def test_our_failure_is_tried_again_and_then_gives_no_mark(quickly, monkeypatch,
     usual, tries = runs.grade_job, []
     with monkeypatch.context() as patch:
         patch.setattr(runs, "grade_job", failing)
-        assert f"{ADA}: q1 has no mark: our failure" in quickly(*WITH_ROSTER).out
+        assert f"{ADA}: q1 has no mark: minimaze failed" in quickly(*WITH_ROSTER).out
     assert totals() == {BO: 0}
     quickly(*WITH_ROSTER, "--resume")
     assert totals() == {ADA: 5, BO: 0}

@@ -1,4 +1,4 @@
-"""One run of `grade --class`: from the download and the gradebook to new outputs."""
+"""Run `grade --class`: read the download and the gradebook, grade, and write the results."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from minimaze.classroom.marks.gradebook import (
     read_corrections,
     use_own_columns_as_marks,
 )
-from minimaze.classroom.marks.late import LatePolicy, late_policy
+from minimaze.classroom.marks.late import Extension, LatePolicy, late_policy
 from minimaze.classroom.marks.outputs import OUTPUTS, OUTPUTS_WITH_ROSTER, Outputs
 from minimaze.classroom.marks.record import (
     RECORD_FILE,
@@ -42,7 +42,7 @@ from minimaze.grading.student_file import Expected
 
 @dataclass(frozen=True)
 class ClassRun:
-    """The flags of `grade --class`, under their own names."""
+    """The flags of `grade --class`."""
 
     options: GradeOptions
     assignment: Assignment
@@ -111,7 +111,7 @@ def run_class(run: ClassRun) -> tuple[Outputs, list[str]]:
     grader = runs.Grader(rubrics, store, run.workers, run.scheduler)
     grader.grade(entries, chosen, [each for each in entries if each.student.key in again])
     for entry in entries:
-        _settle(record, entry, policy)
+        _review_hand_in(record, entry, policy)
     matches = _close_matches(run, entries, store, wanted)
 
     if file_digest(run.output / GRADEBOOK) != record.gradebook_read:  # saved in the meantime
@@ -128,7 +128,7 @@ def run_class(run: ClassRun) -> tuple[Outputs, list[str]]:
 def _compare_flags(
     run: ClassRun, record: Record, column: MarkColumn | None, leaves_questions: bool
 ) -> list[OpenQuestion]:
-    """Refuse a narrow run that forgets a flag, which would change everybody's marks."""
+    """Refuse -q or --regrade without an earlier run's flag, and ask about a changed column."""
     earlier, options = record.flags, run.options
     record.flags = {
         "--late": ",".join(f"{percent:g}" for percent in run.late),
@@ -161,10 +161,11 @@ def _ask_about_unread_gradebooks(folder: Path, record: Record) -> Iterator[OpenQ
             text = f"{path.name} is not read. Save corrections in {GRADEBOOK}, and move it away."
             yield OpenQuestion(Topic.FILE, "", text)
         elif not record.rows:
-            raise MinimazeError(
-                f"{path} came without its {RECORD_FILE}, so its corrections cannot be read. "
-                "Copy the whole results folder, or move that file away."
+            text = (
+                f"The {GRADEBOOK} that was here had no {RECORD_FILE}, so it was not read, and is "
+                "now in the newest earlier folder. Type its corrections into the new one."
             )
+            yield OpenQuestion(Topic.FILE, "", text)
 
 
 def _choose_questions(run: ClassRun, record: Record) -> tuple[list[str], dict[str, runs.Rubric]]:
@@ -224,11 +225,11 @@ def _scaled_to(run: ClassRun, record: Record, column: MarkColumn | None) -> floa
 
 
 def _check_not_open(folder: Path) -> None:
-    """Show now, and not after the grading, what would stop the results from being written."""
+    """Check, before the grading, that the results can be written."""
     for path in (folder / name for name in OUTPUTS + OUTPUTS_WITH_ROSTER):
         try:
             if path.is_file():
-                path.open("r+b").close()  # Excel keeps others from writing a file that it has open
+                path.open("r+b").close()  # this fails while Excel has the file open
         except OSError as error:
             problem = f"cannot replace {path}: {error.strerror}."
             raise MinimazeError(f"{problem} Close it, if it is open, or give -o.") from None
@@ -251,8 +252,8 @@ def _time(entry: Entry) -> datetime | None:
     return datetime.fromisoformat(time) if time else None
 
 
-def _settle(record: Record, entry: Entry, policy: LatePolicy | None) -> None:
-    """Work out a student's lateness, and the questions that may withhold their mark."""
+def _review_hand_in(record: Record, entry: Entry, policy: LatePolicy | None) -> None:
+    """Set a student's late penalty, and the open questions about their hand-in."""
     entry.questions, entry.days_late, entry.late_percent = [], 0, 0
     if not (hand_in := entry.hand_in):
         return
@@ -277,8 +278,24 @@ def _settle(record: Record, entry: Entry, policy: LatePolicy | None) -> None:
         asked.append(hand_in.doubts.question(points, sum(maxima[n] for n in marked), key))
     if policy:
         entry.days_late, entry.late_percent, question = policy.lateness(entry.student, _time(entry))
-        asked.append(question)
+        asked += [question, _ask_if_roster_is_old(entry, policy)]
     entry.questions = list(filter(None, asked))
+
+
+def _ask_if_roster_is_old(entry: Entry, policy: LatePolicy) -> OpenQuestion | None:
+    """Ask about new work that counts as on time because Moodle's sheet still has the old time."""
+    key, digests = entry.student.key, [work.digest for work in entry.candidates]
+    time = policy.in_roster.get(key, Extension()).handed_in
+    if not (time and digests) or policy.extensions.get(key, Extension()).handed_in:
+        return None
+    first_seen = entry.work_by_time.setdefault(time.isoformat(), digests)
+    if entry.days_late or {*first_seen} & {*digests}:
+        return None
+    text = (
+        "The hand-in has changed, but its time in the sheet has not, so it counts as on time. "
+        "Download the sheet again, or give a `handed in` time in --extensions."
+    )
+    return OpenQuestion(Topic.TIME, key, text)
 
 
 def _close_matches(

@@ -1,15 +1,25 @@
-"""What one student reads: their marks as they are uploaded, and what the visible tests showed."""
+"""Write what each student reads: their marks, and what the visible tests showed."""
 
+import io
 import json
-from collections.abc import Iterator, Sequence
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from minimaze.classroom.marks.record import TOTAL, Details, Entry, Record, Store, total_of
 from minimaze.classroom.marks.review import number
 from minimaze.common.templating import render
 from minimaze.common.words import counted
 from minimaze.grading import pages
+
+
+class Feedback(NamedTuple):
+    """One student's report, as a web page and as plain text."""
+
+    page: str
+    text: str
 
 
 @dataclass
@@ -38,12 +48,13 @@ class StudentFeedback:
         return round(self.total * self.out_of / self.maxima[TOTAL], 2)
 
     def points(self, name: str) -> str:
+        """Return a column's mark as text, such as "3/5"."""
         if self.marks[name] is None:
             return "no mark yet" if self.total is None else "no separate mark"
         return f"{number(self.marks[name])}/{number(self.maxima[name])}"
 
     def notes(self) -> Iterator[str]:
-        """Yield what explains the total."""
+        """Yield the sentences that explain the total."""
         entry, beneath = self.entry, self.entry.beneath(self.record.columns)
         if self.total is None:
             yield "You have no mark yet: your instructor still has to look at your work."
@@ -77,7 +88,7 @@ class StudentFeedback:
         parts = [f"{name}: {self.points(name)}. {lines.get(name, '')}" for name in self.questions]
         return " ".join(" ".join([*parts, *self.notes()]).split())
 
-    def page_and_text(self, store: Store, test_notes: Sequence[str]) -> tuple[str, str]:
+    def report(self, store: Store, test_notes: Sequence[str]) -> Feedback:
         """Return the whole feedback as a web page, and as plain text."""
         details = dict.fromkeys(self.questions, Details())
         for name, result in self.results.items():
@@ -89,10 +100,38 @@ class StudentFeedback:
         lines = [name, f"Total: {self.points(TOTAL)}", *self.notes()]
         for each in self.questions:
             lines += ["", f"Question {each}: {self.points(each)}", details[each].text]
-        return page, "\n".join(lines) + "\n"
+        return Feedback(page, "\n".join(lines) + "\n")
 
 
 @cache
 def _shared(name: str) -> str:
-    """Return the style or script that the grader's own report has."""
+    """Return the style sheet or script that this page shares with `grade --report`."""
     return pages.render(name)
+
+
+def feedback_zip(feedback: Iterable[tuple[str, Feedback]]) -> bytes:
+    """Return the zip for Canvas or Moodle, with each report under its `feedback_name`."""
+    return _zip((name, _content(name, each)) for name, each in feedback)
+
+
+def _content(name: str, feedback: Feedback) -> bytes:
+    """Return feedback that suits its file name. Canvas shows it under the hand-in's own name."""
+    if name.lower().endswith((".html", ".htm")):
+        return feedback.page.encode()
+    if name.lower().endswith(".zip"):
+        return _zip([("feedback.html", feedback.page.encode())])
+    lines = [
+        "The autograder's feedback. This is not your own file.",
+        "",
+        *feedback.text.splitlines(),
+    ]
+    start = "# " if name.lower().endswith(".py") else ""
+    return "".join(f"{start}{line}".rstrip() + "\n" for line in lines).encode()
+
+
+def _zip(files: Iterable[tuple[str, bytes]]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files:  # with no date, the same marks give the same zip
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

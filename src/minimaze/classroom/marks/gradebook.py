@@ -163,8 +163,9 @@ def _check_read_only(written: WrittenRow, cells: dict[str, str]) -> None:
         if title in _USE_INSTEAD:
             number = float(ours or 0)
             is_same = (_number(title, found, number) or 0) == number
-        else:  # a spreadsheet may spoil other letters than ASCII's, so those cannot be compared
-            is_same = not (found and ours.isascii()) or _as_shown(found) == _as_shown(ours)
+        else:  # a spreadsheet may change text that is not plain ASCII, so that is not compared
+            is_plain = ours.isascii() and ours.isprintable()
+            is_same = not (found and is_plain) or _as_shown(found) == _as_shown(ours)
         if not is_same:
             advice = _USE_INSTEAD.get(title, "Write under `reason`, or in a column of your own")
             undo = f"put back {ours or 0}" if title in _USE_INSTEAD else "empty this cell"

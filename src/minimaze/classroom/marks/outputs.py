@@ -1,4 +1,4 @@
-"""The files of a results folder, which are all made from the record in one step."""
+"""Write all the files of a results folder from the record, in one step."""
 
 import json
 from collections import Counter
@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 
 from minimaze.classroom.handins.questions import ANSWERS_FILE
 from minimaze.classroom.handins.students import named
-from minimaze.classroom.marks.feedback import StudentFeedback
+from minimaze.classroom.marks.feedback import Feedback, StudentFeedback, feedback_zip
 from minimaze.classroom.marks.gradebook import GRADEBOOK, file_digest, write_gradebook
 from minimaze.classroom.marks.record import CLASS_FORMAT, RECORD_FILE, TOTAL, Record, Store
-from minimaze.classroom.marks.returns import Feedback, feedback_zip
-from minimaze.classroom.marks.review import Ask, Move, number
+from minimaze.classroom.marks.review import ClassQuestion, Move, number
 from minimaze.classroom.marks.runs import Rubric, instructors_notes
 from minimaze.classroom.marks.similarity import MISSING, CloseMatch
 from minimaze.classroom.marks.upload import Mark, MarkColumn
@@ -32,6 +31,8 @@ MOST_MISTAKES = 5
 
 
 class Place(NamedTuple):
+    """One row of the leaderboard."""
+
     question: str
     rank: int
     student: str
@@ -39,6 +40,8 @@ class Place(NamedTuple):
 
 
 class Mistake(NamedTuple):
+    """A diagnosis or a piece of advice, with the number of students who got it."""
+
     id: str
     students: int
     mistake: str
@@ -46,11 +49,11 @@ class Mistake(NamedTuple):
 
 @dataclass
 class Outputs:
-    """`matches` is None if similarity was not checked. `notices` concern the whole class."""
+    """A run's results. `matches` is None if similarity was not checked."""
 
     record: Record
     rubrics: Mapping[str, Rubric]
-    questions: list[Ask]
+    questions: list[ClassQuestion]
     moves: list[Move]
     matches: list[CloseMatch] | None
     out_of: float | None = None
@@ -87,18 +90,17 @@ class Outputs:
     def _write_pages(
         self, draft: Path, store: Store, to_return: set[str]
     ) -> Iterator[tuple[str, Feedback]]:
-        """Write each page, and yield those to return, one at a time so that they take no memory."""
+        """Write each page, and yield those for the zip one at a time, to save memory."""
         (draft / "feedback").mkdir()
         for each in self.with_pages:
-            name, rubric = (
-                each.entry.student.feedback_name,
-                self.rubrics.get(each.entry.level or ""),
-            )
-            page, text = each.page_and_text(store, rubric.suite.notes if rubric else ())
-            (draft / each.entry.page).write_bytes(page.encode())
-            if name in to_return:
+            report = each.report(store, self._test_notes(each))
+            (draft / each.entry.page).write_bytes(report.page.encode())
+            if (name := each.entry.student.feedback_name) in to_return:
                 to_return.remove(name)
-                yield name, Feedback(page, text)
+                yield name, report
+
+    def _test_notes(self, each: StudentFeedback) -> tuple[str, ...]:
+        return () if each.entry.level is None else self.rubrics[each.entry.level].suite.notes
 
     def _to_return(self) -> set[str]:
         """Return the names in the zip. A group has one file, so its members' marks must agree."""
@@ -164,7 +166,7 @@ class Outputs:
         return [entry.student.name for entry in self.record.entries.values() if entry.days_late]
 
     def _cells(self, each: StudentFeedback) -> dict[str, object]:
-        """Return the gradebook's cells that only inform."""
+        """Return a student's cells in the gradebook that are only for reading."""
         entry, hand_in = each.entry, each.entry.hand_in
         cells: dict[str, object] = {
             "maximum": each.maxima[TOTAL],
@@ -179,6 +181,11 @@ class Outputs:
             cells |= {"days_late": entry.days_late, "late_penalty": lost}
         return cells | ({"remarks": " ".join(hand_in.notes)} if hand_in and hand_in.notes else {})
 
+    def maxima_text(self, column: str) -> str:
+        """Return a column's maximum, as "20 or 26" if the levels differ."""
+        maxima = {self.record.maxima(level)[column] for level in self.rubrics}
+        return " or ".join(map(number, sorted(maxima)))
+
     def _index(self, cells: dict[str, dict[str, object]]) -> str:
         notes = instructors_notes(self.rubrics)
         notes += [r.confinement for s in self.students.values() for r in s.entry.results.values()]
@@ -186,7 +193,7 @@ class Outputs:
             __package__,
             "class.html",
             title="The class's results",
-            book=self,
+            outputs=self,
             cells=cells,
             notes=list(filter(None, dict.fromkeys(notes))),
             pairs={frozenset(m[:2]): m for m in reversed(self.matches or [])}.values(),
@@ -237,11 +244,7 @@ class Outputs:
         }
 
     def _student_json(self, each: StudentFeedback) -> dict[str, Any]:
-        entry, student, rubric = (
-            each.entry,
-            each.entry.student,
-            self.rubrics.get(each.entry.level or ""),
-        )
+        entry, student = each.entry, each.entry.student
         questions = []
         for name in each.questions:
             summary = each.results[name].summary if name in each.results else {}
@@ -275,20 +278,20 @@ class Outputs:
             "points": each.before_penalty,
             "max_points": each.maxima[TOTAL],
             "diagnoses": list(_findings(each, "diagnoses")),
-            "notes": list(rubric.suite.notes) if rubric else [],
+            "notes": list(self._test_notes(each)),
             "questions": questions,
         }
 
 
 def _findings(each: StudentFeedback, kind: str) -> dict[str, dict[str, Any]]:
-    """Return a student's `diagnoses` or `advice` by id. Work not yet begun comes last."""
+    """Return a student's `diagnoses` or `advice` by id, with "stub" last."""
     found = [item for result in each.results.values() for item in result.summary.get(kind, ())]
     found.sort(key=lambda item: item["id"] == "stub")
     return {item["id"] or results.UNNAMED: item for item in found}
 
 
 def _problem(each: StudentFeedback) -> str:
-    """Return why there is no mark, or why points were lost by something other than logic."""
+    """Return why there is no mark, or why the code could not be run, or else ""."""
     entry = each.entry
     if not entry.hand_in:
         return "No hand-in."

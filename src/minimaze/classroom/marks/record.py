@@ -19,7 +19,7 @@ FORMAT = Format("record", 1)
 CLASS_FORMAT = Format("class", 1)
 RECORD_FILE = "record.json"
 MAX_BYTES = 500_000_000
-TOTAL = "total"  # stands beside the questions' names, wherever marks are kept by column
+TOTAL = "total"  # the key of the total, beside the questions' names
 _RESTORE = f"Copy {RECORD_FILE} and gradebook.csv back from the newest earlier folder."
 
 Marks = dict[str, float | None]  # by column; None where there is no mark
@@ -39,8 +39,8 @@ class Column:
 class Result:
     """What one question's tests gave for one piece of work.
 
-    `work` and `rubric` are digests of what was graded, and by what. `summary` and `problem` are
-    for the instructor. The student reads `line`, and the `details` of that name in the store.
+    `work` is the digest of the files, and `rubric` that of the tests. `summary` and `problem` are
+    for the instructor. The student reads `line`, and the file `details` in the store.
     """
 
     work: str
@@ -63,7 +63,7 @@ class Details(NamedTuple):
 
 @dataclass
 class Candidate:
-    """A file that could be a student's work. With its helpers, it is `digest` in the store."""
+    """A file that could be a student's work. The store has it and its helpers as `digest`."""
 
     name: str
     main: str
@@ -122,6 +122,7 @@ class Entry:
     questions: list[OpenQuestion] = field(default_factory=list)
     days_late: int = 0
     late_percent: float = 0
+    work_by_time: dict[str, list[str]] = field(default_factory=dict)  # by the time in the roster
     corrections: dict[str, Correction] = field(default_factory=dict)
     reason: str = ""
     own_cells: dict[str, str] = field(default_factory=dict)
@@ -188,7 +189,7 @@ class WrittenRow:
 
 @dataclass
 class Record:
-    """`rows` only grows, so a gradebook that stayed open during a later run is still read right.
+    """A class's marks. `rows` only grows, so that an older copy of the gradebook can be read.
 
     The gradebook that the last run replaced is in the folder `backup`. It had the digest
     `gradebook_read` when that run read it.
@@ -232,7 +233,7 @@ class Record:
 
 
 class Store:
-    """Files under digests: students' work, and each result from the moment that it is known."""
+    """A folder of students' work and of results, in which each file is named by a digest."""
 
     def __init__(self, results_folder: Path) -> None:
         self.folder = results_folder / ".graded"
@@ -275,7 +276,7 @@ def read_record(folder: Path) -> Record:
 
 def _from_results(stored: Any) -> Record:
     """Make a record of a folder that has only results.json. Its work must be graded again."""
-    if "moved" in stored:  # which the releases without a record did not write
+    if "moved" in stored:  # only releases that write a record have this key
         raise FormatError(f"the {RECORD_FILE} beside it is missing. {_RESTORE}")
     record = Record(flags=stored.get("flags", {}), release="")
     for each in stored["students"]:

@@ -1,4 +1,4 @@
-"""What a run tells the instructor: the open questions, and whose marks moved."""
+"""List the open questions for the instructor, and the marks that moved in a run."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from minimaze.classroom.marks.runs import Rubric
 TYPE_IT = "Type the points into gradebook.csv"
 
 
-class Ask(NamedTuple):
+class ClassQuestion(NamedTuple):
     """An open question about some students. `answers` are lines for the answers file."""
 
     students: list[str]
@@ -20,6 +20,8 @@ class Ask(NamedTuple):
 
 
 class Move(NamedTuple):
+    """A student whose marks changed, with the total before and after."""
+
     student: str
     before: float | None
     after: float | None
@@ -33,7 +35,7 @@ def number(points: float | None) -> str:
 
 def open_questions(
     record: Record, rubrics: Mapping[str, Rubric], about_download: list[OpenQuestion]
-) -> list[Ask]:
+) -> list[ClassQuestion]:
     """Return each question once, with all the students that it concerns."""
     students: dict[tuple[str, tuple[str, ...]], list[str]] = {
         (each.text, each.answers): [] for each in about_download
@@ -48,7 +50,7 @@ def open_questions(
         asked += [(text, ()) for text in _about_marks(record, entry, marks, rubrics)]
         for question in asked:
             students.setdefault(question, []).append(entry.student.name)
-    return [Ask(names, text, answers) for (text, answers), names in students.items()]
+    return [ClassQuestion(names, text, answers) for (text, answers), names in students.items()]
 
 
 def _about_marks(
@@ -57,7 +59,7 @@ def _about_marks(
     """Yield the questions about one student's missing, outdated or corrected marks."""
     if entry.is_kept:
         yield (
-            "The download has no hand-in now, so the earlier marks are kept. "
+            "This download lacks the hand-in, so the earlier marks are kept. "
             "To remove them, delete the row in gradebook.csv."
         )
     if not entry.hand_in and marks[TOTAL] is None and entry.corrections.keys() & marks.keys():
@@ -69,7 +71,8 @@ def _about_marks(
     for name, beneath in entry.beneath(record.columns).items():
         if (typed := entry.corrections.get(name)) and typed.points != beneath:
             if typed.beneath != beneath:
-                change = f"the mark beneath went from {number(typed.beneath)} to {number(beneath)}"
+                was, now = number(typed.beneath), number(beneath)
+                change = f"the mark that it replaces went from {was} to {now}"
             elif typed.maximum != maxima[name]:
                 change = f"its maximum went from {number(typed.maximum)} to {number(maxima[name])}"
             elif typed.work != entry.digest:
@@ -89,9 +92,9 @@ def _about_marks(
         elif column.by_hand or name in entry.corrections or entry.level is None:
             continue
         elif result and result.points is None:
-            yield f"{name} has no mark: {result.problem} Or else {TYPE_IT.lower()}."
+            yield f"{name} has no mark: {result.problem} Or {TYPE_IT.lower()}."
         elif not all(work.is_graded(name, rubric) for work in entry.candidates):
-            yield f"{name} is not graded on today's hand-in and tests. Run again without -q."
+            yield f"{name} is out of date: the hand-in or the tests changed. Run again without -q."
 
 
 class Snapshot(NamedTuple):
@@ -141,9 +144,11 @@ def _why(old: Snapshot, new: Snapshot) -> str:
     for name in old.marks | new.marks:
         before, after = old.marks.get(name), new.marks.get(name)
         if before != after and (cause := _cause(name, old, new)):
-            changes.setdefault(cause, []).append(f"{name} {number(before)} to {number(after)}")
+            changes.setdefault(cause, []).append(f"{name} from {number(before)} to {number(after)}")
     if old.late_percent != new.late_percent:
-        changes["the late penalty changed"] = [f"{old.late_percent:g}% to {new.late_percent:g}%"]
+        changes["the late penalty changed"] = [
+            f"from {old.late_percent:g}% to {new.late_percent:g}%"
+        ]
     return "; ".join(f"{cause} ({', '.join(moved)})" for cause, moved in changes.items())
 
 

@@ -1,4 +1,4 @@
-"""Running the tests that a class's record has no result for."""
+"""Run the tests that a class's record has no result for."""
 
 import io
 import json
@@ -33,7 +33,7 @@ TRIES = 2  # for a hand-in whose grading fails through no fault of its own
 
 @dataclass
 class Rubric:
-    """One level's tests. `digests` stand for all that each question's points depend on."""
+    """One level's tests. A question's digest changes when anything that decides its points does."""
 
     suite: Suite
     limits: Limits
@@ -64,6 +64,7 @@ class Rubric:
 
 
 def instructors_notes(rubrics: Mapping[str, Rubric]) -> list[str]:
+    """Return the notes about the tests of all levels, each once."""
     notes = (note for each in rubrics.values() for note in each.suite.instructors_notes)
     return list(dict.fromkeys(notes))
 
@@ -108,7 +109,7 @@ def stored_files(name: str, store: Store) -> dict[str, bytes]:
 
 @dataclass
 class Grader:
-    """Brings results up to date. Each is stored as it comes, so a stopped run loses none."""
+    """Grades what is out of date. Each result is stored at once, so a stopped run loses none."""
 
     rubrics: Mapping[str, Rubric]  # by level
     store: Store
@@ -118,6 +119,7 @@ class Grader:
     def grade(self, entries: list[Entry], questions: Collection[str], again: list[Entry]) -> None:
         """Grade what has changed in these questions, and all of them for those in `again`."""
         waiting: dict[Job, list[Candidate]] = {}
+        students: set[Entry] = set()
         for entry in entries:
             if entry.level is None:
                 continue
@@ -129,7 +131,8 @@ class Grader:
                 if names:
                     job = Job(work.digest, work.main, entry.level, tuple(names))
                     waiting.setdefault(job, []).append(work)
-        count = sum(map(len, waiting.values()))
+                    students.add(entry)
+        count = len(students)
         notice(
             f"Grading {counted(count, 'hand-in')}." if count else "There is nothing new to grade."
         )
@@ -165,7 +168,7 @@ class Grader:
                         continue
                     else:
                         why = f"{outcome.reason}." if isinstance(outcome, Lost) else outcome
-                        problem = f"our failure: {why} Run the command again."
+                        problem = f"minimaze failed: {why} Run the command again."
                         yield job, {name: Result("", "", None, problem) for name in job.questions}
                     advance()
                 jobs = failed
@@ -179,7 +182,7 @@ class Grader:
 def grade_job(
     rubrics: Mapping[str, Rubric], task: tuple[Job, dict[str, bytes]]
 ) -> dict[str, tuple[Result, Details]] | str:
-    """Return each question's result with what the student may read, or else how we failed."""
+    """Return each question's result with what the student may read, or else our error."""
     job, files = task
     rubric = rubrics[job.level]
     suite = replace(rubric.suite, questions=rubric.needed_for(job.questions))
@@ -203,7 +206,7 @@ def grade_job(
             )
             results[whole.name] = result, Details(question_html(shown), question_text(shown))
         return {name: results[name] for name in job.questions}
-    except Exception as error:  # whatever one hand-in brings about, the others are still graded
+    except Exception as error:  # one hand-in must never stop the grading of the others
         return str(error) if isinstance(error, MinimazeError) else f"grading failed: {error!r}."
 
 
@@ -225,6 +228,7 @@ def _fault(result: QuestionResult) -> str:
 
 
 def _first_mistake(shown: QuestionResult) -> str:
+    """Return the first diagnosis or piece of advice, in one line."""
     found = [(each.mistake, each.place, each.source) for each in shown.diagnoses]
     found += [(each.title, each.place, each.source) for each in shown.advice]
     mistake, place, source = found[0] if found else ("", "", "")

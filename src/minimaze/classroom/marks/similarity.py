@@ -1,4 +1,4 @@
-"""Finding hand-ins that closely match each other or our source, by `copydetect`'s tokens.
+"""Find hand-ins that closely match each other or our source, by `copydetect`'s tokens.
 
 Each text's fingerprints are made once, and stored. A sample of them finds a hand-in's likeliest
 matches, and only those are compared in full, so a large class takes little memory.
@@ -74,7 +74,7 @@ def close_matches(
 
 @dataclass
 class _Class:
-    """The stored fingerprints of each student. They are read without those that all were given."""
+    """Each student's stored fingerprints. Reading leaves out those of the starter, `given`."""
 
     store: Store
     names: dict[str, str]

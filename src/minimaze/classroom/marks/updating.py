@@ -1,4 +1,4 @@
-"""Bringing the record's students and hand-ins up to date with a download."""
+"""Update the record's students and hand-ins from a download."""
 
 import copy
 import re
@@ -45,8 +45,8 @@ def update_entries(
 ) -> list[str]:
     """Put the download's hand-ins into the record, and return notices.
 
-    If `only` has any keys, no other student's files are replaced. A hand-in that the download
-    lacks is kept, and asked about, until its row is `deleted` from the gradebook.
+    If `only` names any students, no other student's files are replaced. A hand-in that the
+    download lacks is kept, and asked about, until its row is `deleted` from the gradebook.
     """
     _follow_new_keys(record, hand_ins)
     missing, left, newer = dict(record.entries), [], []
@@ -72,15 +72,15 @@ def update_entries(
         entry.student = replace(student, ids=ids, **kept) if entry.hand_in else student
     in_download = {file for each in hand_ins.values() for file in _files(each)}
     for key, entry in missing.items():
-        may_go = not (only or entry.student.roster_id)
-        asked = entry.hand_in.questions if entry.hand_in and may_go else []
+        in_roster = bool(entry.student.roster_id)
+        asked = entry.hand_in.questions if entry.hand_in and not (only or in_roster) else []
         if _files(entry.hand_in) & in_download or any(q.topic == Topic.OWNER for q in asked):
-            entry.hand_in = None  # it was somebody else's, or nobody's
+            entry.hand_in = None  # the instructor has said that it is somebody else's, or nobody's
         if entry in deleted and (entry.is_kept or not record.release):
             entry.hand_in, entry.corrections = None, {}
-        has_marks = bool(entry.hand_in or (entry.corrections and not entry.student.roster_id))
+        has_marks = bool(entry.hand_in or (entry.corrections and not in_roster))
         entry.is_kept = has_marks and (entry.is_kept or not only)
-        if not (has_marks or entry.student.roster_id):
+        if not (has_marks or in_roster):
             del record.entries[key]
     entries = sorted(record.entries.values(), key=lambda each: name_order(each.student.name))
     record.entries = {each.student.key: each for each in entries}
@@ -105,7 +105,7 @@ def _digest(hand_in: HandIn) -> str:
 
 
 def _replace_hand_in(entry: Entry, student: Student, hand_in: HandIn) -> None:
-    """Replace an entry's hand-in. Its results stay until they are graded, as -q may leave some."""
+    """Replace an entry's hand-in. The old results stay, since -q may grade only some questions."""
     for candidate in hand_in.candidates:
         same = [each for each in entry.candidates if each.digest == candidate.digest]
         candidate.results = dict(same[0].results if same else entry.results)
@@ -142,7 +142,7 @@ def _same_students(earlier: Student, students: Collection[Student]) -> Iterator[
 
 
 def _name_students(record: Record) -> None:
-    """Give each student a name of their own, and a page that any file system can hold."""
+    """Give each student a unique name, and a page whose name is valid on every system."""
     uses = Counter(entry.student.name for entry in record.entries.values())
     taken = {"aux", "con", "nul", "prn"}  # devices on Windows
     taken |= {f"{device}{number}" for device in ("com", "lpt") for number in range(10)}
