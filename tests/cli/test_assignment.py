@@ -128,6 +128,14 @@ def test_check_names_points_that_nobody_can_miss(run):
     assert "at least" not in Path("handout.html").read_text(encoding="utf-8")
 
 
+def test_hidden_games_may_give_some_of_a_questions_points(run):
+    tests = write_tests(Path()) / "q2"
+    hidden = (tests / "play.test").read_text() + 'visibility: "hidden"\n'
+    (tests / "secret.test").write_text(hidden)
+    edit(tests / "CONFIG", '"4"', '"8"')
+    assert "Left out: 1 hidden test" in run("check")
+
+
 def test_homework_on_paper_has_pictures_formulas_and_no_markup_of_its_own(run):
     set_on_paper(
         "# Seven\n\nIt costs $5 or $10. <script>alert(1)</script> [x](javascript:alert(1))\n\n"

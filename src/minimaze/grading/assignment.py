@@ -15,7 +15,7 @@ from typing import Any
 from minimaze.errors import MinimazeError, UnknownNameError, unknown_name
 from minimaze.grading.cases.builtin import search_cases
 from minimaze.grading.cases.casefiles import named_ghost, named_maze
-from minimaze.grading.cases.folder import is_all_hidden
+from minimaze.grading.cases.folder import has_hidden_tests, is_all_hidden
 from minimaze.grading.cases.suite import (
     QUESTION_SECONDS,
     HandoutCase,
@@ -90,7 +90,7 @@ class QuestionSpec:
     games: int = 0
     seed: int = 1
     final_seed: int | None = None
-    practice: bool = False  # in the students' copy, this replaces `final_seed`
+    practice: bool = False  # in the students' copy: a final seed or hidden tests were left out
     least_wins: int | None = None
     # Games are marked either by bands, with these two keys ...
     bands: dict[str, Bands] = field(default_factory=dict)
@@ -234,7 +234,9 @@ class Assignment:
                 QuestionSpec(**{key: getattr(question, key) for key in _PUBLIC_QUESTION_KEYS}),
                 depends=tuple(each.name for each in kept if each.name in question.depends),
                 tests=question.tests and Path("test_cases", question.tests.name),
-                practice=question.practice or question.final_seed is not None,
+                practice=question.practice
+                or question.final_seed is not None
+                or bool(question.tests and has_hidden_tests(question.tests)),
             )
             for question in kept
         )
@@ -249,7 +251,7 @@ def check_keys_of_kind(given: dict[str, Any]) -> None:
     if given.get("by_hand"):
         kind = "by_hand"
     elif "tests" in given:
-        kind, needed = "tests", ()
+        kind, needed, allowed = "tests", (), ("practice",)
     elif "algorithm" in given:
         kind, allowed = "algorithm", ("agent",)
     elif kind := next((key for key in ("bands", *THRESHOLD_KEYS) if key in given), ""):

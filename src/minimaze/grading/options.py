@@ -295,7 +295,8 @@ def _apply_spec(question: Question, spec: QuestionSpec, level: str) -> Question:
             f"question {spec.name}: points is {points:g}, but the tests in {spec.tests} give their "
             f"own points, out of {question.max_points:g}. Remove points, or change those tests."
         )
-    if spec.tests and not (question.course_grader or question.all_or_nothing):
+    # In a kit, the tests that were left out may give the rest of the points.
+    if spec.tests and not (spec.practice or question.course_grader or question.all_or_nothing):
         Folder(spec.tests.parent).check_points(spec.tests.name)
     depends = tuple(name.lower() for name in spec.depends)
     return replace(question, name=spec.name, max_points=points, depends=depends)

@@ -61,6 +61,10 @@ def is_all_hidden(question: Path) -> bool:
     return all(visibility(path) != VISIBLE for path in files)
 
 
+def has_hidden_tests(question: Path) -> bool:
+    return any(visibility(path) != VISIBLE for path in question.glob(TEST_FILES))
+
+
 def visible_files(tests: Path, without: Collection[str] = ()) -> dict[str, bytes]:
     """Return the visible tests with their solutions and CONFIGs, by their paths in `tests`.
 
