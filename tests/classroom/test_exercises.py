@@ -149,6 +149,10 @@ def test_the_latest_form_counts_even_if_it_has_an_earlier_one_s_name(exercise):
     exercise(MARK)
     assert marks()[1] == "10"
 
+    latest = {f"{start}3-12-00-00_a.txt": filled(form("Ada")), f"{start}3-12-00-00_b.txt": wrong}
+    download(files | latest)
+    assert "could both be the answers" in exercise(f"{MARK} -o again", status=2)
+
 
 def test_a_kit_says_that_it_has_no_roster(exercise, monkeypatch):
     monkeypatch.setitem(sys.modules, "minimaze.cli._exercise_class", None)

@@ -126,23 +126,33 @@ def _choose_form(
     hand_in: HandIn, exercises: Sequence[Exercise], classmates: Sequence[StudentExercises]
 ) -> Source:
     """Return the latest text file with answers in it. Prefer one with these exercises' code."""
-    files = {name: data for name, data in read_files(hand_in).items() if not is_receipt(name)}
-    forms = []
-    for name, content in files.items():
-        if Path(name).suffix.lower() in TEXT_ENDINGS and len(content) <= MAX_ANSWER_BYTES:
-            text = re.sub("\r\n?", "\n", decode(content, name).text)
-            if not is_blank(text):
-                forms.append(Source(text, name))
+    code = set_code(exercises)
+    names: list[str] = []
+    forms: list[Source] = []
+    for upload in reversed(hand_in.uploads):
+        files = {name: data for name, data in read_files(upload).items() if not is_receipt(name)}
+        names += files
+        found = list(_filled_forms(files))
+        if matching := [form for form in found if code_of(form.text) == code]:
+            forms = matching
+            break
+        forms = forms or found
     if not forms:
         raise MinimazeError(
-            f"found no filled-in form as text, in: {', '.join(files) or 'nothing'}."
+            f"found no filled-in form as text, in: {', '.join(names) or 'nothing'}."
         )
-    code = set_code(exercises)
-    forms = [form for form in forms if code_of(form.text) == code] or forms
-    if len(hand_in.uploads) == 1 and len({form.text for form in forms}) > 1:
+    if len({form.text for form in forms}) > 1:
         raise MinimazeError(f"{forms[0].name} and {forms[-1].name} could both be the answers.")
     if (theirs := code_of(forms[-1].text)) not in ("", code):
         for classmate in classmates:
             if set_code(classmate.exercises) == theirs:
                 raise MinimazeError(f"{forms[-1].name} is the form of {classmate}.")
     return forms[-1]
+
+
+def _filled_forms(files: dict[str, bytes]) -> Iterator[Source]:
+    for name, content in files.items():
+        if Path(name).suffix.lower() in TEXT_ENDINGS and len(content) <= MAX_ANSWER_BYTES:
+            text = re.sub("\r\n?", "\n", decode(content, name).text)
+            if not is_blank(text):
+                yield Source(text, name)

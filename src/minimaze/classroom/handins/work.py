@@ -160,12 +160,11 @@ def read_work(hand_in: HandIn, expected: Expected, answers: Answers) -> Work:
             return Work(doubts=Doubts(unread=(unread,)), problem=str(error))
 
 
-def read_files(hand_in: HandIn) -> dict[str, bytes]:
-    """Return a hand-in's files, the latest upload's last. It replaces files of the same name."""
+def read_files(upload: Upload) -> dict[str, bytes]:
+    """Return the files of one upload, with its zips opened."""
     with ExitStack() as stack:
-        found, unopened = _find_files(hand_in.uploads, stack, Answers())
-        latest = {each.place: each for each in found}
-        files = {each.place: each.file for each in found if latest[each.place] is each}
+        found, unopened = _find_files([upload], stack, Answers())
+        files = {each.place: each.file for each in found}
         if unopened and not files:
             raise MinimazeError(next(iter(unopened.values())))
         _drop_large(files)

@@ -23,7 +23,6 @@ INSTRUCTORS = (
     "grading/editions/grader_check.py",
     "grading/editions/old_python.py",
     "grading/editions/right_search.py",
-    "grading/editions/spelling.py",
     "grading/editions/their_engine.py",
     "grading/courses/handout/",
     "lab/node.py",
