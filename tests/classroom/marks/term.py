@@ -6,6 +6,8 @@ import re
 import zipfile
 from pathlib import Path
 
+from grading.students import RIGHT
+
 SHEET = """\
 Student,ID,Section,HW 2 (501)
 Points Possible,,,{}
@@ -16,6 +18,16 @@ Points Possible,,,{}
 ADA, BO, CY = "Example, Ada", "Sample, Bo", "Absent, Cy"
 CLASS = "--class", "hw", "--course", "wyoming"
 WITH_ROSTER = *CLASS, "--roster", "sheet.csv"
+ASSIGNMENT = """\
+version = 1
+course = "wyoming"
+{}
+[[question]]
+name = "q1"
+tests = "test_cases/q1"
+"""
+REPORT = '[[question]]\nname = "report"\nby_hand = true\npoints = {}\n'
+BO_AGAIN = {"samplebo_LATE_12_904_multiAgents-1.py": RIGHT + "# Bo's"}
 
 
 def hand_in(files, instead=False):

@@ -1,8 +1,7 @@
-"""What a term needs: the upload, late work, grading again, corrections, and our own failures."""
+"""What a term needs: the upload, late work, grading again, and our own failures."""
 
 import csv
 import json
-import shutil
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +9,12 @@ from pathlib import Path
 import pytest
 from classroom.marks.term import (
     ADA,
+    ASSIGNMENT,
     BO,
+    BO_AGAIN,
     CLASS,
     CY,
+    REPORT,
     SHEET,
     WITH_ROSTER,
     gradebook,
@@ -30,9 +32,8 @@ from grading.students import RIGHT, WRONG
 from minimaze.classroom import stages
 from minimaze.classroom.handins.work import Submission
 from minimaze.classroom.marks import runs, similarity
-from minimaze.common import folders as staging
 from minimaze.diagnosis.evaluation.advice import Advice
-from minimaze.grading.results import QuestionResult, Verdict
+from minimaze.grading.results import Verdict
 from minimaze.usercode.pool import Lost
 
 MOODLE = """\
@@ -41,39 +42,7 @@ Feedback comments
 Participant 11,Ada_Example,,10,"Saturday, 3 October 2026, 9:00 AM",-,
 Participant 12,Bo Sample,,10,"Thursday, 1 October 2026, 11:59 PM",-,
 """
-ASSIGNMENT = """\
-version = 1
-course = "wyoming"
-{}
-[[question]]
-name = "q1"
-tests = "test_cases/q1"
-"""
-REPORT = '[[question]]\nname = "report"\nby_hand = true\npoints = {}\n'
-BO_AGAIN = {"samplebo_LATE_12_904_multiAgents-1.py": RIGHT + "# Bo's"}
 PLAY = Path("test_cases/q2/play.test")
-
-
-@pytest.fixture
-def quickly(grade, monkeypatch):
-    """Run `grade` with a stand-in for the tests, and list what it is asked to grade."""
-
-    def stand_in(path, suite, limits, *listeners):
-        for question in suite.questions:
-            run.graded.append(question.name)
-            result = QuestionResult(question.name, question.max_points)
-            if RIGHT in path.read_text():
-                result.points = 3 if question.name == "q1" else len(question.cases[0].score[1])
-            for listener in listeners:
-                listener.question_finished(run.change(result, path), None)
-
-    def run(*flags, status=0):
-        run.graded.clear()
-        return grade(*flags, status=status)
-
-    run.graded, run.change = [], lambda result, path: result
-    monkeypatch.setattr(stages, "grade", stand_in)
-    return run
 
 
 def test_a_canvas_class_goes_back_and_one_student_is_graded_again(grade):
@@ -173,88 +142,6 @@ def test_a_namesake_who_hands_in_later_gets_a_row_of_their_own(quickly):
     assert [row["total"] for row in gradebook().values()] == ["1", "0", "0"]
 
 
-def test_a_correction_asks_when_the_mark_beneath_it_changes(quickly):
-    quickly(*CLASS)
-    type_in("samplebo", q1="1", reason="Nearly right.")
-    type_in("exampleada", q2="4", total="7")  # the sum is no correction of its own
-    quickly(*WITH_ROSTER)
-    type_in(CY, total="0")
-    hand_in(BO_AGAIN)
-    question = "You typed 1 for q1, and the mark that it replaces went from 0 to 3"
-    for _ in range(2):
-        quickly(*WITH_ROSTER)
-        assert totals() == {ADA: 7, BO: 3, CY: 0}
-        assert question in index()
-    type_in(BO, reason="Still nearly right.")
-    type_in(ADA, q2="")
-    quickly(*WITH_ROSTER)
-    assert totals() == {ADA: 5, BO: 3, CY: 0}
-    assert question not in index()
-
-
-@pytest.mark.parametrize(
-    ("encoding", "dialect", "point"),
-    [
-        ("cp1252", {"delimiter": ";"}, ","),
-        ("utf-16", {"delimiter": "\t"}, "."),
-        ("utf-8", {"quoting": csv.QUOTE_ALL, "lineterminator": "\n"}, ","),
-    ],
-)
-def test_a_gradebook_as_a_spreadsheet_saves_it(quickly, encoding, dialect, point):
-    hand_in({f"{name}_multiAgents.py": RIGHT for name in ("007", "Łucja", "=Max")}, instead=True)
-    quickly(*CLASS)
-    rows = dict(reversed(gradebook().items()))
-    for row in rows.values():
-        row |= {"student": row["student"].lstrip("0'"), "q1": f"3{point}00", "mine": "seen"}
-    rows["Łucja"] |= {"q2": f" 0{point}5", "reason": "- late; again"}
-    save_gradebook(rows, encoding, **dialect)
-    students = json.loads(quickly(*CLASS, "--json").out)["students"]
-    assert [each["corrections"] for each in students] == [{}, {}, {"q2": 0.5}]
-    assert students[2]["reason"] == "- late; again"
-    assert [row["mine"] for row in gradebook().values()] == ["seen"] * 3
-
-
-def test_a_gradebook_that_stayed_open_undoes_no_later_mark(quickly):
-    quickly(*WITH_ROSTER)
-    rows = gradebook()
-    hand_in(BO_AGAIN)
-    quickly(*WITH_ROSTER)
-    type_in(BO, q1="1")
-    quickly(*WITH_ROSTER)
-    rows[ADA]["q2"] = "4"
-    save_gradebook(rows)
-    quickly(*WITH_ROSTER)
-    assert totals() == {ADA: 7, BO: 3}
-
-
-def test_a_marker_s_copy_that_comes_back_twice_undoes_nothing(quickly):
-    quickly(*WITH_ROSTER)
-    first, second = ({k: v | {"notes": ""} for k, v in gradebook().items()} for _ in range(2))
-    first[ADA] |= {"q2": "1", "reason": "Slow.", "notes": "seen"}
-    second[BO] |= {"q2": "3", "notes": "seen too"}
-    for rows in first, second:
-        save_gradebook(rows)
-        quickly(*WITH_ROSTER)
-    type_in(ADA, q2="4", reason="Fast enough.")
-    quickly(*WITH_ROSTER)
-    first[BO]["q1"] = "1"
-    save_gradebook(first)
-    quickly(*WITH_ROSTER)
-    assert totals() == {ADA: 7, BO: 4}
-    assert gradebook()[ADA]["reason"] == "Fast enough."
-    assert [row["notes"] for row in gradebook().values()] == ["", "seen", "seen too"]
-
-
-def test_an_older_sheet_removes_no_student(quickly):
-    quickly(*WITH_ROSTER)
-    only_bo = {BO: gradebook()[BO]}
-    hand_in({"absentcy_13_903_multiAgents.py": RIGHT}, instead=True)
-    quickly(*WITH_ROSTER)
-    save_gradebook(only_bo)
-    quickly(*WITH_ROSTER)
-    assert totals() == {ADA: 5, BO: 0, CY: 5}
-
-
 def test_the_first_download_does_not_undo_a_later_one(quickly):
     quickly(*WITH_ROSTER)
     with zipfile.ZipFile("late.zip", "w") as archive:
@@ -266,16 +153,6 @@ def test_the_first_download_does_not_undo_a_later_one(quickly):
     assert totals() == {ADA: 5, BO: 5}
     quickly(*WITH_ROSTER, "--regrade", "12")
     assert totals() == {ADA: 5, BO: 0}
-
-
-def test_a_late_penalty_is_not_removed_by_typing_over_it(quickly):
-    hand_in(BO_AGAIN)
-    quickly(*WITH_ROSTER, "--late", "10")
-    type_in(BO, late_penalty="0,50")
-    quickly(*WITH_ROSTER, "--late", "10")
-    type_in(BO, late_penalty="")
-    error = quickly(*WITH_ROSTER, "--late", "10", status=2).err
-    assert "Type the total, or give --extensions, and put back 0.5" in error
 
 
 def test_typed_points_for_late_work_that_could_not_be_run_lose_the_penalty(quickly):
@@ -296,90 +173,11 @@ def test_homework_on_paper_needs_no_code_and_can_be_late(quickly):
     assert gradebook()["ada"]["total"] == "8"
 
 
-def test_a_column_of_one_s_own_becomes_a_question_and_a_new_maximum_is_asked_about(quickly):
-    quickly(*CLASS)
-    save_gradebook({name: row | {"Report": "8"} for name, row in gradebook().items()})
-    Path("assignment.toml").write_text(ASSIGNMENT.format("") + REPORT.format(10))
-    assert "open question" not in quickly(*CLASS).out
-    assert [row["total"] for row in gradebook().values()] == ["11", "8"]
-    Path("assignment.toml").write_text(ASSIGNMENT.format("") + REPORT.format(5))
-    assert "You typed 8 for report, and its maximum went from 10 to 5" in quickly(*CLASS).out
-    type_in("samplebo", report="4")
-    type_in("exampleada", reason="Extra credit.")
-    assert "open question" not in quickly(*CLASS).out
-
-
-def test_points_that_give_no_total_are_asked_about(quickly):
-    quickly(*WITH_ROSTER)
-    type_in(CY, q1="3")
-    assert f"{CY}: You typed some points, but there is no hand-in" in quickly(*WITH_ROSTER).out
-    type_in(CY, total="3")
-    assert "open question" not in quickly(*WITH_ROSTER).out
-    assert "no mark yet" not in page(CY)
-
-
 @pytest.mark.parametrize("flags", ["--level 4550", "--test-directory test_cases"])
 def test_regrading_one_student_needs_the_flags_that_chose_the_tests(quickly, flags):
     quickly(*WITH_ROSTER, *flags.split())
     error = quickly(*WITH_ROSTER, "--regrade", "11", status=2).err
     assert f"graded with {flags.split()[0]}" in error
-
-
-def test_what_is_typed_during_a_run_or_after_a_kill_is_kept(quickly, monkeypatch):
-    def typing(result, path):
-        type_in(ADA, q1="1")
-        return result
-
-    def killed(folder):
-        if (folder / ".minimaze-ready").exists():
-            raise KeyboardInterrupt
-
-    quickly(*WITH_ROSTER)
-    quickly.change = typing
-    with monkeypatch.context() as patch:
-        patch.setattr(staging, "finish_replacing", killed)
-        quickly(*WITH_ROSTER, "--regrade", "12", status=130)
-    type_in(BO, total="2")
-    quickly.change = lambda result, path: result
-    quickly(*WITH_ROSTER, "--regrade", "12")
-    assert totals() == {ADA: 3, BO: 2}
-
-
-@pytest.mark.parametrize(
-    ("cells", "words"),
-    [
-        ({"q1": "2-Mar"}, f"line 3: {ADA}: q1 is '2-Mar'. Type a number"),
-        ({"total": "-1"}, "total is '-1'"),
-        ({"q1": "25"}, "25 is above the maximum of 3 for q1"),
-        ({"maximum": "5"}, "under maximum is not used. Set the points"),
-        ({"feedback": "Well done"}, "under feedback is not used. Write under `reason`"),
-        ({"row_id": "row99"}, "no row_id 'row99'"),
-        ({"student": BO}, f"{BO} has the row_id of {ADA}"),
-        ({"student": "Mean", "row_id": ""}, "has no student 'Mean'"),
-        ({"student": CY, "row_id": ""}, "on line 2 too"),
-    ],
-)
-def test_a_slip_in_the_gradebook_stops_the_run_and_loses_nothing(quickly, cells, words):
-    quickly(*WITH_ROSTER)
-    type_in(ADA, **cells)
-    typed = Path("grades/gradebook.csv").read_bytes()
-    assert words in quickly(*WITH_ROSTER, status=2).err
-    assert Path("grades/gradebook.csv").read_bytes() == typed
-
-
-def test_a_workbook_and_another_column_are_asked_about_and_a_lost_record_is_named(quickly):
-    quickly(*WITH_ROSTER)
-    Path("grades/gradebook.xlsx").touch()
-    folders.edit(Path("sheet.csv"), "HW 2 (501)", "HW 3 (502)")
-    said = quickly(*WITH_ROSTER).out
-    assert "gradebook.xlsx is not read" in said
-    assert "were for the column HW 2 (501), and now fill HW 3 (502)" in said
-    Path("grades/record.json").write_text("{")
-    assert "record.json: it is damaged" in quickly(*WITH_ROSTER, status=2).err
-    Path("grades/record.json").unlink()
-    assert "record.json beside it is missing" in quickly(*WITH_ROSTER, status=2).err
-    Path("grades/results.json").unlink()
-    assert "had no record.json, so it was not read" in quickly(*WITH_ROSTER).out
 
 
 def test_two_levels_and_a_question_marked_by_hand(quickly):
@@ -416,21 +214,6 @@ def test_a_file_that_was_passed_over_and_earns_more_leaves_no_mark_until_one_is_
     Path("grades/answers.txt").write_text(f"grade: {better}")
     assert "your answer (q1 from no mark to 3" in quickly(*WITH_ROSTER).out
     assert totals() == {ADA: 5, BO: 5}
-
-
-def test_the_last_release_s_results_open_with_their_corrections(quickly):
-    shutil.copytree(Path(__file__).with_name("results-1.1"), "grades")
-    type_in("exampleada", total="2.5")
-    Path("sheet.csv").write_text(SHEET.format(3))
-    flags = *WITH_ROSTER, "--late", "10", "--regrade", "12"
-    Path("hw/exampleada_11_901_multiAgents.py").rename("ada.py")
-    assert f"lacks {ADA}" in quickly(*flags, status=2).err
-    hand_in(
-        {"exampleada_11_901_multiAgents.py": RIGHT, "samplebo_LATE_12_902_multiAgents.py": RIGHT}
-    )
-    moved = json.loads(quickly(*flags, "--json").out)["moved"]
-    assert [(each["student"], each["before"], each["after"]) for each in moved] == [(ADA, 3, 2.5)]
-    assert totals() == {ADA: 2.5, BO: 2.7}
 
 
 def test_new_work_with_moodle_s_old_sheet_is_asked_about(quickly):
