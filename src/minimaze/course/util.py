@@ -218,7 +218,7 @@ def lookup(name: str | Callable[..., Any], namespace: Mapping[str, Any]) -> Any:
     """
     if callable(name):  # a notebook gives the function itself
         return name
-    owner, _, member = name.rpartition(".")
+    owner, _, member = str(name).rpartition(".")
     scopes: list[Mapping[str, Any]]
     if owner:
         try:
