@@ -131,7 +131,7 @@ def test_rounding_does_not_decide_a_tie():
         ("A\n  B =^ İnf", "expected a number"),
         ("[^nan]", "not 'nan'"),
         ("[^1e999]", "a number of at most"),
-        ("[[1^,5 2,5]]", "decimal point"),
+        ("[[1,5^ 2,5]]", "decimal point"),
         ("[[1; 2^,5]]", "decimal point"),
         ("^", "expected a tree"),
         ("[[1, 2],\n [3, ^four]]", "line 2, column 6"),

@@ -79,9 +79,8 @@ def read_shape(text: str) -> tuple[int, ...]:
 def _check_size(source: Source) -> None:
     """Refuse at once a text that is plainly too large. The readers count the nodes exactly."""
     text, most = re.sub("#.*", "", source.text).strip(), source.max_nodes
-    if not (
-        text[:1].isalpha() or re.search("[\"':=▲▼●]", text)
-    ):  # lists, with a node for each word
+    is_plain_lists = not (text[:1].isalpha() or re.search("[\"':=▲▼●]", text))
+    if is_plain_lists:  # each word is a leaf
         pieces = re.sub(r"[,;()\[\]{}]", " ", text).split(maxsplit=most)
         if len(pieces) >= most > 1:
             raise source.too_large()

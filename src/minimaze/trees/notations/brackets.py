@@ -11,8 +11,11 @@ from minimaze.search.solver import MAX_DEPTH
 from minimaze.trees.notations.tokens import CLOSERS, Kind, Token, kind_named, words_of
 from minimaze.trees.source import Source
 
+DEPTH_CHANGE = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 EXAMPLE = "A tree looks like [[3, 12], [2, x]], or with names ['A', ['B', 3, 12], ('C', 2)]."
 CONSTRUCTOR = re.compile(r"(?i)(?:make_?|game_?)?(?:tree_?)?(?:node|tree|leaf|terminal)")
+# A list such as [1,000, 2,500], whose commas may be inside its numbers.
+COMMAS_IN_NUMBERS = re.compile(r"(?:^|[\[({=]) *-?\d+(,)\d+(?:, -?\d+,\d+)+ *(?:$|[\])}])")
 
 
 @dataclass(eq=False, slots=True)
@@ -24,6 +27,7 @@ class Group:
     function: str = ""  # the word before the bracket, in a call
     items: list["Token | Group"] = field(default_factory=list)
     pairs: list[tuple[Token, "Token | Group"]] = field(default_factory=list)
+    separator: str | None = None  # between its values: a comma, a semicolon, or "" for spaces
 
 
 Item = Token | Group
@@ -34,8 +38,7 @@ def statements(tokens: Iterator[Token]) -> Iterator[list[Token]]:
     line: list[Token] = []
     depth = 0
     for token in tokens:
-        if token.kind is Kind.SYMBOL:
-            depth += (token.text in "([{") - (token.text in ")]}")
+        depth += DEPTH_CHANGE.get(token.text, 0)
         if token.kind is not Kind.LINE or not line:
             line.append(token)
         elif depth <= 0:
@@ -56,45 +59,41 @@ def read_groups(source: Source, tokens: list[Token], start: int) -> Item:
         tokens = tokens[1:-1] if tokens[-1].text in "'’\"”" else tokens[1:]  # quoted, as in Lisp
     if not tokens:
         raise source.error(start, "expected a tree, such as [[3, 12, 8], [2, 4, 6]].")
-    is_code = _is_code(tokens)
+    if found := COMMAS_IN_NUMBERS.search(source.text, tokens[0].at, tokens[-1].end):
+        source.notice(found.start(1), "this comma is read as separating two leaves.", once="comma")
+    is_code, has_commas = _is_code(tokens), any(token.text == "," for token in tokens)
     group = Group(tokens[0].at, "")
     outer: list[Group] = []  # the groups that are still open
     key = last = None  # `last` ends the item before this token, unless a comma came between
     for token in tokens:
         text = token.text
         if token.kind is not Kind.SYMBOL:
-            if last and last.end == token.at and last.kind is not Kind.SYMBOL:  # as in 3-2
-                raise _unexpected(source, last, group)
-            if last and (is_code or (last.end == token.at and token.kind is Kind.WORD)):
-                raise source.error(token.at, f"expected a comma before {text[:20]!r}. {EXAMPLE}")
+            if last:
+                _check_gap(source, group, last, token, is_code, has_commas)
             _add(group, key, token)
             key, last = None, token
         elif text in CLOSERS:
             inner = Group(token.at, text)
-            if last and is_code:
-                if last.kind is not Kind.WORD:
-                    raise source.error(token.at, f"expected a comma here. {EXAMPLE}")
+            if last and is_code and last.kind is Kind.WORD:
                 key, inner.at, inner.function = _take_last(group, last), last.at, last.text
+            elif last:
+                _check_gap(source, group, last, token, is_code, has_commas)
             if len(outer) >= MAX_DEPTH:
                 raise source.too_deep()
             _add(group, key, inner)
             outer.append(group)
             group, key, last = inner, None, None
+        elif text in ",;" and last:
+            if last.kind is not Kind.SYMBOL and text != group.separator:
+                _set_separator(source, group, text, token.at)
+            last = None
         elif text == CLOSERS.get(group.bracket) and not key:
-            _check_separators(source, group)
             inner, group = group, outer.pop()
-            if (
-                is_code
-                and last
-                and text == ")"
-                and len(inner.items) == 1
-                and not (inner.function or inner.pairs)
-            ):
+            is_plain = text == ")" and not (inner.function or inner.pairs)
+            if is_code and last and is_plain and len(inner.items) == 1:
                 _add(group, _take_last(group, inner), inner.items[0])  # in Python, (x) is just x
             last = token
-        elif text in ",;" and last:
-            last = None
-        elif text in ":=" and last and group.items and group.items[-1] is last and outer:
+        elif last and group.items and group.items[-1] is last and _ends_key(text, group):
             key, last = last, None
             group.items.pop()
         else:
@@ -103,7 +102,6 @@ def read_groups(source: Source, tokens: list[Token], start: int) -> Item:
         place = source.line_and_column(group.at)
         message = f"expected {CLOSERS[group.bracket]!r} to close the list that opens at {place}."
         raise source.error(tokens[-1].end, message)
-    _check_separators(source, group)
     if len(group.items) == 1:
         return group.items[0]
     group.bracket = "["
@@ -115,31 +113,48 @@ def _is_code(tokens: list[Token]) -> bool:
     if tokens[0].kind is Kind.WORD and tokens[1:] and tokens[1].text in CLOSERS:
         return True
     return any(
-        after.kind is Kind.STRING
-        or after.text in ":="
-        or (token.kind is Kind.WORD and after.text in CLOSERS and token.end == after.at)
+        after.text in ":="
+        or after.kind is Kind.STRING
+        or (after.text in CLOSERS and token.kind is Kind.WORD and token.end == after.at)
         for token, after in pairwise(tokens)
     )
 
 
-def _check_separators(source: Source, group: Group) -> None:
-    """Refuse numbers that are separated in two ways, as in `1,5 2,5` and `3,12; 2,4`."""
-    numbers = [
-        each if isinstance(each, Token) and each.kind is Kind.NUMBER else None
-        for each in group.items
-    ]
-    gaps = {a.end: source.text[a.end : b.at] for a, b in pairwise(numbers) if a and b}
-    if len(set(gaps.values())) < 2:
+def _ends_key(sign: str, group: Group) -> bool:
+    """Say whether a sign is that of `{key: value}` or `call(key=value)`. `[3: 12]` is a typo."""
+    return sign in ":=" if group.bracket == "{" else sign == "=" and bool(group.function)
+
+
+def _check_gap(
+    source: Source, group: Group, last: Token, token: Token, is_code: bool, has_commas: bool
+) -> None:
+    """Refuse two items with no comma between them, if that may be a typing mistake."""
+    lists = (last.kind is Kind.SYMBOL) + (token.kind is Kind.SYMBOL)  # how many of the two
+    is_joined = last.end == token.at
+    if is_joined and not lists:  # as in 3-2
+        raise _unexpected(source, last, group)
+    if not is_code and last.kind is Kind.WORD and group.items == [last]:  # as in (max 3 4)
         return
-    ways = {gap.partition("#")[0].strip(): at for at, gap in reversed(gaps.items())}
-    if [*gaps.values()] == [",", ", "] * (len(gaps) // 2) + [","]:  # as in 1,000, 2,500
-        source.notice(min(gaps), "this comma is read as separating two leaves.", once="comma")
-    if len(ways) > 1:
+    is_point = last.text.endswith(".") and not token.text.endswith(".")  # [2. 4] for [2, 4]
+    if (
+        is_code
+        or (is_joined and token.kind is Kind.WORD)
+        or (has_commas and (lists == 1 or is_point))
+    ):
+        raise source.error(token.at, f"expected a comma before {token.text[:20]!r}. {EXAMPLE}")
+    if not lists:
+        _set_separator(source, group, "", last.end)
+
+
+def _set_separator(source: Source, group: Group, separator: str, at: int) -> None:
+    """Refuse values that are separated in two ways, as in `3, 12 8`, `1,5 2,5` and `3,12; 2,4`."""
+    if group.separator not in (None, separator):
         raise source.error(
-            ways.get(",", max(ways.values())),
-            "is this a decimal point, or the end of a group? Write decimals as 1.5, put brackets "
-            "around each group, as in [[3,12],[2,4]], and separate a list's numbers in one way.",
+            at,
+            "this list's values are separated in two ways. Put a comma between each two, write "
+            "a decimal point as in 1.5, and put brackets around each group: [[3, 12], [2, 4]].",
         )
+    group.separator = separator
 
 
 def _add(group: Group, key: Token | None, item: Item) -> None:
@@ -183,8 +198,10 @@ def bare_word(item: Item) -> str:
 
 def text_of(item: Item) -> str:
     """Return a token's text without its quotes, or "" for a group."""
-    if isinstance(item, Group) or item.kind is not Kind.STRING:
-        return "" if isinstance(item, Group) else item.text
+    if isinstance(item, Group):
+        return ""
+    if item.kind is not Kind.STRING:
+        return item.text
     text = item.text[1:-1]
     with suppress(ValueError):
         text = json.loads(f'"{text}"')  # for escapes such as \u00e9

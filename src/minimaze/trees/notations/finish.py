@@ -7,10 +7,7 @@ from math import prod
 from minimaze.search import CHANCE, MAX, MIN, Player
 from minimaze.search.solver import MAX_DEPTH
 from minimaze.trees.notations.probabilities import read_pairs, read_probabilities
-from minimaze.trees.notations.tokens import (
-    Draft,
-    kind_named,
-)
+from minimaze.trees.notations.tokens import Draft, kind_named
 from minimaze.trees.source import Source
 from minimaze.trees.tree import Tree, name_nodes
 

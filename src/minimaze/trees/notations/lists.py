@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from itertools import takewhile
 
 from minimaze.search import CHANCE, MAX, MIN, Player
 from minimaze.search.solver import MAX_DEPTH
@@ -119,7 +120,9 @@ class ListReader:
 
     def _fill(self, node: Draft, item: Item, depth: int) -> None:
         if isinstance(item, Token):
-            if item.kind is Kind.WORD and item.text in self.variables:
+            if item.kind is Kind.NUMBER:
+                node.value, node.has_value = number_of(self.source, item), True
+            elif item.kind is Kind.WORD and item.text in self.variables:
                 node.name = node.name or item.text
                 self._fill(node, self.variables[item.text], depth)
             else:
@@ -179,14 +182,14 @@ class ListReader:
     def _list(self, node: Draft, items: list[Item], depth: int, is_call: bool = False) -> None:
         """Read any name and kind, then any None, and then the children or one list of them."""
         start = 0
-        for item in items[:2]:
+        for item in takewhile(_is_word, items[:2]):
             is_head = (
                 not start
                 and not is_call
                 and len(items) > 1
                 and bare_word(item) not in self.variables
             )
-            is_kind = isinstance(kind_named(bare_word(item)), Player) if bare_word(item) else False
+            is_kind = isinstance(kind_named(bare_word(item)), Player)
             word = (
                 bare_word(item)
                 if is_head and bare_word(item) and (self.words_are_names or is_kind)
@@ -323,6 +326,10 @@ class ListReader:
         if chance is None or not 0 <= chance <= 1:
             raise self.source.error(cell.at, "expected a probability from 0 to 1, such as 1/4.")
         return chance
+
+
+def _is_word(item: Item) -> bool:
+    return isinstance(item, Token) and item.kind is not Kind.NUMBER
 
 
 def _give_word(node: Draft, word: str) -> None:

@@ -1,11 +1,13 @@
 """Reading an indented outline, or a drawing of one. Each line is `MOVE: NAME (KIND) = VALUE`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from minimaze.search import CHANCE, Player
 from minimaze.search.solver import MAX_DEPTH
+from minimaze.trees.notations.brackets import DEPTH_CHANGE
 from minimaze.trees.notations.probabilities import P_WORDS, split_probability
 from minimaze.trees.notations.tokens import (
     CLOSERS,
@@ -18,13 +20,16 @@ from minimaze.trees.notations.tokens import (
     number_of,
     unknown_kind,
     unknown_named,
+    words_of,
 )
-from minimaze.trees.source import Source
+from minimaze.trees.source import MINUS, Source
 
 MAX_TOKENS = 200  # in one line
 SHAPES = "▲△▼▽●○◯"
 # The kinds that need no brackets at the start or the end of a longer name.
 BARE_KIND = re.compile(r"(?i)max|min|chance|m(?:ax|in)imi[sz]er|expect(?:ation|imax)?")
+# A drawn branch with nothing after it, or with another line before it.
+BROKEN_BRANCH = re.compile(r"^[ \t│|]*([├└]─*|[|+`]--+) *$|^[^#\n]*\w[ │]*([├└]─)", re.MULTILINE)
 
 
 def read_outline(source: Source, lines: list[list[Token]]) -> Draft:
@@ -33,15 +38,15 @@ def read_outline(source: Source, lines: list[list[Token]]) -> Draft:
         lines = (
             list(takewhile(lambda line: line[0].text or line[1].text != "Value", lines)) or lines
         )
+        if broken := BROKEN_BRANCH.search(source.text):
+            message = "expected one branch in each line, with a name or a value after it."
+            raise source.error(broken.start(broken.lastindex or 0), message)
     if len(lines) > source.max_nodes:
         raise source.too_large()
     nodes = _link(source, lines)
     rows = []
     for node, (_, *tokens) in zip(nodes, lines, strict=True):
-        if len(tokens) > MAX_TOKENS:
-            raise source.error(node.at, f"expected at most {MAX_TOKENS} words and signs in a line.")
-        if sum((token.text in CLOSERS) - (token.text in CLOSERS.values()) for token in tokens) > 0:
-            raise source.error(node.at, "expected each bracket in this line to be closed.")
+        _check_line(source, tokens)
         if tokens[0].text in ("-", "*", "•", "+") and tokens[1:] and tokens[1].at > tokens[0].end:
             del tokens[0]  # a bullet
         rows.append(
@@ -61,7 +66,71 @@ def read_outline(source: Source, lines: list[list[Token]]) -> Draft:
             raise source.error(
                 line[-1].end, "expected '= NUMBER' here, as in 'D = 3', or children below."
             )
+    if not uses_equals:
+        _read_last_numbers(source, nodes, below_chance)
+    _check_static_values(source, nodes, lines)
     return nodes[0]
+
+
+def _check_line(source: Source, tokens: list[Token]) -> None:
+    """Refuse a line that is too long, or that has a bracket without its partner."""
+    if len(tokens) > MAX_TOKENS:
+        message = f"expected at most {MAX_TOKENS} words and signs in a line."
+        raise source.error(tokens[0].at, message)
+    if len(tokens) > 2 and tokens[1].text == ")" and len(tokens[0].text) < 3:
+        tokens = tokens[2:]  # a label, as in `a) Left`
+    if sum(DEPTH_CHANGE.get(token.text, 0) for token in tokens):
+        raise source.error(tokens[0].at, "expected each bracket in this line to have its partner.")
+
+
+def _read_last_numbers(source: Source, nodes: list[Draft], below_chance: set[Draft]) -> None:
+    """Where leaves are typed as `U 2`, read an inner `S 9` or `S (9)` as a static value.
+
+    `Move 1` and `Move 2` are names, because they start with the same word.
+    """
+    inner = [node for node in nodes if node.children]
+    numbered = {}
+    for node in inner:
+        found = re.fullmatch(r"(.+?) ?[ (\[]([^\s()\[\]]+)[)\]]?", node.name)
+        if found and not node.has_value and node not in below_chance:
+            match words_of(found[2]):
+                case [Token(Kind.NUMBER) as number] if not is_probability(number):
+                    numbered[node] = found[1], Token(Kind.NUMBER, number.text, node.at)
+    uses = Counter(name for name, _ in numbered.values())
+    are_values = len(uses) >= max(2, len(inner) - 1, len(numbered))
+    leaves_have_names = any(node.name for node in nodes if not node.children)
+    for node, (name, number) in numbered.items():
+        if are_values:
+            node.name = name
+            _take_value(source, node, [number])
+        elif leaves_have_names and uses[name] == 1 and node.kind is None and node is not nodes[0]:
+            raise source.error(
+                node.drafts[0].at,
+                "is this line indented too far? The line above looks like a leaf. If it is not, "
+                f"write '{name} = {number.text}' for a static value, or add its kind: '(min)'.",
+            )
+
+
+def _check_static_values(source: Source, nodes: list[Draft], lines: list[list[Token]]) -> None:
+    """Refuse a static value that may be a leaf, with a wrongly indented line after it."""
+    indents = {node: len(line[0].text) for node, line in zip(nodes, lines, strict=True)}
+    steps = {node: indents[node.drafts[0]] - indents[node] for node in nodes if node.children}
+    static = [node for node in steps if node.has_value]
+    others_have_none = any(not node.has_value for node in steps if node is not nodes[0])
+    widest = max(steps.values(), default=0)
+    for node in static:
+        if node.kind is not None or node is nodes[0]:
+            continue
+        is_unusual = len(node.children) == 1 and (others_have_none or len(static) == 1)
+        if is_unusual or steps[node] == 1 < widest:
+            raise source.error(
+                node.drafts[0].at,
+                "is this line indented too far? The line above has a value, as a leaf has. "
+                "If that is a static value, give the kind too, as in 'B (min) = 5'.",
+            )
+        if others_have_none:
+            message = "this is read as a static value, because the next line is indented below it."
+            source.notice(node.at, message, once="static")
 
 
 def _link(source: Source, lines: list[list[Token]]) -> list[Draft]:
@@ -114,7 +183,7 @@ def _brackets(tokens: list[Token]) -> Iterator[tuple[int, int]]:
     for place, token in enumerate(tokens):
         if token.text in CLOSERS:
             start, depth = start if depth else place, depth + 1
-        elif token.text in CLOSERS.values() and depth:
+        elif depth and token.text in CLOSERS.values():
             depth -= 1
             if not depth:
                 yield start, place + 1
@@ -264,6 +333,8 @@ def _read_leaf(
         and len(value) == 1
     ):
         return False  # in `D (0.4)` the value is missing
+    if start is None and name and name[-1].text in MINUS:
+        return False  # `D - 3` may mean 3 or -3
     last = [token for token in name if token.text != ","][-1:]
     if (
         last

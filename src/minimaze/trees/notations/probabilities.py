@@ -12,6 +12,7 @@ from minimaze.trees.tree import exact
 
 ROUNDING = Fraction(1, 100)  # so that three branches of 0.33 are thirds
 P_WORDS = ("p", "pr", "prob", "probability", "weight", "w.p.", "@")
+DIGIT, MAY_BE_PROBABILITY = re.compile("[0-9]"), re.compile(r"(?i)[-./%@]|p|weight")
 # Probabilities in spellings that we do not read. They must not pass for names.
 UNREAD = re.compile(r"(?<![0-9,])0,[0-9]+(?![0-9,])|[¼-¾⅐-⅞]|[0-9] ?percent")
 UNREAD_BELOW_CHANCE = re.compile(rf"{UNREAD.pattern}|[0-9][./][0-9]|(?<!\w)1 ?[-−] ?[a-z]\b")
@@ -26,7 +27,9 @@ def split_probability(label: str, any_number: bool = False) -> tuple[Fraction | 
     >>> split_probability("Calm (p = 90%)")
     (Fraction(9, 10), 'Calm')
     """
-    tokens = words_of(label) if re.search("[0-9]", label) else []
+    if not DIGIT.search(label) or not (any_number or MAY_BE_PROBABILITY.search(label)):
+        return None, label  # most labels; this is quicker
+    tokens = words_of(label)
     words = [token.text.lower() for token in tokens]
     for place in reversed(range(len(tokens))):
         start, end = place, place + 1

@@ -105,8 +105,10 @@ class Draft(Tree):
             self.children = []
 
 
-_KINDS_BY_NAME = dict(Kind.__members__)
-_TOKEN = re.compile("|".join(f"(?P<{kind.name}>{kind.value})" for kind in Kind), re.MULTILINE)
+_KINDS_BY_NAME = {**Kind.__members__, "COMMON": Kind.SYMBOL}
+_LINE, *_OTHERS = (f"(?P<{kind.name}>{kind.value})" for kind in Kind)
+# For speed, spaces, brackets and commas are settled before the long patterns are tried.
+_TOKEN = re.compile(rf"{_LINE}|(?P<COMMON>[][(){{}},])|(?=\S)(?:{'|'.join(_OTHERS)})", re.MULTILINE)
 
 
 def tokenize(text: str) -> Iterator[Token]:
@@ -134,6 +136,8 @@ def words_of(label: str) -> list[Token]:
 
 def joined(tokens: list[Token]) -> str:
     """Return tokens as text, with one space wherever they were apart."""
+    if len(tokens) == 1:
+        return tokens[0].text
     ends = [token.end for token in tokens[:1] + tokens]
     return "".join(" " * (t.at > end) + t.text for t, end in zip(tokens, ends, strict=False))
 
@@ -141,7 +145,7 @@ def joined(tokens: list[Token]) -> str:
 def number_of(source: Source, token: Token) -> float:
     """Return the value of a NUMBER token."""
     word = token.text
-    if len(word) < 10 and word.isascii() and word.isdigit():  # most leaves; this is quicker
+    if len(word) < 10 and word.removeprefix("-").isdigit():  # most leaves; this is quicker
         return int(word)
     if "float" in word or ".inf" in word:
         return -inf if sum(map(word.count, MINUS)) % 2 else inf
