@@ -14,9 +14,9 @@ from minimaze.errors import MinimazeError
 from minimaze.games import parse_tree
 from minimaze.search import CHANCE
 from minimaze.trees.answers import blank_form, is_blank
-from minimaze.trees.conditions import read_condition
 from minimaze.trees.exercise_files import load_set
 from minimaze.trees.exercises import Exercise, set_code
+from minimaze.trees.inequalities import read_condition
 from minimaze.trees.pictures.figure import number
 from minimaze.trees.recipes import Recipe, generate
 from minimaze.trees.sheets import blank_pictures, key_pictures

@@ -11,7 +11,7 @@ from minimaze.games import parse_tree
 from minimaze.search import CHANCE, MAX, MIN
 from minimaze.trees.notations import read_tree
 from minimaze.trees.pictures.figure import Picture
-from minimaze.trees.pictures.text import text_document
+from minimaze.trees.pictures.writers import text_document
 from minimaze.trees.source import Source
 from minimaze.trees.tree import Problem, to_depth
 

@@ -13,8 +13,9 @@ from minimaze.games import parse_tree
 from minimaze.search import CHANCE, MAX, MIN, maxn
 from minimaze.trees.inequalities import Linear
 from minimaze.trees.pictures.figure import Picture
-from minimaze.trees.pictures.steps import Story
+from minimaze.trees.pictures.steps import SearchSteps
 from minimaze.trees.reordering import deepen, reordered
+from minimaze.trees.reports import TreeOptions, work_tree
 from minimaze.trees.tree import Problem, Tree, Unknown, name_nodes
 from minimaze.trees.unknowns import cases
 
@@ -58,7 +59,7 @@ def test_chance_cuts_change_neither_the_value_nor_the_move(ties, bounds):
         for node in result.trace.walk():
             assert node.low <= true_value(node.state) <= node.high
             assert node.value in (node.low, node.high)
-        assert "nan" not in " ".join(s.text for s in Story(Picture(result.trace)).steps)
+        assert "nan" not in " ".join(s.text for s in SearchSteps(Picture(result.trace)).steps)
         for place in pruned:  # what was never examined cannot matter
             problem.leaves[place].value = rng.choice([0, 5])
         assert true_value(tree) == result.value
@@ -167,3 +168,10 @@ def test_the_limits():
         cases(Problem(parse_tree("[1, a, b, c, d, e]")))
     with pytest.raises(LimitError, match="30 children"):
         reordered(Problem(parse_tree(str(list(range(31))))), "best")
+
+
+def test_the_note_on_the_other_tie_rules_order_follows_that_rule():
+    text = "A\n B = 0\n  D = 3\n   1\n  E = 3\n   1\n C = 0\n  F = 3\n   1\n  G = 3\n   1"
+    *_, ties, estimate = work_tree(text, TreeOptions(order="best", depth=2)).summary
+    assert ties.startswith("The tie rule") and ties.endswith("Its own order may differ.")
+    assert estimate.endswith("at static values.")

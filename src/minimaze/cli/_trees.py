@@ -3,24 +3,26 @@
 import argparse
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from minimaze.common.flagtypes import decimal, whole
 from minimaze.common.outputs import save_output
 from minimaze.common.progress import notice
 from minimaze.common.symbols import for_console
 from minimaze.errors import MinimazeError
 from minimaze.search.algorithms import TIES
+from minimaze.search.mcts import MAX_ROUNDS
 from minimaze.trees.notations import read_shape
 from minimaze.trees.pictures import WRITERS
-from minimaze.trees.pictures.text import text_document
+from minimaze.trees.pictures.writers import text_document
 from minimaze.trees.results import Report
 
 MAX_PRINTED = 8  # pictures, unless steps are asked for
 SYNONYMS = {"lefttoright": "ltr", "righttoleft": "rtl", "max^n": "maxn", "uct": "mcts"}
 
 
-def plain_word(text: str) -> str:
+def normalize_choice(text: str) -> str:
     """Return our spelling of a choice: Alpha-Beta is alphabeta, and right-to-left is rtl."""
     word = text.lower().replace("-", "").replace("_", "")
     return SYNONYMS.get(word, word)
@@ -36,7 +38,15 @@ def add_rules(
         ("--ties", TIES, "cut", "cut when alpha >= beta (default), or only when alpha > beta"),
         ("--root", ("max", "min"), None, "who moves first (default: max)"),
     ):
-        group.add_argument(flag, type=plain_word, choices=choices, default=default, help=summary)
+        group.add_argument(
+            flag, type=normalize_choice, choices=choices, default=default, help=summary
+        )
+
+
+def add_mcts(add: Callable[..., object], default_rounds: int) -> None:
+    rounds = whole(1, MAX_ROUNDS)
+    add("--rounds", type=rounds, metavar="N", help=f"mcts: how many rounds ({default_rounds:,})")
+    add("--exploration", type=decimal(0), metavar="C", help="mcts: the exploration constant")
 
 
 def add_outputs(parser: argparse.ArgumentParser) -> None:

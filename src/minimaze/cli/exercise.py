@@ -29,22 +29,15 @@ from minimaze.trees.answers import MAX_ANSWER_BYTES, code_of
 from minimaze.trees.exercise_files import MAX_TREES, ExerciseSet, load_set
 from minimaze.trees.exercises import set_code
 from minimaze.trees.pictures import WRITERS
-from minimaze.trees.pictures.text import text_document
+from minimaze.trees.pictures.writers import text_document
 from minimaze.trees.recipes import MAX_LEVELS, MAX_PLAYERS, Recipe, generate
 from minimaze.trees.sheets import blank_pictures, key_pictures, write_set
 from minimaze.trees.source import Source
 from minimaze.trees.verdicts import mark_form
 
 WRONG, UNREADABLE = 1, 2
-OTHER_FLAGS = (
-    "output",
-    "title",
-    "key",
-    "check",
-    "against",
-    "roster",
-    "column",
-)  # trees ignore these
+# These flags do not change which trees are made.
+OTHER_FLAGS = ("output", "title", "key", "check", "against", "roster", "column")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +58,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--players", type=whole(2, MAX_PLAYERS), metavar="N", help="under maxn (default: 3)")
     level = whole(1, MAX_LEVELS)
     add(
-        "--chance", type=level, nargs="+", metavar="LEVEL", help="levels of chance; the root's is 1"
+        "--chance",
+        type=level,
+        nargs="+",
+        metavar="LEVEL",
+        help="the levels of chance nodes; the root is 1",
     )
     add("--prune-chance", action="store_true", help="cut below chance nodes too")
     add("--bounds", type=value, nargs=2, metavar=pair, help="the leaves' range, to cut at chance")
@@ -74,8 +71,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("what each tree must have").add_argument
     add("--min-cuts", type=whole(0), default=0, metavar="N", help="at least N nodes cut")
-    add("--deep-cut", action="store_true", help="a cut by a bound from above the node's parent")
-    add("--orders-differ", action="store_true", help="the two orders prune unequal numbers")
+    add(
+        "--deep-cut",
+        action="store_true",
+        help="a cut that needs alpha or beta from above the parent",
+    )
+    add(
+        "--orders-differ",
+        action="store_true",
+        help="the two orders prune different numbers of leaves",
+    )
     add("--tie-free", action="store_true", help="both tie rules give the same answer")
 
     add = parser.add_argument_group("checking").add_argument
@@ -98,7 +103,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     _check_flags(options)
     if options.check and options.roster:
-        return int(_for_a_class().mark_all(options, load_set(options.against)))
+        return int(_class_commands().mark_all(options, load_set(options.against)))
     if options.check:
         return _check_all(options.check, _set_to_check(options))
     check_outputs([options.output] if options.output else [], WRITERS)
@@ -108,7 +113,7 @@ def run(options: argparse.Namespace) -> int:
         notice(f"To get these exercises again, add --seed {options.seed}")
     chosen = ExerciseSet(seed=options.seed, flags=_flags(options))
     if options.roster:
-        _for_a_class().set_all(options, recipe, chosen)
+        _class_commands().set_all(options, recipe, chosen)
         return 0
     chosen.exercises = generate(recipe, random.Random(options.seed), options.count, set())
     if options.output:
@@ -136,7 +141,7 @@ def _check_flags(options: argparse.Namespace) -> None:
         raise MinimazeError("--players goes with --algorithm maxn.")
 
 
-def _for_a_class() -> ModuleType:
+def _class_commands() -> ModuleType:
     try:
         return import_module("minimaze.cli._exercise_class")
     except ModuleNotFoundError as error:

@@ -20,16 +20,16 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.cli import _trees
-from minimaze.cli._trees import plain_word, say
+from minimaze.cli._trees import normalize_choice, say
 from minimaze.common.files import read_text
-from minimaze.common.flagtypes import decimal, whole
+from minimaze.common.flagtypes import whole
 from minimaze.common.outputs import check_outputs, protect_inputs, save_output
 from minimaze.errors import LimitError, MinimazeError, unknown_name
 from minimaze.games import Duel, Seven
 from minimaze.games.adapters import adapt, load_openspiel
 from minimaze.games.registry import GameSetting, SettingKind, built_in_games
 from minimaze.search import CHANCE, MAX, Player, Solution, State
-from minimaze.search.mcts import MAX_ROUNDS, random_action
+from minimaze.search.mcts import random_action
 from minimaze.search.solver import MAX_DEPTH
 from minimaze.search.state import actions_of, as_number, result_of
 from minimaze.trees import homework
@@ -60,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(game.name for game in built_in_games())
     add("game", metavar="GAME", help=f"{names}, your own file.py:Class, or openspiel:NAME")
     add("--from", dest="start", metavar="POSITION", help="start here, written as solve prints it")
-    add("--root", type=plain_word, choices=players, help="who is to move at that position")
+    add("--root", type=normalize_choice, choices=players, help="who is to move at that position")
     add("--moves", nargs="+", default=[], metavar="MOVE", help="start after these moves")
     add(
         "--depth",
@@ -71,24 +71,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--exact", action="store_true", help="solve the whole game, though it may take long")
     add(
         "--algorithm",
-        type=plain_word,
+        type=normalize_choice,
         choices=("minimax", "alphabeta", "maxn", "mcts"),
         help="the search that is drawn (default: minimax, for a solved game); "
         "maxn for a payoff to each player; mcts for Monte Carlo tree search",
     )
-    add(
-        "--rounds",
-        type=whole(1, MAX_ROUNDS),
-        metavar="N",
-        help=f"mcts: how many rounds ({ROUNDS:,})",
-    )
-    add("--exploration", type=decimal(0), metavar="C", help="mcts: the exploration constant")
+    _trees.add_mcts(add, ROUNDS)
     add("--seed", type=whole(0), metavar="N", help="for mcts, and for the dice in --play")
     add(
         "--play",
         nargs="?",
         const="max",
-        type=plain_word,
+        type=normalize_choice,
         choices=players,
         help="play against the computer, as max (default) or min",
     )
@@ -274,7 +268,7 @@ def _ask(state: State) -> int | None:
 
 
 def _homework(options: argparse.Namespace) -> int:
-    """Ask or check problem 1 or 5. The exit status is 1 unless everything was answered rightly."""
+    """Ask or check problem 1 or 5. The exit status is 1 unless every answer was correct."""
     others = ("start", "moves", "depth", "exact", "algorithm", "play", "json", "layout")
     if any(getattr(options, each) for each in others) or (options.practice and options.check):
         raise MinimazeError("--practice and --check go only with --limit, --steps and -o.")
@@ -299,7 +293,7 @@ def _homework(options: argparse.Namespace) -> int:
 
 
 def _ask_all(questions: Iterable[homework.Question | str]) -> int:
-    """Ask each question until it is answered rightly, and print the text between them."""
+    """Ask each question until the answer is correct, and print the text between them."""
     status = 0
     for question in questions:
         if isinstance(question, str):

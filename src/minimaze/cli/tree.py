@@ -20,11 +20,10 @@ from pathlib import Path
 
 from minimaze.cli import _trees
 from minimaze.common.files import decode, read_text
-from minimaze.common.flagtypes import decimal, whole
+from minimaze.common.flagtypes import whole
 from minimaze.common.outputs import check_outputs, protect_inputs
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.search import Player
-from minimaze.search.mcts import MAX_ROUNDS
 from minimaze.trees.notations import MAX_TREE_BYTES
 from minimaze.trees.notations.tokens import Kind, number_of, words_of
 from minimaze.trees.pictures import WRITERS
@@ -60,15 +59,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--deepen",
         "--iterative-deepening",
         action="store_true",
-        help="search to depth 1, 2 and so on, trying the best moves of the pass before first",
+        help="search to depth 1, 2 and so on, each time with the last search's best moves first",
     )
-    add(
-        "--rounds",
-        type=whole(1, MAX_ROUNDS),
-        metavar="N",
-        help=f"mcts: how many rounds ({ROUNDS:,})",
-    )
-    add("--exploration", type=decimal(0), metavar="C", help="mcts: the exploration constant")
+    _trees.add_mcts(add, ROUNDS)
     add("--seed", type=whole(0), metavar="N", help="mcts: the random seed (0)")
     _trees.add_outputs(parser)
     parser.add_argument("--steps", action="store_true", help="list the steps of the search")

@@ -94,9 +94,9 @@ class AdaptedState:
 
 
 def frozen(value: Any, seen: dict[int, int] | None = None) -> Hashable:
-    """Return a hashable copy of `value`. An object that cannot be looked into equals only itself.
+    """Return a hashable copy of `value`. An object with hidden contents equals only itself.
 
-    An object's own `==` is not asked: it may leave out what matters, such as whose turn it is.
+    An object's own `==` is not used: it may ignore something, such as whose turn it is.
     """
     if value is None or isinstance(value, (str, int, float, bytes, Enum, type)):
         return value
@@ -185,7 +185,12 @@ class AimaState(AdaptedState):
             return self.game.utility(self.state, self.players[0])
         try:
             return self.game.utility(self.state, self.players[0]) or 0
-        except (LookupError, TypeError, ValueError, AssertionError):  # it knows only the ends
+        except (
+            LookupError,
+            TypeError,
+            ValueError,
+            AssertionError,
+        ):  # it is only for finished games
             return 0
 
     def probability(self, action: Any) -> Any:
@@ -294,7 +299,7 @@ class OpenSpielState(AdaptedState):
     """An OpenSpiel game in which players take turns and see everything. Player 0 is MAX."""
 
     state: Any
-    has_one_utility: bool  # player 0's return says all: there is no other, or it is the opposite
+    has_one_utility: bool  # true for one player, and for two with opposite returns
     player_before: Player = MIN  # OpenSpiel has nobody to move at the end, but pictures need one
 
     def to_move(self) -> Player:
@@ -360,7 +365,9 @@ def _first_openspiel_state(source: Any) -> OpenSpielState:
     if kind.dynamics.name != "SEQUENTIAL":
         raise MinimazeError(f"in {kind.short_name} players move at once. A search needs turns.")
     if kind.information.name != "PERFECT_INFORMATION":
-        raise MinimazeError(f"{kind.short_name} hides things from a player. A search sees all.")
+        raise MinimazeError(
+            f"{kind.short_name} has hidden information. A search needs the whole state."
+        )
     if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
         raise MinimazeError(f"{kind.short_name} does not list its chances. A search needs them.")
     are_opposed = game.num_players() == 2 and kind.utility.name in ("ZERO_SUM", "CONSTANT_SUM")

@@ -36,7 +36,7 @@ class _Board:
             for cell in line:
                 adds[cell] += one
 
-        # For each column: its bits, and from those that are filled, what the next disc adds.
+        # For each column: its bits, and a table from its filled bits to what the next disc adds.
         self.drops: dict[int, tuple[int, dict[int, tuple[int, bool]]]] = {}
         for column in range(columns):
             filled, drops = 0, {}

@@ -52,8 +52,8 @@ class Duel:
         ghosts, dots = tuple(sorted(ghosts)), frozenset(dots) - {pacman}
         if len(ghosts) > MAX_GHOSTS:
             raise LimitError(f"the duel has at most {MAX_GHOSTS} ghosts, not {len(ghosts)}.")
-        if astray := {pacman, *ghosts, *dots} - floor:
-            raise MinimazeError(f"the cell {min(astray)} is a wall or off the grid.")
+        if outside := {pacman, *ghosts, *dots} - floor:
+            raise MinimazeError(f"the cell {min(outside)} is a wall or off the grid.")
         if not dots or pacman in ghosts:
             raise MinimazeError("the duel needs a dot to eat, and no ghost on Pacman's cell.")
         exits = {}

@@ -1,7 +1,6 @@
 """Adversarial search for any game that has the five methods of `State`."""
 
-from minimaze.search.algorithms import alphabeta, expectimax, minimax, search
-from minimaze.search.maxn import maxn
+from minimaze.search.algorithms import alphabeta, expectimax, maxn, minimax, search
 from minimaze.search.mcts import MonteCarloResult, mcts
 from minimaze.search.solver import Solution, solve
 from minimaze.search.state import CHANCE, MAX, MIN, Player, State

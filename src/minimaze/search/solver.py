@@ -179,7 +179,7 @@ def solve(state: State, *, max_nodes: int = MAX_NODES) -> Solution:
         for position in looping:
             position.games = 0
         for player in (MIN, MAX):
-            _force(player, ends)
+            _mark_forced_ends(player, ends)
         for position in looping:
             if not position.ends:
                 position.best = [child.value for child in position.children].index(0)
@@ -187,7 +187,7 @@ def solve(state: State, *, max_nodes: int = MAX_NODES) -> Solution:
 
 
 def _back_up(positions: list[GraphNode], ends: list[GraphNode]) -> list[GraphNode]:
-    """Value each position once its children have values. Returns those that lead to a loop."""
+    """Value each position once its children have values. Return those that lead to a loop."""
     waiting = {position: len(position.children) for position in positions}
     ready = list(ends)
     while ready:
@@ -216,11 +216,11 @@ def _choose(position: GraphNode) -> None:
     position.ends = True
 
 
-def _force(player: Player, ends: list[GraphNode]) -> None:
-    """Mark where `player` can force an end that is no loss, from the best of such ends down.
+def _mark_forced_ends(player: Player, ends: list[GraphNode]) -> None:
+    """Mark the positions from which `player` can force a win or a draw, best results first.
 
-    One move into the marked region is enough for `player`; the rival must have no move out of it.
-    Going outwards a move at a time finds the quickest win against the longest defence.
+    A position of `player` is marked once one child is. The opponent's is marked once all are.
+    The search is breadth-first, so it finds the quickest win against the longest defence.
     """
     sign = 1 if player is MAX else -1
     wanted = sorted((end for end in ends if sign * end.value >= 0), key=lambda e: -sign * e.value)
@@ -243,7 +243,7 @@ def _force(player: Player, ends: list[GraphNode]) -> None:
 def best_within(state: State, depth: int, max_nodes: int | None = None) -> Any:
     """Return the best action to `depth`. Break ties by searching one move less, and so on.
 
-    Alpha-beta alone takes the first of equals, so it puts off a win that it can see, and stops
+    Alpha-beta alone takes the first of equals, so it delays a win that it can see, and stops
     blocking once it sees that it will lose.
     """
     sign = 1 if state.to_move() is MAX else -1

@@ -97,7 +97,7 @@ class Node:
         self.updates.append(Update(value, alpha, beta))
 
     def close(self, value: float, pruned: tuple[Any, ...] = ()) -> None:
-        """Record the value passed up, and work out what the children prove about it."""
+        """Record the value passed up, and compute `low` and `high` from the children."""
         self.value, self.pruned = value, pruned
         lowest, highest = self.bounds or (-inf, inf)
         if not self.children or self.mover is not None:
@@ -117,12 +117,13 @@ class Node:
         known = list(zip(self.chances, self.children[:seen], strict=False))
         unseen = sum(self.chances[seen:])
         return (
-            sum(part(chance, child.low) for chance, child in known) + part(unseen, lowest),
-            sum(part(chance, child.high) for chance, child in known) + part(unseen, highest),
+            sum(weighted(chance, child.low) for chance, child in known) + weighted(unseen, lowest),
+            sum(weighted(chance, child.high) for chance, child in known)
+            + weighted(unseen, highest),
         )
 
 
-def part(chance: float, value: float) -> float:
+def weighted(chance: float, value: float) -> float:
     """Return `chance * value`, which is 0 for a chance of 0 even if the value is infinite."""
     return chance * value if chance else 0
 

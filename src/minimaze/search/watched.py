@@ -7,7 +7,7 @@ from minimaze.errors import LimitError, unknown_name
 from minimaze.search.state import CHANCE, MAX, State, not_a_new_state, not_one_number, player_of
 from minimaze.search.trace import Node, Result
 
-UNLIMITED = 10**15  # an int, as Python counts with those faster than with inf
+UNLIMITED = 10**15  # an int, because subtracting from inf is slower
 
 Line = tuple[Any, ...]
 Evaluation = Callable[[Any], float]
@@ -16,9 +16,9 @@ ValueFunction = Callable[..., tuple[Any, Line]]  # takes a state, a depth and an
 
 
 class WatchedGame:
-    """A game as one search sees it: it puts actions in order and values leaves.
+    """The game for one search. It puts actions in order, and gives the values of leaves.
 
-    A search asks one or the other of each state, so this is also where states are counted.
+    A search calls `actions` or `evaluate` once for each state, so both count the states.
     With `trace`, each call of the search's value function is recorded as a Node. The record is
     only written here, and never read, so it cannot change the search.
     """

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from minimaze.trees.conditions import QUOTIENT, Condition, read_condition
 from minimaze.trees.exercise_files import NAME
 from minimaze.trees.exercises import Exercise, as_typed, set_code
-from minimaze.trees.source import LINE, Source
+from minimaze.trees.inequalities import QUOTIENT, Condition, read_condition
+from minimaze.trees.pictures.marking import ROUNDING_RULE
+from minimaze.trees.source import Source
 
 VERSION = 1
 MAX_ANSWER_BYTES = 4_000_000
+LINE = re.compile(r"^[^\S\n]*([^\s#].*)", re.MULTILINE)  # one that is not empty or a comment
 SET_CODE = re.compile(r"(?im)^[^\S\n]*#[^\S\n]*set[^\S\n]+([0-9a-f]{8})\b")
 HEADING = re.compile(r"(?i)(exercise|version)\s*([0-9]{1,6})\s*[:.]?$")
 CUTS = re.compile(r"(?i)(?:cuts?|pruned?)\b\s*[:=]?")
@@ -37,7 +39,7 @@ class Entry:
 
 @dataclass
 class TreeAnswer:
-    """A student's answer to one exercise. The keys are nodes' names in lower case, and claims."""
+    """A student's answer to one exercise. Nodes are stored by their names, in lower case."""
 
     entries: dict[str, Entry] = field(default_factory=dict)
     cuts: set[str] = field(default_factory=set)
@@ -70,9 +72,9 @@ def _blanks(exercise: Exercise) -> Iterator[str]:
     else:
         yield "# Give the value of each node that is examined, as in: A = 3, or C <= 2 for a bound."
     if exercise.problem.has_averages:
-        yield "# Give an average as a fraction, or to at least two decimals."
+        yield f"# {ROUNDING_RULE}"
     if prunes:
-        yield "# alpha and beta are optional: their last values, or all in turn."
+        yield "# alpha and beta are optional: give their last values, or all their values in order."
     inner = [node.name for node in exercise.worked.tree.walk() if node.children]
     for name in sorted(inner, key=lambda name: (len(name), name)):
         yield f"{name} =" + ("        alpha =        beta =" if prunes else "")
@@ -83,7 +85,7 @@ def _blanks(exercise: Exercise) -> Iterator[str]:
 
 def is_blank(text: str) -> bool:
     """Say whether a form has no answers in it."""
-    return all(BLANK_LINE.fullmatch(row[2].rstrip()) for row in LINE.finditer(text))
+    return all(BLANK_LINE.fullmatch(row[1].rstrip()) for row in LINE.finditer(text))
 
 
 def code_of(text: str) -> str:
@@ -100,8 +102,8 @@ def read_answers(source: Source, exercises: Sequence[Exercise]) -> list[TreeAnsw
     readers = [_AnswerReader(source, exercise) for exercise in exercises]
     current = readers[0]
     for row in LINE.finditer(source.text):
-        text = row[2].partition("#")[0].rstrip()
-        start, end = row.start(2), row.start(2) + len(text)
+        text = row[1].partition("#")[0].rstrip()
+        start, end = row.start(1), row.start(1) + len(text)
         if not (heading := HEADING.match(text)):
             current.read_line(start, end)
             continue

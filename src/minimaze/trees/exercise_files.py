@@ -20,10 +20,10 @@ from minimaze.trees.tree import Problem, Tree
 from minimaze.trees.unknowns import letters_of
 
 FORMAT = Format("exercises", 2, "Give the NAME-exercises.json that `minimaze exercise -o` wrote.")
-MAX_TREES, MAX_IN_CLASS = 200, 20_000  # for one student; exercises for all of them
+MAX_TREES, MAX_IN_CLASS = 200, 20_000  # trees per student; exercises in a whole class
 MAX_NODES = 2_000  # in a stored tree, which may be an instructor's own
 MAX_BYTES = 50_000_000
-NAME = re.compile(r"[^\s,;:=<>≤≥#]+")  # of a node, as an answer can give it
+NAME = re.compile(r"[^\s,;:=<>≤≥#]+")  # a node's name that a student can type
 
 
 @dataclass
@@ -46,7 +46,7 @@ class ExerciseSet:
     exercises: list[Exercise] = field(default_factory=list)
     students: list[StudentExercises] = field(default_factory=list)
     seed: int | None = None
-    flags: str = ""  # those of `minimaze exercise` that give the same trees again
+    flags: str = ""  # the flags of `minimaze exercise` that make these trees again
 
 
 def dump_set(chosen: ExerciseSet) -> str:
@@ -89,16 +89,16 @@ def load_set(path: Path) -> ExerciseSet:
         seed = read_field(stored, "seed", int) if stored.get("seed") is not None else None
         flags = read_field(stored, "flags", str) if "flags" in stored else ""
         if "students" not in stored:
-            listed = _some(stored, "exercises", MAX_TREES * len(ORDERS))
+            listed = _read_list(stored, "exercises", MAX_TREES * len(ORDERS))
         else:
-            listed = _some(stored, "students", MAX_IN_CLASS)
+            listed = _read_list(stored, "students", MAX_IN_CLASS)
     if "students" not in stored:
         return ExerciseSet(_load_all(listed, str(path)), [], seed, flags)
     students = [_load_student(each, f"{path}, student {n}") for n, each in enumerate(listed, 1)]
     return ExerciseSet([], students, seed, flags)
 
 
-def _some(stored: Any, key: str, most: int) -> list[Any]:
+def _read_list(stored: Any, key: str, most: int) -> list[Any]:
     listed = read_field(stored, key, list)
     if not 1 <= len(listed) <= most:
         raise FormatError(f"it must hold from 1 to {most:,} {key}, not {len(listed):,}.")
@@ -109,7 +109,7 @@ def _load_student(stored: Any, place: str) -> StudentExercises:
     with reading(place):
         id, name = read_field(stored, "id", str), read_field(stored, "name", str)
         ids = tuple(map(str, read_field(stored, "ids", list)))
-        listed = _some(stored, "exercises", MAX_TREES * len(ORDERS))
+        listed = _read_list(stored, "exercises", MAX_TREES * len(ORDERS))
     return StudentExercises(id, ids, name, _load_all(listed, place))
 
 

@@ -8,8 +8,7 @@ from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 from minimaze.search import CHANCE
-from minimaze.trees.conditions import range_in_words
-from minimaze.trees.inequalities import Linear
+from minimaze.trees.inequalities import Linear, range_in_words
 from minimaze.trees.reordering import reordered
 from minimaze.trees.tree import Problem, Tree, to_depth
 from minimaze.trees.unknowns import RegionOutcome, cases, letters_of
@@ -27,7 +26,7 @@ class ClaimOnUnknown(NamedTuple):
 
 @dataclass
 class Exercise:
-    """A problem to work, perhaps to a `depth`, or to `reorder`, or with an unknown leaf."""
+    """A problem for a student. It may have a `depth` limit or an unknown, or ask to `reorder`."""
 
     problem: Problem
     depth: int | None = None
@@ -35,7 +34,7 @@ class Exercise:
 
     @cached_property
     def worked(self) -> Problem:
-        """The problem that the key works."""
+        """The problem as the key shows it: reordered, or cut off at `depth`."""
         if self.reorder:
             return replace(self.problem, tree=reordered(self.problem, self.reorder))
         if self.depth:
@@ -59,9 +58,8 @@ class Exercise:
             claims.append(ClaimOnUnknown("value", root, f"the value is {self.unknown}"))
         moves = {case.action for case in self.cases if case.action is not None}
         for move in sorted(moves) if len(moves) > 1 else ():
-            claims.append(
-                ClaimOnUnknown("best", root.children[move], f"{root.children[move]} is best")
-            )
+            child = root.children[move]
+            claims.append(ClaimOnUnknown("best", child, f"{child} is best"))
         return claims + list(self._cuts_that_vary())
 
     def _cuts_that_vary(self) -> Iterator[ClaimOnUnknown]:
@@ -69,10 +67,10 @@ class Exercise:
         pruned = [{self.problem.leaves[index] for index in case.pruned} for case in self.cases]
         waiting = [self.problem.tree]
         for node in waiting:
-            fates = {tuple(leaf in each for each in pruned) for leaf in node.leaves()}
-            if len(fates) > 1:
+            outcomes = {tuple(leaf in each for each in pruned) for leaf in node.leaves()}
+            if len(outcomes) > 1:
                 waiting += node.children
-            elif len(set(fates.pop())) > 1:
+            elif len(set(outcomes.pop())) > 1:
                 yield ClaimOnUnknown("cut", node, f"{node} is cut")
 
     @cached_property
@@ -80,7 +78,7 @@ class Exercise:
         """The only values of the unknown at which a claim can turn from true to false."""
         sides = [each.side for case in self.cases for each in case.region if each.side.terms]
         values = [case.value for case in self.cases if not isinstance(case.value, float)]
-        sides += [value.minus(Linear(terms=((self.unknown, Fraction(1)),))) for value in values]
+        sides += [value.minus(Linear.of(self.unknown)) for value in values]
         return {-side.number / side.terms[0][1] for side in sides if side.terms}
 
     def with_unknown(self, value: Fraction) -> Problem:

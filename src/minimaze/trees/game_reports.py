@@ -18,14 +18,14 @@ from minimaze.search.solver import MAX_DEPTH, MAX_NODES, best_within
 from minimaze.search.state import as_number
 from minimaze.trees.pictures.figure import MAX_DRAWN, Picture, move_label, number
 from minimaze.trees.positions import position_name
-from minimaze.trees.results import Facts, Report, json_number, some_of
+from minimaze.trees.results import Facts, Report, join_first, json_number
 
 ROUNDS = 2_000  # of Monte Carlo search, by default
 VERDICTS = ("winning", "losing", "drawn")
 SMALL_TREE = 200  # nodes: a tree of this size is drawn without being asked for
 MAX_NODES_WITH_DEPTH = 20_000  # enough to solve tic-tac-toe, and quick to give up on
-# A game with over HUGE possible positions gets a short try, in case play reaches few of them.
-HUGE, MAX_NODES_IF_HUGE = 10**9, 50_000
+# A game with very many possible positions gets a short try, in case play reaches few of them.
+HUGE_POSITION_COUNT, MAX_NODES_IF_HUGE = 10**9, 50_000
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def make_opponent(state: State, options: SolveOptions, rng: random.Random) -> Op
 
 def _try_to_solve(state: State, options: SolveOptions) -> tuple[Solution | None, str]:
     """Return the solution, or the reason why there is none. Without a depth, that is an error."""
-    is_huge = hasattr(state, "most_positions") and state.most_positions() > HUGE
+    is_huge = hasattr(state, "most_positions") and state.most_positions() > HUGE_POSITION_COUNT
     if options.exact:
         most = MAX_NODES
     elif options.depth:
@@ -116,8 +116,10 @@ def _try_to_solve(state: State, options: SolveOptions) -> tuple[Solution | None,
     return None, reason
 
 
-def _drawn(trace: Callable[[int], Node | None], options: SolveOptions, most: int) -> Report:
-    """Start a report with its picture. `trace` gives a tree of at most so many nodes."""
+def _report_with_picture(
+    trace: Callable[[int], Node | None], options: SolveOptions, most: int
+) -> Report:
+    """Start a report with its picture. `trace(n)` returns a tree of at most n nodes."""
     if options.draw is False:
         return Report([])
     most = MAX_DRAWN if options.draw else most
@@ -146,9 +148,9 @@ def _line(state: State, line: tuple[Any, ...], most: int = 20) -> str:
     names, now = _moves(state, line), state
     for count, action in enumerate(line):
         if now.to_move() is CHANCE:
-            return some_of([*names[:count], "as chance decides"], most=most)
+            return join_first([*names[:count], "as chance decides"], most=most)
         now = now.result(action)
-    return some_of(names, most=most)
+    return join_first(names, most=most)
 
 
 def _json_line(state: State, line: tuple[Any, ...]) -> list[Any]:
@@ -167,7 +169,9 @@ def _report_search(state: State, options: SolveOptions, reason: str) -> Report:
     run = partial(search, state, options.algorithm or "alphabeta", depth=options.depth)
     result = run(max_nodes=MAX_NODES)
     value = as_number(state, result.value)
-    report = _drawn(lambda most: run(trace=True, max_nodes=most).trace, options, SMALL_TREE)
+    report = _report_with_picture(
+        lambda most: run(trace=True, max_nodes=most).trace, options, SMALL_TREE
+    )
     report.facts = _estimate(state, json_number(value), result.line)
     report.summary = [
         f"The game was searched {counted(options.depth, 'move')} ahead, and not solved: {reason}",
@@ -186,7 +190,9 @@ def _report_search(state: State, options: SolveOptions, reason: str) -> Report:
 def _report_maxn(state: State, options: SolveOptions) -> Report:
     run = partial(maxn, state, depth=options.depth or MAX_DEPTH + 1)
     result = run(max_nodes=MAX_NODES, evaluate=None if options.depth else _final_payoffs)
-    report = _drawn(lambda most: run(trace=True, max_nodes=most).trace, options, SMALL_TREE)
+    report = _report_with_picture(
+        lambda most: run(trace=True, max_nodes=most).trace, options, SMALL_TREE
+    )
     payoffs: Any = result.value
     report.facts = _estimate(state, list(map(json_number, payoffs)), result.line)
     report.facts["exact"] = not options.depth
@@ -251,7 +257,7 @@ def _by_verdict(solution: Solution) -> dict[str, list[Any]]:
 def _report_solution(solution: Solution, options: SolveOptions) -> Report:
     trace = partial(solution.trace, options.depth, algorithm=options.algorithm or "minimax")
     most = MAX_DRAWN if options.depth else SMALL_TREE
-    report = _drawn(lambda nodes: trace(max_nodes=nodes), options, most)
+    report = _report_with_picture(lambda nodes: trace(max_nodes=nodes), options, most)
     value, verdicts = solution.value, _by_verdict(solution)
     players = [state.to_move() for state, _ in solution.positions()]
     winner = None if CHANCE in players or not value else "max" if value > 0 else "min"
@@ -280,7 +286,7 @@ def _report_solution(solution: Solution, options: SolveOptions) -> Report:
             most = 3 if any(len(word) > 20 for word in words) else 12
             heading = f"{verdict.title()} on average" if CHANCE in players else verdict.title()
             report.summary.append(
-                f"{heading} for the player to move: {some_of(words, between, most)}"
+                f"{heading} for the player to move: {join_first(words, between, most)}"
             )
     return report
 

@@ -16,7 +16,7 @@ from minimaze.games import Seven
 from minimaze.games.duel import MAX_GHOSTS, Cell, Duel
 from minimaze.search import MAX, MIN, solve
 from minimaze.search.solver import MAX_DEPTH
-from minimaze.trees.pictures.text import SHAPES
+from minimaze.trees.pictures.writers import SHAPES
 from minimaze.trees.source import MINUS
 
 MAX_WHOLE_TREE = 150  # nodes. In a larger tree, the moves from a position are drawn only once.
@@ -106,7 +106,7 @@ class DuelState:
 
 
 class _CounterExampleError(Exception):
-    """The student's function breaks one of the homework's demands."""
+    """The student's function breaks one of the homework's rules."""
 
 
 def check_duel_code(source: str, name: str = "your code") -> Verdict:
@@ -119,7 +119,7 @@ def check_duel_code(source: str, name: str = "your code") -> Verdict:
     lines = []
     for function, check in (("is_terminal", _check_is_terminal), ("utility", _check_utility)):
         try:
-            check(_caller(functions, function, name))
+            check(_guarded_function(functions, function, name))
             lines.append(f"{function}: correct.")
         except _CounterExampleError as found:
             lines.append(f"{function}: {found}")
@@ -133,7 +133,9 @@ def _describe(error: BaseException, name: str) -> str:
     return f"{type(error).__name__}{place}: {error}"
 
 
-def _caller(functions: dict[str, Any], function: str, name: str) -> Callable[[DuelState], Any]:
+def _guarded_function(
+    functions: dict[str, Any], function: str, name: str
+) -> Callable[[DuelState], Any]:
     """Return the student's function. It gets a copy of the state, and its errors are reported."""
     if not inspect.isfunction(own := functions.get(function)):
         raise _CounterExampleError(f"{name} has no function of this name.")

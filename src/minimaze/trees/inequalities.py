@@ -1,10 +1,28 @@
-"""Sums of unknowns, inequalities between them, and the regions where those hold."""
+"""Ranges of unknowns: solving inequalities, and writing and reading them as in `4 < y <= 6`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import operator
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from math import ceil, floor
-from typing import NamedTuple
+from itertools import groupby, pairwise
+from math import ceil, floor, inf
+from typing import Any, NamedTuple
+
+from minimaze.trees.source import NUMBER, Source
+from minimaze.trees.tree import exact
+
+Compare = Callable[[Any, Any], bool]
+SIGNS: dict[str, Compare] = {
+    **dict.fromkeys(("<=", "=<", "≤", "⩽"), operator.le),
+    **dict.fromkeys((">=", "=>", "≥", "⩾"), operator.ge),
+    **dict.fromkeys(("!=", "≠"), operator.ne),
+    **dict.fromkeys(("==", "="), operator.eq),
+    "<": operator.lt,
+    ">": operator.gt,
+}
+QUOTIENT = rf"(?P<top>{NUMBER})(?: ?/ ?(?P<bottom>[1-9][0-9]*))?"
+TOKEN = re.compile(rf"{QUOTIENT}|{'|'.join(SIGNS)}|[^\W\d]\w*|\S")
 
 
 @dataclass(frozen=True)
@@ -13,6 +31,10 @@ class Linear:
 
     number: Fraction = Fraction(0)
     terms: tuple[tuple[str, Fraction], ...] = ()
+
+    @classmethod
+    def of(cls, letter: str) -> "Linear":
+        return cls(terms=((letter, Fraction(1)),))
 
     def plus(self, other: "Linear") -> "Linear":
         terms = dict(self.terms)
@@ -69,7 +91,7 @@ Region = Sequence[Inequality]  # all of them hold
 
 
 def tightest(region: Iterable[Inequality]) -> list[Inequality]:
-    """Scale each so that its first unknown counts once, and keep the tightest of each shape."""
+    """Scale each inequality so that its first factor is 1 or -1, and drop weaker duplicates."""
     kept: dict[object, Inequality] = {}
     for side, is_strict in region:
         if side.terms and abs(side.terms[0][1]) != 1:
@@ -88,8 +110,8 @@ def _is_tighter(one: Inequality, other: Inequality) -> bool:
 def example(region: Region) -> dict[str, Fraction] | None:
     """Find simple values of the unknowns that meet every inequality, or return None.
 
-    This is Fourier-Motzkin elimination: the last unknown has room if each of its lower limits
-    is below each of its upper limits, which leaves a region with one unknown fewer.
+    This is Fourier-Motzkin elimination: the last unknown has a value if all its lower limits are
+    below all its upper limits. Those comparisons make a region with one unknown fewer.
     """
     region = tightest(region)
     letters = {letter for each in region for letter, _ in each.side.terms}
@@ -101,7 +123,7 @@ def example(region: Region) -> dict[str, Fraction] | None:
     rest = []
     for each in region:
         if times := dict(each.side.terms).get(letter):
-            limit = Linear(terms=((letter, Fraction(1)),)).minus(each.side.times(1 / times))
+            limit = Linear.of(letter).minus(each.side.times(1 / times))
             (lower if times > 0 else upper).append(Inequality(limit, each.is_strict))
         else:
             rest.append(each)
@@ -129,7 +151,7 @@ def _between(low: Fraction | None, high: Fraction | None) -> Fraction:
 
 def implies(region: Region, inequality: Inequality) -> bool:
     (wanted,) = tightest([inequality])
-    for each in region:  # the commonest reason, and far quicker to see
+    for each in region:  # a quick check that covers most cases
         if each.side.terms == wanted.side.terms and not _is_tighter(wanted, each):
             return True
     return example([*region, inequality.opposite()]) is None
@@ -177,3 +199,95 @@ def _range(
     sign = "=" if low and high else (">" if end[1] else "≥") if low else ("<" if end[1] else "≤")
     left = Linear(terms=tuple(term for term in subject.terms if term[1] > 0))
     return f"{left} {sign} {left.minus(subject).plus(Linear(end[0]))}"
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Comparisons joined by `and`, in groups joined by `or`. None stands for the unknown."""
+
+    alternatives: Sequence[Sequence[tuple[Any, Compare, Any]]]
+
+    def holds(self, value: Fraction) -> bool:
+        return any(
+            all(
+                compare(value if left is None else left, value if right is None else right)
+                for left, compare, right in comparisons
+            )
+            for comparisons in self.alternatives
+        )
+
+    def numbers(self) -> set[Fraction]:
+        """Return the numbers in the comparisons, which are where the condition can change."""
+        sides = (side for each in self.alternatives for a, _, b in each for side in (a, b))
+        return {Fraction(side) for side in sides if side not in (None, inf, -inf)}
+
+
+def samples(borders: Iterable[Fraction]) -> list[Fraction]:
+    """Return each border, and a number below, between and above them, in order."""
+    points = sorted(borders) or [Fraction(0)]
+    values = [points[0] - 1]
+    for low, high in pairwise([*points, points[-1] + 2]):
+        values += [low, (low + high) / 2]
+    return values
+
+
+def range_in_words(
+    letter: str, borders: Iterable[Fraction], holds: Callable[[Fraction], bool]
+) -> str:
+    """Write the range in which `holds` is true. It may change only at the borders.
+
+    >>> range_in_words("y", map(Fraction, (1, 4, 6)), lambda y: y <= 1 or 4 < y <= 6)
+    'y ≤ 1 or 4 < y ≤ 6'
+    """
+    values, ranges = samples(borders), []
+    for is_true, run in groupby(range(len(values)), key=lambda place: holds(values[place])):
+        places = list(run)
+        first, last = places[0], places[-1]  # a border has an odd place
+        if is_true:
+            below, above = first - 1 + first % 2, last + 1 - last % 2  # the nearest borders
+            low = (values[below], below < first) if first else None
+            high = (values[above], above > last) if last < len(values) - 1 else None
+            ranges.append(_range(Linear.of(letter), low, high) if low or high else "always")
+    return " or ".join(ranges) or "never"
+
+
+def read_condition(source: Source, start: int, end: int, letter: str) -> Condition:
+    """Read the range that is typed between two offsets.
+
+    >>> condition = read_condition(Source("4 < y <= 6", "mine"), 0, 10, "y")
+    >>> [y for y in range(9) if condition.holds(y)]
+    [5, 6]
+    """
+    whole = source.text[start:end].strip().lower()
+    if whole in ("always", "never"):
+        return Condition([[]] if whole == "always" else [])
+    expected = f"expected a range such as '{letter} <= 4' or '4 < {letter} <= 6', always or never."
+    tokens = list(TOKEN.finditer(source.text, start, end))
+
+    def operand(place: int) -> Any:
+        if place >= len(tokens):
+            raise source.error(end, expected)
+        token = tokens[place]
+        if token[0].lower() == letter.lower():
+            return None
+        if not token["top"]:
+            raise source.error(token.start(), expected)
+        top = exact(source.number(token["top"], token.start()))
+        return top / Fraction(source.number(token["bottom"] or "1", token.start()))
+
+    alternatives: list[list[tuple[Any, Compare, Any]]] = [[]]
+    words = [token[0].lower() for token in tokens]
+    for place in range(1, len(tokens) + 1, 2):  # every second token is a sign, `and` or `or`
+        word = words[place] if place < len(words) else "and"
+        if word in SIGNS:
+            left, right = operand(place - 1), operand(place + 1)
+            if (left is None) == (right is None):
+                raise source.error(tokens[place].start(), expected)
+            alternatives[-1].append((left, SIGNS[word], right))
+        elif word not in ("and", "or") or place < 2 or words[place - 2] not in SIGNS:
+            raise source.error(tokens[min(place, len(tokens) - 1)].start(), expected)
+        elif word == "or":
+            alternatives.append([])
+    if len(tokens) % 2 == 0:
+        raise source.error(end, expected)
+    return Condition(alternatives)

@@ -22,8 +22,8 @@ from minimaze.trees.tree import Problem, Tree, Unknown, name_nodes, rival
 from minimaze.trees.unknowns import cases
 
 MAX_LEAVES, MAX_LEVELS, MAX_PLAYERS = 256, 8, 4
-MAX_LEAVES_TRIED = 100_000  # over all attempts at one tree
-TENTHS = 10  # each probability is a whole number of these
+MAX_LEAVES_TRIED = 100_000  # the total for all attempts to make one tree
+TENTHS = 10  # each probability is a multiple of 1/10
 
 Numbers = tuple[int, ...]  # the random numbers that make one tree
 
@@ -43,8 +43,8 @@ class Recipe:
     deep_cut: bool = False
     orders_differ: bool = False
     tie_free: bool = False
-    players: int = 1  # the numbers at a leaf
-    chance_levels: tuple[int, ...] = ()  # the root's is 1
+    players: int = 1  # how many numbers each leaf has
+    chance_levels: tuple[int, ...] = ()  # the root is level 1
     bounds: tuple[float, float] | None = None
     depth: int | None = None
     reorder: Reorder | None = None
@@ -175,9 +175,8 @@ class Recipe:
         faults = sum(map(self._faults_in_order, exercises))
 
         def pruned(order: Order, ties: Ties) -> list[int]:
-            return Problem(exercises[0].worked.tree, "alphabeta", order, ties, self.bounds).work()[
-                1
-            ]
+            problem = Problem(exercises[0].worked.tree, "alphabeta", order, ties, self.bounds)
+            return problem.work()[1]
 
         if self.orders_differ:
             faults += len(pruned("ltr", self.ties)) == len(pruned("rtl", self.ties))
@@ -246,7 +245,7 @@ def generate(recipe: Recipe, rng: random.Random, count: int, used: set[str]) -> 
 
 
 def _find_numbers(recipe: Recipe, rng: random.Random, used: set[str]) -> Numbers:
-    """Start at random, and change a number at a time, keeping each change that adds no fault."""
+    """Find a tree's numbers by hill climbing: change one, and keep it if no fault is added."""
     choices = recipe.choices()
 
     def pick(among: range, share: float) -> int:

@@ -12,7 +12,7 @@ from minimaze.trees.tree import Problem, Tree, to_depth
 MAX_NODES, MAX_CHILDREN, MAX_LEVELS = 2_000, 30, 20
 
 Window = tuple[Any, Any]
-Plan = tuple[int, list[tuple[Tree, Window]]]  # leaves examined; the children tried, and windows
+Plan = tuple[int, list[tuple[Tree, Window]]]  # the leaf count, and each child with its window
 
 
 def reordered(problem: Problem, order: Literal["best", "worst"]) -> Tree:
@@ -111,14 +111,14 @@ class _Planner:
         return self._planned(tried)
 
     def _most(self, node: Tree, window: Window) -> Plan:
-        """Try every child that leaves the window alone, and then choose which narrows it next."""
+        """Try first the children that do not change the window, then the costliest of the rest."""
         children = self._sorted(node)
         afters = [self._after(node, child, window) for child in children]
         still = [(c, window) for c, after in zip(children, afters, strict=True) if after == window]
         if (plan := self._in_turn(node, children, window))[0] == self.sizes[node]:
-            return plan  # simply worst first leaves nothing out
+            return plan  # the order from worst to best already examines every leaf
         plans = []
-        # From the narrowest window out, so that each plan finds the ones that it builds on.
+        # Start with the narrowest window, so that the plans for wider ones can reuse its plan.
         for first, after in zip(children[::-1], afters[::-1], strict=True):
             if after != window:
                 seen = {first, *(child for child, _ in still)}

@@ -15,13 +15,20 @@ from minimaze.errors import LimitError, MinimazeError
 from minimaze.search import CHANCE, MIN, Player, Result, mcts
 from minimaze.search.algorithms import Ties
 from minimaze.search.solver import MAX_NODES
-from minimaze.trees.inequalities import Linear, format_fraction
+from minimaze.trees.inequalities import format_fraction
 from minimaze.trees.notations import read_tree
 from minimaze.trees.pictures.figure import MAX_DRAWN, Picture, number
-from minimaze.trees.pictures.rounds import MAX_STEPPED_ROUNDS, RoundsPicture
-from minimaze.trees.pictures.scene import story_of
+from minimaze.trees.pictures.steps import MAX_STEPPED_ROUNDS, RoundsPicture, steps_of
 from minimaze.trees.reordering import deepen, reordered
-from minimaze.trees.results import Facts, Report, json_number, json_tree, json_value, some_of
+from minimaze.trees.results import (
+    Facts,
+    Report,
+    join_first,
+    json_number,
+    json_tree,
+    json_value,
+    value_text,
+)
 from minimaze.trees.source import Source, TooManyNodesError
 from minimaze.trees.tree import Problem, Tree, to_depth
 from minimaze.trees.unknowns import RegionOutcome, cases, letters_of, some_values
@@ -121,14 +128,14 @@ def work_tree(
 def _add_steps(report: Report) -> None:
     report.facts["steps"] = []
     for picture in report.pictures:
-        report.steps.append([step.text for step in story_of(picture).steps])
+        report.steps.append([step.text for step in steps_of(picture).steps])
         report.facts["steps"] += [*filter(None, [picture.title]), *report.steps[-1]]
     for part, steps in zip(report.parts, report.steps, strict=False):
         part["steps"] = steps
 
 
 class _Reporter:
-    """Works a tree, or copies of it. Moves and leaves are numbered as in the `typed` tree."""
+    """Builds the report. Moves and leaves are numbered as in the `typed` tree, even in a copy."""
 
     def __init__(self, typed: Tree, options: TreeOptions, draws: bool) -> None:
         self.typed, self.options, self.draws = typed, options, draws
@@ -179,20 +186,17 @@ class _Reporter:
         rules = rules or self._rules(problem)
         line, other = _best_line(problem, result.line), _by_other_ties(problem, pruned)
         facts = self._facts(problem, result.value, self._as_typed(problem, pruned), line)
-        if other:
-            facts["other_ties"] = {
-                "ties": other[0].ties,
-                "pruned": self._as_typed(problem, other[1]),
-            }
         summary = [f"Value: {number(result.value)} ({rules})", *_outcome(problem, line, pruned)]
         if other:
-            rule = "α ≥ β" if other[0].ties == "cut" else "α > β only"
-            verb = "prunes" if other[0].ties == "cut" else "examines"
-            fewer, more = sorted((pruned, other[1]), key=len)
+            ties, other_pruned = other
+            facts["other_ties"] = {"ties": ties, "pruned": self._as_typed(problem, other_pruned)}
+            rule, verb = ("α ≥ β", "prunes") if ties == "cut" else ("α > β only", "examines")
+            fewer, more = sorted((pruned, other_pruned), key=len)
             leaves = _names(problem, sorted(set(more).difference(fewer)))
             summary.append(
-                f"The tie rule matters here. A course that cuts at {rule} (--ties {other[0].ties}) "
+                f"The tie rule matters here. A course that cuts at {rule} (--ties {ties}) "
                 f"gets the same value, but also {verb} {leaves}."
+                + (" Its own order may differ." if self.options.reorders else "")
             )
         if problem.algorithm == "maxn":
             summary += _maxn_ties(problem, result)
@@ -206,8 +210,6 @@ class _Reporter:
         most = "most" if order == "best" else "least"
         rules = self._rules(problem).replace("left to right", f"in the order that prunes {most}")
         report = self.plain(problem, f"Redrawn in the {order} order", rules)
-        if report.facts["other_ties"]:  # that rule may have another best order
-            report.summary[-1] += " Its own order may differ."
         report.facts |= {"order": order, "reordered": json_tree(problem.tree)}
         return report
 
@@ -266,12 +268,12 @@ class _Reporter:
         names, rules = listed(letters, "and"), self._rules(problem)
         if len(found) == 1:
             whatever = f"whatever {names} {'is' if len(letters) == 1 else 'are'}"
-            report.summary = [f"Value: {_value(found[0].value)}, {whatever} ({rules})"]
+            report.summary = [f"Value: {value_text(found[0].value)}, {whatever} ({rules})"]
             report.summary += _outcome(problem, lines[0], always)
             return report
         report.summary = [f"For each range of {names} ({rules}):"]
         for case, line in zip(found, lines, strict=True):
-            parts = [f"value {_value(case.value)}", *(f"best move {_to(n)}" for n in line[:1])]
+            parts = [f"value {value_text(case.value)}", *(f"best move {_to(n)}" for n in line[:1])]
             if problem.algorithm == "alphabeta":
                 parts.append(f"never examined: {_names(problem, case.pruned)}")
             report.summary.append(f"  {case.when}: {'; '.join(parts)}")
@@ -334,7 +336,7 @@ def _size(tree: Any) -> int:
 
 
 def _fits(tree: Tree) -> bool:
-    return next(islice(tree.walk(), MAX_DRAWN, None), None) is None
+    return not any(islice(tree.walk(), MAX_DRAWN, None))
 
 
 def _pictures(problem: Problem, result: Result, **options: Any) -> list[Picture]:
@@ -362,14 +364,14 @@ def _best_line(problem: Problem, actions: tuple[int, ...]) -> list[Tree]:
     return line[1:]
 
 
-def _by_other_ties(problem: Problem, pruned: list[int]) -> tuple[Problem, list[int]] | None:
-    """Return the problem with the other tie rule and its pruned leaves, if those differ."""
+def _by_other_ties(problem: Problem, pruned: list[int]) -> tuple[Ties, list[int]] | None:
+    """Return the other tie rule and the leaves that it prunes, if those differ."""
     if problem.algorithm != "alphabeta":
         return None
-    other = copy(problem)  # with its list of leaves, which `replace` would make again
+    other = copy(problem)  # `replace` would lose the cached list of leaves
     other.ties = "keep" if problem.ties == "cut" else "cut"
     theirs = other.work()[1]
-    return (other, theirs) if theirs != pruned else None
+    return (other.ties, theirs) if theirs != pruned else None
 
 
 def _maxn_ties(problem: Problem, result: Result) -> list[str]:
@@ -397,8 +399,4 @@ def _to(node: Tree) -> str:
 
 def _names(problem: Problem, places: list[int]) -> str:
     leaves = [problem.leaves[place] for place in places]
-    return some_of([f"{n.name} ({n.unknown.written})" if n.unknown else n.name for n in leaves])
-
-
-def _value(value: Linear | float) -> str:
-    return str(value) if isinstance(value, Linear) else number(value)
+    return join_first([f"{n.name} ({n.unknown.written})" if n.unknown else n.name for n in leaves])

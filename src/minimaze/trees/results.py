@@ -7,7 +7,7 @@ from math import inf
 from typing import Any
 
 from minimaze.trees.inequalities import Linear
-from minimaze.trees.pictures.figure import Picture
+from minimaze.trees.pictures.figure import Picture, number
 from minimaze.trees.pictures.page import html_document
 from minimaze.trees.tree import Tree
 
@@ -34,6 +34,10 @@ class Report:
         return html_document(self.pictures, summary=self.summary) if self.pictures else ""
 
 
+def value_text(value: Linear | float) -> str:
+    return str(value) if isinstance(value, Linear) else number(value)
+
+
 def json_value(value: Any) -> Any:
     if isinstance(value, Linear):
         return str(value) if value.terms else json_number(value.number)
@@ -51,7 +55,7 @@ def json_number(value: float | Fraction) -> float | str:
     return int(value) if value == int(value) else float(value)
 
 
-def some_of(names: Sequence[str], between: str = ", ", most: int = 20) -> str:
+def join_first(names: Sequence[str], between: str = ", ", most: int = 20) -> str:
     """Join the first `most` names, and count the rest."""
     more = f" and {len(names) - most:,} more (--json lists all)" if len(names) > most else ""
     return (between.join(names[:most]) or "none") + more

@@ -18,6 +18,7 @@ from minimaze.trees.pictures import WRITERS
 from minimaze.trees.pictures.figure import Picture, number
 from minimaze.trees.pictures.marking import ROUNDING_RULE
 from minimaze.trees.pictures.steps import choice
+from minimaze.trees.results import value_text
 from minimaze.trees.tree import Problem
 
 
@@ -79,7 +80,7 @@ def _instructions(exercise: Exercise) -> Iterator[str]:
         return
     yield "Show α and β as they change, and cross out what is never examined."
     if problem.bounds:
-        yield "Below a chance node, α and β are the values that would bring its average to its own."
+        yield "A chance node's child gets the α and β at which the average would reach the node's."
     elif problem.has_chance:
         yield "Each child of a chance node starts with α = -∞ and β = ∞."
     if problem.bounds and problem.bounds != (-inf, inf):
@@ -101,7 +102,7 @@ def _worked(exercise: Exercise) -> Iterator[tuple[str, Picture]]:
         problem = replace(exercise.problem, unknowns=case.example)
         picture = picture_of(problem)
         cut = ", ".join(problem.leaves[index].name for index in case.pruned) or "none"
-        value = number(case.value) if isinstance(case.value, float) else str(case.value)
+        value = value_text(case.value)
         picture.notes = (f"Value: {value}.{_best_move(picture)} Never examined: {cut}.",)
         if case is exercise.cases[-1]:
             picture.notes += tuple(
@@ -174,7 +175,7 @@ def write_keeping_the_old(
 ) -> list[str]:
     """Write files below a folder, and return what to tell the user.
 
-    What would be overwritten, and what `stale` names, moves to a new folder called `backup`.
+    Files that would be overwritten, and those in `stale`, move to a new folder called `backup`.
     """
     finish_replacing(folder)
     entries = {name: name.partition("/")[0] for name in files}

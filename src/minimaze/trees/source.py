@@ -12,9 +12,6 @@ NUMBER = (
     rf"[+{re.escape(MINUS)}]?"
     r"(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|∞|(?ai:inf(?:inity)?))"
 )
-LINE = re.compile(
-    r"^([^\S\n]*)([^\s#].*)", re.MULTILINE
-)  # an indent, and text that is not a comment
 LONGEST_NUMBER, LARGEST_NUMBER = 40, 1e100
 _PLAIN = str.maketrans({**dict.fromkeys(MINUS, "-"), "∞": "inf"})
 
@@ -33,7 +30,7 @@ class Source:
     notices: dict[str, str] = field(default_factory=dict)
 
     def notice(self, at: int, message: str, once: str = "") -> None:
-        """Note how something unclear was read. Only the first notice of each `once` is kept."""
+        """Record how unclear text was read. Of notices with the same `once`, keep the first."""
         if (once or message) not in self.notices:
             self.notices[once or message] = f"{self.name}, {self.line_and_column(at)}: {message}"
 

@@ -26,7 +26,7 @@ class Unknown(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Tree:
-    """A node, with all below it. An action is a child's index, counted from 0."""
+    """A node and its subtree. An action is a child's index, counted from 0."""
 
     player: Player = MAX
     children: list["Tree"] = field(default_factory=list, repr=False)
@@ -89,7 +89,7 @@ def rival(player: Player) -> Player:
 
 
 def name_nodes(root: Tree) -> Tree:
-    """Letter the nameless inner nodes level by level. The leaves below B are B1, B2 and so on."""
+    """Give letters to inner nodes with no name. The leaves below B are B1, B2 and so on."""
     taken = {word for node in root.walk() for word in (node.name, node.move)}
     spellings = ("".join(s) for size in count(1) for s in product(ascii_uppercase, repeat=size))
     letters = (name for name in spellings if name not in taken)
@@ -143,10 +143,7 @@ class Problem:
 
     @cached_property
     def has_chance(self) -> bool:
-        inner = [self.tree] if self.tree.children else []
-        for node in inner:
-            inner += [child for child in node.children if child.children]
-        return any(node.player is CHANCE for node in inner)
+        return any(node.player is CHANCE and node.children for node in self.tree.walk())
 
     @property
     def min_is_random(self) -> bool:
@@ -187,7 +184,7 @@ class Problem:
         return result, [index for index, leaf in enumerate(self.leaves) if leaf not in examined]
 
     def check(self) -> None:
-        """Refuse leaves that these rules cannot work."""
+        """Refuse infinite leaves in an average, and leaves outside the bounds."""
         for leaf in self.leaves if self.has_averages or self.bounds else ():
             payoffs = leaf.value if isinstance(leaf.value, tuple) else (leaf.value,)
             if self.has_averages and (inf in payoffs or -inf in payoffs):

@@ -82,7 +82,7 @@ def _within_bounds(problem: Problem) -> list[Inequality]:
     given = []
     for leaf in problem.leaves if problem.bounds else ():
         if leaf.unknown:
-            worth = _letter(leaf.unknown.letter).times(leaf.unknown.times)
+            worth = Linear.of(leaf.unknown.letter).times(leaf.unknown.times)
             for sign, bound in zip((1, -1), exact(problem.bounds), strict=True):
                 if abs(bound) != inf:
                     gap = worth.plus(Linear(leaf.unknown.plus - bound))
@@ -90,10 +90,6 @@ def _within_bounds(problem: Problem) -> list[Inequality]:
     if example(given) is None:
         raise LimitError("no values of the unknowns keep every leaf within the bounds. Widen them.")
     return given
-
-
-def _letter(letter: str) -> Linear:
-    return Linear(terms=((letter, Fraction(1)),))
 
 
 def _runs(problem: Problem, letters: list[str], given: Region) -> list[RegionOutcome]:
@@ -109,7 +105,7 @@ def _runs(problem: Problem, letters: list[str], given: Region) -> list[RegionOut
                 "Give some of them numbers."
             )
         assumed = _Assumptions(waiting.pop(), letters, waiting)
-        symbols = {letter: _Symbol(_letter(letter), assumed) for letter in letters}
+        symbols = {letter: _Symbol(Linear.of(letter), assumed) for letter in letters}
         result, pruned = replace(problem, unknowns=symbols).work()
         value = _as_linear(result.value)
         runs.append(
@@ -119,7 +115,7 @@ def _runs(problem: Problem, letters: list[str], given: Region) -> list[RegionOut
 
 
 def _merge(merged: list[RegionOutcome], case: RegionOutcome) -> None:
-    """Add a case, joined to any with the same outcome with which it makes one region."""
+    """Add a case. Join it to a neighbouring case that has the same outcome."""
     for place in reversed(range(len(merged))):
         other = merged[place]
         if (other.action, other.pruned) != (case.action, case.pruned):
@@ -166,7 +162,7 @@ def _as_linear(value: Any) -> Linear | float:
 
 @dataclass(frozen=True, eq=False)
 class _Symbol:
-    """Stands in for a number in the search: it can be averaged, and compared."""
+    """An unknown that the search can use as a number: it can be averaged and compared."""
 
     linear: Linear
     assumed: _Assumptions

@@ -1,4 +1,4 @@
-"""Marking a student's answers to a set of exercises. Each wrong one gets its first mistake."""
+"""Marking a student's answers to a set of exercises. Only the first mistake is named."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 from minimaze.common.words import listed
 from minimaze.search import Bound
 from minimaze.trees.answers import Entry, TreeAnswer, read_answers
-from minimaze.trees.conditions import samples
 from minimaze.trees.exercises import ClaimOnUnknown, Exercise
-from minimaze.trees.inequalities import format_fraction
+from minimaze.trees.inequalities import format_fraction, samples
 from minimaze.trees.pictures.figure import Figure, number
 from minimaze.trees.pictures.marking import (
     EDGES,
@@ -24,7 +23,7 @@ from minimaze.trees.pictures.marking import (
     questions,
     true_bounds,
 )
-from minimaze.trees.pictures.steps import Story
+from minimaze.trees.pictures.steps import SearchSteps
 from minimaze.trees.sheets import picture_of
 from minimaze.trees.source import Source
 from minimaze.trees.tree import Tree
@@ -55,7 +54,7 @@ def _mistake(exercise: Exercise, answer: TreeAnswer) -> str | None:
     if exercise.unknown:
         mistakes = (_range_mistake(exercise, claim, answer) for claim in exercise.claims)
         return next(filter(None, mistakes), None)
-    mistake = first_mistake(Story(picture_of(exercise.worked)), answer)
+    mistake = first_mistake(SearchSteps(picture_of(exercise.worked)), answer)
     return mistake and f"first mistake at {mistake}"
 
 
@@ -101,7 +100,7 @@ def _range_mistake(exercise: Exercise, claim: ClaimOnUnknown, answer: TreeAnswer
 
 def _why(exercise: Exercise, claim: ClaimOnUnknown, value: Fraction) -> str:
     """Return the step of the search that decides the claim, for this value of the unknown."""
-    story = Story(picture_of(exercise.with_unknown(value)))
+    story = SearchSteps(picture_of(exercise.with_unknown(value)))
     if claim.kind != "cut":
         return story.steps[-1].text
     figure = next(each for each in story.picture.root.walk() if each.state is claim.node)
@@ -117,18 +116,18 @@ def _written(figure: Figure, answer: TreeAnswer) -> tuple[Any, ...]:
     return tuple(map(float, payoffs(value)))
 
 
-def _is_as_in_key(figure: Figure, answer: TreeAnswer) -> bool:
+def _matches_key(figure: Figure, answer: TreeAnswer) -> bool:
     assert figure.node
     return all(map(contains, accepted_numbers(figure.node), _written(figure, answer)))
 
 
 def _is_right(figure: Figure, answer: TreeAnswer) -> bool:
-    """Check a node's value. Under maxn any of equal moves is right, and counts further up."""
+    """Check a node's value. Under maxn, any best move is right, and its parent must use it."""
     node, written = figure.node, _written(figure, answer)
     assert node
     if not isinstance(node.value, tuple):
-        return _is_as_in_key(figure, answer)
-    if all(_is_as_in_key(each, answer) for each in (figure, *figure.searched)):
+        return _matches_key(figure, answer)
+    if all(_matches_key(each, answer) for each in (figure, *figure.searched)):
         return True
     below = [_written(child, answer) for child in figure.searched]
     if node.mover is not None:
@@ -137,7 +136,7 @@ def _is_right(figure: Figure, answer: TreeAnswer) -> bool:
     return all(abs(a - b) <= TWO_DECIMALS for a, b in zip(written, means, strict=True))
 
 
-def first_mistake(story: Story, answer: TreeAnswer) -> str | None:
+def first_mistake(story: SearchSteps, answer: TreeAnswer) -> str | None:
     """Describe the first wrong step, or return None if the answer is right."""
     for question in questions(story):
         if fault := _fault(story, question, answer):
@@ -145,7 +144,7 @@ def first_mistake(story: Story, answer: TreeAnswer) -> str | None:
     return None
 
 
-def _fault(story: Story, question: TreeQuestion, answer: TreeAnswer) -> str | None:
+def _fault(story: SearchSteps, question: TreeQuestion, answer: TreeAnswer) -> str | None:
     figure, name = question.figure, question.figure.name
     entry = answer.entries.get(figure.label.lower(), Entry())
     if not figure.node:
@@ -178,8 +177,8 @@ def _is_crossed(figure: Figure, answer: TreeAnswer) -> bool:
     return bool(figure.children) and all(_is_crossed(each, answer) for each in figure.children)
 
 
-def _window_fault(story: Story, figure: Figure, entry: Entry, entering: bool) -> str | None:
-    """Describe a wrong α or β. With `entering`, only one that the node inherited wrongly."""
+def _window_fault(story: SearchSteps, figure: Figure, entry: Entry, entering: bool) -> str | None:
+    """Describe a wrong α or β. With `entering`, check only the value from the parent."""
     trace = story.picture.trace
 
     def ends_with(right: list[float], written: list[float]) -> bool:

@@ -24,9 +24,7 @@ from minimaze.errors import LimitError, MinimazeError
 from minimaze.search import Node, Solution
 from minimaze.trees.pictures.figure import MAX_DRAWN, Picture
 from minimaze.trees.pictures.page import html_document
-from minimaze.trees.pictures.svg import svg_document
-from minimaze.trees.pictures.text import text_document
-from minimaze.trees.pictures.tikz import tikz_document
+from minimaze.trees.pictures.writers import svg_document, text_document, tikz_document
 
 __all__ = ["to_html", "to_svg", "to_text", "to_tikz"]
 
@@ -89,12 +87,12 @@ def _picture(trace: object, options: dict[str, Any]) -> Picture:
 
 
 def top_of_tree(trace: Node) -> str | None:
-    """Return the top of a search as SVG, for a notebook."""
+    """Return the top of a search as SVG. `Result._repr_svg_` calls this by name, in a notebook."""
     return _deepest(lambda depth: Picture(trace, depth=depth))
 
 
 def top_of_solution(solution: Solution) -> str | None:
-    """Return the top of a solved game as SVG, for a notebook."""
+    """Return the top of a solved game as SVG. `Solution._repr_svg_` calls this by name."""
     return _deepest(lambda depth: Picture(solution.trace(depth, max_nodes=MAX_DRAWN)))
 
 

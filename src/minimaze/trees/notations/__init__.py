@@ -1,7 +1,7 @@
 """Reading a typed tree, in whichever notation it is.
 
-tokens.py splits the text. outline.py makes a draft of an outline, and scripts.py of anything in
-brackets. finish.py turns the draft into a tree.
+tokens.py splits the text into tokens. outline.py reads an outline, and scripts.py reads anything
+in brackets. Both return a `Draft`, which finish.py checks and turns into a tree.
 """
 
 import re
@@ -38,7 +38,7 @@ def parse_tree(
 
     `root` moves first (by default MAX), and errors cite `name`. With `payoffs`, each leaf is a
     tuple with a number for each player, for `maxn`. With `shape`, the text is a row of leaves,
-    and each level has so many children.
+    and `shape` gives the number of children at each level.
 
     >>> tree = parse_tree("max(min(3, 12), min(2, 4))")
     >>> [leaf.utility() for leaf in tree.result(0).children]
@@ -63,7 +63,7 @@ def read_tree(
         return finish(source, read_outline(source, lines), root, payoffs, shape)
     try:
         top = read_script(source, lines)
-    except RecursionError:  # as when a name stands for itself
+    except RecursionError:  # as in `a = [a]`
         raise source.too_deep() from None
     return finish(source, top, root, payoffs, shape)
 
@@ -77,7 +77,7 @@ def read_shape(text: str) -> tuple[int, ...]:
 
 
 def _check_size(source: Source) -> None:
-    """Refuse at once a text that is plainly too large. The readers count the nodes exactly."""
+    """Refuse a text that is clearly too large, before reading it. Nodes are counted later."""
     text, most = re.sub("#.*", "", source.text).strip(), source.max_nodes
     is_plain_lists = not (text[:1].isalpha() or re.search("[\"':=▲▼●]", text))
     if is_plain_lists:  # each word is a leaf

@@ -20,7 +20,7 @@ COMMAS_IN_NUMBERS = re.compile(r"(?:^|[\[({=]) *-?\d+(,)\d+(?:, -?\d+,\d+)+ *(?:
 
 @dataclass(eq=False, slots=True)
 class Group:
-    """What stands between two brackets. `pairs` has each `key: value` or `key=value`."""
+    """The items between two brackets. `pairs` has each `key: value` or `key=value`."""
 
     at: int
     bracket: str
@@ -109,7 +109,7 @@ def read_groups(source: Source, tokens: list[Token], start: int) -> Item:
 
 
 def _is_code(tokens: list[Token]) -> bool:
-    """Say whether there are quotes, keys or calls. Then a comma must stand between two items."""
+    """Say whether there are quotes, keys or calls. In such text, items need commas."""
     if tokens[0].kind is Kind.WORD and tokens[1:] and tokens[1].text in CLOSERS:
         return True
     return any(

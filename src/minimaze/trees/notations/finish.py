@@ -13,7 +13,7 @@ from minimaze.trees.tree import Tree, name_nodes
 
 SIDES = MAX, MIN
 LONGEST_NAME = 80
-LONG_ROW = 4  # leaves: a row of so many, with nothing else, may be the bottom of a deeper tree
+LONG_ROW = 4  # a flat list with this many leaves may be the bottom row of a deeper tree
 
 
 def finish(
@@ -33,7 +33,7 @@ def finish(
     first = SIDES.index(root or MAX)
     if root and top.kind not in (None, CHANCE, root, first):
         raise source.error(top.at, f"this root is not {root.name}. Change it, or drop --root.")
-    families = [([top], first, 0)]  # siblings, whose turn it is at them by default, and their depth
+    families = [([top], first, 0)]  # each has siblings, their default player, and their depth
     for siblings, turn, depth in families:
         if depth > MAX_DEPTH:
             raise source.too_deep()
@@ -84,7 +84,7 @@ def _seat(source: Source, node: Draft, players: int, is_root: bool) -> int:
 
 
 def _notice_misleading_name(source: Source, node: Draft) -> None:
-    """Warn of a node with a name such as Chance1 that is worked as another kind."""
+    """Add a notice if a name such as Chance1 suggests another kind than the node has."""
     if node.kind is None and node.seat is None and node.name:
         for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", node.name):
             if (kind := kind_named(word)) and isinstance(kind, Player) and kind is not node.player:
@@ -162,8 +162,8 @@ def _read_payoffs(source: Source, top: Draft, payoffs: bool, is_row: bool) -> No
     if not tuples:
         return
     first = next(iter(tuples))
-    # Payoffs stand out if every leaf is in a list of one size, with other brackets than its parent.
-    stand_out = (
+    # They look like payoffs if all leaves are in lists of one size, with their own kind of bracket.
+    look_like_payoffs = (
         top not in tuples
         and len({len(each.children) for each in tuples}) == 1
         and all(
@@ -177,12 +177,12 @@ def _read_payoffs(source: Source, top: Draft, payoffs: bool, is_row: bool) -> No
             for child in node.drafts
         )
     )
-    if payoffs and not (stand_out or is_row):
+    if payoffs and not (look_like_payoffs or is_row):
         source.notice(
             first.at,
             f"each innermost list is read as the payoffs of {len(first.children)} players.",
         )
-    elif stand_out and not payoffs:
+    elif look_like_payoffs and not payoffs:
         source.notice(
             first.at,
             "these leaves look like tuples of payoffs, but are read as one more level of moves. "

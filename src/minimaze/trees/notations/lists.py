@@ -197,7 +197,7 @@ class ListReader:
             )
             if not word or (start and node.name and kind_named(word) is None):
                 break
-            _give_word(node, word)
+            _set_name_or_kind(node, word)
             start += 1
         is_headed = is_call or start > 0
         if is_headed and items[start:] and bare_word(items[start]) in NONE:
@@ -250,12 +250,12 @@ class ListReader:
             node.take_value(node.drafts.pop(0))
 
     def _map(self, node: Draft, group: Group, depth: int) -> None:
-        """Read {"B": ..., "C": ...} as children. A lone key names the node itself, or its kind."""
+        """Read {"B": ..., "C": ...} as children. A single key is the node's own name or kind."""
         key, cell = group.pairs[0]
         is_kind = isinstance(kind_named(text_of(key)), Player)
         is_own = is_kind or not (node.name or node.move or node.kind is not None or is_number(key))
         if len(group.pairs) == 1 and is_own:
-            _give_word(node, text_of(key))
+            _set_name_or_kind(node, text_of(key))
             self._fill_row(node, cell, depth)
         else:
             self._add_children(node, group, depth)
@@ -268,7 +268,7 @@ class ListReader:
             if is_number(key):
                 child.move = text_of(key)
             else:
-                _give_word(child, text_of(key))
+                _set_name_or_kind(child, text_of(key))
             self._fill_row(child, cell, depth + 1)
 
     def _fill_row(self, node: Draft, cell: Item, depth: int) -> None:
@@ -332,8 +332,8 @@ def _is_word(item: Item) -> bool:
     return isinstance(item, Token) and item.kind is not Kind.NUMBER
 
 
-def _give_word(node: Draft, word: str) -> None:
-    """Make a word the node's kind if it names one, and otherwise its name."""
+def _set_name_or_kind(node: Draft, word: str) -> None:
+    """Use a word such as `max` as the node's kind, and any other word as its name."""
     kind = kind_named(word)
     if kind is not None and node.kind is None and (node.name or not isinstance(kind, int)):
         node.kind = kind

@@ -50,7 +50,7 @@ def read_outline(source: Source, lines: list[list[Token]]) -> Draft:
         if tokens[0].text in ("-", "*", "•", "+") and tokens[1:] and tokens[1].at > tokens[0].end:
             del tokens[0]  # a bullet
         rows.append(
-            _read_line(source, node, _without_working(node, tokens) if is_drawing else tokens)
+            _read_line(source, node, _without_search_notes(node, tokens) if is_drawing else tokens)
         )
     uses_equals = any(
         node.has_value and rest for node, rest in zip(nodes, rows, strict=True) if not node.children
@@ -158,7 +158,7 @@ def _link(source: Source, lines: list[list[Token]]) -> list[Draft]:
     return nodes
 
 
-def _without_working(node: Draft, tokens: list[Token]) -> list[Token]:
+def _without_search_notes(node: Draft, tokens: list[Token]) -> list[Token]:
     """Remove what `minimaze tree` adds to a line: a cross, an arrow, α, β and a worked value."""
     if tokens[0].text in ("✗", "X") and tokens[-1].text == "examined":
         tokens = tokens[1:]
@@ -190,7 +190,7 @@ def _brackets(tokens: list[Token]) -> Iterator[tuple[int, int]]:
 
 
 def _find(tokens: list[Token], *signs: str) -> list[int]:
-    """Return where these signs stand outside brackets."""
+    """Return the indexes of these signs, ignoring any inside brackets."""
     places = [place for place, token in enumerate(tokens) if token.text in signs]
     return [p for p in places if not any(start < p < end for start, end in _brackets(tokens))]
 
@@ -220,7 +220,7 @@ def _read_line(source: Source, node: Draft, tokens: list[Token]) -> list[Token]:
         if _starts_probability(before, after):
             continue
         size = next((end for start, end in _brackets(after) if not start), 1)
-        is_alone = not split_probability(joined(after[size:]))[1]  # but for any probability
+        is_alone = not split_probability(joined(after[size:]))[1]  # only a probability may follow
         if (
             is_alone
             and not (node.children and unknown_named(joined(after)))
@@ -235,7 +235,7 @@ def _read_line(source: Source, node: Draft, tokens: list[Token]) -> list[Token]:
 
 
 def _starts_probability(before: list[Token], after: list[Token]) -> bool:
-    """Say whether an `=` is that of `F p=0.7`. In `P = 3` it is that of a leaf called P."""
+    """Say whether an `=` starts a probability, as in `F p=0.7`. `P = 3` is a leaf called P."""
     if not (before and after and before[-1].text.lower() in P_WORDS):
         return False
     return len(after) > 1 or (
@@ -244,7 +244,7 @@ def _starts_probability(before: list[Token], after: list[Token]) -> bool:
 
 
 def _take_value(source: Source, node: Draft, tokens: list[Token]) -> bool:
-    """Give the node the number, the unknown or the payoffs that the tokens spell, if they do."""
+    """Set the node's value from a number, an unknown or payoffs. Return False for other tokens."""
     inside = [token for token in tokens[1:-1] if token.text not in ",;"]
     is_bracketed = len(inside) > 1 and CLOSERS.get(tokens[0].text) == tokens[-1].text
     if is_bracketed and all(token.kind is Kind.NUMBER for token in inside):

@@ -13,7 +13,7 @@ from minimaze.trees.tree import exact
 ROUNDING = Fraction(1, 100)  # so that three branches of 0.33 are thirds
 P_WORDS = ("p", "pr", "prob", "probability", "weight", "w.p.", "@")
 DIGIT, MAY_BE_PROBABILITY = re.compile("[0-9]"), re.compile(r"(?i)[-./%@]|p|weight")
-# Probabilities in spellings that we do not read. They must not pass for names.
+# Probabilities in spellings that we do not read. They must not be taken for names.
 UNREAD = re.compile(r"(?<![0-9,])0,[0-9]+(?![0-9,])|[¼-¾⅐-⅞]|[0-9] ?percent")
 UNREAD_BELOW_CHANCE = re.compile(rf"{UNREAD.pattern}|[0-9][./][0-9]|(?<!\w)1 ?[-−] ?[a-z]\b")
 EXAMPLE = "as in '0.5: 7' or chance((0.5, 7), (0.5, 3))"
@@ -137,7 +137,7 @@ def _check_no_probabilities(source: Source, node: Draft) -> None:
         raise source.error(unread[0].at, f"expected a number as the probability, {EXAMPLE}.")
     if not is_chance:
         return
-    # They may be static values, or start each list, or be every second item, or fill one list.
+    # Look at the static values, the first item of each list, every second item, and a whole list.
     columns = [[c if c.has_value or not c.bracket else c.drafts[0] for c in children if c.children]]
     if node.bracket and len(children) % 2 == 0:
         columns += [children[::2], children[1::2]]

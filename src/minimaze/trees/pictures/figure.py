@@ -1,4 +1,4 @@
-"""A trace made ready to draw: children left to right, labelled, with the branches never tried."""
+"""A search trace prepared for drawing. It adds labels, and the branches that were pruned."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -27,7 +27,7 @@ class Figure:
     node: Node | None
     label: str = ""
     move: str = ""
-    name: str = ""  # the label, made unique
+    name: str = ""  # the label, with its path if another node has the same label
     given: float | None = None  # a leaf's value
     written: str = ""  # the value as typed, if it is a fraction or an unknown
     caption: str = ""  # below the label: the player under maxn, or a static value
@@ -139,7 +139,7 @@ class Picture:
         return figure
 
     def _grow_pruned(self) -> None:
-        """Draw what lies below each cut, level by level, as deep as the search went and fits."""
+        """Add the nodes below each cut, level by level, up to the depth limit or the node limit."""
         row, level = [self.root], 0
         while row and level < self.depth:
             if self._stops_early(row):

@@ -9,13 +9,13 @@ from minimaze.trees.pictures.figure import Figure, Picture, number
 
 FONT, LETTER, LINE = 13, 8, 16  # a fixed-width font's size, and the room for a letter and a line
 GAP, MARGIN, RING = 10, 16, 13
-WRITING_ROOM = 7 * LETTER
-TOUCH = 24  # the least height and width of a box that a finger must hit
+HANDWRITING_WIDTH = 7 * LETTER
+TOUCH_SIZE = 24  # the smallest height and width of a box on a touch screen
 
 
 @dataclass
 class NodePlace:
-    """A shape's top centre is `x`, `top`. Its branch ends at `stem`, above the move's name."""
+    """The place of a node. (`x`, `top`) is its top centre, and its branch ends at height `stem`."""
 
     x: float = 0
     stem: float = 0
@@ -65,7 +65,7 @@ class TreeLayout:
         return [child for child in figure.children if child in self.places]
 
     def _size(self, row: list[Figure]) -> None:
-        """Size the shapes of a row alike, just large enough for their labels."""
+        """Give all shapes in a row the smallest size that fits every label."""
         wide = max(text_width("\n".join(figure.lines)) for figure in row) + 4
         tall = max(len(figure.lines) for figure in row) * LINE + 1
         height = max(2 * LINE + 4, tall + min(wide * 0.85, 3 * LINE))
@@ -77,10 +77,10 @@ class TreeLayout:
             place.width, place.height = width, height
             place.ring = ring if figure.children else _ring(figure.value)
             if self.picture.shows_window(figure):
-                place.window = max(WRITING_ROOM, self._window(figure))
+                place.window = max(HANDWRITING_WIDTH, self._window(figure))
 
     def _values(self, figure: Figure) -> list[str]:
-        """Return the texts that a circle must have room for. A blank's size shows no answer."""
+        """Return the texts that must fit in a circle. On a blank sheet, its size is no hint."""
         roomy = "≤ 00" if self.picture.has_windows or self.picture.blank else ""
         if isinstance(self.picture.trace.value, tuple):
             roomy = "00, " * len(self.picture.trace.value) if self.picture.blank else ""
@@ -91,7 +91,7 @@ class TreeLayout:
 
     def _window(self, figure: Figure) -> float:
         if self.picture.blank:
-            return WRITING_ROOM + 3 * LETTER
+            return HANDWRITING_WIDTH + 3 * LETTER
         lines = (" ".join(number(v) for _, v in figure.history(e)) for e in ("alpha", "beta"))
         return 2 * LETTER + max(map(text_width, lines))
 

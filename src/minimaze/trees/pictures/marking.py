@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from minimaze.search import CHANCE, MAX, Bound, Node
 from minimaze.trees.pictures.figure import Figure, number, who_moves
-from minimaze.trees.pictures.steps import Story
+from minimaze.trees.pictures.steps import SearchSteps
 
 EDGES = {"alpha": "α", "beta": "β"}
 PLACES = range(2, 13)  # the decimals that may be given
@@ -28,7 +28,7 @@ class TreeQuestion:
     why: str
 
 
-def questions(story: Story, figure: Figure | None = None) -> Iterator[TreeQuestion]:
+def questions(story: SearchSteps, figure: Figure | None = None) -> Iterator[TreeQuestion]:
     figure = figure or story.picture.root
     if not figure.searched:
         return
@@ -75,7 +75,7 @@ def true_bounds(node: Node) -> list[Bound]:
 
 
 def histories(figure: Figure, edge: str) -> list[list[float]]:
-    """Return the right lists of values of "alpha" or "beta". An answer may give just the end."""
+    """Return each correct list of "alpha" or "beta" values. An answer may skip the first ones."""
     assert figure.node
     history, updates = figure.history(edge), figure.node.updates
     rights = [[value for _, value in history]]
@@ -96,7 +96,9 @@ def accepted_numbers(node: Node) -> list[set[float]]:
     accepted = []
     for seat, value in enumerate(payoffs(node.value)):
         if is_average or _as_drawn(value) != float(value):
-            carried = {_carried(node, seat, places) for places in CARRIED_PLACES} - {0}
+            carried = {_value_if_rounded_below(node, seat, places) for places in CARRIED_PLACES} - {
+                0
+            }
             accepted.append(set().union(*map(roundings, {value} | carried)))
         else:
             accepted.append({float(value)})
@@ -139,17 +141,17 @@ def _is_average(node: Node) -> bool:
     return any(child.value == node.value and _is_average(child) for child in node.children)
 
 
-def _carried(node: Node, seat: int, places: int) -> Any:
+def _value_if_rounded_below(node: Node, seat: int, places: int) -> Any:
     """Return the value that a student gets by rounding each average below to `places`."""
     value = payoffs(node.value)[seat]
     if not node.children or abs(value) == inf:
         return value
     if node.player is not CHANCE or node.pruned:
         kept = [child for child in node.children if child.value == node.value]
-        return _carried(kept[0], seat, places) if kept else value
+        return _value_if_rounded_below(kept[0], seat, places) if kept else value
     mean = Fraction(0)
     for chance, child in zip(node.chances, node.children, strict=True):
-        passed = Fraction(str(_carried(child, seat, places)))
+        passed = Fraction(str(_value_if_rounded_below(child, seat, places)))
         if _is_average(child):
             size = Fraction(floor(abs(passed) * 10**places + HALF), 10**places)
             passed = size if passed >= 0 else -size

@@ -10,11 +10,11 @@ from minimaze.common.templating import render
 from minimaze.search import CHANCE
 from minimaze.trees.pictures import marking, paper
 from minimaze.trees.pictures.figure import Figure, Picture, number, side, who_moves
-from minimaze.trees.pictures.layout import LETTER, RING, TOUCH
+from minimaze.trees.pictures.layout import LETTER, RING, TOUCH_SIZE
 from minimaze.trees.pictures.scene import TreeScene
-from minimaze.trees.pictures.svg import FONT_FAMILY, canvas, draw, markup
+from minimaze.trees.pictures.writers import FONT_FAMILY, canvas, draw, markup
 
-Numbering = dict[Figure, int]  # how a page's script knows each node
+Numbering = dict[Figure, int]  # each node's index in the page's script
 
 
 class Field(NamedTuple):
@@ -44,7 +44,7 @@ def html_document(pictures: Sequence[Picture], title: str = "", summary: Sequenc
     )
 
 
-def _section(picture: Picture, printed: paper.Printed) -> dict[str, Any]:
+def _section(picture: Picture, printed: paper.PrintedTree) -> dict[str, Any]:
     is_split = len(printed.parts) > 1
     scene = TreeScene(paper.without_heading(picture)) if is_split else printed.parts[0]
     index = {figure: place for place, figure in enumerate(picture.root.walk())}
@@ -95,9 +95,9 @@ def _svg(scene: TreeScene, index: Numbering) -> str:
     svg.set("role", "img")
     svg.set("aria-label", _in_words(scene))
     if scene.picture.blank:
-        draw(svg, scene.still())
+        draw(svg, scene.printed_shapes())
     else:
-        draw(svg, scene.marks, timed=True)
+        draw(svg, scene.shapes, timed=True)
     SubElement(svg, "rect", {"class": "here off"})
     # The script copies a student's answers here, for paper and for a small screen.
     typed = SubElement(svg, "g", {"class": "typed", "font-family": FONT_FAMILY})
@@ -136,13 +136,13 @@ def _fields(scene: TreeScene) -> list[Field]:
         place, name = places[figure], figure.name
         if place.window:
             left = place.x - place.width / 2 - place.window + 1.5 * LETTER
-            for (edge, letter), rise in zip(marking.EDGES.items(), (TOUCH, 0), strict=True):
-                box = left, place.middle - rise, place.window - 1.5 * LETTER, TOUCH
+            for (edge, letter), rise in zip(marking.EDGES.items(), (TOUCH_SIZE, 0), strict=True):
+                box = left, place.middle - rise, place.window - 1.5 * LETTER, TOUCH_SIZE
                 yield Field(edge, figure, f"{letter} at {name}", box)
         for child in filter(places.__contains__, _in_search_order(figure, direction)):
             if scene.picture.has_windows:
                 x, y = scene.along(figure, child, 0.68)
-                box = x - TOUCH / 2, y - TOUCH / 2, TOUCH, TOUCH
+                box = x - TOUCH_SIZE / 2, y - TOUCH_SIZE / 2, TOUCH_SIZE, TOUCH_SIZE
                 yield Field("cut", child, f"cut {child.name}", box)
             yield from below(child)
         if figure.children:
@@ -158,9 +158,7 @@ def _data(scene: TreeScene, index: Numbering, rules: str) -> dict[str, Any]:
     picture, direction = scene.picture, _direction(scene.picture) or 1
     given = [(f.name, f.move, f.player.value, "" if f.children else f.value) for f in index]
     data: dict[str, Any] = {
-        "id": zlib.crc32(
-            ascii((given, rules)).encode()
-        ),  # names the answers in a browser's storage
+        "id": zlib.crc32(ascii((given, rules)).encode()),  # a key in the browser's storage
         "nodes": [_node(scene, figure, index, direction) for figure in index],
         "players": len(marking.payoffs(picture.trace.value)),
         "steps": [],
@@ -201,7 +199,7 @@ def _node(scene: TreeScene, figure: Figure, index: Numbering, direction: int) ->
 
 
 def _facts(picture: Picture, figure: Figure) -> Iterator[str]:
-    """Yield what is true of a node, in the words in which marking.js asks for it."""
+    """Yield the true facts about a node. marking.js builds the same strings from an answer."""
     if not figure.node:
         return
     yield "is examined"
@@ -221,7 +219,7 @@ def _facts(picture: Picture, figure: Figure) -> Iterator[str]:
 
 
 def _bits(value: float) -> str:
-    """Return a number's 64 bits in hexadecimal, which Python and JavaScript spell alike."""
+    """Return a number's 64 bits in hexadecimal, which is the same text in JavaScript."""
     return struct.pack(">d", value + 0.0).hex()  # adding 0.0 turns -0.0 into 0.0
 
 

@@ -1,4 +1,4 @@
-"""A picture as plain marks in black on white, which SVG, TikZ and the web page all draw."""
+"""A picture as plain shapes in black on white, which SVG, TikZ and the web page all draw."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,13 +12,12 @@ from minimaze.trees.pictures.layout import (
     LINE,
     MARGIN,
     RING,
-    TOUCH,
+    TOUCH_SIZE,
     TreeLayout,
     shown_move,
     text_width,
 )
-from minimaze.trees.pictures.rounds import RoundsPicture, RoundsStory
-from minimaze.trees.pictures.steps import Story
+from minimaze.trees.pictures.steps import steps_of
 
 Point = tuple[float, float]
 Kind = Literal["line", "polygon", "ellipse", "text"]
@@ -27,7 +26,7 @@ Style = Literal["plain", "dashed", "bold", "solid", "left"]
 
 @dataclass(frozen=True)
 class TreeShape:
-    """A mark, seen from step `start` until step `end`. An ellipse has a centre and radii."""
+    """A shape, seen from step `start` until step `end`. An ellipse has a centre and radii."""
 
     kind: Kind
     points: tuple[Point, ...]
@@ -38,18 +37,11 @@ class TreeShape:
     text: str = ""
 
 
-def story_of(picture: Picture) -> Story:
-    return RoundsStory(picture) if isinstance(picture, RoundsPicture) else Story(picture)
-
-
 class TreeScene:
     def __init__(self, picture: Picture, part: Sequence[Figure] = ()) -> None:
-        self.picture, self.story, self.layout = (
-            picture,
-            story_of(picture),
-            TreeLayout(picture, part),
-        )
-        self.marks: list[TreeShape] = []
+        self.picture, self.story = picture, steps_of(picture)
+        self.layout = TreeLayout(picture, part)
+        self.shapes: list[TreeShape] = []
         if picture.title:
             for row, line in enumerate((picture.title, *picture.notes)):
                 self._text(line, (MARGIN, MARGIN + (row + 0.5) * LINE), "heading", "left")
@@ -62,10 +54,10 @@ class TreeScene:
             if self.layout.places[figure].window:
                 self._window(figure)
 
-    def still(self) -> list[TreeShape]:
-        """Return the marks to print: those of the last step or, for a blank, of step 0."""
+    def printed_shapes(self) -> list[TreeShape]:
+        """Return the shapes to print: those of the last step or, for a blank, of step 0."""
         step = 0 if self.picture.blank else len(self.story.steps)
-        return [mark for mark in self.marks if mark.start <= step < mark.end]
+        return [shape for shape in self.shapes if shape.start <= step < shape.end]
 
     def ring_centre(self, figure: Figure) -> Point:
         place = self.layout.places[figure]
@@ -85,19 +77,19 @@ class TreeScene:
         self, text: str, at: Point, role: str, style: Style, start: float = 0, end: float = inf
     ) -> None:
         if text:
-            self.marks.append(TreeShape("text", (at,), role, style, start, end, text))
+            self.shapes.append(TreeShape("text", (at,), role, style, start, end, text))
 
     def _outline(self, kind: Kind, points: tuple[Point, ...], role: str, figure: Figure) -> None:
-        """Add a mark that is dashed while its node is not part of the search."""
+        """Add a shape that is dashed while its node is not part of the search."""
         start, end = self.story.dashed(figure)
         spans: list[tuple[Style, float, float]]
         spans = [("plain", 0, start), ("dashed", start, end), ("plain", end, inf)]
-        self.marks += [TreeShape(kind, points, role, *span) for span in spans if span[1] < span[2]]
+        self.shapes += [TreeShape(kind, points, role, *span) for span in spans if span[1] < span[2]]
 
     def _branch(self, parent: Figure, child: Figure) -> None:
         ends = self.along(parent, child, 0), self.along(parent, child, 1)
         self._outline("line", ends, "branch", child)
-        self.marks += [
+        self.shapes += [
             TreeShape("line", ends, "best", "bold", *span) for span in self.story.thick(child)
         ]
         x, y = self.along(parent, child, 0.68)
@@ -108,14 +100,14 @@ class TreeScene:
                 (x + ahead * dx - aside * dy, y + ahead * dy + aside * dx)
                 for ahead, aside in ((8, 0), (-7, 5.5), (-3, 0), (-7, -5.5))
             )
-            self.marks.append(TreeShape("polygon", head, "arrow", start=self.story.passed[child]))
+            self.shapes.append(TreeShape("polygon", head, "arrow", start=self.story.passed[child]))
             if child is parent.kept or parent.player is CHANCE:
                 closed = self.story.closed[parent]
-                self.marks.append(TreeShape("polygon", head, "kept", "solid", closed))
+                self.shapes.append(TreeShape("polygon", head, "kept", "solid", closed))
         elif parent.node and child in self.story.crossed:
             for slope in (7, -7):
                 stroke = (x - 7, y - slope), (x + 7, y + slope)
-                self.marks.append(
+                self.shapes.append(
                     TreeShape("line", stroke, "cross", "bold", self.story.crossed[child])
                 )
         place = self.layout.places[child]
@@ -150,7 +142,7 @@ class TreeScene:
             start, end = self.story.dashed(figure)
             span = (0, start) if start else (end, inf)
             if span[0] < inf:
-                self.marks.append(TreeShape("ellipse", ring, "ring", "plain", *span))
+                self.shapes.append(TreeShape("ellipse", ring, "ring", "plain", *span))
         for text, start, end in self.story.values(figure):
             self._text(text, centre, "running" if end < inf else "value", "plain", start, end)
 
@@ -158,12 +150,12 @@ class TreeScene:
         """Add α and β on the node's left, with each old value struck out as on paper."""
         place, story = self.layout.places[figure], self.story
         left = place.x - place.width / 2 - place.window
-        for letter, edge, offset in (("α", "alpha", -TOUCH / 2), ("β", "beta", TOUCH / 2)):
-            x, y = left + 2 * LETTER, place.middle + offset
+        for letter, edge, offset in (("α", "alpha", -0.5), ("β", "beta", 0.5)):
+            x, y = left + 2 * LETTER, place.middle + offset * TOUCH_SIZE
             self._text(letter, (left, y), "window", "left", end=story.crossed.get(figure, inf))
             if self.picture.blank:
                 rule = (x - 2, y + 6), (left + place.window, y + 6)
-                self.marks.append(TreeShape("line", rule, "rule"))
+                self.shapes.append(TreeShape("line", rule, "rule"))
             history = figure.history(edge)
             times = [
                 story.passed[figure.searched[seen - 1]] if seen else story.entered[figure]
@@ -174,5 +166,5 @@ class TreeScene:
                 self._text(number(value), (x + width / 2, y), edge, "plain", start)
                 if end < inf:
                     stroke = (x - 1, y + 5), (x + width + 1, y - 5)
-                    self.marks.append(TreeShape("line", stroke, "struck", start=end))
+                    self.shapes.append(TreeShape("line", stroke, "struck", start=end))
                 x += width + LETTER

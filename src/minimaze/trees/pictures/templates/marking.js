@@ -28,7 +28,7 @@ function readValue(text, players) {
   return { sign: SIGNS[sign] ?? sign, values };
 }
 
-// Read the values that α or β takes in turn. Anything else gives null.
+// Read the values of α or β, in order. Anything else gives null.
 function readHistory(text) {
   const words = plainText(text).replace(/^(α|β|alpha|beta)?\s*=?/, "").split(/->|[\s,;→]/);
   const values = words.filter(Boolean).map(readNumber);
@@ -79,7 +79,7 @@ function markAnswer({ nodes, players, facts, reasons }, typed) {
     return { ...box, text: `First mistake${step ? `, at step ${step}` : ""}: ${text} ${why}`.trim(), tone: "fail" };
   }
 
-  // With `entering`, only an α or β that the node inherited wrongly is a mistake.
+  // With `entering`, check only the α and β that came from the parent.
   function windowMistake(node, entering) {
     for (const [kind, letter] of Object.entries(EDGES)) {
       const values = readHistory(typed(kind, node) || "").map(bits);
@@ -94,7 +94,7 @@ function markAnswer({ nodes, players, facts, reasons }, typed) {
     }
   }
 
-  // Under maxn any of equal moves is right, and counts further up.
+  // Under maxn, any best move is right, and its parent must use it.
   function isRight(node) {
     if (players === 1) return isAsInKey(node);
     const { children, mover, chances } = nodes[node];

@@ -54,7 +54,7 @@ function start(section) {
     else say(`Press → to step through the search${fields.size ? ", or Practice to work it yourself" : ""}.`);
   }
 
-  function invite() {
+  function showInstructions() {
     const cuts = find('[name="cut"]') ? ", and tick each branch that is cut. α and β are optional" : "";
     say(`Type each examined node's value in its circle${cuts}. Then press Check.`, section.matches(".fit") ? document.activeElement.dataset.node : undefined);
   }
@@ -89,7 +89,7 @@ function start(section) {
     chooseFit();
     if (!practising()) return go(step);
     show(0);
-    invite();
+    showInstructions();
   }
 
   // Storage may be full or switched off. Then the answers last until the page is closed.
@@ -126,11 +126,11 @@ function start(section) {
     section.classList.toggle("answered", [...fields.values()].some(entry));
   }
 
-  // A verdict is about the answer as it was, so any change removes it.
+  // Any change to the answer removes the result of the last check.
   function changed(keys, undoable = null) {
     cleared = undoable;
     find('[name="clear"]').textContent = cleared ? "Undo clear" : "Clear";
-    invite();
+    showInstructions();
     showAnswers();
     save(keys);
   }
@@ -168,7 +168,7 @@ function start(section) {
   window.addEventListener("storage", ({ key }) => {
     if (key !== storageKey) return;
     fill(load().entries);
-    if (practising()) invite();
+    if (practising()) showInstructions();
   });
   fill(load().entries);
   practice(load().practice === true);
