@@ -196,7 +196,7 @@ def test_openspiels_dice_agree_with_its_expectiminimax(spiel):
 
 
 def test_openspiels_games_that_minimax_would_get_wrong_are_refused(spiel):
-    for name, why in ("kuhn_poker", "hidden information"), ("matrix_rps", "at once"), ("hexx", "hex"):
+    for name, why in ("kuhn_poker", "hidden"), ("matrix_rps", "at once"), ("hexx", "hex"):
         with pytest.raises(MinimazeError, match=why):
             adapt(load_openspiel(name))
     three = adapt(load_openspiel("pig(winscore=2,horizon=4,diceoutcomes=2,players=3)"))

@@ -54,7 +54,7 @@ def is_node_maker(function: str) -> bool:
 
 
 def read_groups(source: Source, tokens: list[Token], start: int) -> Item:
-    """Read one value. The outermost brackets of a list may be left out."""
+    """Read one value, whose outermost brackets may be left out. `start` is after any `name =`."""
     if len(tokens) > 1 and tokens[0].text in "'‘’\"“`" and tokens[1].text in CLOSERS:
         tokens = tokens[1:-1] if tokens[-1].text in "'’\"”" else tokens[1:]  # quoted, as in Lisp
     if not tokens:
@@ -77,7 +77,8 @@ def read_groups(source: Source, tokens: list[Token], start: int) -> Item:
             if last and is_code and last.kind is Kind.WORD:
                 key, inner.at, inner.function = _take_last(group, last), last.at, last.text
             elif last:
-                _check_gap(source, group, last, token, is_code, has_commas)
+                needs_comma = is_code or (start > 0 and not outer)  # as in `tree = [1, 2] (3)`
+                _check_gap(source, group, last, token, needs_comma, has_commas)
             if len(outer) >= MAX_DEPTH:
                 raise source.too_deep()
             _add(group, key, inner)

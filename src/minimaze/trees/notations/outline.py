@@ -28,6 +28,10 @@ MAX_TOKENS = 200  # in one line
 SHAPES = "▲△▼▽●○◯"
 # The kinds that need no brackets at the start or the end of a longer name.
 BARE_KIND = re.compile(r"(?i)max|min|chance|m(?:ax|in)imi[sz]er|expect(?:ation|imax)?")
+TOO_FAR = (
+    "is this line indented too far? The line above looks like a leaf. "
+    "If it is an inner node, give its kind too, as in 'B (min) = 5'."
+)
 # A drawn branch with nothing after it, or with another line before it.
 BROKEN_BRANCH = re.compile(r"^[ \t│|]*([├└]─*|[|+`]--+) *$|^[^#\n]*\w[ │]*([├└]─)", re.MULTILINE)
 
@@ -104,11 +108,10 @@ def _read_last_numbers(source: Source, nodes: list[Draft], below_chance: set[Dra
             node.name = name
             _take_value(source, node, [number])
         elif leaves_have_names and uses[name] == 1 and node.kind is None and node is not nodes[0]:
-            raise source.error(
-                node.drafts[0].at,
-                "is this line indented too far? The line above looks like a leaf. If it is not, "
-                f"write '{name} = {number.text}' for a static value, or add its kind: '(min)'.",
-            )
+            if len(node.children) == 1:
+                raise source.error(node.drafts[0].at, TOO_FAR)
+            message = "this is read as a name with no value, because the next line is indented."
+            source.notice(node.at, message, once="number as a name")
 
 
 def _check_static_values(source: Source, nodes: list[Draft], lines: list[list[Token]]) -> None:
@@ -123,11 +126,7 @@ def _check_static_values(source: Source, nodes: list[Draft], lines: list[list[To
             continue
         is_unusual = len(node.children) == 1 and (others_have_none or len(static) == 1)
         if is_unusual or steps[node] == 1 < widest:
-            raise source.error(
-                node.drafts[0].at,
-                "is this line indented too far? The line above has a value, as a leaf has. "
-                "If that is a static value, give the kind too, as in 'B (min) = 5'.",
-            )
+            raise source.error(node.drafts[0].at, TOO_FAR)
         if others_have_none:
             message = "this is read as a static value, because the next line is indented below it."
             source.notice(node.at, message, once="static")
