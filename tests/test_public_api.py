@@ -1,4 +1,4 @@
-"""The names, arguments and flags that a release has promised. public-api.txt only ever grows."""
+"""The names, arguments and flags that the manual shows, and so promises, in public-api.txt."""
 
 import argparse
 import doctest
@@ -26,6 +26,8 @@ WITH_EXAMPLES = [
     for path in sorted(SOURCE.rglob("*.py"))
     if b">>> " in path.read_bytes()
 ]
+FOR_MAINTAINERS = ("architecture", "benchmarks")
+WORD = r"-*\w+(?:-[a-z]+)*"
 MAZE = load_maze("testClassic")
 LINEUP = Lineup(MAZE, "GreedyAgent")
 # Some members exist only on an instance.
@@ -98,10 +100,20 @@ def surface():
             yield from (f"minimaze {command} {flag}" for flag in action.option_strings)
 
 
+def shown_in_the_manual():
+    """The part of the surface whose last name, argument or flag stands in the manual's code."""
+    pages = [TESTS.parent / "README.md", *TESTS.parent.glob("docs/*.md")]
+    texts = (page.read_text("utf-8") for page in pages if page.stem not in FOR_MAINTAINERS)
+    code = " ".join(span for text in texts for span in re.findall(r"(?s)```.*?```|`.*?`", text))
+    words = set(re.findall(WORD, code))
+    return {line for line in surface() if re.findall(WORD, line)[-1] in words}
+
+
 def test_every_promise_is_kept_and_every_new_one_is_written_down():
-    promised, today = set((TESTS / "public-api.txt").read_text().splitlines()), set(surface())
-    assert promised - today == set(), "this breaks users' programs"
-    assert today - promised == set(), "add these to public-api.txt"
+    promised = set((TESTS / "public-api.txt").read_text().splitlines())
+    assert promised - set(surface()) == set(), "this breaks users' programs"
+    assert shown_in_the_manual() - promised == set(), "add these to public-api.txt"
+    assert promised - shown_in_the_manual() == set(), "the manual must show these"
 
 
 def test_the_manual_lists_all_that_a_public_module_exports():
