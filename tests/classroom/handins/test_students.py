@@ -160,6 +160,14 @@ def test_namesakes_are_not_matched_by_name():
     assert "Sample, Bo (12) or Sample, Bo (13)" in result.questions[0].text
 
 
+def test_an_answer_about_a_folder_does_not_take_in_a_later_student():
+    result = read(
+        {"anna/@.py": 1, "late/robin/@.py": 7, "late/bo/@.py": 5}, CANVAS, "owner: late = 11"
+    )
+    assert result.marks[BO] == 5
+    assert "robin" in result.questions[0].text
+
+
 def test_answers_say_whose_work_it_is():
     files = {"bo/@.py": 1, "x/v1/@.py": 7, "x/v2/@.py": 7, "y_@.py": 5, "z_@.py": 3}
     answers = "owner: x = Zoe Example\nowner: y_@.py = 13 & anna\nignore: z_@.py"

@@ -125,8 +125,6 @@ class DownloadReader:
 
     def _read_inside(self, entry: Entry, depth: int, is_alone: bool) -> tuple[FolderContents, bool]:
         """Return the pieces of work in a folder or zip, and whether they are several students'."""
-        if str(entry.path) in self.answers.owner:
-            return FolderContents(), False
         with ExitStack() as zips:
             try:
                 folder = entry if isinstance(entry, DownloadFolder) else open_zip(entry, zips)
@@ -135,7 +133,12 @@ class DownloadReader:
                 if is_alone and isinstance(entry, DownloadFolder):
                     raise
                 return FolderContents(), False  # the student's row will say what is wrong
-            if not (
+            if owner := self.answers.owner.get(str(entry.path)):
+                # The answer stops holding when work of another listed student joins the folder.
+                own = {r for n in owner.split("&") for r in self.matcher.by_label(n.strip()).rows}
+                if all(own.issuperset(self.matcher.by_label(h.label).rows) for h in inner.hand_ins):
+                    return FolderContents(), False
+            elif not (
                 str(entry.path) in self.answers.several or self._is_several(entry, inner, is_alone)
             ):
                 return inner, False
