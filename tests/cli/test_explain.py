@@ -62,7 +62,7 @@ def test_our_agent_is_explained_without_running_a_file_beside_it(record, minimaz
     assert (saved["pacman"]["by"], saved["seed"]) == ("minimaze", 1)
     (tmp_path / "multiAgents.py").write_text(AGENTS.replace("MinimaxAgent", "AlphaBetaAgent"))
     done = minimaze("explain", FILE, "--move", 1, env={"PYTHONIOENCODING": "cp1252"})
-    assert "He dithers beside a dot" in done.stdout
+    assert "He waits beside a dot" in done.stdout
     assert (
         "Alpha-beta, depth 2: 11 nodes searched.\n  West  -2\n  Stop  8   best, played"
         in done.stdout

@@ -11,7 +11,7 @@ from PIL import Image
 from minimaze.cli import main
 from minimaze.course import ghostAgents, layout, multiAgents, pacman
 from minimaze.pacman.recording import load_recording
-from minimaze.views.board import gif, page
+from minimaze.views.board import page, raster
 
 SAMPLE = Path(__file__).parents[1] / "pacman" / "samples" / "recording-v1.json"
 
@@ -89,7 +89,7 @@ def test_an_svg_of_one_move_keeps_names_as_text():
     ],
 )
 def test_bad_input_writes_nothing(flags, message, capsys, monkeypatch):
-    monkeypatch.setattr(gif, "MAX_PIXELS", 9 * 6 * 24 * 24 * 10)
+    monkeypatch.setattr(raster, "MAX_GIF_PIXELS", 9 * 6 * 24 * 24 * 10)
     monkeypatch.setattr(page, "MAX_MOVES", 20)
     assert main(["replay", *flags.split()]) == 2
     assert message in capsys.readouterr().err

@@ -118,16 +118,16 @@ def test_a_wrong_move_is_named():
 
 
 @pytest.mark.parametrize("played", ["West", "Stop", "East"])
-def test_when_all_moves_tie_he_dithers_and_any_is_correct(played):
+def test_when_all_moves_tie_he_wanders_and_any_is_correct(played):
     found = check_search([Searcher("alphabeta", 2, score)], start(FAR_DOT), played)
-    assert notes(found).startswith("All moves tie, so he dithers")
+    assert notes(found).startswith("All moves tie, so he wanders")
     assert found.line[0] == played
 
 
-def test_he_dithers_beside_a_dot():
+def test_he_waits_beside_a_dot():
     found = Searcher("minimax", 2, score).explain(start(NEAR_DOT), "Stop")
     assert found.best == ["Stop", "East"]
-    assert "dithers beside a dot: going East" in notes(found)
+    assert "waits beside a dot: going East" in notes(found)
     assert not Searcher("minimax", 1, score).explain(start(NEAR_DOT), "East").notes
 
 

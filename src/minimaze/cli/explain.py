@@ -1,6 +1,6 @@
 """Say why Pacman made a move in a recorded game.
 
-minimaze explain recorded-game-1.json                 his last chance, or else his last move
+minimaze explain recorded-game-1.json                 his last chance to live, or his last move
 minimaze explain recorded-game-1.json --move 12
 minimaze explain recorded-game-1.json --move 12 -p multiAgents.py      for your own agent
 """
@@ -26,7 +26,7 @@ def add_recording_flags(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
     parser.add_argument(
         "-a", "--agentArgs", action=CommaList, metavar="OPTIONS",
-        help="recorded options that you allow to run code",
+        help="repeat a recorded option that names code, to allow that code to run",
     )  # fmt: skip
 
 

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
          help="which of Pacman's moves: 12, 20-80, or 20- (all; for an SVG, the last)")
     flag("--scale", type=decimal(0.1, 10), default=1.0, help="the picture's size (1.0)")
     flag("--frameTime", type=decimal(0.02, 60), default=0.1, metavar="SECONDS",
-         help="seconds a move (0.1)")
+         help="seconds for each move (0.1)")
     # fmt: on
 
 
@@ -79,7 +79,7 @@ def _html(recording: Recording, options: argparse.Namespace) -> str:
 
 
 def _gif(recording: Recording, options: argparse.Namespace) -> bytes:
-    from minimaze.views.board.gif import game_gif
+    from minimaze.views.board.raster import game_gif
 
     moves = _moves(recording.game, options)
     states = rounds(recording.game)[moves.start - 1 : moves.stop]

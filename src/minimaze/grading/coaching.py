@@ -19,12 +19,18 @@ from minimaze.pacman import Ending, Game
 from minimaze.pacman.courses import Course
 
 WIDTH = 100
-# Advice counts its own work. These seconds only stop a function that hangs.
-SPARE_SECONDS, MOST_SECONDS = 10, 120
+# Advice limits its work by counting moves. These limits only stop a function that hangs.
+BASE_SECONDS, MAX_SECONDS = 10, 120
+MAX_SHARE_OF_TIME_LEFT = 0.03  # where grading has a deadline, as on Gradescope
+UNFINISHED = (
+    "minimaze could not finish testing your evaluation function, so it names no cause. The "
+    "function may be slow, or never return, on a state that the games did not reach. "
+    "That changes no mark."
+)
 
 
 class Coach:
-    """Keeps the games of one question's visible tests, and advises once the marks are in."""
+    """Keeps the games of one question's visible tests, and gives advice after they are marked."""
 
     def __init__(self) -> None:
         self._played: dict[str, tuple[PlayCase, list[Game]]] = {}
@@ -45,7 +51,12 @@ class Coach:
                 continue
             ledger = result.ledger = make_ledger([*map(game_points, games)], *_bands(case))
             if faults[case.name] or ledger.next_band is not None or ledger.next_wins is not None:
-                findings = _ask(student, case, games, order)
+                findings = _run_advice(student, case, games, order)
+                if isinstance(findings, Fault):
+                    from minimaze.diagnosis.evaluation.incidents import without_causes
+
+                    findings = without_causes(games)
+                    result.notes += [] if faults[case.name] else [UNFINISHED]
                 result.advice, result.incidents = findings.advice, findings.incidents
                 return
 
@@ -56,22 +67,19 @@ def _bands(case: PlayCase) -> tuple[list[float], list[float]]:
     if isinstance(case, HandoutCase):
         scores += [lowest for lowest, _ in case.table]
     wins = [case.wins.minimum, *case.wins.thresholds]
-    return [each for each in scores if each is not None], [
-        each for each in wins if each is not None
-    ]
+    return [n for n in scores if n is not None], [n for n in wins if n is not None]
 
 
-def _ask(student: Student, case: PlayCase, games: list[Game], order: Course) -> Findings:
-    """Run `_find_causes` on a newly loaded file. Its time is not taken from later questions."""
-    from minimaze.diagnosis.evaluation.incidents import without_causes  # most runs never need it
-
-    started = time.monotonic()
-    seconds = min(MOST_SECONDS, SPARE_SECONDS + student.seconds_used / 2)
+def _run_advice(
+    student: Student, case: PlayCase, games: list[Game], order: Course
+) -> Findings | Fault:
+    """Run `_find_causes` on a newly loaded file, and move the deadline by the time that it took."""
+    started, deadline, import_fault = time.monotonic(), student.deadline, student.import_fault
+    seconds = min(MAX_SECONDS, BASE_SECONDS + student.seconds_used / 2)
     student.unload()
+    student.deadline = started + MAX_SHARE_OF_TIME_LEFT * (deadline - started)
     findings = student.call(seconds, Findings, _find_causes, case, games, order)
-    if isinstance(findings, Fault):
-        findings = without_causes(games)
-    student.deadline += time.monotonic() - started
+    student.deadline, student.import_fault = deadline + time.monotonic() - started, import_fault
     return findings
 
 

@@ -14,8 +14,8 @@ from minimaze.pacman.tables import SPOT_SHIFT
 
 MAX_ROUNDS_BACK = 25
 MAX_NODES = 100_000  # for each margin
-# An escape must outlast the real death by some rounds, or it may only put the death off.
-# A shorter margin serves when a longer one takes too many nodes.
+# An escape must last some rounds past the real death, or it may only delay the death.
+# The shorter margin is used when a longer one takes too many nodes.
 MARGINS = (6, 3)
 
 
@@ -34,7 +34,7 @@ class Escape(NamedTuple):
         return (
             f"Move {self.move} was his last chance: {listed(self.actions, 'or')} would have kept "
             f"him alive for at least {counted(self.rounds, 'move')}, whatever the ghosts did. "
-            f"A search of depth {self.depth} sees that the move he made lets them catch him."
+            f"A search of depth {self.depth} would have seen the danger in the move that he made."
         )
 
 
@@ -66,40 +66,40 @@ class Survival:
     def __init__(self, maze: Maze, max_nodes: int = MAX_NODES) -> None:
         self._tables = maze.tables
         self._floor = self._mask(cell for cell, _ in maze.walk(maze.pacman_start))
-        self._settled: dict[tuple[int, ...], bool] = {}
+        self._cache: dict[tuple[int, ...], bool] = {}
         self._threats: dict[tuple[int, int], int] = {}
         self._nodes_left = max_nodes
 
     def after(self, state: PacmanState, action: str, rounds: int) -> bool:
         """Return whether he can stay alive for `rounds` after `action`, whatever the ghosts do."""
-        return self._outlasts(state.successor(0, action), 1, rounds)
+        return self._survives(state.successor(0, action), 1, rounds)
 
-    def _outlasts(self, state: PacmanState, agent: int, rounds: int) -> bool:
+    def _survives(self, state: PacmanState, agent: int, rounds: int) -> bool:
         self._nodes_left -= 1
         if self._nodes_left < 0:
             raise LimitError("the search for an escape is too large.")
         if state.is_over():
             return state.is_win()
         if agent == state.num_agents:
-            return self._finds_a_way(state, rounds - 1)
+            return self._has_safe_move(state, rounds - 1)
         replies = [state.successor(agent, action) for action in state.legal_actions(agent)]
         if len(replies) > 1:
-            replies.sort(key=lambda reply: _gaps(reply)[agent - 1])
-        return all(self._outlasts(reply, agent + 1, rounds) for reply in replies)
+            replies.sort(key=lambda reply: _ghost_distances(reply)[agent - 1])
+        return all(self._survives(reply, agent + 1, rounds) for reply in replies)
 
-    def _finds_a_way(self, state: PacmanState, rounds: int) -> bool:
+    def _has_safe_move(self, state: PacmanState, rounds: int) -> bool:
         poses, dots, capsules, *_ = state.packed()
         could_win = dots.bit_count() <= rounds
         key = rounds, capsules, dots * could_win, poses[0] >> SPOT_SHIFT, *poses[1:]
-        if key not in self._settled:
-            self._settled[key] = self._has_clear_path(state, poses, rounds) or any(
-                self._outlasts(step, 1, rounds) for step in _farthest_from_ghosts_first(state)
+        if key not in self._cache:
+            self._cache[key] = self._has_clear_path(state, poses, rounds) or any(
+                self._survives(step, 1, rounds) for step in _farthest_from_ghosts_first(state)
             )
-        return self._settled[key]
+        return self._cache[key]
 
     def _has_clear_path(self, state: PacmanState, poses: list[int], rounds: int) -> bool:
         """Return whether some walk stays where no ghost can be. It is quicker than a search."""
-        floor = self._floor & ~self._mask(state.capsules)  # one would change how they move
+        floor = self._floor & ~self._mask(state.capsules)  # eating one changes how the ghosts move
         places, across = 1 << (poses[0] >> SPOT_SHIFT), 2 * self._tables.column
         for moves in range(rounds):
             places |= places << 2 | places >> 2 | places << across | places >> across
@@ -127,9 +127,9 @@ class Survival:
 
 def _farthest_from_ghosts_first(state: PacmanState) -> list[PacmanState]:
     steps = [state.successor(0, action) for action in state.legal_actions()]
-    return sorted(steps, key=lambda step: -min(_gaps(step), default=0))
+    return sorted(steps, key=lambda step: -min(_ghost_distances(step), default=0))
 
 
-def _gaps(state: PacmanState) -> list[float]:
+def _ghost_distances(state: PacmanState) -> list[float]:
     pacman = state.pacman.position
     return [manhattan(pacman, ghost.position) for ghost in state.ghosts]

@@ -32,10 +32,10 @@ class Searcher:
     def explain(self, state: PacmanState, played: str) -> Explanation:
         method = f"{self.name}, depth {self.depth}"
         method += "" if self.stops else ", without Stop"
-        found = self._valued(Explanation(state, played, method=method))
+        found = self._with_values(Explanation(state, played, method=method))
         if played in found.best and played != found.line[0]:
             found = replace(found, line=(played, *self._after(state, played).line))
-        notes = self._on_death(found) or _on_ties(found) if played in found.best else []
+        notes = self._death_notes(found) or _tie_notes(found) if played in found.best else []
         return found.evaluated(self.evaluate).noting(*notes)
 
     def rival_lines(self, found: Explanation) -> list[tuple[str, ...]]:
@@ -47,7 +47,7 @@ class Searcher:
             (action, *after[action].line) for action in (played, *others[:1]) if action in after
         ]
 
-    def _valued(self, found: Explanation) -> Explanation:
+    def _with_values(self, found: Explanation) -> Explanation:
         state = found.state
         result = self._search(Turn(state), self.depth * state.num_agents, trace=True)
         assert result.trace
@@ -61,7 +61,7 @@ class Searcher:
                 choices.append(Choice(node.action, node.value, node.bound))
         return replace(found, choices=tuple(choices), line=result.line, nodes=result.nodes)
 
-    def _on_death(self, found: Explanation) -> list[str]:
+    def _death_notes(self, found: Explanation) -> list[str]:
         state = found.state
         if not found.line_states()[-1].is_loss():
             return []
@@ -70,20 +70,22 @@ class Searcher:
             "expectimax" if self.algorithm == "expectimax" else "alphabeta",
             self.depth,
             lambda end: not end.is_loss(),
-            order=self._considered,
+            order=self._allowed_actions,
         )
         if chance.value and self.algorithm == "expectimax":
             return []
         if chance.value:
             return [
                 f"He expects to die, though {chance.action} keeps him alive as far as he looks: "
-                "the evaluation rates this death no lower than living on."
+                "the evaluation rates this death no lower than staying alive."
             ]
         soonest = min(len(self._after(state, choice.action).line) for choice in found.choices) + 1
         rounds = [(moves - 1) // state.num_agents for moves in (soonest, len(found.line))]
         if rounds[0] < rounds[1]:
             return ["Every line loses, so he takes the death that the evaluation rates highest."]
-        hope = "" if self.algorithm == "expectimax" else " The real ghosts might have spared him."
+        hope = (
+            "" if self.algorithm == "expectimax" else " The real ghosts might not have caught him."
+        )
         return [
             "Every line loses, so he takes the quickest death: his search expects to be caught "
             f"whatever he does, and each move that he lives costs a point.{hope}"
@@ -98,13 +100,13 @@ class Searcher:
             self.algorithm,
             depth=moves,
             evaluate=lambda leaf: self.evaluate(leaf.state),
-            order=self._considered,
+            order=self._allowed_actions,
             ties=self.ties,
             trace=trace,
             max_nodes=MAX_NODES,
         )
 
-    def _considered(self, turn: object, actions: Sequence[str]) -> Sequence[str]:
+    def _allowed_actions(self, turn: object, actions: Sequence[str]) -> Sequence[str]:
         return actions if self.stops else [a for a in actions if a != STOP] or actions
 
 
@@ -123,7 +125,9 @@ def check_search(searchers: Sequence[Searcher], state: PacmanState, played: str)
             if played in without_stop.best:
                 return without_stop
             if _is_best_step(searcher, found):
-                return found.noting(f"Stop is worth more, but {played} is the best of the steps.")
+                return found.noting(
+                    f"Stop is worth more, but {played} is the best of the other moves."
+                )
     found = tried[0]
     return replace(found, is_suspect=True).noting(
         f"A correct search would not choose {played}. With this evaluation and depth it is worth "
@@ -153,25 +157,25 @@ def from_values(state: PacmanState, played: str, values: Mapping[str, float]) ->
     choices = tuple(Choice(action, value) for action, value in values.items())
     found = Explanation(state, played, choices=choices)
     if played in found.best:
-        return found.noting(*_on_ties(found))
+        return found.noting(*_tie_notes(found))
     return found.noting(f"He played {played}, though {found.best[0]} has the highest value here.")
 
 
-def _on_ties(found: Explanation) -> list[str]:
+def _tie_notes(found: Explanation) -> list[str]:
     best, state = found.best, found.state
     if len(best) < 2:
         return []
     eats = [a for a in best if len(state.successor(0, a).dots) < len(state.dots)]
     if len(best) == len(found.choices):
         notes = [
-            "All moves tie, so he dithers: within his sight, no move is worth more than another. "
-            "He needs an evaluation that points the way, such as to the nearest dot."
+            "All moves tie, so he wanders: as far as he looks, no move is worth more than another. "
+            "He needs an evaluation that gives a direction, such as to the nearest dot."
         ]
     else:
         notes = [f"{listed(best, 'and')} tie for best, so the tie rule picks {found.played}."]
     if eats and found.played not in eats:
         notes.append(
-            f"He dithers beside a dot: going {eats[0]} to eat it now is worth no more to him "
-            "than putting it off."
+            f"He waits beside a dot: going {eats[0]} to eat it now is worth no more to him "
+            "than eating it later."
         )
     return notes

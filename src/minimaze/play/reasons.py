@@ -54,10 +54,10 @@ class Reasons:
 
     def explain(self, game: Game, move: int) -> Explanation:
         """Return why Pacman made his move of that number, counted from 1."""
-        return self._noting_change(self._search_again(game, move))
+        return self._note_changed_code(self._search_again(game, move))
 
-    def _noting_change(self, found: Explanation) -> Explanation:
-        """Add a note if the code has changed since the game, and then blame it for nothing."""
+    def _note_changed_code(self, found: Explanation) -> Explanation:
+        """Add a note if the code has changed since the game. No move is then called wrong."""
         if not isinstance(self._make_agent, RecordedAgent) or not self._make_agent.changed:
             return found
         note = (
@@ -66,27 +66,29 @@ class Reasons:
         )
         notes = found.notes
         if found.choices and found.played not in found.best:
-            notes = (f"It no longer favours {found.played}. To test it, record a new game.",)
+            notes = (f"It no longer prefers {found.played}. To test it, record a new game.",)
         return replace(found, notes=(note, *notes), is_suspect=False)
 
     def _search_again(self, game: Game, move: int) -> Explanation:
         check_move(game, move)
-        self._follow(game)
+        self._load_game(game)
         state, played = self._states[move - 1], self._played[move - 1]
         if isinstance(self._make_agent, str):
             return Explanation(state, played, (self._make_agent,))
-        if type(self._agent) is _solved("UltimateAgent"):  # ours, which needs no guard
-            return _explain_thought(self._agent_before(move, self._make_agent), state, played)
+        if type(self._agent) is _built_in_agent(
+            "UltimateAgent"
+        ):  # our code, so errors are not caught
+            return _explain_ultimate(self._agent_before(move, self._make_agent), state, played)
         rng_state = random.getstate()
         try:
             with users_code(), redirect_stdout(io.StringIO()):
                 agent = self._agent_before(move, self._make_agent)
-                untouched = random.getstate()
+                rng_before = random.getstate()
                 found = _explain(agent, state.copy_as(GameState), played, self._course)
-            if random.getstate() != untouched:
+            if random.getstate() != rng_before:
                 note = "The evaluation draws random numbers, so he saw other values than these."
                 return replace(found, notes=(note,), is_suspect=False)
-            return _asked_again(self._make_agent, found) if found.is_suspect else found
+            return _recheck_action(self._make_agent, found) if found.is_suspect else found
         except LimitError:
             raise LimitError(
                 f"The search for move {move} is over the limit of {MAX_NODES:,} nodes for "
@@ -97,7 +99,7 @@ class Reasons:
 
     def escape(self, game: Game) -> Escape | None:
         """Return his last chance to live, if the game ended in his death."""
-        self._follow(game)
+        self._load_game(game)
         return self._escape
 
     def hindsight(self, game: Game) -> str:
@@ -115,7 +117,7 @@ class Reasons:
                 raise
             why = str(error).splitlines()[-1]
             found = Explanation(self._states[move - 1], self._played[move - 1], (why,))
-            found = self._noting_change(found)
+            found = self._note_changed_code(found)
         if self._escape and (strict or move >= self._escape.move):
             found = found.noting(str(self._escape))
         elif game.ending is Ending.DIED and move == game.pacman_moves:
@@ -125,7 +127,7 @@ class Reasons:
     def cards(self, game: Game, moves: range) -> Iterator[Card]:
         """Yield a card for each move. Our compiled search releases the GIL, so it uses threads."""
         yield from (self.card(game, move) for move in moves[:1])  # which builds the agent
-        if len(moves) < 2 or type(self._agent) is not _solved("UltimateAgent"):
+        if len(moves) < 2 or type(self._agent) is not _built_in_agent("UltimateAgent"):
             yield from (self.card(game, move) for move in moves[1:])
             return
         own = threading.local()
@@ -138,7 +140,7 @@ class Reasons:
         with clock.excused(), threads:  # once for all, as the threads would race to do it
             yield from threads.map(lambda move: own.reasons.card(game, move), moves[1:])
 
-    def _follow(self, game: Game) -> None:
+    def _load_game(self, game: Game) -> None:
         if game is self._game and len(game.moves) == self._moves_known:
             return
         if game is not self._game:
@@ -150,32 +152,32 @@ class Reasons:
         self._escape = last_escape(self._states, self._played) if died else None
 
     def _agent_before(self, move: int, make_agent: Callable[[], Agent]) -> Any:
-        """Return an agent that has seen the earlier moves, as ours learns how the ghosts play."""
-        if self._agent is None or (_thinks(self._agent) and self._observed >= move):
+        """Return an agent that has seen the earlier moves, from which UltimateAgent learns."""
+        if self._agent is None or (_is_ultimate(self._agent) and self._observed >= move):
             agent = make_agent()
             if hasattr(agent, "registerInitialState"):
                 agent.registerInitialState(self._states[0].copy_as(GameState))
             self._agent, self._observed = agent, 0
-        if _thinks(self._agent):
+        if _is_ultimate(self._agent):
             for state in self._states[self._observed : move - 1]:
                 self._agent.observe(state.copy_as(GameState))
             self._observed = move - 1
         return self._agent
 
 
-def _asked_again(make_agent: Callable[[], Any], found: Explanation) -> Explanation:
-    """Call `getAction` again, and do not blame it for a move that it would not make today.
+def _recheck_action(make_agent: Callable[[], Any], found: Explanation) -> Explanation:
+    """Call `getAction` again, and drop the blame if it chooses a correct move today.
 
     A recording knows only the agent's own file, and a file that it imports may have changed.
     """
-    untouched = random.getstate()
+    rng_before = random.getstate()
     try:
         with redirect_stdout(io.StringIO()):
             agent, state = make_agent(), found.state.copy_as(GameState)
             action = agent.getAction(state)
     except Exception:  # it may need the game from its start, so this tells nothing
         return found
-    if action not in found.best or random.getstate() != untouched:
+    if action not in found.best or random.getstate() != rng_before:
         return found
     note = (
         f"Asked again, getAction chooses {action}, as a correct search does. So code that it uses "
@@ -184,16 +186,16 @@ def _asked_again(make_agent: Callable[[], Any], found: Explanation) -> Explanati
     return replace(found, notes=(note,), is_suspect=False)
 
 
-def _thinks(agent: Any) -> bool:
-    return _solved("UltimateAgent") in type(agent).__mro__
+def _is_ultimate(agent: Any) -> bool:
+    return _built_in_agent("UltimateAgent") in type(agent).__mro__
 
 
-def _solved(name: str) -> Any:
+def _built_in_agent(name: str) -> Any:
     """Return one of our solved agents, or None in a student's kit, which has none."""
     return getattr(multiAgents, name, None)
 
 
-def _explain_thought(agent: Any, state: PacmanState, played: str) -> Explanation:
+def _explain_ultimate(agent: Any, state: PacmanState, played: str) -> Explanation:
     thought = agent.think(state)
     found = from_values(state, played, thought.values)
     method = f"His own search, depth {thought.depth}"
@@ -202,11 +204,11 @@ def _explain_thought(agent: Any, state: PacmanState, played: str) -> Explanation
 
 
 def _explain(agent: Any, state: PacmanState, played: str, course: Course) -> Explanation:
-    if _thinks(agent):
-        return _explain_thought(agent, state, played)
+    if _is_ultimate(agent):
+        return _explain_ultimate(agent, state, played)
     evaluate: Any = getattr(agent, "evaluationFunction", None)
     steps = [action for action in state.legal_actions() if action != STOP] or [STOP]
-    if type(agent) in (_solved("ReflexAgent"), pacmanAgents.GreedyAgent):
+    if type(agent) in (_built_in_agent("ReflexAgent"), pacmanAgents.GreedyAgent):
         evaluate = evaluate or agent.step_value
         found = explain_step(state, played, steps, lambda a: evaluate(state.successor(0, a)))
         return found.evaluated(evaluate)
@@ -239,12 +241,12 @@ def _explain_search(agent: Any, state: PacmanState, played: str, course: Course)
     if Terms(agent.evaluationFunction).are_the_users:
         searcher = next(each for each in searchers if found.method.startswith(each.name))
         leaves = {
-            "-".join(line[:: state.num_agents]): (replace(found, line=line).line_states()[-1],)
+            " then ".join(line[:: state.num_agents]): (replace(found, line=line).line_states()[-1],)
             for line in searcher.rival_lines(found)
         }
         found = _with_terms(found, agent.evaluationFunction, leaves)
     if found.is_suspect and type(agent).__module__ == "minimaze.solutions.agents":
-        note = f"The evaluation no longer favours {played}: it has changed, or has a memory."
+        note = f"The evaluation no longer prefers {played}: it has changed, or it keeps state."
         return replace(found, notes=(note,), is_suspect=False)
     if len(searchers) == 1:
         return found

@@ -44,7 +44,7 @@ class GameRecorder(Watcher):
         if pacman.file is None and "evalFn" in options and "weights" not in options:
             function = getattr(match.pacman, "evaluationFunction", None)
             name = re.split("[:.]", str(options["evalFn"]))[-1]
-            evaluation = None if _is_ours(function) else source_of(function, name=name)
+            evaluation = None if _is_built_in(function) else source_of(function, name=name)
         self._players = pacman, ghosts[: len(match.maze.ghost_starts)], evaluation
         self._course, self._seed, self._number = match.course, seed, number
 
@@ -69,7 +69,7 @@ def _visible_options(agent: Any) -> Options:
 def source_of(code: Any, options: Options | None = None, name: str = "") -> AgentSource:
     """Return the name of a class or function, and the user's file that holds it."""
     name = name or code.__name__
-    if _is_ours(code):
+    if _is_built_in(code):
         return AgentSource(name, options=options or {})
     home = sys.modules.get(code.__module__)
     if code.__module__.startswith("minimaze."):  # an object that they built from our parts
@@ -110,15 +110,15 @@ def recorded_agent(
     file, _, name = (passed or "").rpartition(":")
     if passed and passed.lower().endswith(".py"):
         file, name = passed, pacman.name
-    if passed is None and (theirs := pacman if pacman.file is not None else evaluation):
+    if passed is None and (users_code := pacman if pacman.file is not None else evaluation):
         raise CodeNotAtHandError(
-            f"The reasons need {theirs.name} from {theirs.file or 'your own code'}, and a "
-            f"recording never runs code by itself. Add -p {theirs.file or 'FILE.py'} to run it."
+            f"The reasons need {users_code.name} from {users_code.file or 'your own code'}, and a "
+            f"recording never runs code by itself. Add -p {users_code.file or 'FILE.py'} to run it."
         )
 
     changed = None
     if pacman.file is None:
-        agent = agent_class = _ours(pacman.name, "agent")
+        agent = agent_class = _load_built_in(pacman.name, "agent")
         if not isinstance(agent_class, type) or hasattr(agent_class, "getDistribution"):
             raise MinimazeError(f"the recording's Pacman, {pacman.name}, is not an agent.")
         if name and _built_in().get(name) is not agent_class:
@@ -127,13 +127,13 @@ def recorded_agent(
             changed = f"minimaze's {pacman.name}"
         if evaluation:
             options["evalFn"] = f"{file}:{evaluation.name}".removeprefix(":")
-            function = _theirs(evaluation, options["evalFn"], "evaluation function")
+            function = _load_users_code(evaluation, options["evalFn"], "evaluation function")
             changed = _changed_file(evaluation, function) or changed
         elif "evalFn" in options:
-            options["evalFn"] = _ours(str(options["evalFn"]), "evaluation function")
+            options["evalFn"] = _load_built_in(str(options["evalFn"]), "evaluation function")
     else:
         agent = f"{file}:{name}".removeprefix(":")
-        agent_class = _theirs(pacman, agent, "agent")
+        agent_class = _load_users_code(pacman, agent, "agent")
         if getattr(agent_class, "__name__", name) != pacman.name:
             raise MinimazeError(f"this game was played by {pacman.name}, not by {name}.")
         changed = _changed_file(pacman, agent_class)
@@ -148,9 +148,9 @@ def recorded_agent(
     return make
 
 
-def _theirs(source: AgentSource, name: str, kind: str) -> Any:
+def _load_users_code(source: AgentSource, name: str, kind: str) -> Any:
     found = loader.find(name, kind)
-    if found.path is None or _is_ours(found.value):
+    if found.path is None or _is_built_in(found.value):
         raise CodeNotAtHandError(
             f"The reasons need your own {source.name}, from {source.file}, and minimaze's cannot "
             "stand in for it. Give -p the path of that file."
@@ -166,7 +166,7 @@ def _changed_file(recorded: AgentSource, code: Any) -> str | None:
     return now.file
 
 
-def _ours(name: str, kind: str) -> Any:
+def _load_built_in(name: str, kind: str) -> Any:
     known = _built_in()
     if name not in known and name in multiAgents.SOLVED:
         raise CodeNotAtHandError(left_out(f"The built-in {name}, which played this game,"))
@@ -175,7 +175,7 @@ def _ours(name: str, kind: str) -> Any:
     return known[name]
 
 
-def _is_ours(code: Any) -> bool:
+def _is_built_in(code: Any) -> bool:
     return any(code is each for each in _built_in().values())
 
 

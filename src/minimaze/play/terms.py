@@ -10,7 +10,7 @@ import inspect
 import random
 import tokenize
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from math import isfinite
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NamedTuple
@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 from minimaze.pacman.explanation import Comparison, is_same_value, precise
 from minimaze.usercode.tracebacks import is_users_file
 
-MOST_ROWS = 8
-MOST_LETTERS = 60
+MAX_ROWS = 8
+MAX_SOURCE_LENGTH = 60
 
 
 class SourceTerm(NamedTuple):
@@ -82,6 +82,14 @@ def _wrap_terms(tree: ast.Module, wrap: Callable[[ast.expr], ast.expr]) -> None:
         if isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Name | ast.BinOp):
             node.operand = wrapped(node.operand)
             return node
+        match node:
+            case ast.Call(ast.Name("sum"), [ast.List(items) | ast.Tuple(items)], []) if (
+                items and not any(isinstance(item, ast.Starred) for item in items)
+            ):
+                return wrapped(reduce(lambda a, b: ast.BinOp(a, ast.Add(), b), items))
+            case ast.Lambda():
+                node.body = wrapped(node.body)
+                return node
         return node if isinstance(node, ast.Tuple) else wrap(node)
 
     for node in ast.walk(tree):
@@ -133,7 +141,7 @@ class Terms:
     def _track(self, value: Any, number: int) -> Any:
         term, node = self._nodes[number]
         is_built_in = isinstance(node, ast.Call) and hasattr(builtins, getattr(node.func, "id", ""))
-        if isinstance(value, _Sum) and not is_built_in:  # `min` hands on one of its arguments
+        if isinstance(value, _Sum) and not is_built_in:  # `min` returns one of its arguments
             return value
         return _with_points(value, {term: float(value)} if isinstance(value, int | float) else {})
 
@@ -177,7 +185,7 @@ def _file(function: FunctionType) -> str:
 
 def _source_term(node: ast.expr) -> SourceTerm:
     source = ast.unparse(node)
-    source = source if len(source) <= MOST_LETTERS else f"{source[: MOST_LETTERS - 3]}..."
+    source = source if len(source) <= MAX_SOURCE_LENGTH else f"{source[: MAX_SOURCE_LENGTH - 3]}..."
     return SourceTerm(node.lineno, node.col_offset, source)
 
 
@@ -186,22 +194,22 @@ def _codes(code: CodeType) -> dict[tuple[str, int], CodeType]:
     codes = {(code.co_name, code.co_firstlineno): code}
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            codes |= _codes(constant)
+            codes = _codes(constant) | codes  # of two lambdas on a line, keep the outer one
     return codes
 
 
 def side_by_side(
     moves: Sequence[str], points: Sequence[Points], totals: Sequence[float]
 ) -> Comparison:
-    """Return a table of the terms after two moves. Of many, it keeps those that differ most."""
+    """Return a table of the terms after two moves. It keeps the rows that differ most."""
     first, second = points
     terms = [term for term in {**first, **second} if first.get(term) or second.get(term)]
     terms.sort(key=lambda term: -abs(change(term, first, second)))
     rows = [
         [str(term.line), term.source, *(precise(p[term]) if term in p else "" for p in points)]
-        for term in sorted(terms[:MOST_ROWS])
+        for term in sorted(terms[:MAX_ROWS])
     ]
-    if rest := terms[MOST_ROWS:]:
+    if rest := terms[MAX_ROWS:]:
         sums = (precise(sum(each.get(term, 0) for term in rest)) for each in points)
         rows.append(["", f"{len(rest)} more", *sums])
     return Comparison(

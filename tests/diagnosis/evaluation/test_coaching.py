@@ -9,14 +9,17 @@ import pytest
 
 from minimaze.course.ghostAgents import RandomGhost
 from minimaze.diagnosis.evaluation.findings import find_causes
+from minimaze.diagnosis.evaluation.incidents import without_causes
 from minimaze.diagnosis.evaluation.ledger import GamePoints, game_points, make_ledger
 from minimaze.grading import coaching
 from minimaze.grading.grader import grade
 from minimaze.grading.in_process import StudentInProcess
 from minimaze.grading.pages import report_page
+from minimaze.grading.process import StudentProcess
 from minimaze.grading.text import question_text
-from minimaze.pacman import Maze
+from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.play.match import Match
+from minimaze.play.terms import Terms
 from minimaze.usercode.limits import Limits
 
 MAZE = Maze("""
@@ -75,6 +78,7 @@ CHASE, START = "worth += 150 - 5 * gap", "worth = state.getScore()"
 TO_DOT = "to_dot = min((steps[dot] for dot in state.getFood().asList()))"
 HOVER = "2000 / (steps[10, 3] + 1) * ((10, 3) in state.capsules)"
 ELSE = f"{CHASE}\n        elif "
+SUM = "worth = sum([worth, -0.5 * to_dot, 4 * steps[tuple(map(int, state.getGhostPosition(1)))]])"
 # Each cause, the change that makes it, and the term to blame.
 FAULTS = [
     ("eat-lowers", DOTS, "worth += 120 / (to_dot + 1)", "120 / (to_dot + 1)"),
@@ -95,6 +99,7 @@ FAULTS = [
     ("unsteady", DOTS, "better.calls = worth = getattr(better, 'calls', 0) + 1", ""),
     ("eat-lowers", DOTS, "worth += 99 / (to_dot + 1) + random.random()", "99 / (to_dot + 1)"),
     ("capsule-hover", CAPSULES, f"worth += {HOVER} - 9999 * state.isLose()", HOVER),
+    ("far-ghost", DOTS, SUM, "4 * steps[tuple(map(int, state.getGhostPosition(1)))]"),
 ]
 
 
@@ -167,6 +172,14 @@ def test_the_function_is_not_blamed_for_moves_that_a_right_search_would_not_make
     assert result.incidents and not result.advice
 
 
+def test_a_death_is_not_called_avoidable_when_the_depth_is_unknown():
+    game = Game(PacmanState(Maze("%%%%%%\n%.P G%\n%%%%%%"), 1))
+    for action in ("East", "West"):
+        game.push(action)
+    (incident,) = without_causes([game]).incidents
+    assert incident.observed.startswith("He died in 1 of 1 game. ")
+
+
 def test_a_hidden_test_shows_nothing(coached):
     (result,) = coached(CHASE, "pass", visibility="hidden").questions
     assert (result.ledger, result.advice, result.incidents) == (None, [], [])
@@ -178,6 +191,31 @@ def test_advice_that_fails_leaves_the_mark_and_the_ledger(coached, monkeypatch):
     (failed,) = coached.__wrapped__(*FAULTS[5][1:3]).questions
     assert (failed.points, failed.tests, failed.ledger) == (whole.points, whole.tests, whole.ledger)
     assert failed.incidents and not failed.advice
+    assert failed.notes == [*whole.notes, coaching.UNFINISHED]
+
+
+def test_a_function_that_hangs_in_the_advice_cannot_use_up_the_time(ours, tmp_path, monkeypatch):
+    monkeypatch.setattr(coaching, "BASE_SECONDS", 120)
+    monkeypatch.setattr(coaching, "MAX_SHARE_OF_TIME_LEFT", 0.002)
+    faults, call = [], StudentProcess.call
+    monkeypatch.setattr(StudentProcess, "call", lambda *a: faults.append(call(*a)) or faults[-1])
+    hang = "import sys\n    while 'minimaze.diagnosis.evaluation.findings' in sys.modules: pass"
+    path, suite = tmp_path / "multiAgents.py", ours("q3")
+    path.write_text(GOOD.replace(DOTS, hang))
+    case = replace(suite.questions[0].cases[0], maze=MAZE, games=2, options={})
+    suite = replace(suite, questions=(replace(suite.questions[0], cases=(case,)),))
+    (result,) = grade(path, suite, Limits(minutes=10)).questions
+    assert [fault.kind for fault in faults] == ["budget"]
+    assert not result.tests[0].fault and result.ledger.games == 2
+    assert result.incidents and coaching.UNFINISHED in result.notes
+
+
+def test_a_lambda_is_split_into_its_terms(tmp_path):
+    path, names = tmp_path / "multiAgents.py", {}
+    path.write_text("better = lambda x: 2 * x - min([x, 1], key=lambda y: y + 1)")
+    exec(compile(path.read_text(), path, "exec"), names)
+    points = {term.source: value for term, value in Terms(names["better"]).split(5).items()}
+    assert points == {"2 * x": 10, "min([x, 1], key=lambda y: y + 1)": -1}
 
 
 def test_the_json_and_the_page_show_the_advice(coached, page, tmp_path):

@@ -6,7 +6,7 @@ from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.pacman.explanation import Comparison
 from minimaze.pacman.rules import Rules
 
-MOST_FINDINGS = 2
+MAX_FINDINGS = 2
 MOVES_AROUND = 30  # how many moves a replay shows before and after its incident
 
 
@@ -79,7 +79,7 @@ class Advice:
 
 @dataclass(frozen=True)
 class Findings:
-    """At most two causes, the costliest first; or bare incidents, where no cause can be told."""
+    """At most two causes, the costliest first; or only incidents, if no cause was found."""
 
     advice: list[Advice] = field(default_factory=list)
     incidents: list[Incident] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Telling why the function did not prefer the better move, by changing one thing in the state."""
+"""The causes of a bad move. Each is found by changing one thing in the state, and asking again."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -12,7 +12,125 @@ from minimaze.pacman.directions import Cell, manhattan
 from minimaze.pacman.explanation import is_same_value, precise
 
 FAR = 2 * NEAR
-WITHOUT_CAPSULES = "With no capsules in the maze, it preferred the second."
+WITHOUT_CAPSULES = "With no capsules in the maze, the second value was the higher one."
+WEAKER, REVERSED = "made weaker", "given the other sign"
+
+
+class Cause(NamedTuple):
+    """The words for one cause. `change` says how a trial changes the term at fault, if at all."""
+
+    title: str
+    hint: str
+    change: str = ""
+
+
+# No hint gives a function or a weight to use.
+CAUSES = {
+    "no-capsule": Cause(
+        "Taking a capsule is worth no more to him than leaving it.",
+        "A capsule lets him eat ghosts for points, but his search may not see that far. Give a "
+        "state a higher value for each capsule eaten. This helps most if he then chases the "
+        "scared ghosts.",
+        WEAKER,
+    ),
+    "capsule-hover": Cause(
+        "Staying near a capsule is worth more to him than going on.",
+        "A reward for being near a capsule is lost when he eats it. Eating it must gain more "
+        "than that reward.",
+        WEAKER,
+    ),
+    "no-chase": Cause(
+        "Moving towards a scared ghost is worth too little to him.",
+        "His search sees the points for a ghost only when it is very near. Give a state a higher "
+        "value when a scared ghost is nearer, by enough to compete with the dots. Eating the "
+        "ghost must be worth even more.",
+    ),
+    "flees-scared": Cause(
+        "A scared ghost is worth more the farther away it is.",
+        "A scared ghost cannot hurt him, and eating it scores. Look at each ghost's scaredTimer, "
+        "and give a higher value when a scared ghost is nearer.",
+        REVERSED,
+    ),
+    "ghost-hover": Cause(
+        "Staying beside a scared ghost is worth more to him than eating it.",
+        "An eaten ghost is no longer scared, so a reward for it is lost. Eating it must gain more "
+        "than that reward.",
+        WEAKER,
+    ),
+    "eat-lowers": Cause(
+        "Standing beside a dot is worth more to him than eating it.",
+        "After he eats a dot, the nearest one is farther away. The reward for eating must be "
+        "larger than the value that this longer distance loses.",
+        WEAKER,
+    ),
+    "far-ghost": Cause(
+        "A distant ghost counts for more than the way to the dots.",
+        "A ghost matters only when it can soon catch him, and his search already sees the next "
+        "few moves. At a distance, ghosts should count for less than a step towards a dot.",
+        WEAKER,
+    ),
+    "no-direction": Cause(
+        "The value does not lead him to the nearest dot.",
+        "The value should rise at every step of the way to a dot. A count of dots does not change "
+        "on the way. A distance that ignores walls can lead him into a wall. A sum over all the "
+        "dots can pull him in two directions.",
+    ),
+    "wrong-sign": Cause(
+        "A dot is worth more the farther away it is.",
+        "A higher value means a better state, so the value should fall as the distance grows.",
+        REVERSED,
+    ),
+    "seeks-ghost": Cause(
+        "A dangerous ghost is worth more the nearer it is.",
+        "He follows the ghosts and leaves the dots. Only a scared ghost should attract him: check "
+        "the sign, and which ghosts this term counts.",
+        WEAKER,
+    ),
+    "last-dot": Cause(
+        "Eating the last dot now is worth no more to him than waiting.",
+        "Check what your function gives when no dots are left. A win should be worth more than "
+        "playing on, and an early win more than a late one.",
+    ),
+    "infinite-tie": Cause(
+        "Different moves are worth the same infinity, so he cannot choose.",
+        "Adding to an infinity changes nothing, so everything else in your function is lost. "
+        "Return finite numbers that still differ with the state.",
+    ),
+    "death-tie": Cause(
+        "Being near a ghost is rated as low as being dead.",
+        "He cannot tell a safe move from a deadly one. A state in which he is alive, however "
+        "near a ghost, should be worth more than one in which he is dead.",
+    ),
+    "no-fear": Cause(
+        "A move that lets a ghost catch him is worth at least as much as a safe one.",
+        "The ghosts move after he does. A square that a ghost can reach next should cost more "
+        "than any dot gains, unless that ghost is scared.",
+    ),
+    "no-score": Cause(
+        "The value does not depend on the game's score.",
+        "The game's score already counts dots, ghosts, wins and deaths. Without it, your function "
+        "has to count each of these itself.",
+    ),
+    "trap": Cause(
+        "He dies in traps that are too deep for his search to see.",
+        "No term was found at fault. The function can warn him earlier, by noticing where he "
+        "has no way out. A shorter game also gives the ghosts fewer chances.",
+    ),
+    "crash": Cause(
+        "The function raises an error.",
+        "It must give a number for every state, also one with no dots or no capsules left.",
+    ),
+    "not-a-number": Cause(
+        "The function does not return a number.",
+        "Every path through it needs a `return` with a number. `inf - inf` and `0 * inf` give "
+        "`nan`, which cannot be compared with other values.",
+    ),
+    "unsteady": Cause(
+        "The function gives different values for the same state.",
+        "It draws random numbers or remembers earlier calls, which can hide what is wrong. "
+        "Make its value depend only on its arguments.",
+    ),
+}
 
 
 class Pull(NamedTuple):
@@ -28,15 +146,17 @@ class Pull(NamedTuple):
 
     def __str__(self) -> str:
         near, far = precise(_better_value(self.near)), precise(_better_value(self.far))
-        return f"With {self.thing} put near him it gave {near}, and put far away, {far}."
+        return (
+            f"With {self.thing} moved near him, the value was {near}. Moved far away, it was {far}."
+        )
 
 
 class Evidence(NamedTuple):
     """What one probe shows. `detail` is a sentence on what else was tried.
 
-    With `blames`, a term that fell may be at fault. If there is a `pull`, it must be a term that
-    makes that pull. If there is a `control`, which is the probe with the cause taken out of the
-    state, it must be one that does better there.
+    If `blames` is true, a term that is lower on the better line may be at fault. With a `pull`,
+    that term must also change with the distance. `control` is the probe with the cause removed
+    from the state: the term must do less harm there.
     """
 
     cause: str
@@ -71,21 +191,21 @@ def explain(kind: Kind, probe: Probe, routes: Routes) -> Iterator[Evidence]:
 
 def _stall(probe: Probe, routes: Routes) -> Evidence | None:
     chosen, better = probe.ends()
-    if probe.state.capsules and _gain(control := probe.but(capsules=0)) > 0:
+    if probe.state.capsules and _gain(control := probe.with_state(capsules=0)) > 0:
         is_in_the_way = len(better.capsules) < len(chosen.capsules)
         cause = "no-capsule" if is_in_the_way else "capsule-hover"
         return Evidence(cause, probe, WITHOUT_CAPSULES, blames=True, control=control)
     dots, ghosts = _pull_of_dots(probe, routes), _pull_of_ghosts(probe, routes)
     gain, pull, eats_more = probe.gain(), dots.gain(), len(better.dots) < len(chosen.dots)
-    level, danger = _with_level_ghosts(probe, routes), routes.danger(probe.state)
+    level, danger = _with_equally_far_ghosts(probe, routes), routes.danger(probe.state)
     if _gain(level) > gain / 2 and ghosts.gain() > 0:
         return Evidence("seeks-ghost", probe, str(ghosts), blames=True, pull=ghosts, control=level)
     if _gain(level) > gain and danger <= NEAR:
         return None  # he is right to fear it
     if _gain(level) > 0 and (pull > 0 or eats_more):
         detail = (
-            f"The nearest ghost was {danger:g} steps away. With the ghosts put equally far from "
-            "him after both, it preferred the second."
+            f"The nearest ghost was {danger:g} steps away. With the ghosts at the same distance "
+            "in both cases, the second value was the higher one."
         )
         return Evidence("far-ghost", probe, detail, blames=True, control=level)
     if pull < 0 and gain < 0:
@@ -103,17 +223,17 @@ def _capsule(probe: Probe, routes: Routes) -> Iterator[Evidence]:
     after = probe.ends()[1]
     if len(after.capsules) == len(probe.state.capsules):
         return
-    control = probe.but(capsules=0)
+    control = probe.with_state(capsules=0)
     yield Evidence("no-capsule", probe, blames=_gain(control) > probe.gain(), control=control)
     if not after.is_over() and any(ghost.scared_timer for ghost in after.ghosts):
-        ghosts = _pull_of_ghosts(Probe(probe.rater, after, (), ()), routes)
+        ghosts = _pull_of_ghosts(Probe(probe.evaluator, after, (), ()), routes)
         if ghosts.gain() <= 0:
             yield Evidence("no-chase", probe, f"The ghosts are then scared. {ghosts}")
 
 
 def _chase(probe: Probe, routes: Routes) -> Evidence:
     chosen, better = probe.ends()
-    ghosts, level = _pull_of_ghosts(probe, routes), _with_level_ghosts(probe, routes)
+    ghosts, level = _pull_of_ghosts(probe, routes), _with_equally_far_ghosts(probe, routes)
     gain, pull = probe.gain(), ghosts.gain()
     if pull > 0 and better.ghosts_eaten > chosen.ghosts_eaten:
         return Evidence("ghost-hover", probe, blames=True, pull=ghosts)
@@ -124,16 +244,16 @@ def _chase(probe: Probe, routes: Routes) -> Evidence:
 
 def _death(probe: Probe, routes: Routes) -> Evidence:
     (chosen, better), is_dead = probe.values(), probe.ends()[0].is_loss()
-    lacks_score = bool(probe.rater.algorithm) and _ignores_score(probe)
+    lacks_score = bool(probe.evaluator.algorithm) and _ignores_score(probe)
     if lacks_score and chosen > better and not isinf(better):
         return _no_score(probe)
-    if probe.state.capsules and _gain(control := probe.but(capsules=0)) > 0:
+    if probe.state.capsules and _gain(control := probe.with_state(capsules=0)) > 0:
         return Evidence("capsule-hover", probe, WITHOUT_CAPSULES, blames=True, control=control)
-    calm = _with_level_ghosts(probe, routes)
+    calm = _with_equally_far_ghosts(probe, routes)
     value, a_dot = _better_value(calm), probe.state.maze.rules.dot_points
     both_are_feared = chosen == better and value > better + a_dot
     if both_are_feared or (is_dead and value > chosen):
-        detail = f"With the ghosts put far away, the second was worth {precise(value)}."
+        detail = f"With the ghosts far away, the second value was {precise(value)}."
         return Evidence("death-tie", probe, detail, blames=True, control=calm)
     if isinf(chosen) and chosen == better:
         return Evidence("infinite-tie", probe, blames=True)
@@ -145,8 +265,10 @@ def _no_score(probe: Probe) -> Evidence:
 
 
 def _ignores_score(probe: Probe) -> bool:
-    """Return whether another score changes the value neither here nor at the start of a game."""
-    start = Probe(probe.rater, PacmanState(probe.state.maze, probe.state.num_agents - 1), (), ())
+    """Return whether the value ignores the game's score, both here and at the start of a game."""
+    start = Probe(
+        probe.evaluator, PacmanState(probe.state.maze, probe.state.num_agents - 1), (), ()
+    )
     changed = [each.with_other_score() for each in (probe, start)]
     values = [*map(_better_value, (probe, start))]
     return not isinf(values[1]) and values == [*map(_better_value, changed)]
@@ -157,21 +279,21 @@ def _counts_dots(probe: Probe) -> bool:
     state = probe.state
     farthest = max(state.dots, key=lambda dot: manhattan(dot, state.pacman.position))
     fewer = state.packed()[1] - (1 << state.maze.dots.index(farthest))
-    return _better_value(probe.but(dots=fewer)) > _better_value(probe)
+    return _better_value(probe.with_state(dots=fewer)) > _better_value(probe)
 
 
 def _pull_of_dots(probe: Probe, routes: Routes) -> Pull:
     dots = probe.state.maze.dots
-    cells = _near_and_far(probe, routes, dots, probe.rater.depth)
-    return Pull("a single dot", *(probe.but(dots=1 << dots.index(cell)) for cell in cells))
+    cells = _near_and_far(probe, routes, dots, probe.evaluator.depth)
+    return Pull("the only dot", *(probe.with_state(dots=1 << dots.index(cell)) for cell in cells))
 
 
 def _pull_of_ghosts(probe: Probe, routes: Routes) -> Pull:
-    cells = _near_and_far(probe, routes, routes.floor, probe.rater.depth + 2)
+    cells = _near_and_far(probe, routes, routes.floor, probe.evaluator.depth + 2)
     return Pull("the ghosts", *(replace(probe, ghosts=(cell, cell)) for cell in cells))
 
 
-def _with_level_ghosts(probe: Probe, routes: Routes) -> Probe:
+def _with_equally_far_ghosts(probe: Probe, routes: Routes) -> Probe:
     """Return the probe with the ghosts far off, and just as far after either line."""
     chosen, better = (
         {(routes.steps(end, cell), manhattan(end, cell)): cell for cell in routes.floor}
@@ -184,9 +306,9 @@ def _with_level_ghosts(probe: Probe, routes: Routes) -> Probe:
 def _near_and_far(
     probe: Probe, routes: Routes, cells: Sequence[Cell], beyond: int
 ) -> tuple[Cell, Cell]:
-    """Of the cells more than `beyond` steps from Pacman, return a near one and a far one.
+    """Return a near cell and a far cell, both more than `beyond` steps from Pacman.
 
-    They are so by both usual measures, as the function may use either.
+    Maze distance and Manhattan distance both count, as the function may use either.
     """
     start, end = probe.state.pacman.position, probe.ends()[1].pacman.position
     cells = sorted(
@@ -197,7 +319,7 @@ def _near_and_far(
 
 
 def _gain(probe: Probe) -> float:
-    """Return the gain in a changed state, or nan if the function cannot take that state."""
+    """Return the gain in a changed state, or nan if the function fails on that state."""
     try:
         return probe.gain()
     except Exception:

@@ -1,4 +1,4 @@
-"""From a student's games and function to at most two causes of lost points.
+"""Finding at most two causes of lost points, from a student's games and evaluation function.
 
 Work is counted in Pacman's moves, never in seconds, so the advice is the same on a busy machine.
 """
@@ -16,15 +16,15 @@ from typing import Any, NamedTuple, TypeVar
 
 from minimaze.common.words import counted
 from minimaze.diagnosis.evaluation import causes
-from minimaze.diagnosis.evaluation.advice import MOST_FINDINGS, Advice, Findings
-from minimaze.diagnosis.evaluation.causes import Evidence
+from minimaze.diagnosis.evaluation.advice import MAX_FINDINGS, Advice, Findings
+from minimaze.diagnosis.evaluation.causes import CAUSES, REVERSED, Evidence
 from minimaze.diagnosis.evaluation.incidents import (
     Kind,
     Loss,
     Moment,
     Routes,
-    bare_incidents,
     costliest,
+    example_incidents,
     find_losses,
     how_often,
     incident,
@@ -33,13 +33,12 @@ from minimaze.diagnosis.evaluation.incidents import (
 )
 from minimaze.diagnosis.evaluation.ledger import game_points, make_ledger
 from minimaze.diagnosis.evaluation.probes import (
+    Evaluator,
     NotANumberError,
     Probe,
-    Rater,
     probe_death,
     probe_towards,
 )
-from minimaze.diagnosis.evaluation.wording import CAUSES, REVERSED
 from minimaze.pacman import Ending, Game, PacmanState
 from minimaze.pacman.explanation import precise
 from minimaze.play.intervals import mean_interval
@@ -47,13 +46,13 @@ from minimaze.play.terms import SourceTerm, change, side_by_side, takes
 from minimaze.search.algorithms import Algorithm
 from minimaze.usercode.tracebacks import summary, users_frames
 
-LEAST_SHARE = 0.04  # of the ceiling: a cause that costs less is not worth a student's time
-# Most functions show some of these, so they give way to a rarer cause that costs nearly as much.
-COMMON = {"no-chase": 0.6, "no-direction": 0.6}
-MOST_PROBES, LEAST_PROBES = 24, 4  # of each kind of incident
+MIN_SHARE = 0.04  # of the ceiling: a cause that costs less is not worth a student's time
+# Most functions show these causes a little, so their costs are scaled down for the ranking.
+RANKING_WEIGHTS = {"no-chase": 0.6, "no-direction": 0.6}
+MAX_PROBES, MIN_PROBES = 24, 4  # of each kind of incident
 MOVES_FOR_A_PROBE = 200
 TRIAL_SHARE = 0.25  # a trial may play this share of the moves that the question did
-REFLEX_WORK = 0.4  # a reflex agent's moves are cheap, so each pays for less work
+REFLEX_WORK = 0.4  # a reflex agent's moves are cheap, so its advice may do less work
 CHECKED_MOVES = 8
 TRAPPED_OFTEN = 0.3
 
@@ -78,44 +77,44 @@ def find_causes(
     play_again: PlayAgain,
     folder: Path,
 ) -> Findings:
-    """Return advice on the function of the `agent` that played `games`, or else bare incidents.
+    """Return advice on the function of the `agent` that played `games`, or else only incidents.
 
     `algorithm` is the search that the test asks for. Files are named from `folder`.
     """
     function = getattr(agent, "evaluationFunction", None)
     if not takes(function, 1 if algorithm else 2):  # it has a search of its own
         return without_causes(games)
-    rater = Rater(function, algorithm, int(agent.depth) if algorithm else 1)
-    adviser = _Adviser(agent, rater, games, play_again, folder)
+    evaluator = Evaluator(function, algorithm, int(agent.depth) if algorithm else 1)
+    adviser = _Adviser(agent, evaluator, games, play_again, folder)
     advice = adviser.broken_function()
     if advice and advice[0].id == "unsteady":
-        rater.is_random = True
+        evaluator.is_random = True
         advice = adviser.broken_function() or adviser.causes() or advice
     advice = advice or adviser.causes()
     is_explained = any(each.cost for each in advice)
-    return Findings(advice, [] if is_explained else bare_incidents(adviser.losses, games))
+    return Findings(advice, [] if is_explained else example_incidents(adviser.losses, games))
 
 
 @dataclass
 class _Adviser:
     agent: Any
-    rater: Rater
+    evaluator: Evaluator
     games: Sequence[Game]
     play_again: PlayAgain
     folder: Path
 
     def __post_init__(self) -> None:
         self._routes = Routes(self.games[0].start.maze)
-        self.losses = find_losses(self.games, self.rater.depth, self._routes)
+        self.losses = find_losses(self.games, self.evaluator.depth, self._routes)
         self._moments = _moments([loss for each in self.losses.values() for loss in each])
         moves = sum(game.pacman_moves for game in self.games)
-        self._work = moves if self.rater.algorithm else int(REFLEX_WORK * moves)
+        self._work = moves if self.evaluator.algorithm else int(REFLEX_WORK * moves)
 
     def causes(self) -> list[Advice]:
         """Return advice on the costliest causes that probes of the incidents show."""
-        checks = [] if self.rater.is_random else _spread(self._moments, CHECKED_MOVES)
+        checks = [] if self.evaluator.is_random else _evenly_spaced(self._moments, CHECKED_MOVES)
         for stops in (True, False):
-            if sum(not self.rater.would_play(m.state, m.played, stops) for m in checks) <= 1:
+            if sum(not self.evaluator.would_play(m.state, m.played, stops) for m in checks) <= 1:
                 break
         else:
             return []  # his moves are not this search's, so the function may not be their cause
@@ -123,26 +122,28 @@ class _Adviser:
         for kind in (Kind.STALL, Kind.CAPSULE, Kind.CHASE, Kind.DEATH):
             for seen in self._probe(kind, stops):
                 found[seen.evidence.cause].append(seen)
-        least = LEAST_SHARE * make_ledger([game_points(self.games[0])]).ceiling
-        costs = _merged({cause: sum(seen.cost for seen in found[cause]) for cause in found}, least)
-        ranked = sorted(costs, key=lambda cause: -costs[cause] * COMMON.get(cause, 1))
+        least = MIN_SHARE * make_ledger([game_points(self.games[0])]).ceiling
+        costs = _merge_costs(
+            {cause: sum(seen.cost for seen in found[cause]) for cause in found}, least
+        )
+        ranked = sorted(costs, key=lambda cause: -costs[cause] * RANKING_WEIGHTS.get(cause, 1))
         advice: list[Advice] = []
-        for cause in sorted(ranked[:MOST_FINDINGS], key=lambda cause: -costs[cause]):
+        for cause in sorted(ranked[:MAX_FINDINGS], key=lambda cause: -costs[cause]):
             may_try = not any(each.trial for each in advice)
             advice.append(self._advice(found[cause], costs[cause], may_try))
         return advice or self._traps()
 
     def _probe(self, kind: Kind, stops: bool) -> Iterator[Seen]:
-        """Probe a sample of the incidents. Each stands for an equal share of their points."""
+        """Yield the evidence from a sample of incidents, which share the lost points equally."""
         losses, explained = self.losses[kind], []
-        most = min(MOST_PROBES, LEAST_PROBES + self._work // MOVES_FOR_A_PROBE)
+        most = min(MAX_PROBES, MIN_PROBES + self._work // MOVES_FOR_A_PROBE)
         moments = _sample(losses, most)
         for moment in moments:
             with suppress(Exception):  # the function may fail on a line that he never searched
                 if kind is Kind.DEATH:
-                    probe = probe_death(self.rater, moment, self.games[moment.game - 1])
+                    probe = probe_death(self.evaluator, moment, self.games[moment.game - 1])
                 else:
-                    probe = probe_towards(self.rater, moment, self._routes, stops)
+                    probe = probe_towards(self.evaluator, moment, self._routes, stops)
                 if found := list(causes.explain(kind, probe, self._routes)):
                     explained.append((moment, found))
         # A stall costs points move by move, but one good chance is enough to take a capsule.
@@ -155,7 +156,7 @@ class _Adviser:
         kind = max(Kind, key=lambda kind: sum(seen.cost for seen in found if seen.kind is kind))
         if any(seen.kind is Kind.CHASE and seen.evidence.cause == "no-chase" for seen in found):
             kind = Kind.CHASE  # a ghost that he did let go is a plainer example
-        sample = _spread([seen for seen in found if seen.kind is kind], 5)
+        sample = _evenly_spaced([seen for seen in found if seen.kind is kind], 5)
         terms = [_term_at_fault(seen.evidence) for seen in sample]
         term = Counter(terms).most_common(1)[0][0]
         evidence, _, moment, _ = sample[terms.index(term)]
@@ -163,17 +164,20 @@ class _Adviser:
         sentences = [
             how_often(self.losses[kind], self.games),
             str(moment),
-            _what_was_compared(kind, probe),
-            evidence.detail,
-            "Each call was given the same random numbers." if self.rater.is_random else "",
+            _comparison_sentence(kind, probe),
         ]
         if term and len(points[1]) == 1 and term not in points[0]:
-            sentences.append(f"The second is the `{term.source}` of line {term.line}.")
+            sentences.append(f"For {_moves_text(probe)[1]}, it returned `{term.source}`.")
         elif term and max(map(len, points)) > 1:
             old, new = (precise(each[term]) if term in each else "nothing" for each in points)
-            sentences.append(f"`{term.source}` added {old} to the first and {new} to the second.")
-        table = side_by_side(_walks(probe), points, probe.values())
-        advice = self._worded(evidence.cause, " ".join(filter(None, sentences)), cost, term)
+            sentences.append(
+                f"The term `{term.source}` added {old} to the first value, and {new} to the second."
+            )
+        sentences.append(evidence.detail)
+        if self.evaluator.is_random:
+            sentences.append("Each call was given the same random numbers.")
+        table = side_by_side(_moves_text(probe), points, probe.values())
+        advice = self._make_advice(evidence.cause, " ".join(filter(None, sentences)), cost, term)
         trial = self._trial(term, evidence) if term and may_try else ""
         shown = incident(self.games, moment._replace(observed=advice.observed), table)
         return replace(advice, trial=trial, incident=shown)
@@ -184,8 +188,8 @@ class _Adviser:
         points = evidence.probe.points()
         if not how or not all(len(each) > 1 and isfinite(each.get(term, 0)) for each in points):
             return ""
-        factor = -1 if how == REVERSED else _weaker(term, evidence)
-        self.agent.evaluationFunction = self.rater.terms.scaled(term, factor)
+        factor = -1 if how == REVERSED else _weaker_factor(term, evidence)
+        self.agent.evaluationFunction = self.evaluator.terms.scaled(term, factor)
         games = self.play_again(self.agent, int(TRIAL_SHARE * self._work))[: len(self.games)]
         if len(games) < 2 or any(game.error for game in games):
             return ""
@@ -193,7 +197,7 @@ class _Adviser:
             [game.state.score for game in each[: len(games)]] for each in (games, self.games)
         )
         gain = mean_interval([a - b for a, b in zip(new, old, strict=True)], confidence=0.9)
-        verdict = "That is too close to tell."
+        verdict = "That difference may be luck."
         if gain.low > 0:
             verdict = "So its sign is wrong." if how == REVERSED else "So it is too strong."
         elif gain.high < 0:
@@ -207,49 +211,52 @@ class _Adviser:
         traps = self.losses[Kind.TRAP]
         if len(traps) < TRAPPED_OFTEN * len(self.games):
             return []
-        shown, cost = costliest(traps, self.games), total_points(traps) / len(self.games)
-        return [replace(self._worded("trap", shown.observed, cost), incident=shown)]
+        shown = costliest(traps, self.games, how_often(traps, self.games))
+        cost = total_points(traps) / len(self.games)
+        return [replace(self._make_advice("trap", shown.observed, cost), incident=shown)]
 
     def broken_function(self) -> list[Advice]:
-        """Return advice if the function fails, is no number, or is not the same twice."""
+        """Return advice if the function raises, returns no number, or is not repeatable."""
         crashed = [(n, g) for n, g in enumerate(self.games, 1) if g.ending is Ending.CRASHED]
         moments = [
             Moment(n, g.pacman_moves + 1, g.state, "", "The game stopped here.")
             for n, g in crashed[:1]
         ]
-        moments += _spread(self._moments, 3)
+        moments += _evenly_spaced(self._moments, 3)
         cost = fmean(lost.deaths + lost.dots_left for lost in map(game_points, self.games))
         for moment in moments:
             state, place = moment.state, f"In game {moment.game} at move {moment.move},"
             try:
-                line, _ = self.rater.best_line(state, PacmanState.legal_actions, "minimax")
-                first, *others = (self.rater.value(state, line[0]) for _ in range(5))
+                line, _ = self.evaluator.best_line(state, PacmanState.legal_actions, "minimax")
+                first, *others = (self.evaluator.value(state, line[0]) for _ in range(5))
             except NotANumberError as error:
-                points = self.rater.terms.split(*error.args[1])
+                points = self.evaluator.terms.split(*error.args[1])
                 term = next((term for term, value in points.items() if isnan(value)), None)
                 observed = f"{place} it returned `{error.args[0]!r:.40}`."
-                advice = self._worded("not-a-number", observed, cost, term)
+                advice = self._make_advice("not-a-number", observed, cost, term)
             except Exception as error:
-                if moment.played:  # his own search got by
+                if moment.played:  # the error did not happen in his own search
                     continue
                 frame = users_frames(error)[-1]
                 term = SourceTerm(frame.lineno or 0, 0, frame.line or "")
-                advice = self._worded("crash", f"{place} it raised {summary(error)}", cost, term)
+                advice = self._make_advice(
+                    "crash", f"{place} it raised {summary(error)}", cost, term
+                )
                 advice = replace(advice, file=self._file_name(frame.filename))
             else:
                 other = next((value for value in others if value != first), None)
                 if other is None:
                     continue
                 observed = f"{place} it gave {first!r} and then {other!r} for one state."
-                advice = self._worded("unsteady", observed, 0)
+                advice = self._make_advice("unsteady", observed, 0)
             return [replace(advice, incident=incident(self.games, moment))]
         return []
 
-    def _worded(
+    def _make_advice(
         self, cause: str, observed: str, cost: float, term: SourceTerm | None = None
     ) -> Advice:
         title, hint, _ = CAUSES[cause]
-        file = self._file_name(self.rater.terms.file)
+        file = self._file_name(self.evaluator.terms.file)
         line, source = (term.line, term.source) if term else (None, "")
         return Advice(cause, title, observed, hint, round(cost, 1), file, line, source)
 
@@ -260,8 +267,8 @@ class _Adviser:
         )
 
 
-def _merged(costs: dict[str, float], least: float) -> dict[str, float]:
-    """Return the costs of at least `least`. Of two causes of the same loss, one takes both."""
+def _merge_costs(costs: dict[str, float], least: float) -> dict[str, float]:
+    """Add up the costs of causes that explain the same loss, and drop those below `least`."""
     if costs.get("capsule-hover", 0) >= least:
         costs["capsule-hover"] += costs.pop("no-capsule", 0)
     if 2 * costs.get("flees-scared", 0) > costs.get("no-chase", 0):
@@ -272,7 +279,7 @@ def _merged(costs: dict[str, float], least: float) -> dict[str, float]:
 
 
 def _term_at_fault(evidence: Evidence) -> SourceTerm | None:
-    """Return the term whose fall did most to make the better line lose, if there is one."""
+    """Return the term that lowers the better line's value most, if a term is at fault."""
     if not evidence.blames:
         return None
     chosen, better = evidence.probe.points()
@@ -295,14 +302,14 @@ def _term_at_fault(evidence: Evidence) -> SourceTerm | None:
     return min((term for term in fallen if fallen[term] < 0), key=fallen.__getitem__, default=None)
 
 
-def _weaker(term: SourceTerm, evidence: Evidence) -> float:
-    """Return a factor for the term that is well below the one at which the better line wins."""
+def _weaker_factor(term: SourceTerm, evidence: Evidence) -> float:
+    """Return a factor that shrinks the term enough for the better line to win clearly."""
     fall = change(term, *evidence.probe.points())
     return max(0, 1 - evidence.probe.gain() / fall) / 4 if fall else 0
 
 
-def _what_was_compared(kind: Kind, probe: Probe) -> str:
-    (chosen, better), (his, other) = map(precise, probe.values()), _walks(probe)
+def _comparison_sentence(kind: Kind, probe: Probe) -> str:
+    (chosen, better), (his, other) = map(precise, probe.values()), _moves_text(probe)
     start, end = probe.state, probe.ends()[1]
     if kind is Kind.DEATH:
         result = "stays alive"
@@ -318,10 +325,10 @@ def _what_was_compared(kind: Kind, probe: Probe) -> str:
     return f"Your function gave {chosen} for {his}, and {better} for {other}, which {result}."
 
 
-def _walks(probe: Probe) -> tuple[str, str]:
-    """Return Pacman's own actions in the two lines, as in `East-North`."""
+def _moves_text(probe: Probe) -> tuple[str, str]:
+    """Return Pacman's own actions in the two lines, as in `East then North`."""
     agents = probe.state.num_agents
-    return "-".join(probe.chosen[::agents]), "-".join(probe.better[::agents])
+    return " then ".join(probe.chosen[::agents]), " then ".join(probe.better[::agents])
 
 
 def _moments(losses: list[Loss]) -> list[Moment]:
@@ -336,5 +343,5 @@ def _sample(losses: list[Loss], most: int) -> list[Moment]:
     return [moments[bisect_left(ends, ends[-1] * (n + 0.5) / count)] for n in range(count)]
 
 
-def _spread(items: Sequence[Item], most: int) -> Sequence[Item]:
+def _evenly_spaced(items: Sequence[Item], most: int) -> Sequence[Item]:
     return items[:: max(1, -(-len(items) // most))]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from minimaze.common.words import counted, listed
 from minimaze.diagnosis.evaluation.advice import (
-    MOST_FINDINGS,
+    MAX_FINDINGS,
     MOVES_AROUND,
     Findings,
     Incident,
@@ -30,7 +30,7 @@ from minimaze.play.escape import Survival, last_escape
 
 STALL_MOVES = 8  # wasted moves in a row that make a stall
 NEAR = 4  # steps within which a ghost is a good reason to turn back
-CATCH = 0.4  # a scared ghost is within reach at this many steps for each move left of its fright
+CATCH = 0.4  # a scared ghost is within reach at this many steps for each move on its timer
 SHARE_OF_GHOSTS = 0.6  # about how many of the ghosts that he lets go a strong agent would eat
 
 
@@ -38,9 +38,9 @@ class Kind(Enum):
     """The ways to lose points. Each value completes "He ... in 3 of 10 games"."""
 
     STALL = "stalled"
-    CAPSULE = "passed by a capsule"
-    CHASE = "let a scared ghost go"
-    DEATH = "died with a safe move in sight"
+    CAPSULE = "missed a capsule"
+    CHASE = "let a scared ghost escape"
+    DEATH = "died though he had a safe move"
     TRAP = "was caught in a trap"
 
 
@@ -68,7 +68,7 @@ class Loss:
 
 
 class Routes:
-    """Shortest ways through a maze."""
+    """Shortest paths through a maze, cached."""
 
     def __init__(self, maze: Maze) -> None:
         self._maze = maze
@@ -143,8 +143,8 @@ class GameReview:
             wasted = len(indexes) - to_dot.get(places[indexes[0]], inf)
             if wasted >= STALL_MOVES:
                 observed = f"He went {counted(len(indexes) - 1, 'move')} without eating a dot."
-                astray = [i for i in indexes if to_dot[places[i + 1]] >= to_dot[places[i]]]
-                moments = [self._moment(index, observed) for index in astray]
+                off_path = [i for i in indexes if to_dot[places[i + 1]] >= to_dot[places[i]]]
+                moments = [self._moment(index, observed) for index in off_path]
                 yield Loss(Kind.STALL, wasted * self._rules.move_cost, moments), indexes[-1] + 1
 
     def _capsules(self) -> Iterator[Loss]:
@@ -163,7 +163,7 @@ class GameReview:
                 yield Loss(Kind.CAPSULE, worth, moments)
 
     def _chases(self) -> Iterator[Loss]:
-        """Yield each fright of a ghost in which he could have caught it, and did not."""
+        """Yield a loss for each time that a scared ghost was within reach and he did not eat it."""
         states, worth = self._states, SHARE_OF_GHOSTS * self._rules.ghost_points
         for ghost in range(self._game.start.num_agents - 1):
             moments = []
@@ -181,7 +181,7 @@ class GameReview:
                     moments = []
 
     def _death(self) -> Loss | None:
-        """Return his death, which is a trap unless his search could have seen a way out."""
+        """Return the loss for his death. It is a trap if his search could see no safe move."""
         if not self._game.state.is_loss():
             return None
         survival, last = Survival(self._game.start.maze), len(self._played) - 1
@@ -210,7 +210,7 @@ def find_losses(games: Sequence[Game], depth: int, routes: Routes) -> dict[Kind,
 
 
 def incident(games: Sequence[Game], moment: Moment, terms: Comparison | None = None) -> Incident:
-    """Return a moment as it is shown, with enough of its game to replay it."""
+    """Return the incident for a moment, with the moves that its replay needs."""
     game = games[moment.game - 1]
     maze, agents = game.start.maze, game.start.num_agents
     moves = game.moves[: (moment.move + MOVES_AROUND) * agents]
@@ -219,26 +219,34 @@ def incident(games: Sequence[Game], moment: Moment, terms: Comparison | None = N
 
 
 def without_causes(games: Sequence[Game]) -> Findings:
-    """Return the findings for an agent of which nothing is known but its games."""
+    """Return examples of lost points, using only the games and no code of the agent."""
     losses = find_losses(games, 1, Routes(games[0].start.maze))
-    return Findings(incidents=bare_incidents(losses, games))
+    return Findings(incidents=example_incidents(losses, games))
 
 
-def bare_incidents(losses: dict[Kind, list[Loss]], games: Sequence[Game]) -> list[Incident]:
-    """Return one incident of each of the two costliest kinds."""
-    kinds = sorted(filter(losses.get, Kind), key=lambda kind: -total_points(losses[kind]))
-    return [costliest(losses[kind], games) for kind in kinds[:MOST_FINDINGS]]
+def example_incidents(losses: dict[Kind, list[Loss]], games: Sequence[Game]) -> list[Incident]:
+    """Return one example of each of the two costliest kinds of loss.
+
+    Deaths are one kind here, because the depth of his search may be unknown.
+    """
+    died = sum(game.state.is_loss() for game in games)
+    summary = f"He died in {died} of {counted(len(games), 'game')}."
+    groups = {summary: losses[Kind.DEATH] + losses[Kind.TRAP]}
+    for kind in filter(losses.get, (Kind.STALL, Kind.CAPSULE, Kind.CHASE)):
+        groups[how_often(losses[kind], games)] = losses[kind]
+    ranked = sorted(filter(groups.get, groups), key=lambda each: -total_points(groups[each]))
+    return [costliest(groups[each], games, each) for each in ranked[:MAX_FINDINGS]]
 
 
-def costliest(losses: list[Loss], games: Sequence[Game]) -> Incident:
-    """Return the costliest of some losses of one kind. A death is shown at his last way out."""
+def costliest(losses: list[Loss], games: Sequence[Game], summary: str) -> Incident:
+    """Return the costliest loss as an example of `summary`. A death is shown at his last chance."""
     loss = max(losses, key=lambda loss: loss.points)
     moment = loss.moments[0]
     if loss.kind in (Kind.DEATH, Kind.TRAP):
         game, nodes = games[moment.game - 1], sum(len(game.moves) for game in games)
         if escape := last_escape(rounds(game), game.moves[:: game.start.num_agents], nodes):
             moment = moment._replace(move=escape.move, observed=str(escape))
-    return incident(games, moment._replace(observed=f"{how_often(losses, games)} {moment}"))
+    return incident(games, moment._replace(observed=f"{summary} {moment}"))
 
 
 def how_often(losses: list[Loss], games: Sequence[Game]) -> str:

@@ -19,7 +19,7 @@ LABELS = {
 
 
 class GamePoints(NamedTuple):
-    """One game's score, and the points that it lost in each way. They add up to the ceiling."""
+    """One game's score, and the points that it lost in each way. Their sum is the ceiling."""
 
     score: float
     won: bool
@@ -48,7 +48,7 @@ def game_points(game: Game) -> GamePoints:
 
 @dataclass(frozen=True)
 class Ledger:
-    """The mean points lost in a game. The four losses add up to `ceiling` less `mean`.
+    """The mean points lost in a game. The four losses add up to `ceiling` minus `mean`.
 
     The ceiling is a win with every ghost eaten after every capsule, if moves were free.
     `next_band` is the mean score that earns more marks, and `next_wins` the wins that do.
@@ -85,10 +85,12 @@ class Ledger:
         sentences = []
         if self.next_band is not None:
             gap = self.next_band - self.mean
-            sentences.append(f"The next band is an average of {self.next_band:g}: {gap:.1f} more.")
+            sentences.append(
+                f"The next band of marks needs an average of {self.next_band:g}: {gap:.1f} more."
+            )
         if self.next_wins is not None:
             wins, gap = counted(self.next_wins, "win"), self.next_wins - self.wins
-            sentences.append(f"The next band for wins is {wins}: {gap} more.")
+            sentences.append(f"The next band for wins needs {wins}: {gap} more.")
         if self.too_few_games:
             sentences.append(
                 f"With only {counted(self.games, 'game')}, that gap may be luck: "

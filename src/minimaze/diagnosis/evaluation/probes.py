@@ -1,4 +1,4 @@
-"""Asking the student's function about an incident: what did it make of a better move?"""
+"""Calling the student's function on the moves that Pacman chose, and on better ones."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -30,7 +30,7 @@ class OtherScore(GameState):
         return 2 * super().getScore() + 100
 
 
-class Rater:
+class Evaluator:
     """The student's function, and the search that uses it.
 
     Without an `algorithm` it is a reflex agent's function, which takes a state and an action.
@@ -96,26 +96,26 @@ class Probe:
     Only the scared ones are moved, if there are any.
     """
 
-    rater: Rater
+    evaluator: Evaluator
     state: PacmanState
     chosen: Line
     better: Line
     ghosts: tuple[Cell, Cell] | None = None
 
     def values(self) -> tuple[float, float]:
-        return self.rater.value(*self._question(0)), self.rater.value(*self._question(1))
+        return self.evaluator.value(*self._input(0)), self.evaluator.value(*self._input(1))
 
     def better_value(self) -> float:
-        return self.rater.value(*self._question(1))
+        return self.evaluator.value(*self._input(1))
 
     def points(self) -> tuple[Points, Points]:
         """Return the same two values, term by term."""
-        split, arguments = self.rater.terms.split, self.rater.arguments
-        return split(*arguments(*self._question(0))), split(*arguments(*self._question(1)))
+        split, arguments = self.evaluator.terms.split, self.evaluator.arguments
+        return split(*arguments(*self._input(0))), split(*arguments(*self._input(1)))
 
-    def _question(self, side: int) -> tuple[PacmanState, str]:
+    def _input(self, side: int) -> tuple[PacmanState, str]:
         line = (self.chosen, self.better)[side]
-        state = follow(self.state, line) if self.rater.algorithm else self.state
+        state = follow(self.state, line) if self.evaluator.algorithm else self.state
         if self.ghosts:
             timers = [ghost.scared_timer for ghost in state.ghosts]
             poses = [
@@ -138,13 +138,13 @@ class Probe:
     def with_other_score(self) -> "Probe":
         return replace(self, state=self.state.copy_as(OtherScore))
 
-    def but(self, **changes: Any) -> "Probe":
-        """Return the same two lines from a state that is changed as `edited` does."""
+    def with_state(self, **changes: Any) -> "Probe":
+        """Return this probe with its first state changed by `edited`."""
         return replace(self, state=edited(self.state, **changes))
 
 
-def probe_towards(rater: Rater, moment: Moment, routes: Routes, stops: bool) -> Probe:
-    """Compare his line with a walk to the goal, and on from there to the nearest dot."""
+def probe_towards(evaluator: Evaluator, moment: Moment, routes: Routes, stops: bool) -> Probe:
+    """Return a probe of his line against a walk to the goal, and then to the nearest dot."""
     start = moment.state
     goal = moment.goal or routes.nearest_dot(start)
 
@@ -152,26 +152,26 @@ def probe_towards(rater: Rater, moment: Moment, routes: Routes, stops: bool) -> 
         is_eaten = goal in {*start.dots, *start.capsules} - {*state.dots, *state.capsules}
         return [routes.towards(state, routes.nearest_dot(state) if is_eaten else goal)]
 
-    better = rater.best_line(start, walk, "alphabeta")[0]
-    own = rater.line_after(start, moment.played, stops)[0]
+    better = evaluator.best_line(start, walk, "alphabeta")[0]
+    own = evaluator.line_after(start, moment.played, stops)[0]
     chosen = [
         better[turn] if turn % start.num_agents and turn < len(better) else action
         for turn, action in enumerate(own)
     ]
-    return Probe(rater, start, tuple(chosen), better)
+    return Probe(evaluator, start, tuple(chosen), better)
 
 
-def probe_death(rater: Rater, moment: Moment, game: Game) -> Probe:
-    """Compare the line on which he died with one on which he lives."""
+def probe_death(evaluator: Evaluator, moment: Moment, game: Game) -> Probe:
+    """Return a probe of the line on which he died against one on which he lives."""
     start, survival = moment.state, Survival(moment.state.maze)
 
     def stay_alive(state: PacmanState) -> list[str]:
-        actions, rounds = state.legal_actions(), rater.depth if state == start else 1
+        actions, rounds = state.legal_actions(), evaluator.depth if state == start else 1
         return [action for action in actions if survival.after(state, action, rounds)] or actions
 
-    better = rater.best_line(start, stay_alive, "alphabeta")[0]
+    better = evaluator.best_line(start, stay_alive, "alphabeta")[0]
     chosen = game.moves[(moment.move - 1) * start.num_agents :]
-    return Probe(rater, start, tuple(chosen if rater.algorithm else chosen[:1]), better)
+    return Probe(evaluator, start, tuple(chosen if evaluator.algorithm else chosen[:1]), better)
 
 
 def follow(state: PacmanState, line: Line) -> PacmanState:
@@ -189,10 +189,10 @@ def edited(
     dots: int | None = None,
     capsules: int | None = None,
 ) -> PacmanState:
-    """Return the state with other ghosts, dots or capsules, packed as the state packs them."""
+    """Return the state with other ghosts, dots or capsules, given as in `state.packed()`."""
     poses, own_dots, own_capsules, *rest = state.packed()
-    twin = PacmanState.__new__(PacmanState)
+    copy = PacmanState.__new__(PacmanState)
     poses = poses if ghosts is None else [poses[0], *ghosts]
     food = own_dots if dots is None else dots, own_capsules if capsules is None else capsules
-    twin.__setstate__((state.maze, poses, *food, *rest))
-    return twin
+    copy.__setstate__((state.maze, poses, *food, *rest))
+    return copy

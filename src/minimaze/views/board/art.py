@@ -102,10 +102,10 @@ def sprite(look: Look) -> list[Shape]:
     return _ghost(look)
 
 
-def _pacman(heading: str, gape: float) -> list[Shape]:
+def _pacman(heading: str, mouth_angle: float) -> list[Shape]:
     dx, dy = VECTORS[EAST if heading == STOP else heading]
     facing = atan2(-dy, dx)
-    rim = _arc(facing + gape, facing + 2 * pi - gape, RADIUS)
+    rim = _arc(facing + mouth_angle, facing + 2 * pi - mouth_angle, RADIUS)
     return [Polygon([(-0.1 * dx, 0.1 * dy), *rim], YELLOW)]
 
 

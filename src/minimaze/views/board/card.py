@@ -1,4 +1,4 @@
-"""The reasons for a move, put into words once for the terminal, the window and the page."""
+"""The reasons for a move as text, which the terminal, the window and the page all show."""
 
 import textwrap
 from itertools import groupby, pairwise
@@ -13,7 +13,7 @@ from minimaze.search import Bound
 from minimaze.views.board.art import place
 
 TERMS_SHOWN = 6
-COMPARED = "Your function's terms, at the end of his line and of the best other one:"
+COMPARED = "Your function's terms, after the moves that he chose, and after the next best:"
 _BOUNDS = {Bound.EXACT: "", Bound.AT_MOST: "at most ", Bound.AT_LEAST: "at least "}
 
 
@@ -55,7 +55,7 @@ def card(found: Explanation, move: int) -> Card:
 
 
 def note_card(title: str, note: str, comparison: Comparison | None) -> Card:
-    """Return a card that has no search on it."""
+    """Return a card with a note and a table of terms, but no search results."""
     table = comparison.table() if comparison else []
     return Card(
         title=title, notes=[note], method="", actions=[], line="", paths=[], leaf="", terms=[],

@@ -66,7 +66,7 @@ def game_page(
     if last_chance:
         marks.append(TimelineEvent(last_chance, "chance", "the last chance to live"))
     if focus:
-        marks.append(TimelineEvent(focus[0], "chance", "the move in question"))
+        marks.append(TimelineEvent(focus[0], "chance", "the move that the advice is about"))
     shows_end = game.ending and moves.stop > game.pacman_moves
     looks: dict[Look, int] = {}
     data = {

@@ -31,7 +31,7 @@ function addTable(heading, rows, className = "") {
 }
 
 function showEnd() {
-  add($("why"), "h2", ending || "The end of this stretch");
+  add($("why"), "h2", ending || "The end of these moves");
   if (hindsight) add($("why"), "p", hindsight, "note");
   if (!lastChance) return;
   const button = add(add($("why"), "p"), "button", `Go to move ${lastChance}`);
@@ -174,10 +174,10 @@ document.onkeydown = (event) => {
     Home: () => goTo(0),
     End: () => goTo(last),
   }[event.key];
-  const isTheirs = isTabbing && event.target.matches(event.key === " " ? "button, select" : "select");
-  if (!act || isTheirs || event.altKey || event.ctrlKey || event.metaKey) return;
+  const isForControl = isTabbing && event.target.matches(event.key === " " ? "button, select" : "select");
+  if (!act || isForControl || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  if (!isTabbing) event.target.blur(); // or some browsers would work the control as well
+  if (!isTabbing) event.target.blur(); // or some browsers would also send the key to the control
   act();
 };
 window.onpagehide = () => goTo(now);
