@@ -46,11 +46,11 @@ def crash(trace: Trace, step: Step) -> Finding:
         return _runaway(step) or _endless(trace, step)
     if isinstance(error, NotImplementedError):
         id = "stub" if len(trace.run.generated) == 1 else "unfinished"
-        facts = [f"The search reaches line {step.line}, and stops there.", *_never_called(trace)]
+        facts = [f"The search reaches line {step.place}, and stops there.", *_never_called(trace)]
         return Finding(id, facts, "", step.time, [step.node], is_sure=True)
     message = summary(error).split("\n")[0].replace("PacmanOnlyError", "AttributeError")
     message = message.removesuffix(f" A tree has only {treestate.METHODS}.")
-    fact = f"Line {step.line} raises {message[:MAX_MESSAGE].rstrip('.')}.".replace("?.", "?")
+    fact = f"Line {step.place} raises {message[:MAX_MESSAGE].rstrip('.')}.".replace("?.", "?")
     id = first(id for kind, id in IDS.items() if isinstance(error, kind)) or "crash"
     finding = Finding(id, [fact], "", step.time, [step.node])
     if isinstance(error, treestate.PacmanOnlyError):
@@ -82,7 +82,10 @@ def _other_evaluation(finding: Finding, step: Step) -> Finding:
     path = trail(call.site.parts[0], in_search=False)
     names = [part for each in path for part in each.parts[1:] if isinstance(part.value, str)]
     origin = trail(names[0], in_search=False)[-1] if names else path[-1]
-    facts = [f"Line {call.site.line} calls `{call.name}`, which needs a real maze.", *finding.facts]
+    facts = [
+        f"Line {call.site.place} calls `{call.name}`, which needs a real maze.",
+        *finding.facts,
+    ]
     return replace(finding, id="evaluation-ignored", facts=facts, suspects=[origin.node, call.site])
 
 
@@ -107,9 +110,8 @@ def _made_where(trace: Trace, finding: Finding, path: list[Step], value: Any) ->
     returns = [step for step in path if step.callee and step.callee.finished]
     if not returns:
         if value is None and isinstance(path[-1].node, ast.Constant):
-            facts = [*finding.facts, f"That None comes from line {path[-1].line}."]
-            is_compared = isinstance(finding.nodes[0], ast.Compare | ast.Call)
-            hint = NONE_HINT if is_compared else ""
+            facts = [*finding.facts, f"That None comes from line {path[-1].place}."]
+            hint = NONE_HINT if "not supported between" in finding.facts[0] else ""
             return replace(finding, facts=facts, suspects=[path[-1].node, *path], hint=hint)
         return replace(finding, suspects=[*finding.suspects, *path])
     received = path[: path.index(returns[0])]
@@ -123,9 +125,9 @@ def _made_where(trace: Trace, finding: Finding, path: list[Step], value: Any) ->
     maker = innermost(maker)
     ending = last_statement(maker)
     if not maker.returned:
-        fact = f"`{maker.name}` had ended on line {ending.line} without returning a value."
+        fact = f"`{maker.name}` had ended on line {ending.place} without returning a value."
     else:
-        fact = f"`{maker.name}` had returned {trace.show(maker.result)} on line {ending.line}."
+        fact = f"`{maker.name}` had returned {trace.show(maker.result)} on line {ending.place}."
     is_nested = any(map(items, items(maker.result)))
     suspects: list[Suspect] = [ending.node, *finding.suspects, returns[0].node]
     if numbers(maker.result) and _returns_agree(maker) and not is_nested:
@@ -149,7 +151,7 @@ def _runaway(step: Step) -> Finding | None:
     site = first(each for each in sites[::-1] if counts[each.node] > MANY_CALLS)
     if not site:
         return None
-    fact = f"The call on line {site.line} is made again and again, and none of those returns."
+    fact = f"The call on line {site.place} is made again and again, and none of those returns."
     return Finding("runaway-recursion", [fact], "", site.time, [site.node])
 
 
@@ -163,9 +165,8 @@ def _endless(trace: Trace, step: Step) -> Finding:
     ]
     loop = min(loops, key=lambda each: runs[each] / (runs[each.body[0]] + 1), default=step.node)
     states = len(trace.probe.right)
-    fact = (
-        f"Line {loop.lineno} was still running long after a search of {states} states should end."
-    )
+    place = trace.program.place(loop)
+    fact = f"Line {place} is still running long after a search of {states} states should end."
     time = first(each.time for each in trace.steps if each.node is loop) or step.time
     return Finding("too-slow", [fact], "", time, [loop])
 
@@ -206,7 +207,7 @@ def _never_called(trace: Trace) -> list[str]:
         return []
     ran = {call.function for call in trace.calls}
     return [
-        f"`{node.name}`, on line {node.lineno}, is never called."
+        f"`{node.name}`, on line {trace.program.place(node)}, is never called."
         for node in ast.walk(trace.program.parents[trace.top.function])
         if isinstance(node, ast.FunctionDef) and node not in ran
         if mentions(node, "generateSuccessor", "getNextState")

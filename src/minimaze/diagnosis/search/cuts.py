@@ -59,7 +59,7 @@ def reordered(trace: Trace, state: str, order: list[str], step: Step) -> Finding
 
 def too_eager(child: str, waiting: str, step: Step) -> Finding:
     facts = [
-        f"Line {step.line} generates {child} before {waiting} has been searched.",
+        f"Line {step.place} generates {child} before {waiting} has been searched.",
         f"A right search cuts after {waiting}, and never generates {child}.",
     ]
     return Finding("eager-successors", facts, child, step.time, [step.node], is_sure=True)
@@ -70,7 +70,7 @@ def missed_cut(trace: Trace, state: str, extra: str, step: Step) -> Finding:
     last = trace.probe.searched(state)[-1]
     window = _window(trace, state, last)
     facts = [
-        f"In {trace.turn(state)}, the value after {last} is {show(window.value)}, "
+        f"In {trace.turn(state)}, the value after {last} should be {show(window.value)}, "
         f"and {window.name} should be {show(window.bound)}.",
         f"A right search cuts there, but yours generates {extra}.",
     ]
@@ -271,14 +271,15 @@ def stopped_early(trace: Trace, state: str, missing: str) -> Finding:
     guards = [guard for guard in trace.guards(leaving) if guard in tests]
     cut = first(each for guard in guards for each in comparisons(guard) if _weighs(each))
     if not cut:
-        facts = [fact, f"Line {leaving.line} leaves the loop after {done[-1]}."]
+        facts = [fact, f"Line {leaving.place} leaves the loop after {done[-1]}."]
         return replace(finding, id="return-in-loop", facts=facts, suspects=[leaving.node, *guards])
     if trace.task.algorithm != "alphabeta":
         return replace(finding, id="unwanted-pruning", suspects=[cut])
     window = _window(trace, state, done[-1])
     facts = [
         fact,
-        f"The value is {show(window.value)}, and {window.name} should be {show(window.bound)}.",
+        f"After {done[-1]}, the value should be {show(window.value)}, "
+        f"and {window.name} should be {show(window.bound)}.",
     ]
     id, suspects = _wrong_cut(trace, window, cut)
     finding = replace(finding, id=id, facts=facts, suspects=[*suspects, leaving.node, *guards])

@@ -43,9 +43,11 @@ class Count(NamedTuple):
 def too_soon(trace: Trace, state: str, step: Step) -> Finding:
     """Explain the evaluation of a state that is neither a finished game nor at the depth limit."""
     step, moves = outside_evaluation(step), counted(trace.probe.ply(state), "move")
-    fact = f"Line {step.line} evaluates {trace.name(state)} after {moves}, but {_limit(trace)}."
+    fact = f"Line {step.place} evaluates {trace.name(state)} after {moves}, but {_limit(trace)}."
     callers = [each for call in step.call.stack() if (each := call.site)]
-    if sorting := first(each for each in callers if calls_builtin(each, "sort", "sorted")):
+    sorting = first(each for each in callers if calls_builtin(each, "sort", "sorted"))
+    # A sort's key may be the search itself, which then ends at one of its own tests.
+    if sorting and not any(map(trace.is_end_test, trace.tests(sorting.time, step.time))):
         facts = [fact, "That value is used to sort the actions."]
         id = "action-order" if trace.task.algorithm == "alphabeta" else "early-evaluation"
         return Finding(id, facts, state, step.time, [sorting.node], is_sure=True)
@@ -86,7 +88,7 @@ def dropped_actions(trace: Trace, step: Step) -> tuple[str | None, Step] | None:
 def too_deep(trace: Trace, state: str, step: Step) -> Finding:
     """Explain why a state at the depth limit was searched."""
     fact = (
-        f"Line {step.line} searches on from {trace.name(state)}, which is a leaf: {_limit(trace)}."
+        f"Line {step.place} searches below {trace.name(state)}, which is a leaf: {_limit(trace)}."
     )
     tests = trace.tests(0, step.time)[::-1]
     for place in state, trace.probe.parent(state), None:
@@ -102,8 +104,8 @@ def too_deep(trace: Trace, state: str, step: Step) -> Finding:
             is_on_time &= abs(count.test.parts[0].value - count.test.parts[-1].value) <= 1
             untested = _end_test(trace, state, step.time) if is_on_time else None
             return _wrong_depth(trace, count, fact, state, step.time, untested)
-    facts = [fact, "No test on the way there compares a depth."]
-    return Finding("no-depth-limit", facts, state, step.time, [_end_test(trace, state, step.time)])
+    id = _depth_mistake(trace) or "no-depth-limit"
+    return Finding(id, [fact], state, step.time, [_end_test(trace, state, step.time)])
 
 
 def missed_ending(trace: Trace, state: str, time: int) -> Finding:

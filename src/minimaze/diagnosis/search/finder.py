@@ -108,7 +108,7 @@ class Finder:
         run = Run(probe, self.recorder).search(module, self.task, self.program)
         return Trace(self.program, self.task, run, self.recorder, self.habits)
 
-    def mistakes(self, faults: Faults, fixed: tuple[int, ...] = ()) -> tuple[list[Located], bool]:
+    def mistakes(self, faults: Faults, fixed: tuple[str, ...] = ()) -> tuple[list[Located], bool]:
         """Return the mistakes, and whether changing their lines made every search right.
 
         `fixed` has the lines that trials have changed so far.
@@ -118,7 +118,7 @@ class Finder:
             return [], not faults
         aspect, habits = faults[trace.probe], self.habits
         if trial := self._best_trial(trace, finding, faults):
-            line = trial.change.place.lineno
+            line = self.program.place(trial.change.place)
             with trial.change.applied(self.program):
                 left = self.faults() if trial.left else {}
                 later, fixes_all = self.mistakes(left, (*fixed, line))
@@ -153,7 +153,7 @@ class Finder:
         return trace, finding
 
     def _independent(
-        self, faults: Faults, after: Aspect, fixed: tuple[int, ...]
+        self, faults: Faults, after: Aspect, fixed: tuple[str, ...]
     ) -> Iterator[Located]:
         """Yield the later mistakes that an earlier one, still in place, cannot have caused."""
         for aspect in sorted(set(faults.values()) - {Aspect.AGAIN}):
@@ -229,7 +229,7 @@ class Finder:
         return Trial(change, left)
 
     def _locate(
-        self, trace: Trace, finding: Finding, trial: Trial | None, fixed: tuple[int, ...]
+        self, trace: Trace, finding: Finding, trial: Trial | None, fixed: tuple[str, ...]
     ) -> Located:
         """Put a finding at the statement that a trial changed, or else at its first suspect."""
         suspect, statement = first(filter(None, finding.suspects)), self.program.statement
@@ -242,7 +242,9 @@ class Finder:
         line: int | None = getattr(node, "lineno", None)
         source = self.program.source_of(node) if node else self.program.sources[-1]
         # A trial's own code is never quoted.
-        remark = _remark(suspect) if isinstance(suspect, Step) and line not in fixed else ""
+        remark = (
+            _remark(suspect) if isinstance(suspect, Step) and suspect.place not in fixed else ""
+        )
         lines = listed([f"line {each}" for each in dict.fromkeys(fixed)], "and") if fixed else ""
         return Located(
             id=finding.id,
@@ -260,7 +262,7 @@ class Finder:
 
 def _remark(step: Step) -> str:
     """Return a sentence with the numbers that a step worked with, if it had any."""
-    where = f"On line {step.line}"
+    where = f"On line {step.place}"
     if step.callee and isinstance(step.node, ast.Call) and not is_evaluation(step.callee):
         given = [f"`{k}` = {show(v)}" for k, v in step.callee.arguments.items() if is_number(v)]
         return f"{where}, `{step.callee.name}` gets {', '.join(given[:5])}." if given else ""
@@ -279,5 +281,5 @@ def _remark(step: Step) -> str:
     ]
     held = ", ".join([*dict.fromkeys(f"{code(v.node)} = {show(v.value)}" for v in variables)][:3])
     if not is_plain:
-        return f"Line {step.line} ran with {held}." if held else ""
+        return f"Line {step.place} runs with {held}." if held else ""
     return f"{where}, {code(step.node)} is {show(step.value)}{f', with {held}' if held else ''}."

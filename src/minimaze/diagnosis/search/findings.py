@@ -141,7 +141,7 @@ def _other_agent(trace: Trace, finding: Finding) -> Finding | None:
     for call in trace.calls if trace.run.fault >= Aspect.VALUES else []:
         name = type(first(call.arguments.values())).__name__
         if name in others and trace.top and call.name == trace.top.name and call.site:
-            facts = [f"Line {call.site.line} hands the move to `{name}`.", finding.facts[0]]
+            facts = [f"Line {call.site.place} hands the move to `{name}`.", finding.facts[0]]
             return Finding(
                 "other-agent", facts, finding.state, finding.time, [call.site.node], True
             )

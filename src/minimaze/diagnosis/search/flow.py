@@ -165,6 +165,8 @@ class Trace:
         return f"state {state}" if is_drawn or state == self.root else "a state below the tree"
 
     def turn(self, state: str) -> str:
+        if self.run.tree.is_over(state):
+            return f"{self.name(state)} (the game is over)"
         return f"{self.name(state)} ({agent_name(self.probe.mover(state))} to move)"
 
     def show(self, value: Any) -> str:

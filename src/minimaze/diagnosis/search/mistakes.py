@@ -7,7 +7,7 @@ The sentence says only what was seen. The hint states the rule that was broken, 
 
 import re
 
-UNKNOWN = "Your search does something that a right one does not.", ""
+UNKNOWN = "Your search differs from a right search.", ""
 MISTAKES = {
     "agent-index": (
         "Your search moves the wrong agent.",
@@ -19,7 +19,7 @@ MISTAKES = {
     ),
     "wrong-state": (
         "Your search works on the wrong state.",
-        "Each call should use only the state that it was given, and hand on only that state's successors.",
+        "Each call should use only the state that it was given, and pass on only that state's successors.",
     ),
     "depth-per-agent": (
         "Your search uses up its depth too fast.",
@@ -27,19 +27,19 @@ MISTAKES = {
     ),
     "depth-off-by-one": (
         "Your search stops at the wrong depth.",
-        "It should stop after exactly self.depth whole rounds. The count's start, its change and its test must agree.",
+        "It should stop after exactly self.depth whole rounds. Check where your depth starts, where it changes and how it is tested.",
     ),
     "depth-ignored": (
         "Your search stops at the same place whatever self.depth is.",
         "It should stop after exactly self.depth whole rounds.",
     ),
     "depth-shared": (
-        "Your search goes deeper in one branch than in the next.",
-        "Each branch needs its own count of depth. A change made for one action must not last until the next.",
+        "Your search does not go equally deep in every branch.",
+        "Each branch needs its own depth variable. A change made for one action must not last until the next.",
     ),
     "no-depth-limit": (
         "Your search does not stop at the depth limit.",
-        "A count must move on once in each round, and a test must end the branch after self.depth rounds.",
+        "The depth must change once in each round, and a test must end the branch after self.depth rounds.",
     ),
     "end-test-always-true": (
         "The test that ends a branch is always true.",
@@ -107,7 +107,7 @@ MISTAKES = {
     ),
     "no-action": (
         "getAction does not return a legal action.",
-        "The states below the root pass up values. The root must return the action that leads to the best one.",
+        "It must return one of the root's actions: the one with the highest value.",
     ),
     "inner-action": (
         "getAction returns an action from deeper in the tree.",
@@ -115,7 +115,7 @@ MISTAKES = {
     ),
     "best-action-lost": (
         "getAction does not return the best action.",
-        "At the root, the best value and the best action must change together.",
+        "It must return the root's action that has the highest value for Pacman.",
     ),
     "equal-actions": (
         "Of two equally good actions, your search keeps the later one.",
@@ -135,18 +135,18 @@ MISTAKES = {
     ),
     "bounds-not-passed": (
         "Alpha or beta is lost on its way down the tree.",
-        "Each call must hand on both bounds, as they are at that moment.",
+        "Each call must pass on both bounds, as they are at that moment.",
     ),
     "wrong-bound": (
         "The test for a cut compares the wrong numbers, or compares them the wrong way round.",
         "Alpha is the best that Pacman can already get on the way to a state, and beta is the best for the ghosts.",
     ),
     "shared-bounds": (
-        "A bound from one branch is used in another.",
+        "Alpha or beta from one branch is used in another branch.",
         "A bound holds only below the state that found it, so each call needs its own alpha and beta.",
     ),
     "tie-rule": (
-        "When a value equals the bound, your search does not follow this course's rule.",
+        "When a value equals alpha or beta, your search does not follow this course's rule.",
         "Every test for a cut must follow it.",
     ),
     "fail-hard": (
@@ -183,7 +183,7 @@ MISTAKES = {
     ),
     "stub": (
         "This part is not written yet.",
-        "Write the body of the function, and remove the line that stands in for it.",
+        "Write the body of the function, and remove the line that raises the error.",
     ),
     "pacman-only-method": (
         "Your code calls a method that a test's tree does not have.",

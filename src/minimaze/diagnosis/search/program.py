@@ -88,6 +88,11 @@ class Program:
         outermost = [node, *self.around(node)][-1]
         return next((each for each in self.sources if each.tree is outermost), self.sources[-1])
 
+    def place(self, node: Any) -> str:
+        """Return a node's line as "12", or as "12 of mine.py" if there are several files."""
+        file = f" of {self.source_of(node).name}" if len(self.sources) > 1 else ""
+        return f"{node.lineno}{file}"
+
     def _link(self, top: ast.AST) -> None:
         for parent in ast.walk(top):
             for child in ast.iter_child_nodes(parent):

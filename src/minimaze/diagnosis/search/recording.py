@@ -75,6 +75,7 @@ class Step:
     node: Any
     call: Call
     outer: "Step | None"  # the expression or statement that it is a part of
+    place: str  # its line, for a sentence
     value: Any = NO_VALUE
     parts: list["Step"] = field(default_factory=list)
     sources: list["Step"] = field(default_factory=list)  # what a name or a call stood for
@@ -119,7 +120,7 @@ class Lazy:
 class Recorder:
     def __init__(self, program: Program, patience: int) -> None:
         self.program, self.most_steps = program, patience * MAX_STEPS
-        self.nodes: list[ast.AST] = []  # the rewritten code names them by number
+        self.nodes: list[tuple[Any, str]] = []  # with their places; the code uses the index
         self._generators: set[ast.AST] = set()
         self.restart()
 
@@ -152,7 +153,8 @@ class Recorder:
     def begin(self, number: int) -> Step:
         if len(self.steps) > self.most_steps:
             raise Endless
-        step = Step(len(self.steps), self.nodes[number], self.call, self.current)
+        node, place = self.nodes[number]
+        step = Step(len(self.steps), node, self.call, self.current, place)
         if self.current and self.current.call is self.call:
             self.current.parts.append(step)
         self.steps.append(step)
@@ -171,7 +173,7 @@ class Recorder:
 
     @contextmanager
     def function(self, number: int, names: dict[str, Any]) -> Iterator[None]:
-        function: Any = self.nodes[number]
+        function, _ = self.nodes[number]
         site, caller = self.current, self.call
         if sum(1 for _ in caller.stack()) > MAX_CALL_DEPTH:
             raise Endless
@@ -320,7 +322,7 @@ class Recorder:
         return new
 
     def _report(self, method: str, node: ast.AST, *arguments: ast.expr) -> ast.expr:
-        self.nodes.append(node)
+        self.nodes.append((node, self.program.place(node)))
         return _call(node, method, _at(node, ast.Constant(len(self.nodes) - 1)), *arguments)
 
 

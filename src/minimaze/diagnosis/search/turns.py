@@ -101,7 +101,7 @@ def wrong_agent(trace: Trace, event: Event, step: Step) -> Finding:
     gets = f"agent {show(event.agent)}" if given or event.agent else "no agent, which means agent 0"
     facts = [
         f"In {trace.name(state)} it is {agent_name(mover)}'s turn (agent {mover}), "
-        f"but {method} on line {step.line} gets {gets}."
+        f"but {method} on line {step.place} gets {gets}."
     ]
     moved = [e.agent for e in trace.run.events if e.state in probe.children(state)]
     weighing = [s for s in trace.steps if has_operator(s, ast.Mod) or trace.is_test(s)]

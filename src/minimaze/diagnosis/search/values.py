@@ -52,7 +52,7 @@ def wrong_value(trace: Trace, state: str) -> Finding | None:
         f"but a right search returns {show(right)}."
     ]
     if len(values) > 1:
-        facts.append(f"Its children pass up {listed([show(each) for each in values], 'and')}.")
+        facts.append(f"Its children should pass up {listed([*map(show, values)], 'and')}.")
     time, returned = call.steps[-1].time, numbers(call.result)
     if not call.returned or not returned:
         endings = [last_statement(innermost(call)).node, last_statement(call).node]
@@ -97,7 +97,7 @@ def _with_pairs(trace: Trace, finding: Finding) -> Finding:
         pairs = [each for each in given if isinstance(each, tuple | list) and numbers(each)]
         has_key = getattr(step.node, "keywords", None)
         if not has_key and len(pairs) > 1 and all(isinstance(each[0], str) for each in pairs):
-            fact = f"Line {step.line} compares {trace.show(pairs[0])} with {trace.show(pairs[1])}."
+            fact = f"Line {step.place} compares {trace.show(pairs[0])} with {trace.show(pairs[1])}."
             facts = [finding.facts[0], fact]
             return replace(finding, id="pairs-compared", facts=facts, suspects=[step.node])
     return finding
@@ -224,7 +224,8 @@ def _no_action(trace: Trace, top: Call, path: list[Step]) -> Cause:
     if any(step.call.state != trace.root for step in path) and isinstance(action, str | None):
         return "inner-action" if is_from_tree else "no-action", _passed_up(trace, path)
     choices = _choices(trace, trace.root)
-    if path and choices and isinstance(action, str | None) and trace.is_stored(path[-1]):
+    is_start = path and isinstance(trace.program.statement(path[-1].node), ast.Assign)
+    if is_start and choices and isinstance(action, str | None) and not is_from_tree:
         return "no-action", [*choices]  # the starting action was never replaced
     picks = [step for step in path if isinstance(step.node, ast.Subscript) and step.call is top]
     has_more = holds(action, trace.probe.best[0])  # the right action, in a pair
