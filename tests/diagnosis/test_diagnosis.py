@@ -1,6 +1,7 @@
 # ruff: noqa: E501 - a line of a student's code stays in one piece
 
 import re
+from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import partial
 from itertools import count
@@ -14,6 +15,7 @@ from minimaze.grading import diagnose, text
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.grader import Listener, grade
 from minimaze.grading.in_process import StudentInProcess
+from minimaze.pacman import Maze
 from minimaze.usercode.limits import Limits
 
 INDENT = " " * 16
@@ -330,6 +332,66 @@ def test_a_fault_in_a_game_is_put_down_to_the_evaluation(graded, ours, id, endin
     code = f"{students.right()}\ndef betterEvaluationFunction(state):\n{ending}\n"
     [found] = graded(code, ours("q5", "berkeley")).questions[0].diagnoses
     assert (found.id, found.source.startswith(source)) == (id, True)
+
+
+def test_a_deleted_default_evaluation_is_named(graded, ours):
+    code = students.right().replace("def scoreEvaluationFunction", "def mine")
+    [found] = graded(code, ours("q2")).questions[0].diagnoses
+    assert (found.id, "evalFn" in found.source) == ("missing", True)
+    assert "scoreEvaluationFunction" in found.observed
+
+
+@pytest.mark.parametrize(
+    ("code", "ids"),
+    [("", []), ("class UltimateAgent:\n    def __init__(self): 1 / 0", ["crash"])],
+)
+def test_an_agent_that_cannot_be_created_does_not_break_the_diagnosis(graded, ours, code, ids):
+    assert graded(code, ours("q4")).diagnoses == ids
+
+
+SORTED = """
+class MinimaxAgent(MultiAgentSearchAgent):
+    def value(self, state, agent, left):
+        if state.isWin() or state.isLose() or not left:
+            return self.evaluationFunction(state)
+        after = (agent + 1) % state.getNumAgents()
+        left = left - (after == 0)
+        found = [self.value(state.generateSuccessor(agent, a), after, left) for a in state.getLegalActions(agent)]
+        return min(found) if agent else max(found)
+
+    def getAction(self, state):
+        return sorted(state.getLegalActions(0), key=lambda a: self.value(state.generateSuccessor(0, a), 1, self.depth))[-1]
+"""
+
+
+@pytest.mark.parametrize(
+    ("id", "old", "new"),
+    [
+        ("depth-per-agent", "left - (after == 0)", "left - 1"),
+        ("depth-off-by-one", "1, self.depth", "1, self.depth + 1"),
+    ],
+)
+def test_a_search_as_a_sort_key_with_no_comparison_of_depth(graded, ours, id, old, new):
+    code = students.HEAD + SORTED
+    report = graded(code.replace(old, new), trees_only(ours("q2", "berkeley")))
+    [found] = report.questions[0].diagnoses
+    assert (found.id, new in found.source) == (id, True)
+
+
+def test_a_line_in_a_sentence_has_its_file_if_there_are_several(graded, ours, tmp_path):
+    code = students.wrong("separate", ("ghost + 1, depth,", "ghost + 1, depth + 1,"))
+    (tmp_path / "mine.py").write_text(code)
+    [found] = graded("from mine import *", trees_only(ours("q2"))).questions[0].diagnoses
+    assert set(re.findall(r"[Ll]ine \d+(.{0,11})", found.observed)) == {" of mine.py"}
+
+
+def test_a_game_that_reaches_the_move_limit_is_not_called_slow(graded, ours):
+    [question] = ours("q4").questions
+    case = replace(question.cases[0], maze=Maze("%%%%\n%P.%\n%%%%"), ghosts=())
+    suite = replace(ours("q4"), questions=(replace(question, cases=(case,)),))
+    code = "class UltimateAgent:\n    def getAction(self, state): return 'Stop'"
+    [found] = graded(code, suite).questions[0].diagnoses
+    assert found.mistake == "Your agent did not finish within the test's limit."
 
 
 def test_a_diagnosis_that_fails_says_so(ours, tmp_path, monkeypatch):

@@ -87,7 +87,7 @@ def fault_of(error: BaseException, folder: Path) -> Fault:
     kind = next(
         (kind for cause, kind in _KINDS.items() if isinstance(error, cause)), FaultKind.CRASH
     )
-    if kind in (FaultKind.MISSING, FaultKind.CHANGED_ENGINE):
+    if isinstance(error, MissingAgentError | ChangedEngineError):
         return Fault(kind, str(error))
 
     frames = tracebacks.users_frames(error)
@@ -108,4 +108,6 @@ def fault_of(error: BaseException, folder: Path) -> Fault:
         text = f"RecursionError: the calls never stop{where}."
     elif kind is FaultKind.EXIT_CALLED:
         text += "\nYour code called sys.exit()."
+    elif kind is FaultKind.MISSING:
+        return Fault(kind, tidy(str(error)), file, line, tidy(str(error)))
     return Fault(kind, tidy(text), file, line, tidy(tracebacks.summary(error)))

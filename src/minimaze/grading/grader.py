@@ -235,7 +235,7 @@ def _judge(
 def _reason_to_stop(verdicts: list[Verdict], student: Student) -> str | None:
     """Return why a question's other tests need not run, once it has lost its points."""
     if verdicts[-1].fault in (FaultKind.STUB, FaultKind.MISSING) and verdicts[-1].fails_question:
-        return "this part is not written yet"
+        return "some code that they need is not written yet"
     if verdicts[-1].fault == FaultKind.BUDGET:
         return "the time for grading ran out"
     if student.import_fault:

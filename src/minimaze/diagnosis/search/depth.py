@@ -71,7 +71,8 @@ def stopped_by(trace: Trace, test: Step, fact: str, state: str, step: Step) -> F
     is_about_depth = depends_on_depth(part) or trace.evaluation(state)
     if is_about_depth and _compares_numbers(part) and not depends_on(part, Use.ACTIONS):
         return _wrong_depth(trace, _count(trace, part), fact, state, time)
-    id = "early-evaluation" if trace.evaluation(state) else None
+    id = _depth_mistake(trace) if depends_on_depth(part) else None
+    id = id or ("early-evaluation" if trace.evaluation(state) else None)
     return Finding(id, [fact], state, time, [part, test, step])
 
 

@@ -31,7 +31,10 @@ def check_evaluation(
         observed = f"The test asks for `better`, but the file has only `{full_name}`."
         lines = [node.lineno for node in nodes if node.name == full_name]
         return Answer([_at(program, source.name, n, "better-missing", observed) for n in lines])
-    player = getattr(module, agent)(**options)
+    try:
+        player = getattr(module, agent)(**options)
+    except Exception:  # the test has reported this already
+        return Answer()
     evaluate = getattr(player, spell("evaluationFunction"), None)
     odd: list[tuple[Any, ...]] = []  # the arguments for which it gave no finite number
 

@@ -22,7 +22,7 @@ MISTAKES = {
         "Each call should use only the state that it was given, and pass on only that state's successors.",
     ),
     "depth-per-agent": (
-        "Your search uses up its depth too fast.",
+        "Your search does not count its depth in whole rounds.",
         "One unit of depth is a whole round: a move by Pacman and a move by every ghost.",
     ),
     "depth-off-by-one": (
