@@ -16,7 +16,7 @@ from minimaze.search.mcts import MAX_ROUNDS
 from minimaze.trees.notations import read_shape
 from minimaze.trees.pictures import WRITERS
 from minimaze.trees.pictures.writers import text_document
-from minimaze.trees.results import Report
+from minimaze.trees.results import TreeReport
 
 MAX_PRINTED = 8  # pictures, unless steps are asked for
 SYNONYMS = {"lefttoright": "ltr", "righttoleft": "rtl", "max^n": "maxn", "uct": "mcts"}
@@ -74,7 +74,7 @@ def wants_picture(options: argparse.Namespace) -> bool | None:
     return True if options.output else False if options.json else None
 
 
-def show(report: Report, options: argparse.Namespace) -> None:
+def show(report: TreeReport, options: argparse.Namespace) -> None:
     """Write the files that -o names, and print the report."""
     for message in report.notices:
         notice(f"notice: {message}")

@@ -292,7 +292,7 @@ def _homework(options: argparse.Namespace) -> int:
     return _ask_all([*homework.action_questions(), next_part, homework.DUEL_STARTER])
 
 
-def _ask_all(questions: Iterable[homework.Question | str]) -> int:
+def _ask_all(questions: Iterable[homework.PracticeQuestion | str]) -> int:
     """Ask each question until the answer is correct, and print the text between them."""
     status = 0
     for question in questions:

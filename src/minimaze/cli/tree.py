@@ -25,7 +25,7 @@ from minimaze.common.outputs import check_outputs, protect_inputs
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.search import Player
 from minimaze.trees.notations import MAX_TREE_BYTES
-from minimaze.trees.notations.tokens import Kind, number_of, words_of
+from minimaze.trees.notations.tokens import TokenKind, number_of, words_of
 from minimaze.trees.pictures import WRITERS
 from minimaze.trees.reports import ALGORITHMS, ORDERS, ROUNDS, TreeOptions, work_tree
 from minimaze.trees.source import Source
@@ -75,7 +75,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _bound(word: str) -> float:
     with suppress(MinimazeError):
         match words_of(word):
-            case [token] if token.kind is Kind.NUMBER:
+            case [token] if token.kind is TokenKind.NUMBER:
                 return number_of(Source(word, "it"), token)
     raise argparse.ArgumentTypeError(f"expected a number such as 10, 1/2 or inf, not {word!r}")
 

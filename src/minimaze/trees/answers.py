@@ -29,7 +29,7 @@ SIGNS = {"<=": "≤", "=<": "≤", "=<=": "≤", ">=": "≥", "=>": "≥", "=>="
 
 
 @dataclass
-class Entry:
+class NodeAnswer:
     """What was written at a node. `windows` has the values listed for "alpha" and for "beta"."""
 
     value: float | tuple[float, ...] | None = None
@@ -41,7 +41,7 @@ class Entry:
 class TreeAnswer:
     """A student's answer to one exercise. Nodes are stored by their names, in lower case."""
 
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, NodeAnswer] = field(default_factory=dict)
     cuts: set[str] = field(default_factory=set)
     order: list[str] = field(default_factory=list)
     conditions: dict[str, Condition] = field(default_factory=dict)
@@ -165,10 +165,10 @@ class _AnswerReader:
             self.answer.cuts.add(name)
             return
         if self.exercise.problem.algorithm == "maxn":
-            entry = Entry(self._payoffs(after, end))
+            entry = NodeAnswer(self._payoffs(after, end))
         else:
             entry = self._entry(after, end)
-        if entry != Entry() and self.answer.entries.setdefault(name, entry) != entry:
+        if entry != NodeAnswer() and self.answer.entries.setdefault(name, entry) != entry:
             message = "expected one answer for this node. Is a line 'exercise N' missing?"
             raise self.source.error(start, message)
 
@@ -185,7 +185,7 @@ class _AnswerReader:
         message = "expected the name of a node of this tree, such as A. Put # before other remarks."
         raise self.source.error(at, message)
 
-    def _entry(self, start: int, end: int) -> Entry:
+    def _entry(self, start: int, end: int) -> NodeAnswer:
         text = self.source.text
         edges = list(EDGE.finditer(text, start, end))
         stops = [*(edge.start() for edge in edges), end]
@@ -194,7 +194,7 @@ class _AnswerReader:
         if WORD.search(text, value.end(), stops[0]):
             message = "expected a number such as 3 or 2.5, and then only 'alpha =' or 'beta ='."
             raise self.source.error(value.end(), f"{message} Give each node a line of its own.")
-        entry = Entry(sign=SIGNS.get(value["sign"], value["sign"]))
+        entry = NodeAnswer(sign=SIGNS.get(value["sign"], value["sign"]))
         if value["top"]:
             entry.value = self._number(value.start("top"), value.end())
         for edge, (_, stop) in zip(edges, pairwise(stops), strict=True):

@@ -18,7 +18,7 @@ from minimaze.search.solver import MAX_DEPTH, MAX_NODES, best_within
 from minimaze.search.state import as_number
 from minimaze.trees.pictures.figure import MAX_DRAWN, Picture, move_label, number
 from minimaze.trees.positions import position_name
-from minimaze.trees.results import Facts, Report, join_first, json_number
+from minimaze.trees.results import Facts, TreeReport, join_first, json_number
 
 ROUNDS = 2_000  # of Monte Carlo search, by default
 VERDICTS = ("winning", "losing", "drawn")
@@ -49,7 +49,7 @@ class Opponent(NamedTuple):
     choose: Callable[[Any], Any]
 
 
-def solve_game(state: State, options: SolveOptions) -> Report:
+def solve_game(state: State, options: SolveOptions) -> TreeReport:
     """Solve the game if it is small enough, and otherwise search it to `options.depth`."""
     if options.algorithm == "mcts":
         return _report_mcts(state, options)
@@ -118,19 +118,19 @@ def _try_to_solve(state: State, options: SolveOptions) -> tuple[Solution | None,
 
 def _report_with_picture(
     trace: Callable[[int], Node | None], options: SolveOptions, most: int
-) -> Report:
+) -> TreeReport:
     """Start a report with its picture. `trace(n)` returns a tree of at most n nodes."""
     if options.draw is False:
-        return Report([])
+        return TreeReport([])
     most = MAX_DRAWN if options.draw else most
     with suppress(LimitError):
         if node := trace(most):
-            return Report([Picture(node, max_nodes=most)])
+            return TreeReport([Picture(node, max_nodes=most)])
     part = f"{'a lower --depth' if options.depth else '--depth 2'} or --from POSITION"
     if options.draw:
         raise LimitError(f"the tree is over the limit of {most:,} nodes to draw. Give {part}.")
     more = "" if most == MAX_DRAWN else f"; -o FILE draws up to {MAX_DRAWN:,}"
-    return Report(
+    return TreeReport(
         [], notices=[f"the tree has over {most:,} nodes. To see a part, give {part}{more}."]
     )
 
@@ -164,7 +164,7 @@ def _estimate(state: State, value: object, line: tuple[Any, ...]) -> Facts:
     return facts | dict.fromkeys(("winner", "ends", "positions", "games", *VERDICTS))
 
 
-def _report_search(state: State, options: SolveOptions, reason: str) -> Report:
+def _report_search(state: State, options: SolveOptions, reason: str) -> TreeReport:
     assert options.depth
     run = partial(search, state, options.algorithm or "alphabeta", depth=options.depth)
     result = run(max_nodes=MAX_NODES)
@@ -187,7 +187,7 @@ def _report_search(state: State, options: SolveOptions, reason: str) -> Report:
     return report
 
 
-def _report_maxn(state: State, options: SolveOptions) -> Report:
+def _report_maxn(state: State, options: SolveOptions) -> TreeReport:
     run = partial(maxn, state, depth=options.depth or MAX_DEPTH + 1)
     result = run(max_nodes=MAX_NODES, evaluate=None if options.depth else _final_payoffs)
     report = _report_with_picture(
@@ -213,7 +213,7 @@ def _final_payoffs(state: State) -> float:
     return state.utility()
 
 
-def _report_mcts(state: State, options: SolveOptions) -> Report:
+def _report_mcts(state: State, options: SolveOptions) -> TreeReport:
     result = mcts(state, options.rounds, exploration=options.exploration, seed=options.seed or 0)
     names = [move_label(state, child.action) for child in result.root.children]
     width = max(map(len, ["move", *names]))
@@ -229,7 +229,7 @@ def _report_mcts(state: State, options: SolveOptions) -> Report:
     summary.append(f"Estimated value: {number(result.value)}")
     summary.append(f"Most visited line: {_line(state, result.line)}")
     facts = _estimate(state, json_number(result.value), result.line)
-    return Report([], summary, facts | {"rounds": result.root.visits, "moves": moves})
+    return TreeReport([], summary, facts | {"rounds": result.root.visits, "moves": moves})
 
 
 def _by_verdict(solution: Solution) -> dict[str, list[Any]]:
@@ -254,7 +254,7 @@ def _by_verdict(solution: Solution) -> dict[str, list[Any]]:
     return lists
 
 
-def _report_solution(solution: Solution, options: SolveOptions) -> Report:
+def _report_solution(solution: Solution, options: SolveOptions) -> TreeReport:
     trace = partial(solution.trace, options.depth, algorithm=options.algorithm or "minimax")
     most = MAX_DRAWN if options.depth else SMALL_TREE
     report = _report_with_picture(lambda nodes: trace(max_nodes=nodes), options, most)

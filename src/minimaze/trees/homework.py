@@ -39,12 +39,12 @@ def utility(s, p):
 '''
 
 
-class Verdict(NamedTuple):
+class CheckResult(NamedTuple):
     is_right: bool
     lines: list[str]
 
 
-class Question(NamedTuple):
+class PracticeQuestion(NamedTuple):
     """Something to ask. `answer` lists the words of the right answer, in any order."""
 
     prompt: str
@@ -57,7 +57,7 @@ class Question(NamedTuple):
         return set(words) - {"AND", "OR"} == {word.upper() for word in self.answer}
 
 
-def action_questions() -> list[Question]:
+def action_questions() -> list[PracticeQuestion]:
     """Return problems 1a and 1b."""
     ghosts = [(0, 0)] * MAX_GHOSTS
     duel = Duel.start(ROWS, COLUMNS, pacman=(1, 1), ghosts=ghosts, dots=[(2, 2)])
@@ -66,12 +66,14 @@ def action_questions() -> list[Question]:
         "Every ghost must move, and one action of MIN chooses a direction for all four at once.",
     )
     return [
-        Question(f"What is the largest number of actions that {who} can have?", [str(most)], hint)
+        PracticeQuestion(
+            f"What is the largest number of actions that {who} can have?", [str(most)], hint
+        )
         for who, most, hint in zip(("MAX", "MIN"), duel.most_actions(), hints, strict=True)
     ]
 
 
-def check_action_counts(for_max: str, for_min: str) -> Verdict:
+def check_action_counts(for_max: str, for_min: str) -> CheckResult:
     """Check the typed answers to problems 1a and 1b."""
     lines, is_right = [], True
     for who, question, typed in zip(
@@ -85,7 +87,7 @@ def check_action_counts(for_max: str, for_min: str) -> Verdict:
             f"not right. {question.hint}" if typed.strip().isdecimal() else "type one whole number."
         )
         lines.append(f"{who}: {advice}")
-    return Verdict(is_right, lines)
+    return CheckResult(is_right, lines)
 
 
 @dataclass(frozen=True)
@@ -109,13 +111,13 @@ class _CounterExampleError(Exception):
     """The student's function breaks one of the homework's rules."""
 
 
-def check_duel_code(source: str, name: str = "your code") -> Verdict:
+def check_duel_code(source: str, name: str = "your code") -> CheckResult:
     """Run a student's `is_terminal` and `utility` (problems 1c and 1d) on many states."""
     functions: dict[str, Any] = {"__name__": "duel"}
     try:
         exec(compile(source, name, "exec"), functions)
     except (Exception, SystemExit) as error:
-        return Verdict(False, [f"{name} did not run: {_describe(error, name)}"])
+        return CheckResult(False, [f"{name} did not run: {_describe(error, name)}"])
     lines = []
     for function, check in (("is_terminal", _check_is_terminal), ("utility", _check_utility)):
         try:
@@ -123,7 +125,7 @@ def check_duel_code(source: str, name: str = "your code") -> Verdict:
             lines.append(f"{function}: correct.")
         except _CounterExampleError as found:
             lines.append(f"{function}: {found}")
-    return Verdict(all(line.endswith(": correct.") for line in lines), lines)
+    return CheckResult(all(line.endswith(": correct.") for line in lines), lines)
 
 
 def _describe(error: BaseException, name: str) -> str:
@@ -239,7 +241,9 @@ def seven_page(limit: int = 7, steps: Sequence[int] = (1, 2)) -> str:
     )
 
 
-def seven_questions(limit: int = 7, steps: Sequence[int] = (1, 2)) -> Iterator[Question | str]:
+def seven_questions(
+    limit: int = 7, steps: Sequence[int] = (1, 2)
+) -> Iterator[PracticeQuestion | str]:
     """Yield the questions of problem 5 in order, and the text to show between them."""
     game = _seven(limit, steps)
     values: dict[Any, float] = dict(solve(game).positions())
@@ -248,7 +252,7 @@ def seven_questions(limit: int = 7, steps: Sequence[int] = (1, 2)) -> Iterator[Q
     for state in positions:
         who, moves = state.player.name, [str(each) for each in state.actions()]
         prompt = f"{SHAPES[state.player]} {state}: which numbers can {who} say next (or none)?"
-        yield Question(
+        yield PracticeQuestion(
             prompt, moves or ["none"], f"Add each step to {state}. Nobody may pass {limit}."
         )
     yield "\n".join(["", *_outline(game, {}), "", "b) Label the tree, from the bottom up."])
@@ -261,12 +265,14 @@ def seven_questions(limit: int = 7, steps: Sequence[int] = (1, 2)) -> Iterator[Q
         else:
             hint = f"{who} cannot move, and so loses."
         prompt = f"{SHAPES[state.player]} {state}, with {who} to move: is its value +1 or -1?"
-        yield Question(prompt, [str(values[state])], hint)
+        yield PracticeQuestion(prompt, [str(values[state])], hint)
     yield "\n".join(["", *_outline(game, values), ""])
     winner = "MAX" if values[game] > 0 else "MIN"
-    yield Question("c) Who wins with best play, MAX or MIN?", [winner], "Look at the root's value.")
+    yield PracticeQuestion(
+        "c) Who wins with best play, MAX or MIN?", [winner], "Look at the root's value."
+    )
     winning = {s.number for s in positions if (values[s] > 0) == (s.player is MAX)}
-    yield Question(
+    yield PracticeQuestion(
         "d) Which numbers in the tree are winning numbers (or none)? The others are losing.",
         [str(number) for number in sorted(winning)] or ["none"],
         "A number is winning if it is worth +1 when MAX is to move, and -1 when MIN is.",

@@ -22,7 +22,7 @@ from minimaze.trees.pictures.steps import MAX_STEPPED_ROUNDS, RoundsPicture, ste
 from minimaze.trees.reordering import deepen, reordered
 from minimaze.trees.results import (
     Facts,
-    Report,
+    TreeReport,
     join_first,
     json_number,
     json_tree,
@@ -86,7 +86,7 @@ class TreeOptions:
 
 def work_tree(
     text: str, options: TreeOptions, name: str = "the tree", *, draw: bool | None = None
-) -> Report:
+) -> TreeReport:
     """Read a typed tree and work it. Errors and notices call the text `name`.
 
     With `draw=True` a tree that is too large to draw is an error. With `draw=False` the pictures
@@ -125,7 +125,7 @@ def work_tree(
     return report
 
 
-def _add_steps(report: Report) -> None:
+def _add_steps(report: TreeReport) -> None:
     report.facts["steps"] = []
     for picture in report.pictures:
         report.steps.append([step.text for step in steps_of(picture).steps])
@@ -140,7 +140,7 @@ class _Reporter:
     def __init__(self, typed: Tree, options: TreeOptions, draws: bool) -> None:
         self.typed, self.options, self.draws = typed, options, draws
 
-    def report(self) -> Report:
+    def report(self) -> TreeReport:
         options, problem = self.options, self._problem()
         letters = letters_of(problem.tree)
         is_one_search = not (options.deepen or options.reorders or options.algorithm == "mcts")
@@ -174,14 +174,14 @@ class _Reporter:
             problem = replace(problem, tree=to_depth(self.typed, options.depth))
         return problem
 
-    def blank(self, problem: Problem, has_practice: bool) -> Report:
+    def blank(self, problem: Problem, has_practice: bool) -> TreeReport:
         problem = replace(problem, unknowns=some_values(problem))
         result, rules = problem.work(trace=True)[0], self._rules(problem)
-        return Report(
+        return TreeReport(
             _pictures(problem, result, blank=True, rules=rules, has_practice=has_practice)
         )
 
-    def plain(self, problem: Problem, title: str = "", rules: str = "") -> Report:
+    def plain(self, problem: Problem, title: str = "", rules: str = "") -> TreeReport:
         result, pruned = problem.work(trace=self.draws and _fits(problem.tree))
         rules = rules or self._rules(problem)
         line, other = _best_line(problem, result.line), _by_other_ties(problem, pruned)
@@ -202,9 +202,9 @@ class _Reporter:
             summary += _maxn_ties(problem, result)
         if any(leaf.origin and leaf.origin.children for leaf in problem.leaves):
             summary.append("The value is an estimate: the search stopped early, at static values.")
-        return Report(_pictures(problem, result, title=title, rules=rules), summary, facts)
+        return TreeReport(_pictures(problem, result, title=title, rules=rules), summary, facts)
 
-    def reordered(self, problem: Problem) -> Report:
+    def reordered(self, problem: Problem) -> TreeReport:
         order = self.options.order
         problem = replace(problem, tree=reordered(problem, order))
         most = "most" if order == "best" else "least"
@@ -213,8 +213,8 @@ class _Reporter:
         report.facts |= {"order": order, "reordered": json_tree(problem.tree)}
         return report
 
-    def passes(self, problem: Problem) -> Report:
-        report = Report([])
+    def passes(self, problem: Problem) -> TreeReport:
+        report = TreeReport([])
         for depth, each in enumerate(deepen(problem, self.options.depth), start=1):
             title = f"Depth {depth}" + (f", reordered by depth {depth - 1}" if depth > 1 else "")
             last = self.plain(each, title, f"{each.rules()}, deepened to {counted(depth, 'move')}")
@@ -238,8 +238,8 @@ class _Reporter:
         report.facts = last.facts | {"depth": len(report.parts), "passes": report.parts}
         return report
 
-    def cases(self, problem: Problem) -> Report:
-        found, letters, report = cases(problem), letters_of(problem.tree), Report([])
+    def cases(self, problem: Problem) -> TreeReport:
+        found, letters, report = cases(problem), letters_of(problem.tree), TreeReport([])
         draws = self.draws and len(found) * _size(problem.tree) <= MAX_DRAWN_IN_ALL
         lines = []
         for case in found:
@@ -279,7 +279,7 @@ class _Reporter:
             report.summary.append(f"  {case.when}: {'; '.join(parts)}")
         return report
 
-    def rounds(self, problem: Problem) -> Report:
+    def rounds(self, problem: Problem) -> TreeReport:
         rounds, seed = self.options.rounds or ROUNDS, self.options.seed or 0
         draws = self.draws and _fits(problem.tree)
         record, exploration = draws and rounds <= MAX_STEPPED_ROUNDS, self.options.exploration
@@ -293,7 +293,7 @@ class _Reporter:
         facts |= {"rounds": rounds, "seed": seed, "moves": moves}
         summary = [f"Value: about {number(result.value)} ({rules})"]
         summary += [f"Best move: {_to(node)}, the most visited" for node in line[:1]]
-        return Report([RoundsPicture(result, rules=rules)] if draws else [], summary, facts)
+        return TreeReport([RoundsPicture(result, rules=rules)] if draws else [], summary, facts)
 
     def _rules(self, problem: Problem) -> str:
         depth = "" if self.options.depth is None else f", to depth {self.options.depth}"

@@ -15,7 +15,7 @@ Facts = dict[str, Any]  # a JSON object
 
 
 @dataclass
-class Report:
+class TreeReport:
     """The result of working a tree or solving a game.
 
     `parts` has the facts of each picture, if there are several. `steps` has each picture's steps,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from minimaze.common.words import listed
 from minimaze.search import Bound
-from minimaze.trees.answers import Entry, TreeAnswer, read_answers
+from minimaze.trees.answers import NodeAnswer, TreeAnswer, read_answers
 from minimaze.trees.exercises import ClaimOnUnknown, Exercise
 from minimaze.trees.inequalities import format_fraction, samples
 from minimaze.trees.pictures.figure import Figure, number
@@ -146,7 +146,7 @@ def first_mistake(story: SearchSteps, answer: TreeAnswer) -> str | None:
 
 def _fault(story: SearchSteps, question: TreeQuestion, answer: TreeAnswer) -> str | None:
     figure, name = question.figure, question.figure.name
-    entry = answer.entries.get(figure.label.lower(), Entry())
+    entry = answer.entries.get(figure.label.lower(), NodeAnswer())
     if not figure.node:
         if not _is_crossed(figure, answer):
             return f"you did not cut {name}."
@@ -177,7 +177,9 @@ def _is_crossed(figure: Figure, answer: TreeAnswer) -> bool:
     return bool(figure.children) and all(_is_crossed(each, answer) for each in figure.children)
 
 
-def _window_fault(story: SearchSteps, figure: Figure, entry: Entry, entering: bool) -> str | None:
+def _window_fault(
+    story: SearchSteps, figure: Figure, entry: NodeAnswer, entering: bool
+) -> str | None:
     """Describe a wrong α or β. With `entering`, check only the value from the parent."""
     trace = story.picture.trace
 

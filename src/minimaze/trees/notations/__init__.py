@@ -15,7 +15,7 @@ from minimaze.trees.notations.brackets import statements
 from minimaze.trees.notations.finish import finish
 from minimaze.trees.notations.outline import read_outline
 from minimaze.trees.notations.scripts import IGNORED, SKIPPED_BLOCKS, read_script
-from minimaze.trees.notations.tokens import CLOSERS, Kind, Token, tokenize
+from minimaze.trees.notations.tokens import CLOSERS, Token, TokenKind, tokenize
 from minimaze.trees.source import Source
 from minimaze.trees.tree import Tree
 
@@ -98,6 +98,6 @@ def _is_outline(lines: list[list[Token]]) -> bool:
     if len(lines) < 2 or len(lines[1][0].text) <= len(lines[0][0].text):
         return False
     first = lines[0][1:]
-    is_list = first[0].text in CLOSERS and any(token.kind is Kind.NUMBER for token in first)
+    is_list = first[0].text in CLOSERS and any(token.kind is TokenKind.NUMBER for token in first)
     is_code = first[0].text in (*IGNORED, *SKIPPED_BLOCKS) and first[-1].text == ":"
-    return not (is_list and first[1].kind is not Kind.WORD) and not is_code
+    return not (is_list and first[1].kind is not TokenKind.WORD) and not is_code

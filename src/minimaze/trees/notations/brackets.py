@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from minimaze.search.solver import MAX_DEPTH
-from minimaze.trees.notations.tokens import CLOSERS, Kind, Token, kind_named, words_of
+from minimaze.trees.notations.tokens import CLOSERS, Token, TokenKind, kind_named, words_of
 from minimaze.trees.source import Source
 
 DEPTH_CHANGE = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
@@ -39,7 +39,7 @@ def statements(tokens: Iterator[Token]) -> Iterator[list[Token]]:
     depth = 0
     for token in tokens:
         depth += DEPTH_CHANGE.get(token.text, 0)
-        if token.kind is not Kind.LINE or not line:
+        if token.kind is not TokenKind.LINE or not line:
             line.append(token)
         elif depth <= 0:
             yield line
@@ -67,14 +67,14 @@ def read_groups(source: Source, tokens: list[Token], start: int) -> Item:
     key = last = None  # `last` ends the item before this token, unless a comma came between
     for token in tokens:
         text = token.text
-        if token.kind is not Kind.SYMBOL:
+        if token.kind is not TokenKind.SYMBOL:
             if last:
                 _check_gap(source, group, last, token, is_code, has_commas)
             _add(group, key, token)
             key, last = None, token
         elif text in CLOSERS:
             inner = Group(token.at, text)
-            if last and is_code and last.kind is Kind.WORD:
+            if last and is_code and last.kind is TokenKind.WORD:
                 key, inner.at, inner.function = _take_last(group, last), last.at, last.text
             elif last:
                 needs_comma = is_code or (start > 0 and not outer)  # as in `tree = [1, 2] (3)`
@@ -85,7 +85,7 @@ def read_groups(source: Source, tokens: list[Token], start: int) -> Item:
             outer.append(group)
             group, key, last = inner, None, None
         elif text in ",;" and last:
-            if last.kind is not Kind.SYMBOL and text != group.separator:
+            if last.kind is not TokenKind.SYMBOL and text != group.separator:
                 _set_separator(source, group, text, token.at)
             last = None
         elif text == CLOSERS.get(group.bracket) and not key:
@@ -111,12 +111,12 @@ def read_groups(source: Source, tokens: list[Token], start: int) -> Item:
 
 def _is_code(tokens: list[Token]) -> bool:
     """Say whether there are quotes, keys or calls. In such text, items need commas."""
-    if tokens[0].kind is Kind.WORD and tokens[1:] and tokens[1].text in CLOSERS:
+    if tokens[0].kind is TokenKind.WORD and tokens[1:] and tokens[1].text in CLOSERS:
         return True
     return any(
         after.text in ":="
-        or after.kind is Kind.STRING
-        or (after.text in CLOSERS and token.kind is Kind.WORD and token.end == after.at)
+        or after.kind is TokenKind.STRING
+        or (after.text in CLOSERS and token.kind is TokenKind.WORD and token.end == after.at)
         for token, after in pairwise(tokens)
     )
 
@@ -130,16 +130,18 @@ def _check_gap(
     source: Source, group: Group, last: Token, token: Token, is_code: bool, has_commas: bool
 ) -> None:
     """Refuse two items with no comma between them, if that may be a typing mistake."""
-    lists = (last.kind is Kind.SYMBOL) + (token.kind is Kind.SYMBOL)  # how many of the two
+    lists = (last.kind is TokenKind.SYMBOL) + (
+        token.kind is TokenKind.SYMBOL
+    )  # how many of the two
     is_joined = last.end == token.at
     if is_joined and not lists:  # as in 3-2
         raise _unexpected(source, last, group)
-    if not is_code and last.kind is Kind.WORD and group.items == [last]:  # as in (max 3 4)
+    if not is_code and last.kind is TokenKind.WORD and group.items == [last]:  # as in (max 3 4)
         return
     is_point = last.text.endswith(".") and not token.text.endswith(".")  # [2. 4] for [2, 4]
     if (
         is_code
-        or (is_joined and token.kind is Kind.WORD)
+        or (is_joined and token.kind is TokenKind.WORD)
         or (has_commas and (lists == 1 or is_point))
     ):
         raise source.error(token.at, f"expected a comma before {token.text[:20]!r}. {EXAMPLE}")
@@ -194,14 +196,14 @@ def cells_of(item: Item) -> list[Item]:
 
 def bare_word(item: Item) -> str:
     """Return a word that is typed without quotes, or else ""."""
-    return item.text if isinstance(item, Token) and item.kind is Kind.WORD else ""
+    return item.text if isinstance(item, Token) and item.kind is TokenKind.WORD else ""
 
 
 def text_of(item: Item) -> str:
     """Return a token's text without its quotes, or "" for a group."""
     if isinstance(item, Group):
         return ""
-    if item.kind is not Kind.STRING:
+    if item.kind is not TokenKind.STRING:
         return item.text
     text = item.text[1:-1]
     with suppress(ValueError):
@@ -211,19 +213,19 @@ def text_of(item: Item) -> str:
 
 def unquoted(item: Item) -> Item:
     """Return a quoted number such as "1/2" as that number, and anything else as it is."""
-    if isinstance(item, Token) and item.kind is Kind.STRING:
+    if isinstance(item, Token) and item.kind is TokenKind.STRING:
         words = words_of(text_of(item))
-        if len(words) == 1 and words[0].kind is Kind.NUMBER:
-            return Token(Kind.NUMBER, words[0].text, item.at)
+        if len(words) == 1 and words[0].kind is TokenKind.NUMBER:
+            return Token(TokenKind.NUMBER, words[0].text, item.at)
     return item
 
 
 def quoted_word(item: Item) -> str:
     """Return a quoted word that is no number, or else ""."""
     item = unquoted(item)
-    return text_of(item) if isinstance(item, Token) and item.kind is Kind.STRING else ""
+    return text_of(item) if isinstance(item, Token) and item.kind is TokenKind.STRING else ""
 
 
 def is_number(key: Token) -> bool:
     number = unquoted(key)
-    return isinstance(number, Token) and number.kind is Kind.NUMBER
+    return isinstance(number, Token) and number.kind is TokenKind.NUMBER

@@ -22,8 +22,8 @@ from minimaze.trees.notations.brackets import (
 )
 from minimaze.trees.notations.tokens import (
     Draft,
-    Kind,
     Token,
+    TokenKind,
     fraction_of,
     is_probability,
     kind_named,
@@ -120,9 +120,9 @@ class ListReader:
 
     def _fill(self, node: Draft, item: Item, depth: int) -> None:
         if isinstance(item, Token):
-            if item.kind is Kind.NUMBER:
+            if item.kind is TokenKind.NUMBER:
                 node.value, node.has_value = number_of(self.source, item), True
-            elif item.kind is Kind.WORD and item.text in self.variables:
+            elif item.kind is TokenKind.WORD and item.text in self.variables:
                 node.name = node.name or item.text
                 self._fill(node, self.variables[item.text], depth)
             else:
@@ -141,9 +141,9 @@ class ListReader:
 
     def _leaf(self, node: Draft, token: Token) -> None:
         number, word = unquoted(token), text_of(token)
-        if isinstance(number, Token) and number.kind is Kind.NUMBER:
+        if isinstance(number, Token) and number.kind is TokenKind.NUMBER:
             node.value = number_of(self.source, number)
-        elif unknown_named(word) and (token.kind is Kind.WORD or word.islower()):
+        elif unknown_named(word) and (token.kind is TokenKind.WORD or word.islower()):
             node.unknown = unknown_named(word)
         else:
             message = f"expected a number or a list, not {word[:20]!r}. {EXAMPLE}"
@@ -329,7 +329,7 @@ class ListReader:
 
 
 def _is_word(item: Item) -> bool:
-    return isinstance(item, Token) and item.kind is not Kind.NUMBER
+    return isinstance(item, Token) and item.kind is not TokenKind.NUMBER
 
 
 def _set_name_or_kind(node: Draft, word: str) -> None:

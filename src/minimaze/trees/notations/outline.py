@@ -12,8 +12,8 @@ from minimaze.trees.notations.probabilities import P_WORDS, split_probability
 from minimaze.trees.notations.tokens import (
     CLOSERS,
     Draft,
-    Kind,
     Token,
+    TokenKind,
     is_probability,
     joined,
     kind_named,
@@ -98,8 +98,8 @@ def _read_last_numbers(source: Source, nodes: list[Draft], below_chance: set[Dra
         found = re.fullmatch(r"(.+?) ?[ (\[]([^\s()\[\]]+)[)\]]?", node.name)
         if found and not node.has_value and node not in below_chance:
             match words_of(found[2]):
-                case [Token(Kind.NUMBER) as number] if not is_probability(number):
-                    numbered[node] = found[1], Token(Kind.NUMBER, number.text, node.at)
+                case [Token(TokenKind.NUMBER) as number] if not is_probability(number):
+                    numbered[node] = found[1], Token(TokenKind.NUMBER, number.text, node.at)
     uses = Counter(name for name, _ in numbered.values())
     are_values = len(uses) >= max(2, len(inner) - 1, len(numbered))
     leaves_have_names = any(node.name for node in nodes if not node.children)
@@ -246,9 +246,9 @@ def _take_value(source: Source, node: Draft, tokens: list[Token]) -> bool:
     """Set the node's value from a number, an unknown or payoffs. Return False for other tokens."""
     inside = [token for token in tokens[1:-1] if token.text not in ",;"]
     is_bracketed = len(inside) > 1 and CLOSERS.get(tokens[0].text) == tokens[-1].text
-    if is_bracketed and all(token.kind is Kind.NUMBER for token in inside):
+    if is_bracketed and all(token.kind is TokenKind.NUMBER for token in inside):
         node.value = tuple(number_of(source, token) for token in inside)
-    elif len(tokens) == 1 and tokens[0].kind is Kind.NUMBER:
+    elif len(tokens) == 1 and tokens[0].kind is TokenKind.NUMBER:
         node.value = number_of(source, tokens[0])
     elif len(tokens) == 1 and unknown_named(tokens[0].text):
         node.unknown = unknown_named(tokens[0].text)
@@ -260,7 +260,7 @@ def _take_value(source: Source, node: Draft, tokens: list[Token]) -> bool:
 
 def _read_inner(source: Source, node: Draft, tokens: list[Token], root: Draft) -> None:
     """Read the name of an inner node, which may turn out to be a kind or a static value."""
-    if len(tokens) == 1 and tokens[0].kind is Kind.NUMBER and not node.has_value:
+    if len(tokens) == 1 and tokens[0].kind is TokenKind.NUMBER and not node.has_value:
         is_all_numbers = node is root or (root.has_value and not (root.name or root.move))
         if node.kind is None and (node.move or is_all_numbers):
             _take_value(source, node, tokens)
@@ -304,7 +304,7 @@ def _read_leaf(
     """Read a leaf that has no `=`: a value alone, `D (3)`, or `D 3` if no other leaf has `=`."""
     is_name = (
         len(tokens) == 1
-        and tokens[0].kind is Kind.WORD
+        and tokens[0].kind is TokenKind.WORD
         and tokens[0].text != tokens[0].text.lower()
     )
     if (node.move or not is_name) and _take_value(source, node, tokens):
@@ -320,7 +320,7 @@ def _read_leaf(
         if (
             uses_equals
             or not is_apart
-            or (value[0].kind is Kind.WORD and value[0].text not in "xyz")
+            or (value[0].kind is TokenKind.WORD and value[0].text not in "xyz")
         ):
             return False
     name = _without_bare_kind(node, name)
@@ -337,7 +337,7 @@ def _read_leaf(
     last = [token for token in name if token.text != ","][-1:]
     if (
         last
-        and last[0].kind is Kind.NUMBER
+        and last[0].kind is TokenKind.NUMBER
         and node.kind is None
         and not (is_probability(last[0]) and (name[1:] or is_below_chance))
     ):

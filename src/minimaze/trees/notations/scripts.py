@@ -15,7 +15,7 @@ from minimaze.trees.notations.brackets import (
     walk,
 )
 from minimaze.trees.notations.lists import NONE, ListReader, field_of, is_object
-from minimaze.trees.notations.tokens import Draft, Kind, Token
+from minimaze.trees.notations.tokens import Draft, Token, TokenKind
 from minimaze.trees.source import Source
 
 IGNORED, SKIPPED_BLOCKS = ("import", "from", "class"), ("def", "if", "else", "print", "@")
@@ -58,14 +58,14 @@ def _assignments(source: Source, lines: list[list[Token]]) -> dict[str, Item]:
         skipped_indent = None
         tokens = tokens[1:] if tokens[0].text in ("const", "let", "var") and tokens[1:] else tokens
         first, words = tokens[0], [token.text for token in tokens[:12]]
-        if first.text in IGNORED or (first.kind is Kind.STRING and len(tokens) == 1):
+        if first.text in IGNORED or (first.kind is TokenKind.STRING and len(tokens) == 1):
             continue
         if first.text in SKIPPED_BLOCKS or (
             given and first.text not in given and _is_result(words)
         ):
             source.notice(first.at, "code is not run, only read.", once="code")
             skipped_indent = len(indent.text)
-        elif words[1:2] == ["="] and first.kind is Kind.WORD:
+        elif words[1:2] == ["="] and first.kind is TokenKind.WORD:
             if first.text in given:
                 raise source.error(first.at, f"expected one tree, but {first.text} is set again.")
             given[first.text] = read_groups(source, tokens[2:], tokens[1].end)

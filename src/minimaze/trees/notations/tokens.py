@@ -32,7 +32,7 @@ UNKNOWN = re.compile(
 )
 
 
-class Kind(Enum):
+class TokenKind(Enum):
     """The kinds of token, each with its pattern. The first that matches wins."""
 
     # The start of a line, with its indent and any drawn branch such as ├──.
@@ -53,7 +53,7 @@ class Kind(Enum):
 
 @dataclass(slots=True)
 class Token:
-    kind: Kind
+    kind: TokenKind
     text: str
     at: int  # its offset in the text
 
@@ -105,8 +105,8 @@ class Draft(Tree):
             self.children = []
 
 
-_KINDS_BY_NAME = {**Kind.__members__, "COMMON": Kind.SYMBOL}
-_LINE, *_OTHERS = (f"(?P<{kind.name}>{kind.value})" for kind in Kind)
+_KINDS_BY_NAME = {**TokenKind.__members__, "COMMON": TokenKind.SYMBOL}
+_LINE, *_OTHERS = (f"(?P<{kind.name}>{kind.value})" for kind in TokenKind)
 # For speed, spaces, brackets and commas are settled before the long patterns are tried.
 _TOKEN = re.compile(rf"{_LINE}|(?P<COMMON>[][(){{}},])|(?=\S)(?:{'|'.join(_OTHERS)})", re.MULTILINE)
 
@@ -120,9 +120,9 @@ def tokenize(text: str) -> Iterator[Token]:
     line = None
     for found in _TOKEN.finditer(text):
         token = Token(_KINDS_BY_NAME[found.lastgroup or ""], found[0], found.start())
-        if token.kind is Kind.LINE:
+        if token.kind is TokenKind.LINE:
             line = token
-        elif token.kind is not Kind.COMMENT:
+        elif token.kind is not TokenKind.COMMENT:
             if line:
                 yield line
                 line = None
@@ -131,7 +131,7 @@ def tokenize(text: str) -> Iterator[Token]:
 
 def words_of(label: str) -> list[Token]:
     """Return the tokens of a name or a move."""
-    return [token for token in tokenize(label) if token.kind is not Kind.LINE]
+    return [token for token in tokenize(label) if token.kind is not TokenKind.LINE]
 
 
 def joined(tokens: list[Token]) -> str:
@@ -168,7 +168,7 @@ def fraction_of(token: Token) -> Fraction | None:
     found = re.fullmatch(
         r"(-?[0-9.]{1,30}(?:[eE]-[0-9]{1,2})?) ?(?:/ ?0*([1-9][0-9]*)|(%))?", token.text
     )
-    if token.kind is not Kind.NUMBER or not found:
+    if token.kind is not TokenKind.NUMBER or not found:
         return None
     return Fraction(found[1]) / (100 if found[3] else int(found[2] or 1))
 
