@@ -7,7 +7,7 @@ import pytest
 from minimaze.cli import main
 from minimaze.trees.homework import (
     DUEL_STARTER,
-    Question,
+    PracticeQuestion,
     check_action_counts,
     check_duel_code,
     seven_page,
@@ -131,7 +131,7 @@ def test_the_page_asks_what_the_terminal_asks(page, tmp_path, accessible, limit,
     assert answer(page, ["9"]).startswith("Not right") and page.locator("polygon").count() == 1
     page.keyboard.press("Backspace")
     for question in seven_questions(limit, steps):
-        if isinstance(question, Question):
+        if isinstance(question, PracticeQuestion):
             assert answer(page, question.answer) == "Correct.", question
     page.reload()
     assert page.inner_text("#prompt") == "All correct." and "Losing" in page.inner_text("#result")

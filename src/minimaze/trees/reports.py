@@ -6,7 +6,6 @@ The `tree` command and the lab both call `work_tree`.
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from itertools import islice
 from math import inf
 from typing import Any
 
@@ -182,7 +181,7 @@ class _Reporter:
         )
 
     def plain(self, problem: Problem, title: str = "", rules: str = "") -> TreeReport:
-        result, pruned = problem.work(trace=self.draws and _fits(problem.tree))
+        result, pruned = problem.work(trace=self.draws and _size(problem.tree) <= MAX_DRAWN)
         rules = rules or self._rules(problem)
         line, other = _best_line(problem, result.line), _by_other_ties(problem, pruned)
         facts = self._facts(problem, result.value, self._as_typed(problem, pruned), line)
@@ -281,7 +280,7 @@ class _Reporter:
 
     def rounds(self, problem: Problem) -> TreeReport:
         rounds, seed = self.options.rounds or ROUNDS, self.options.seed or 0
-        draws = self.draws and _fits(problem.tree)
+        draws = self.draws and _size(problem.tree) <= MAX_DRAWN
         record, exploration = draws and rounds <= MAX_STEPPED_ROUNDS, self.options.exploration
         result = mcts(problem.tree, rounds, seed=seed, exploration=exploration, record=record)
         rules = f"Monte Carlo tree search, {counted(rounds, 'round')}, seed {seed}"
@@ -333,10 +332,6 @@ class _Reporter:
 
 def _size(tree: Any) -> int:
     return sum(1 for _ in tree.walk())
-
-
-def _fits(tree: Tree) -> bool:
-    return not any(islice(tree.walk(), MAX_DRAWN, None))
 
 
 def _pictures(problem: Problem, result: Result, **options: Any) -> list[Picture]:
