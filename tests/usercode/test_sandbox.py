@@ -1,5 +1,6 @@
 """Confinement, tried on files, servers and processes that these tests make themselves."""
 
+import multiprocessing
 import socket
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from grading import students
 import minimaze
 from minimaze.errors import MinimazeError
 from minimaze.grading.process import StudentProcess
+from minimaze.pacman.edition import Edition
 from minimaze.usercode import sandbox
 from minimaze.usercode.limits import Limits
 from minimaze.usercode.sandbox import SYSTEM_MEANS, Means, means_in_force
@@ -52,6 +54,7 @@ ALLOWED = [
     "multiprocessing.Value('i'); multiprocessing.Manager().dict()",
     "p = subprocess.Popen([sys.executable, '-c', 'input()'], stdin=-1); p.kill(); p.wait()",
     "from minimaze.course import game",
+    "import getpass; getpass.getuser()",
 ]
 
 
@@ -168,6 +171,29 @@ def test_a_copy_that_nothing_changed_keeps_its_process_and_is_then_deleted(grade
     [output] = {question.tests[0].output for question in report.questions}
     assert report.points == report.max_points
     assert not Path(output.strip().split(maxsplit=1)[1]).parent.exists()
+
+
+WITH_WORKERS = """
+import concurrent.futures, multiprocessing, game, util
+def distance(place):
+    return util.manhattan_distance(place, (0, 0))
+class Agent:
+    def __init__(self, depth):
+        method = multiprocessing.get_context({method!r})
+        with concurrent.futures.ProcessPoolExecutor(1, method) as pool:
+            print(pool.submit(distance, (1, 2)).result())
+"""
+
+
+@pytest.mark.parametrize("method", sorted({*multiprocessing.get_all_start_methods()} - {"fork"}))
+def test_a_new_worker_can_import_the_students_file_in_its_edition(method, tmp_path):
+    (work := tmp_path / "ada").mkdir()
+    (work / "multiAgents.py").write_text(WITH_WORKERS.format(method=method))
+    with StudentProcess(work / "multiAgents.py", CONFINED) as student:
+        student.edition = Edition(names={"manhattanDistance": "manhattan_distance"})
+        maze = {"maze": "%%%%\n%P.%\n%%%%", "ghosts": 0, "seed": 0, "moves": [], "most_states": []}
+        assert student.ask("turns", 60, agent="Agent", depth=1, **maze).fault is None
+        assert student.take_output() == "3\n"
 
 
 @pytest.mark.parametrize(("use", "fault"), [("", None), ("kernel()", "borrowed-code")])

@@ -96,8 +96,8 @@ class Reporter(Watcher):
 class Jobs:
     """The public methods are jobs. What one puts in `result` is sent back, even after a fault."""
 
-    def __init__(self, channel: Channel) -> None:
-        self.channel = channel
+    def __init__(self, channel: Channel, has_own_process: bool = False) -> None:
+        self.channel, self.has_own_process = channel, has_own_process
         self.result: dict[str, Any] = {}
         self.edition: Edition = NOT_GIVEN
         self.path = Path()
@@ -126,6 +126,8 @@ class Jobs:
             self.edition = edition_from_json(edition) if edition else Edition()
             loader.use_edition(self.edition)
             names.respell(treestate.MultiagentTreeState)
+            if self.has_own_process:
+                loader.install_modules_in_workers()
         self.path = Path(path)
         self.loaded.enter_context(loader.clean_slate())
         folder = f"{self.path.resolve().parent}{os.sep}"
@@ -279,7 +281,7 @@ def main() -> None:
     sys.stdout = sys.stderr = channel.as_text()
     sys.dont_write_bytecode = True
     sys.argv = ["autograder.py"]
-    jobs = Jobs(channel)
+    jobs = Jobs(channel, has_own_process=True)
     with borrowing.forbidden():
         while True:
             last_message = jobs.run(json.loads(owner.receive()))

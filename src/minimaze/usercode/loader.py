@@ -3,6 +3,8 @@
 import ast
 import importlib.machinery
 import importlib.util
+import json
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -14,7 +16,7 @@ from minimaze.common.import_path import standard_library_first
 from minimaze.course import names
 from minimaze.course.state import stop_counting_states
 from minimaze.errors import MinimazeError
-from minimaze.pacman.edition import EDITION_FILE, Edition, read_edition
+from minimaze.pacman.edition import EDITION_FILE, Edition, edition_from_json, read_edition
 from minimaze.usercode.tracebacks import is_users_file, users_code
 
 # These names always mean our modules, even in an old course folder that has such files.
@@ -29,6 +31,7 @@ ENGINE_MODULES = (
     "textDisplay",
 )
 _PATCHABLE = ("minimaze.course.", "minimaze.pacman.", "random")
+_EDITION_VARIABLE = "MINIMAZE_WORKERS_EDITION"
 
 
 def use_edition(edition: Edition) -> None:
@@ -50,6 +53,16 @@ def install_modules(folder: Path = Path()) -> None:
         sys.modules[name] = sys.modules[names.edition_in_use().spell(name)] = course_module(name)
     if "multiAgents" not in sys.modules and not importlib.util.find_spec("multiAgents"):
         sys.modules["multiAgents"] = course_module("multiAgents")
+
+
+def install_modules_in_workers() -> None:
+    """Let the workers of `multiprocessing` import the course API, in the edition that is in use.
+
+    A worker that is not forked starts by running the main module, so this module takes that role.
+    Call it only in a process of ours.
+    """
+    os.environ[_EDITION_VARIABLE] = json.dumps(names.edition_in_use().as_json())
+    sys.modules["__main__"].__spec__ = sys.modules[__name__].__spec__
 
 
 def import_file(path: Path, constants: Mapping[str, float] | None = None) -> ModuleType:
@@ -181,3 +194,8 @@ def _engine_restored() -> Iterator[None]:
             for name, member in members.items():
                 if vars(owner).get(name) is not member:
                     setattr(owner, name, member)
+
+
+if __name__ == "__mp_main__":  # see `install_modules_in_workers`
+    use_edition(edition_from_json(json.loads(os.environ[_EDITION_VARIABLE])))
+    install_modules()

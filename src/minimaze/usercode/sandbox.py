@@ -60,6 +60,7 @@ class Sandbox:
             **{name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
             **dict.fromkeys(("HOME", "USERPROFILE"), str(root / "home")),
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(root / "tmp")),
+            "USERNAME": "student",  # without it, getpass.getuser() raises an error
             POLICY_VARIABLE: json.dumps(policy),
         }
         for name in ("work", "home", "tmp"):

@@ -211,4 +211,5 @@ def _run_to_end(
 def _scratch_folder() -> str:
     import tempfile
 
-    return tempfile.mkdtemp(prefix="minimaze-")
+    # The usual folder of macOS has too long a path for multiprocessing's sockets in a sandbox.
+    return tempfile.mkdtemp(prefix="minimaze-", dir="/tmp" if sys.platform == "darwin" else None)
