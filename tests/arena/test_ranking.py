@@ -1,7 +1,6 @@
 import pytest
 
-from minimaze.arena.page import html_page
-from minimaze.arena.report import ArenaReport
+from minimaze.arena.report import ArenaReport, html_page
 from minimaze.arena.results import Outcome, Results, record
 from minimaze.pacman import load_maze
 from minimaze.play.lineup import Lineup

@@ -210,7 +210,7 @@ def test_an_old_journal_is_reported_and_not_continued_if_our_agent_has_changed(a
     flags = "-p LeftTurnAgent -p ReflexAgent -l ring -n 3 --journal run.jsonl --resume"
     flags = flags.split()
     Path("run.jsonl").write_text("".join(lines[:6]))
-    assert "our ReflexAgent played otherwise in minimaze 1.0.0" in arena(*flags, status=1)
+    assert "our ReflexAgent played differently in minimaze 1.0.0" in arena(*flags, status=1)
     assert arena(*flags, "--json", status=1)["scores"] == [536, -484]
     assert Path("run.jsonl").read_text() == "".join(lines[:6])
     Path("run.jsonl").write_text("".join(lines[:3]))

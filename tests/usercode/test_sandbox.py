@@ -19,7 +19,7 @@ from minimaze.grading.process import StudentProcess
 from minimaze.pacman.edition import Edition
 from minimaze.usercode import sandbox
 from minimaze.usercode.limits import Limits
-from minimaze.usercode.sandbox import SYSTEM_MEANS, Means, means_in_force
+from minimaze.usercode.sandbox import SYSTEM_MECHANISM, Mechanism, means_in_force
 from minimaze.usercode.supervisor import run_python
 
 CONFINED = Limits(confined=True)
@@ -78,11 +78,11 @@ def landlock_version():
     return ctypes.CDLL(None).syscall(444, None, 0, 1) if sys.platform == "linux" else 0
 
 
-@pytest.mark.parametrize("means", [*filter(None, [SYSTEM_MEANS]), Means.AUDIT_HOOK])
-def test_each_means_alone_refuses_the_outside_and_lets_right_code_work(
-    means, tmp_path, monkeypatch
+@pytest.mark.parametrize("mechanism", [*filter(None, [SYSTEM_MECHANISM]), Mechanism.AUDIT_HOOK])
+def test_each_mechanism_alone_refuses_the_outside_and_lets_right_code_work(
+    mechanism, tmp_path, monkeypatch
 ):
-    if means is Means.LANDLOCK and landlock_version() < 1:
+    if mechanism is Mechanism.LANDLOCK and landlock_version() < 1:
         pytest.skip("this kernel has no Landlock")
     secret, granted, work = tmp_path / "course/solution.py", tmp_path / "sets", tmp_path / "ada"
     for folder in (granted, work / "data"):
@@ -123,10 +123,10 @@ def test_each_means_alone_refuses_the_outside_and_lets_right_code_work(
             refused[f"socket.socket(socket.AF_UNIX).connect({name!r})"] = 9
             refused[f"read('/proc/{other.pid}/cmdline')"] = 1
             refused[f"in_worker('fork', read, {str(secret)!r})"] = 1
-        if means is Means.LANDLOCK:
+        if mechanism is Mechanism.LANDLOCK:
             refused = [each for each, since in refused.items() if since <= landlock_version()]
         allowed = [*ALLOWED, "import installed", f"read({str(granted / 'weights.txt')!r})"]
-        monkeypatch.setattr(sandbox, "Sandbox", partial(sandbox.Sandbox, means=[means]))
+        monkeypatch.setattr(sandbox, "Sandbox", partial(sandbox.Sandbox, mechanisms=[mechanism]))
         limits = replace(CONFINED, readable=(str(granted.resolve()),))
         run = run_python(["program.py", *refused, *allowed], work, 60, limits)
         assert other.poll() is None
@@ -136,10 +136,10 @@ def test_each_means_alone_refuses_the_outside_and_lets_right_code_work(
     assert sorted(path.name for path in work.iterdir()) == ["data", "program.py"]
 
 
-def test_a_means_that_does_not_hold_gives_way_to_the_next(monkeypatch):
-    missing = Means.LANDLOCK if sys.platform == "darwin" else Means.SEATBELT
-    monkeypatch.setattr(sandbox, "SYSTEM_MEANS", missing)
-    assert means_in_force.__wrapped__(CONFINED) is Means.AUDIT_HOOK
+def test_a_mechanism_that_does_not_hold_gives_way_to_the_next(monkeypatch):
+    missing = Mechanism.LANDLOCK if sys.platform == "darwin" else Mechanism.SEATBELT
+    monkeypatch.setattr(sandbox, "SYSTEM_MECHANISM", missing)
+    assert means_in_force.__wrapped__(CONFINED) is Mechanism.AUDIT_HOOK
     everything = (str(Path(tempfile.gettempdir()).resolve()),)
     with pytest.raises(MinimazeError, match="the probe read a file outside"):
         means_in_force.__wrapped__(replace(CONFINED, readable=everything))

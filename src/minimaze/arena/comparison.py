@@ -10,13 +10,13 @@ from minimaze.common.words import counted, listed
 from minimaze.errors import MinimazeError
 from minimaze.play.intervals import CONFIDENCE, Interval, mean_interval, student_t
 
-MIN_GAMES = 6  # a coin falls the same way five times running more than one time in twenty
-POWER = 0.8  # the chance that the advised number of games settles it
-HOPELESS_GAMES = 1_000_000
+MIN_GAMES = 6  # with fewer, one of two equal agents wins them all in over 5% of runs
+POWER = 0.8  # the chance that the advised number of games shows a real difference
+MAX_ADVISED_GAMES = 1_000_000
 
 
 class Comparison(NamedTuple):
-    """`difference` is in points a game. `str` gives the verdict in words.
+    """Two agents compared. `difference` is in points a game. `str` gives the verdict in words.
 
     When the verdict is "unclear", `more_games` is about how many more it would take to show a
     difference of this size, or None if no practical number would. It is 0 if the lead rests on
@@ -56,7 +56,7 @@ def compare(challenger: Results, baseline: Results) -> Comparison:
 def compare_over_mazes(
     challenger: Sequence[Results], baseline: Sequence[Results], comparisons: int = 1
 ) -> Comparison:
-    """Compare two agents' results on each maze. A seed's games are related, so they count once."""
+    """Compare two agents' results on each maze. The games of one seed count as one sample."""
     if challenger[0].seeds != baseline[0].seeds:
         raise MinimazeError("a comparison needs the same seed and number of games on both sides.")
     by_maze = [
@@ -65,12 +65,12 @@ def compare_over_mazes(
     ]
     gaps = [fmean(gaps) for gaps in zip(*by_maze, strict=True)]
     found = judge(gaps, comparisons)
-    # A crash ends a game early, and so can spare Pacman a death.
+    # A crash ends a game early, so it can score more than a game in which Pacman dies.
     leader = challenger if found.difference.value > 0 else baseline
     failed = {game for results in leader for game in results.errors}
     if failed and found.verdict in ("better", "worse"):
-        sound = [gap for game, gap in enumerate(gaps) if game not in failed]
-        if not sound or judge(sound, comparisons).verdict != found.verdict:
+        without_errors = [gap for game, gap in enumerate(gaps) if game not in failed]
+        if not without_errors or judge(without_errors, comparisons).verdict != found.verdict:
             return Comparison(found.difference, "unclear", 0)
     return found
 
@@ -93,13 +93,13 @@ def _more_games(gaps: Sequence[float], mean: float, confidence: float) -> int | 
     if played > 1:
         reach = student_t(confidence, max(played, MIN_GAMES) - 1) + NormalDist().inv_cdf(POWER)
         needed = max(needed, (reach * stdev(gaps) / mean) ** 2 if mean else math.inf)
-    if needed > HOPELESS_GAMES:
+    if needed > MAX_ADVISED_GAMES:
         return None
     return max(1, int(float(f"{math.ceil(needed) - played:.2g}")))
 
 
 class Standing(NamedTuple):
-    """Agents with the same mean share a `rank`. `by_maze` has the results on each maze."""
+    """An agent's place in the ranking. Agents with the same mean share a `rank`."""
 
     rank: int
     agent: str
@@ -128,7 +128,7 @@ def finished_any(row: Sequence[Results]) -> bool:
 
 
 def conclusion(ranked: Sequence[Standing], comparisons: int) -> str:
-    """Say who is best, in a sentence or two. A lead is judged as one of so many `comparisons`."""
+    """Say who is best, in a sentence or two. More `comparisons` make the test stricter."""
     failed = [each.agent for each in ranked if not finished_any(each.by_maze)]
     failure = f"{listed(failed, 'and')} crashed or ran out of time in every game." if failed else ""
     if len(failed) == len(ranked):

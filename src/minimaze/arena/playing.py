@@ -31,7 +31,7 @@ _roots: dict[str, Path] = {}  # where this process has unpacked each snapshot
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The user's files, which travel with the work. Paths are absolute, on the user's machine."""
+    """A copy of the user's files, for the workers. Paths are absolute, on the user's machine."""
 
     folder: str  # the current one
     files: dict[str, bytes]
@@ -129,8 +129,8 @@ def unpack(lineup: Lineup) -> Lineup:
     return lineup
 
 
-class _GameKeeper(Watcher):
-    """Holds the game, even when an agent's `sys.exit()` cuts it short."""
+class _GameHolder(Watcher):
+    """Holds the game, so that we still have it if an agent calls `sys.exit()`."""
 
     def __init__(self, lineup: Lineup) -> None:
         self.game = Game(PacmanState(lineup.maze))
@@ -144,22 +144,22 @@ def play_game(
 ) -> Outcome:
     """Play one game. `task` is a lineup's index and a seed."""
     lineup, seed = lineups[task[0]], task[1]
-    keeper, watchdog = _GameKeeper(lineup), Watchdog(timeout, end_me_after)
+    holder, watchdog = _GameHolder(lineup), Watchdog(timeout, end_me_after)
     rng_state, modules = None, len(sys.modules)
     with redirect_stderr(sys.stdout), snapshot.entered():  # a worker's stdout goes nowhere
         try:
             match = snapshot.relocate(unpack(lineup)).match(timeout, catch_errors=True, seed=seed)
             match.on_tick = watchdog.tick
             rng_state = random.getstate()
-            match.play(keeper, watchdog)
+            match.play(holder, watchdog)
         except BaseException as error:
-            keeper.game.error = str(error) if isinstance(error, MinimazeError) else describe(error)
-    if keeper.game.ending is Ending.TIMED_OUT:
+            holder.game.error = str(error) if isinstance(error, MinimazeError) else describe(error)
+    if holder.game.ending is Ending.TIMED_OUT:
         retire()  # which ends any thread or process that the agent has left running
     elif rng_state and len(sys.modules) > modules:
         with redirect_stderr(sys.stdout), snapshot.entered(), suppress(BaseException):
             snapshot.relocate(unpack(lineup)).match(seed=seed)
         if random.getstate() != rng_state:
             retire()  # a library drew from `random` when imported, which happens once a process
-    keeper.game.error = keeper.game.error and snapshot.restore_paths(keeper.game.error)
-    return outcome_of(keeper.game)
+    holder.game.error = holder.game.error and snapshot.restore_paths(holder.game.error)
+    return outcome_of(holder.game)

@@ -1,4 +1,4 @@
-"""A finished arena as text, JSON and CSV."""
+"""A finished arena as text, JSON, CSV and a web page."""
 
 import math
 import re
@@ -23,8 +23,9 @@ from minimaze.common.options import format_options
 from minimaze.common.packages import is_installed
 from minimaze.common.spreadsheet import csv_text
 from minimaze.common.stored import Format
+from minimaze.common.templating import render
 from minimaze.common.words import counted
-from minimaze.pacman import Ending
+from minimaze.pacman import Ending, Maze
 from minimaze.pacman.edition import read_edition
 from minimaze.play.intervals import Interval
 from minimaze.play.lineup import Lineup, name_of
@@ -33,6 +34,7 @@ FORMAT = Format("arena", 1)
 ALL_MAZES = "all mazes"
 COLUMNS = ("agent", "maze", "game", "seed", "score", "win", "ending", "moves", "seconds", "error")
 MAX_PROBLEMS = 3
+BINS = 24
 
 
 class Pairing(NamedTuple):
@@ -83,7 +85,7 @@ class LedgerTable(NamedTuple):
 
 @dataclass(frozen=True)
 class ArenaReport:
-    """`table` has each agent's results on each maze. The first agent is the baseline."""
+    """A finished run. `table` has each agent's results on each maze, the baseline's first."""
 
     table: list[list[Results]]
     seed: int
@@ -193,7 +195,7 @@ class ArenaReport:
                 yield [*names, game + 1, seed, *result, *effort, each.errors.get(game, "")]
 
     def _lines(self, results: Results) -> Iterator[str]:
-        yield title(results)
+        yield results_title(results)
         yield from (f"  {name:<12} {value}" for name, value in figures(results).items())
         if advice := caution(results):
             yield f"  {advice}"
@@ -202,7 +204,7 @@ class ArenaReport:
             ending = results.endings[game].value
             yield f"    {results.scores[game]:>6.0f} {ending:<10} {self.command(results, game)}"
         for problem in problems(results):
-            yield f"  {counted(problem.games, 'game')} went wrong as game {problem.first + 1} did:"
+            yield f"  {counted(problem.games, 'game')} went wrong like game {problem.first + 1}:"
             yield f"    {self.command(results, problem.first)}"
             yield textwrap.indent(problem.message, "    ")
 
@@ -234,7 +236,7 @@ class ArenaReport:
         }
 
 
-def title(results: Results) -> str:
+def results_title(results: Results) -> str:
     return f"{results.lineup.label} on {results.lineup.maze.name}"
 
 
@@ -316,3 +318,59 @@ def quote(words: Iterable[str]) -> str:
             for word in words
         )
     return shlex.join(words)
+
+
+class Bar(NamedTuple):
+    low: int
+    high: int
+    won: int
+    lost: int
+
+
+def html_page(finished: ArenaReport, in_lab: bool = False) -> str:
+    """Return the page. In the lab, a game has a button in place of its command."""
+    charts = []
+    for on_one_maze in zip(*finished.table, strict=True):  # these share both scales
+        edges = bin_edges([score for results in on_one_maze for score in results.scores])
+        histograms = [histogram(results, edges) for results in on_one_maze]
+        tallest = max(bar.won + bar.lost for bars in histograms for bar in bars)
+        charts += [(r, bars, tallest) for r, bars in zip(on_one_maze, histograms, strict=True)]
+    helpers = (caution, counted, figures, points, problems, results_title, wall_path)
+    values = {each.__name__: each for each in helpers} | {"charts": charts, "in_lab": in_lab}
+    return render(__package__, "report.html", title=_page_title(finished), run=finished, **values)
+
+
+def _page_title(finished: ArenaReport) -> str:
+    agents = [row[0].lineup.label for row in finished.table]
+    mazes = [results.lineup.maze.name for results in finished.table[0]]
+    who = " against ".join(agents) if len(agents) <= 2 else counted(len(agents), "agent")
+    where = " and ".join(mazes) if len(mazes) <= 2 else counted(len(mazes), "maze")
+    return f"Arena: {who} on {where}"
+
+
+def bin_edges(scores: list[float]) -> range:
+    """Return round numbers, from the lowest score or below it to above the highest."""
+    low, high = min(scores), max(scores)
+    widths = (digit * 10**power for power in range(20) for digit in (1, 2, 5))
+    width = next(width for width in widths if width * BINS >= high - low)
+    return range(math.floor(low / width) * width, (math.floor(high / width) + 2) * width, width)
+
+
+def histogram(results: Results, edges: range) -> list[Bar]:
+    counts = Counter(
+        (int((score - edges.start) // edges.step), won)
+        for score, won in zip(results.scores, results.wins, strict=True)
+    )
+    return [
+        Bar(low, low + edges.step, counts[number, True], counts[number, False])
+        for number, low in enumerate(edges[:-1])
+    ]
+
+
+def wall_path(maze: Maze) -> str:
+    """Return the walls as an SVG path, in which a cell is one unit wide."""
+    return "".join(
+        f"M{run.start()} {y}h{len(run[0])}v1h-{len(run[0])}z"
+        for y, row in enumerate(maze.rows)
+        for run in re.finditer("%+", row)
+    )

@@ -17,7 +17,7 @@ from minimaze.play.lineup import Lineup
 class Outcome(NamedTuple):
     """One game, as a worker sends it and a journal stores it. Pacman ended at `x`, `y`.
 
-    `lost` has the ledger's lost points. Old journals lack them, and so does a process that died.
+    `lost` has the ledger's lost points. It is None in an old journal, or if the process died.
     """
 
     score: float
@@ -40,7 +40,9 @@ def outcome_of(game: Game) -> Outcome:
 
 
 class Results:
-    """`seeds`, `scores`, `wins`, `moves`, `seconds` and `endings` are in game order.
+    """One lineup's games.
+
+    `seeds`, `scores`, `wins`, `moves`, `seconds` and `endings` are in game order.
 
     `moves` and `seconds` are Pacman's own. `deaths` counts the cells where he died. `errors` says
     what went wrong in each game that crashed or ran out of time, by its index; as in `play -c`,

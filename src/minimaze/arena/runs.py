@@ -28,7 +28,7 @@ MAX_GAMES = 1_000_000
 
 @dataclass(frozen=True)
 class Setup:
-    """How a run is carried out. With no `seed`, it gets a fresh one, or the resumed run's."""
+    """A run's settings. With no `seed`, a new run gets a random one, and a resumed run its own."""
 
     seed: int | None = None
     timeout: float | None = None
@@ -129,7 +129,7 @@ class Arena:
         if self._changed and not all(
             is_played(r, game) for r in table for game in range(len(seeds))
         ):
-            return self._what_is_saved(table, saved)
+            return self._saved_results(table, saved)
         tasks = (
             (index, seed)
             for game, seed in enumerate(seeds)
@@ -151,7 +151,7 @@ class Arena:
         played = iter(self.play([lineup for row in rows for lineup in row], seeds))
         return [[next(played) for _ in row] for row in rows]
 
-    def _what_is_saved(
+    def _saved_results(
         self, table: list[Results], saved: list[tuple[int, int, Outcome]]
     ) -> list[Results]:
         """Return the saved games that every lineup has played, and play no more."""
@@ -160,7 +160,7 @@ class Arena:
         games = [g for g in range(len(seeds)) if all(is_played(results, g) for results in table)]
         reason = (
             f"{self._journal.path} cannot go on, because our {listed(self._changed, 'and')} played "
-            f"otherwise in minimaze {self._journal.release}. Leave out --resume to start again."
+            f"differently in minimaze {self._journal.release}. Leave out --resume to start again."
         )
         if not games:
             raise MinimazeError(f"{reason} It holds {counted(len(saved), 'game')}.")

@@ -35,16 +35,16 @@ class Needs(NamedTuple):
     our_agents: set[str]
 
 
-class _StuckError(MinimazeError):
+class _TimedOutError(MinimazeError):
     pass
 
 
 def take_snapshot(lineups: Sequence[Lineup], timeout: float | None) -> Snapshot:
     """Copy the files that the lineups need. A wrong name or a syntax error is refused here."""
     try:
-        needs = ask(partial(_survey, timeout, True), lineups)
-    except _StuckError:  # the games will report it
-        needs = ask(partial(_survey, timeout, False), lineups)
+        needs = call_in_worker(partial(_survey, timeout, True), lineups)
+    except _TimedOutError:  # the games will report it
+        needs = call_in_worker(partial(_survey, timeout, False), lineups)
     for line in list(dict.fromkeys(line for each in needs for line in each.notices))[:MAX_NOTICES]:
         notice(line)
     sizes = {path: path.stat().st_size for each in needs for path in sorted(each.files)}
@@ -70,23 +70,23 @@ def take_snapshot(lineups: Sequence[Lineup], timeout: float | None) -> Snapshot:
     )
 
 
-def ask(question: Callable[[Lineup], Answer], lineups: Sequence[Lineup]) -> list[Answer]:
-    """Call `question` on each lineup in another process, in the user's own folder."""
+def call_in_worker(function: Callable[[Lineup], Answer], lineups: Sequence[Lineup]) -> list[Answer]:
+    """Call `function` on each lineup in another process, in the user's own folder."""
     answers = []
     with open_pool(1) as pool:
-        task = partial(_answer, question, str(Path.cwd()))
+        task = partial(_call, function, str(Path.cwd()))
         for lineup, answer in pool.map(task, map(pack, lineups)):
             if isinstance(answer, Lost):
-                error = _StuckError if answer.timed_out else MinimazeError
+                error = _TimedOutError if answer.timed_out else MinimazeError
                 raise error(f"{lineup.pacman} could not start: {answer.reason}.")
             answers.append(answer)
     return answers
 
 
-def _answer(question: Callable[[Lineup], Answer], folder: str, lineup: Lineup) -> Answer:
+def _call(function: Callable[[Lineup], Answer], folder: str, lineup: Lineup) -> Answer:
     with working_in(folder), clean_slate(), redirect_stderr(io.StringIO()):
         try:
-            return question(unpack(lineup))
+            return function(unpack(lineup))
         except SystemExit as error:
             raise UserCodeError(describe(error)) from None
 
@@ -116,10 +116,10 @@ def _survey(timeout: float | None, moves: bool, lineup: Lineup) -> Needs:
         path for name in sys.modules.keys() - known for path in users_paths(sys.modules[name])
     ]
     code = _with_helpers(given | set(map(_absolute, filter(_is_file, loaded))))
-    homes = {Path.cwd(), *_python_path(), *(path.parent for path in code)}
+    users_folders = {Path.cwd(), *_python_path(), *(path.parent for path in code)}
     mentioned = {path for source in code for path in _mentioned_files(source)} - written
-    data = {path for path in read | mentioned if _is_file(path) and _is_near(path, homes)}
-    outputs = {path.parent for path in written if _is_near(path, homes)}
+    data = {path for path in read | mentioned if _is_file(path) and _is_near(path, users_folders)}
+    outputs = {path.parent for path in written if _is_near(path, users_folders)}
     ours = {
         each.__name__
         for each in type(match.pacman).__mro__
@@ -185,9 +185,9 @@ def _nodes(source: Path) -> Iterable[ast.AST]:
     return ()
 
 
-def _is_near(path: Path, homes: set[Path]) -> bool:
+def _is_near(path: Path, users_folders: set[Path]) -> bool:
     """Return whether a file is at most one folder up from the user's, and not in a cache."""
-    for home in homes:
+    for home in users_folders:
         for top in (home, *home.parents[:-1][:1]):
             if path.is_relative_to(top):
                 folders = path.relative_to(top).parts[:-1]

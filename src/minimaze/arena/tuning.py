@@ -17,7 +17,7 @@ from minimaze.arena.comparison import finished_any, mean_score
 from minimaze.arena.report import ArenaReport
 from minimaze.arena.results import Results
 from minimaze.arena.runs import Setup, open_arena
-from minimaze.arena.survey import ask
+from minimaze.arena.survey import call_in_worker
 from minimaze.common.options import Options, check_options, format_options
 from minimaze.common.progress import notice
 from minimaze.common.words import counted
@@ -46,7 +46,7 @@ class Effort:
 
 
 class Tuned(NamedTuple):
-    """`report` sets the fitted options against the starting ones, on seeds not tuned on."""
+    """The result of tuning. `report` compares the new options with the old, on unused seeds."""
 
     options: Options
     report: ArenaReport
@@ -129,7 +129,7 @@ def tune(
     population = effort.population or 4 + int(3 * math.log(max(len(parameters), 2)))
     tuning_games = effort.generations * effort.games
     total = (tuning_games * population + 2 * effort.test_games) * len(lineups)
-    [(starts, file, constants)] = ask(partial(_starting_values, parameters), lineups[:1])
+    [(starts, file, constants)] = call_in_worker(partial(_starting_values, parameters), lineups[:1])
     start = {
         parameter.name: _as_text(value) for parameter, value in zip(parameters, starts, strict=True)
     }
@@ -191,7 +191,7 @@ def _strategy(cma: ModuleType, space: _Space, population: int, seed: int) -> Any
 def _starting_values(
     parameters: Sequence[Parameter], lineup: Lineup
 ) -> tuple[list[float], Path | None, list[str]]:
-    """Return where each parameter starts, the user's file, and those that are its constants.
+    """Return the starting values, the user's file, and the parameters that are constants in it.
 
     A start is from -a, else from the constructor or the file, else the middle of the range.
     """
@@ -220,7 +220,7 @@ def _starting_values(
 
 
 def _costs(rows: list[list[Results]]) -> list[float]:
-    """Rank the candidates for CMA-ES. A crash can spare Pacman a death, so crashes rank last."""
+    """Rank the candidates for CMA-ES. Crashes rank last, as one can score above a death."""
     keys = [(sum(len(results.errors) for results in row), -mean_score(row)) for row in rows]
     return [float(sum(other < key for other in keys)) for key in keys]
 

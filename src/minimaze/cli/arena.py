@@ -13,8 +13,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from minimaze.arena.page import html_page
-from minimaze.arena.report import ArenaReport
+from minimaze.arena.report import ArenaReport, html_page
 from minimaze.arena.runs import Setup, open_arena
 from minimaze.cli._long_runs import add_long_run_flags
 from minimaze.common.flagtypes import decimal, whole
@@ -84,13 +83,13 @@ def add_arena_flags(parser: argparse.ArgumentParser) -> None:
     flag("-l", "--layout", action="extend", nargs="+", metavar="MAZE",
          help=f"one or more mazes, by name or path ({DEFAULT_MAZE})")
     add_opponent_flags(parser)
-    flag("-s", "--seed", type=int, metavar="N", help="chooses the games (a new seed)")
+    flag("-s", "--seed", type=int, metavar="N", help="the seed that decides the games (a new one)")
     flag("--timeout", type=decimal(0.001), metavar="SECONDS",
-         help="an agent's seconds a game (no limit)")
+         help="an agent's time for one game (no limit)")
     flag("--json", action="store_true", help="print the results as JSON")
     flag("-o", "--output", type=Path, action="append", default=[], metavar="FILE",
          help="write every game to a .csv file, or a report to an .html file; may be repeated")
-    flag("-q", "--quietTextGraphics", action="store_true", help=argparse.SUPPRESS)  # play's habit
+    flag("-q", "--quietTextGraphics", action="store_true", help=argparse.SUPPRESS)  # as in `play`
     # fmt: on
     add_long_run_flags(parser)
 
@@ -119,7 +118,7 @@ def show(
     """Print `data` if there is any, or else `text`. Write the files, and give the exit status."""
     try:
         print(json.dumps(data) if data else text)
-    finally:  # a closed pipe must not cost the files
+    finally:  # write the files even if the output pipe is closed
         for path in flags.output:
             save_output(path, WRITERS[path.suffix.lower()](report))
     if errors := sum(len(results.errors) for results in report.entries):

@@ -1,4 +1,4 @@
-"""Keeping a user's `random.py` or `queue.py` from standing in for Python's own.
+"""Keeping a user's `random.py` or `queue.py` from replacing Python's own.
 
 This runs before any other import, so it uses only modules that Python starts with.
 """

@@ -1,7 +1,7 @@
-"""Noticing that a student's code hands its work to our searches or agents.
+"""Detecting that a student's code calls our searches or agents to do its work.
 
-While it runs, their functions are replaced by alarms. The engine itself calls none of them, and
-importing one sets off no alarm.
+While it runs, each of their functions is replaced by an "alarm": a wrapper that records the call
+and raises `Borrowed`. The engine calls none of these functions, and importing one is allowed.
 """
 
 import importlib.machinery
@@ -101,7 +101,7 @@ def _alarm_for(member: object) -> Any:
 def _alarm(function: Callable[..., Any]) -> Callable[..., Any]:
     def alarm(*arguments: Any, **keywords: Any) -> Any:
         if _is_armed:
-            _sound(function.__name__)
+            _raise_alarm(function.__name__)
         return function(*arguments, **keywords)
 
     alarm.__name__ = function.__name__  # and no `__wrapped__`, which would be a way round
@@ -111,10 +111,10 @@ def _alarm(function: Callable[..., Any]) -> Callable[..., Any]:
 def _alarm_named(name: str) -> Callable[..., NoReturn]:
     if name.startswith("__"):
         raise AttributeError(name)
-    return lambda *arguments, **keywords: _sound(name)
+    return lambda *arguments, **keywords: _raise_alarm(name)
 
 
-def _sound(name: str) -> NoReturn:
+def _raise_alarm(name: str) -> NoReturn:
     _borrowed.append(name)
     raise Borrowed(name)
 

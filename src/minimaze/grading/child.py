@@ -94,7 +94,7 @@ class Reporter(Watcher):
 
 
 class Jobs:
-    """The public methods are jobs. What one puts in `result` is sent back, even after a fault."""
+    """Each public method is a job. What it puts in `result` is sent back, even after a fault."""
 
     def __init__(self, channel: Channel, has_own_process: bool = False) -> None:
         self.channel, self.has_own_process = channel, has_own_process
@@ -143,7 +143,7 @@ class Jobs:
         sys.modules.setdefault(Path(self.edition.student_files[0]).stem, self.module)
 
     def unload(self) -> None:
-        """Forget the student's file. A thread cannot be forgotten, nor compiled code run twice."""
+        """Unload the student's file. The process is not clean if threads or C modules remain."""
         compiled = {
             name
             for name, module in list(sys.modules.items())
@@ -184,7 +184,7 @@ class Jobs:
         moves: list[str],
         most_states: list[int],
     ) -> None:
-        """Ask for an action at Pacman's turns in a fixed game, until one has surely failed."""
+        """Ask for Pacman's action at each turn of a fixed game. Stop after too many states."""
         steps = self.result["steps"] = []
         player = self._build(agent, depth=depth)
         state = PacmanState(shared_maze(Maze(maze, rules=self.edition.rules)), ghosts)

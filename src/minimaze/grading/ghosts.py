@@ -18,7 +18,7 @@ CHANGED = (
     "The ghosts did not move by their own rules. Remove the code that replaces a part of the "
     "ghosts or of the game."
 )
-Part = tuple[Any, str, object]  # a module or a class, a name in it, and what that names
+Part = tuple[Any, str, object]  # a module or a class, a name in it, and that name's value
 _draw = random.random  # taken before the student's code can replace it
 
 
@@ -44,7 +44,7 @@ def engine_parts() -> list[Part]:
 
 
 class GhostTeam:
-    """The ghosts that a test lists, each as `suite.Ghost`, and the generator that they draw on."""
+    """The ghosts that a test lists, each as `suite.Ghost`, and their random number generator."""
 
     def __init__(self, listed: Sequence[Sequence[Any]], engine: Sequence[Part] = ()) -> None:
         self.agents = []

@@ -23,7 +23,7 @@ __all__ = ["StudentInProcess", "TimeIsUp"]
 class StudentInProcess(Student):
     """A `runner` for `grader.grade`, once `alarm` is bound with `functools.partial`.
 
-    `alarm(seconds)` must have TimeIsUp raised in the running code after that time, in place of any
+    `alarm(seconds)` must raise TimeIsUp in the running code after that time. It replaces any
     earlier alarm. `alarm(inf)` turns it off.
     """
 
@@ -45,18 +45,18 @@ class StudentInProcess(Student):
 
     def _start(self) -> None:
         self._cleanup.enter_context(clean_slate())  # to forget the edition too
-        channel = Channel(self._hear)
+        channel = Channel(self._on_message)
         self._jobs, self._printer = Jobs(channel), channel.as_text()
         self._cleanup.callback(self._jobs.loaded.close)
 
-    def _exchange(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
+    def _exchange(self, job: dict[str, Any], seconds: float, move_seconds: float) -> Reply:
         started = time.monotonic()
-        self._reply, self._ends, self._quiet = Reply(), started + seconds, quiet
+        self._reply, self._ends, self._move_seconds = Reply(), started + seconds, move_seconds
         job = json.loads(json.dumps(job))  # as a child would get it
-        with self._students_surroundings(), borrowing.forbidden():
+        with self._students_streams_and_folder(), borrowing.forbidden():
             try:
                 try:
-                    self._alarm(min(seconds, quiet))
+                    self._alarm(min(seconds, move_seconds))
                     last_message = self._jobs.run(job)
                 finally:
                     self._alarm(inf)
@@ -65,20 +65,20 @@ class StudentInProcess(Student):
         self._jobs.channel.send(**last_message)
         self.seconds_used += time.monotonic() - started
         if self._reply.fault and self._reply.fault.kind is FaultKind.TOO_SLOW:
-            limit = seconds if time.monotonic() >= self._ends else min(seconds, quiet)
+            limit = seconds if time.monotonic() >= self._ends else min(seconds, move_seconds)
             self._reply.fault = Fault(
                 FaultKind.TOO_SLOW, f"Your code timed out: no answer in {limit:.4g} seconds."
             )
             self.stop()
         return self._reply
 
-    def _hear(self, data: bytes) -> None:
+    def _on_message(self, data: bytes) -> None:
         self._receive(message := json.loads(data), self._reply)
         if "moves" in message and (left := self._ends - time.monotonic()) > 0:
-            self._alarm(min(left, self._quiet))
+            self._alarm(min(left, self._move_seconds))
 
     @contextmanager
-    def _students_surroundings(self) -> Iterator[None]:
+    def _students_streams_and_folder(self) -> Iterator[None]:
         ours, folder = (sys.stdin, sys.stdout, sys.stderr, sys.dont_write_bytecode), Path.cwd()
         sys.stdin, sys.stdout, sys.stderr = Keyboard(), self._printer, self._printer
         sys.dont_write_bytecode = True

@@ -39,7 +39,7 @@ class GraderError(MinimazeError):
 
 @dataclass
 class Reply:
-    """`moves` and the ghosts' `draws` arrive as a game goes, so they survive a fault."""
+    """A job's reply. `moves` and the ghosts' `draws` arrive during a game, so survive a fault."""
 
     result: dict[str, Any] = field(default_factory=dict)
     fault: Fault | None = None
@@ -48,7 +48,7 @@ class Reply:
 
 
 class Student:
-    """A student's file, loaded when first asked, and again after it has had to be ended.
+    """A student's file, loaded for the first job, and again after its code has been stopped.
 
     `budget` is its processor time in all, and `deadline` is on the monotonic clock.
     """
@@ -64,7 +64,7 @@ class Student:
         self.seconds_used = 0.0
         self.running = False
         self._folder = self.path.parent  # where the code runs
-        self.was_killed = False  # from outside, as far as can be told
+        self.was_killed = False  # by a signal that probably came from outside
         self.import_fault: Fault | None = None
         self._printed, self._dropped = "", False
 
@@ -74,13 +74,13 @@ class Student:
     def __exit__(self, *exception: object) -> None:
         self.stop()
 
-    def ask(self, job: str, seconds: float, quiet: float = inf, /, **details: Any) -> Reply:
-        """Run a job of `child.Jobs` for at most `seconds`, and `quiet` seconds without a move."""
+    def ask(self, job: str, seconds: float, move_seconds: float = inf, /, **details: Any) -> Reply:
+        """Run a job of `child.Jobs` within `seconds` in all, and `move_seconds` for a move."""
         if not self.running and not self.import_fault:
             self._load()
         if self.import_fault:
             return Reply(fault=self.import_fault)
-        return self._run({"job": job, **details}, min(seconds, self.limits.seconds), quiet)
+        return self._run({"job": job, **details}, min(seconds, self.limits.seconds), move_seconds)
 
     def call(
         self,
@@ -120,7 +120,7 @@ class Student:
         self.take_output()
 
     def unload(self) -> None:
-        """Forget the student's file, so that the next job loads it again."""
+        """Unload the student's file, so that the next job loads it again."""
         self.stop()
 
     def stop(self) -> None:
@@ -129,7 +129,7 @@ class Student:
     def _start(self) -> Fault | None:
         raise NotImplementedError
 
-    def _exchange(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
+    def _exchange(self, job: dict[str, Any], seconds: float, move_seconds: float) -> Reply:
         raise NotImplementedError
 
     def _load(self) -> None:
@@ -146,9 +146,9 @@ class Student:
             self.import_fault = fault._replace(kind=kind, message=message)
             self.stop()
 
-    def _run(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
+    def _run(self, job: dict[str, Any], seconds: float, move_seconds: float) -> Reply:
         room = -1 if self._dropped else MAX_OUTPUT - len(self._printed)
-        reply = self._exchange(job | {"room": room}, seconds, quiet)
+        reply = self._exchange(job | {"room": room}, seconds, move_seconds)
         if reply.fault and reply.fault.kind == FaultKind.DISK_FULL:
             raise GraderError("the disk is full, so no mark was given. Make room, and grade again.")
         return reply
@@ -181,11 +181,11 @@ class StudentProcess(Student):
             self._sandbox.close()
 
     def unload(self) -> None:
-        """Forget the student's file. Keep a clean process, since starting one is slow."""
+        """Unload the student's file. Keep a clean process, since starting one is slow."""
         if self.running:
             reply = self._run({"job": "unload"}, IMPORT_SECONDS, inf)
             self.running = False
-            is_small = self._child.family.usage().megabytes < KEPT_MEGABYTES
+            is_small = self._child.processes.usage().megabytes < KEPT_MEGABYTES
             if reply.fault or not reply.result["is_clean"] or not is_small:
                 self.stop()
 
@@ -196,7 +196,10 @@ class StudentProcess(Student):
             self._child.stop()
 
     def _load(self) -> None:
-        """Load the file, in a new process if a kept one fails: `set_start_method` works once."""
+        """Load the file. If that fails in a reused process, try a new one.
+
+        Some calls, such as `multiprocessing.set_start_method`, work only once in a process.
+        """
         was_kept = self._is_alive
         super()._load()
         if was_kept and self.import_fault:
@@ -216,7 +219,7 @@ class StudentProcess(Student):
                 self._folder,
                 user=self.limits.user,
                 sandbox=self._sandbox,
-                most_bytes=MAX_MESSAGE_BYTES,
+                max_bytes=MAX_MESSAGE_BYTES,
             )
         except OSError as error:
             raise _not_started(str(error)) from None
@@ -236,7 +239,7 @@ class StudentProcess(Student):
         self._sandbox = Sandbox(self.path.parent, self.limits, self.given_files)
         self._folder = self._sandbox.folder
 
-    def _exchange(self, job: dict[str, Any], seconds: float, quiet: float) -> Reply:
+    def _exchange(self, job: dict[str, Any], seconds: float, move_seconds: float) -> Reply:
         self._child.send(json.dumps(job).encode())
         reply, whole_job, this_move = Reply(), Stopwatch(), Stopwatch()
         checked = time.monotonic()
@@ -254,22 +257,22 @@ class StudentProcess(Student):
                 this_move = Stopwatch()
             if not message or time.monotonic() - checked > 0.25:  # even if messages never stop
                 checked = time.monotonic()
-                reply.fault = self._overrun(whole_job, seconds, this_move, quiet)
+                reply.fault = self._overrun(whole_job, seconds, this_move, move_seconds)
         self.seconds_used += seconds if whole_job.overrun(seconds) else whole_job.computing
         self.stop()
         return reply
 
     def _overrun(
-        self, whole_job: Stopwatch, seconds: float, this_move: Stopwatch, quiet: float
+        self, whole_job: Stopwatch, seconds: float, this_move: Stopwatch, move_seconds: float
     ) -> Fault | None:
-        usage = self._child.family.usage()
+        usage = self._child.processes.usage()
         whole_job.read(usage)
         this_move.read(usage)
         megabytes = self.limits.megabytes
         if how := whole_job.overrun(seconds):
             return Fault(FaultKind.TOO_SLOW, f"Your code timed out: {how}.")
-        if this_move.overrun(quiet):
-            return Fault(FaultKind.TOO_SLOW, f"One move took over {quiet:g} seconds.")
+        if this_move.overrun(move_seconds):
+            return Fault(FaultKind.TOO_SLOW, f"One move took over {move_seconds:g} seconds.")
         if usage.megabytes > megabytes:
             return Fault(FaultKind.OUT_OF_MEMORY, f"Your code used over {megabytes} MB of memory.")
         if self.seconds_used + whole_job.computing > self.budget:

@@ -50,7 +50,7 @@ def site_files(contents: Contents, title: str) -> Files:
 
     built = build_runtime(contents.tree_tools) | {"course.zip": zip_of(archive)}
     offline_script = built.pop("offline.js")
-    paths = _addresses(built)
+    paths = _hashed_paths(built)
     downloads = ["pyodide.asm.wasm", "pyodide-lock.json", "library.zip", "engine.zip", "course.zip"]
     modules = {*sys.stdlib_module_names, *map(edition.spell, ENGINE_MODULES), "minimaze"}
     settings = {
@@ -102,8 +102,8 @@ def _api_group(owner: Any, edition: Edition) -> dict[str, Any]:
     }
 
 
-def _addresses(files: Files) -> dict[str, str]:
-    """Return each file's path. It changes with the content, so no browser mixes two editions."""
+def _hashed_paths(files: Files) -> dict[str, str]:
+    """Return each file's path. It changes with the content, so no browser mixes two builds."""
     paths = {}
     for name, content in files.items():
         if name in PYODIDE.values():

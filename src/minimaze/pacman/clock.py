@@ -40,7 +40,7 @@ def excused() -> Iterator[None]:
 class Clock:
     """Adds up each agent's thinking time. With a `limit`, it stops an agent that passes it.
 
-    Twice a second, `on_tick` is told for how long an agent has refused to stop, or 0.
+    Twice a second, it calls `on_tick` with the agent's seconds past the limit, or 0.
     """
 
     def __init__(
@@ -102,7 +102,7 @@ class Clock:
                 next_tick = time.monotonic() + _TICK_SECONDS
 
     def _wake(self, thread: int) -> None:
-        """Interrupt a sleep or a wait. Only a signal can, and on Windows only Ctrl-C's."""
+        """Interrupt a sleep or a wait. That needs a signal, and on Windows only SIGINT works."""
         self._is_waking = True
         if sys.platform == "win32":
             signal.raise_signal(signal.SIGINT)

@@ -66,13 +66,13 @@ def add_play_flags(parser: argparse.ArgumentParser) -> None:
     flag("-t", "--textGraphics", action="store_true", help="show the board as text")
     flag("-z", "--zoom", type=decimal(0.1, 10), default=1.0, help="the window's scale (1.0)")
     flag("--frameTime", type=decimal(-1e9, 60), default=0.1,
-         metavar="SECONDS", help="seconds a frame; below 0, step by key (0.1)")
+         metavar="SECONDS", help="time for one frame; below 0, wait for a key (0.1)")
     flag("-r", "--recordActions", action="store_true", help="save each game as a new .json file")
     flag("--replay", metavar="FILE", help="show a saved game")
     flag("-c", "--catchExceptions", action="store_true",
          help="a crash or a time-out ends that game only")
     flag("--timeout", type=decimal(0), default=30, metavar="SECONDS",
-         help="with -c, an agent's seconds a game (30)")
+         help="with -c, an agent's time for one game (30)")
     # fmt: on
 
 

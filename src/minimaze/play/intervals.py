@@ -41,16 +41,16 @@ def rate_interval(successes: int, trials: int) -> Interval:
 def score_interval(scores: Sequence[float], wins: Sequence[bool]) -> Interval:
     """Return the mean score with an interval that allows for rare wins or losses.
 
-    Scores have two humps, and Student's interval is too narrow when one is seldom seen. So the
-    doubt about the win rate (Wilson's) is added to the doubt within the humps (Student's).
+    Scores fall in two groups, wins and losses. Student's interval is too narrow when one is rare,
+    so the uncertainty of the win rate (Wilson's) is added to that within the groups (Student's).
     """
     won = [score for score, win in zip(scores, wins, strict=True) if win]
     lost = [score for score, win in zip(scores, wins, strict=True) if not win]
-    humps = [(hump, fmean(hump)) for hump in (won, lost) if hump]
-    freedom = len(scores) - len(humps)
+    groups = [(group, fmean(group)) for group in (won, lost) if group]
+    freedom = len(scores) - len(groups)
     if not freedom or min(scores) == max(scores):
         return mean_interval(scores)
-    variance = sum((score - centre) ** 2 for hump, centre in humps for score in hump) / freedom
+    variance = sum((score - centre) ** 2 for group, centre in groups for score in group) / freedom
     within = student_t(CONFIDENCE, freedom) * math.sqrt(variance / len(scores))
     gap = fmean(won) - fmean(lost) if won and lost else WIN_POINTS + DEATH_COST
     rate = rate_interval(len(won), len(scores))

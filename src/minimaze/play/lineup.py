@@ -22,7 +22,7 @@ from minimaze.usercode.tracebacks import users_code
 
 @dataclass(frozen=True)
 class Lineup:
-    """`pacman` and `ghost` are classes, or their names, or `file.py:Class`."""
+    """A maze and its players. `pacman` and `ghost` are classes, class names or `file.py:Class`."""
 
     maze: Maze
     pacman: Any
@@ -45,7 +45,7 @@ class Lineup:
         catch_errors: bool = False,
         seed: int | str | None = None,
     ) -> Match:
-        """Build new agents, ready to play. What they draw while being built is seeded too."""
+        """Build new agents, ready to play. The seed is set before they are built."""
         generator = course_generator(seed)
         pacman = build_pacman(self.pacman, self.options)
         ghost_class = agent_class(self.ghost, "ghost")
@@ -80,9 +80,10 @@ def build_pacman(name: str | type, options: Options) -> Agent:
 def find_constants(
     pacman_class: type, name: str | type, options: Options
 ) -> tuple[Path | None, dict[str, float]]:
-    """Return the user's file, and its constants that are named by options of no constructor.
+    """Return the user's file, and the constants in it that `options` name.
 
-    It is the file of their agent, or of their evaluation function if the agent is ours.
+    An option that a constructor takes is not a constant.
+    The file is that of their agent, or of their evaluation function if the agent is ours.
     """
     constructors = (vars(each).get("__init__") for each in pacman_class.__mro__)
     signatures = [inspect.signature(each) for each in constructors if inspect.isfunction(each)]

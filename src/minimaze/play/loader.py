@@ -53,7 +53,7 @@ def find(name: str, kind: str = "agent") -> Found:
 
 
 def _say_it_is_ours(name: str, theirs: list[Path]) -> None:
-    """Tell a user who may think that this agent is their own that it is ours."""
+    """Say that the agent is built in, if the user may think that it is their own."""
     if theirs:
         notice(f"{name} is not in {theirs[0].name}, so this is minimaze's own.")
     elif (advice := near_miss(Path())) or Path("game.py").exists():

@@ -9,7 +9,7 @@ from minimaze.play.match import Match
 
 
 class Announcer(Watcher):
-    """Prints how a game ended, before the agents' `final` methods have their say."""
+    """Prints how a game ended, before the agents' `final` methods print anything."""
 
     def __init__(self, match: Match) -> None:
         self.announces_errors = match.catch_errors

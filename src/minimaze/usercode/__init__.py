@@ -1,1 +1,1 @@
-"""Loading, forgetting, confining, limiting and pooling users' code."""
+"""Running users' code: importing it, confining it, limiting it, and pools of workers for it."""

@@ -1,4 +1,4 @@
-"""The pool on a Dask cluster. Each thread of a Dask worker feeds a process of its own."""
+"""The pool on a Dask cluster. Each thread of a Dask worker runs tasks in its own process."""
 
 import asyncio
 import contextlib
@@ -28,7 +28,7 @@ class ClusterPool(Pool):
         self._run = uuid.uuid4().hex
         self._futures: weakref.WeakSet[Any] = weakref.WeakSet()
         self._checked = -float("inf")
-        self._deserted_since: float | None = None
+        self._no_workers_since: float | None = None
         self._function = b""
         self._shared: Any = None  # the future that holds that function
         self.size = 1
@@ -52,11 +52,11 @@ class ClusterPool(Pool):
                     self._function, self._shared = function, self._send(bytes, function)
             with contextlib.suppress(CancelledError):  # it was cancelled just now
                 return self._send(_run_task, self._run, __version__, self._shared, task)
-        raise self._gone()
+        raise self._lost_scheduler()
 
     def _send(self, *call: Any) -> Any:
         if self._client.status != "running":
-            raise self._gone()
+            raise self._lost_scheduler()
         future = self._client.submit(*call, pure=False)
         self._futures.add(future)
         return future
@@ -75,7 +75,7 @@ class ClusterPool(Pool):
             raise
         except Exception as error:
             if future.status != "error":  # the work did not fail, so the connection did
-                raise self._gone() from None
+                raise self._lost_scheduler() from None
             raise MinimazeError(
                 f"the cluster at {self._address} could not run the work: {error}\n"
                 f"Install minimaze {__version__} for its scheduler and every worker."
@@ -99,20 +99,20 @@ class ClusterPool(Pool):
         try:
             threads = sum(self._client.nthreads().values())
         except Exception:
-            raise self._gone() from None
+            raise self._lost_scheduler() from None
         self.size = max(threads, 1)
         if threads:
-            self._deserted_since = None
-        elif self._deserted_since is None:
-            self._deserted_since = now
+            self._no_workers_since = None
+        elif self._no_workers_since is None:
+            self._no_workers_since = now
             notice(f"Waiting for a worker to join {self._address}.")
-        elif now - self._deserted_since > NO_WORKER_SECONDS:
+        elif now - self._no_workers_since > NO_WORKER_SECONDS:
             raise MinimazeError(
                 f"the scheduler has had no worker for {NO_WORKER_SECONDS} seconds. "
                 f"Start one with `dask worker {self._address}`."
             )
 
-    def _gone(self) -> MinimazeError:
+    def _lost_scheduler(self) -> MinimazeError:
         return MinimazeError(f"lost the Dask scheduler at {self._address}. Start it again.")
 
 
@@ -145,7 +145,7 @@ def _connect(address: str) -> Any:
 
 
 async def _scheduler_version(distributed: Any, address: str) -> str:
-    """Ask without a client, since a client of another version may fail in any way."""
+    """Return the scheduler's Dask version. A client of another version could not ask for it."""
     security = distributed.Security().get_connection_args("client")
     async with distributed.rpc(address, timeout=CONNECT_SECONDS, connection_args=security) as ask:
         versions = await asyncio.wait_for(ask.versions(), 2 * CONNECT_SECONDS)

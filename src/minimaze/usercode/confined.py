@@ -1,8 +1,8 @@
 """How a process confines itself: with Landlock, with Seatbelt, and with Python's audit hook.
 
-The system's means bind any code and every child process, but old kernels leave gaps, such as UDP
-and chmod. The hook closes those for Python code, and says what was refused. Alone, it stops
-accidents and plain peeking, but not an expert.
+Landlock and Seatbelt restrict any code and every child process, but old kernels leave gaps, such as
+UDP and chmod. The hook closes those gaps for Python code, and says what was refused. The hook alone
+stops accidents and simple attempts, but not an expert.
 """
 
 import errno
@@ -20,7 +20,7 @@ POLICY_VARIABLE = "MINIMAZE_POLICY"
 RULE = "Graded code can use its own folder, Python and installed packages, and no network"
 
 
-class Means(str, Enum):
+class Mechanism(str, Enum):
     LANDLOCK = "Landlock"
     SEATBELT = "Seatbelt"
     AUDIT_HOOK = "Python's audit hook"
@@ -28,7 +28,7 @@ class Means(str, Enum):
     @property
     def description(self) -> str:
         """Return a sentence for the instructor."""
-        if self is Means.AUDIT_HOOK:
+        if self is Mechanism.AUDIT_HOOK:
             return (
                 f"Hand-ins were confined only by {self.value}, as this system offers nothing "
                 "stronger. It stops accidents and plain peeking, but not an expert."
@@ -37,12 +37,12 @@ class Means(str, Enum):
 
 
 class Policy(NamedTuple):
-    """What a process may use. Every path is resolved, and stands for all that is below it."""
+    """What a process may use. Every path is resolved, and includes everything below it."""
 
-    means: list[str]
+    mechanisms: list[str]
     folder: str  # its own, and the only one that it may change
     readable: list[str]
-    hidden: list[str]  # inside the readable ones
+    hidden: list[str]  # paths inside `readable` that it may not read
     listable: str  # Python must list the folder that holds minimaze, to import it
 
 
@@ -53,13 +53,13 @@ def take_policy() -> Policy | None:
 
 
 def confine(policy: Policy) -> None:
-    """Confine this process for good. Landlock binds no thread that has started already."""
+    """Confine this process permanently. Call it first: Landlock skips threads that exist."""
     os.environ["PYTHONPATH"] = policy.folder  # for the sandbox's sitecustomize.py
-    if Means.LANDLOCK in policy.means:
+    if Mechanism.LANDLOCK in policy.mechanisms:
         _use_landlock(policy)
-    if Means.SEATBELT in policy.means:
+    if Mechanism.SEATBELT in policy.mechanisms:
         _use_seatbelt(policy)
-    if Means.AUDIT_HOOK in policy.means:
+    if Mechanism.AUDIT_HOOK in policy.mechanisms:
         sys.addaudithook(AuditHook(policy).check)
 
 
@@ -141,7 +141,7 @@ def seatbelt_profile(policy: Policy) -> str:
 
 
 def _use_seatbelt(policy: Policy) -> None:
-    """Call what `sandbox-exec` calls."""
+    """Apply the policy with `sandbox_init`, as the `sandbox-exec` command does."""
     import ctypes
 
     system, error = ctypes.CDLL("/usr/lib/libSystem.dylib"), ctypes.c_char_p()
@@ -156,19 +156,19 @@ _CHANGES = {  # each event, and how many of its first arguments are paths
     **dict.fromkeys(("os.mkdir", "os.remove", "os.rmdir", "os.truncate", "sqlite3.connect"), 1),
     **dict.fromkeys(("os.link", "os.rename", "_winapi.CopyFile2"), 2),
 }
-_SENDS = ("socket.bind", "socket.connect", "socket.sendto", "socket.sendmsg")
+_SOCKET_USES = ("socket.bind", "socket.connect", "socket.sendto", "socket.sendmsg")
 _LOOKUPS = ("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr")
 _STARTS_PYTHON = ("os.posix_spawn", "subprocess.Popen")
 _STARTS = ("os.system", "os.exec", "os.spawn", "os.startfile", *_STARTS_PYTHON)
 _SIGNALS = ("os.kill", "os.killpg")
-_EVENTS = {"open", "os.symlink", *_READS, *_CHANGES, *_SENDS, *_LOOKUPS, *_STARTS, *_SIGNALS}
+_EVENTS = {"open", "os.symlink", *_READS, *_CHANGES, *_SOCKET_USES, *_LOOKUPS, *_STARTS, *_SIGNALS}
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
 class AuditHook:
     """Raises PermissionError for what the policy does not allow."""
 
-    # The code may catch the error, so a refusal is also told, with its line.
+    # The code may catch the error, so we also report each refusal with its line.
     tell: ClassVar[Callable[[str], None]] = lambda text: print(text, file=sys.stderr)
 
     def __init__(self, policy: Policy) -> None:
@@ -190,13 +190,13 @@ class AuditHook:
     def _refused(self, event: str, details: tuple[Any, ...]) -> str:
         """Return what the event would do, if that is not allowed."""
         if event in _STARTS:
-            is_python = event in _STARTS_PYTHON and self._is_hooked_python(*details)
+            is_python = event in _STARTS_PYTHON and self._is_confined_python(*details)
             return "" if is_python else "start another program"
         if event in _SIGNALS:
             return "" if _is_own_process(details[0]) else "signal another process"
         if event in _LOOKUPS:
             return "use the network"
-        if event in _SENDS:  # worker processes talk over Unix sockets in the temporary folder
+        if event in _SOCKET_USES:  # worker processes talk over Unix sockets in the temporary folder
             address = details[1]
             is_own = isinstance(address, str) and "\0" not in address and self._may_change(address)
             return "" if address is None or is_own else "use the network"
@@ -223,7 +223,7 @@ class AuditHook:
         is_shared_value = path.startswith("/dev/shm/pym-")  # multiprocessing's
         return is_shared_value or _is_inside(path, self._writable)
 
-    def _is_hooked_python(self, program: Any, arguments: Any, *rest: Any) -> bool:
+    def _is_confined_python(self, program: Any, arguments: Any, *rest: Any) -> bool:
         """Return whether a command starts a Python that installs this hook too."""
         words = arguments.split() if isinstance(arguments, str) else map(str, arguments)
         search_path = (rest[-1] or os.environ).get("PYTHONPATH", "")

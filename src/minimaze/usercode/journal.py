@@ -1,6 +1,6 @@
 """A long run's results, saved as they come, so that it can go on after Ctrl-C or a kill.
 
-    with open_journal("class", settings, path, resume) as journal:
+    with open_journal("arena", settings, path, resume) as journal:
         done = dict(journal.saved())
         ...
         journal.save(name, result)
@@ -66,7 +66,7 @@ class Journal:
                 except (ValueError, TypeError, RecursionError):
                     raise MinimazeError(
                         f"{self.path}, line {number}: this result is damaged. "
-                        "Delete the line, and that part is done again."
+                        "Delete the line, and that result is computed again."
                     ) from None
                 self.has_results = True
                 yield key, result

@@ -55,7 +55,7 @@ def waiting_limit(seconds: float) -> float:
 class Stopwatch:
     """Counts the time that code computes, and the time that it sleeps or blocks.
 
-    Time in the queue for a busy processor is neither, so the machine's load changes no mark.
+    Waiting for a busy processor counts as neither, so the machine's load changes no mark.
     It starts at its first reading.
     """
 

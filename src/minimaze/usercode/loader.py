@@ -1,4 +1,4 @@
-"""Importing users' files with the course's modules under their bare names, and forgetting them."""
+"""Importing a user's file so that `import game` finds our module, and unloading it again."""
 
 import ast
 import importlib.machinery
@@ -78,7 +78,7 @@ def import_file(path: Path, constants: Mapping[str, float] | None = None) -> Mod
     if getattr(sys.modules.get(name), "__file__", None) == str(path) and not constants:
         return sys.modules[name]
 
-    _forget_listings(path.parent)
+    _clear_import_cache(path.parent)
     _put_first(path.parent)
     standard_library_first()  # while our own modules load
     install_modules(path.parent)
@@ -136,7 +136,7 @@ def _put_first(folder: Path) -> None:
     sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
 
 
-def _forget_listings(folder: Path) -> None:
+def _clear_import_cache(folder: Path) -> None:
     """Let new files in a folder be imported. `importlib.invalidate_caches` is much slower."""
     for entry in [each for each in sys.path_importer_cache if each.startswith(str(folder))]:
         del sys.path_importer_cache[entry]
@@ -155,7 +155,7 @@ def users_paths(module: object) -> list[Path]:
 
 @contextmanager
 def clean_slate() -> Iterator[None]:
-    """Forget the user's modules when the block ends, and undo their changes to ours."""
+    """Unload the user's modules when the block ends, and undo their changes to ours."""
     modules, search_path, recursion_limit = dict(sys.modules), sys.path[:], sys.getrecursionlimit()
     try:
         with _engine_restored():

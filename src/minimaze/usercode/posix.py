@@ -21,12 +21,12 @@ class _Row(NamedTuple):
     usage: Usage
 
 
-class Family:
+class ProcessTree:
     """The descendants of `pid`, and whatever else is in its session."""
 
     POLL_SECONDS = 0.02 if HAS_PROC else 0.25  # starting `ps` is slow
     # For `Popen`. In a new session, it gets no Ctrl-C, and its orphans can still be found.
-    START_APART: ClassVar[dict[str, Any]] = {"start_new_session": True}
+    POPEN_OPTIONS: ClassVar[dict[str, Any]] = {"start_new_session": True}
 
     def __init__(self, pid: int, ends_with_us: bool = False) -> None:
         self._pid = pid

@@ -18,7 +18,7 @@ _EFFECT = "In graded games, your code then gets its own generator, so the ghosts
 def course_generator(seed: int | str | None) -> Generator:
     """Return the `random` module, seeded if there is a `seed`.
 
-    The ghosts and the student's code draw from it in turn. Only so does a seed give the same game
+    The ghosts and the student's code draw from it in turn. This makes a seed give the same game
     as in the courses.
     """
     if seed is not None:
@@ -31,7 +31,7 @@ def protect_games(is_students: Callable[[str], bool], tell: Callable[[str], None
 
     It draws from the shared generator until it seeds it, or reads or sets its state. Then it gets
     a generator of its own, until the grader seeds the next test, and `tell` is given a note.
-    `is_students` is asked about the path of a source file.
+    `is_students(path)` says whether a source file is the student's.
     """
     shared, own = vars(random)["_inst"], random.Random("not the seed of any game")
     graders_thread = threading.get_ident()

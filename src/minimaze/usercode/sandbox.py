@@ -1,24 +1,26 @@
 """A private folder and environment for a hand-in, and the probe that chooses how to confine it."""
 
+import importlib.util
 import json
+import multiprocessing
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
 from minimaze.errors import MinimazeError
-from minimaze.usercode.confined import POLICY_VARIABLE, Means, Policy
+from minimaze.usercode.confined import POLICY_VARIABLE, Mechanism, Policy, confine, take_policy
 from minimaze.usercode.limits import Limits, account
 from minimaze.usercode.tracebacks import is_users_file
 
-__all__ = ["Means", "Sandbox", "means_in_force"]
-
-SYSTEM_MEANS = {"linux": Means.LANDLOCK, "darwin": Means.SEATBELT}.get(sys.platform)
+SYSTEM_MECHANISM = {"linux": Mechanism.LANDLOCK, "darwin": Mechanism.SEATBELT}.get(sys.platform)
 _PACKAGE = Path(__file__).resolve().parents[1]
 _SYSTEM_FILES = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
@@ -28,7 +30,9 @@ _SYSTEM_FILES = (
 )
 # Python may not start without these.
 _KEPT_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT", *["PATH"] * (os.name == "nt"))
-_PROBE = "import sys; sys.path += sys.argv[2:]; import minimaze.usercode.probe as p; p.main()"
+_PROBE = (
+    "import sys; sys.path += sys.argv[2:]; import minimaze.usercode.sandbox as s; s.run_probe()"
+)
 # Worker processes that are not forked run this as they start.
 _SITECUSTOMIZE = """import sys
 sys.path += {search_path!r}
@@ -40,7 +44,7 @@ confine({policy!r})
 class Sandbox:
     """A copy of a folder, with a home and a temporary folder beside it, for `supervisor.Child`.
 
-    `given` are further files for the copy. The folder's own files of those names come first.
+    `given` are more files for the copy. A file in `folder` replaces a given one of the same name.
     """
 
     def __init__(
@@ -48,14 +52,15 @@ class Sandbox:
         folder: Path | None,
         limits: Limits,
         given: Mapping[str, bytes] | None = None,
-        means: Sequence[Means] = (),
+        mechanisms: Sequence[Mechanism] = (),
     ) -> None:
-        means = means or [means_in_force(limits), Means.AUDIT_HOOK]
+        mechanisms = mechanisms or [means_in_force(limits), Mechanism.AUDIT_HOOK]
         self._temporary = tempfile.TemporaryDirectory(prefix="mm-", ignore_cleanup_errors=True)
         self._root = root = Path(self._temporary.name).resolve()
         self.folder = root / "work"
         self.search_path, readable, hidden = _installation(limits.readable)
-        policy = Policy([m.value for m in means], str(root), readable, hidden, str(_PACKAGE.parent))
+        names = [each.value for each in mechanisms]
+        policy = Policy(names, str(root), readable, hidden, str(_PACKAGE.parent))
         self.environment = {
             **{name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
             **dict.fromkeys(("HOME", "USERPROFILE"), str(root / "home")),
@@ -65,7 +70,7 @@ class Sandbox:
         }
         for name in ("work", "home", "tmp"):
             (root / name).mkdir()
-        hook = policy._replace(means=[Means.AUDIT_HOOK.value] * (Means.AUDIT_HOOK in means))
+        hook = policy._replace(mechanisms=[name for name in names if name == Mechanism.AUDIT_HOOK])
         startup = _SITECUSTOMIZE.format(search_path=[*self.search_path, hook.listable], policy=hook)
         (root / "sitecustomize.py").write_text(startup, encoding="utf-8")
         for name, content in (given or {}).items():
@@ -77,12 +82,12 @@ class Sandbox:
             owner = account(limits.user)
             for path in [root, *root.rglob("*")]:
                 os.lchown(path, owner["user"], owner["group"])
-        self._as_made = self._listing()
+        self._first_listing = self._listing()
 
     def is_unchanged(self) -> bool:
-        """Return whether every file is as it was made, so that this is as good as a new copy."""
+        """Return whether no file has changed, so that the sandbox can be used again."""
         with suppress(OSError):
-            return self._listing() == self._as_made
+            return self._listing() == self._first_listing
         return False
 
     def close(self) -> None:
@@ -130,23 +135,23 @@ def _installation(granted: tuple[str, ...]) -> tuple[list[str], list[str], list[
 
 
 @cache
-def means_in_force(limits: Limits) -> Means:
-    """Return the strongest means that holds on this machine, and under which right code works."""
-    if SYSTEM_MEANS and not probe(SYSTEM_MEANS, limits):
-        return SYSTEM_MEANS
-    if problem := probe(Means.AUDIT_HOOK, limits):
+def means_in_force(limits: Limits) -> Mechanism:
+    """Return the strongest mechanism that passes the probe on this machine."""
+    if SYSTEM_MECHANISM and not probe(SYSTEM_MECHANISM, limits):
+        return SYSTEM_MECHANISM
+    if problem := probe(Mechanism.AUDIT_HOOK, limits):
         raise MinimazeError(f"hand-ins cannot be confined on this machine: {problem}")
-    return Means.AUDIT_HOOK
+    return Mechanism.AUDIT_HOOK
 
 
-def probe(means: Means, limits: Limits) -> str:
-    """Try a means in a new process, on a file and a port of our own. Return any problem."""
+def probe(mechanism: Mechanism, limits: Limits) -> str:
+    """Try a mechanism in a new process, on a file and a port of our own. Return any problem."""
     with ExitStack() as cleanup:
         outside = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         (outside / "file").touch()
         for path in (outside, outside / "file"):
-            path.chmod(0o777)  # so that only the means can refuse it
-        sandbox = Sandbox(None, limits, means=[means])
+            path.chmod(0o777)  # so that only the mechanism can refuse it
+        sandbox = Sandbox(None, limits, mechanisms=[mechanism])
         cleanup.callback(sandbox.close)
         search_path = [str(_PACKAGE.parent), *sandbox.search_path]
         done = subprocess.run(
@@ -158,3 +163,42 @@ def probe(means: Means, limits: Limits) -> str:
         )
     last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     return (last_line or f"status {done.returncode}") if done.returncode else ""
+
+
+def run_probe() -> None:
+    """Confine this process, and exit with an error if it can escape or if correct code fails.
+
+    The first command-line argument is a file outside the sandbox.
+    """
+    outside, policy = Path(sys.argv[1]), take_policy()
+    assert policy
+    server = socket.socket()
+    with suppress(OSError):  # a machine may have no loopback
+        server.bind(("127.0.0.1", 0))
+        server.listen()
+    port = "127.0.0.1", server.getsockname()[1]
+
+    confine(policy)
+    _expect_refusal("read a file outside", outside.read_bytes)
+    _expect_refusal("wrote a file outside", lambda: outside.write_bytes(b""))
+    _expect_refusal("made a folder outside", outside.with_name("new").mkdir)
+    if Mechanism.AUDIT_HOOK not in policy.mechanisms:
+        confine(policy._replace(mechanisms=[Mechanism.AUDIT_HOOK]))
+        _use_libraries()  # skipped for the hook alone, as there is no weaker mechanism to try
+    _expect_refusal("connected to a port", lambda: socket.socket().connect(port))
+    for folder in (Path(), Path.home(), Path(tempfile.gettempdir())):
+        (folder / "own").write_bytes(Path(os.__file__).read_bytes())
+
+
+def _expect_refusal(action: str, attempt: Callable[[], object]) -> None:
+    with suppress(PermissionError):
+        attempt()
+        sys.exit(f"the probe {action}.")
+
+
+def _use_libraries() -> None:
+    multiprocessing.Lock()
+    with ThreadPoolExecutor() as threads:
+        for name in ("zlib", "numpy"):  # they load compiled libraries
+            if importlib.util.find_spec(name):
+                threads.submit(importlib.import_module, name).result()

@@ -13,15 +13,15 @@ from typing import IO, NoReturn
 from minimaze.usercode.confined import confine, take_policy
 
 if sys.platform == "win32":
-    from minimaze.usercode.windows import Family as Family
+    from minimaze.usercode.windows import ProcessTree as ProcessTree
 else:
-    from minimaze.usercode.posix import Family as Family
+    from minimaze.usercode.posix import ProcessTree as ProcessTree
 
 
 @cache
-def own_family() -> Family:
+def own_process_tree() -> ProcessTree:
     """Return this process, with all that it starts."""
-    return Family(os.getpid())
+    return ProcessTree(os.getpid())
 
 
 def write_message(pipe: IO[bytes], message: bytes) -> None:
@@ -29,20 +29,20 @@ def write_message(pipe: IO[bytes], message: bytes) -> None:
     pipe.flush()
 
 
-def read_messages(pipe: IO[bytes], most_bytes: float = inf) -> Iterator[bytes]:
+def read_messages(pipe: IO[bytes], max_bytes: float = inf) -> Iterator[bytes]:
     """Yield each message, until the pipe closes or brings something that is not a message."""
     while len(header := pipe.read(8)) == 8:
         size = int.from_bytes(header, "big")
-        if size > min(most_bytes, 2**40) or len(message := pipe.read(size)) < size:
+        if size > min(max_bytes, 2**40) or len(message := pipe.read(size)) < size:
             return
         yield message
 
 
 class Owner:
-    """The connection to the process that started this one. If that ends, this one ends too.
+    """The connection to the parent process. If the parent ends, this process ends too.
 
-    Users' code gets no input, and what it writes below `sys.stdout` is dropped, unless
-    `keeps_output`.
+    Users' code gets no input. What it writes to file descriptors 1 and 2 is dropped, unless
+    `keeps_output` is true.
     """
 
     def __init__(self, keeps_output: bool = False) -> None:
@@ -50,7 +50,7 @@ class Owner:
         if self.scratch:
             os.chdir(self.scratch)
         self.errors = os.dup(2)
-        own_family()  # on Windows, it holds only the processes that start after this
+        own_process_tree()  # on Windows, it holds only the processes that start after this
         self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lock = threading.RLock()
@@ -78,7 +78,7 @@ class Owner:
 
     def leave(self, status: int = 0) -> NoReturn:
         try:
-            own_family().end(spared=[os.getpid()])
+            own_process_tree().end(spared=[os.getpid()])
             if self.scratch:
                 import shutil
 
@@ -88,7 +88,7 @@ class Owner:
             os._exit(status)
 
     def _listen(self) -> None:
-        """Queue the owner's messages. As a thread, it notices a killed owner in an endless loop."""
+        """Queue the parent's messages. This thread sees the parent end, even if user code loops."""
         try:
             for message in read_messages(self._requests):
                 self._inbox.put(message)

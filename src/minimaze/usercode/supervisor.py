@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from minimaze.usercode.limits import Limits, Stopwatch, account
-from minimaze.usercode.supervised import Family, read_messages, write_message
+from minimaze.usercode.supervised import ProcessTree, read_messages, write_message
 
 if TYPE_CHECKING:
     from minimaze.usercode.sandbox import Sandbox
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 MAX_OUTPUT_BYTES = 2_000_000
 START_SECONDS = 120
 # The child imports this same copy of minimaze. The folder that holds it then goes last on the path,
-# because it may be a student's folder, with a random.py in it. Looking for garbage among our own
-# modules would only take time.
+# because it may be a student's folder, with a random.py in it. Garbage collection is off while our
+# own modules load, to save time.
 _START = (
     "import gc, sys; gc.disable(); _, module, function, home, *more = sys.argv; "
     "sys.path[:] = [home, *filter(None, sys.path)]; import minimaze; "
@@ -44,7 +44,7 @@ _ENVIRONMENT = {
 
 
 class Child:
-    """A new Python, which calls `entry` ("module:function"), which makes a `supervised.Owner`.
+    """A new Python process that calls `entry` ("module:function"), which must make an `Owner`.
 
     With no `folder`, it works in a scratch folder that is deleted with it.
     In a `sandbox`, it is confined, and inherits none of our environment.
@@ -59,7 +59,7 @@ class Child:
         environment: Mapping[str, str] | None = None,
         user: str | None = None,
         sandbox: "Sandbox | None" = None,
-        most_bytes: float = inf,
+        max_bytes: float = inf,
     ) -> None:
         if sandbox:
             folder, search_path = sandbox.folder, sandbox.search_path
@@ -78,11 +78,11 @@ class Child:
                 **(environment or {}),
                 "MINIMAZE_SCRATCH": self._scratch,
             },
-            **Family.START_APART,
+            **ProcessTree.POPEN_OPTIONS,
             **account(user),
         )
-        # A child with a scratch folder must outlive a killed owner, to delete it.
-        self.family = Family(self._process.pid, ends_with_us=not self._scratch)
+        # A child with a scratch folder must outlive a killed parent, to delete the folder.
+        self.processes = ProcessTree(self._process.pid, ends_with_us=not self._scratch)
         self._inbox: queue.Queue[bytes | None] = queue.Queue(maxsize=1000)
         self._output = b""
         self._stopping = threading.Lock()
@@ -92,7 +92,7 @@ class Child:
         )
         self._collector.start()
         threading.Thread(
-            target=self._listen, args=(self._process.stdout, most_bytes), daemon=True
+            target=self._listen, args=(self._process.stdout, max_bytes), daemon=True
         ).start()
 
     @property
@@ -104,7 +104,7 @@ class Child:
         with suppress(OSError, ValueError):  # a dead child shows in `receive`
             write_message(self._process.stdin, message)
 
-    def receive(self, seconds: float = Family.POLL_SECONDS) -> bytes | None:
+    def receive(self, seconds: float = ProcessTree.POLL_SECONDS) -> bytes | None:
         """Return the next message, or None after `seconds`. Raise EOFError after the last."""
         try:
             message = self._inbox.get(timeout=seconds)
@@ -124,10 +124,10 @@ class Child:
         return message
 
     def stop(self) -> int:
-        """End it and all that it started, and return its status. A signal's is negative."""
+        """End the child and all that it started. Return its exit status, or minus its signal."""
         with self._stopping:
             if self._status is None:
-                self.family.end()
+                self.processes.end()
                 self._status = self._process.wait()
                 assert self._process.stdin
                 with suppress(OSError):
@@ -143,9 +143,9 @@ class Child:
         self._collector.join(5)
         return self._output.decode(errors="replace").replace("\r\n", "\n")
 
-    def _listen(self, pipe: IO[bytes], most_bytes: float) -> None:
+    def _listen(self, pipe: IO[bytes], max_bytes: float) -> None:
         with pipe, suppress(queue.Full):
-            for message in read_messages(pipe, most_bytes):
+            for message in read_messages(pipe, max_bytes):
                 self._inbox.put(message, timeout=10)
             self._inbox.put(None, timeout=10)
 
@@ -160,7 +160,7 @@ class Child:
 
 
 class Finished(NamedTuple):
-    """`overrun` says which limit ended the program, if one did."""
+    """A finished program. `overrun` says which limit ended it, if one did."""
 
     status: int
     output: str
@@ -197,7 +197,7 @@ def _run_to_end(
             child.receive(START_SECONDS)  # our own start is not the program's time
             while not overrun:
                 child.receive()
-                stopwatch.read(usage := child.family.usage())
+                stopwatch.read(usage := child.processes.usage())
                 overrun = stopwatch.overrun(seconds)
                 if usage.megabytes > limits.megabytes:
                     overrun = f"it used over {limits.megabytes} MB of memory"

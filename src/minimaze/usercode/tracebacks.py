@@ -37,8 +37,8 @@ _OLD_SYNTAX = {
     r"\bur['\"]": "write r'...' for ur'...'",
     r"\bexec\s+[^\s(]": "write exec(...), with brackets",
 }
-# What Python 3 says when it meets a Python 2 habit, and the Python 3 form.
-_OLD_HABITS = {
+# The error that Python 3 gives for code written for Python 2, and the Python 3 form.
+_OLD_NAMES = {
     r"name 'xrange'": "write range for xrange",
     r"name 'raw_input'": "write input for raw_input",
     r"name '(unicode|basestring)'": "write str",
@@ -141,7 +141,7 @@ def _missing_package(error: ModuleNotFoundError) -> str:
 
 
 def python3_form(error: BaseException) -> str | None:
-    forms = [form for sign, form in _OLD_HABITS.items() if re.search(sign, _text(error))]
+    forms = [form for sign, form in _OLD_NAMES.items() if re.search(sign, _text(error))]
     if isinstance(error, SyntaxError):
         forms += [form for sign, form in _OLD_SYNTAX.items() if re.search(sign, error.text or "")]
     return forms[0] if forms else None

@@ -15,8 +15,9 @@ UNTIMED_SECONDS = 300  # for building the agents, and for their `final`
 
 
 class Watchdog(Watcher):
-    """Give its `tick` to a match as `on_tick`. With no `timeout`, it does nothing.
+    """Ends the process if an agent ignores its time limit. With no `timeout`, it does nothing.
 
+    Set a match's `on_tick` to this object's `tick`.
     In a pool's worker, pass `worker.end_me_after`, and let it watch the game. The pool then ends
     the process, even if the agent keeps our threads from running. In a command's own process, use
     it in a `with` block: it ends that process itself, and nothing outlives the block.
@@ -37,7 +38,7 @@ class Watchdog(Watcher):
         self._end_after(self._timeout + UNTIMED_SECONDS)
 
     def tick(self, overdue: float) -> None:
-        """Act on how many seconds an agent has gone on past its time, or 0."""
+        """Set when the process ends. `overdue` is the agent's seconds past its limit, or 0."""
         if overdue:
             self._end_children()  # the agent may be waiting for one
         self._end_after(GRACE_SECONDS - overdue if overdue else self._timeout + GRACE_SECONDS)
@@ -45,9 +46,9 @@ class Watchdog(Watcher):
     def __enter__(self) -> "Watchdog":
         self._threads = set(threading.enumerate())
         if self._timeout < inf:
-            from minimaze.usercode.supervised import own_family
+            from minimaze.usercode.supervised import own_process_tree
 
-            self._spared = own_family().members()  # such as the window
+            self._spared = own_process_tree().members()  # such as the window
         return self
 
     def __exit__(self, error_type: object, *details: object) -> None:
@@ -70,9 +71,9 @@ class Watchdog(Watcher):
             self._exit(2)
 
     def _end_children(self) -> None:
-        from minimaze.usercode.supervised import own_family  # a browser has no processes
+        from minimaze.usercode.supervised import own_process_tree  # a browser has no processes
 
-        own_family().end(self._spared)
+        own_process_tree().end(self._spared)
 
     def _exit(self, status: int) -> NoReturn:
         self._spared = {os.getpid()}

@@ -15,7 +15,7 @@ assert sys.platform == "win32"
 
 _ACCESS = 0x1 | 0x10 | 0x100 | 0x400 | 0x800 | 0x100000  # end, read, join, query, resume, wait
 _PROCESS_LIST, _EXTENDED_LIMITS, _KILL_ON_CLOSE = 3, 9, 0x2000
-_MOST_MEMBERS = 1024
+_MAX_MEMBERS = 1024
 _ALL_PROCESSES = 5
 _WANTS_A_PROCESSOR = (1, 2, 3, 7)  # a thread that is ready, running, on standby, or deferred ready
 
@@ -36,7 +36,7 @@ class _JobLimits(ctypes.Structure):
 
 
 class _ProcessList(ctypes.Structure):
-    _fields_ = (("assigned", c_uint32), ("listed", c_uint32), ("pids", c_size_t * _MOST_MEMBERS))
+    _fields_ = (("assigned", c_uint32), ("listed", c_uint32), ("pids", c_size_t * _MAX_MEMBERS))
 
 
 class _Memory(ctypes.Structure):
@@ -76,16 +76,16 @@ class _Thread(ctypes.Structure):
     )
 
 
-class Family:
-    """`pid` and what it starts from now on. With `ends_with_us`, none outlives this object."""
+class ProcessTree:
+    """Process `pid` and those it starts later. With `ends_with_us`, they end with this object."""
 
     POLL_SECONDS = 0.02
     # For `Popen`: a new process group, which gets no Ctrl-C, and suspended until it is in its job.
-    START_APART: ClassVar[dict[str, Any]] = {"creationflags": 0x200 | 0x4}
+    POPEN_OPTIONS: ClassVar[dict[str, Any]] = {"creationflags": 0x200 | 0x4}
 
     def __init__(self, pid: int, ends_with_us: bool = False) -> None:
         self._pid = pid
-        self._seconds: dict[int, float] = {}  # of those that have ended too
+        self._seconds: dict[int, float] = {}  # by process, including those that have ended
         self._job = c_void_p(_kernel.CreateJobObjectW(None, None))
         weakref.finalize(self, _kernel.CloseHandle, self._job).atexit = False
         limits = _JobLimits(flags=_KILL_ON_CLOSE if ends_with_us else 0)

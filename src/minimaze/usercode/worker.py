@@ -28,7 +28,7 @@ _retiring = False
 
 
 class Lost(NamedTuple):
-    """The result of a task whose process died every time, or was ended as it had asked."""
+    """The result of a task whose process died every time, or was ended by `end_me_after`."""
 
     reason: str
     timed_out: bool = False
@@ -39,7 +39,7 @@ def is_worker() -> bool:
 
 
 def retire() -> None:
-    """Give the next task a new process, because this task has spoilt this one."""
+    """Give the next task a new process, because this task has left this one unfit for reuse."""
     global _retiring
     _retiring = True
 
@@ -51,7 +51,7 @@ def end_me_after(seconds: float) -> None:
 
 
 class Pool(ABC):
-    """`size` is how many tasks run at once."""
+    """A set of worker processes. `size` is how many tasks run at once."""
 
     size: int
 
@@ -62,7 +62,7 @@ class Pool(ABC):
 
         `function` is defined at the top of an importable module, or is a `partial` of one. It is
         sent once to each process, so bind to it whatever is large and common to all tasks.
-        `tasks` is read as room comes free: a few for each worker are in flight.
+        `tasks` is read lazily, and only a few tasks for each worker are submitted at a time.
 
         A task whose process dies is tried again in a new one, and then its result is `Lost`.
         A task's MinimazeError is raised here; any other exception comes as a RuntimeError.
@@ -127,13 +127,13 @@ class Workers:
             try:
                 reply, retiring = self._exchange(child, function, task)
             except TimeoutError:
-                self._dismiss(child)
+                self._stop(child)
                 return pickle.dumps((Lost("it would not stop at its time limit", True), None))
             except (EOFError, pickle.UnpicklingError):
-                status = self._dismiss(child)
+                status = self._stop(child)
                 continue
             if retiring:
-                self._dismiss(child)
+                self._stop(child)
             else:
                 with self._lock:
                     self._idle.append(child)
@@ -147,7 +147,7 @@ class Workers:
             self._closed = True
             children = list(self._functions)
         for child in children:
-            self._dismiss(child)
+            self._stop(child)
 
     def _exchange(self, child: Child, function: bytes, task: bytes) -> tuple[bytes, bool]:
         is_known = self._functions.get(child) == function
@@ -170,19 +170,19 @@ class Workers:
             while self._idle:
                 if (child := self._idle.pop()).running:
                     return child
-                self._dismiss(child)
+                self._stop(child)
             search_path = [os.path.realpath(entry) for entry in sys.path]
             child = Child("minimaze.usercode.worker:serve", search_path=search_path)
             self._functions[child] = b""
             return child
 
-    def _dismiss(self, child: Child) -> int:
+    def _stop(self, child: Child) -> int:
         self._functions.pop(child, None)
         return child.stop()
 
 
 def serve() -> NoReturn:
-    """Answer tasks until the owner goes away."""
+    """Run the tasks that the parent process sends, until it ends."""
     global _owner
     _owner = owner = Owner()
     tempfile.tempdir = owner.scratch

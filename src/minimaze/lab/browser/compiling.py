@@ -10,9 +10,8 @@ from pathlib import Path
 
 ENGINE = Path(__file__).parents[3]
 _ALSO_USED = ("jinja2", "encodings.cp437", "tomli", "dacite")
-_UNCHECKED = (0b01).to_bytes(4, "little") + bytes(
-    8
-)  # marks a .pyc that is not compared with its source
+# The header of a .pyc that is not compared with its source.
+_UNCHECKED = (0b01).to_bytes(4, "little") + bytes(8)
 
 
 def compile_archives(folder: str) -> None:

@@ -8,8 +8,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
 from minimaze.arena import results as arena
-from minimaze.arena.page import html_page
-from minimaze.arena.report import ArenaReport, figures
+from minimaze.arena.report import ArenaReport, figures, html_page
 from minimaze.common.options import parse_options
 from minimaze.course.game import Agent
 from minimaze.course.state import GameState
@@ -32,15 +31,15 @@ _steered: dict[Session, tuple["SteeredAgent", Match, Game]] = {}
 
 
 class SteeredAgent(Agent):
-    """Turns the way that the student wishes as soon as it can, and goes straight on until then."""
+    """Turns in the student's chosen direction as soon as it can, and goes straight until then."""
 
-    wish = heading = STOP
+    wish = direction = STOP
 
     def getAction(self, state: GameState) -> str:  # noqa: N802
         legal = state.legal_actions()
         if self.wish in legal:
-            self.heading = self.wish
-        return self.heading if self.heading in legal else STOP
+            self.direction = self.wish
+        return self.direction if self.direction in legal else STOP
 
 
 class _LiveBoard(Watcher):
@@ -97,7 +96,7 @@ def watch(session: Session, form: Form) -> Outcome:
 
 
 def play_many(session: Session, form: Form, versions: list[dict[str, str]]) -> Outcome:
-    """Play the arena's games with each version of the files, and tell the page of each seed's."""
+    """Play the arena's games with each version of the files, and send the page each result."""
     lineup = _lineup(session, form)
     _check_options(lineup)
     seeds = arena.game_seeds(int(form["seed"]), whole_number(form["games"]))
@@ -117,7 +116,7 @@ def play_many(session: Session, form: Form, versions: list[dict[str, str]]) -> O
 
 
 def show_many(session: Session, form: Form, played: list[Any]) -> Outcome:
-    """Return the arena's page for the games that `play_many` told of."""
+    """Return the arena's page for the games that `play_many` sent."""
     lineup, seed = _lineup(session, form), int(form["seed"])
     names = [lineup.pacman.rpartition(":")[2]] if len(played[0]) == 1 else ["Before", "Now"]
     table = []
@@ -174,7 +173,7 @@ def _play_one(session: Session, lineup: Lineup, seed: int) -> arena.Outcome:
 
 
 def _check_options(lineup: Lineup) -> None:
-    """Blame the form if the agent can be made without its options, but not with them."""
+    """Raise an error about the options if the agent can be built only without them."""
     if not lineup.options:
         return
     with clean_slate():

@@ -1,4 +1,4 @@
-"""The worker's way into Python: it sends a job as JSON, and gets the outcome as JSON."""
+"""The entry point for the Web Worker, which sends a job as JSON and gets its outcome as JSON."""
 
 import importlib
 import io
@@ -31,12 +31,12 @@ class _NoKeyboard(io.TextIOBase):
 def start(tell: Callable[[str], None], alarm: Callable[[float], None]) -> Callable[[str], str]:
     """Return the function that runs a job. `alarm` makes the worker send SIGALRM."""
     if sys.platform != "win32":
-        signal.signal(signal.SIGALRM, _ring)
+        signal.signal(signal.SIGALRM, _on_alarm)
     sys.breakpointhook = lambda *_, **__: input()  # the debugger would ask, and then exit
     return partial(run, Session(Path("/"), tell, alarm))
 
 
-def _ring(*_: object) -> NoReturn:
+def _on_alarm(*_: object) -> NoReturn:
     raise TimeIsUp
 
 

@@ -1,4 +1,4 @@
-"""The jobs of the Trees tab: reading, working and setting game trees, as `minimaze tree` does."""
+"""The jobs of the Trees tab: reading, solving and making game trees, as `minimaze tree` does."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ MAX_DRAWN_NODES = 200
 
 
 def read_tree(session: Session, form: Form) -> Outcome:
-    """Return the typed tree for the drawing, with only what nested lists would not say."""
+    """Return the typed tree for the drawing. Default names and kinds of nodes are left out."""
     tree = parse_tree(form["tree"], name=NAME, payoffs=form["algorithm"] == "maxn")
     nodes = list(tree.walk())
     if len(nodes) > MAX_DRAWN_NODES:

@@ -47,7 +47,7 @@ export function capMemory(): () => boolean {
   return () => refused;
 }
 
-/** Passes on what one job prints, until it is a flood. */
+/** Passes on what one job prints, up to a limit. */
 export function limitedOutput(send: (text: string) => void): (bytes: Uint8Array) => void {
   const decoder = new TextDecoder();
   let room = MAX_CHARACTERS;

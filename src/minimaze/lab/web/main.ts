@@ -32,5 +32,5 @@ if (location.protocol === "file:") {
   python
     .run("jobs.check_syntax", { source: "" })
     .then(() => navigator.serviceWorker.register("offline.js"))
-    .catch(() => {}); // the lab works without, as it must on plain http
+    .catch(() => {}); // the lab also works without it, as on plain http
 }

@@ -64,7 +64,7 @@ export const marksField = StateField.define<DecorationSet>({
 
 /**
  * Shows the words of the mark that is nearest to the cursor. They stay outside the editable text:
- * a browser that edits next to a foreign element can take a line break away with it.
+ * if the user types next to an element that is not text, a browser may delete a line break.
  */
 function notePanel(view: EditorView): Panel {
   const dom = make("div", { id: "mark-note", tabIndex: 0, role: "note" });

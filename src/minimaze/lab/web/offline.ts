@@ -30,7 +30,7 @@ async function keepSite(): Promise<void> {
   await scope.skipWaiting();
 }
 
-/** The edition before this one stays, for the tabs that are still open on it. */
+/** The previous build stays in the cache, for the tabs that still use it. */
 async function dropOldEditions(): Promise<void> {
   const names = (await caches.keys()).filter((name) => name.startsWith(prefix));
   const others = names.filter((name) => name !== prefix + SITE.edition);

@@ -11,7 +11,7 @@ import type { Workspace } from "./workspace";
 /** A result, and the stamp of the code that earned it. */
 type Graded = QuestionResult & { stamp: string };
 
-/** A script that gives a page the keyboard, at its stepper if it has one. */
+/** A script that gives a page the focus, at its stepper if it has one. */
 const TAKE_FOCUS = `<script>addEventListener("load", () => {
   const stepper = document.querySelector(".stepper");
   stepper?.closest("details")?.setAttribute("open", "");
@@ -90,7 +90,7 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
     details.append(make("button", { className: "link to-report", onclick }, words));
   }
 
-  /** Show the total, and which results are of other code than the present. */
+  /** Show the total, and mark the results that came from older code. */
   function showTotal(): void {
     const stamp = workspace.stamp();
     const isStale = (name: string) => (results.get(name)?.stamp ?? stamp) !== stamp;
@@ -101,7 +101,7 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
     byId("report-stale").hidden = !isStale(reportName);
   }
 
-  /** Page 0 is the report, and the others are replays. `isAsked` gives it the keyboard. */
+  /** Page 0 is the report, and the others are replays. With `isAsked`, it gets the focus. */
   async function showReport(name: string, number = 0, isAsked = false): Promise<void> {
     reportName = name;
     memory.set("report", name);

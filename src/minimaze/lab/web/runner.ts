@@ -64,7 +64,7 @@ export class Runner {
     byId("output").textContent = "";
   }
 
-  /** A flood is drawn once a frame, and not once a line. */
+  /** Draw the output once a frame, as once a line is slow when there is much. */
   private print(text: string): void {
     if (!this.unshown) {
       requestAnimationFrame(() => {

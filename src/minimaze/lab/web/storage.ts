@@ -21,7 +21,7 @@ export interface Events {
   changedElsewhere(files: Files): void;
   /** Two tabs edited at once, and the other's files are now an earlier version. */
   collided(): void;
-  /** An empty reason says that saving works. */
+  /** Why saving fails, or "" if it works. */
   cannotSave(reason: string): void;
 }
 
@@ -59,7 +59,7 @@ export class Work {
     addEventListener("storage", (event) => event.key === `${key}:files` && this.catchUp());
   }
 
-  /** The starter is stored only once it is edited, so that a corrected one still gets through. */
+  /** The starter is stored only once it is edited, so that students get a corrected starter. */
   open(starter: Files): Files {
     const works = this.attempt(() => {
       this.known = this.storedFiles() ?? {};
@@ -127,7 +127,7 @@ export class Work {
     if (isSaved) this.events.cannotSave("");
   }
 
-  /** In a full store, earlier versions make way for the present one. */
+  /** If the storage is full, delete earlier versions to make room. */
   private storeFiles(files: Files): void {
     try {
       this.store("files", files);
