@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from releases.test_first_release import COMMANDS, FILES, assert_keeps
 
 from minimaze.cli import main
-from releases.test_first_release import COMMANDS, FILES, assert_keeps
 
 
 @pytest.mark.parametrize("kind", ["arena", "tune"])
