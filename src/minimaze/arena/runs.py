@@ -164,7 +164,7 @@ class Arena:
         )
         if not games:
             raise MinimazeError(f"{reason} It holds {counted(len(saved), 'game')}.")
-        notice(f"{reason} These are the {counted(len(games), 'game')} that each agent has played.")
+        notice(f"{reason} This report has {counted(len(games), 'game')} for each agent.")
         numbers = {game: number for number, game in enumerate(games)}
         held = [Results(results.lineup, [seeds[game] for game in games]) for results in table]
         for index, game, outcome in saved:
