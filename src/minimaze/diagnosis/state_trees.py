@@ -8,7 +8,8 @@ from typing import Any
 from minimaze.search import MAX, MIN, Player
 
 TAIL = 30  # moves that an open-ended tree goes on for, below its leaves
-# In no alphabetical order, so that sorting shows. The root's differ, so that mixing them up shows.
+# They are not in alphabetical order, so we can see if the code sorts them.
+# The root has names of its own, so we can see if an action comes from further down.
 ROOT_ACTIONS = ("West", "East", "North", "South")
 INNER_ACTIONS = ("Left", "Right", "Down", "Up")
 

@@ -1,4 +1,4 @@
-"""Following the grading in a terminal."""
+"""Printing the grading in a terminal, test by test."""
 
 import sys
 from contextlib import ExitStack
@@ -41,7 +41,7 @@ class Printer(Listener):
 
     def test_finished(self, verdict: Verdict) -> None:
         self.bar.close()
-        if not self.mute:  # set off, so that it cannot pass for a line of ours
+        if not self.mute:  # the bar keeps the student's output from looking like ours
             self.say(*(f"  | {line}" for line in verdict.output.splitlines()))
         self.say(*text.verdict_lines(verdict, self.earlier))
         self.earlier.append(verdict)

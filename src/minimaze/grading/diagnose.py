@@ -20,13 +20,13 @@ from minimaze.grading.verdicts import ask_tree
 from minimaze.search.algorithms import TIES, Algorithm, Ties
 
 SECONDS = 60  # only a safety net: a diagnosis counts its work, and takes about a second
-PATIENCE = 20  # with code that came to an end in every test, however much it does at each state
-WALK = [[[[4]], [[7], [9]]], [[[2, 8], [3]], [[6]]]]  # with a cut on either side
+PATIENCE = 20  # times the usual limit on lines run, for code that finished every test
+DEMO_TREE = [[[[4]], [[7], [9]]], [[[2, 8], [3]], [[6]]]]  # both sides cut in it
 MAX_TEST_TREES, MAX_TEST_STATES, MAX_DRAWN_LEAVES, MAX_SOURCE_LINE = 6, 200, 40, 200
 FAILED = "minimaze could not finish its diagnosis. That changes no mark."
 TIE_RULES = {"cut": "v >= beta or v <= alpha", "keep": "v > beta or v < alpha"}
 ENDLESS = {FaultKind.RUNAWAY_RECURSION, FaultKind.TOO_SLOW}
-# After one of these, another run would only meet it again.
+# After these faults the code is not run again, because it would fail in the same way.
 FINAL = {
     FaultKind.BORROWED_CODE, FaultKind.BUDGET, FaultKind.CHANGED_ENGINE, FaultKind.IMPORT_ERROR,
     FaultKind.MISSING, FaultKind.OUT_OF_MEMORY,
@@ -37,7 +37,7 @@ Failures = list[tuple[Case, Verdict]]
 
 
 class Diagnoser:
-    """It works on one question. `notes` says if the diagnosis itself failed."""
+    """Diagnoses one question. If the diagnosis itself fails, `notes` says so."""
 
     def __init__(self, question: Question, suite: Suite, student: Student) -> None:
         self.question, self.suite, self.student = question, suite, student
@@ -94,7 +94,7 @@ class Diagnoser:
         for case in self.question.cases:
             if case.algorithm and not isinstance(case, PlayCase):
                 ties, task = self.suite.ties or "cut", Task(case.agent, case.algorithm, PATIENCE)
-                probe = make_probe(None, sketch(2, WALK), 2, case.algorithm, ties)
+                probe = make_probe(None, sketch(2, DEMO_TREE), 2, case.algorithm, ties)
                 found = self._ask(walk_through, task, probe).mistakes
                 return _stepper(found[0], probe, case.algorithm) if found else None
         return None

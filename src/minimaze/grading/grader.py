@@ -119,7 +119,7 @@ def _on_our_engine(
 
 
 def _held_back(verdicts: list[Verdict], suite: Suite) -> list[Verdict]:
-    """Return the failures that are not shown until the course's own grader has had its turn."""
+    """Return the failures that are not shown until the course's own grader has run."""
     return [verdict for verdict in verdicts if verdict.fault and suite.course_commands]
 
 
@@ -153,7 +153,7 @@ def _grade_question(
         for listener in listeners:
             listener.test_started(case)
         verdict = _judge(case, student, suite, listeners, coach)
-        if student.was_killed:  # if that happens twice, it is the code's own doing
+        if student.was_killed:  # try again: only a second kill is blamed on the code
             student.was_killed, student.import_fault = False, None
             student.take_output()
             verdict = _judge(case, student, suite, listeners, coach)

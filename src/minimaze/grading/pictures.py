@@ -12,7 +12,7 @@ COLUMN, ROW, MARGIN = 64, 58, 26
 
 
 @dataclass
-class Spot:
+class DrawnState:
     """One state in a picture. `parent` is an index into the picture's spots."""
 
     name: str
@@ -31,7 +31,7 @@ class Spot:
 class TreePicture:
     """A tree that is too large to draw has no spots."""
 
-    spots: list[Spot]
+    spots: list[DrawnState]
     width: int = 0
     height: int = 0
     difference: str = ""
@@ -48,7 +48,7 @@ def tree_picture(
 
     By default, `difference` is the first state that only one of the two searches generates.
     """
-    spots: list[Spot] = []
+    spots: list[DrawnState] = []
     columns = 0
 
     def place(name: str, action: str, parent: int | None, ply: int) -> float:
@@ -57,7 +57,7 @@ def tree_picture(
         has_score = name in evaluated and name.partition("+")[0] in tree.scores
         score = f"{tree.value(name):g}" if has_score else ""
         holds, y = _right_text(right.get(name)), MARGIN + ROW * ply
-        spot = Spot(
+        spot = DrawnState(
             name, action, parent, ply % tree.agents, is_yours, name in right, score, holds, y
         )
         spots.append(spot)

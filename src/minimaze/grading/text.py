@@ -7,7 +7,7 @@ from minimaze.grading.coaching import coaching_lines
 from minimaze.grading.results import Diagnosis, QuestionResult, Report, Verdict
 
 WIDTH = 100
-MOST_DETAILED = 3  # failures in a question; the others get a line each
+MAX_DETAILED = 3  # failures in a question; the others get a line each
 
 
 def heading(name: str) -> str:
@@ -23,7 +23,7 @@ def verdict_lines(verdict: Verdict, earlier: list[Verdict]) -> Iterator[str]:
     yield line
     failures = [each for each in earlier if not each.passed]
     is_new = all(_kind(each) != _kind(verdict) for each in failures)
-    has_room = not verdict.fault and len(failures) < MOST_DETAILED
+    has_room = not verdict.fault and len(failures) < MAX_DETAILED
     if is_new or has_room or verdict.max_points is not None:
         yield from (f"***     {message}" for message in verdict.messages)
     if verdict.max_points is not None and verdict.points > verdict.max_points:

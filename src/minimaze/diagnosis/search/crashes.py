@@ -67,7 +67,7 @@ def crash(trace: Trace, step: Step) -> Finding:
         passed = first(each for each in path if each in step.call.given.values())
         return replace(finding, suspects=[passed, step.node, *path])
     if isinstance(error, TypeError | IndexError | AttributeError):
-        return _odd_operand(trace, finding, step)
+        return _wrong_type(trace, finding, step)
     empty = [s for s in step.call.steps if isinstance(s.value, range) and not s.value]
     return replace(finding, suspects=[*empty[:1], step.node])
 
@@ -89,7 +89,7 @@ def _other_evaluation(finding: Finding, step: Step) -> Finding:
     return replace(finding, id="evaluation-ignored", facts=facts, suspects=[origin.node, call.site])
 
 
-def _odd_operand(trace: Trace, finding: Finding, step: Step) -> Finding:
+def _wrong_type(trace: Trace, finding: Finding, step: Step) -> Finding:
     """Follow a value of the wrong type back to where it was made."""
     operands = [part for part in step.parts if part.value is not NO_VALUE]
     if isinstance(step.node, ast.Call):
@@ -102,11 +102,11 @@ def _odd_operand(trace: Trace, finding: Finding, step: Step) -> Finding:
         is_list = wants_number and not keys and len(operands) == 1
         for value in items(part.value) if is_list else [part.value]:
             if not (wants_number and is_number(value)):
-                return _made_where(trace, finding, trail(part, value), value)
+                return _blame_origin(trace, finding, trail(part, value), value)
     return finding
 
 
-def _made_where(trace: Trace, finding: Finding, path: list[Step], value: Any) -> Finding:
+def _blame_origin(trace: Trace, finding: Finding, path: list[Step], value: Any) -> Finding:
     returns = [step for step in path if step.callee and step.callee.finished]
     if not returns:
         if value is None and isinstance(path[-1].node, ast.Constant):

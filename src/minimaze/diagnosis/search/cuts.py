@@ -36,7 +36,7 @@ class Window(NamedTuple):
 
 
 def reordering(trace: Trace, state: str, order: list[str]) -> list[Step]:
-    """Return the steps that moved a state's actions or children about."""
+    """Return the steps that changed the order of a state's actions or children."""
     made = [trace.generation(order[0]), trace.entry(order[0])]
     behind = [s for step in made if step for s in history(step) if s.call.state == state]
     return [
@@ -158,7 +158,7 @@ def _bound_unused(
     ]
     outside = [test for test in unreached if test.lineno > (loop.end_lineno or 0)]
     outside = [test for test in outside if trace.program.statement(test) in _after(trace, loop)]
-    return None, [*outside, _end_of_lap(call, loop, until), *unreached]
+    return None, [*outside, _last_line_of_loop(call, loop, until), *unreached]
 
 
 def _after(trace: Trace, loop: Loop) -> list[ast.AST]:
@@ -167,8 +167,8 @@ def _after(trace: Trace, loop: Loop) -> list[ast.AST]:
     return block[block.index(loop) + 1 :]
 
 
-def _end_of_lap(call: Call, loop: Loop, until: Step) -> ast.stmt:
-    """Return the line that ended the loop's last round, which is beside what the loop lacks."""
+def _last_line_of_loop(call: Call, loop: Loop, until: Step) -> ast.stmt:
+    """Return the last line of the loop's latest pass. A missing line belongs after it."""
     body = set(ast.walk(loop)) - {loop}
     ran = [s.node for s in call.steps if s.node in body and s.time < until.time]
     ran = [node for node in ran if isinstance(node, ast.stmt)]
@@ -223,17 +223,19 @@ def _not_updated(trace: Trace, entry: Step, child: str, window: Window) -> list[
         holds(step.value, window.bound) for step in ran[:1] if statement(step.node) in own
     ):
         return [entry, *ran]
-    tests = [t for t in call.steps if trace.is_test(t) and any(map(_weighs, comparisons(t)))]
+    tests = [
+        t for t in call.steps if trace.is_test(t) and any(map(_compares_values, comparisons(t)))
+    ]
     skipped = [t for t in tests if set(own) & set(getattr(statement(t.node), "body", ()))]
     late = [node.value for node in own if node in _after(trace, loop)]
-    return [*ran, *skipped, *late, _end_of_lap(call, loop, entry), entry, *own]
+    return [*ran, *skipped, *late, _last_line_of_loop(call, loop, entry), entry, *own]
 
 
 def _targets(node: ast.Assign) -> set[str]:
     return {each.id for t in node.targets for each in ast.walk(t) if isinstance(each, ast.Name)}
 
 
-def _weighs(comparison: Step) -> bool:
+def _compares_values(comparison: Step) -> bool:
     """Return whether a comparison is of values, which are floats, and not of agents or depths."""
     return any(isinstance(part.value, float) or is_huge(part.value) for part in comparison.parts)
 
@@ -269,7 +271,7 @@ def stopped_early(trace: Trace, state: str, missing: str) -> Finding:
     if not leaving or leaving.node not in body:
         return finding
     guards = [guard for guard in trace.guards(leaving) if guard in tests]
-    cut = first(each for guard in guards for each in comparisons(guard) if _weighs(each))
+    cut = first(each for guard in guards for each in comparisons(guard) if _compares_values(each))
     if not cut:
         facts = [fact, f"Line {leaving.place} leaves the loop after {done[-1]}."]
         return replace(finding, id="return-in-loop", facts=facts, suspects=[leaving.node, *guards])

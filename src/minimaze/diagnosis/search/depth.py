@@ -202,7 +202,7 @@ def _wrong_depth(
     else:
         suspects = _wrong_start(trace, count)
     suspects += [count.test, *count.changes, count.start, *count.path, *count.limit]
-    return Finding(id, [fact, *_story(trace, count)], state, time, [untested, *suspects])
+    return Finding(id, [fact, *_count_sentence(trace, count)], state, time, [untested, *suspects])
 
 
 def _repeated(trace: Trace, count: Count, state: str) -> Step | None:
@@ -266,7 +266,7 @@ def _wrong_start(trace: Trace, count: Count) -> list[Suspect]:
     return [] if is_usual and not has_operator(count.start, ast.Add, ast.Sub) else [count.start]
 
 
-def _story(trace: Trace, count: Count) -> list[str]:
+def _count_sentence(trace: Trace, count: Count) -> list[str]:
     """Return a sentence with the values that a count went through."""
     named = first(step for step in count.path if isinstance(step.node, ast.Name | ast.Attribute))
     values = [step.value for step in count.path[::-1] if is_number(step.value)]

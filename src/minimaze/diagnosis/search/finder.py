@@ -1,4 +1,4 @@
-"""Finding one mistake after another: see it, record it, suspect some lines, and try changes.
+"""Finding a search's mistakes: run the probes, record one that fails, and try changes to lines.
 
 This runs in the student's process. Work is counted, never timed, so every machine agrees.
 """

@@ -119,7 +119,7 @@ class Lazy:
 
 class Recorder:
     def __init__(self, program: Program, patience: int) -> None:
-        self.program, self.most_steps = program, patience * MAX_STEPS
+        self.program, self.max_steps = program, patience * MAX_STEPS
         self.nodes: list[tuple[Any, str]] = []  # with their places; the code uses the index
         self._generators: set[ast.AST] = set()
         self.restart()
@@ -151,7 +151,7 @@ class Recorder:
             self._bind(loop.target, next(s for s in self.call.steps[::-1] if s.node is loop.iter))
 
     def begin(self, number: int) -> Step:
-        if len(self.steps) > self.most_steps:
+        if len(self.steps) > self.max_steps:
             raise Endless
         node, place = self.nodes[number]
         step = Step(len(self.steps), node, self.call, self.current, place)

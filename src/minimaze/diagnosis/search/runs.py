@@ -130,7 +130,7 @@ class Run(treestate.Log):
 
     def search(self, module: ModuleType, task: Task, program: Program) -> "Run":
         """Run the agent, for a limited number of the student's own lines."""
-        most_lines = task.patience * (BASE_LINES + LINES_PER_STATE * len(self.probe.right))
+        max_lines = task.patience * (BASE_LINES + LINES_PER_STATE * len(self.probe.right))
         paths, open_calls = program.paths, 0
 
         def count_lines(frame: FrameType, event: str, argument: object) -> Any:
@@ -140,7 +140,7 @@ class Run(treestate.Log):
                 return None
             self.lines_run += 1
             open_calls += (event == "call") - (event == "return")
-            if self.lines_run > most_lines or open_calls > MAX_CALL_DEPTH:
+            if self.lines_run > max_lines or open_calls > MAX_CALL_DEPTH:
                 raise Endless
             return count_lines
 

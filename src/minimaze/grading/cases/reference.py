@@ -1,4 +1,4 @@
-"""The right answers, from the one traced search."""
+"""The right answers to the tests, worked out by minimaze's own search."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ MAX_NODES = 500_000
 
 
 def search_tree(tree: StateTree, depth: int, algorithm: Algorithm, ties: Ties) -> Node:
-    """Raises KeyError if the search needs an evaluation that the tree lacks."""
+    """Return the trace of the right search. Raise KeyError if the tree lacks a value for it."""
     return _trace(Position(tree, tree.start), algorithm, depth * tree.agents, ties=ties)
 
 
@@ -25,12 +25,12 @@ def generated(trace: Node) -> frozenset[str]:
 
 
 def tied_actions(trace: Node) -> list[str]:
-    """The actions whose returned value equals the best. After a cut, that may be only a bound."""
+    """Return the actions whose value equals the root's. After a cut, it may be only a bound."""
     return [child.action for child in trace.children if child.value == trace.value]
 
 
 def best_actions(tree: StateTree, depth: int, algorithm: Algorithm) -> list[str]:
-    """The actions that are truly best."""
+    """Return the best actions, as a search without cuts finds them."""
     return tied_actions(search_tree(tree, depth, uncut(algorithm), "cut"))
 
 
@@ -63,7 +63,7 @@ def distinct_states(trace: Node) -> int:
 def course_answers(
     state: PacmanState, plies: int, algorithm: Algorithm, ties: Ties
 ) -> tuple[Answer, ...]:
-    """A line of a course's `optimalActions`: with `Stop`, and without."""
+    """Return a line of a course's `optimalActions`: the answer with `Stop`, and without."""
     traces = (search_position(state, plies, algorithm, ties, stop, stop) for stop in (True, False))
     return tuple(Answer(tied_actions(trace), distinct_states(trace)) for trace in traces)
 
@@ -71,25 +71,19 @@ def course_answers(
 def play_out(
     case: GameCase, order: Course, choose: Callable[[PacmanState], str | None], max_moves: int = 0
 ) -> Game:
-    """The test's game against directional ghosts. It stops early if `choose` gives None."""
+    """Play a test's game against directional ghosts. Stop early if `choose` returns None."""
     game = Game(PacmanState(case.maze, case.ghosts), max_moves)
     while not game.ending and (action := choose(game.state)):
-        dice = random.Random(case.seed + game.pacman_moves + 1)
+        rng = random.Random(case.seed + game.pacman_moves + 1)
         game.push(action)
         while game.turn and not game.ending:
-            game.push(
-                ghosts.pick(
-                    ghosts.directional_ghost(game.state, game.turn),
-                    order,
-                    dice.random(),
-                    case.maze.rules,
-                )
-            )
+            chances = ghosts.directional_ghost(game.state, game.turn)
+            game.push(ghosts.pick(chances, order, rng.random(), case.maze.rules))
     return game
 
 
 def pacman_turns(case: GameCase) -> Iterator[PacmanState]:
-    """The states in which the agent is asked for its action."""
+    """Yield the states in which the agent is asked for its action."""
     state = PacmanState(case.maze, case.ghosts)
     for number, action in enumerate(case.moves):
         if not (agent := number % state.num_agents):
