@@ -12,6 +12,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from local_cluster import LocalCluster
 
+from minimaze.grading.diagnose import FAILED, Diagnoser
 from minimaze.grading.grader import grade
 from minimaze.grading.options import GradeOptions
 from minimaze.pacman.courses import COURSES
@@ -57,13 +58,28 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(autouse=True)
+def failed_diagnoses(monkeypatch):
+    """A diagnosis that fails is only a note to a student. In any test it is an error."""
+    failures, ask = [], Diagnoser._ask
+
+    def checked(self, *arguments):
+        answer = ask(self, *arguments)
+        failures.extend(self.notes)
+        return answer
+
+    monkeypatch.setattr(Diagnoser, "_ask", checked)
+    yield failures
+    assert not failures
+
+
 @pytest.fixture
 def minimaze(tmp_path):
     """Run the command as a user does, in an empty folder with no display."""
 
     def run(*arguments, cwd=tmp_path, env=None, input="", timeout=300):
         inherited = {k: v for k, v in os.environ.items() if not k.endswith("DISPLAY")}
-        return subprocess.run(
+        done = subprocess.run(
             [sys.executable, "-m", "minimaze", *map(str, arguments)],
             cwd=cwd,
             env={**inherited, "PYTHONIOENCODING": "utf-8", **(env or {})},
@@ -72,6 +88,8 @@ def minimaze(tmp_path):
             encoding="utf-8",
             timeout=timeout,
         )
+        assert FAILED not in done.stdout
+        return done
 
     return run
 

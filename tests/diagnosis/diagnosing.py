@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 from minimaze.grading.cases.suite import TreeCase
-from minimaze.grading.diagnose import FAILED
 from minimaze.grading.grader import grade
 from minimaze.grading.in_process import StudentInProcess
 from minimaze.usercode.limits import Limits
@@ -15,7 +14,6 @@ def in_process(folder, code, suite, *listeners, limits=None):
     path.write_bytes(code.encode())
     report = grade(path, suite, limits or Limits(), *listeners, runner=StudentInProcess)
     for question in report.questions:
-        assert not [note for note in question.notes if note.startswith(FAILED)]
         for diagnosis in question.diagnoses:
             check_sentences(diagnosis)
     return report

@@ -394,13 +394,14 @@ def test_a_game_that_reaches_the_move_limit_is_not_called_slow(graded, ours):
     assert found.mistake == "Your agent did not finish within the test's limit."
 
 
-def test_a_diagnosis_that_fails_says_so(ours, tmp_path, monkeypatch):
+def test_a_diagnosis_that_fails_says_so(ours, tmp_path, monkeypatch, failed_diagnoses):
     monkeypatch.setattr("minimaze.diagnosis.search.finder.first_finding", lambda _: 1 / 0)
     path = tmp_path / "multiAgents.py"
     path.write_text(students.WRONG)
     [question] = grade(path, trees_only(ours("q2")), Limits(), runner=StudentInProcess).questions
     assert diagnose.FAILED in text.question_text(question)
     assert [each.line for each in question.diagnoses] == [None]
+    assert "ZeroDivisionError" in failed_diagnoses.pop()
 
 
 def test_a_diagnosis_does_not_depend_on_the_clock(graded, ours, monkeypatch):
