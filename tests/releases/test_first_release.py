@@ -38,12 +38,27 @@ def assert_keeps(old, new):
         assert new == (pytest.approx(old) if isinstance(old, float) else old)
 
 
+def cut_short(journal):
+    journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:3]))
+
+
+def test_a_run_whose_agent_has_changed_reports_its_games_and_plays_no_more(capfd):
+    cut_short(journal := Path("arena.jsonl"))
+    before = journal.read_text()
+    assert main([*COMMANDS["arena"], "--resume"]) == 1
+    out, err = capfd.readouterr()
+    assert "UltimateAgent" in err
+    assert json.loads(out)["scores"] == json.loads(Path("arena.json").read_text())["scores"][:1]
+    assert journal.read_text() == before
+
+
 @pytest.mark.parametrize("kind", COMMANDS)
 def test_a_run_goes_on_to_the_results_of_the_first_release(kind, capfd):
     journal, flags = Path(f"{kind}.jsonl"), []
     if journal.exists():
-        journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:3]))
         flags = ["--resume"]
+    if kind == "tune":  # the arena's journal stays whole, as its UltimateAgent is not today's
+        cut_short(journal)
     assert main([*COMMANDS[kind], *flags]) == 0
     assert_keeps(json.loads(Path(f"{kind}.json").read_text()), json.loads(capfd.readouterr().out))
 

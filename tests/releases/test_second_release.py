@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from grading.editions import courses
+from releases.test_first_release import COMMANDS, assert_keeps
 
 from minimaze.cli import main
 from minimaze.pacman.edition import edition_from_json
@@ -48,3 +49,14 @@ def test_a_kits_list_of_files_is_read(capsys):
     shutil.copy("kit.json", "kit/minimaze")
     assert main(["kit", "-o", "kit"]) == 2
     assert "kit has been edited: README.md was removed" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("kind", ["arena", "tune"])
+def test_a_stopped_run_goes_on_to_the_results_of_release_1_1(kind, tmp_path, monkeypatch, capfd):
+    """It was made with the commands and inputs of 1.0/."""
+    monkeypatch.chdir(shutil.copytree(FILES.with_name("1.0"), tmp_path / "inputs"))
+    lines = (FILES / f"{kind}.jsonl").read_text().splitlines(keepends=True)
+    Path(f"{kind}.jsonl").write_text("".join(lines[:5]))
+    assert main([*COMMANDS[kind], "--resume", "-o", "report.html", "-o", "games.csv"]) == 0
+    old = json.loads((FILES / f"{kind}.json").read_text())
+    assert_keeps(old, json.loads(capfd.readouterr().out))

@@ -67,6 +67,16 @@ def test_a_class_is_graded_by_the_instructors_grader_alone(home, tmp_path, capsy
     assert "answers.py was not handed in" in rows[2]
 
 
+def test_a_hand_in_has_its_own_data_and_is_refused_the_instructors(home, tmp_path, capsys):
+    reads = "BEST = int(open({!r}).read())"
+    write(home, {"best.txt": "7"})
+    write(tmp_path / "class/ada", SOLVED | {"answers.py": reads.format("data/n"), "data/n": "7"})
+    write(tmp_path / "class/eve", SOLVED | {"answers.py": reads.format(str(home / "best.txt"))})
+    ada, eve = report(capsys, "--class", tmp_path / "class", "--workers", "1")["students"]
+    assert (ada["total"], eve["total"]) == (6, None)
+    assert "in answers.py, line 1: PermissionError" in eve["problem"]
+
+
 def test_a_hand_ins_grader_never_runs(home, tmp_path, monkeypatch, capsys):
     trap = f"open({str(tmp_path / 'ran')!r}, 'w')\n{FORGERY}"
     eve = courses.other_project(tmp_path / "eve")

@@ -6,7 +6,7 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -31,6 +31,7 @@ from minimaze.search.algorithms import TIES
 from minimaze.usercode.limits import Limits
 from minimaze.usercode.randomness import NOTE
 from minimaze.usercode.supervisor import Finished, run_python
+from minimaze.usercode.tracebacks import is_users_file
 
 MAX_OUTPUT = 20_000  # characters
 MAX_HELPER_BYTES = 20_000_000
@@ -196,9 +197,12 @@ def _students_files(path: Path, suite: Suite) -> dict[str, bytes]:
     engine = reachable(library_modules(sources), sources)
     taken = {PurePosixPath(name).parts[0].partition(".")[0].lower() for name in suite.course_files}
     taken |= {*sys.stdlib_module_names, "cgi", "imp", "minimaze", HANDED_IN}
-    packages = (init.parent for init in folder.glob("[!.]*/__init__.py"))
+    # A student's own folder may hold anything, so only the folders that their code names go along.
+    words = {*re.findall(r"[\w-]+", "\n".join(map(source, folder.glob("[!.]*.py"))))}
+    named = (each for each in folder.iterdir() if {*each.name.split()} <= words)
+    inside = (file for each in named for file in sorted(each.rglob("[!.]*")) if file.is_file())
     work = {}
-    for file in [*loose.values(), *(each for top in packages for each in top.rglob("*.py"))]:
+    for file in [*loose.values(), *inside]:
         name = file.relative_to(folder).as_posix()
         if file.suffix in _NOT_HELPERS or file.stat().st_size > MAX_HELPER_BYTES:
             continue
@@ -272,10 +276,9 @@ def _problem(run: Finished) -> str:
 
 def last_error(output: str) -> str:
     """Describe the end of a traceback, as in ` in game.py, line 3: SyntaxError: ...`."""
-    places: Sequence[tuple[str, str]] = re.findall(
-        r'File "(?:.*[/\\])?(.*\.py)", line (\d+)', output
-    )
-    where = "".join(f" in {file}, line {line}" for file, line in places[-1:])
+    places = re.findall(r'File "(.*\.py)", line (\d+)', output)
+    theirs = [(Path(file).name, line) for file, line in places if is_users_file(file)]
+    where = "".join(f" in {file}, line {line}" for file, line in theirs[-1:])
     last = output.strip().rpartition("\n")[2][:300]
     return f"{where}: {last}" if last else "."
 
