@@ -6,8 +6,14 @@ import pytest
 
 from minimaze.errors import MinimazeError
 from minimaze.solutions.kernels.features import BASIC_FEATURES, FEATURES
-from minimaze.solutions.learning import Learner, forward, logistic, random_network, with_risk
-from minimaze.solutions.network import load_network
+from minimaze.solutions.network import (
+    Learner,
+    forward,
+    load_network,
+    logistic,
+    random_network,
+    with_risk,
+)
 
 SAMPLE = Path(__file__).parents[1] / "solutions" / "weights-v1.json"
 

@@ -1,4 +1,4 @@
-from minimaze.common.spreadsheet import csv_text
+from minimaze.common.files import csv_text
 
 
 def test_text_stays_text_and_numbers_stay_numbers():

@@ -16,7 +16,7 @@ from minimaze.solutions.evaluation import Evaluation
 from minimaze.solutions.kernels.features import FEATURES
 from minimaze.solutions.kernels.ghost_rules import AIMLESS, DIRECT, FIRST_DIRECT
 from minimaze.solutions.kernels.value import DEATH_PENALTY, NETWORK_POINTS
-from minimaze.solutions.learning import forward
+from minimaze.solutions.network import forward
 
 PLAYERS = {"better": lambda: AlphaBetaAgent(better), "ultimate": lambda: UltimateAgent(nodes=300)}
 

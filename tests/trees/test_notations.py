@@ -5,7 +5,7 @@ from math import inf
 
 import pytest
 
-from minimaze.common.symbols import for_console
+from minimaze.common.words import for_console
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.games import parse_tree
 from minimaze.search import CHANCE, MAX, MIN

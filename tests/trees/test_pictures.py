@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from minimaze.common.symbols import for_console
+from minimaze.common.words import for_console
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.games import Seven, TicTacToe, parse_tree
 from minimaze.search import alphabeta, minimax

@@ -19,7 +19,7 @@ from minimaze.grading.process import StudentProcess
 from minimaze.pacman.edition import Edition
 from minimaze.usercode import sandbox
 from minimaze.usercode.limits import Limits
-from minimaze.usercode.sandbox import SYSTEM_MECHANISM, Mechanism, means_in_force
+from minimaze.usercode.sandbox import SYSTEM_MECHANISM, Mechanism, chosen_mechanism
 from minimaze.usercode.supervisor import run_python
 
 CONFINED = Limits(confined=True)
@@ -139,10 +139,10 @@ def test_each_mechanism_alone_refuses_the_outside_and_lets_right_code_work(
 def test_a_mechanism_that_does_not_hold_gives_way_to_the_next(monkeypatch):
     missing = Mechanism.LANDLOCK if sys.platform == "darwin" else Mechanism.SEATBELT
     monkeypatch.setattr(sandbox, "SYSTEM_MECHANISM", missing)
-    assert means_in_force.__wrapped__(CONFINED) is Mechanism.AUDIT_HOOK
+    assert chosen_mechanism.__wrapped__(CONFINED) is Mechanism.AUDIT_HOOK
     everything = (str(Path(tempfile.gettempdir()).resolve()),)
     with pytest.raises(MinimazeError, match="the probe read a file outside"):
-        means_in_force.__wrapped__(replace(CONFINED, readable=everything))
+        chosen_mechanism.__wrapped__(replace(CONFINED, readable=everything))
 
 
 @pytest.fixture

@@ -19,9 +19,9 @@ from minimaze.arena.comparison import (
     standings,
 )
 from minimaze.arena.results import Results
+from minimaze.common.files import csv_text
 from minimaze.common.options import format_options
 from minimaze.common.packages import is_installed
-from minimaze.common.spreadsheet import csv_text
 from minimaze.common.stored import Format
 from minimaze.common.templating import render
 from minimaze.common.words import counted

@@ -19,7 +19,7 @@ from minimaze.pacman.courses import COURSES, WYOMING
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckFinding:
     text: str
     is_problem: bool = False
 
@@ -60,38 +60,40 @@ def _with_our_text(spec: QuestionSpec, question: Question) -> QuestionSpec:
     return spec
 
 
-def check(options: GradeOptions) -> Iterator[Finding]:
+def check(options: GradeOptions) -> Iterator[CheckFinding]:
     """Yield what is wrong with the assignment, the marks of its solution, and what goes out."""
     assignment = options.assignment().select(options.question)
     if missing := list(_missing_files(assignment)):
-        yield from (Finding(text, is_problem=True) for text in missing)
+        yield from (CheckFinding(text, is_problem=True) for text in missing)
         return
     suites = [options.suite_of(assignment, level) for level in assignment.levels or [EVERY_LEVEL]]
     for suite in suites:
         points = (f"{q.name} {q.points_at(suite.level):g}" for q in assignment.questions)
         total = assignment.max_points(suite.level)
-        yield Finding(f"Points{_at_level(suite)}: {', '.join(points)}; {total:g} in all.")
-    yield from (Finding(text, is_problem=True) for text in _broken_tests(suites[-1]))
+        yield CheckFinding(f"Points{_at_level(suite)}: {', '.join(points)}; {total:g} in all.")
+    yield from (CheckFinding(text, is_problem=True) for text in _broken_tests(suites[-1]))
     try:
         handout(assignment, options)
         yield from _students_files(options) if suites[-1].questions else ()
     except MinimazeError as error:
-        yield Finding(str(error), is_problem=True)
+        yield CheckFinding(str(error), is_problem=True)
     if assignment.solution:
         for suite in suites:
             yield from _grade_solution(assignment.solution, suite, options)
     elif suites[-1].questions:
-        yield Finding('No solution was graded. To name yours, add solution = "staff/FILE.py".')
+        yield CheckFinding('No solution was graded. To name yours, add solution = "staff/FILE.py".')
 
 
-def _grade_solution(path: Path, suite: Suite, options: GradeOptions) -> Iterator[Finding]:
+def _grade_solution(path: Path, suite: Suite, options: GradeOptions) -> Iterator[CheckFinding]:
     report = grade(path, suite, options.limits)
-    yield Finding(f"The solution{_at_level(suite)}: {_marks(report)}.")
+    yield CheckFinding(f"The solution{_at_level(suite)}: {_marks(report)}.")
     level = f" --level {suite.level}" if suite.level else ""
     for question in report.questions:
         if question.points < question.max_points:
             command = f"minimaze grade -q {question.name}{level} --student-code {path}"
-            yield Finding(f"the solution does not earn full points. To see why: {command}", True)
+            yield CheckFinding(
+                f"the solution does not earn full points. To see why: {command}", True
+            )
 
 
 def _missing_files(assignment: Assignment) -> Iterator[str]:
@@ -130,22 +132,22 @@ def _broken_tests(suite: Suite) -> Iterator[str]:
                     yield f"{case.name}: nobody can reach {most:g} in {case.games} games."
 
 
-def _students_files(options: GradeOptions) -> Iterator[Finding]:
+def _students_files(options: GradeOptions) -> Iterator[CheckFinding]:
     """Yield the files that students receive, and the starter's marks."""
     contents = prepare(options)
     name, text = next(iter(contents.starters.items()))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, name).write_text(text, encoding="utf-8")
         report = grade(Path(folder, name), contents.suite, options.limits)
-    yield Finding("Students receive minimaze's engine and autograder, and:")
+    yield CheckFinding("Students receive minimaze's engine and autograder, and:")
     names = sorted([name, *contents.course_files])
-    yield from (Finding(f"  {each}") for each in names if not each.startswith("test_cases/"))
+    yield from (CheckFinding(f"  {each}") for each in names if not each.startswith("test_cases/"))
     for question in contents.suite.questions:
         if question.folder:
             tests = ", ".join(Path(case.name).stem for case in question.cases)
-            yield Finding(f"  test_cases/{question.folder}, with solutions: {tests}")
-    yield from (Finding(f"Left out: {what}.") for what in contents.left_out)
-    yield Finding(f"The starter: {_marks(report)}.")
+            yield CheckFinding(f"  test_cases/{question.folder}, with solutions: {tests}")
+    yield from (CheckFinding(f"Left out: {what}.") for what in contents.left_out)
+    yield CheckFinding(f"The starter: {_marks(report)}.")
 
 
 def _at_level(suite: Suite) -> str:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from minimaze.cli._long_runs import add_long_run_flags
-from minimaze.common.flagtypes import decimal
+from minimaze.common.options import decimal
 from minimaze.common.progress import notice
 from minimaze.common.words import listed
 from minimaze.errors import MinimazeError

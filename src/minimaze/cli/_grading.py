@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 
-from minimaze.common.flagtypes import CommaList
+from minimaze.common.options import CommaList
 from minimaze.common.outputs import save_output
 from minimaze.grading import text
 from minimaze.grading.cases.suite import Suite

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from minimaze.common.flagtypes import whole
+from minimaze.common.options import whole
 from minimaze.usercode.limits import MAX_WORKERS
 
 

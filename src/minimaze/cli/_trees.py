@@ -6,10 +6,10 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from minimaze.common.flagtypes import decimal, whole
+from minimaze.common.options import decimal, whole
 from minimaze.common.outputs import save_output
 from minimaze.common.progress import notice
-from minimaze.common.symbols import for_console
+from minimaze.common.words import for_console
 from minimaze.errors import MinimazeError
 from minimaze.search.algorithms import TIES
 from minimaze.search.mcts import MAX_ROUNDS

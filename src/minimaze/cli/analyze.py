@@ -11,12 +11,12 @@ import argparse
 import json
 from pathlib import Path
 
-from minimaze.common.flagtypes import decimal, whole
+from minimaze.common.options import decimal, whole
 from minimaze.errors import MinimazeError
 from minimaze.pacman import PacmanState, load_maze
-from minimaze.pacman.analysis import Analysis
 from minimaze.pacman.courses import COURSES, Course
 from minimaze.pacman.recording import check_move, load_recording, rounds
+from minimaze.pacman.turns import Analysis
 from minimaze.play import flags
 from minimaze.search.algorithms import ALGORITHMS
 from minimaze.solutions.lookahead import MAX_ROUNDS, analyze

@@ -16,8 +16,7 @@ from typing import Any
 from minimaze.arena.report import ArenaReport, html_page
 from minimaze.arena.runs import Setup, open_arena
 from minimaze.cli._long_runs import add_long_run_flags
-from minimaze.common.flagtypes import decimal, whole
-from minimaze.common.options import Options, parse_options
+from minimaze.common.options import Options, decimal, parse_options, whole
 from minimaze.common.outputs import check_outputs, save_output
 from minimaze.common.progress import notice
 from minimaze.errors import MinimazeError

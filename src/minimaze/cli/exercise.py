@@ -18,7 +18,7 @@ from types import ModuleType
 
 from minimaze.cli._trees import add_rules, say, shape
 from minimaze.common.files import read_text
-from minimaze.common.flagtypes import whole
+from minimaze.common.options import whole
 from minimaze.common.outputs import check_outputs
 from minimaze.common.progress import notice
 from minimaze.common.words import printable

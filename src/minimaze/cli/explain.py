@@ -8,8 +8,7 @@ minimaze explain recorded-game-1.json --move 12 -p multiAgents.py      for your 
 import argparse
 from pathlib import Path
 
-from minimaze.common.flagtypes import CommaList, whole
-from minimaze.common.options import parse_options
+from minimaze.common.options import CommaList, parse_options, whole
 from minimaze.common.words import counted
 from minimaze.pacman.recording import check_move, load_recording, rounds
 from minimaze.play.reasons import Reasons

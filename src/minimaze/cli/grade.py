@@ -13,7 +13,7 @@ from pathlib import Path
 from minimaze.cli._class_run import CLASS_ONLY, add_class_flags, grade_class, grade_submission
 from minimaze.cli._grading import add_test_flags, grade_and_print, read_options
 from minimaze.common.files import write_file
-from minimaze.common.flagtypes import decimal, whole
+from minimaze.common.options import decimal, whole
 from minimaze.common.outputs import check_outputs
 from minimaze.course.util import Counter
 from minimaze.errors import MinimazeError

@@ -11,7 +11,7 @@ from pathlib import Path
 from minimaze.classroom.publish import gradescope
 from minimaze.cli._grading import add_test_flags, grade_and_print, read_options
 from minimaze.common.files import write_file
-from minimaze.common.flagtypes import decimal
+from minimaze.common.options import decimal
 from minimaze.common.outputs import check_outputs
 from minimaze.common.progress import notice
 from minimaze.common.words import listed

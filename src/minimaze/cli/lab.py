@@ -10,7 +10,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from minimaze.cli.kit import add_assignment_flags, describe, read_assignment
-from minimaze.common.flagtypes import CommaList, whole
+from minimaze.common.options import CommaList, whole
 from minimaze.errors import MinimazeError
 from minimaze.lab.site import LAB, open_server, site_files
 

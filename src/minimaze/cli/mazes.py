@@ -11,7 +11,7 @@ import re
 from pathlib import Path
 
 from minimaze.common.files import write_file
-from minimaze.common.flagtypes import decimal, whole
+from minimaze.common.options import decimal, whole
 from minimaze.common.progress import notice
 from minimaze.errors import MinimazeError
 from minimaze.pacman import Maze, generate_maze, load_maze

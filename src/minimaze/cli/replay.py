@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from minimaze.cli.explain import add_recording_flags
-from minimaze.common.flagtypes import decimal
+from minimaze.common.options import decimal
 from minimaze.common.outputs import check_outputs, protect_inputs, save_output
 from minimaze.common.progress import notice, progress
 from minimaze.errors import MinimazeError

@@ -22,7 +22,7 @@ from typing import Any
 from minimaze.cli import _trees
 from minimaze.cli._trees import normalize_choice, say
 from minimaze.common.files import read_text
-from minimaze.common.flagtypes import whole
+from minimaze.common.options import whole
 from minimaze.common.outputs import check_outputs, protect_inputs, save_output
 from minimaze.errors import LimitError, MinimazeError, unknown_name
 from minimaze.games import Duel, Seven

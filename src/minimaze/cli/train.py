@@ -9,7 +9,7 @@ import argparse
 import os
 from pathlib import Path
 
-from minimaze.common.flagtypes import decimal, whole
+from minimaze.common.options import decimal, whole
 from minimaze.common.progress import progress
 from minimaze.errors import MinimazeError
 from minimaze.pacman import load_maze

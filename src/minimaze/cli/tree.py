@@ -20,7 +20,7 @@ from pathlib import Path
 
 from minimaze.cli import _trees
 from minimaze.common.files import decode, read_text
-from minimaze.common.flagtypes import whole
+from minimaze.common.options import whole
 from minimaze.common.outputs import check_outputs, protect_inputs
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.search import Player

@@ -13,8 +13,7 @@ import argparse
 from minimaze.arena.report import quote
 from minimaze.arena.tuning import Effort, parse_parameters, tune
 from minimaze.cli.arena import add_arena_flags, read_lineups, read_setup, show
-from minimaze.common.flagtypes import CommaList, whole
-from minimaze.common.options import format_options, parse_options
+from minimaze.common.options import CommaList, format_options, parse_options, whole
 from minimaze.common.stored import Format
 from minimaze.common.words import counted
 

@@ -1,5 +1,7 @@
 """Reading and writing users' files, with errors that name the file and the fix."""
 
+import csv
+import io
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -85,3 +87,22 @@ def claim_file(names: Iterable[Path]) -> Path:
         except OSError as error:
             raise MinimazeError(f"cannot write {path}: {error.strerror}.") from None
     raise MinimazeError(f"{path} exists. Name a new file.")
+
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Return rows as CSV in which accents survive, and no text becomes a formula."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(safe_cell, row) for row in rows)
+    return "\N{BYTE ORDER MARK}" + text.getvalue()
+
+
+def safe_cell(value: object) -> object:
+    """Put a quote before text that a spreadsheet would run as a formula."""
+    if isinstance(value, str):
+        value = value.encode(errors="replace").decode()  # a file's name may not be valid Unicode
+        if value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r")):
+            return f"'{value}"
+    return value

@@ -16,11 +16,11 @@ class FormatError(MinimazeError):
 
 
 class Format(NamedTuple):
-    """The name and version of a kind of file. `mend` tells a user how to get such a file."""
+    """The name and version of a kind of file. `fix` tells a user how to get such a file."""
 
     kind: str
     version: int
-    mend: str = ""
+    fix: str = ""
 
     @property
     def header(self) -> dict[str, Any]:
@@ -29,7 +29,7 @@ class Format(NamedTuple):
     def check(self, stored: Any) -> None:
         """Refuse JSON of another format, or of a version that this release does not know."""
         if not isinstance(stored, dict) or stored.get("format") != self.header["format"]:
-            raise FormatError(f"this is not a minimaze {self.kind} file. {self.mend}")
+            raise FormatError(f"this is not a minimaze {self.kind} file. {self.fix}")
         if (version := read_field(stored, "version", int)) > self.version:
             raise FormatError(
                 f"it has the newer format {version}, and this minimaze reads up to "

@@ -1,4 +1,4 @@
-"""Format counts, lists and users' names for use in a sentence."""
+"""Format counts, lists, names and symbols for a message or a console."""
 
 from collections.abc import Sequence
 
@@ -15,3 +15,19 @@ def listed(words: Sequence[str], last_link: str) -> str:
 def printable(text: str) -> str:
     """Return the text with a question mark in place of each character that cannot be printed."""
     return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+PLAIN = {
+    "▲": "MAX", "▼": "MIN", "●": "CHANCE", "├": "+", "└": "`", "│": "|", "─": "-", "↑": "^",
+    "→": "->", "✗": "X", "≤": "<=", "≥": ">=", "∞": "inf", "α": "alpha", "β": "beta",
+    "≠": "!=", "√": "sqrt", "×": "x",
+}  # fmt: skip
+
+
+def for_console(text: str, encoding: str | None) -> str:
+    """Spell our symbols in ASCII if the console lacks any of them."""
+    try:
+        "".join(PLAIN).encode(encoding or "utf-8")
+    except UnicodeEncodeError:
+        return text.translate(str.maketrans(PLAIN))
+    return text

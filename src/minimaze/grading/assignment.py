@@ -18,7 +18,7 @@ from minimaze.grading.cases.casefiles import named_ghost, named_maze
 from minimaze.grading.cases.folder import has_hidden_tests, is_all_hidden
 from minimaze.grading.cases.suite import (
     QUESTION_SECONDS,
-    HandoutCase,
+    BandsCase,
     PlayCase,
     Question,
     Scale,
@@ -346,7 +346,7 @@ def _play_case(spec: QuestionSpec, level: str, home: Path, edition: Edition) -> 
         "wins": Scale(spec.least_wins, spec.wins_thresholds),
     }
     if spec.bands:
-        return HandoutCase(
+        return BandsCase(
             table=spec.bands_at(level),
             full_points=spec.points_at(level),
             seconds=60 * spec.minutes,

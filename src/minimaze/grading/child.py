@@ -267,12 +267,12 @@ def main() -> None:
     import faulthandler
 
     from minimaze.usercode.confined import POLICY_VARIABLE, AuditHook
-    from minimaze.usercode.supervised import Owner
+    from minimaze.usercode.supervised import ParentConnection
 
     if POLICY_VARIABLE in os.environ:
         # A student may use our base class, but a confined process cannot read its file.
         getattr(loader.course_module("multiAgents"), "MultiAgentSearchAgent", None)
-    owner, myself = Owner(), os.getpid()
+    owner, myself = ParentConnection(), os.getpid()
     faulthandler.enable(owner.errors, all_threads=False)  # if Python dies, it names the line
     channel = Channel(owner.send)
     AuditHook.tell = lambda text: channel.send(note=text)

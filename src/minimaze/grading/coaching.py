@@ -9,11 +9,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from minimaze.diagnosis.evaluation.advice import Advice, Findings
+from minimaze.diagnosis.evaluation.advice import Advice, AdviceFindings
 from minimaze.diagnosis.evaluation.ledger import game_points, make_ledger
-from minimaze.grading.cases.suite import VISIBLE, Case, HandoutCase, PlayCase
+from minimaze.grading.cases.suite import VISIBLE, BandsCase, Case, PlayCase
 from minimaze.grading.ghosts import GhostTeam
-from minimaze.grading.process import Fault, Student
+from minimaze.grading.process import Fault, StudentRunner
 from minimaze.grading.results import QuestionResult
 from minimaze.pacman import Ending, Game
 from minimaze.pacman.courses import Course
@@ -43,7 +43,7 @@ class Coach:
         if case.name in self._played:
             self._played[case.name][1].append(game)
 
-    def advise(self, result: QuestionResult, student: Student, order: Course) -> None:
+    def advise(self, result: QuestionResult, student: StudentRunner, order: Course) -> None:
         """Give `result` the ledger and advice of its first test that is short of top marks."""
         faults = {verdict.name: verdict.fault for verdict in result.tests}
         for case, games in self._played.values():
@@ -64,26 +64,28 @@ class Coach:
 def _bands(case: PlayCase) -> tuple[list[float], list[float]]:
     """Return the average scores, and the numbers of wins, at which the test gives more marks."""
     scores = [case.score.minimum, *case.score.thresholds]
-    if isinstance(case, HandoutCase):
+    if isinstance(case, BandsCase):
         scores += [lowest for lowest, _ in case.table]
     wins = [case.wins.minimum, *case.wins.thresholds]
     return [n for n in scores if n is not None], [n for n in wins if n is not None]
 
 
 def _run_advice(
-    student: Student, case: PlayCase, games: list[Game], order: Course
-) -> Findings | Fault:
+    student: StudentRunner, case: PlayCase, games: list[Game], order: Course
+) -> AdviceFindings | Fault:
     """Run `_find_causes` on a newly loaded file, and move the deadline by the time that it took."""
     started, deadline, import_fault = time.monotonic(), student.deadline, student.import_fault
     seconds = min(MAX_SECONDS, BASE_SECONDS + student.seconds_used / 2)
     student.unload()
     student.deadline = started + MAX_SHARE_OF_TIME_LEFT * (deadline - started)
-    findings = student.call(seconds, Findings, _find_causes, case, games, order)
+    findings = student.call(seconds, AdviceFindings, _find_causes, case, games, order)
     student.deadline, student.import_fault = deadline + time.monotonic() - started, import_fault
     return findings
 
 
-def _find_causes(module: ModuleType, case: PlayCase, games: list[Game], order: Course) -> Findings:
+def _find_causes(
+    module: ModuleType, case: PlayCase, games: list[Game], order: Course
+) -> AdviceFindings:
     """Probe the function that played. This runs in the student's process."""
     from minimaze.diagnosis.evaluation.findings import find_causes
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from minimaze.common.progress import progress
-from minimaze.common.symbols import for_console
+from minimaze.common.words import for_console
 from minimaze.grading import text
 from minimaze.grading.cases.suite import Case, PlayCase, Question
 from minimaze.grading.grader import Listener

@@ -14,7 +14,7 @@ from minimaze.diagnosis.search.runs import Aspect, Probe
 from minimaze.diagnosis.state_trees import sketch
 from minimaze.grading.cases.suite import VISIBLE, Case, PlayCase, Question, Suite, TreeCase
 from minimaze.grading.pictures import tree_picture
-from minimaze.grading.process import Fault, Student
+from minimaze.grading.process import Fault, StudentRunner
 from minimaze.grading.results import CodeError, Diagnosis, FaultKind, Stepper, Verdict
 from minimaze.grading.verdicts import ask_tree
 from minimaze.search.algorithms import TIES, Algorithm, Ties
@@ -39,7 +39,7 @@ Failures = list[tuple[Case, Verdict]]
 class Diagnoser:
     """Diagnoses one question. If the diagnosis itself fails, `notes` says so."""
 
-    def __init__(self, question: Question, suite: Suite, student: Student) -> None:
+    def __init__(self, question: Question, suite: Suite, student: StudentRunner) -> None:
         self.question, self.suite, self.student = question, suite, student
         self.notes: list[str] = []
 

@@ -15,10 +15,9 @@ from minimaze.grading.cases.suite import (
     TreeCase,
 )
 from minimaze.grading.coaching import Coach
-from minimaze.grading.games import GRACE_SECONDS, judge_play
-from minimaze.grading.process import Student, StudentProcess
+from minimaze.grading.process import StudentProcess, StudentRunner
 from minimaze.grading.results import FaultKind, QuestionResult, Report, Verdict
-from minimaze.grading.verdicts import judge_game, judge_tree
+from minimaze.grading.verdicts import GRACE_SECONDS, judge_game, judge_play, judge_tree
 from minimaze.pacman import Game, PacmanState
 from minimaze.usercode.limits import Limits
 
@@ -68,7 +67,7 @@ def grade(
     suite: Suite,
     limits: Limits,
     *listeners: Listener,
-    runner: Callable[[Path, Limits, float, float], Student] = StudentProcess,
+    runner: Callable[[Path, Limits, float, float], StudentRunner] = StudentProcess,
 ) -> Report:
     """Grade a file, loading it again for each question. A failure of ours raises GraderError."""
     report = blank_report(path.name, suite)
@@ -101,7 +100,7 @@ def grade(
 
 
 def _on_our_engine(
-    student: Student, question: Question, suite: Suite, listeners: tuple[Listener, ...]
+    student: StudentRunner, question: Question, suite: Suite, listeners: tuple[Listener, ...]
 ) -> QuestionResult:
     """Grade a question ourselves. A course's grader retries code that needs its own engine."""
     ours = QuestionResult(question.name, question.max_points)
@@ -123,7 +122,7 @@ def _held_back(verdicts: list[Verdict], suite: Suite) -> list[Verdict]:
     return [verdict for verdict in verdicts if verdict.fault and suite.course_commands]
 
 
-def _on_course_grader(student: Student, question: Question, suite: Suite) -> QuestionResult:
+def _on_course_grader(student: StudentRunner, question: Question, suite: Suite) -> QuestionResult:
     """Return the mark of the course's own grader, with our diagnosis where we have trees for it."""
     from minimaze.grading.editions.course_grader import grade_question
 
@@ -141,7 +140,7 @@ def _on_course_grader(student: Student, question: Question, suite: Suite) -> Que
 
 
 def _grade_question(
-    student: Student,
+    student: StudentRunner,
     question: Question,
     suite: Suite,
     result: QuestionResult,
@@ -190,7 +189,7 @@ def _grade_question(
 
 
 def _diagnose(
-    student: Student,
+    student: StudentRunner,
     question: Question,
     suite: Suite,
     result: QuestionResult,
@@ -211,7 +210,7 @@ def _diagnose(
 
 
 def _judge(
-    case: Case, student: Student, suite: Suite, listeners: tuple[Listener, ...], coach: Coach
+    case: Case, student: StudentRunner, suite: Suite, listeners: tuple[Listener, ...], coach: Coach
 ) -> Verdict:
     def on_game(game: Game) -> None:
         coach.watch(case, game)
@@ -232,7 +231,7 @@ def _judge(
     return verdict
 
 
-def _reason_to_stop(verdicts: list[Verdict], student: Student) -> str | None:
+def _reason_to_stop(verdicts: list[Verdict], student: StudentRunner) -> str | None:
     """Return why a question's other tests need not run, once it has lost its points."""
     if verdicts[-1].fault in (FaultKind.STUB, FaultKind.MISSING) and verdicts[-1].fails_question:
         return "some code that they need is not written yet"

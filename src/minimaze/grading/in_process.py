@@ -13,14 +13,14 @@ from typing import Any
 from minimaze.grading import borrowing
 from minimaze.grading.child import Channel, Jobs, Keyboard
 from minimaze.grading.faults import Fault, FaultKind, TimeIsUp
-from minimaze.grading.process import Reply, Student
+from minimaze.grading.process import Reply, StudentRunner
 from minimaze.usercode.limits import Limits
 from minimaze.usercode.loader import clean_slate
 
 __all__ = ["StudentInProcess", "TimeIsUp"]
 
 
-class StudentInProcess(Student):
+class StudentInProcess(StudentRunner):
     """A `runner` for `grader.grade`, once `alarm` is bound with `functools.partial`.
 
     `alarm(seconds)` must raise TimeIsUp in the running code after that time. It replaces any

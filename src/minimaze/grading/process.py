@@ -47,7 +47,7 @@ class Reply:
     draws: list[float] = field(default_factory=list)
 
 
-class Student:
+class StudentRunner:
     """A student's file, loaded for the first job, and again after its code has been stopped.
 
     `budget` is its processor time in all, and `deadline` is on the monotonic clock.
@@ -68,7 +68,7 @@ class Student:
         self.import_fault: Fault | None = None
         self._printed, self._dropped = "", False
 
-    def __enter__(self) -> "Student":
+    def __enter__(self) -> "StudentRunner":
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -169,7 +169,7 @@ class Student:
             self._dropped |= message["dropped"]
 
 
-class StudentProcess(Student):
+class StudentProcess(StudentRunner):
     """The student's code in a process of its own."""
 
     _is_alive = False

@@ -76,7 +76,7 @@ def read_edition(folder: Path = Path()) -> Edition:
         except json.JSONDecodeError as error:
             raise FormatError(f"line {error.lineno} is not JSON: {error.msg}.") from None
         except RecursionError:
-            raise FormatError(f"this is not an edition file. {FORMAT.mend}") from None
+            raise FormatError(f"this is not an edition file. {FORMAT.fix}") from None
 
 
 def edition_from_json(stored: Any) -> Edition:

@@ -27,7 +27,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MoveComparison:
     """The terms of a user's evaluation function after two moves, side by side, as text.
 
     Each row has a term's line number, its code, and its value after `played` and after `other`.
@@ -59,7 +59,7 @@ class Explanation:
     nodes: int = 0
     evaluation: float | None = None
     terms: tuple[Term, ...] = ()
-    comparison: Comparison | None = None
+    comparison: MoveComparison | None = None
     is_suspect: bool = False
 
     @property

@@ -1,6 +1,7 @@
 """Pacman as a game for the search: Pacman is MAX, and every ghost is MIN."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from minimaze.pacman.state import PacmanState
@@ -61,3 +62,12 @@ def search_rounds(
         evaluate=(lambda turn: evaluate(turn.state)) if evaluate else None,
         **options,
     )
+
+
+@dataclass(frozen=True)
+class Analysis(Result):
+    """A search result with each action's value. `seconds` leaves out loading and compiling."""
+
+    depth: int = 0  # in rounds
+    values: dict[str, float] = field(default_factory=dict)
+    seconds: float = field(default=0.0, compare=False)

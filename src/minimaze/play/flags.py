@@ -4,8 +4,7 @@ import argparse
 import random
 from typing import Any
 
-from minimaze.common.flagtypes import CommaList, decimal, whole
-from minimaze.common.options import option_names, parse_options
+from minimaze.common.options import CommaList, decimal, option_names, parse_options, whole
 from minimaze.common.progress import notice
 from minimaze.pacman import load_maze
 from minimaze.pacman.courses import COURSES, WYOMING

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from minimaze.common.flagtypes import decimal
-from minimaze.common.options import Options, check_options, number_option, option_names
+from minimaze.common.options import Options, check_options, decimal, number_option, option_names
 from minimaze.course.game import Agent
 from minimaze.errors import MinimazeError, unknown_name
 from minimaze.pacman import Maze

@@ -27,7 +27,7 @@ from minimaze.play.releases import plays_as_in
 _NAMES_CODE = re.compile(r"[.:][^\W\d]")
 
 
-class CodeNotAtHandError(MinimazeError):
+class CodeNotGivenError(MinimazeError):
     """The game was played by the user's code, which was not passed with -p or -a."""
 
 
@@ -111,7 +111,7 @@ def recorded_agent(
     if passed and passed.lower().endswith(".py"):
         file, name = passed, pacman.name
     if passed is None and (users_code := pacman if pacman.file is not None else evaluation):
-        raise CodeNotAtHandError(
+        raise CodeNotGivenError(
             f"The reasons need {users_code.name} from {users_code.file or 'your own code'}, and a "
             f"recording never runs code by itself. Add -p {users_code.file or 'FILE.py'} to run it."
         )
@@ -139,7 +139,7 @@ def recorded_agent(
         changed = _changed_file(pacman, agent_class)
         for key, value in pacman.options.items():
             if key not in (given or {}) and _NAMES_CODE.search(str(value)):
-                raise CodeNotAtHandError(
+                raise CodeNotGivenError(
                     f"The recording's option {key} may name more code to run. "
                     f"If you trust it, add -a {key}={value}"
                 )
@@ -151,7 +151,7 @@ def recorded_agent(
 def _load_users_code(source: AgentSource, name: str, kind: str) -> Any:
     found = loader.find(name, kind)
     if found.path is None or _is_built_in(found.value):
-        raise CodeNotAtHandError(
+        raise CodeNotGivenError(
             f"The reasons need your own {source.name}, from {source.file}, and minimaze's cannot "
             "stand in for it. Give -p the path of that file."
         )
@@ -169,7 +169,7 @@ def _changed_file(recorded: AgentSource, code: Any) -> str | None:
 def _load_built_in(name: str, kind: str) -> Any:
     known = _built_in()
     if name not in known and name in multiAgents.SOLVED:
-        raise CodeNotAtHandError(left_out(f"The built-in {name}, which played this game,"))
+        raise CodeNotGivenError(left_out(f"The built-in {name}, which played this game,"))
     if name not in known:
         raise unknown_name(f"built-in {kind}", name, known)
     return known[name]

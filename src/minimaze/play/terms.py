@@ -15,7 +15,7 @@ from math import isfinite
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
-from minimaze.pacman.explanation import Comparison, is_same_value, precise
+from minimaze.pacman.explanation import MoveComparison, is_same_value, precise
 from minimaze.usercode.tracebacks import is_users_file
 
 MAX_ROWS = 8
@@ -200,7 +200,7 @@ def _codes(code: CodeType) -> dict[tuple[str, int], CodeType]:
 
 def side_by_side(
     moves: Sequence[str], points: Sequence[Points], totals: Sequence[float]
-) -> Comparison:
+) -> MoveComparison:
     """Return a table of the terms after two moves. It keeps the rows that differ most."""
     first, second = points
     terms = [term for term in {**first, **second} if first.get(term) or second.get(term)]
@@ -212,7 +212,7 @@ def side_by_side(
     if rest := terms[MAX_ROWS:]:
         sums = (precise(sum(each.get(term, 0) for term in rest)) for each in points)
         rows.append(["", f"{len(rest)} more", *sums])
-    return Comparison(
+    return MoveComparison(
         moves[0], moves[1], [*rows, ["", "The function's value", *map(precise, totals)]]
     )
 

@@ -1,22 +1,22 @@
-"""Show games, live or recorded, on the display that the flags of `pacman.py` choose."""
+"""Play a run of games with the course's output, and show it on the chosen display."""
 
 import argparse
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
 from minimaze.common.options import parse_options
+from minimaze.common.progress import notice
 from minimaze.course.game import Agent
 from minimaze.course.keyboardAgents import NEEDS_WINDOW, KeyboardAgent
 from minimaze.errors import MinimazeError
-from minimaze.pacman import Game
+from minimaze.pacman import Ending, Game
 from minimaze.pacman.courses import Course
 from minimaze.pacman.game import Watcher
 from minimaze.pacman.recording import Recording, load_recording
 from minimaze.play.match import Match
-from minimaze.play.series import play_series
-from minimaze.play.sources import CodeNotAtHandError, recorded_agent
+from minimaze.play.sources import CodeNotGivenError, recorded_agent
 from minimaze.views import open_display
 
 
@@ -79,7 +79,7 @@ def agent_maker_or_message(
     except MinimazeError as error:
         if passed:
             raise
-        missing = isinstance(error, CodeNotAtHandError)
+        missing = isinstance(error, CodeNotGivenError)
         return str(error) if missing else f"There are no reasons to show: {error}"
 
 
@@ -105,3 +105,45 @@ def _until_closed(display: Watcher) -> Iterator[None]:
     except KeyboardInterrupt:
         if not getattr(display, "closed", False):
             raise
+
+
+class Announcer(Watcher):
+    """Prints how a game ended, before the agents' `final` methods print anything."""
+
+    def __init__(self, match: Match) -> None:
+        self.announces_errors = match.catch_errors
+
+    def finish(self, game: Game) -> None:
+        if game.ending is Ending.INTERRUPTED or (game.error and not self.announces_errors):
+            return
+        print(game.ending_line(), flush=True)
+
+
+def play_series(
+    match: Match, games: int, training: int = 0, watchers: Sequence[Watcher] = ()
+) -> Iterator[Game]:
+    """Yield each counted game as it ends. The summary is printed after Ctrl-C too."""
+    scores: list[float] = []
+    wins: list[bool] = []
+    try:
+        for number in range(games):
+            counted = number >= training
+            game = match.play(*watchers, Announcer(match)) if counted else match.play()
+            if game.error:
+                notice(f"Game {number + 1}: {game.error}")
+            if counted:
+                scores.append(game.state.score)
+                wins.append(game.state.is_win())
+                yield game
+    except (KeyboardInterrupt, GeneratorExit):
+        _print_summary(scores, wins)
+        raise
+    _print_summary(scores, wins)
+
+
+def _print_summary(scores: list[float], wins: list[bool]) -> None:
+    if scores:
+        print("Average Score:", sum(scores) / len(scores))
+        print("Scores:       ", ", ".join(map(str, scores)))
+        print(f"Win Rate:      {sum(wins)}/{len(wins)} ({sum(wins) / len(wins):.2f})")
+        print("Record:       ", ", ".join("Win" if won else "Loss" for won in wins))

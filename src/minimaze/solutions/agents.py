@@ -8,16 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from minimaze.common.flagtypes import decimal, whole
-from minimaze.common.options import OptionError, number_option
+from minimaze.common.options import OptionError, decimal, number_option, whole
 from minimaze.common.packages import require
 from minimaze.course import util
 from minimaze.course.game import Agent
 from minimaze.course.state import GameState
 from minimaze.pacman import clock, reflex
-from minimaze.pacman.analysis import Analysis
 from minimaze.pacman.courses import WYOMING
 from minimaze.pacman.reflex import Evaluate
+from minimaze.pacman.turns import Analysis
 from minimaze.search.algorithms import Algorithm
 from minimaze.solutions.lookahead import MAX_ROUNDS, look_ahead
 from minimaze.solutions.reflex import step_value

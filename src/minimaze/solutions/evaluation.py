@@ -19,8 +19,7 @@ from minimaze.solutions.kernels.value import (
     new_evaluator,
     value,
 )
-from minimaze.solutions.learning import slopes
-from minimaze.solutions.network import load_network
+from minimaze.solutions.network import load_network, slopes
 
 PATIENCE = 50  # the moves over which hurry grows by 1
 LEAST_HURRY = 0.15  # with 0, a shallow search delays eating dots that it could eat now

@@ -3,8 +3,8 @@
 from minimaze.common.packages import is_installed
 from minimaze.errors import LimitError
 from minimaze.pacman import PacmanState, clock, search_rounds
-from minimaze.pacman.analysis import Analysis
 from minimaze.pacman.reflex import Evaluate
+from minimaze.pacman.turns import Analysis
 from minimaze.search import Result
 from minimaze.search.algorithms import Algorithm, Ties
 

@@ -31,9 +31,8 @@ from minimaze.solutions.kernels.rules import (
 )
 from minimaze.solutions.kernels.selfplay import DIED, practise
 from minimaze.solutions.kernels.value import CAUTION, CHASE, FLEE, Network
-from minimaze.solutions.learning import Learner, random_network, with_risk
-from minimaze.solutions.network import load_network
-from minimaze.usercode.supervised import Owner
+from minimaze.solutions.network import Learner, load_network, random_network, with_risk
+from minimaze.usercode.supervised import ParentConnection
 from minimaze.usercode.supervisor import Child
 
 LESSON = 16_384  # positions played between two rounds of fitting
@@ -245,7 +244,7 @@ def _next_report(worker: Child) -> Lesson | Network | None:
 
 
 def _train_role() -> None:
-    owner = Owner()
+    owner = ParentConnection()
     role, mazes, seed, length, first = pickle.loads(owner.receive())
     rng = np.random.default_rng(seed)
     network = first or random_network(rng)

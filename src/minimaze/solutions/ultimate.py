@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from minimaze.pacman import PacmanState, clock
-from minimaze.pacman.analysis import Analysis
 from minimaze.pacman.directions import ACTIONS, VECTORS
+from minimaze.pacman.turns import Analysis
 from minimaze.solutions.evaluation import PATIENCE, Evaluation, note_own_rules
 from minimaze.solutions.kernels.ghost_rules import AIMLESS, CONTRARY, DIRECT, RULES, chances_by_rule
 from minimaze.solutions.kernels.jit import NODES, STOP, Array, run_stoppably

@@ -83,7 +83,7 @@ def load_set(path: Path) -> ExerciseSet:
     try:
         stored = json.loads(read_text(path, MAX_BYTES))
     except (ValueError, RecursionError) as error:
-        raise FormatError(f"{path} is not JSON: {error}. {FORMAT.mend}") from None
+        raise FormatError(f"{path} is not JSON: {error}. {FORMAT.fix}") from None
     with reading(path):
         FORMAT.check(stored)
         seed = read_field(stored, "seed", int) if stored.get("seed") is not None else None

@@ -54,7 +54,7 @@ class Sandbox:
         given: Mapping[str, bytes] | None = None,
         mechanisms: Sequence[Mechanism] = (),
     ) -> None:
-        mechanisms = mechanisms or [means_in_force(limits), Mechanism.AUDIT_HOOK]
+        mechanisms = mechanisms or [chosen_mechanism(limits), Mechanism.AUDIT_HOOK]
         self._temporary = tempfile.TemporaryDirectory(prefix="mm-", ignore_cleanup_errors=True)
         self._root = root = Path(self._temporary.name).resolve()
         self.folder = root / "work"
@@ -135,7 +135,7 @@ def _installation(granted: tuple[str, ...]) -> tuple[list[str], list[str], list[
 
 
 @cache
-def means_in_force(limits: Limits) -> Mechanism:
+def chosen_mechanism(limits: Limits) -> Mechanism:
     """Return the strongest mechanism that passes the probe on this machine."""
     if SYSTEM_MECHANISM and not probe(SYSTEM_MECHANISM, limits):
         return SYSTEM_MECHANISM

@@ -38,7 +38,7 @@ def read_messages(pipe: IO[bytes], max_bytes: float = inf) -> Iterator[bytes]:
         yield message
 
 
-class Owner:
+class ParentConnection:
     """The connection to the parent process. If the parent ends, this process ends too.
 
     Users' code gets no input. What it writes to file descriptors 1 and 2 is dropped, unless
@@ -104,7 +104,7 @@ def run_program() -> NoReturn:
     import runpy
     import traceback
 
-    owner, status = Owner(keeps_output=True), 0
+    owner, status = ParentConnection(keeps_output=True), 0
     sys.argv = json.loads(owner.receive())
     owner.send(b"started")
     try:

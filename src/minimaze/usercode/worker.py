@@ -16,14 +16,14 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from minimaze.errors import MinimazeError
-from minimaze.usercode.supervised import Owner
+from minimaze.usercode.supervised import ParentConnection
 from minimaze.usercode.supervisor import Child
 
 ATTEMPTS = 2
 IDLE_SECONDS = 300  # so that a killed run leaves no process on a cluster for long
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-_owner: Owner | None = None
+_owner: ParentConnection | None = None
 _retiring = False
 
 
@@ -184,7 +184,7 @@ class Workers:
 def serve() -> NoReturn:
     """Run the tasks that the parent process sends, until it ends."""
     global _owner
-    _owner = owner = Owner()
+    _owner = owner = ParentConnection()
     tempfile.tempdir = owner.scratch
     Path(owner.scratch).chmod(0o711)  # so that code run as another user can reach its sandbox
     pickled, function = b"", None

@@ -80,7 +80,7 @@ def read(files, roster="", answers="", as_folder=False, expected=None):
     marks, questions = dict.fromkeys(works, ""), download.questions
     for name, work in ((name, work) for name, work in works.items() if work):
         points, key = list(map(grade, work.candidates)), students[name].key
-        questions += filter(None, [work.question(points, OUT_OF, key)])
+        questions += filter(None, [work.doubts.question(points, OUT_OF, key)])
         is_withheld = any(each.student == key and each.withholds_mark for each in questions)
         marks[name] = None if is_withheld else next(iter(points), 0)
     return Result(marks, students, works, questions, download.notices)

@@ -63,7 +63,7 @@ def test_a_class(grade, page, accessible, tmp_path):
     assert page.locator("script").count() == 0
     assert "Total\xa0/7" in page.inner_text("#points")
     assert page.inner_text("#matches").count("Zoë Ñ") == 1
-    assert sandbox.means_in_force(Limits(confined=True)).description in page.inner_text("footer")
+    assert sandbox.chosen_mechanism(Limits(confined=True)).description in page.inner_text("footer")
     accessible(page)
     page.get_by_role("link", name="=SUM(A1)").click()
     assert "Step" in page.locator(".stepper .now").first.inner_text()  # so its script ran

@@ -17,7 +17,7 @@ _VERSION_WORD = re.compile(
 )
 
 
-class Match(NamedTuple):
+class RosterMatch(NamedTuple):
     """The `rows` that certainly own the work. If there are none, `maybe` has those that might."""
 
     rows: tuple[RosterRow, ...] = ()
@@ -37,14 +37,14 @@ class Matcher:
         self.logins = index((id_key(_joined(id)), row) for id, row in logins)
         self.groups = index((_joined(name), row) for row in rows for name in row.groups)
 
-    def by_label(self, label: str, shared: Collection[str] = ()) -> Match:
+    def by_label(self, label: str, shared: Collection[str] = ()) -> RosterMatch:
         """Find the id, login or name in a label such as p2-multiagent-ada.
 
         The match is certain if the label's other words say nothing about who it is: they are
         words such as `hw2` or `final`, or are `shared` with other labels.
         """
         if row := self.own_ids.get(id_key(label)):
-            return Match((row,))
+            return RosterMatch((row,))
         words = name_words(label)[:MAX_WORDS]
         runs = [(start, end) for end in range(len(words) + 1) for start in range(end)]
         rows: list[RosterRow] = []
@@ -59,10 +59,10 @@ class Matcher:
         fitting = tuple(dict.fromkeys(rows))
         rest = [words[n] for n in unused if words[n] not in shared and not is_version(words[n])]
         if len(fitting) == 1 and is_own_name(" ".join(rest), fitting[0].name):
-            return Match(fitting)
-        return Match(maybe=fitting)
+            return RosterMatch(fitting)
+        return RosterMatch(maybe=fitting)
 
-    def match_all(self, hand_ins: list[HandIn]) -> list[Match]:
+    def match_all(self, hand_ins: list[HandIn]) -> list[RosterMatch]:
         shared = shared_words([each.label for each in hand_ins])
         ids = [(h.platform, self._by_id(h, p)) for h in hand_ins for p in h.people if p.ids]
         counts, hits = Counter(p for p, _ in ids), Counter(p for p, rows in ids if rows)
@@ -72,30 +72,34 @@ class Matcher:
             if each.platform == Platform.NONE:
                 matches.append(self.by_label(each.label, shared))
             elif members := self._group(each):
-                matches.append(Match(tuple(members)))
+                matches.append(RosterMatch(tuple(members)))
             else:
                 is_own_sheet = self._is_own_sheet(each) and not has_groups
                 share_ids = is_own_sheet or 2 * hits[each.platform] >= counts[each.platform]
                 found = [self._person(each, p, share_ids, is_own_sheet) for p in each.people]
                 rows = tuple(dict.fromkeys(row for match in found for row in match.rows))
-                matches.append(Match(rows, tuple(row for match in found for row in match.maybe)))
+                matches.append(
+                    RosterMatch(rows, tuple(row for match in found for row in match.maybe))
+                )
         return matches
 
-    def _person(self, hand_in: HandIn, person: Person, share_ids: bool, is_own: bool) -> Match:
+    def _person(
+        self, hand_in: HandIn, person: Person, share_ids: bool, is_own: bool
+    ) -> RosterMatch:
         """Find a person's row: by id if the sheet has the download's ids, or else by name."""
         named = tuple(self.names.get(_joined(person.name), ()))
         found = self._by_id(hand_in, person)
         has_login = found and not all(map(str.isdecimal, person.ids))
         if not (person.ids and (share_ids or has_login)):
-            return Match(named) if len(named) == 1 else Match(maybe=named)
+            return RosterMatch(named) if len(named) == 1 else RosterMatch(maybe=named)
         if len(found) != 1 or (named and found[0] not in named):
-            return Match(maybe=(*found, *named))
+            return RosterMatch(maybe=(*found, *named))
         # A numeric id may match another platform's sheet by chance, so check the name too.
         words, letters = name_words(found[0].name), _joined(person.name)
         is_chance = hand_in.id.isdecimal() and not is_own and bool(words and letters)
         if is_chance and not any(word in letters for word in words):
-            return Match(maybe=found)
-        return Match(found)
+            return RosterMatch(maybe=found)
+        return RosterMatch(found)
 
     def _by_id(self, hand_in: HandIn, person: Person) -> tuple[RosterRow, ...]:
         if self._is_own_sheet(hand_in):

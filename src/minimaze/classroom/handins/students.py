@@ -9,7 +9,7 @@ from pathlib import Path
 
 from minimaze.classroom.handins.archives import TOP, File, on_disk, open_zip
 from minimaze.classroom.handins.downloads import DownloadReader
-from minimaze.classroom.handins.matching import Match, Matcher, is_version, spellings
+from minimaze.classroom.handins.matching import Matcher, RosterMatch, is_version, spellings
 from minimaze.classroom.handins.platforms import HandIn, Platform, Upload, moodle_feedback_name
 from minimaze.classroom.handins.questions import ANSWERS_FILE, Answers, OpenQuestion, Topic
 from minimaze.classroom.handins.roster import Roster, RosterRow, id_key
@@ -117,7 +117,7 @@ def _add_students(download: Download, hand_ins: list[HandIn], matcher: Matcher) 
     for hand_in, match in sorted(matched, key=lambda each: each[0].place in answers.owner):
         owner = answers.owner.get(hand_in.place, "")
         if owner:
-            match = Match(_answered_rows(owner, matcher))
+            match = RosterMatch(_answered_rows(owner, matcher))
         for row in match.rows:
             pieces[row.id].append(hand_in)
             if match.rows[1:]:
@@ -193,14 +193,14 @@ def _with_work(student: Student, pieces: list[HandIn]) -> Student:
     return replace(student, ids=tuple(dict.fromkeys(filter(None, ids))))
 
 
-def _ask_who_else(hand_in: HandIn, match: Match) -> OpenQuestion:
+def _ask_who_else(hand_in: HandIn, match: RosterMatch) -> OpenQuestion:
     ids = " & ".join(row.id for row in match.rows)
     text = f"Of {hand_in.label}, the roster has only {ids}. Who else is in this group?"
     answer = f"owner: {hand_in.place} = {ids}"
     return OpenQuestion(Topic.OWNER, "", text, (f"{answer} & STUDENT", answer))
 
 
-def _ask_whose(key: str, hand_in: HandIn, match: Match) -> Iterator[OpenQuestion]:
+def _ask_whose(key: str, hand_in: HandIn, match: RosterMatch) -> Iterator[OpenQuestion]:
     """Ask whose a hand-in is, if the roster does not say. It may be somebody's second one."""
     place, rows = hand_in.place, match.maybe
     fits = f"It could be {listed(list(map(str, rows)), 'or')}." if rows else "It fits no row."

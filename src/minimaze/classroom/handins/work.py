@@ -106,11 +106,6 @@ class Work:
     problem: str = ""
     notes: list[str] = field(default_factory=list)  # for the student
 
-    def question(
-        self, points: Sequence[float], out_of: float, student: str = ""
-    ) -> OpenQuestion | None:
-        return self.doubts.question(points, out_of, student)
-
 
 class _Found(NamedTuple):
     """A file of one upload. Its `place` is where it would lie if the zips were unpacked."""

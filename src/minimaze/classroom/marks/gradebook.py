@@ -14,8 +14,7 @@ from minimaze.classroom.marks.record import (
     digest,
     total_of,
 )
-from minimaze.common.files import read_bytes
-from minimaze.common.spreadsheet import csv_text, safe_cell
+from minimaze.common.files import csv_text, read_bytes, safe_cell
 from minimaze.common.words import printable
 from minimaze.errors import MinimazeError
 

@@ -18,9 +18,8 @@ from minimaze.classroom.marks.review import ClassQuestion, Move, number
 from minimaze.classroom.marks.runs import Rubric, instructors_notes
 from minimaze.classroom.marks.similarity import MISSING, CloseMatch
 from minimaze.classroom.marks.upload import Mark, MarkColumn
-from minimaze.common.files import write_file
+from minimaze.common.files import csv_text, write_file
 from minimaze.common.folders import replacing, unused_name
-from minimaze.common.spreadsheet import csv_text
 from minimaze.common.templating import render
 from minimaze.common.words import counted, printable
 from minimaze.grading import results

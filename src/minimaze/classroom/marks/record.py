@@ -36,7 +36,7 @@ class Column:
 
 
 @dataclass
-class Result:
+class StoredResult:
     """What one question's tests gave for one piece of work.
 
     `work` is the digest of the files, and `rubric` that of the tests. `summary` and `problem` are
@@ -69,7 +69,7 @@ class Candidate:
     main: str
     digest: str
     left_out: tuple[str, ...] = ()
-    results: dict[str, Result] = field(default_factory=dict)
+    results: dict[str, StoredResult] = field(default_factory=dict)
 
     def is_graded(self, question: str, rubric: str) -> bool:
         """Return whether the question's result is from these very files and this rubric."""
@@ -94,7 +94,7 @@ class Correction:
 
 
 @dataclass
-class HandIn:
+class StoredHandIn:
     """What a student handed in. The first candidate is marked. If there is none, see `problem`.
 
     `time` counts for lateness, and is "" if unknown. `download` is the zip or folder it came in.
@@ -116,7 +116,7 @@ class Entry:
     student: Student
     page: str = ""
     level: str | None = None
-    hand_in: HandIn | None = None
+    hand_in: StoredHandIn | None = None
     is_kept: bool = False  # the hand-in was missing from the last whole download
     replaced: list[str] = field(default_factory=list)  # digests of the earlier hand-ins
     questions: list[OpenQuestion] = field(default_factory=list)
@@ -132,7 +132,7 @@ class Entry:
         return self.hand_in.candidates if self.hand_in else []
 
     @property
-    def results(self) -> dict[str, Result]:
+    def results(self) -> dict[str, StoredResult]:
         return self.candidates[0].results if self.candidates else {}
 
     @property
@@ -285,10 +285,10 @@ def _from_results(stored: Any) -> Record:
         was_run = each.get("is_marked", True) or any(q.get("problem") for q in questions)
         marked = [q for q in questions if was_run and not q.get("problem")]
         work = Candidate(each["file"], each["file"], digest="")
-        work.results = {q["name"]: Result("", "", q["points"]) for q in marked}
+        work.results = {q["name"]: StoredResult("", "", q["points"]) for q in marked}
         ids = tuple(filter(None, [name.removesuffix(f" ({id})"), id]))
         student = Student(key=f"earlier {name}", name=name, ids=ids)
-        entry = Entry(student, hand_in=HandIn([work]))
+        entry = Entry(student, hand_in=StoredHandIn([work]))
         entry.late_percent = each.get("late_percent", 0)
         record.entries[student.key] = entry
     record.add_rows({})

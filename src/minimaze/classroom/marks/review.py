@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from minimaze import __version__
 from minimaze.classroom.handins.questions import OpenQuestion, Topic
-from minimaze.classroom.marks.record import TOTAL, Entry, Marks, Record, Result
+from minimaze.classroom.marks.record import TOTAL, Entry, Marks, Record, StoredResult
 from minimaze.classroom.marks.runs import Rubric
 
 TYPE_IT = "Type the points into gradebook.csv"
@@ -97,12 +97,12 @@ def _about_marks(
             yield f"{name} is out of date: the hand-in or the tests changed. Run again without -q."
 
 
-class Snapshot(NamedTuple):
+class MarksSnapshot(NamedTuple):
     """A student's marks, and all that they depend on."""
 
     marks: Marks
     corrections: dict[str, float]
-    results: dict[str, Result]
+    results: dict[str, StoredResult]
     work: str | None
     is_withheld: bool
     late_percent: float
@@ -110,8 +110,8 @@ class Snapshot(NamedTuple):
     release: str
 
 
-def snapshot(record: Record, entry: Entry) -> Snapshot:
-    return Snapshot(
+def snapshot(record: Record, entry: Entry) -> MarksSnapshot:
+    return MarksSnapshot(
         entry.marks(record.columns),
         {name: each.points for name, each in entry.corrections.items()},
         dict(entry.results),
@@ -123,7 +123,7 @@ def snapshot(record: Record, entry: Entry) -> Snapshot:
     )
 
 
-def moves(record: Record, before: dict[Entry, Snapshot]) -> list[Move]:
+def moves(record: Record, before: dict[Entry, MarksSnapshot]) -> list[Move]:
     """Return the students with a mark that differs from the one `before`."""
     found = []
     for entry in dict.fromkeys([*record.entries.values(), *before]) if before else ():
@@ -138,7 +138,7 @@ def moves(record: Record, before: dict[Entry, Snapshot]) -> list[Move]:
     return found
 
 
-def _why(old: Snapshot, new: Snapshot) -> str:
+def _why(old: MarksSnapshot, new: MarksSnapshot) -> str:
     """Return each cause of a change, with the marks that it moved."""
     changes: dict[str, list[str]] = {}
     for name in old.marks | new.marks:
@@ -152,7 +152,7 @@ def _why(old: Snapshot, new: Snapshot) -> str:
     return "; ".join(f"{cause} ({', '.join(moved)})" for cause, moved in changes.items())
 
 
-def _cause(name: str, old: Snapshot, new: Snapshot) -> str:
+def _cause(name: str, old: MarksSnapshot, new: MarksSnapshot) -> str:
     """Return the first thing that explains why a column's mark moved."""
     was, now = old.results.get(name), new.results.get(name)
     causes = {

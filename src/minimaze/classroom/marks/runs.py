@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from minimaze import __version__
 from minimaze.classroom.handins.work import Submission
-from minimaze.classroom.marks.record import Candidate, Details, Entry, Result, Store, digest
+from minimaze.classroom.marks.record import Candidate, Details, Entry, Store, StoredResult, digest
 from minimaze.classroom.stages import Stages
 from minimaze.common.progress import notice, progress
 from minimaze.common.stored import load
@@ -26,7 +26,7 @@ from minimaze.grading.text import question_text
 from minimaze.pacman import Maze
 from minimaze.usercode.limits import Limits
 from minimaze.usercode.pool import Lost, open_pool
-from minimaze.usercode.sandbox import means_in_force
+from minimaze.usercode.sandbox import chosen_mechanism
 
 TRIES = 2  # for a hand-in whose grading fails through no fault of its own
 
@@ -149,10 +149,10 @@ class Grader:
         if not work.is_graded(question, rubric):
             if not self.store.has(name := f"{work.digest}-{rubric}"):
                 return False
-            work.results[question] = load(Result, json.loads(self.store.read(name)))
+            work.results[question] = load(StoredResult, json.loads(self.store.read(name)))
         return self.store.has(work.results[question].details)
 
-    def _run(self, jobs: list[Job]) -> Iterator[tuple[Job, dict[str, Result]]]:
+    def _run(self, jobs: list[Job]) -> Iterator[tuple[Job, dict[str, StoredResult]]]:
         with (
             open_pool(self.workers, self.scheduler) as pool,
             progress("Hand-ins", len(jobs)) as advance,
@@ -169,11 +169,14 @@ class Grader:
                     else:
                         why = f"{outcome.reason}." if isinstance(outcome, Lost) else outcome
                         problem = f"minimaze failed: {why} Run the command again."
-                        yield job, {name: Result("", "", None, problem) for name in job.questions}
+                        yield (
+                            job,
+                            {name: StoredResult("", "", None, problem) for name in job.questions},
+                        )
                     advance()
                 jobs = failed
 
-    def _save(self, result: Result, details: Details) -> Result:
+    def _save(self, result: StoredResult, details: Details) -> StoredResult:
         result.details = self.store.write(json.dumps(details).encode())
         self.store.write(json.dumps(asdict(result)).encode(), f"{result.work}-{result.rubric}")
         return result
@@ -181,20 +184,20 @@ class Grader:
 
 def grade_job(
     rubrics: Mapping[str, Rubric], task: tuple[Job, dict[str, bytes]]
-) -> dict[str, tuple[Result, Details]] | str:
+) -> dict[str, tuple[StoredResult, Details]] | str:
     """Return each question's result with what the student may read, or else our error."""
     job, files = task
     rubric = rubrics[job.level]
     suite = replace(rubric.suite, questions=rubric.needed_for(job.questions))
     stages = Stages(suite, (VISIBLE, VISIBILITIES[-1]))
-    confinement = means_in_force(rubric.limits).description
+    confinement = chosen_mechanism(rubric.limits).description
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             path = Submission(job.main, job.main, files).unpack(Path(folder))
             report = stages.grade(path, suite, rubric.limits)
         results = {}
         for whole, shown in zip(report.questions, stages.students_results(), strict=True):
-            result = Result(
+            result = StoredResult(
                 work=job.digest,
                 rubric=rubric.digests[whole.name],
                 points=whole.points if whole.has_mark else None,

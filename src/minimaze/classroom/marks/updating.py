@@ -10,10 +10,10 @@ from pathlib import Path
 from minimaze.classroom.handins.questions import Topic
 from minimaze.classroom.handins.students import Download, Student, name_order, named
 from minimaze.classroom.handins.work import Work
-from minimaze.classroom.marks.record import Entry, HandIn, Record, Store, digest
+from minimaze.classroom.marks.record import Entry, Record, Store, StoredHandIn, digest
 from minimaze.classroom.marks.runs import save_submission
 
-HandIns = dict[Student, HandIn | None]
+HandIns = dict[Student, StoredHandIn | None]
 _FROM_DOWNLOAD = ("feedback_name", "is_late", "platform", "group")  # of a Student's fields
 
 
@@ -28,7 +28,7 @@ def read_hand_ins(download: Download, source: Path, store: Store, needs_code: bo
             work = work if needs_code else Work()
             times = [each.time for each in download.hand_ins[student.key].uploads if each.time]
             time = work.candidates[0].time if work.candidates else max(times, default=None)
-            hand_ins[student] = HandIn(
+            hand_ins[student] = StoredHandIn(
                 candidates=[save_submission(each, store) for each in work.candidates],
                 doubts=work.doubts,
                 problem=work.problem,
@@ -94,17 +94,17 @@ def update_entries(
     ]
 
 
-def _was_replaced(hand_in: HandIn, entry: Entry) -> bool:
+def _was_replaced(hand_in: StoredHandIn, entry: Entry) -> bool:
     """Return whether a hand-in from another download has taken this one's place before."""
     is_other_download = entry.hand_in is not None and entry.hand_in.download != hand_in.download
     return is_other_download and _digest(hand_in) in entry.replaced
 
 
-def _digest(hand_in: HandIn) -> str:
+def _digest(hand_in: StoredHandIn) -> str:
     return digest(ascii([sorted(_files(hand_in)), hand_in.problem, hand_in.time]).encode())
 
 
-def _replace_hand_in(entry: Entry, student: Student, hand_in: HandIn) -> None:
+def _replace_hand_in(entry: Entry, student: Student, hand_in: StoredHandIn) -> None:
     """Replace an entry's hand-in. The old results stay, since -q may grade only some questions."""
     for candidate in hand_in.candidates:
         same = [each for each in entry.candidates if each.digest == candidate.digest]
@@ -114,7 +114,7 @@ def _replace_hand_in(entry: Entry, student: Student, hand_in: HandIn) -> None:
     entry.student, entry.hand_in, entry.is_kept = student, hand_in, False
 
 
-def _files(hand_in: HandIn | None) -> set[tuple[str, str]]:
+def _files(hand_in: StoredHandIn | None) -> set[tuple[str, str]]:
     return {(each.name, each.digest) for each in hand_in.candidates} if hand_in else set()
 
 

@@ -27,7 +27,7 @@ class Mark(NamedTuple):
     feedback: str = ""
 
 
-class Upload(NamedTuple):
+class FilledSheet(NamedTuple):
     """The filled sheet as CSV, and what the instructor should know about it."""
 
     data: bytes
@@ -48,7 +48,7 @@ class MarkColumn:
     def title(self) -> str:
         return self.roster.table.header[self.index]
 
-    def upload(self, marks: Mapping[str, Mark]) -> Upload:
+    def upload(self, marks: Mapping[str, Mark]) -> FilledSheet:
         """Return the sheet with these marks, by roster id. Marks go in as they are, unscaled."""
         platform, feedback = self.roster.platform, feedback_column(self.roster)
         changes: dict[tuple[Row, int], str] = {}
@@ -86,7 +86,7 @@ class MarkColumn:
             *named("An earlier mark was replaced", replaced),
             *named(above_label.get(platform, "Above the maximum"), above),
         ]
-        return Upload(self.roster.table.as_bytes(changes), remarks)
+        return FilledSheet(self.roster.table.as_bytes(changes), remarks)
 
 
 def mark_column(roster: Roster, name: str | None = None) -> MarkColumn:

@@ -275,7 +275,7 @@ def _read_swap_file(path: Path) -> tuple[list[str], dict[str, str]]:
         moved, written = read_field(listing, "moved", list), read_field(listing, "written", dict)
         for name in (*moved, *written):
             if not isinstance(name, str) or Path(name).name != name or name in ("", ".."):
-                raise FormatError(f"{name!r} is not the name of a file here. {FORMAT.mend}")
+                raise FormatError(f"{name!r} is not the name of a file here. {FORMAT.fix}")
     return moved, written
 
 

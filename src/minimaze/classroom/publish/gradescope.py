@@ -140,7 +140,7 @@ def grade_work(
     out_of = sum(question.max_points for question in suite.questions)
     if points != [out_of] or work.doubts.tied > 1:
         points += [_with_files(each, grade_other).points for each in work.candidates[1:]]
-    if question := work.question(points, out_of):
+    if question := work.doubts.question(points, out_of):
         # The question itself gives each file's points, which may rest on hidden tests.
         names = listed([each.name for each in work.candidates], "or")
         doubt = f"Your work could be {names}. Submit just one." if len({*points}) > 1 else ""

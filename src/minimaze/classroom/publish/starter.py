@@ -21,7 +21,7 @@ from minimaze.usercode.loader import ENGINE_MODULES
 _BETTER = "betterEvaluationFunction"
 
 
-class Row(NamedTuple):
+class QuestionRow(NamedTuple):
     """A question, the classes or functions that a student writes for it, and its points."""
 
     name: str
@@ -44,7 +44,7 @@ def kit(
     edition = edition or Edition()
     rows = our_rows = _our_rows(course)
     if suite:
-        rows = [Row(each.name, targets(each), each.max_points) for each in suite.questions]
+        rows = [QuestionRow(each.name, targets(each), each.max_points) for each in suite.questions]
     ours = {row.targets[0]: row.name for row in our_rows}
     asked = {target: row.name for row in reversed(rows) for target in row.targets}
     untested = {target: name for target, name in ours.items() if target not in asked}
@@ -83,12 +83,14 @@ def targets(question: Question) -> list[str]:
     return list(dict.fromkeys(named))
 
 
-def _our_rows(course: Course) -> list[Row]:
+def _our_rows(course: Course) -> list[QuestionRow]:
     assignment, rows = built_in_assignment(course), []
     for each in assignment.questions:
         agent = SEARCH_AGENTS[each.algorithm] if each.algorithm else each.agent
         rows.append(
-            Row(each.name, [_target(agent, each.options)], each.points_at(assignment.level()))
+            QuestionRow(
+                each.name, [_target(agent, each.options)], each.points_at(assignment.level())
+            )
         )
     return rows
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from minimaze.pacman import Game, Maze, PacmanState
-from minimaze.pacman.explanation import Comparison
+from minimaze.pacman.explanation import MoveComparison
 from minimaze.pacman.rules import Rules
 
 MAX_FINDINGS = 2
@@ -11,7 +11,7 @@ MOVES_AROUND = 30  # how many moves a replay shows before and after its incident
 
 
 @dataclass(frozen=True)
-class Replay:
+class IncidentReplay:
     """A game up to a little after an incident. `moves` has every agent's actions in turn."""
 
     maze: str
@@ -27,8 +27,8 @@ class Incident:
     game: int
     move: int
     observed: str
-    comparison: Comparison | None = None
-    replay: Replay | None = None
+    comparison: MoveComparison | None = None
+    replay: IncidentReplay | None = None
 
     @property
     def place(self) -> str:
@@ -78,7 +78,7 @@ class Advice:
 
 
 @dataclass(frozen=True)
-class Findings:
+class AdviceFindings:
     """At most two causes, the costliest first; or only incidents, if no cause was found."""
 
     advice: list[Advice] = field(default_factory=list)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from math import inf, isinf, nan
 from typing import NamedTuple
 
-from minimaze.diagnosis.evaluation.incidents import NEAR, Kind, Routes
-from minimaze.diagnosis.evaluation.probes import Probe
+from minimaze.diagnosis.evaluation.incidents import NEAR, IncidentKind, Routes
+from minimaze.diagnosis.evaluation.probes import IncidentProbe
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Cell, manhattan
 from minimaze.pacman.explanation import is_same_value, precise
@@ -137,8 +137,8 @@ class Pull(NamedTuple):
     """The same probe with something put near Pacman, and with it put far away."""
 
     thing: str
-    near: Probe
-    far: Probe
+    near: IncidentProbe
+    far: IncidentProbe
 
     def gain(self) -> float:
         near, far = _better_value(self.near), _better_value(self.far)
@@ -160,20 +160,20 @@ class Evidence(NamedTuple):
     """
 
     cause: str
-    probe: Probe
+    probe: IncidentProbe
     detail: str = ""
     blames: bool = False
     pull: Pull | None = None
-    control: Probe | None = None
+    control: IncidentProbe | None = None
 
 
-def explain(kind: Kind, probe: Probe, routes: Routes) -> Iterator[Evidence]:
+def explain(kind: IncidentKind, probe: IncidentProbe, routes: Routes) -> Iterator[Evidence]:
     """Yield the causes that a probe shows. If the function liked the better line, there is none."""
     if probe.gain() > 0 or probe.ends()[1].is_loss():
         return
     chosen, better = probe.values()
     is_calm = routes.danger(probe.state) > NEAR
-    if kind is Kind.DEATH and not probe.ends()[1].is_win():
+    if kind is IncidentKind.DEATH and not probe.ends()[1].is_win():
         yield _death(probe, routes)
     elif isinf(chosen) and chosen == better and (is_calm or chosen > 0):
         yield Evidence("infinite-tie", probe, blames=True)
@@ -181,15 +181,15 @@ def explain(kind: Kind, probe: Probe, routes: Routes) -> Iterator[Evidence]:
         yield Evidence("last-dot", probe, blames=True)
     elif probe.ends()[0].is_win():
         return
-    elif kind is Kind.STALL:
+    elif kind is IncidentKind.STALL:
         yield from filter(None, [_stall(probe, routes)])
-    elif kind is Kind.CAPSULE:
+    elif kind is IncidentKind.CAPSULE:
         yield from _capsule(probe, routes)
     elif is_calm:
         yield _chase(probe, routes)
 
 
-def _stall(probe: Probe, routes: Routes) -> Evidence | None:
+def _stall(probe: IncidentProbe, routes: Routes) -> Evidence | None:
     chosen, better = probe.ends()
     if probe.state.capsules and _gain(control := probe.with_state(capsules=0)) > 0:
         is_in_the_way = len(better.capsules) < len(chosen.capsules)
@@ -219,19 +219,19 @@ def _stall(probe: Probe, routes: Routes) -> Evidence | None:
     return Evidence("no-direction", probe, str(dots) if pull == 0 else "")
 
 
-def _capsule(probe: Probe, routes: Routes) -> Iterator[Evidence]:
+def _capsule(probe: IncidentProbe, routes: Routes) -> Iterator[Evidence]:
     after = probe.ends()[1]
     if len(after.capsules) == len(probe.state.capsules):
         return
     control = probe.with_state(capsules=0)
     yield Evidence("no-capsule", probe, blames=_gain(control) > probe.gain(), control=control)
     if not after.is_over() and any(ghost.scared_timer for ghost in after.ghosts):
-        ghosts = _pull_of_ghosts(Probe(probe.evaluator, after, (), ()), routes)
+        ghosts = _pull_of_ghosts(IncidentProbe(probe.evaluator, after, (), ()), routes)
         if ghosts.gain() <= 0:
             yield Evidence("no-chase", probe, f"The ghosts are then scared. {ghosts}")
 
 
-def _chase(probe: Probe, routes: Routes) -> Evidence:
+def _chase(probe: IncidentProbe, routes: Routes) -> Evidence:
     chosen, better = probe.ends()
     ghosts, level = _pull_of_ghosts(probe, routes), _with_equally_far_ghosts(probe, routes)
     gain, pull = probe.gain(), ghosts.gain()
@@ -242,7 +242,7 @@ def _chase(probe: Probe, routes: Routes) -> Evidence:
     return Evidence("no-chase", probe, str(ghosts) if pull <= 0 else "")
 
 
-def _death(probe: Probe, routes: Routes) -> Evidence:
+def _death(probe: IncidentProbe, routes: Routes) -> Evidence:
     (chosen, better), is_dead = probe.values(), probe.ends()[0].is_loss()
     lacks_score = bool(probe.evaluator.algorithm) and _ignores_score(probe)
     if lacks_score and chosen > better and not isinf(better):
@@ -260,13 +260,13 @@ def _death(probe: Probe, routes: Routes) -> Evidence:
     return _no_score(probe) if lacks_score else Evidence("no-fear", probe)
 
 
-def _no_score(probe: Probe) -> Evidence:
+def _no_score(probe: IncidentProbe) -> Evidence:
     return Evidence("no-score", probe, detail="Changing the game's score did not change the value.")
 
 
-def _ignores_score(probe: Probe) -> bool:
+def _ignores_score(probe: IncidentProbe) -> bool:
     """Return whether the value ignores the game's score, both here and at the start of a game."""
-    start = Probe(
+    start = IncidentProbe(
         probe.evaluator, PacmanState(probe.state.maze, probe.state.num_agents - 1), (), ()
     )
     changed = [each.with_other_score() for each in (probe, start)]
@@ -274,7 +274,7 @@ def _ignores_score(probe: Probe) -> bool:
     return not isinf(values[1]) and values == [*map(_better_value, changed)]
 
 
-def _counts_dots(probe: Probe) -> bool:
+def _counts_dots(probe: IncidentProbe) -> bool:
     """Return whether the value rises when the dot farthest from Pacman is gone."""
     state = probe.state
     farthest = max(state.dots, key=lambda dot: manhattan(dot, state.pacman.position))
@@ -282,18 +282,18 @@ def _counts_dots(probe: Probe) -> bool:
     return _better_value(probe.with_state(dots=fewer)) > _better_value(probe)
 
 
-def _pull_of_dots(probe: Probe, routes: Routes) -> Pull:
+def _pull_of_dots(probe: IncidentProbe, routes: Routes) -> Pull:
     dots = probe.state.maze.dots
     cells = _near_and_far(probe, routes, dots, probe.evaluator.depth)
     return Pull("the only dot", *(probe.with_state(dots=1 << dots.index(cell)) for cell in cells))
 
 
-def _pull_of_ghosts(probe: Probe, routes: Routes) -> Pull:
+def _pull_of_ghosts(probe: IncidentProbe, routes: Routes) -> Pull:
     cells = _near_and_far(probe, routes, routes.floor, probe.evaluator.depth + 2)
     return Pull("the ghosts", *(replace(probe, ghosts=(cell, cell)) for cell in cells))
 
 
-def _with_equally_far_ghosts(probe: Probe, routes: Routes) -> Probe:
+def _with_equally_far_ghosts(probe: IncidentProbe, routes: Routes) -> IncidentProbe:
     """Return the probe with the ghosts far off, and just as far after either line."""
     chosen, better = (
         {(routes.steps(end, cell), manhattan(end, cell)): cell for cell in routes.floor}
@@ -304,7 +304,7 @@ def _with_equally_far_ghosts(probe: Probe, routes: Routes) -> Probe:
 
 
 def _near_and_far(
-    probe: Probe, routes: Routes, cells: Sequence[Cell], beyond: int
+    probe: IncidentProbe, routes: Routes, cells: Sequence[Cell], beyond: int
 ) -> tuple[Cell, Cell]:
     """Return a near cell and a far cell, both more than `beyond` steps from Pacman.
 
@@ -318,7 +318,7 @@ def _near_and_far(
     return cells[0], cells[-1]
 
 
-def _gain(probe: Probe) -> float:
+def _gain(probe: IncidentProbe) -> float:
     """Return the gain in a changed state, or nan if the function fails on that state."""
     try:
         return probe.gain()
@@ -326,7 +326,7 @@ def _gain(probe: Probe) -> float:
         return nan
 
 
-def _better_value(probe: Probe) -> float:
+def _better_value(probe: IncidentProbe) -> float:
     try:
         return probe.better_value()
     except Exception:

@@ -16,12 +16,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from minimaze.common.words import counted
 from minimaze.diagnosis.evaluation import causes
-from minimaze.diagnosis.evaluation.advice import MAX_FINDINGS, Advice, Findings
+from minimaze.diagnosis.evaluation.advice import MAX_FINDINGS, Advice, AdviceFindings
 from minimaze.diagnosis.evaluation.causes import CAUSES, REVERSED, Evidence
 from minimaze.diagnosis.evaluation.incidents import (
-    Kind,
+    GameMoment,
+    IncidentKind,
     Loss,
-    Moment,
     Routes,
     costliest,
     example_incidents,
@@ -33,9 +33,9 @@ from minimaze.diagnosis.evaluation.incidents import (
 )
 from minimaze.diagnosis.evaluation.ledger import game_points, make_ledger
 from minimaze.diagnosis.evaluation.probes import (
-    Evaluator,
+    IncidentProbe,
     NotANumberError,
-    Probe,
+    StudentFunction,
     probe_death,
     probe_towards,
 )
@@ -65,8 +65,8 @@ class Seen(NamedTuple):
     """A piece of evidence, where it was found, and its share of the points lost in a game."""
 
     evidence: Evidence
-    kind: Kind
-    moment: Moment
+    kind: IncidentKind
+    moment: GameMoment
     cost: float
 
 
@@ -76,7 +76,7 @@ def find_causes(
     games: Sequence[Game],
     play_again: PlayAgain,
     folder: Path,
-) -> Findings:
+) -> AdviceFindings:
     """Return advice on the function of the `agent` that played `games`, or else only incidents.
 
     `algorithm` is the search that the test asks for. Files are named from `folder`.
@@ -84,7 +84,7 @@ def find_causes(
     function = getattr(agent, "evaluationFunction", None)
     if not takes(function, 1 if algorithm else 2):  # it has a search of its own
         return without_causes(games)
-    evaluator = Evaluator(function, algorithm, int(agent.depth) if algorithm else 1)
+    evaluator = StudentFunction(function, algorithm, int(agent.depth) if algorithm else 1)
     adviser = _Adviser(agent, evaluator, games, play_again, folder)
     advice = adviser.broken_function()
     if advice and advice[0].id == "unsteady":
@@ -92,13 +92,13 @@ def find_causes(
         advice = adviser.broken_function() or adviser.causes() or advice
     advice = advice or adviser.causes()
     is_explained = any(each.cost for each in advice)
-    return Findings(advice, [] if is_explained else example_incidents(adviser.losses, games))
+    return AdviceFindings(advice, [] if is_explained else example_incidents(adviser.losses, games))
 
 
 @dataclass
 class _Adviser:
     agent: Any
-    evaluator: Evaluator
+    evaluator: StudentFunction
     games: Sequence[Game]
     play_again: PlayAgain
     folder: Path
@@ -119,7 +119,12 @@ class _Adviser:
         else:
             return []  # his moves are not this search's, so the function may not be their cause
         found: dict[str, list[Seen]] = defaultdict(list)
-        for kind in (Kind.STALL, Kind.CAPSULE, Kind.CHASE, Kind.DEATH):
+        for kind in (
+            IncidentKind.STALL,
+            IncidentKind.CAPSULE,
+            IncidentKind.CHASE,
+            IncidentKind.DEATH,
+        ):
             for seen in self._probe(kind, stops):
                 found[seen.evidence.cause].append(seen)
         least = MIN_SHARE * make_ledger([game_points(self.games[0])]).ceiling
@@ -133,29 +138,35 @@ class _Adviser:
             advice.append(self._advice(found[cause], costs[cause], may_try))
         return advice or self._traps()
 
-    def _probe(self, kind: Kind, stops: bool) -> Iterator[Seen]:
+    def _probe(self, kind: IncidentKind, stops: bool) -> Iterator[Seen]:
         """Yield the evidence from a sample of incidents, which share the lost points equally."""
         losses, explained = self.losses[kind], []
         most = min(MAX_PROBES, MIN_PROBES + self._work // MOVES_FOR_A_PROBE)
         moments = _sample(losses, most)
         for moment in moments:
             with suppress(Exception):  # the function may fail on a line that he never searched
-                if kind is Kind.DEATH:
+                if kind is IncidentKind.DEATH:
                     probe = probe_death(self.evaluator, moment, self.games[moment.game - 1])
                 else:
                     probe = probe_towards(self.evaluator, moment, self._routes, stops)
                 if found := list(causes.explain(kind, probe, self._routes)):
                     explained.append((moment, found))
         # A stall costs points move by move, but one good chance is enough to take a capsule.
-        shares = len(moments) if kind is Kind.STALL else max(len(explained), len(moments) / 2)
+        shares = (
+            len(moments) if kind is IncidentKind.STALL else max(len(explained), len(moments) / 2)
+        )
         for moment, found in explained:
             cost = total_points(losses) / len(self.games) / shares
             yield from (Seen(each, kind, moment, cost / rank) for rank, each in enumerate(found, 1))
 
     def _advice(self, found: list[Seen], cost: float, may_try: bool) -> Advice:
-        kind = max(Kind, key=lambda kind: sum(seen.cost for seen in found if seen.kind is kind))
-        if any(seen.kind is Kind.CHASE and seen.evidence.cause == "no-chase" for seen in found):
-            kind = Kind.CHASE  # a ghost that he did let go is a plainer example
+        kind = max(
+            IncidentKind, key=lambda kind: sum(seen.cost for seen in found if seen.kind is kind)
+        )
+        if any(
+            seen.kind is IncidentKind.CHASE and seen.evidence.cause == "no-chase" for seen in found
+        ):
+            kind = IncidentKind.CHASE  # a ghost that he did let go is a plainer example
         sample = _evenly_spaced([seen for seen in found if seen.kind is kind], 5)
         terms = [_term_at_fault(seen.evidence) for seen in sample]
         term = Counter(terms).most_common(1)[0][0]
@@ -208,7 +219,7 @@ class _Adviser:
         )
 
     def _traps(self) -> list[Advice]:
-        traps = self.losses[Kind.TRAP]
+        traps = self.losses[IncidentKind.TRAP]
         if len(traps) < TRAPPED_OFTEN * len(self.games):
             return []
         shown = costliest(traps, self.games, how_often(traps, self.games))
@@ -219,7 +230,7 @@ class _Adviser:
         """Return advice if the function raises, returns no number, or is not repeatable."""
         crashed = [(n, g) for n, g in enumerate(self.games, 1) if g.ending is Ending.CRASHED]
         moments = [
-            Moment(n, g.pacman_moves + 1, g.state, "", "The game stopped here.")
+            GameMoment(n, g.pacman_moves + 1, g.state, "", "The game stopped here.")
             for n, g in crashed[:1]
         ]
         moments += _evenly_spaced(self._moments, 3)
@@ -308,14 +319,14 @@ def _weaker_factor(term: SourceTerm, evidence: Evidence) -> float:
     return max(0, 1 - evidence.probe.gain() / fall) / 4 if fall else 0
 
 
-def _comparison_sentence(kind: Kind, probe: Probe) -> str:
+def _comparison_sentence(kind: IncidentKind, probe: IncidentProbe) -> str:
     (chosen, better), (his, other) = map(precise, probe.values()), _moves_text(probe)
     start, end = probe.state, probe.ends()[1]
-    if kind is Kind.DEATH:
+    if kind is IncidentKind.DEATH:
         result = "stays alive"
     elif end.is_win():
         result = "wins"
-    elif kind is Kind.CHASE:
+    elif kind is IncidentKind.CHASE:
         result = "eats it" if end.ghosts_eaten > start.ghosts_eaten else "goes towards it"
     elif len(end.capsules) < len(start.capsules):
         result = "takes the capsule"
@@ -325,17 +336,17 @@ def _comparison_sentence(kind: Kind, probe: Probe) -> str:
     return f"Your function gave {chosen} for {his}, and {better} for {other}, which {result}."
 
 
-def _moves_text(probe: Probe) -> tuple[str, str]:
+def _moves_text(probe: IncidentProbe) -> tuple[str, str]:
     """Return Pacman's own actions in the two lines, as in `East then North`."""
     agents = probe.state.num_agents
     return " then ".join(probe.chosen[::agents]), " then ".join(probe.better[::agents])
 
 
-def _moments(losses: list[Loss]) -> list[Moment]:
+def _moments(losses: list[Loss]) -> list[GameMoment]:
     return [moment for loss in losses for moment in loss.moments]
 
 
-def _sample(losses: list[Loss], most: int) -> list[Moment]:
+def _sample(losses: list[Loss], most: int) -> list[GameMoment]:
     """Return up to `most` moments, spread evenly over the points that the losses cost."""
     moments = _moments(losses)
     weights = [loss.points / len(loss.moments) for loss in losses for _ in loss.moments]

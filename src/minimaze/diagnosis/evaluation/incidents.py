@@ -14,15 +14,15 @@ from minimaze.common.words import counted, listed
 from minimaze.diagnosis.evaluation.advice import (
     MAX_FINDINGS,
     MOVES_AROUND,
-    Findings,
+    AdviceFindings,
     Incident,
-    Replay,
+    IncidentReplay,
 )
 from minimaze.diagnosis.evaluation.ledger import game_points
 from minimaze.errors import LimitError
 from minimaze.pacman import Ending, Game, Maze, PacmanState
 from minimaze.pacman.directions import STOP, Cell, Point
-from minimaze.pacman.explanation import Comparison
+from minimaze.pacman.explanation import MoveComparison
 from minimaze.pacman.recording import rounds
 from minimaze.pacman.state import nearest_cell
 from minimaze.pacman.tables import TIMER_MASK
@@ -34,7 +34,7 @@ CATCH = 0.4  # a scared ghost is within reach at this many steps for each move o
 SHARE_OF_GHOSTS = 0.6  # about how many of the ghosts that he lets go a strong agent would eat
 
 
-class Kind(Enum):
+class IncidentKind(Enum):
     """The ways to lose points. Each value completes "He ... in 3 of 10 games"."""
 
     STALL = "stalled"
@@ -44,7 +44,7 @@ class Kind(Enum):
     TRAP = "was caught in a trap"
 
 
-class Moment(NamedTuple):
+class GameMoment(NamedTuple):
     """A move that lost points. `goal` is a capsule or a ghost that it missed."""
 
     game: int  # counted from 1, as the move is
@@ -62,9 +62,9 @@ class Moment(NamedTuple):
 class Loss:
     """One incident: the points that it cost, and the moves in it that went wrong."""
 
-    kind: Kind
+    kind: IncidentKind
     points: float
-    moments: list[Moment]
+    moments: list[GameMoment]
 
 
 class Routes:
@@ -116,15 +116,20 @@ class GameReview:
         losses = [stall for stall, _ in stalls]
         if stalls and self._game.ending in (Ending.TIMED_OUT, Ending.MOVE_LIMIT):
             max(losses, key=lambda stall: stall.points).points += lost_by_ending
-        elif death and death.kind is Kind.TRAP and stalls and stalls[-1][1] == len(self._played):
+        elif (
+            death
+            and death.kind is IncidentKind.TRAP
+            and stalls
+            and stalls[-1][1] == len(self._played)
+        ):
             losses[-1].points += lost_by_ending  # he waited until the ghosts came
         elif death:
             losses.append(Loss(death.kind, lost_by_ending, death.moments))
         return [*losses, *self._capsules(), *self._chases()]
 
-    def _moment(self, index: int, observed: str, goal: Point | None = None) -> Moment:
+    def _moment(self, index: int, observed: str, goal: Point | None = None) -> GameMoment:
         state, played = self._states[index], self._played[index]
-        return Moment(self._number, index + 1, state, played, observed, goal)
+        return GameMoment(self._number, index + 1, state, played, observed, goal)
 
     def _nears(self, index: int, goal: Point) -> bool:
         before, after = self._places[index : index + 2]
@@ -145,7 +150,10 @@ class GameReview:
                 observed = f"He went {counted(len(indexes) - 1, 'move')} without eating a dot."
                 off_path = [i for i in indexes if to_dot[places[i + 1]] >= to_dot[places[i]]]
                 moments = [self._moment(index, observed) for index in off_path]
-                yield Loss(Kind.STALL, wasted * self._rules.move_cost, moments), indexes[-1] + 1
+                yield (
+                    Loss(IncidentKind.STALL, wasted * self._rules.move_cost, moments),
+                    indexes[-1] + 1,
+                )
 
     def _capsules(self) -> Iterator[Loss]:
         """Yield each capsule that he had in sight and never took."""
@@ -160,7 +168,7 @@ class GameReview:
                 and not (self._scared[index] or self._nears(index, capsule))
             ]
             if moments:
-                yield Loss(Kind.CAPSULE, worth, moments)
+                yield Loss(IncidentKind.CAPSULE, worth, moments)
 
     def _chases(self) -> Iterator[Loss]:
         """Yield a loss for each time that a scared ghost was within reach and he did not eat it."""
@@ -177,7 +185,7 @@ class GameReview:
                 if timer > 1 and not after.ghosts[ghost].scared_timer:  # he ate it
                     moments = []
                 elif moments and (timer == 1 or index == len(self._played) - 1):
-                    yield Loss(Kind.CHASE, worth, moments)
+                    yield Loss(IncidentKind.CHASE, worth, moments)
                     moments = []
 
     def _death(self) -> Loss | None:
@@ -194,45 +202,51 @@ class GameReview:
                         f"{self._played[index]} led to his death, but after {listed(safe, 'or')} "
                         f"no ghost could have caught him for {counted(self._depth, 'move')}."
                     )
-                    return Loss(Kind.DEATH, 0, [self._moment(index, observed)])
+                    return Loss(IncidentKind.DEATH, 0, [self._moment(index, observed)])
             observed = "A ghost caught him, and no move was sure to save him."
-            return Loss(Kind.TRAP, 0, [self._moment(last, observed)])
+            return Loss(IncidentKind.TRAP, 0, [self._moment(last, observed)])
         return None
 
 
-def find_losses(games: Sequence[Game], depth: int, routes: Routes) -> dict[Kind, list[Loss]]:
+def find_losses(
+    games: Sequence[Game], depth: int, routes: Routes
+) -> dict[IncidentKind, list[Loss]]:
     """Return the incidents of all the games, by their kind."""
-    losses: dict[Kind, list[Loss]] = {kind: [] for kind in Kind}
+    losses: dict[IncidentKind, list[Loss]] = {kind: [] for kind in IncidentKind}
     for number, game in enumerate(games, start=1):
         for loss in GameReview(game, number, depth, routes).losses():
             losses[loss.kind].append(loss)
     return losses
 
 
-def incident(games: Sequence[Game], moment: Moment, terms: Comparison | None = None) -> Incident:
+def incident(
+    games: Sequence[Game], moment: GameMoment, terms: MoveComparison | None = None
+) -> Incident:
     """Return the incident for a moment, with the moves that its replay needs."""
     game = games[moment.game - 1]
     maze, agents = game.start.maze, game.start.num_agents
     moves = game.moves[: (moment.move + MOVES_AROUND) * agents]
-    replay = Replay(str(maze), maze.rules, agents - 1, moves)
+    replay = IncidentReplay(str(maze), maze.rules, agents - 1, moves)
     return Incident(moment.game, moment.move, moment.observed, terms, replay)
 
 
-def without_causes(games: Sequence[Game]) -> Findings:
+def without_causes(games: Sequence[Game]) -> AdviceFindings:
     """Return examples of lost points, using only the games and no code of the agent."""
     losses = find_losses(games, 1, Routes(games[0].start.maze))
-    return Findings(incidents=example_incidents(losses, games))
+    return AdviceFindings(incidents=example_incidents(losses, games))
 
 
-def example_incidents(losses: dict[Kind, list[Loss]], games: Sequence[Game]) -> list[Incident]:
+def example_incidents(
+    losses: dict[IncidentKind, list[Loss]], games: Sequence[Game]
+) -> list[Incident]:
     """Return one example of each of the two costliest kinds of loss.
 
     Deaths are one kind here, because the depth of his search may be unknown.
     """
     died = sum(game.state.is_loss() for game in games)
     summary = f"He died in {died} of {counted(len(games), 'game')}."
-    groups = {summary: losses[Kind.DEATH] + losses[Kind.TRAP]}
-    for kind in filter(losses.get, (Kind.STALL, Kind.CAPSULE, Kind.CHASE)):
+    groups = {summary: losses[IncidentKind.DEATH] + losses[IncidentKind.TRAP]}
+    for kind in filter(losses.get, (IncidentKind.STALL, IncidentKind.CAPSULE, IncidentKind.CHASE)):
         groups[how_often(losses[kind], games)] = losses[kind]
     ranked = sorted(filter(groups.get, groups), key=lambda each: -total_points(groups[each]))
     return [costliest(groups[each], games, each) for each in ranked[:MAX_FINDINGS]]
@@ -242,7 +256,7 @@ def costliest(losses: list[Loss], games: Sequence[Game], summary: str) -> Incide
     """Return the costliest loss as an example of `summary`. A death is shown at his last chance."""
     loss = max(losses, key=lambda loss: loss.points)
     moment = loss.moments[0]
-    if loss.kind in (Kind.DEATH, Kind.TRAP):
+    if loss.kind in (IncidentKind.DEATH, IncidentKind.TRAP):
         game, nodes = games[moment.game - 1], sum(len(game.moves) for game in games)
         if escape := last_escape(rounds(game), game.moves[:: game.start.num_agents], nodes):
             moment = moment._replace(move=escape.move, observed=str(escape))

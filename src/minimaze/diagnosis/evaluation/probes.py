@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from minimaze.course.state import GameState
-from minimaze.diagnosis.evaluation.incidents import Moment, Routes
+from minimaze.diagnosis.evaluation.incidents import GameMoment, Routes
 from minimaze.pacman import Game, PacmanState, Turn, search_rounds
 from minimaze.pacman.directions import STOP, Cell
 from minimaze.pacman.explanation import is_same_value
@@ -30,7 +30,7 @@ class OtherScore(GameState):
         return 2 * super().getScore() + 100
 
 
-class Evaluator:
+class StudentFunction:
     """The student's function, and the search that uses it.
 
     Without an `algorithm` it is a reflex agent's function, which takes a state and an action.
@@ -89,14 +89,14 @@ def _actions(state: PacmanState, stops: bool) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Probe:
+class IncidentProbe:
     """Two lines from one state: the one that he chose, and a better one. The ghosts reply alike.
 
     `ghosts` has a cell for each line, to which the ghosts are moved before the function sees them.
     Only the scared ones are moved, if there are any.
     """
 
-    evaluator: Evaluator
+    evaluator: StudentFunction
     state: PacmanState
     chosen: Line
     better: Line
@@ -135,15 +135,17 @@ class Probe:
         chosen, better = self.values()
         return 0 if is_same_value(chosen, better) else better - chosen
 
-    def with_other_score(self) -> "Probe":
+    def with_other_score(self) -> "IncidentProbe":
         return replace(self, state=self.state.copy_as(OtherScore))
 
-    def with_state(self, **changes: Any) -> "Probe":
+    def with_state(self, **changes: Any) -> "IncidentProbe":
         """Return this probe with its first state changed by `edited`."""
         return replace(self, state=edited(self.state, **changes))
 
 
-def probe_towards(evaluator: Evaluator, moment: Moment, routes: Routes, stops: bool) -> Probe:
+def probe_towards(
+    evaluator: StudentFunction, moment: GameMoment, routes: Routes, stops: bool
+) -> IncidentProbe:
     """Return a probe of his line against a walk to the goal, and then to the nearest dot."""
     start = moment.state
     goal = moment.goal or routes.nearest_dot(start)
@@ -158,10 +160,10 @@ def probe_towards(evaluator: Evaluator, moment: Moment, routes: Routes, stops: b
         better[turn] if turn % start.num_agents and turn < len(better) else action
         for turn, action in enumerate(own)
     ]
-    return Probe(evaluator, start, tuple(chosen), better)
+    return IncidentProbe(evaluator, start, tuple(chosen), better)
 
 
-def probe_death(evaluator: Evaluator, moment: Moment, game: Game) -> Probe:
+def probe_death(evaluator: StudentFunction, moment: GameMoment, game: Game) -> IncidentProbe:
     """Return a probe of the line on which he died against one on which he lives."""
     start, survival = moment.state, Survival(moment.state.maze)
 
@@ -171,7 +173,9 @@ def probe_death(evaluator: Evaluator, moment: Moment, game: Game) -> Probe:
 
     better = evaluator.best_line(start, stay_alive, "alphabeta")[0]
     chosen = game.moves[(moment.move - 1) * start.num_agents :]
-    return Probe(evaluator, start, tuple(chosen if evaluator.algorithm else chosen[:1]), better)
+    return IncidentProbe(
+        evaluator, start, tuple(chosen if evaluator.algorithm else chosen[:1]), better
+    )
 
 
 def follow(state: PacmanState, line: Line) -> PacmanState:

@@ -27,7 +27,7 @@ REORDERING = ("sort", "sorted", "reverse", "reversed", "shuffle", "sample", "set
 Loop = ast.For | ast.While
 
 
-class Window(NamedTuple):
+class AlphaBetaWindow(NamedTuple):
     """A state's value once some children are searched, and the bound that it must test."""
 
     value: float
@@ -92,12 +92,12 @@ def missed_cut(trace: Trace, state: str, extra: str, step: Step) -> Finding:
     return _after_bound(trace, finding)
 
 
-def _window(trace: Trace, state: str, child: str) -> Window:
+def _window(trace: Trace, state: str, child: str) -> AlphaBetaWindow:
     children, right = trace.probe.searched(state), trace.probe.right
     values = [right[each].value for each in children[: children.index(child) + 1]]
     if trace.probe.mover(state):
-        return Window(min(values), right[state].alpha, "alpha")
-    return Window(max(values), right[state].beta, "beta")
+        return AlphaBetaWindow(min(values), right[state].alpha, "alpha")
+    return AlphaBetaWindow(max(values), right[state].beta, "beta")
 
 
 def _is_bound(value: Any, bound: float) -> bool:
@@ -130,7 +130,7 @@ def _exits(code: ast.AST) -> list[ast.expr]:
 
 
 def _bound_unused(
-    trace: Trace, window: Window, tests: list[Step], call: Call, loop: Loop, until: Step
+    trace: Trace, window: AlphaBetaWindow, tests: list[Step], call: Call, loop: Loop, until: Step
 ) -> Cause:
     """Explain a missed cut in a call that has the right bound."""
     value, bound, _ = window
@@ -180,7 +180,7 @@ def _last_line_of_loop(call: Call, loop: Loop, until: Step) -> ast.stmt:
     return line
 
 
-def _bound_lost(trace: Trace, state: str, window: Window) -> Cause:
+def _bound_lost(trace: Trace, state: str, window: AlphaBetaWindow) -> Cause:
     """Go up to the last state that had the bound, and blame what it did with it."""
     probe, below, bound = trace.probe, state, window.bound
     for above in probe.above(state):
@@ -201,7 +201,7 @@ def _bound_lost(trace: Trace, state: str, window: Window) -> Cause:
     return None, []
 
 
-def _not_updated(trace: Trace, entry: Step, child: str, window: Window) -> list[Suspect]:
+def _not_updated(trace: Trace, entry: Step, child: str, window: AlphaBetaWindow) -> list[Suspect]:
     """Rank the places where a state's best value so far should have become the bound."""
     found = trace.loop_over(child)
     right = trace.probe.right[trace.probe.parent(child)]
@@ -292,7 +292,7 @@ def _is_looped_over(trace: Trace, step: Step) -> bool:
     return getattr(trace.program.parents[step.node], "iter", None) is step.node
 
 
-def _wrong_cut(trace: Trace, window: Window, cut: Step) -> Cause:
+def _wrong_cut(trace: Trace, window: AlphaBetaWindow, cut: Step) -> Cause:
     """Explain a cut that a right search does not make."""
     value, bound, _ = window
     odd = [part for part in cut.parts if not same(part.value, value)] or cut.parts

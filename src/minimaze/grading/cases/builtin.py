@@ -12,10 +12,10 @@ from minimaze.grading.cases import reference
 from minimaze.grading.cases.casefiles import SEARCH_AGENTS
 from minimaze.grading.cases.fields import format_fields
 from minimaze.grading.cases.suite import (
-    Answer,
     Case,
     GameCase,
     TreeCase,
+    TurnAnswer,
 )
 from minimaze.pacman import Maze, PacmanState
 from minimaze.pacman.courses import Course
@@ -170,7 +170,7 @@ def _game_case(
 
 def _right_answers(
     state: PacmanState, depth: int, algorithm: Algorithm, ties: Ties
-) -> Iterator[Answer]:
+) -> Iterator[TurnAnswer]:
     """Yield the best actions with `Stop` and without it, at the root and below it."""
     plies = depth * state.num_agents
     for below, at_root in product((True, False), repeat=2):
@@ -180,4 +180,4 @@ def _right_answers(
             trace = reference.search_position(state, plies, "minimax", ties, at_root, below)
         # Two equal averages can differ in the last digits, by the order of adding.
         best = [child.action for child in trace.children if trace.value - child.value < 1e-9]
-        yield Answer(sorted(best, key=STOP.__eq__), states)
+        yield TurnAnswer(sorted(best, key=STOP.__eq__), states)

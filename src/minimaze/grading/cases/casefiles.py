@@ -14,7 +14,6 @@ from minimaze.errors import LimitError, UnknownNameError, unknown_name
 from minimaze.grading.cases import reference
 from minimaze.grading.cases.fields import MAX_FILE_BYTES, Fields, plain
 from minimaze.grading.cases.suite import (
-    Answer,
     Case,
     GameCase,
     Ghost,
@@ -22,6 +21,7 @@ from minimaze.grading.cases.suite import (
     Question,
     Scale,
     TreeCase,
+    TurnAnswer,
 )
 from minimaze.grading.student_file import labels
 from minimaze.pacman import Maze
@@ -198,9 +198,9 @@ def named_maze(name: str, home: Path, rules: Rules) -> tuple[Maze, str]:
     return read_maze(path, rules), f"{note} from those on a course's own maze." if ours else ""
 
 
-def _answers(solution: Fields, line: int, text: str) -> tuple[Answer, ...]:
+def _answers(solution: Fields, line: int, text: str) -> tuple[TurnAnswer, ...]:
     try:
-        row = tuple(Answer(actions, int(states)) for actions, states in json.loads(text))
+        row = tuple(TurnAnswer(actions, int(states)) for actions, states in json.loads(text))
         lists = [each.actions for each in row]
         if row and all(isinstance(a, list) and a and set(map(type, a)) == {str} for a in lists):
             return row

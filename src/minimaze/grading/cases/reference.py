@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from minimaze.diagnosis.state_trees import Position, StateTree
-from minimaze.grading.cases.suite import Answer, GameCase
+from minimaze.grading.cases.suite import GameCase, TurnAnswer
 from minimaze.pacman import Game, PacmanState, Turn, ghosts
 from minimaze.pacman.courses import Course
 from minimaze.pacman.directions import STOP
@@ -62,10 +62,10 @@ def distinct_states(trace: Node) -> int:
 
 def course_answers(
     state: PacmanState, plies: int, algorithm: Algorithm, ties: Ties
-) -> tuple[Answer, ...]:
+) -> tuple[TurnAnswer, ...]:
     """Return a line of a course's `optimalActions`: the answer with `Stop`, and without."""
     traces = (search_position(state, plies, algorithm, ties, stop, stop) for stop in (True, False))
-    return tuple(Answer(tied_actions(trace), distinct_states(trace)) for trace in traces)
+    return tuple(TurnAnswer(tied_actions(trace), distinct_states(trace)) for trace in traces)
 
 
 def play_out(

@@ -43,7 +43,7 @@ class TreeCase(Case):
     generated: frozenset[str] = frozenset()
 
 
-class Answer(NamedTuple):
+class TurnAnswer(NamedTuple):
     """The best actions in one position, and the number of states that the search generates."""
 
     actions: list[str]
@@ -63,7 +63,7 @@ class GameCase(Case):
     depth: int
     seed: int
     moves: tuple[str, ...] = ()
-    answers: tuple[tuple[Answer, ...], ...] = ()
+    answers: tuple[tuple[TurnAnswer, ...], ...] = ()
     one_way: bool = True
     seconds: float = 120
 
@@ -99,7 +99,7 @@ class PlayCase(Case):
 
 
 @dataclass(frozen=True, kw_only=True)
-class HandoutCase(PlayCase):
+class BandsCase(PlayCase):
     """Games that are marked by score bands. A crash or a time-out ends them with no points.
 
     `table` has rows of (lowest average score, points), in rising order.

@@ -19,7 +19,7 @@ from minimaze.grading.cases import reference
 from minimaze.grading.cases.suite import Case, GameCase, PlayCase, Question, TreeCase
 from minimaze.grading.editions.course_grader import printed_points
 from minimaze.grading.editions.their_engine import TheirEngine, replaced
-from minimaze.grading.games import play_points
+from minimaze.grading.verdicts import play_points
 from minimaze.pacman.state import PacmanState
 from minimaze.search.algorithms import Algorithm
 

@@ -10,10 +10,10 @@ from math import inf
 import numpy as np
 
 from minimaze.pacman import PacmanState, clock
-from minimaze.pacman.analysis import Analysis
 from minimaze.pacman.directions import ACTIONS
 from minimaze.pacman.state import DOT_POINTS, GHOST_POINTS, MOVE_COST, WIN_POINTS
 from minimaze.pacman.tables import SPOT_SHIFT, TIMER_MASK
+from minimaze.pacman.turns import Analysis
 from minimaze.solutions.kernels.jit import (
     NODES,
     STOP,

@@ -3,8 +3,8 @@
 import numpy as np
 
 from minimaze.pacman import PacmanState, clock
-from minimaze.pacman.analysis import Analysis
 from minimaze.pacman.directions import ACTIONS
+from minimaze.pacman.turns import Analysis
 from minimaze.search.algorithms import Algorithm, Ties
 from minimaze.solutions.kernels.jit import NODES, STOP, Array, kernel, new_meter, run_stoppably
 from minimaze.solutions.kernels.rules import (

@@ -7,7 +7,7 @@ from typing import TypedDict
 from minimaze.common.words import counted
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Point, manhattan
-from minimaze.pacman.explanation import Comparison, Explanation, precise
+from minimaze.pacman.explanation import Explanation, MoveComparison, precise
 from minimaze.pacman.state import nearest_cell
 from minimaze.search import Bound
 from minimaze.views.board.art import place
@@ -54,7 +54,7 @@ def card(found: Explanation, move: int) -> Card:
     )
 
 
-def note_card(title: str, note: str, comparison: Comparison | None) -> Card:
+def note_card(title: str, note: str, comparison: MoveComparison | None) -> Card:
     """Return a card with a note and a table of terms, but no search results."""
     table = comparison.table() if comparison else []
     return Card(
