@@ -22,7 +22,7 @@ from minimaze.diagnosis.search.flow import (
 )
 from minimaze.diagnosis.search.program import FUNCTIONS, LOOPS
 from minimaze.diagnosis.search.recording import NO_VALUE, Call, Endless, Step, is_docstring, items
-from minimaze.diagnosis.search.words import is_number, numbers
+from minimaze.diagnosis.search.words import is_number
 from minimaze.usercode.tracebacks import summary
 
 MAX_MESSAGE = 300
@@ -59,17 +59,9 @@ def crash(trace: Trace, step: Step) -> Finding:
         return replace(finding, is_sure=not isinstance(error, UnboundLocalError))
     if calls_builtin(step, "remove", "index") and isinstance(step.parts[-1].value, str):
         return replace(finding, id="fixed-actions", is_sure=True)
-    if isinstance(error, AttributeError) and hasattr(
-        treestate.MultiagentTreeState, str(error.name)
-    ):
-        # What should have been a state was most likely handed in as some other argument.
-        path = trail(step.parts[0]) if step.parts else []
-        passed = first(each for each in path if each in step.call.given.values())
-        return replace(finding, suspects=[passed, step.node, *path])
     if isinstance(error, TypeError | IndexError | AttributeError):
         return _wrong_type(trace, finding, step)
-    empty = [s for s in step.call.steps if isinstance(s.value, range) and not s.value]
-    return replace(finding, suspects=[*empty[:1], step.node])
+    return finding
 
 
 def _other_evaluation(finding: Finding, step: Step) -> Finding:
@@ -114,10 +106,6 @@ def _blame_origin(trace: Trace, finding: Finding, path: list[Step], value: Any) 
             hint = NONE_HINT if "not supported between" in finding.facts[0] else ""
             return replace(finding, facts=facts, suspects=[path[-1].node, *path], hint=hint)
         return replace(finding, suspects=[*finding.suspects, *path])
-    received = path[: path.index(returns[0])]
-    picked = first(step for step in received if isinstance(step.node, ast.Subscript))
-    if picked and not callable(value):
-        return replace(finding, suspects=[picked, *finding.suspects, *path])
     # The call that made it is the deepest one that returned just this value.
     deepest = [step for step in returns if step.value is value and not is_number(value)]
     maker = (deepest or returns[:1])[-1].callee
@@ -128,21 +116,8 @@ def _blame_origin(trace: Trace, finding: Finding, path: list[Step], value: Any) 
         fact = f"`{maker.name}` had ended on line {ending.place} without returning a value."
     else:
         fact = f"`{maker.name}` had returned {trace.show(maker.result)} on line {ending.place}."
-    is_nested = any(map(items, items(maker.result)))
     suspects: list[Suspect] = [ending.node, *finding.suspects, returns[0].node]
-    if numbers(maker.result) and _returns_agree(maker) and not is_nested:
-        suspects.reverse()
     return replace(finding, facts=[*finding.facts, fact], suspects=[*suspects, *path])
-
-
-def _returns_agree(call: Call) -> bool:
-    """Return whether all of a function's `return`s give pairs, or none of them does."""
-    nodes = list(ast.walk(call.function or ast.Pass()))
-    pairs = ast.Tuple, ast.List, ast.Dict
-    stores = [node for node in nodes if isinstance(node, ast.Assign)]
-    names = {ast.unparse(node.targets[0]) for node in stores if isinstance(node.value, pairs)}
-    results = [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
-    return len({isinstance(each, pairs) or ast.unparse(each) in names for each in results}) == 1
 
 
 def _runaway(step: Step) -> Finding | None:

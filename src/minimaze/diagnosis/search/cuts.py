@@ -143,28 +143,10 @@ def _bound_unused(
     if hit := first(each for each in made if _compares(each, value, bound)):
         body = getattr(trace.program.statement(hit.node), "body", [])
         return (None, [hit, *body]) if hit.value else ("wrong-bound", [hit])
-    names = _holders(call, bound)
-    reads = [s for test in cutting for s in inside(test) if s.sources]
-    stores = [s for s in reads if s.sources[0].call is call]
-    overwrites = [s.sources[0] for s in stores if getattr(s.node, "id", "") in names]
     if cutting:
         is_other = any(is_huge(part.value) for each in made for part in each.parts)
-        passed = [step for name in names if name in call.given for step in trail(call.given[name])]
-        return "wrong-bound" if is_other else None, [*overwrites, *cutting, *passed, *stores]
-    unreached = [
-        test
-        for test in _exits(call.function or loop)
-        if any(getattr(each, "id", "") in names for each in ast.walk(test))
-    ]
-    outside = [test for test in unreached if test.lineno > (loop.end_lineno or 0)]
-    outside = [test for test in outside if trace.program.statement(test) in _after(trace, loop)]
-    return None, [*outside, _last_line_of_loop(call, loop, until), *unreached]
-
-
-def _after(trace: Trace, loop: Loop) -> list[ast.AST]:
-    """Return the statements that follow a loop in the same block."""
-    block = list(ast.iter_child_nodes(trace.program.parents[loop]))
-    return block[block.index(loop) + 1 :]
+        return "wrong-bound" if is_other else None, [*cutting]
+    return None, [_last_line_of_loop(call, loop, until)]
 
 
 def _last_line_of_loop(call: Call, loop: Loop, until: Step) -> ast.stmt:
@@ -194,9 +176,7 @@ def _bound_lost(trace: Trace, state: str, window: AlphaBetaWindow) -> Cause:
             id = "root-alpha" if above == trace.root else None
             return id, _not_updated(trace, entry, below, window)
         if _is_known(trace, above, bound):
-            names = _holders(entry.call, bound)
-            reads = [s for s in inside(entry) if getattr(s.node, "id", "") in names]
-            return "bounds-not-passed", [*(s.sources[0] for s in reads if s.sources), entry.node]
+            return "bounds-not-passed", [entry.node]
         below = above
     return None, []
 
@@ -222,13 +202,12 @@ def _not_updated(trace: Trace, entry: Step, child: str, window: AlphaBetaWindow)
     if not names or any(
         holds(step.value, window.bound) for step in ran[:1] if statement(step.node) in own
     ):
-        return [entry, *ran]
+        return [entry]
     tests = [
         t for t in call.steps if trace.is_test(t) and any(map(_compares_values, comparisons(t)))
     ]
     skipped = [t for t in tests if set(own) & set(getattr(statement(t.node), "body", ()))]
-    late = [node.value for node in own if node in _after(trace, loop)]
-    return [*ran, *skipped, *late, _last_line_of_loop(call, loop, entry), entry, *own]
+    return [*ran, *skipped, _last_line_of_loop(call, loop, entry), entry]
 
 
 def _targets(node: ast.Assign) -> set[str]:

@@ -100,11 +100,7 @@ def too_deep(trace: Trace, state: str, step: Step) -> Finding:
         limits = limits or [p for p in parts if ending and not depends_on(p, Use.ACTIONS)]
         if limits:
             count = _count(trace, limits[0 if place else -1])
-            # A count that is on time, but is not tested at this state, lacks only the test.
-            is_on_time = place != state and len(count.changes) >= trace.probe.depth - 1
-            is_on_time &= abs(count.test.parts[0].value - count.test.parts[-1].value) <= 1
-            untested = _end_test(trace, state, step.time) if is_on_time else None
-            return _wrong_depth(trace, count, fact, state, step.time, untested)
+            return _wrong_depth(trace, count, fact, state, step.time)
     id = _depth_mistake(trace) or "no-depth-limit"
     return Finding(id, [fact], state, step.time, [_end_test(trace, state, step.time)])
 
@@ -177,21 +173,15 @@ def _depth_mistake(trace: Trace) -> str | None:
     return "depth-per-agent" if is_per_move else "depth-off-by-one"
 
 
-def _wrong_depth(
-    trace: Trace, count: Count, fact: str, state: str, time: int, untested: Suspect = None
-) -> Finding:
+def _wrong_depth(trace: Trace, count: Count, fact: str, state: str, time: int) -> Finding:
     id = _depth_mistake(trace) or "depth-off-by-one"
     products = [step for step in count.path + count.limit if has_operator(step, ast.Mult)]
     counts_moves = products or depends_on(count.test, Use.AGENT_COUNT)
     suspects: list[Suspect]
     if repeated := _repeated(trace, count, state):
         id, suspects = "depth-shared", [repeated]
-    elif not depends_on_depth(count.test):
-        suspects = [count.test if count.limit and count.limit[0].value else count.start]
     elif counts_moves:
         suspects = [*(step for step in products if not depends_on(step, Use.AGENT_COUNT))]
-        if len(count.changes) < trace.probe.ply(state) - 1:
-            suspects += _handed_on(count)
     elif id == "depth-per-agent" or _changes_too_often(trace, count):
         is_short = trace.probe.ply(state) < trace.probe.depth * trace.probe.tree.agents
         id, suspects = "depth-per-agent" if is_short else id, _extra_changes(trace, count)
@@ -202,7 +192,7 @@ def _wrong_depth(
     else:
         suspects = _wrong_start(trace, count)
     suspects += [count.test, *count.changes, count.start, *count.path, *count.limit]
-    return Finding(id, [fact, *_count_sentence(trace, count)], state, time, [untested, *suspects])
+    return Finding(id, [fact, *_count_sentence(trace, count)], state, time, suspects)
 
 
 def _repeated(trace: Trace, count: Count, state: str) -> Step | None:

@@ -129,18 +129,13 @@ def _suspects(trace: Trace, given: Step, state: str) -> list[Suspect]:
     if any(event.agent == mover for event in events if event.use in (Use.ACTIONS, Use.GENERATE)):
         return [given, *others]  # the other call on this state has the right number
     is_made_here = origin.call.state in (state, "")
-    is_stored = isinstance(trace.program.parents[origin.node], ast.Assign | ast.IfExp)
     guards = [test for test in trace.guards(origin) if test in counting]
     if not isinstance(origin.node, ast.BinOp | ast.AugAssign) and origin is not _copy(trace, path):
-        if is_stored and is_made_here and guards:
-            return [*guards, *others]  # the turn went back to Pacman too soon
         if is_made_here and state != trace.root and bool(agent) != bool(mover):
-            return [entry, *counting, *others]  # the other side's code should not have run
-        return [given, *others] if is_made_here and mover else [origin, *guards, *others]
+            return [entry, *others]  # the other side's code should not have run
+        return [origin, *others]
     if agent >= probe.tree.agents and not has_operator(origin, ast.Mod):
         return [*guards, *filter(_can_end_round, counting), *others]
-    if is_made_here and agent == (mover + 1) % probe.tree.agents and _was_right(origin, mover):
-        return [given, *others]  # the next agent is used in place of this one
     return others
 
 
@@ -171,7 +166,3 @@ def _can_end_round(test: Step) -> bool:
     if not isinstance(branch, ast.If):
         return True
     return bool(branch.orelse) or not all(isinstance(each, ast.AugAssign) for each in branch.body)
-
-
-def _was_right(sum_: Step, mover: int) -> bool:
-    return any(step.value == mover for step in history(sum_) if is_number(step.value))

@@ -21,7 +21,6 @@ from minimaze.diagnosis.search.flow import (
     last_statement,
     leaves_loop,
     trail,
-    way_in,
 )
 from minimaze.diagnosis.search.recording import Call, Step, items
 from minimaze.diagnosis.search.words import holds, is_huge, is_number, numbers, same, show
@@ -114,7 +113,7 @@ def _cause(trace: Trace, state: str, path: list[Step], value: Any) -> Cause:
     if is_ghost and trace.task.algorithm == "expectimax":
         if is_sum:
             return "no-average", _sums(trace, origin, values)
-        return "no-average", [*_sides(trace, state, chooser), chooser, *choices]
+        return "no-average", [chooser, *choices]
     if is_start and is_huge(value) and (value > 0) == is_ghost:
         return _start_kept(trace, state, path, choices)
     if is_start:
@@ -123,12 +122,12 @@ def _cause(trace: Trace, state: str, path: list[Step], value: Any) -> Cause:
         is_mean = is_ghost and same(value, sum(values) / len(values))
         return "ghost-averages" if is_mean else None, [origin] if is_sum else [*choices]
     if len(values) > 1 and value == (max if is_ghost else min)(values) and chooser:
-        return REVERSED[is_ghost], [*_sides(trace, state, chooser), chooser]
+        return REVERSED[is_ghost], [chooser]
     id = "last-value" if len(values) > 2 and value == values[-1] else None
     picks = [step for step in path if isinstance(step.node, ast.Subscript) and not chooser]
     if choices and not chooser and _found_right_value(trace, path[0].call):
         picks.insert(0, path[0])  # another variable is returned in its place
-    return id, [*_sides(trace, state, chooser), chooser, *picks, *filter(trace.is_stored, path)]
+    return id, [chooser, *picks, *filter(trace.is_stored, path)]
 
 
 def _found_right_value(trace: Trace, call: Call) -> bool:
@@ -145,7 +144,7 @@ def _start_kept(trace: Trace, state: str, path: list[Step], choices: list[Step])
     is_ghost = trace.probe.mover(state)
     is_reversed = picker in path and picker and calls_builtin(picker, "max" if is_ghost else "min")
     id = REVERSED[bool(is_ghost)] if is_reversed else None
-    return id, [picker if picker in path else None, *tests, picker]
+    return id, [picker if is_reversed else None, *tests, picker]
 
 
 def _sums(trace: Trace, origin: Step, values: list[float]) -> list[Suspect]:
@@ -166,28 +165,6 @@ def _sums(trace: Trace, origin: Step, values: list[float]) -> list[Suspect]:
     divides = any(has_operator(step, ast.Div) for step in origin.call.steps)
     last = origin if divides else origin.call.returned
     return [*starts, *restarts[:1], *divisions[:1], *weights, last, origin]
-
-
-def _sides(trace: Trace, state: str, chooser: Step | None) -> list[Suspect]:
-    """Return the tests that sent a state to code which also chooses for the other side."""
-    if not chooser:
-        return []
-    if isinstance(chooser.node, ast.Call):
-        picker = trail(chooser.parts[0])[-1]
-        if picker is not chooser.parts[0]:  # `max` or `min` was chosen first
-            return [picker, *trace.guards(picker)]
-    runs = [step for step in trace.steps if step.node is chooser.node and step.call.state]
-    if len({bool(trace.probe.mover(step.call.state)) for step in runs}) < 2:
-        return []
-    way, choices = list(way_in(chooser)), set(_choices(trace, state))
-    tests = trace.guards(chooser)
-    for step in way[1:]:
-        earlier = trace.tests(step.call.steps[0].time, step.time)
-        tests += trace.guards(step) or [test for test in earlier if test.call is step.call]
-    tests = [t for t in tests if not trace.is_end_test(t) and choices.isdisjoint(history(t))]
-    flags = [trail(test)[-1] for test in tests if isinstance(test.node, ast.Name)]
-    site = way[-1].call.site
-    return [*flags, *tests, site if site and site.call.function != way[-1].call.function else None]
 
 
 def wrong_action(trace: Trace) -> Finding | None:
@@ -227,9 +204,8 @@ def _no_action(trace: Trace, top: Call, path: list[Step]) -> Cause:
     is_start = path and isinstance(trace.program.statement(path[-1].node), ast.Assign)
     if is_start and choices and isinstance(action, str | None) and not is_from_tree:
         return "no-action", [*choices]  # the starting action was never replaced
-    picks = [step for step in path if isinstance(step.node, ast.Subscript) and step.call is top]
     has_more = holds(action, trace.probe.best[0])  # the right action, in a pair
-    return "no-action", [*picks, last_statement(top).node if has_more else None, ending]
+    return "no-action", [last_statement(top).node if has_more else None, ending]
 
 
 def _passed_up(trace: Trace, path: list[Step]) -> list[Suspect]:
@@ -250,8 +226,7 @@ def _wrong_choice(trace: Trace, path: list[Step], choices: list[Step]) -> Cause:
     chooser = _chooser(trace, choices, path) or first(s for s in behind if s in choices)
     stores = [step for step in path if trace.is_stored(step)]
     if not chooser:
-        looped = first(step for step in stores[:1] if trace.loop_around(step))
-        return "best-action-lost", [looped, *path[:1], *choices]
+        return "best-action-lost", []
     values = _children(trace, trace.root)
     chosen = trace.probe.right.get(trace.probe.tree.moves(trace.root)[trace.run.action])
     if chosen and chosen.value == max(values):
