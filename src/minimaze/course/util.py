@@ -218,7 +218,8 @@ def lookup(name: str | Callable[..., Any], namespace: Mapping[str, Any]) -> Any:
     """
     if callable(name):  # a notebook gives the function itself
         return name
-    owner, _, member = str(name).rpartition(".")
+    name = str(name)  # an option with no value is the number 1
+    owner, _, member = name.rpartition(".")
     scopes: list[Mapping[str, Any]]
     if owner:
         try:

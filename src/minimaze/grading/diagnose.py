@@ -161,8 +161,8 @@ class Diagnoser:
     def _fault(self, case: Case, verdict: Verdict) -> list[Diagnosis]:
         """Return the diagnosis of a fault that a test met, at the student's innermost line."""
         error, path = verdict.error or CodeError(), self.student.path
-        if verdict.fault == FaultKind.MISSING and not error.line:
-            return []
+        if verdict.fault == FaultKind.MISSING and (isinstance(case, PlayCase) or not error.line):
+            return []  # that part is not written yet, so no line is at fault
         is_shown = case.visibility == VISIBLE or verdict.fault == FaultKind.IMPORT_ERROR
         observed = " ".join(error.text.split())[:500] if is_shown else ""
         found = Located(str(verdict.fault), observed, error.file or path.name, None, "")
