@@ -20,7 +20,8 @@ from minimaze.usercode.limits import Limits
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 LOCAL = ("file:", "data:", "blob:", "about:", "http://127.0.0.1:", "http://localhost:")
-LONGEST = ("test_lab.py", "test_docs.py", "test_train.py", "test_conformance.py", "test_page.py")
+LONGEST = {"test_lab_tools.py", "test_lab_editor.py", "test_docs.py", "test_train.py"}
+LONGEST |= {"test_install.py", "test_conformance.py", "test_styles.py", "test_page.py"}
 PHONE = {"width": 360, "height": 640}
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the tests fill every core already
 

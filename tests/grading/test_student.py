@@ -52,8 +52,9 @@ def doing(statement):
         ("1 / 0", "crash", {}),
     ],
 )
-def test_a_runaway_costs_that_test_alone(graded, three, statement, cause, limits):
+def test_a_runaway_costs_that_test_alone(graded, three, statement, cause, limits, failed_diagnoses):
     report = graded(doing(statement), three, **limits)
+    failed_diagnoses.clear()  # such code stops a diagnosis too
     assert [test.fault for test in report.questions[0].tests] == [None, cause, None]
     assert [test.passed for test in report.questions[0].tests] == [True, False, True]
     assert report.diagnoses == [cause]
@@ -133,12 +134,13 @@ def test_an_import_that_is_never_used_costs_nothing(graded, three):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="its status and signals are POSIX's")
-def test_a_crash_of_python_names_the_line(graded, three):
+def test_a_crash_of_python_names_the_line(graded, three, failed_diagnoses):
     code = doing("import ctypes; ctypes.string_at(0)")
     line = 1 + code[: code.index("import ctypes")].count("\n")
     verdict = graded(code, three).questions[0].tests[1]
     assert verdict.fault == "crash"
     assert f"in getAction (multiAgents.py, line {line})" in verdict.messages[0]
+    assert "Python itself died" in failed_diagnoses.pop()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="its status and signals are POSIX's")
@@ -152,11 +154,12 @@ def test_a_full_disk_gives_no_mark(graded, three):
         graded(doing("import errno; raise OSError(errno.ENOSPC, 'No space')"), three)
 
 
-def test_a_sleep_is_ended_in_the_end(graded, three):
+def test_a_sleep_is_ended_in_the_end(graded, three, failed_diagnoses):
     verdict = (
         graded(doing("import time; time.sleep(600)"), three, seconds=0.3).questions[0].tests[1]
     )
     assert (verdict.fault, "slept" in verdict.messages[0]) == ("too-slow", True)
+    assert "slept" in failed_diagnoses.pop()
 
 
 def test_a_busy_machine_costs_no_mark(graded, three):

@@ -262,14 +262,16 @@ def test_the_page_says_at_once_when_it_cannot_store_or_load(browser, url):
         student.sees("#notices", "Your work is not being saved")
 
 
-def tab_to(student, name):
-    """Press Tab until the control of that name has the focus."""
+def tab_to(student, name, key="Tab"):
+    """Press Tab, or Shift+Tab to go back, until the control of that name has the focus."""
     focused = "(e => e.ariaLabel || e.id || e.textContent)(document.activeElement)"
+    passed = []
     for _ in range(80):
-        if student.script(focused) == name:
+        passed.append(student.script(focused))
+        if passed[-1] == name:
             return
-        student.keys(["Escape", "Tab"] if student.script(focused) == MAIN else ["Tab"])
-    pytest.fail(f"Tab never reaches {name}")
+        student.keys(["Escape", key] if passed[-1] == MAIN else [key])
+    pytest.fail(f"Tab never reaches {name}, after {[each[:20] for each in passed]}")
 
 
 def test_the_keyboard_alone_grades_steps_plays_draws_and_downloads(student):
@@ -286,7 +288,7 @@ def test_the_keyboard_alone_grades_steps_plays_draws_and_downloads(student):
     student.keys(["Home"])
     step.filter(has_text="Step 1 ").wait_for()
 
-    tab_to(student, "tab-report")
+    tab_to(student, "tab-report", "Shift+Tab")
     student.keys(["ArrowRight"])
     tab_to(student, "Play yourself")
     student.keys(["Enter"])
@@ -294,7 +296,7 @@ def test_the_keyboard_alone_grades_steps_plays_draws_and_downloads(student):
     student.keys(["ArrowRight"])
     student.sees("#score", re.compile("Move [1-9]"))
 
-    tab_to(student, "tab-games")
+    tab_to(student, "tab-games", "Shift+Tab")
     student.keys(["ArrowRight"])
     student.sees("#drawing", "12")
     tab_to(student, "max root")
@@ -307,7 +309,7 @@ def test_the_keyboard_alone_grades_steps_plays_draws_and_downloads(student):
     tree.get_by_text("Value: 7").first.wait_for(state="attached")
     assert student.page.input_value("#tree").startswith("(max)\n  (chance)\n    1\n")
 
-    tab_to(student, "download")
+    tab_to(student, "download", "Shift+Tab")
     with student.page.expect_download():
         student.keys(["Enter"])
 
