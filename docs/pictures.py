@@ -16,7 +16,7 @@ import tomllib
 from playwright.sync_api import sync_playwright
 
 from minimaze.classroom.publish.engine import INSTRUCTORS
-from minimaze.lab import preview
+from minimaze.lab.site import open_server
 from minimaze.pacman.recording import load_recording
 
 DOCS = Path(__file__).resolve().parent
@@ -68,7 +68,7 @@ def screenshot(url, name, width=1200, height=660):
 
 def lab(folder):
     minimaze(folder, "lab -o site")
-    with preview.open_server(folder / "site", 0) as server:
+    with open_server(folder / "site", 0) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         with screenshot(f"http://127.0.0.1:{server.server_port}/", "lab.png") as page:
             page.locator(".cm-content").focus()

@@ -74,8 +74,7 @@ class Diagnoser:
         for agent, algorithm in dict.fromkeys((case.agent, case.algorithm) for case in cases):
             if not algorithm:
                 continue
-            probes = all_probes(algorithm, self.suite.ties or "cut")
-            probes = [each for each in probes if each.aspect in ALWAYS_WRONG]
+            probes = all_probes(algorithm, self.suite.ties or "cut", ALWAYS_WRONG)
             if all(self._passes(agent, each) for each in probes):
                 continue
             for each in self._find(Task(agent, algorithm, PATIENCE), [probes]).mistakes[:1]:

@@ -83,9 +83,12 @@ def make_probe(
 
 
 @cache
-def all_probes(algorithm: Algorithm, ties: Ties) -> list[Probe]:
+def all_probes(algorithm: Algorithm, ties: Ties, only: tuple[Aspect, ...] = ()) -> list[Probe]:
+    """Return the solved trees for a search: all of them, or those of `only` some aspects."""
     probes = []
     for aspect, agents, depth, shape in _shapes():
+        if only and aspect not in only:
+            continue
         tree = sketch(agents, shape)
         if aspect is Aspect.EVALUATION:
             tree = replace(tree, supplied=tree.scores)
