@@ -56,7 +56,7 @@ def minimaze(folder, command):
 
 
 @contextmanager
-def screenshot(url, name, width=1200, height=660):
+def screenshot(url, name, width=1200, height=720):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": width, "height": height})
@@ -84,7 +84,7 @@ def lab(folder):
 def report(folder):
     (folder / "multiAgents.py").write_text(STUDENTS_FILE)
     minimaze(folder, "grade -q q2 --report report.html")
-    with screenshot((folder / "report.html").as_uri(), "report.png", height=900):
+    with screenshot((folder / "report.html").as_uri(), "report.png", height=1160):
         pass
 
 
