@@ -13,7 +13,6 @@ from typing import Any
 from minimaze import __version__
 from minimaze.classroom.publish.bundle import Bundle, Files
 from minimaze.classroom.publish.contents import HANDOUT, Contents
-from minimaze.classroom.publish.handout import handout
 from minimaze.classroom.publish.starter import targets
 from minimaze.classroom.publish.wheel import zip_of
 from minimaze.common.stored import Format
@@ -24,7 +23,6 @@ from minimaze.course.state import GameState
 from minimaze.errors import MinimazeError
 from minimaze.grading.assignment import EVERY_LEVEL
 from minimaze.grading.cases.suite import GameCase, PlayCase, Question, TreeCase
-from minimaze.grading.options import GradeOptions
 from minimaze.lab.node import PYODIDE, build_runtime
 from minimaze.pacman import PacmanState
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in
@@ -134,7 +132,7 @@ def _page(contents: Contents, title: str, settings: dict[str, Any], paths: dict[
         "index.html",
         title=title,
         contents=contents,
-        handout=handout(contents.assignment, GradeOptions()),
+        handout=contents.handout,
         questions=questions,
         levels=[*contents.assignment.levels] or [EVERY_LEVEL],
         duel_starter=DUEL_STARTER,

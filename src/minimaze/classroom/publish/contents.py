@@ -11,7 +11,7 @@ from minimaze.classroom.publish import starter
 from minimaze.classroom.publish.answers import first_answer, first_search
 from minimaze.classroom.publish.bundle import Bundle, Files
 from minimaze.classroom.publish.engine import engine_files
-from minimaze.classroom.publish.handout import handout
+from minimaze.classroom.publish.handout import Handout, handout
 from minimaze.common.files import read_text
 from minimaze.common.folders import write_files
 from minimaze.common.stored import Format
@@ -46,6 +46,7 @@ class Contents:
     assignment: Assignment
     course: Course
     suite: Suite
+    handout: Handout
     course_files: Files
     starters: dict[str, str]
     own_ghosts: list[str]
@@ -74,7 +75,8 @@ def prepare(
     listed = _listed_files(assignment, {Path(name).name for name in hidden_mazes})
     files = listed | mazes | _test_files(assignment, public, visible)
     files |= ghost_files(ghosts, assignment.home, listed)
-    files[HANDOUT] = handout(assignment, options).page.encode()
+    problems = handout(assignment, options)
+    files[HANDOUT] = problems.page.encode()
     files[ASSIGNMENT_FILE] = as_toml(public).encode()
     if edition != Edition():
         files[EDITION_FILE] = edition.as_text().encode()
@@ -92,7 +94,9 @@ def prepare(
     if unused := len(own_mazes - files.keys()):
         left_out.append(f"{counted(unused, 'maze')} that no visible test uses (see hand_out)")
     starters = {main_file: stubs}
-    return Contents(assignment, course, suite, files, starters, [*ghosts], left_out, tree_tools)
+    return Contents(
+        assignment, course, suite, problems, files, starters, [*ghosts], left_out, tree_tools
+    )
 
 
 def kit_files(contents: Contents) -> Files:
