@@ -12,6 +12,7 @@ from minimaze.diagnosis.search.mistakes import MISTAKES, describe
 from minimaze.diagnosis.search.probes import all_probes, make_probe, right_search
 from minimaze.diagnosis.search.runs import Aspect, Probe
 from minimaze.diagnosis.state_trees import sketch
+from minimaze.grading.cases.folder import TIE_RULES
 from minimaze.grading.cases.suite import VISIBLE, Case, PlayCase, Question, Suite, TreeCase
 from minimaze.grading.pictures import tree_picture
 from minimaze.grading.process import Fault, StudentRunner
@@ -24,7 +25,6 @@ PATIENCE = 20  # times the usual limit on lines run, for code that finished ever
 DEMO_TREE = [[[[4]], [[7], [9]]], [[[2, 8], [3]], [[6]]]]  # both sides cut in it
 MAX_TEST_TREES, MAX_TEST_STATES, MAX_DRAWN_LEAVES, MAX_SOURCE_LINE = 6, 200, 40, 200
 FAILED = "minimaze could not finish its diagnosis. That changes no mark."
-TIE_RULES = {"cut": "v >= beta or v <= alpha", "keep": "v > beta or v < alpha"}
 ENDLESS = {FaultKind.RUNAWAY_RECURSION, FaultKind.TOO_SLOW}
 # After these faults the code is not run again, because it would fail in the same way.
 FINAL = {
@@ -197,7 +197,8 @@ def _with_tree(told: Diagnosis, found: Located, probe: Probe, algorithm: Algorit
     told.setting, told.replay = _setting(probe), _stepper(found, probe, algorithm)
     ties = probe.ties
     if found.id == "tie-rule":
-        told.hint = f"The rule is to cut when {TIE_RULES[ties]}. {told.hint}"
+        rule = TIE_RULES[ties].replace(",", " or")
+        told.hint = f"The rule is to cut when {rule}. {told.hint}"
     if found.state and len(probe.tree.scores) <= MAX_DRAWN_LEAVES:
         outline = to_text(right_search(probe.tree, probe.depth, algorithm, ties), ties=ties)
         here = rf"(?m)^.*[▲▼●] {re.escape(found.state)} .*$"

@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from minimaze.common.folders import write_files
+from minimaze.grading.cases.casefiles import SEARCH_AGENTS
 from minimaze.grading.cases.suite import QUESTION_SECONDS, Question, Suite
 from minimaze.grading.editions import right_search
 from minimaze.grading.editions.folder import (
@@ -119,7 +120,7 @@ def _broken_test(
     verdicts: list[Verdict], question: Question, suite: Suite, limits: Limits, deadline: float
 ) -> str:
     """Return a message if a correct search also fails one of the failed tests, or else ""."""
-    searches = "|".join(right_search.AGENTS).encode()
+    searches = "|".join(SEARCH_AGENTS.values()).encode()
     suspects = [
         verdict.name
         for verdict in verdicts

@@ -3,20 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from minimaze.grading.cases.casefiles import SEARCH_AGENTS
 from minimaze.search import CHANCE, MAX, MIN, Player, search
 from minimaze.search.algorithms import Algorithm, Ties
-
-AGENTS: dict[str, Algorithm] = {
-    "MinimaxAgent": "minimax",
-    "AlphaBetaAgent": "alphabeta",
-    "ExpectimaxAgent": "expectimax",
-}
 
 
 def student_file(names: dict[str, str], ties: Ties) -> bytes:
     """Return a student's file whose three searches are right. `names` are the edition's."""
     lines = ["from functools import partial", f"from {__name__} import RightAgent"]
-    for agent, algorithm in AGENTS.items():
+    for algorithm, agent in SEARCH_AGENTS.items():
         lines.append(f"{agent} = partial(RightAgent, {algorithm!r}, {ties!r}, {names!r})")
     return "\n".join(lines).encode()
 
