@@ -12,35 +12,35 @@ validation:
 nav:
   - index.md
   - For students:
-      - students.md
-      - handouts.md
-      - lab.md
-      - diagnosis.md
-      - coaching.md
-      - watching.md
-      - game-trees.md
-      - typing-trees.md
-      - solving.md
+      - student/start.md
+      - student/handouts.md
+      - instructor/lab.md
+      - student/feedback.md
+      - student/coaching.md
+      - student/watching.md
+      - student/game-trees.md
+      - reference/trees.md
+      - researcher/solving.md
   - For instructors:
-      - instructors.md
-      - assignment.md
-      - kit.md
-      - class-grading.md
-      - platforms.md
-      - gradescope.md
-      - grading.md
-      - editions.md
-      - exercises.md
+      - instructor/start.md
+      - instructor/assignment.md
+      - instructor/handing-out.md
+      - instructor/class-grading.md
+      - instructor/platforms.md
+      - instructor/gradescope.md
+      - instructor/grading.md
+      - instructor/editions.md
+      - instructor/exercises.md
   - For researchers:
-      - arena.md
-      - agents.md
-      - environments.md
-      - new-game.md
+      - researcher/arena.md
+      - researcher/agents.md
+      - researcher/environments.md
+      - researcher/games.md
   - Reference:
-      - commands.md
-      - rules.md
-      - api.md
-      - formats.md
-      - limits.md
+      - reference/commands.md
+      - reference/rules.md
+      - reference/api.md
+      - reference/formats.md
+      - reference/limits.md
       - benchmarks.md
       - architecture.md

@@ -95,7 +95,7 @@ def speeds(course):
 
 
 def learner(folder):
-    page = (HERE.parent / "docs/environments.md").read_text("utf-8")
+    page = (HERE.parent / "docs/researcher/environments.md").read_text("utf-8")
     (folder / "learner.py").write_text(re.search(r"# learner\.py\n(.*?)```", page, re.S)[1])
     started = time.process_time()
     with chdir(folder):

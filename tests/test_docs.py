@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 HANDOUT_COMMANDS = re.findall(
     r"`((?:python \w+\.py|minimaze (?!init))[^`]*)`(?: gives (-?\d+))?",
-    (ROOT / "docs/handouts.md").read_text("utf-8"),
+    (ROOT / "docs/student/handouts.md").read_text("utf-8"),
 )
 
 
@@ -55,7 +55,7 @@ def test_the_examples_run_and_print_what_is_shown(page, tmp_path, need):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    prose = BLOCK.sub("", page.read_text("utf-8"))
+    prose = re.sub("`.*?`", "", BLOCK.sub("", page.read_text("utf-8")))
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page
         assert target.exists(), file

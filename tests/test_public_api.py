@@ -19,7 +19,7 @@ from minimaze.pacman.recording import load_recording
 from minimaze.search import alphabeta, solve
 
 TESTS = Path(__file__).parent
-MANUAL = (TESTS.parent / "docs/api.md").read_text("utf-8")
+MANUAL = (TESTS.parent / "docs/reference/api.md").read_text("utf-8")
 SOURCE = TESTS.parent / "src"
 WITH_EXAMPLES = [
     path.relative_to(SOURCE)
@@ -102,7 +102,7 @@ def surface():
 
 def shown_in_the_manual():
     """The part of the surface whose last name, argument or flag stands in the manual's code."""
-    pages = [TESTS.parent / "README.md", *TESTS.parent.glob("docs/*.md")]
+    pages = [TESTS.parent / "README.md", *TESTS.parent.glob("docs/**/*.md")]
     texts = (page.read_text("utf-8") for page in pages if page.stem not in FOR_MAINTAINERS)
     code = " ".join(span for text in texts for span in re.findall(r"(?s)```.*?```|`.*?`", text))
     words = set(re.findall(WORD, code))

@@ -1,3 +1,3 @@
-"""Learn, teach and push adversarial search. The public names are listed in docs/api.md."""
+"""Learn, teach and push adversarial search. docs/reference/api.md lists the public names."""
 
 __version__ = "1.2.0"

@@ -422,5 +422,5 @@ def test_a_mistake_in_a_package_of_the_hand_in_is_placed_there(graded, ours, tmp
 
 
 def test_the_manual_lists_every_mistake(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs/diagnosis.md").read_text(encoding="utf-8")
+    manual = (pytestconfig.rootpath / "docs/reference/formats.md").read_text(encoding="utf-8")
     assert [id for id in MISTAKES if f"`{id}`" not in manual] == []

@@ -26,8 +26,8 @@ def test_no_right_search_is_blamed():
 
 
 def test_the_first_line_is_right_as_often_as_the_manual_says():
-    manual = " ".join((ROOT / "docs/diagnosis.md").read_text(encoding="utf-8").split())
-    right, total = map(int, re.search(r"(\d+) of (\d+) files with one seeded", manual).groups())
+    manual = (ROOT / "docs/benchmarks.md").read_text(encoding="utf-8")
+    total, right = map(int, re.search(r"(?m)^\| 1 \| (\d+) \| (\d+) ", manual).groups())
     firsts = []
     for file in seeded.files("held-out", 1):
         found = benchmark.mistakes(file)
