@@ -16,7 +16,7 @@ CANVAS = "Student,ID,SIS Login ID,Section,Quiz (77)\r\n    Points Possible,,,,10
     f'"Example, {name}",{101 + n},{name.lower()},A,\r\n' for n, name in enumerate(NAMES)
 )
 SET = "--seed 4 -n 2 --shape 2 --algorithm minimax --roster roster.csv -o quiz.txt"
-MARK = "--check download.zip --against quiz-exercises.json --roster roster.csv"
+MARK = "--check download.zip --against quiz-exercises.json --roster roster.csv --scale"
 
 
 @pytest.fixture
@@ -119,6 +119,8 @@ def test_moodles_ids_may_differ_between_the_setting_and_the_marking(exercise):
             "Bo Example_13_assignsubmission_file_/a.txt": filled(form("Bo")),
         }
     )
+    assert "is out of 4, but" in exercise(MARK.removesuffix("--scale"), status=2)
+    assert not Path("quiz-marks").exists()
     exercise(MARK)
     assert marks(column=4) == ["2", "4"]
     assert "first mistake at step" in marks()[0]

@@ -18,7 +18,7 @@ from minimaze.errors import MinimazeError
 from minimaze.grading.options import GradeOptions
 from minimaze.usercode.limits import Limits
 
-CLASS_ONLY: tuple[str, ...] = ("output", "workers", "scheduler", "journal", "resume")
+CLASS_ONLY: tuple[str, ...] = ("output", "workers", "scheduler", "journal", "resume", "remove")
 CLASS_ONLY += ("roster", "column", "id_column", "scale", "late", "due", "extensions", "regrade")
 _NEEDS = dict.fromkeys(("column", "id_column", "scale"), "roster")
 _NEEDS |= dict.fromkeys(("due", "extensions"), "late")
@@ -42,6 +42,8 @@ def add_class_flags(parser: argparse.ArgumentParser) -> None:
          help="students with a later `due` or more `days`")
     flag("--regrade", action="append", metavar="STUDENT",
          help="grade this student again (a name or id), and ignore others' changed files")
+    flag("--remove", action="append", metavar="STUDENT",
+         help="drop the earlier marks of this student, whom the download now lacks")
     flag("--run-as", metavar="USER",
          help="if you are root, run the students' code as this user")
     # fmt: on
@@ -77,6 +79,7 @@ def grade_class(options: GradeOptions, flags: argparse.Namespace) -> None:
         due=time and time.replace(tzinfo=time.tzinfo or due.zone),
         extensions=flags.extensions,
         regrade=tuple(flags.regrade or ()),
+        remove=tuple(flags.remove or ()),
         workers=flags.workers,
         scheduler=flags.scheduler,
         journal=flags.journal,

@@ -9,6 +9,7 @@ from minimaze.cli._trees import say
 from minimaze.common.outputs import protect_inputs
 from minimaze.common.progress import notice
 from minimaze.common.words import counted, printable
+from minimaze.errors import MinimazeError
 from minimaze.trees.exercise_files import ExerciseSet
 from minimaze.trees.recipes import Recipe
 from minimaze.trees.sheets import earlier_set, write_keeping_the_old, write_set
@@ -37,6 +38,17 @@ def mark_all(options: argparse.Namespace, chosen: ExerciseSet) -> int:
     for warning in column.warnings:
         notice(warning)
     marked = mark_class(options.check, roster, chosen, [options.roster, options.against, folder])
+    counts = {verdicts.out_of for verdicts in marked.marks.values()}
+    if options.scale and not column.maximum:
+        raise MinimazeError(f"--scale needs a maximum, and the column {column.title} has none.")
+    if column.maximum and not options.scale and (others := counts - {column.maximum}):
+        raise MinimazeError(
+            printable(
+                f"the column {column.title} in {options.roster} is out of {column.maximum:g}, but "
+                f"the exercises, at a point each, are out of {min(others)}. Change that maximum, "
+                "or add --scale."
+            )
+        )
     marks = {
         student.id: Mark(right * (column.maximum or out_of) / out_of, " ".join(lines))
         for student, (right, out_of, lines) in marked.marks.items()
@@ -49,6 +61,6 @@ def mark_all(options: argparse.Namespace, chosen: ExerciseSet) -> int:
         say("\n".join(map(printable, f"{student} is NOT marked: {why}".split("\n"))))
     for remark in (*marked.remarks, *upload.remarks):
         say(printable(remark))
-    scaled = f", scaled to its maximum of {column.maximum:g}" if column.maximum else ""
+    scaled = f", scaled to its maximum of {column.maximum:g}" if options.scale else ""
     say(printable(f"Marked {len(marks):,} of {len(roster.students):,} in {column.title}{scaled}."))
     return 2 if marked.unmarked else 0

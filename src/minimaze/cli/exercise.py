@@ -37,7 +37,7 @@ from minimaze.trees.verdicts import mark_form
 
 WRONG, UNREADABLE = 1, 2
 # These flags do not change which trees are made.
-OTHER_FLAGS = ("output", "title", "key", "check", "against", "roster", "column")
+OTHER_FLAGS = ("output", "title", "key", "check", "against", "roster", "column", "scale")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -98,6 +98,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ).add_argument
     add("--roster", type=Path, metavar="SHEET", help="the CSV that the learning platform exported")
     add("--column", metavar="NAME", help="the roster's column for the marks")
+    add("--scale", action="store_true", help="scale the marks to that column's maximum")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -130,8 +131,8 @@ def _check_flags(options: argparse.Namespace) -> None:
         raise MinimazeError("--against goes with --check ANSWERS, in place of --seed.")
     if options.check and (options.key or (options.output and not options.roster)):
         raise MinimazeError("--check cannot go with -o or --key. Run them one at a time.")
-    if options.column and not (options.roster and options.check):
-        raise MinimazeError("--column goes with --roster and --check.")
+    if (options.column or options.scale) and not (options.roster and options.check):
+        raise MinimazeError("--column and --scale go with --roster and --check.")
     if options.roster and not (options.against if options.check else options.output):
         raise MinimazeError(
             "--roster needs -o FILE to set exercises, "

@@ -34,6 +34,7 @@ def handed_in(result):
     ("files", "rows", "questions"),
     [
         ("ada/@.py, late/bo/@.py, late/cy/hw2/@.py", "ada, bo, cy", 1),
+        ("ada/@.py, late/bo/@.py, cy/my game/@.py", "ada, bo, cy", 0),
         ("sec1/t1/@.py, sec1/t2/@.py, sec1/t3/@.py, late/t4/@.py", "t1, t2, t3, t4", 1),
         ("sec1/team1/@.py, sec1/team2/@.py, sec2/dee/@.py", "team1, team2, dee", 1),
         ("s1/a/@.py, s1/b/@.py, s2/c_@.py, s2/d_@.py", "a, b, c, d", 2),

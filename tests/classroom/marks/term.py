@@ -85,7 +85,7 @@ def totals():
         on_page = re.findall(r'id="total">(.*?)/', page(name)) if row["feedback"] else []
         assert on_page == ([total] if total else [])
         in_zip = [t for text in returned for t in re.findall(rf"{name}\n#? ?Total: (.*?)/", text)]
-        assert in_zip == on_page or (not in_zip and row["problem"] == "No hand-in.")
+        assert in_zip == on_page or (not in_zip and re.search(r"No hand-in|\.rar", row["problem"]))
         if total:
             assert abs(float(cell) - float(total)) < 0.0051
             found[name] = float(total)

@@ -117,14 +117,28 @@ def test_only_what_changed_is_graded_and_by_one_rubric(quickly):
     assert "the late penalty changed (from 0% to 50%)" in said
 
 
-def test_a_hand_in_that_the_download_lacks_stays_until_its_row_is_deleted(quickly):
+def test_a_hand_in_that_the_download_lacks_stays_until_it_is_removed(quickly):
     quickly(*WITH_ROSTER)
     hand_in(BO_AGAIN, instead=True)
     assert f"{ADA}: This download lacks the hand-in" in quickly(*WITH_ROSTER).out
     assert totals() == {ADA: 5, BO: 5}
     save_gradebook({BO: gradebook()[BO]})
     quickly(*WITH_ROSTER)
+    assert totals() == {ADA: 5, BO: 5}
+    assert f"has a hand-in of {BO}" in quickly(*WITH_ROSTER, "--remove", "12", status=2).err
+    quickly(*WITH_ROSTER, "--remove", "11")
     assert totals() == {BO: 5}
+
+
+def test_feedback_is_returned_only_as_a_file_that_will_open(quickly):
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": RIGHT}]})
+    hand_in({"a_11_901_report.pdf": "%PDF", "b_12_902_multiAgents.ipynb": notebook}, instead=True)
+    quickly(*WITH_ROSTER)
+    type_in(ADA, total="1")
+    assert "yourself (1): feedback/Example_Ada.html" in quickly(*WITH_ROSTER).out
+    with zipfile.ZipFile("grades/feedback.zip") as archive:
+        [cell] = json.loads(archive.read(*archive.namelist()))["cells"]
+    assert f"{BO}\nTotal: " in cell["source"]
 
 
 def test_regrade_takes_no_other_changed_hand_in_and_says_so(quickly):

@@ -155,7 +155,7 @@ def _canvas_hand_in(files: list[tuple[_CanvasName, Entry]]) -> HandIn:
         seen[name] += 1
     # Canvas gives feedback the name of one of the student's files, so choose a readable type.
     latest = [parts for parts, entry in files if any(entry is e for _, e in by_age[0].entries)]
-    suitable = (p for p in latest if p.original.lower().endswith((".py", ".zip", ".txt")))
+    suitable = (p for p in latest if p.original.lower().endswith((".py", ".zip", ".txt", ".ipynb")))
     name, _, user, file_id, original = next(suitable, latest[0])
     uploads = [by_age[age] for age in sorted(by_age, reverse=True)]
     hand_in = HandIn(name or user, uploads, Platform.CANVAS, user)

@@ -11,6 +11,7 @@ from minimaze.errors import MinimazeError, unknown_name
 TIME_FORM = "Write it as 2026-10-01 23:59"
 _OFFSET = re.compile(r"(?i)(.*(?::\d\d|\.\d+|\s|m))(?:utc|gmt|z|(?:utc|gmt)? ?([+-]\d\d):?(\d\d))")
 _SHORT_CLOCK = re.compile(r"(?i)(\d{4}.* )(\d\d?)[._h]?(\d\d)(?= ?([ap]\.?m\.?)?$)")  # 926 PM
+_ZERO_PM = re.compile(r"(?i)(?<![\d:.])00?([:.]\d+)* ?p\.?m")  # dateutil would read it as noon
 # German, French, Dutch and Spanish, where they differ from English and from each other.
 _MONTHS = (
     "januar janvier januari enero, februar février februari febrero, märz mars maart marzo, "
@@ -58,7 +59,7 @@ def read_time(text: str, second: int = 59) -> datetime | None:
         return None
     time = readings.pop()
     is_certain = not readings and str(time.year) in text and (has_clock or time.hour == 23)
-    return time.replace(tzinfo=zone) if is_certain else None
+    return time.replace(tzinfo=zone) if is_certain and not _ZERO_PM.search(text) else None
 
 
 def read_due(text: str) -> datetime:

@@ -56,6 +56,7 @@ class ClassRun:
     due: datetime | None = None
     extensions: Path | None = None
     regrade: tuple[str, ...] = ()
+    remove: tuple[str, ...] = ()
     workers: int | None = None
     scheduler: str | None = None
     journal: Path | None = None
@@ -69,7 +70,8 @@ def run_class(run: ClassRun) -> tuple[Outputs, list[str]]:
     finish_replacing(run.output)
     record, store = read_record(run.output), Store(run.output)
     before = {entry: review.snapshot(record, entry) for entry in record.entries.values()}
-    deleted = read_corrections(record, run.output)
+    read_corrections(record, run.output)
+    removed = [record.entries[_named_student(name, {}, record)] for name in run.remove]
     # -q can add our own questions to a folder's, and those stay in the class.
     ours = [*(each.name for each in record.columns if each.is_ours), run.options.question]
     with_ours = replace(run.options, question=",".join(filter(None, ours)))
@@ -89,12 +91,12 @@ def run_class(run: ClassRun) -> tuple[Outputs, list[str]]:
     questions += [each for each in download.questions if not each.student]
     again = [_named_student(name, hand_ins, record) for name in run.regrade]
     notices = [*download.notices, *(column.warnings if column else ())]
-    notices += updating.update_entries(record, hand_ins, again, deleted)
+    notices += updating.update_entries(record, hand_ins, again, removed)
     entries = list(record.entries.values())
     if lacking := [e.student.name for e in entries if e.candidates and not store.has(e.digest)]:
         raise MinimazeError(
             f"{run.source} lacks {printable('; '.join(lacking))}, and {run.output} does not have "
-            f"their files. Give the whole class once, or delete those rows in {GRADEBOOK}."
+            "their files. Give the whole class once, or --remove each of them."
         )
     for entry in entries:  # those outside the roster get the default level
         by_section = run.assignment.level_of(entry.student.section)

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from minimaze.classroom.marks.record import TOTAL, Details, Entry, Record, Store, total_of
@@ -114,8 +115,22 @@ def feedback_zip(feedback: Iterable[tuple[str, Feedback]]) -> bytes:
     return _zip((name, _content(name, each)) for name, each in feedback)
 
 
+def can_return(name: str) -> bool:
+    """Return whether we can write a file of this type. Canvas shows it under the hand-in's name."""
+    return Path(name).suffix.lower() in (
+        "",
+        ".htm",
+        ".html",
+        ".ipynb",
+        ".md",
+        ".py",
+        ".txt",
+        ".zip",
+    )
+
+
 def _content(name: str, feedback: Feedback) -> bytes:
-    """Return feedback that suits its file name. Canvas shows it under the hand-in's own name."""
+    """Return feedback that suits its file name."""
     if name.lower().endswith((".html", ".htm")):
         return feedback.page.encode()
     if name.lower().endswith(".zip"):
@@ -125,6 +140,10 @@ def _content(name: str, feedback: Feedback) -> bytes:
         "",
         *feedback.text.splitlines(),
     ]
+    if name.lower().endswith(".ipynb"):
+        cell = {"cell_type": "raw", "metadata": {}, "source": "\n".join(lines)}
+        notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+        return json.dumps(notebook).encode()
     start = "# " if name.lower().endswith(".py") else ""
     return "".join(f"{start}{line}".rstrip() + "\n" for line in lines).encode()
 

@@ -59,8 +59,8 @@ def _text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def read_corrections(record: Record, folder: Path, again: bool = False) -> set[Entry]:
-    """Put what was typed into the record. Return the entries whose rows were deleted.
+def read_corrections(record: Record, folder: Path, again: bool = False) -> None:
+    """Put what was typed into the record. A row that was deleted changes nothing.
 
     A gradebook that was saved after the last run had read it, as after a kill, went into that
     run's backup. It is read from there. In a file that is read `again`, typing may be undone.
@@ -70,13 +70,8 @@ def read_corrections(record: Record, folder: Path, again: bool = False) -> set[E
         if file_digest(path) != record.gradebook_read:
             _read_file(record, path, again=True)
     record.backup, record.gradebook_read = "", file_digest(folder / GRADEBOOK)
-    if not (record.rows and record.gradebook_read):
-        return set()
-    listed = _read_file(record, folder / GRADEBOOK, again)
-    newest = {row.key: row for row in record.rows}
-    if any(row is not newest[key] for key, row in listed.items()):
-        return set()
-    return {entry for key, entry in record.entries.items() if key not in listed}
+    if record.rows and record.gradebook_read:
+        _read_file(record, folder / GRADEBOOK, again)
 
 
 def use_own_columns_as_marks(record: Record) -> None:
@@ -98,8 +93,8 @@ def file_digest(path: Path) -> str:
     return digest(read_bytes(path, MAX_BYTES)) if path.is_file() else ""
 
 
-def _read_file(record: Record, path: Path, again: bool) -> dict[str, WrittenRow]:
-    """Take one gradebook's corrections. Return its rows as we wrote them, by student."""
+def _read_file(record: Record, path: Path, again: bool) -> None:
+    """Take one gradebook's corrections."""
     table = read_table(
         path,
         lambda rows: {"student", TOTAL} <= {title.lower() for title in rows[0].cells},
@@ -111,13 +106,11 @@ def _read_file(record: Record, path: Path, again: bool) -> dict[str, WrittenRow]
         raise table.error(table.header, f"there are two columns {twice[0]}. Rename one.")
     by_name = {_as_shown(row.name): row for row in record.rows}
     lines: dict[str, int] = {}
-    listed = {}
     for row in table.rows:
         cells = {title: row[number] for number, title in enumerate(lower)}
         written = _find_row(record, by_name, cells, table, row)
         if lines.setdefault(written.key, row.line) != row.line:
             raise table.error(row, f"this student is on line {lines[written.key]} too. Keep one.")
-        listed[written.key] = written
         if entry := record.entries.get(written.key):
             try:
                 _check_read_only(written, cells)
@@ -128,7 +121,6 @@ def _read_file(record: Record, path: Path, again: bool) -> dict[str, WrittenRow]
             _take_own_cells(
                 entry, written, {t: cells[t.lower()] for t in titles if t.lower() not in ours}
             )
-    return listed
 
 
 def _find_row(

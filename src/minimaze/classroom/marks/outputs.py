@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from minimaze.classroom.handins.questions import ANSWERS_FILE
 from minimaze.classroom.handins.students import named
-from minimaze.classroom.marks.feedback import Feedback, StudentFeedback, feedback_zip
+from minimaze.classroom.marks.feedback import Feedback, StudentFeedback, can_return, feedback_zip
 from minimaze.classroom.marks.gradebook import GRADEBOOK, file_digest, write_gradebook
 from minimaze.classroom.marks.record import CLASS_FORMAT, RECORD_FILE, TOTAL, Record, Store
 from minimaze.classroom.marks.review import ClassQuestion, Move, number
@@ -104,9 +104,14 @@ class Outputs:
     def _to_return(self) -> set[str]:
         """Return the names in the zip. A group has one file, so its members' marks must agree."""
         lines: dict[str, set[str]] = {}
-        for each in (s for s in self.with_pages if s.entry.student.feedback_name):
-            line = "" if each.total is None else each.line()
-            lines.setdefault(each.entry.student.feedback_name, set()).add(line)
+        other_type = []
+        for each in self.with_pages:
+            if not can_return(name := each.entry.student.feedback_name):
+                other_type.append(each.entry.page)
+            elif name:
+                lines.setdefault(name, set()).add("" if each.total is None else each.line())
+        why = "Canvas would name it as the hand-in, such as a PDF. Attach these pages yourself"
+        self.notices += named(f"Not in feedback.zip, as {why}", other_type)
         mixed = [name for name in lines if len(lines[name]) > 1]
         self.notices += named("Not in feedback.zip, as the group's marks differ", mixed)
         return {name for name in lines if len(lines[name]) == 1 and "" not in lines[name]}

@@ -60,7 +60,7 @@ def _about_marks(
     if entry.is_kept:
         yield (
             "This download lacks the hand-in, so the earlier marks are kept. "
-            "To remove them, delete the row in gradebook.csv."
+            "To remove them, run once with --remove STUDENT."
         )
     if not entry.hand_in and marks[TOTAL] is None and entry.corrections.keys() & marks.keys():
         yield (

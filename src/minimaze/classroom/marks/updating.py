@@ -12,6 +12,8 @@ from minimaze.classroom.handins.students import Download, Student, name_order, n
 from minimaze.classroom.handins.work import Work
 from minimaze.classroom.marks.record import Entry, Record, Store, StoredHandIn, digest
 from minimaze.classroom.marks.runs import save_submission
+from minimaze.common.words import printable
+from minimaze.errors import MinimazeError
 
 HandIns = dict[Student, StoredHandIn | None]
 _FROM_DOWNLOAD = ("feedback_name", "is_late", "platform", "group")  # of a Student's fields
@@ -41,12 +43,12 @@ def read_hand_ins(download: Download, source: Path, store: Store, needs_code: bo
 
 
 def update_entries(
-    record: Record, hand_ins: HandIns, only: Collection[str], deleted: Collection[Entry]
+    record: Record, hand_ins: HandIns, only: Collection[str], removed: Collection[Entry]
 ) -> list[str]:
     """Put the download's hand-ins into the record, and return notices.
 
     If `only` names any students, no other student's files are replaced. A hand-in that the
-    download lacks is kept, and asked about, until its row is `deleted` from the gradebook.
+    download lacks is kept, and asked about, until it is `removed`.
     """
     _follow_new_keys(record, hand_ins)
     missing, left, newer = dict(record.entries), [], []
@@ -54,6 +56,9 @@ def update_entries(
         entry.student = replace(entry.student, roster_id="")  # unless today's roster has the row
     for student, hand_in in hand_ins.items():
         entry = record.entries.setdefault(student.key, Entry(student))
+        if hand_in and entry in removed:
+            problem = f"--remove: the download has a hand-in of {student.name}. Take it out first."
+            raise MinimazeError(printable(problem))
         if hand_in:
             missing.pop(student.key, None)
             is_changed = (
@@ -76,7 +81,7 @@ def update_entries(
         asked = entry.hand_in.questions if entry.hand_in and not (only or in_roster) else []
         if _files(entry.hand_in) & in_download or any(q.topic == Topic.OWNER for q in asked):
             entry.hand_in = None  # the instructor has said that it is somebody else's, or nobody's
-        if entry in deleted and (entry.is_kept or not record.release):
+        if entry in removed:
             entry.hand_in, entry.corrections = None, {}
         has_marks = bool(entry.hand_in or (entry.corrections and not in_roster))
         entry.is_kept = has_marks and (entry.is_kept or not only)
