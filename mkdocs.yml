@@ -11,36 +11,30 @@ validation:
   anchors: warn
 nav:
   - index.md
-  - For students:
+  - Students:
       - student/start.md
-      - student/handouts.md
-      - instructor/lab.md
       - student/feedback.md
-      - student/coaching.md
       - student/watching.md
       - student/game-trees.md
-      - reference/trees.md
-      - researcher/solving.md
-  - For instructors:
+  - Instructors:
       - instructor/start.md
       - instructor/assignment.md
       - instructor/handing-out.md
       - instructor/class-grading.md
       - instructor/platforms.md
-      - instructor/gradescope.md
       - instructor/grading.md
       - instructor/editions.md
       - instructor/exercises.md
-  - For researchers:
+  - Researchers:
       - researcher/arena.md
       - researcher/agents.md
       - researcher/environments.md
       - researcher/games.md
+      - benchmarks.md
   - Reference:
       - reference/commands.md
       - reference/rules.md
+      - reference/trees.md
       - reference/api.md
       - reference/formats.md
-      - reference/limits.md
-      - benchmarks.md
       - architecture.md

@@ -20,13 +20,9 @@ from minimaze.lab.site import open_server
 from minimaze.pacman.recording import load_recording
 
 DOCS = Path(__file__).resolve().parent
-sys.path.insert(0, str(DOCS.parent / "tests" / "grading"))
-import students  # noqa: E402
+sys.path.insert(0, str(DOCS.parent / "tests"))
+from test_docs import STUDENTS_FILE  # noqa: E402
 
-# Minimax is right, and alpha-beta goes a level deeper after every agent.
-STUDENTS_FILE = students.wrong(
-    "single", ("left - 1 if following == 0 else left", "left - 1")
-) + students.agent("nested", name="MinimaxAgent")
 JOBS = {
     "cli": "a module for each command: flags and printing",
     "lab": "the site's builder, its TypeScript, and the Python that runs in it",

@@ -9,14 +9,20 @@ import sys
 from pathlib import Path
 
 import pytest
+from grading import students
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 HANDOUT_COMMANDS = re.findall(
-    r"`((?:python \w+\.py|minimaze (?!init))[^`]*)`(?: gives (-?\d+))?",
-    (ROOT / "docs/student/handouts.md").read_text("utf-8"),
+    r"(?m)^python .*", (ROOT / "docs/reference/commands.md").read_text("utf-8")
 )
+# Minimax is right, and alpha-beta goes a level deeper after every agent.
+STUDENTS_FILE = students.wrong(
+    "single", ("left - 1 if following == 0 else left", "left - 1")
+) + students.agent("nested", name="MinimaxAgent")
+# A student has neither the `minimaze` command nor any installed package.
+BARE_PYTHON = 'python() { command python -S "$@"; }; minimaze() { false; }; '
 
 
 def run(command, folder):
@@ -32,9 +38,25 @@ def holds(printed, shown):
     return re.search(".*?".join(map(re.escape, pieces)), " ".join(printed.split()))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run_and_print_what_is_shown(page, tmp_path, need):
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    """A student's kit, with the same file as the manual's pictures show."""
+    folder = tmp_path_factory.mktemp("manual") / "kit"
+    done = run([sys.executable, "-m", "minimaze", "kit", "-o", folder], folder.parent)
+    assert done.returncode == 0, done.stderr
+    (folder / "multiAgents.py").write_text(STUDENTS_FILE, "utf-8")
+    return folder
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_the_examples_run_and_print_what_is_shown(page, tmp_path, need, request):
     need(shutil.which("bash"), "bash")
+    is_for_students = page.parent.name == "student"
+    folder = request.getfixturevalue("kit") if is_for_students else tmp_path
     text, printed, last_end = page.read_text("utf-8"), None, 0
     for block in BLOCK.finditer(text):
         name, language, code = block.groups()
@@ -43,17 +65,17 @@ def test_the_examples_run_and_print_what_is_shown(page, tmp_path, need):
             assert holds(printed, code), f"the page shows\n{code}\nbut it printed\n{printed}"
         printed, last_end = None, block.end()
         if name := name or "".join(re.findall(r"\A# (\w+\.py)\n", code)):
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(code, "utf-8")
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(code, "utf-8")
         elif program := {"sh": ["bash", "-e"], "python": [sys.executable]}.get(language):
-            done = run([*program, "-c", code], tmp_path)
+            done = run([*program, "-c", BARE_PYTHON + code if is_for_students else code], folder)
             assert done.returncode == 0, f"{code}\n{done.stdout}\n{done.stderr}"
             printed = done.stdout + done.stderr
             for file in re.findall(r"(?m)^(?:minimaze|python) .*? (?:-o|--report) (\S+)", code):
-                assert (tmp_path / file).exists(), f"{code}\nwrote no {file}"
+                assert (folder / file).exists(), f"{code}\nwrote no {file}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_the_links_lead_somewhere(page):
     prose = re.sub("`.*?`", "", BLOCK.sub("", page.read_text("utf-8")))
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
@@ -70,24 +92,23 @@ def test_the_site_builds_with_every_page_and_link(tmp_path):
     assert "Gradescope" in (tmp_path / "search/search_index.json").read_text("utf-8")
 
 
-@pytest.mark.parametrize(("command", "value"), HANDOUT_COMMANDS)
-def test_the_handouts_commands(command, value, tmp_path, minimaze):
-    program, *words = shlex.split(command)
-    if "-n" in words:
-        words += ["-n", "1"]  # benchmarks/strength.py plays them all
-    if words[0] == "autograder.py":
+@pytest.mark.parametrize("command", HANDOUT_COMMANDS)
+def test_the_handouts_commands(command, tmp_path, minimaze):
+    _, script, *flags = shlex.split(command)
+    if script == "autograder.py":
         minimaze("init")
-    shutil.copy(ROOT / "pacman.py", tmp_path)
-    prefix = [sys.executable] if program == "python" else [sys.executable, "-m", "minimaze"]
-    done = run([*prefix, *words], tmp_path)
+    else:
+        shutil.copy(ROOT / script, tmp_path)
+        flags += ["-n", "1", "--max-moves", "5"]  # benchmarks/strength.py plays whole games
+    done = run([sys.executable, script, *flags], tmp_path)
     if command == "python pacman.py":  # with a display, the window's own tests play it
         assert (done.returncode, "display" in done.stderr) == (2, True)
         return
     assert done.returncode == 0, done.stderr
-    sign = {"pacman.py": "Average Score: ", "autograder.py": "usage: |Total"}.get(words[0])
-    assert re.search(sign or rf"Value: +{value}", done.stdout)
+    assert ("Total: " if script == "autograder.py" else "Average Score: ") in done.stdout
 
 
 def test_no_command_of_the_handout_is_left_out(shared):
     handout = (shared / "handouts/pacman-challenge.txt").read_text("utf-8")
-    assert set(re.findall(r"^python .*", handout, re.MULTILINE)) <= dict(HANDOUT_COMMANDS).keys()
+    handout = re.sub(r"(?m)depth=\d$", "depth=4", handout)  # it repeats one command at four depths
+    assert set(re.findall(r"(?m)^python .*", handout)) <= set(HANDOUT_COMMANDS)
