@@ -10,7 +10,7 @@ validation:
   unrecognized_links: warn
   anchors: warn
 nav:
-  - index.md
+  - Home: index.md
   - Students:
       - student/start.md
       - student/feedback.md
