@@ -48,14 +48,20 @@ export function completion({ api, reserved }: Settings): Extension {
     const all = groupsAfter(owner).flatMap(options);
     const matches = all.filter(({ label }) => label.toLowerCase().startsWith(start.toLowerCase()));
     if (!context.explicit && matches.some(({ label }) => label === start)) return null;
-    return { from: context.pos - start.length, options: matches, filter: false };
+    return {
+      from: context.pos - start.length,
+      options: matches,
+      filter: false,
+      // Without this the list is switched off for a moment after each key, and Tab would indent.
+      update: (_list, _from, _to, later) => afterDot(later),
+    };
   }
 
-  const ownNames = (context: CompletionContext) =>
-    context.explicit ? localCompletionSource(context) : null;
+  const names = (context: CompletionContext) =>
+    afterDot(context) ?? (context.explicit ? localCompletionSource(context) : null);
   return [
     autocompletion({
-      override: [afterDot, ownNames],
+      override: [names],
       selectOnOpen: false,
       interactionDelay: 0,
       icons: false,
