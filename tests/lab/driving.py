@@ -13,6 +13,7 @@ from minimaze.lab import node, site
 
 PATIENCE = 90_000
 IDLE = "['Ready', 'Stopped'].includes(document.getElementById('status').textContent)"
+LOADED = "() => document.readyState == 'complete' || new Promise(k => addEventListener('load', k))"
 NO_PYTHON = "window.Worker = class { postMessage() {} }"  # for a tab that only edits
 STORED_CODE = "localStorage.getItem(Object.keys(localStorage).find(k => k.endsWith(`${location.pathname.replace('index.html', '')}:files`)))"  # noqa: E501
 _build_runtime = functools.cache(node.build_runtime)  # the slow part, which all labs share
@@ -108,7 +109,13 @@ class Student:
             field = self.page.locator(f'#game-form [name="{name}"]')
             field.select_option(value) if name in ("agent", "maze", "ghost") else field.fill(value)
         self.run(button) if wait else self.press(button)
-        return self.page.frame_locator("#game-page iframe")
+        return self.frame("game") if wait and self.page.is_visible("#game-page iframe") else None
+
+    def frame(self, name):
+        """The game, report or tree page, once it has loaded and its script has run."""
+        frame = self.page.frame_locator(f"#{name}-page iframe")
+        frame.locator("main").evaluate(LOADED)
+        return frame
 
     def open(self, name, content):
         file = {"name": name, "mimeType": "text/plain", "buffer": content}

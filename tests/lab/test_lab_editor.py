@@ -129,24 +129,25 @@ def test_random_edits_around_a_mark_do_what_they_do_to_plain_text(typist):
     words = ["break", "state.getL", "util.m", "x.a", "(", ")", "[", '"', "else:", " ", "# a"]
     moves = ["Enter", "Backspace", "Delete", "ArrowLeft", "ArrowRight"]
     code = type_lines(typist, "v = 1\nw = wrong\nu = 2")
-    grade(typist, "0 / 6")
     lists_opened = 0
     for _ in range(6):
+        grade(typist, "0 / 6")
         typist.sees(".cm-line.fault", "wrong")
         typist.click(".finding .link")
         model = PlainText(code, code.index("w ="))
-        actions = [["End"]] * rng.randrange(2)
+        actions = [["End"], list(" + util.m")][: rng.randrange(3)]
         actions += [rng.choice([list(rng.choice(words)), [rng.choice(moves)]]) for _ in range(8)]
         for keys in actions:
             typist.keys(keys)
             time.sleep(HUMAN / 1000 * ("." in keys))
-            lists_opened += typist.script("document.querySelectorAll('[role=listbox]').length")
+            if keys == list(" + util.m"):
+                typist.sees("[role=listbox]", "manhattanDistance")
+                lists_opened += 1
             for key in keys:
                 model.press(key)
             assert typist.code() == {MAIN: model.text}, actions
         while typist.code() != {MAIN: code}:
             typist.keys(["Control+z"])
-        typist.click('[aria-label="Grade q2"]')
     assert lists_opened
 
 
@@ -165,9 +166,9 @@ def test_completion_offers_the_games_names_and_is_accepted_on_purpose(student):
     student.keys(["ArrowDown"])
     doc = GameState.getLegalActions.__doc__.split(".")[0]
     student.sees(".cm-completionInfo", doc)
-    student.keys(["Enter", *" + util.manh"], HUMAN)
+    student.keys(["Enter", *" + util.m"], HUMAN)
     student.sees("[role=listbox]", "manhattanDistance")
-    student.keys(["Tab"])
+    student.keys([*"anh", "Tab"])  # with no pause before the Tab
     assert student.code() == {MAIN: "state.getLegalActions + util.manhattanDistance"}
     student.tab("Reference")
     student.sees("#reference dd", doc)
@@ -281,6 +282,7 @@ def test_the_keyboard_alone_grades_steps_plays_draws_and_downloads(student):
     tab_to(student, "Grade q2")
     student.keys(["Enter"])
     student.sees(".cm-line.fault", WRONG_LINE)
+    student.sees("#status", "Ready")
     tab_to(student, "Step through your search")
     student.keys(["Enter"])
     step = student.page.frame_locator("#report-page iframe").locator(".now").first
@@ -348,5 +350,5 @@ def test_a_finger_can_hit_everything_on_a_phone_and_axe_finds_nothing(browser, u
         page.tap("#remove-branch")
         assert page.input_value("#tree") == "[[3, 12, 8], [2, 4], [14, 5, 2]]"
         page.get_by_role("button", name="Practise it").tap()
-        page.frame_locator("#tree-page iframe").get_by_role("button", name="Check").wait_for()
-        assert not page.frames[-1].evaluate(small)
+        student.frame("tree").get_by_role("button", name="Check").wait_for()
+        assert not student.frame("tree").locator("main").evaluate(f"() => {small}")

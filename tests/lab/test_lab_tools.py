@@ -61,6 +61,14 @@ class Counting(AlphaBetaAgent):
         open('/tmp/games', 'a').write('x')
         time.sleep(999 * (os.path.getsize('/tmp/games') == 4))
 """
+HOLD_STORAGE = """new Promise(held => {
+    indexedDB.open(`minimaze-lab:berkeley:${location.pathname}`).onsuccess = ({ target }) => {
+        const store = target.result.transaction("pages", "readwrite").objectStore("pages");
+        const hold = () => { if (window.isHeld) store.get("none").onsuccess = hold };
+        held(window.isHeld = true);
+        hold();
+    };
+})"""
 
 
 def stub(body, top=""):
@@ -197,7 +205,7 @@ def test_results_and_settings_survive_other_runs_and_a_reload_and_go_stale(stude
     student.page.reload()
     assert student.page.input_value('[name="maze"]') == "testClassic"
     assert student.page.input_value("#agent") == "GreedyAgent"
-    assert "seed 3" in student.page.frame_locator("#game-page iframe").locator("h1").inner_text()
+    assert "seed 3" in student.frame("game").locator("h1").inner_text()
     student.tab("Questions")
     assert card.locator(".score").inner_text() == "0 / 3"
     card.get_by_role("button", name="line").click()
@@ -214,6 +222,30 @@ def test_results_and_settings_survive_other_runs_and_a_reload_and_go_stale(stude
     student.press("Versions")
     student.sees("#version-list label", re.compile(r"q1: 0/3.*q2: 3/4, mean \d+"))
     student.press("Cancel")
+
+
+@pytest.mark.parametrize(
+    ("tab", "button", "place"),
+    [
+        ("Questions", "Grade q1", '[data-name="q1"] > .details'),
+        ("Games", "Watch", "#game-page"),
+        ("Trees", "Work it", "#tree-page"),
+    ],
+)
+def test_a_result_is_shown_only_once_a_reload_would_keep_it(student, tab, button, place):
+    student.write(stub(f"return '{tab}'"))
+    student.tab(tab)
+    student.script(f"document.querySelectorAll('{place} iframe').forEach(each => each.remove())")
+    before = student.page.inner_html(place)
+    student.script(HOLD_STORAGE)
+    try:
+        student.press(button)
+        student.sees("#status", re.compile("Saving|Ready"))
+        assert student.page.inner_html(place) == before
+    finally:
+        student.script("window.isHeld = false")
+    student.sees("#status", "Ready")
+    assert student.page.inner_html(place) != before
 
 
 def test_advice_marks_its_line_and_opens_as_a_replay(shared_profile, host, tmp_path, monkeypatch):
@@ -298,16 +330,17 @@ def test_two_versions_are_compared_on_the_same_games(student):
 def test_stop_keeps_the_finished_games_and_each_can_be_watched(student):
     student.write(stub("return 'Stop'", "import os, time") + COUNTING)
     fields = {"maze": "trappedClassic", "ghost": "RandomGhost", "options": "", "games": "50"}
-    page = student.game("Run many", wait=False, agent="multiAgents.py:Counting", **fields)
+    student.game("Run many", wait=False, agent="multiAgents.py:Counting", **fields)
     student.sees("#status", "Game 4 of 50")
     student.press("Stop")
     student.sees("#game-fault", "Stopped after 3 of 50 games.")
+    page = student.frame("game")
     button = page.locator("[data-seed]").first
     seed = button.get_attribute("data-seed")
     button.click()
     page.get_by_role("heading", name=f"seed {seed}").wait_for()
-    student.press("← Back to all the games")
-    assert "3 games" in page.locator("body").inner_text()
+    student.run("← Back to all the games")
+    assert "3 games" in student.frame("game").locator("body").inner_text()
 
 
 def test_a_bad_option_blames_the_form_and_a_mark_goes_with_the_next_run(student):
@@ -360,8 +393,8 @@ def test_the_homeworks_first_and_last_problems_are_checked(student):
     student.page.get_by_text("Seven: build").click()
     student.page.fill('[name="limit"]', "9")
     student.run("Practise Seven")
-    assert "up to 9" in student.page.frame_locator("#tree-page iframe").locator("h1").inner_text()
-    expect(student.page.frame_locator("#tree-page iframe").locator("label")).to_contain_text("1")
+    assert "up to 9" in student.frame("tree").locator("h1").inner_text()
+    expect(student.frame("tree").locator("label")).to_contain_text("1")
     student.page.reload()
 
 
@@ -377,10 +410,7 @@ def test_trees_give_the_commands_errors_and_notices(student):
     student.page.select_option('[name="algorithm"]', "maxn")
     student.sees("#drawing", "(7,4,1)")
     student.run("Work it")
-    assert (
-        "(1, 2, 6)"
-        in student.page.frame_locator("#tree-page iframe").locator("body").text_content()
-    )
+    assert "(1, 2, 6)" in student.frame("tree").locator("body").text_content()
     student.page.select_option('[name="algorithm"]', "alphabeta")
     student.sees("#tree-stale", "changed")
 
@@ -411,16 +441,16 @@ def test_a_drawn_tree_is_shared_and_practised_and_the_answers_stay(student, host
     student.press("Open it")
     student.sees("#drawing", "35●69")
     assert page.input_value("#tree") == drawn
-    tree = page.frame_locator("#tree-page iframe")
     student.run("Work it")
-    assert "Value: 8" in tree.locator("body").text_content()
+    assert "Value: 8" in student.frame("tree").locator("body").text_content()
     student.run("Practise it")
+    tree = student.frame("tree")
     assert "Value: 8" not in tree.locator("body").text_content() + page.inner_text("#trees")
     tree.locator('input[name="value"]').first.fill("99")
     page.wait_for_function("Object.values(localStorage).some(text => /\\b99\\b/.test(text))")
     page.reload()
     assert page.input_value("#tree") == drawn
-    expect(tree.locator('input[name="value"]').first).to_have_value("99", timeout=PATIENCE)
+    assert student.frame("tree").locator('input[name="value"]').first.input_value() == "99"
     before = tree.get_by_role("status").inner_text()
     tree.get_by_role("button", name="Check").click()
     assert tree.get_by_role("status").inner_text() != before

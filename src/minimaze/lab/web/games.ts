@@ -136,8 +136,8 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
           );
     const run = { ...outcome, form: values, versions };
     if (job === "many") manyGames = run;
+    await runner.keep("game", run.page ? run : undefined);
     show(run);
-    memory.setLarge("game", run.page ? run : undefined);
     if (run.page || run.frame) makeRoom(byId("live"));
     // A page needs the whole width, unless the student has gone back to the code meanwhile.
     if (run.page && !run.place && byId("games").contains(document.activeElement)) showCode(false);
@@ -154,7 +154,8 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
   form.onsubmit = async (event) => {
     event.preventDefault();
     const job = (event.submitter as HTMLButtonElement | null)?.value ?? "watch";
-    if (!memory.get("players")) await listing;
+    if (runner.isBusy) return;
+    if (!memory.get("players")) await runner.wait("Finding your agents", listing);
     const values = formValues(form);
     memory.set("game-form", values);
     values.seed = values.seed?.trim() || `${Math.floor(Math.random() * MAX_SEED)}`;
@@ -170,9 +171,9 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
     const files = shown.versions.at(Number(agent ?? -1));
     if (files) start("watch", { ...shown.form, seed }, [files]);
   };
-  byId("back-to-games").onclick = () => {
+  byId("back-to-games").onclick = async () => {
+    await runner.keep("game", manyGames);
     show(manyGames);
-    memory.setLarge("game", manyGames);
   };
   byId("other-version").onchange = ({ target }) => {
     chosenVersion = (target as HTMLSelectElement).value;

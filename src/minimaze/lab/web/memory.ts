@@ -54,13 +54,18 @@ export class Memory {
       .catch(() => undefined);
   }
 
+  /** Wait for this before showing the value: a reload undoes a write that is not complete. */
   async setLarge(name: string, value: unknown): Promise<void> {
-    this.unsaved.set(name, value);
     try {
-      await result((await this.pages("readwrite")).put(value, name));
-      if (this.unsaved.get(name) === value) this.unsaved.delete(name);
+      const store = await this.pages("readwrite");
+      store.put(value, name);
+      await new Promise((resolve, reject) => {
+        store.transaction.oncomplete = resolve;
+        store.transaction.onabort = reject;
+      });
+      this.unsaved.delete(name);
     } catch {
-      // It lasts until the page is closed.
+      this.unsaved.set(name, value); // until the page is closed
     }
   }
 

@@ -150,13 +150,13 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
       "Grading",
       "grading.grade",
       { question, level: level.value },
-      (news) => {
+      async (news) => {
         const card = cards.get(news.question?.name ?? "");
         if (!news.question || !card) return;
         const result = { ...news.question, stamp };
         const marks = marksOf(result);
+        await runner.keep(`report:${result.name}`, news.pages);
         memory.set(`result:${result.name}`, result);
-        memory.setLarge(`report:${result.name}`, news.pages);
         work.score(files, result.name, scoreOf(result));
         showResult(card, result);
         showReport(result.name);

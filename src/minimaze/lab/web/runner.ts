@@ -8,6 +8,7 @@ import type { Workspace } from "./workspace";
 export class Runner {
   private condition: Condition = { state: "loading", done: 0 };
   private activity?: News;
+  private waits: string[] = [];
   private lastWords = "Ready";
   private unshown = "";
 
@@ -28,7 +29,21 @@ export class Runner {
   }
 
   get isBusy(): boolean {
-    return this.activity !== undefined;
+    return this.activity !== undefined || this.waits.length > 0;
+  }
+
+  /** Stay busy until `work` is done. The status line says `doing`. */
+  async wait(doing: string, work: Promise<void>): Promise<void> {
+    this.waits.push(doing);
+    this.showStatus();
+    await work;
+    this.waits.shift();
+    this.showStatus();
+  }
+
+  /** Store a result. It is shown only after this, so that a reload loses nothing that was seen. */
+  keep(name: string, value: unknown): Promise<void> {
+    return this.wait("Saving", this.workspace.memory.setLarge(name, value));
   }
 
   /** Run a job on the present files, unless `details` has others. The status line says `doing`. */
@@ -79,8 +94,8 @@ export class Runner {
   }
 
   private showStatus(): void {
-    const { condition, activity } = this;
-    let words = activity?.doing ?? this.lastWords;
+    const { condition, activity, isBusy } = this;
+    let words = activity?.doing ?? this.waits[0] ?? this.lastWords;
     let done = activity?.done;
     if (condition.state === "failed") words = "Python did not load";
     if (condition.state === "loading") {
@@ -89,11 +104,11 @@ export class Runner {
     }
     if (byId("status").textContent !== words) byId("status").textContent = words;
     const bar = byId<HTMLProgressElement>("progress");
-    bar.hidden = !activity && condition.state !== "loading";
+    bar.hidden = !isBusy && condition.state !== "loading";
     if (done === undefined) bar.removeAttribute("value");
     else bar.value = done;
-    byId<HTMLButtonElement>("stop").disabled = !activity;
+    byId<HTMLButtonElement>("stop").disabled = !isBusy;
     // Unlike `disabled`, this leaves the keyboard's focus where it is.
-    for (const button of document.querySelectorAll(".runs")) button.ariaDisabled = `${!!activity}`;
+    for (const button of document.querySelectorAll(".runs")) button.ariaDisabled = `${isBusy}`;
   }
 }

@@ -68,8 +68,8 @@ export function setUpTrees(workspace: Workspace, runner: Runner, python: Python)
   async function run(job: string, values: Form): Promise<void> {
     const outcome = await runner.run("Working", `trees.${job}`, { form: values });
     const rules = values.tree === undefined ? undefined : shared(values);
+    await runner.keep("tree", { outcome, rules });
     show(outcome, rules);
-    memory.setLarge("tree", { outcome, rules });
     byId("tree-result").scrollIntoView({ block: "nearest" });
   }
 
