@@ -21,8 +21,13 @@ with patch.dict(sys.modules, seeded=seeded):
 
 
 def test_no_right_search_is_blamed():
-    for style in seeded.styles("tuned") + seeded.styles("held-out"):
+    for style in seeded.styles("tuned") + seeded.styles("held-out") + seeded.styles("negamax"):
         assert benchmark.mistakes(seeded.seed(style)) == []
+
+
+def test_a_wrong_sign_in_negamax_is_put_at_its_own_line():
+    for file in seeded.files("negamax", 1):
+        assert [each.line for each in benchmark.mistakes(file)] == file.lines
 
 
 def test_the_first_line_is_right_as_often_as_the_manual_says():

@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import replace
+from math import copysign, inf
 from typing import Any, NamedTuple
 
 from minimaze.diagnosis.search.depth import dropped_actions, stopped_by
@@ -276,6 +277,8 @@ def _wrong_cut(trace: Trace, window: AlphaBetaWindow, cut: Step) -> Cause:
     value, bound, _ = window
     odd = [part for part in cut.parts if not same(part.value, value)] or cut.parts
     odd = [part for part in odd if not _is_bound(part.value, bound)]
+    if trace.is_negamax and _has_wrong_window(trace, cut.call):
+        return "wrong-bound", [cut.call.site, cut]
     if not odd:
         return "tie-rule" if value == bound else "wrong-bound", [cut]
     path = max(map(trail, odd), key=lambda steps: len({step.call for step in steps}))
@@ -290,6 +293,15 @@ def _wrong_cut(trace: Trace, window: AlphaBetaWindow, cut: Step) -> Cause:
     if _holders(cut.call, bound) and cut.call.state != trace.root:  # it tests the other bound
         return "wrong-bound", [cut, *passes, *stores, *path]
     return "wrong-bound", [*stores[:1], *passes, cut, *path]
+
+
+def _has_wrong_window(trace: Trace, call: Call) -> bool:
+    """Return whether a call of a negamax was given other bounds than the player to move has."""
+    alpha, beta, *_ = trace.probe.right[call.state]
+    right = [-beta, -alpha] if trace.probe.mover(call.state) else [alpha, beta]
+    given = [each for each in call.arguments.values() if isinstance(each, float) or is_huge(each)]
+    as_infinite = [copysign(inf, each) if is_huge(each) else each for each in given]
+    return len(given) == 2 and as_infinite != right
 
 
 def _after_bound(trace: Trace, finding: Finding) -> Finding:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 from minimaze.course.game import Agent
@@ -80,6 +81,11 @@ class Trace:
                 moves = self.run.tree.moves(call.state)
                 is_given = any(isinstance(each, str) and each in moves for each in given)
                 call.state = made[0] if is_given else call.state
+
+    @cached_property
+    def is_negamax(self) -> bool:
+        """Whether the code has a way to change the sign of a value, or of alpha and beta."""
+        return any(map(changes_sign, self.steps))
 
     def uses_of(self, state: str, *uses: Use) -> list[Step]:
         return [e.step for e in self.run.events if e.step and e.state == state and e.use in uses]
@@ -286,6 +292,14 @@ def is_literal(step: Step) -> bool:
     """Return whether a number is written in the code, as `0`, `-1` or `float("inf")` is."""
     is_signed = has_operator(step, ast.USub) and is_literal(step.parts[0])
     return is_signed or isinstance(step.node, ast.Constant) or is_huge(step.value)
+
+
+def changes_sign(step: Step) -> bool:
+    """Return whether a step negates a variable or a result, or multiplies a value by 1 or -1."""
+    if has_operator(step, ast.USub):
+        return isinstance(step.value, float) and not is_literal(step.parts[0])
+    is_product = has_operator(step, ast.Mult) and isinstance(step.value, float)
+    return is_product and any(type(p.value) is int and abs(p.value) == 1 for p in step.parts)
 
 
 def has_operator(step: Step, *operators: type) -> bool:

@@ -59,6 +59,7 @@ class Changes:
         self.variables: dict[Any, dict[str, Any]] = {}  # for each function
         self.parts: dict[ast.stmt, list[Any]] = {}  # a statement, and its own expressions
         self.evaluations = {c.site.node for c in trace.calls if c.site and is_evaluation(c)}
+        self.is_negamax = trace.is_negamax
         for step in trace.steps:
             if step.value is not NO_VALUE:
                 self.values.setdefault(step.node, step.value)
@@ -80,7 +81,7 @@ class Changes:
             return
         yield from self._of_statement(statement)
         yield from self._of_indentation(statement)
-        for kind in self._of_operator, self._of_number, self._of_name:
+        for kind in self._of_sign, self._of_operator, self._of_number, self._of_name:
             for node in self.parts[statement]:
                 if isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
                     yield from (Change(node, _placed(new, node), node) for new in kind(node))
@@ -138,6 +139,25 @@ class Changes:
                 rest = [longer if each is before else each for each in lines if each is not node]
                 if not isinstance(self.program.parents[parent], ast.Module):
                     yield Change(parent, _with(parent, **{part: rest}), node)
+
+    def _of_sign(self, node: Any) -> Iterator[ast.AST]:
+        """Yield a value of a negamax with its sign changed, always or for one side."""
+        if not self.is_negamax:
+            return
+        if isinstance(node, ast.IfExp):
+            yield _with(node, body=node.orelse, orelse=node.body)
+        if self._values_in([node]) and not mentions(node, "getScore"):
+            yield ast.UnaryOp(ast.USub(), node)
+        if isinstance(node, ast.Call) and len(bounds := self._values_in(node.args)) == 2:
+            given = [ast.UnaryOp(ast.USub(), a) if a in bounds else a for a in node.args]
+            yield _with(node, args=given)
+        for name, value in self._known(node).items() if node in self.evaluations else ():
+            if is_number(value) and abs(value) == 1:
+                yield ast.BinOp(_name(name), ast.Mult(), node)
+
+    def _values_in(self, nodes: list[Any]) -> list[Any]:
+        """Return the expressions that held a value or a bound, and not a count."""
+        return [node for node in nodes if _kind(self.values.get(node)) == "value"]
 
     def _of_operator(self, node: Any) -> Iterator[ast.AST]:
         value = self.values.get(node)

@@ -10,6 +10,7 @@ from minimaze.diagnosis.search.flow import (
     Suspect,
     Trace,
     calls_builtin,
+    changes_sign,
     comparisons,
     depends_on,
     first,
@@ -189,9 +190,38 @@ def wrong_action(trace: Trace) -> Finding | None:
         cause: Cause = "start-value", [starts[0]]
     else:
         cause = _wrong_choice(trace, path, choices) if is_legal else _no_action(trace, top, path)
-    suspects = [*cause[1], *path, *choices]
+    signs = _wrong_sign(trace) if trace.is_negamax and is_legal else []
+    suspects = [*signs, *cause[1], *path, *choices]
     finding = Finding(cause[0], facts, trace.root, top.steps[-1].time, suspects)
     return _with_pairs(trace, finding) if is_legal else finding
+
+
+def _wrong_sign(trace: Trace) -> list[Suspect]:
+    """Rank the steps at the deepest state of a negamax whose value has the wrong sign.
+
+    In negamax, a value is for the player to move, so it is negated at a ghost's state.
+    """
+    for state, right in reversed(trace.probe.right.items()):
+        side, steps = -1 if trace.probe.mover(state) else 1, trace.steps_at(state)
+        if state == trace.root:
+            results = [part.value for step in _choices(trace, state) for part in step.parts]
+        else:
+            results = [call.result for call in [trace.visit(state)] if call]
+        if not right.value or -side * right.value not in numbers(results):
+            continue
+        changes = list(filter(changes_sign, steps))
+        products = [step for step in changes if has_operator(step, ast.Mult)]
+        signs = [p for step in products for p in step.parts if p.value == -side]
+        branches = [
+            step.node.test
+            for step in steps
+            if isinstance(step.node, ast.If) and not trace.is_end_test(step.parts[0])
+            if any(isinstance(node, ast.USub) for node in ast.walk(step.node))
+        ]
+        entries = [trace.entry(child) for child in trace.probe.searched(state)]
+        origins = [s if has_operator(s, ast.USub) else trail(s)[-1] for s in signs]
+        return [*origins, *branches, *changes[::-1], *entries, trace.evaluation(state)]
+    return []
 
 
 def _no_action(trace: Trace, top: Call, path: list[Step]) -> Cause:
