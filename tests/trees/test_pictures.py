@@ -9,7 +9,7 @@ import pytest
 from minimaze.common.words import for_console
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.games import Seven, TicTacToe, parse_tree
-from minimaze.search import alphabeta, minimax
+from minimaze.search import alphabeta, expectimax, minimax
 from minimaze.views.trees import to_html, to_svg, to_text, to_tikz
 
 BOOK = "[[3,12,8],[2,4,6],[14,5,2]]"
@@ -35,6 +35,11 @@ def test_text():
         "   ├─ ▲ C1  (2) ↑\n"
         "   └─ ✗ ▲ C2  (4)  never examined\n"
     )
+
+
+def test_under_expectimax_a_finished_game_at_mins_turn_is_a_circle_too():
+    lines = to_text(expectimax(parse_tree("[3, [2, 12]]"), trace=True).trace).splitlines()
+    assert lines[1:3] == ["├─ ● A1  (3) ↑", "└─ ● B  (7) ↑  best move"]
 
 
 def test_a_search_that_kept_no_trace():

@@ -148,7 +148,7 @@ def expectimax(
     (7.0, 1)
     """
     options.pop("ties", None)  # with no cuts, the tie rule changes nothing
-    game = WatchedGame(evaluate, order, **options)
+    game = WatchedGame(evaluate, order, min_is_chance=True, **options)
 
     @game.watch
     def value(state: State, depth: int) -> tuple[float, Line]:

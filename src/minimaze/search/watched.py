@@ -31,6 +31,7 @@ class WatchedGame:
         trace: bool = False,
         max_nodes: int | None = None,
         bounds: tuple[float, float] | None = None,
+        min_is_chance: bool = False,
     ) -> None:
         if not callable(order) and order not in ("ltr", "rtl"):
             raise unknown_name("order", order, ("ltr", "rtl"))
@@ -41,6 +42,7 @@ class WatchedGame:
         self._reorder = order if callable(order) else _backwards if order == "rtl" else None
         self._max_nodes = UNLIMITED if max_nodes is None else max_nodes
         self._trace = trace
+        self._min_is_chance = min_is_chance
         self._root: Node | None = None
         self._path: list[Node] = []  # from the root to the state being searched
 
@@ -66,7 +68,6 @@ class WatchedGame:
         weights = [probability(action) for action in actions] if probability else [1] * len(actions)
         if self._trace:
             whole = sum(weights)
-            self._path[-1].player = CHANCE
             self._path[-1].chances = [each / whole for each in weights]
         return weights
 
@@ -82,6 +83,8 @@ class WatchedGame:
 
         def recorded(state: State, depth: int, *window: float) -> tuple[Any, Line]:
             node = Node(state, player=state.to_move(), bounds=self.bounds)
+            if self._min_is_chance and node.player is not MAX:
+                node.player = CHANCE
             if window:
                 node.alpha, node.beta = window
             parent = self._path[-1] if self._path else None
