@@ -32,6 +32,28 @@ def test_the_courses_output_and_a_seed_that_repeats_it(minimaze):
     assert minimaze(*flags, "-s", re.search(r"-s (\d+)", first.stderr)[1]).stdout == first.stdout
 
 
+SPAWNS = """
+import multiprocessing, util
+from game import Agent
+
+def east():
+    return "East" if util.manhattanDistance((0, 0), (1, 0)) == 1 else "West"
+
+class Mine(Agent):
+    def getAction(self, state):
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            return pool.apply_async(east).get(timeout=60)
+"""
+
+
+@pytest.mark.parametrize("command", ["play", "arena"])
+def test_an_agents_own_workers_can_import_the_course_api(minimaze, tmp_path, command):
+    (tmp_path / "myAgents.py").write_text(SPAWNS)
+    (tmp_path / "short.lay").write_text("%%%%\n%P.%\n%%%%\n")
+    done = minimaze(command, "-q", "-l", "short.lay", "-p", "Mine", "-n", 1, "-s", 1)
+    assert done.returncode == 0 and "509.0" in done.stdout, done.stderr
+
+
 def test_an_endless_game_is_a_loss_and_says_so(minimaze, student):
     student("return 'Stop'")
     done = minimaze(*QUICK, "-p", "Mine", "-k", 0, "--max-moves", 7)

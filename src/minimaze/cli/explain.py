@@ -13,6 +13,7 @@ from minimaze.common.words import counted
 from minimaze.pacman.recording import check_move, load_recording, rounds
 from minimaze.play.reasons import Reasons
 from minimaze.play.sources import recorded_agent
+from minimaze.usercode.loader import install_modules_in_workers
 from minimaze.views.board.card import card_text
 
 
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    install_modules_in_workers()
     recording = load_recording(options.file)
     game = recording.game
     check_move(game, options.move or 1)

@@ -11,12 +11,14 @@ from minimaze.common.progress import progress
 from minimaze.play import flags
 from minimaze.play.sources import GameRecorder
 from minimaze.play.watching import choose_display, show_replay, watch_series
+from minimaze.usercode.loader import install_modules_in_workers
 from minimaze.usercode.watchdog import Watchdog
 
 add_arguments = flags.add_play_flags
 
 
 def run(options: argparse.Namespace) -> int:
+    install_modules_in_workers()
     if options.replay is not None:
         show_replay(options)
         return 0

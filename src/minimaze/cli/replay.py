@@ -20,6 +20,7 @@ from minimaze.pacman import Game
 from minimaze.pacman.recording import Recording, check_move, load_recording, rounds
 from minimaze.play.reasons import Reasons
 from minimaze.play.watching import agent_maker_or_message, show_recording
+from minimaze.usercode.loader import install_modules_in_workers
 from minimaze.views import open_display
 from minimaze.views.board import page
 from minimaze.views.board.svg import state_svg
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    install_modules_in_workers()
     recording = load_recording(options.file)
     if not options.output:
         if options.moves:

@@ -56,12 +56,14 @@ def install_modules(folder: Path = Path()) -> None:
 
 
 def install_modules_in_workers() -> None:
-    """Let the workers of `multiprocessing` import the course API, in the edition that is in use.
+    """Let the workers of `multiprocessing` import the course API.
 
+    They get the edition that has been chosen, or else that of the current folder.
     A worker that is not forked starts by running the main module, so this module takes that role.
     Call it only in a process of ours.
     """
-    os.environ[_EDITION_VARIABLE] = json.dumps(names.edition_in_use().as_json())
+    if names.is_chosen():
+        os.environ[_EDITION_VARIABLE] = json.dumps(names.edition_in_use().as_json())
     sys.modules["__main__"].__spec__ = sys.modules[__name__].__spec__
 
 
@@ -197,5 +199,6 @@ def _engine_restored() -> Iterator[None]:
 
 
 if __name__ == "__mp_main__":  # see `install_modules_in_workers`
-    use_edition(edition_from_json(json.loads(os.environ[_EDITION_VARIABLE])))
+    if _EDITION_VARIABLE in os.environ:
+        use_edition(edition_from_json(json.loads(os.environ[_EDITION_VARIABLE])))
     install_modules()

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from minimaze.errors import MinimazeError
+from minimaze.usercode.loader import install_modules_in_workers
 from minimaze.usercode.supervised import ParentConnection
 from minimaze.usercode.supervisor import Child
 
@@ -185,6 +186,7 @@ def serve() -> NoReturn:
     """Run the tasks that the parent process sends, until it ends."""
     global _owner
     _owner = owner = ParentConnection()
+    install_modules_in_workers()
     tempfile.tempdir = owner.scratch
     Path(owner.scratch).chmod(0o711)  # so that code run as another user can reach its sandbox
     pickled, function = b"", None
