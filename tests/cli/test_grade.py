@@ -51,6 +51,13 @@ def test_one_test_of_theirs_or_of_ours(grade):
     assert "no test" in grade("-t", "test_cases/q1/nothing", status=2).err
 
 
+def test_a_question_with_a_broken_test_gives_edx_no_points(grade):
+    Path("multiAgents.py").write_text(RIGHT)
+    folders.edit(Path("test_cases/q1/tree.solution"), " third", "")
+    assert "Question q1: no mark" in grade("-q", "q1", "--edx-output").out
+    assert Path("edx_grade").read_text() == "0"
+
+
 def test_solutions_are_generated_for_a_course(grade):
     solution = Path("test_cases/q1/tree.solution")
     assert '"left right third top w x y"' in solution.read_text()

@@ -73,12 +73,12 @@ class _Points(Listener):
         self.points = Counter()
 
     def question_finished(self, result: QuestionResult, report: Report) -> None:
-        self.points[result.name] = result.points
+        self.points[result.name] = result.points if result.has_mark else 0
         if self.edx:
             from minimaze.grading.pages import report_page
 
             write_file(Path("edx_response.html"), report_page(report, report.file))
-            write_file(Path("edx_grade"), f"{report.points:g}")
+            write_file(Path("edx_grade"), f"{self.points.totalCount():g}")
 
 
 def runGrader(argv: Sequence[str]) -> Counter:  # noqa: N802 - the courses' name
