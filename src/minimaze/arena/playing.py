@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from minimaze.arena.results import Outcome, outcome_of
+from minimaze.common.folders import working_in
 from minimaze.errors import MinimazeError
 from minimaze.pacman import Ending, Game, PacmanState
 from minimaze.pacman.game import Watcher
@@ -86,16 +87,6 @@ class Snapshot:
             copy = Path(self._copy_of(path))
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(content)
-
-
-@contextmanager
-def working_in(folder: str) -> Iterator[None]:
-    home = Path.cwd()
-    os.chdir(folder)
-    try:
-        yield
-    finally:
-        os.chdir(home)
 
 
 @dataclass(frozen=True)

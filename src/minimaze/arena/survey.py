@@ -11,7 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from minimaze.arena.playing import Snapshot, pack, unpack, working_in
+from minimaze.arena.playing import Snapshot, pack, unpack
+from minimaze.common.folders import working_in
 from minimaze.common.progress import notice
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.pacman.edition import EDITION_FILE

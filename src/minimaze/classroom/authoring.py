@@ -73,7 +73,7 @@ def check(options: GradeOptions) -> Iterator[CheckFinding]:
         yield CheckFinding(f"Points{_at_level(suite)}: {', '.join(points)}; {total:g} in all.")
     yield from (CheckFinding(text, is_problem=True) for text in _broken_tests(suites[-1]))
     try:
-        handout(assignment, options)
+        handout(assignment, suites[-1])
         yield from _students_files(options) if suites[-1].questions else ()
     except MinimazeError as error:
         yield CheckFinding(str(error), is_problem=True)

@@ -39,7 +39,9 @@ def run(flags: argparse.Namespace) -> int:
         print(f"Wrote {', '.join(files)}.\nEdit them, and then run: minimaze assignment check")
     elif flags.action == "handout":
         check_outputs([output := flags.output or Path("handout.html")], (".html", ".htm"))
-        save_output(output, handout(options.assignment().select(options.question), options).page)
+        assignment = options.assignment().select(options.question)
+        suite = options.suite_of(assignment, assignment.level())
+        save_output(output, handout(assignment, suite).page)
     else:
         problems = 0
         for finding in authoring.check(options):

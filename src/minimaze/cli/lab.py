@@ -10,7 +10,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from minimaze.cli.kit import add_assignment_flags, describe, read_assignment
-from minimaze.common.options import CommaList, whole
+from minimaze.common.options import whole
 from minimaze.errors import MinimazeError
 from minimaze.lab.site import LAB, open_server, site_files
 
@@ -19,8 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_assignment_flags(parser)
     flag = parser.add_argument
     # fmt: off
-    flag("-q", "--question", action=CommaList, metavar="NAME",
-         help="the questions to set, as in q1,q2,q3 (all)")
     flag("--title", help="the page's heading (the assignment's title)")
     flag("-o", "--output", type=Path, default=Path("lab"), metavar="FOLDER",
          help="where to write the site (%(default)s)")
@@ -34,7 +32,7 @@ def run(options: argparse.Namespace) -> int:
     if options.serve is not None and folder.suffix.lower() == ".zip":
         raise MinimazeError("--serve shows a folder. Name one with -o.")
     LAB.check(folder)
-    contents = read_assignment(options, options.question)
+    contents = read_assignment(options)
     with nullcontext() if options.serve is None else open_server(folder, options.serve) as server:
         files = site_files(contents, options.title or contents.assignment.title)
         LAB.write(files, folder)

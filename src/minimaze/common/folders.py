@@ -34,6 +34,17 @@ def write_files(files: Mapping[str, bytes], folder: Path) -> None:
         (folder / name).write_bytes(content)
 
 
+@contextmanager
+def working_in(folder: str | Path) -> Iterator[None]:
+    """Make `folder` the current one until the block ends, as Python 3.11's `chdir` does."""
+    before = Path.cwd()
+    os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(before)
+
+
 def unused_name(path: Path) -> Path:
     """Return `path` if nothing is there, or else `path_2`, `path_3` and so on."""
     numbered = (Path(f"{path}_{number}") if number > 1 else path for number in count(1))

@@ -1,5 +1,6 @@
 """Read the JSON files that minimaze stores, and check their format, version and fields."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from enum import Enum
@@ -25,6 +26,15 @@ class Format(NamedTuple):
     @property
     def header(self) -> dict[str, Any]:
         return {"format": f"minimaze-{self.kind}", "version": self.version}
+
+    def parse(self, text: str | bytes) -> Any:
+        """Return the JSON in a file's text, if it is of this format."""
+        try:
+            stored = json.loads(text)
+        except (ValueError, RecursionError):
+            stored = None
+        self.check(stored)
+        return stored
 
     def check(self, stored: Any) -> None:
         """Refuse JSON of another format, or of a version that this release does not know."""

@@ -174,11 +174,8 @@ def _numbers(version: object) -> tuple[int, ...]:
 def _read_settings(path: Path, kind: str) -> Settings:
     with path.open("rb") as file:
         first_line = file.readline(MAX_HEADER_BYTES)
-    header = None
-    with suppress(ValueError, RecursionError):
-        header = json.loads(first_line)
     with reading(f"{path}, line 1"):
-        FORMAT.check(header)
+        header = FORMAT.parse(first_line)
         if (found := read_field(header, "kind", str)) != kind:
             raise FormatError(f"this is from a run of {found}, not of {kind}.")
         return read_field(header, "settings", dict)

@@ -15,6 +15,7 @@ from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
+from minimaze.common.folders import write_files
 from minimaze.errors import MinimazeError
 from minimaze.usercode.confined import POLICY_VARIABLE, Mechanism, Policy, confine, take_policy
 from minimaze.usercode.limits import Limits, account
@@ -73,9 +74,7 @@ class Sandbox:
         hook = policy._replace(mechanisms=[name for name in names if name == Mechanism.AUDIT_HOOK])
         startup = _SITECUSTOMIZE.format(search_path=[*self.search_path, hook.listable], policy=hook)
         (root / "sitecustomize.py").write_text(startup, encoding="utf-8")
-        for name, content in (given or {}).items():
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_bytes(content)
+        write_files(given or {}, self.folder)
         if folder:  # a link stays a link, so that it brings in nothing from outside
             shutil.copytree(folder, self.folder, True, None, shutil.copyfile, dirs_exist_ok=True)
         if limits.user and sys.platform != "win32":

@@ -44,8 +44,9 @@ _ENVIRONMENT = {
 
 
 class Child:
-    """A new Python process that calls `entry` ("module:function"), which must make an `Owner`.
+    """A new Python process that calls `entry` ("module:function"), and talks to this one.
 
+    That function must make a `ParentConnection`.
     With no `folder`, it works in a scratch folder that is deleted with it.
     In a `sandbox`, it is confined, and inherits none of our environment.
     """
@@ -139,7 +140,7 @@ class Child:
             return self._status
 
     def output(self) -> str:
-        """Return what a stopped child wrote to `Owner.errors`. Long output loses its middle."""
+        """Return what a stopped child wrote to its standard error. Long output loses its middle."""
         self._collector.join(5)
         return self._output.decode(errors="replace").replace("\r\n", "\n")
 

@@ -213,7 +213,7 @@ def test_an_instructors_starter_is_taken_only_if_it_is_blank(home, capsys):
 
 
 def test_a_kit_has_only_the_chosen_questions(home):
-    assert main(["kit", "-o", "kit", "-q", "q2,q4"]) == 0
+    assert main(["kit", "-o", "kit", "-q", "q2", "-q", "q4"]) == 0
     assert not (home / "kit/test_cases/q1").exists()
     questions = json.loads(bare(home / "kit", "autograder.py --json"))["questions"]
     assert [each["name"] for each in questions] == ["q2", "q4"]

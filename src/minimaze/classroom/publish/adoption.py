@@ -267,11 +267,7 @@ def undo(folder: Path) -> list[str]:
 
 def _read_swap_file(path: Path) -> tuple[list[str], dict[str, str]]:
     with reading(path):
-        try:
-            listing = json.loads(read_text(path, MAX_FILE_BYTES))
-        except (ValueError, RecursionError):
-            listing = None
-        FORMAT.check(listing)
+        listing = FORMAT.parse(read_text(path, MAX_FILE_BYTES))
         moved, written = read_field(listing, "moved", list), read_field(listing, "written", dict)
         for name in (*moved, *written):
             if not isinstance(name, str) or Path(name).name != name or name in ("", ".."):

@@ -66,13 +66,8 @@ class Bundle:
                 text = archive.read(self.manifest)
         else:
             text = (output / self.manifest).read_bytes()
-        try:
-            stored = json.loads(text)
-        except ValueError:
-            stored = None
         with reading(output / self.manifest):
-            self.format.check(stored)
-            return read_field(stored, "files", dict)
+            return read_field(self.format.parse(text), "files", dict)
 
 
 def _is_zip(output: Path) -> bool:

@@ -13,7 +13,7 @@ from minimaze.classroom.publish.bundle import Bundle, Files
 from minimaze.classroom.publish.engine import engine_files
 from minimaze.classroom.publish.handout import Handout, handout
 from minimaze.common.files import read_text
-from minimaze.common.folders import write_files
+from minimaze.common.folders import working_in, write_files
 from minimaze.common.stored import Format
 from minimaze.common.words import counted
 from minimaze.course.multiAgents import SOLVED
@@ -59,7 +59,8 @@ def prepare(
 ) -> Contents:
     """Choose the students' files for the assignment that `options` finds."""
     assignment = options.assignment().select(options.question)
-    whole = options.suite()  # a broken test is named here, by the instructor's own path
+    # A broken test is named here, by the instructor's own path.
+    whole = options.suite_of(assignment, assignment.level())
     theirs = [question.name for question in whole.questions if question.course_grader]
     cases = _cases(question for question in whole.questions if question.name not in theirs)
     visible = [case for case in cases if case.visibility == VISIBLE]
@@ -75,7 +76,7 @@ def prepare(
     listed = _listed_files(assignment, {Path(name).name for name in hidden_mazes})
     files = listed | mazes | _test_files(assignment, public, visible)
     files |= ghost_files(ghosts, assignment.home, listed)
-    problems = handout(assignment, options)
+    problems = handout(assignment, whole)
     files[HANDOUT] = problems.page.encode()
     files[ASSIGNMENT_FILE] = as_toml(public).encode()
     if edition != Edition():
@@ -159,12 +160,8 @@ def _test_files(assignment: Assignment, public: Assignment, visible: list[Case])
 def _suite_from(files: Files, folder: Path) -> Suite:
     """Load the tests from the students' files, so that the instructor sees any error first."""
     write_files(files, folder)
-    before = Path.cwd()
-    os.chdir(folder)
-    try:
+    with working_in(folder):
         return GradeOptions().suite()
-    finally:
-        os.chdir(before)
 
 
 def _blank_starter(path: Path, suite: Suite, copy: Path) -> str:

@@ -24,7 +24,6 @@ from minimaze.grading.assignment import EVERY_LEVEL, Assignment, QuestionSpec
 from minimaze.grading.assignment_file import BUILT_IN
 from minimaze.grading.cases.folder import TIE_RULES, is_all_hidden
 from minimaze.grading.cases.suite import VISIBLE, PlayCase, Suite
-from minimaze.grading.options import GradeOptions
 from minimaze.pacman.edition import Edition
 
 MAX_TEXT_BYTES, MAX_PICTURE_BYTES = 500_000, 5_000_000
@@ -48,10 +47,9 @@ class Handout:
     style: str
 
 
-def handout(assignment: Assignment, options: GradeOptions) -> Handout:
-    """Make the handout of the instructor's whole assignment. It shows no hidden test or seed."""
+def handout(assignment: Assignment, suite: Suite) -> Handout:
+    """Make the handout of an assignment and its tests. It shows no hidden test or seed."""
     levels = list(assignment.levels) or [EVERY_LEVEL]
-    suite = options.suite_of(assignment, levels[-1])
 
     def text(path: Path | None, heading: int) -> Markup:
         return Markup(_markdown(path, assignment.home, suite.edition, heading) if path else "")
