@@ -173,3 +173,14 @@ def test_no_name_stops_a_hand_in_from_being_unpacked(tmp_path):
     files = {f"ada/{name}": "" for name in names} | {f"ada/{'é' * 200}_@.py": 7, "bo/@.py": 1}
     assert read(files).works["ada"].candidates[0].unpack(tmp_path).read_text() == code(7)
     assert not any(set(path.name) & set(':?"') for path in tmp_path.rglob("*"))
+
+
+def test_an_answer_may_spell_an_accent_as_a_mac_does():
+    files = {"Zoë/a/@.py": 7, "Zoë/b/@.py": 3, "bo/@.py": 1}
+    answers = "owner: Zoe\u0308 = Zoë\ngrade: Zoe\u0308/b/@.py"
+    assert read(files, answers=answers).marks == {"Zoë": 3, "bo": 1}
+
+
+def test_a_damaged_notebook_gets_a_question_and_no_0():
+    result = read({"ada/@.ipynb": notebook(code(7))[:-9], "bo/@.py": 1})
+    assert result.marks == {"ada": None, "bo": 1}

@@ -1,5 +1,6 @@
 """What a class run asks the instructor, and the file that holds the answers."""
 
+import unicodedata
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -54,6 +55,7 @@ def read_answers(path: Path) -> Answers:
     answers = Answers()
     sets = {"grade": answers.grade, "several": answers.several, "ignore": answers.ignore}
     text = read_text(path, MAX_ANSWERS_BYTES) if path.exists() else ""
+    text = unicodedata.normalize("NFC", text)  # as the download's names are; a Mac's may not be
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
         word, _, rest = line.partition(":")
         word = word.strip().lower()
