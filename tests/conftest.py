@@ -120,12 +120,24 @@ def watched_tab(browser):
     return open_tab
 
 
+@pytest.fixture(scope="session")
+def shared_tab(watched_tab):
+    """Opening a tab costs more than most tests do."""
+    return watched_tab()
+
+
 @pytest.fixture
-def page(watched_tab):
-    """A fresh tab. The test fails if the page logs an error or reaches for the network."""
-    tab, faults = watched_tab()
+def page(shared_tab):
+    """An empty tab. The test fails if the page logs an error or reaches for the network."""
+    tab, faults = shared_tab
+    size = tab.viewport_size
+    faults.clear()
     yield tab
-    tab.close()
+    if tab.url.startswith("file:"):
+        tab.evaluate("localStorage.clear()")
+    tab.goto("about:blank")
+    tab.emulate_media(media="null", color_scheme="light")
+    tab.set_viewport_size(size)
     assert not faults
 
 

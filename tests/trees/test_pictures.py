@@ -130,7 +130,7 @@ def random_tree(shape, generator):
 
 def test_tikz_compiles_with_labels_as_typed(need, tmp_path):
     need(shutil.which("pdflatex") and shutil.which("pdftotext"), "pdflatex and pdftotext")
-    wide = str(random_tree((2, 250), random.Random(1)))  # wider than TeX's longest length
+    wide = str([[10**15] * 100] * 2)  # wider than TeX's longest length
     for name, text, pages in (("labels", AWKWARD, 1), ("wide", wide, 3)):
         (tmp_path / f"{name}.tex").write_text(to_tikz(trace(text)), encoding="utf-8")
         command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", name]
