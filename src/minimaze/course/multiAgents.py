@@ -16,6 +16,7 @@ SOLVED = [
     "UltimateAgent",
     "better",
     "betterEvaluationFunction",
+    "nearestDot",
     "scoreEvaluationFunction",
 ]
 __all__ = SOLVED if is_installed("minimaze.solutions") else []

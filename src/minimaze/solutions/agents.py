@@ -62,6 +62,7 @@ def _learned(weights: str | Path | None) -> "Evaluation":
 
 
 better = betterEvaluationFunction = _Better()
+nearestDot = step_value  # plain Python, so it needs no compiling
 
 
 class ReflexAgent(Agent):
