@@ -1,12 +1,13 @@
 """The course's `Grid`: a mutable board of values, read as `grid[x][y]`."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property
 from typing import Any
 
 from minimaze.pacman.directions import Cell
 
 BITS_PER_INT = 30
+_new = object.__new__  # it is quicker than calling a class
 
 
 class Grid:
@@ -66,22 +67,51 @@ class Grid:
         return self.width, self.height, *(int(c.ljust(BITS_PER_INT, "0"), 2) for c in chunks)
 
 
-class CellGrid(Grid):
-    """A grid that is True at `cells`, and builds its own columns only when they are touched.
-
-    Most evaluation functions only call `asList` or `count`, at every leaf of the search.
-    """
+class Pattern:
+    """The sorted cells at which a grid is True. Many grids share one, so nothing may change it."""
 
     def __init__(self, width: int, height: int, cells: tuple[Cell, ...]) -> None:
         self.width = width
         self.height = height
-        self._cells = cells
-        self._data: list[list[Any]] | None = None
+        self.cells = cells
+
+    @cached_property
+    def whole(self) -> Grid:
+        grid = Grid(self.width, self.height)
+        for x, y in self.cells:
+            grid.data[x][y] = True
+        return grid
+
+    @cached_property
+    def other_cells(self) -> list[Cell]:
+        return self.whole.asList(False)
+
+    def __deepcopy__(self, memo: object) -> "Pattern":
+        return self
+
+    def grid(self) -> Grid:
+        """Return a grid with this pattern, which the caller may change."""
+        grid = _new(CellGrid)
+        grid.width = self.width
+        grid.height = self.height
+        grid._pattern = self
+        grid._data = None
+        return grid
+
+
+class CellGrid(Grid):
+    """A grid that copies its pattern's columns only when they are touched.
+
+    Most evaluation functions only call `asList` or `count`, at every leaf of the search.
+    """
+
+    _pattern: Pattern
+    _data: list[list[Any]] | None
 
     @property
     def data(self) -> list[list[Any]]:
         if self._data is None:
-            self._data = list(map(list, _columns(self.width, self.height, self._cells)))
+            self._data = [*map(list.copy, self._pattern.whole.data)]
         return self._data
 
     @data.setter
@@ -92,15 +122,13 @@ class CellGrid(Grid):
         return (self._data or self.data)[x]
 
     def asList(self, key: Any = True) -> list[Cell]:
-        return [*self._cells] if key is True and self._data is None else super().asList(key)
+        if key is True and self._data is None:
+            return [*self._pattern.cells]
+        if key is False and self._data is None:
+            return self._pattern.other_cells.copy()
+        return super().asList(key)
 
     def count(self, item: Any = True) -> int:
-        return len(self._cells) if item is True and self._data is None else super().count(item)
-
-
-@lru_cache(maxsize=16)
-def _columns(width: int, height: int, cells: tuple[Cell, ...]) -> list[list[Any]]:
-    columns = Grid(width, height).data
-    for x, y in cells:
-        columns[x][y] = True
-    return columns
+        if item is True and self._data is None:
+            return len(self._pattern.cells)
+        return super().count(item)

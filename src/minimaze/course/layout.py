@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from minimaze.course.grid import CellGrid, Grid
+from minimaze.course.grid import Grid, Pattern
 from minimaze.course.names import edition_in_use
 from minimaze.errors import UnknownNameError
 from minimaze.pacman import Maze
 from minimaze.pacman.catalogue import BUILT_IN, find_maze, read_maze
 from minimaze.pacman.directions import Cell
-from minimaze.pacman.tables import Drawing
+from minimaze.pacman.tables import Tables
 
 __all__ = ["Layout", "getLayout"]
 
@@ -33,8 +33,8 @@ class Layout:
         self.maze = maze = layoutText
         self.layoutText = list(maze.rows)
         self.width, self.height = maze.width, maze.height
-        self.walls: Grid = wall_grid(maze)
-        self.food: Grid = CellGrid(maze.width, maze.height, maze.dots)
+        self.walls: Grid = wall_pattern(maze.tables).grid()
+        self.food: Grid = Pattern(maze.width, maze.height, maze.dots).grid()
         self.capsules = list(maze.capsules)
         self.totalFood = len(maze.dots)
         self.agentPositions = [(True, maze.pacman_start)]
@@ -74,10 +74,6 @@ def getLayout(name: str, back: int = 2) -> Layout | None:
     return Layout(read_maze(path, edition_in_use().rules))
 
 
-def wall_grid(maze: Drawing) -> Grid:
-    return CellGrid(maze.width, maze.height, _sorted_walls(maze.walls))
-
-
 @lru_cache(maxsize=4)
-def _sorted_walls(walls: frozenset[Cell]) -> tuple[Cell, ...]:
-    return tuple(sorted(walls))
+def wall_pattern(tables: Tables) -> Pattern:
+    return Pattern(tables.maze.width, tables.maze.height, tuple(sorted(tables.maze.walls)))

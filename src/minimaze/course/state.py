@@ -1,15 +1,15 @@
 """The course's `GameState`, `AgentState` and `Configuration`, under the names students use."""
 
 import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NoReturn
 
-from minimaze.course.grid import CellGrid, Grid
-from minimaze.course.layout import Layout, wall_grid
+from minimaze.course.grid import Grid, Pattern
+from minimaze.course.layout import Layout, wall_pattern
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import STOP, Cell, Point, direction_of
 from minimaze.pacman.state import capsules_left, dots_left, move_observers, nearest_cell
-from minimaze.pacman.tables import Pose
+from minimaze.pacman.tables import Pose, Tables
 
 _new = object.__new__
 
@@ -92,7 +92,7 @@ class _AgentInGame(AgentState):
 
     _pose: Pose
     _agent: int
-    _configuration: Configuration | None = None
+    _configuration: Configuration | None
 
     @cached_property
     def start(self) -> Configuration:  # type: ignore[override]
@@ -125,6 +125,11 @@ def agent_state(pose: Pose, agent: int) -> AgentState:
     view._pose, view._agent, view._configuration = pose, agent, None
     view.isPacman, view.scaredTimer = pose.is_pacman, pose.timer
     return view
+
+
+@lru_cache(maxsize=64)
+def _food_pattern(tables: Tables, dots: int) -> Pattern:
+    return Pattern(tables.maze.width, tables.maze.height, dots_left(tables, dots))
 
 
 class _Shadowable:
@@ -215,15 +220,14 @@ class GameState(PacmanState):
 
     def getGhostStates(self) -> list[AgentState]:
         """Return a list with each ghost's `AgentState`."""
-        poses, ghosts = self._poses, []
-        for ghost in range(1, len(poses)):
-            ghosts.append(agent_state(poses[ghost], ghost))
+        ghosts: list[AgentState] = []
+        for pose in self._poses[1:]:
+            ghosts.append(agent_state(pose, len(ghosts) + 1))
         return ghosts
 
     def getFood(self) -> Grid:
         """Return a `Grid` that is True where a dot is left. `asList()` gives their positions."""
-        tables = self._poses[0].tables
-        return CellGrid(tables.maze.width, tables.maze.height, dots_left(tables, self._dots))
+        return _food_pattern(self._poses[0].tables, self._dots).grid()
 
     def getNumFood(self) -> int:
         """Return how many dots are left."""
@@ -240,7 +244,7 @@ class GameState(PacmanState):
 
     def getWalls(self) -> Grid:
         """Return a `Grid` that is True where there is a wall."""
-        return wall_grid(self._poses[0].tables.maze)
+        return wall_pattern(self._poses[0].tables).grid()
 
     def hasWall(self, x: int, y: int) -> bool:
         """Return whether there is a wall at (x, y)."""

@@ -152,6 +152,12 @@ def manhattanDistance(xy1: Point, xy2: Point) -> float:
     >>> manhattanDistance((1, 1), (4, 3))
     5
     """
+    try:  # evaluation functions call this for every dot, and comparing is quicker than `abs`
+        x1, y1 = xy1
+        x2, y2 = xy2
+        return (x1 - x2 if x1 > x2 else x2 - x1) + (y1 - y2 if y1 > y2 else y2 - y1)
+    except (TypeError, ValueError):
+        pass  # they are not two pairs of numbers
     return abs(xy1[0] - xy2[0]) + abs(xy1[1] - xy2[1])
 
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_WATCH_SECONDS = 0.02
+_WATCH_SECONDS = 0.1
 _TICK_SECONDS = 0.5
 _WAKE_SECONDS = 0.2  # past its time, an agent that has not stopped is taken to be blocked
 _excused = 0.0

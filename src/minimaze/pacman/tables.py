@@ -55,6 +55,7 @@ class Pose:
         "dot",
         "heading",
         "is_pacman",
+        "moves",
         "number",
         "position",
         "spot",
@@ -70,16 +71,13 @@ class Pose:
         self.touching = tables.spots_touching[self.spot]
         self.dot = tables.bits[tables.dot_numbers.get(self.position, NOTHING)] if is_pacman else 0
         self.capsule = tables.bits[tables.capsule_numbers.get(self.position, NOTHING)]
-        self.actions = list(self._moves())
+        self.moves = (tables.pacman_moves if is_pacman else tables.ghost_moves)[number]
+        self.actions = list(self.moves)
         self.after: dict[str, Pose] = {}
 
     def follow(self) -> None:
         poses = self.tables.pacman_poses if self.is_pacman else self.tables.ghost_poses
-        self.after = {action: poses[number] for action, number in self._moves().items()}
-
-    def _moves(self) -> dict[str, int]:
-        moves = self.tables.pacman_moves if self.is_pacman else self.tables.ghost_moves
-        return moves[self.number]
+        self.after = {action: poses[number] for action, number in self.moves.items()}
 
 
 class Tables:
@@ -132,13 +130,18 @@ class Tables:
 
     def moves_of_pacman(self, pose: int) -> dict[str, int]:
         position, heading, _ = self.unpack(pose)
+        if heading != STOP:  # his heading matters only if he stops, and so keeps it
+            moves = self.pacman_moves[self.pose(position)]
+            return moves | {STOP: pose} if STOP in moves else moves
         return {
-            action: self.pose(cell, heading if action == STOP else action)
+            action: self.pose(cell, action)
             for action, cell in self.exits(position).items()
             if action != STOP or self.rules.pacman_may_stop
         }
 
     def moves_of_ghost(self, pose: int) -> dict[str, int]:
+        if (more := (pose & TIMER_MASK) - 2) > 0:  # it moves as it would with a timer of 2
+            return {action: ahead + more for action, ahead in self.ghost_moves[pose - more].items()}
         (x, y), heading, timer = self.unpack(pose)
         if x % 1 or y % 1:
             actions = [heading]

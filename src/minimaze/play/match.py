@@ -103,8 +103,11 @@ class Match:
 
 def _call(agent: Agent, method: str, state: PacmanState) -> Any:
     """Call an agent's method with a copy of the state, so that it cannot change the game."""
-    with users_code():
+    try:
         return getattr(agent, method)(state.copy_as(GameState)) if hasattr(agent, method) else None
+    except Exception:
+        with users_code():  # entering it at every move would slow the game
+            raise
 
 
 def _check_action(agent: Agent, action: object, game: Game) -> None:

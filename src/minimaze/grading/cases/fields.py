@@ -56,7 +56,7 @@ class Fields:
         for _, line in lines:
             if line.strip() == '"""':
                 return "\n".join(block)
-            if re.fullmatch(r'\w+:\s*"""', line.strip()):
+            if '"""' in line and re.fullmatch(r'\w+:\s*"""', line.strip()):
                 break
             block.append(line)
         raise self.error_at(start, 'this block never ends. Close it with """ on a line of its own.')
