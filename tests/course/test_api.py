@@ -118,6 +118,23 @@ def test_grids():
     assert twin != grid
 
 
+def test_a_changed_grid_lists_its_own_cells_and_changes_no_other(state):
+    food, fresh = state.getFood(), state.getFood()
+    dots, empty = food.asList(), food.asList(False)
+    assert len(dots) + len(empty) == food.width * food.height
+    food.asList(False).clear()
+    food[0][0] = True
+    assert (food.asList(), food.asList(False)) == ([(0, 0), *dots], empty[1:])
+    assert (fresh.asList(), fresh.asList(False), fresh[0][0]) == (dots, empty, False)
+
+
+def test_a_distance_reads_the_first_two_items_of_each_point():
+    assert util.manhattanDistance((4, 1), [1.5, 3]) == 4.5
+    assert util.manhattanDistance((4, 1, "North"), (1, 3)) == 5
+    with pytest.raises(TypeError, match="not subscriptable"):
+        util.manhattanDistance(4, (1, 3))
+
+
 def test_directions_and_actions(state):
     walls = state.getWalls()
     assert (Directions.LEFT["North"], Directions.RIGHT["North"]) == ("West", "East")

@@ -6,6 +6,8 @@ python autograder.py -q q2 --report q2.html  the same, with a page to step throu
 """
 
 import argparse
+import atexit
+import gc
 from collections.abc import Sequence
 from math import inf
 from pathlib import Path
@@ -97,6 +99,7 @@ def runGrader(argv: Sequence[str]) -> Counter:  # noqa: N802 - the courses' name
 
 
 def run(flags: argparse.Namespace) -> int:
+    atexit.register(gc.freeze)  # Python would spend a twentieth of a short run on its last sweep
     _run(flags)
     return 0
 

@@ -38,6 +38,7 @@ class GradeOptions:
     code_directory: Path = Path()
     test_case_code: str | None = None
     limits: Limits = field(default_factory=Limits)
+    is_alone: bool = False  # the tests of `-q` or `-t` are all that will be used of a folder
 
     def assignment(self, *places: Path) -> Assignment:
         """Return the whole assignment. `-q` removes no question, but it can add one of ours."""
@@ -61,7 +62,8 @@ class GradeOptions:
     def student_file_and_suite(self) -> tuple[Path, Suite]:
         """Return the file to grade and its tests. The tests decide which file name is expected."""
         named = self.code_directory / (self.student_code or "")
-        suite = self.suite(named.parent if named.is_file() else self.code_directory)
+        options = replace(self, is_alone=bool(self.question or self.test))
+        suite = options.suite(named.parent if named.is_file() else self.code_directory)
         if not suite.questions:
             raise MinimazeError("there are no tests to run: these questions are marked by hand.")
         wanted = suite.edition.student_files
@@ -240,9 +242,9 @@ class GradeOptions:
         if folder := self._course_folder(home, tests):
             from minimaze.grading.editions.suites import course_suite  # few runs need it
 
-            if any(each.own for each in assignment.questions):
+            if has_own := any(each.own for each in assignment.questions):
                 self._edition(folder)  # raises an error if our tests do not fit this game
-            return course_suite(folder, course, listing, test)
+            return course_suite(folder, course, listing, test, self.is_alone and not has_own)
         assert tests
         if test:
             return Folder(tests).single(course, test)

@@ -10,6 +10,7 @@ from grading.editions.courses import RIGHT, WRONG, contents, marks, report, thei
 
 from minimaze.classroom.publish.adoption import old_engine
 from minimaze.cli import main
+from minimaze.grading.options import GradeOptions
 from minimaze.pacman.edition import read_edition
 from minimaze.pacman.rules import Rules
 
@@ -217,6 +218,40 @@ def test_other_rules_are_refused(enter, capsys, change, difference):
     assert main(["init", "--adopt"]) == 2
     assert difference in capsys.readouterr().err
     assert contents(folder) == before
+
+
+def test_a_question_is_compared_when_it_is_first_asked(enter, capsys):
+    enter(LATE_BONUS)  # only a long game meets it, and q1's is short
+    assert graders(report(capsys, "-q", "q1")) == ["minimaze"]
+    ours = report(capsys, "-q", "q2")
+    assert graders(ours) == ["course"]
+    assert "a maze with no end" in ours["notes"][-1]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        SLOW_GHOSTS,
+        ("pacman.py", "SCARED_SPEED = 0.5", "SCARED_SPEED = 1"),
+        ("pacman.py", "turn += 1", "turn += 1; state.score += turn == 4"),
+        ("checks.py", "in [states for _, states in row]", ">= row[1][1]"),
+        ("checks.py", "counted and action in row[way][0]", "counted"),
+    ],
+)
+def test_what_a_search_depends_on_is_compared_when_it_is_asked_alone(enter, change):
+    enter(change)
+    suite = GradeOptions(question="q1").student_file_and_suite()[1]
+    assert suite.questions[0].course_grader
+
+
+def test_a_grader_that_plays_the_students_moves_is_not_given_an_old_game(enter):
+    # It fails a wrong action only because the engine refuses it.
+    enter(
+        ("checks.py", "counted and action in row[way][0]", "counted"),
+        ("checks.py", "return row[0][0][0]", "return action"),
+    )
+    suite = GradeOptions(question="q1").student_file_and_suite()[1]
+    assert suite.questions[0].course_grader == ""
 
 
 def test_changed_test_classes_are_noticed(enter):

@@ -115,11 +115,19 @@ class Folder:
         self._solutions = cache(self._read_solution)
         self._real_name = cache(lambda folder: folder.resolve().name)
 
-    def suite(self, course: Course | None, question: str | None = None) -> Suite:
-        """Return the questions in order, each after those that it depends on."""
-        return self._suite(
-            course, list(map(self.question, self.with_dependencies(self.names(question))))
+    def suite(
+        self, course: Course | None, question: str | None = None, is_alone: bool = False
+    ) -> Suite:
+        """Return the questions in order, each after those that it depends on.
+
+        If it `is_alone`, with no tests to be added, a suite of whole games needs no tie rule.
+        """
+        questions = list(map(self.question, self.with_dependencies(self.names(question))))
+        needs_ties = not is_alone or any(
+            each.course_grader or not all(isinstance(case, PlayCase) for case in each.cases)
+            for each in questions
         )
+        return self._suite(course, questions, needs_ties)
 
     def with_dependencies(self, names: list[str]) -> list[str]:
         """Return these questions once each, after those that they depend on."""
@@ -215,8 +223,12 @@ class Folder:
                 return rule
         return None
 
-    def _suite(self, course: Course | None, questions: list[Question]) -> Suite:
-        ties, order = self.ties or (course.ties if course else None), self.ghost_order or course
+    def _suite(
+        self, course: Course | None, questions: list[Question], needs_ties: bool = True
+    ) -> Suite:
+        stated = course.ties if course else None
+        ties = (self.ties or stated) if needs_ties else stated  # finding it reads every test
+        order = self.ghost_order or course
         has_games = any(isinstance(case, PlayCase) for each in questions for case in each.cases)
         own_order = self.edition.rules.draw_order is not None
         if has_games and not order:
@@ -226,11 +238,13 @@ class Folder:
             )
         notes = [f"Tests: {self.path}"]
         if not all(question.course_grader for question in questions):
-            notes += rules_note(ties, order).splitlines()[: 1 if own_order else 2]
-        if course and len(notes) > 2 and (ties, order) != (course.ties, course):
-            notes.append(
-                f"These come from the solution files, and not from the course {course.name}."
-            )
+            tie_note, order_note = rules_note(ties, order).splitlines()
+            notes += [tie_note] if needs_ties else []
+            notes += [] if own_order else [order_note]
+            if course and not own_order and (ties, order) != (course.ties, course):
+                notes.append(
+                    f"These come from the solution files, and not from the course {course.name}."
+                )
         return Suite(tuple(questions), ties, order or WYOMING, tuple(notes), edition=self.edition)
 
     @cached_property

@@ -32,12 +32,20 @@ CROWDED = (
 ENDLESS = "%%%%%%%%\n%P o%.G%\n%%%%%  %\n%%%%%%%%"  # for rules that only a long game meets
 ENDLESS_ROUNDS = 1000
 GHOSTS = ("RandomGhost", "DirectionalGhost")
+SEARCH_GHOSTS = ("DirectionalGhost",) * 2  # those of a search test
+BRIEF_QUESTIONS = tuple(name for name, arguments in QUESTIONS.items() if not arguments)
+# All that a search may ask, as a test's tree offers no more. `getLegalActions` is always compared.
+SEARCH_QUESTIONS = ("getScore", "isWin", "isLose", "getNumAgents")
 WALKS, WALK_ROUNDS = 8, 70  # on each crowded maze
 GAME_ROUNDS, MAX_MAZES = 20, 20  # the folder's own mazes are large, and its engine slow
 
 
-def learn_and_compare(engine: TheirEngine) -> tuple[Rules, str]:
-    """Return the rules under which the engines agree, and the course with the same ghosts."""
+def learn_and_compare(engine: TheirEngine, only_searches: bool) -> tuple[Rules, str]:
+    """Return the rules under which the engines agree, and the course with the same ghosts.
+
+    With `only_searches`, only what a search can see is compared. The one game of a search
+    test is fixed by its solution, and `grader_check` compares it turn by turn.
+    """
     rules = engine.learn_rules()
     names.choose(Edition(rules))
     crowded = [Maze(text, "a small maze of minimaze's", rules=rules) for text in CROWDED]
@@ -45,7 +53,7 @@ def learn_and_compare(engine: TheirEngine) -> tuple[Rules, str]:
     _compare_clocks(engine)
     for maze in crowded:
         for seed in range(WALKS):
-            _walk_together(engine, maze, random.Random(seed))
+            _walk_together(engine, maze, random.Random(seed), only_searches)
     _compare_counts(engine, crowded[0])
     order = engine.learn_draw_order()
     course = next((each for each in COURSES.values() if each.draw_order == order), None)
@@ -53,7 +61,7 @@ def learn_and_compare(engine: TheirEngine) -> tuple[Rules, str]:
     for draw_order in (None if course else order, ()):
         rules = replace(rules, draw_order=draw_order)
         try:
-            for seed, (maze, ghost, rounds) in enumerate(_games(rules)):
+            for seed, (maze, ghost, rounds) in enumerate(_games(rules, only_searches)):
                 _play_together(engine, maze, ghost, course or WYOMING, seed, rounds)
         except DifferenceError as difference:
             first = first or difference
@@ -63,64 +71,80 @@ def learn_and_compare(engine: TheirEngine) -> tuple[Rules, str]:
     raise first
 
 
-def _games(rules: Rules) -> Iterator[tuple[Maze, str, int]]:
+def _games(rules: Rules, only_searches: bool) -> Iterator[tuple[Maze, str, int]]:
     for text in CROWDED:
-        for ghost in GHOSTS * 2:
-            yield Maze(text, "a small maze of minimaze's", rules=rules), ghost, WALK_ROUNDS
+        maze = Maze(text, "a small maze of minimaze's", rules=rules)
+        for ghost in SEARCH_GHOSTS if only_searches else GHOSTS * 2:
+            yield maze, ghost, WALK_ROUNDS
+    if only_searches:
+        return
     for number, path in enumerate(list(mazes_in(Path("layouts")).values())[:MAX_MAZES]):
         with suppress(MinimazeError):  # a test on a maze that we cannot read is left to the course
             yield read_maze(path, rules), GHOSTS[number % 2], GAME_ROUNDS
     yield Maze(ENDLESS, "a maze with no end", rules=rules), GHOSTS[0], ENDLESS_ROUNDS
 
 
-def _walk_together(engine: TheirEngine, maze: Maze, rng: random.Random) -> None:
+def _walk_together(
+    engine: TheirEngine, maze: Maze, rng: random.Random, only_searches: bool
+) -> None:
     """Move every agent at random in both engines, and compare each move that it could make."""
     ours, theirs = PacmanState(maze).copy_as(GameState), engine.start(maze)
-    _compare(engine, ours, theirs, f"at the start of {maze.name}")
+    _compare(engine, ours, theirs, (*QUESTIONS,), f"at the start of {maze.name}")
+    asked = SEARCH_QUESTIONS if only_searches else BRIEF_QUESTIONS
     for move in range(WALK_ROUNDS * ours.num_agents):
         agent, children = move % ours.num_agents, []
-        if agent:
+        if agent and not only_searches:
             _compare_chances(engine, ours, theirs, agent)
         for action in ours.legal_actions(agent):
             their_child = engine.get(theirs, "generateSuccessor")(agent, action)
             children.append((ours.successor(agent, action), their_child))
             mover = f"ghost {agent}" if agent else "Pacman"
-            _compare(engine, *children[-1], f"after {mover} moves {action}", ours)
+            _compare(engine, *children[-1], asked, f"after {mover} moves {action}", ours)
         if not (going_on := [pair for pair in children if not pair[0].is_over()]):
             return
         ours, theirs = rng.choice(going_on)
 
 
-def _answers(engine: TheirEngine, state: Any, brief: bool) -> dict[str, Any]:
-    get = getattr if isinstance(state, GameState) else engine.get
-    asked = _questions(engine, get(state, "getNumAgents")(), brief)
-    return {call: engine.shown(get(state, name)(*given)) for call, name, given in asked}
+def _answers(engine: TheirEngine, state: Any, asked: tuple[str, ...]) -> dict[str, Any]:
+    is_ours = isinstance(state, GameState)
+    agents = state.getNumAgents() if is_ours else engine.get(state, "getNumAgents")()
+    return {
+        call: engine.shown(getattr(state, ours if is_ours else theirs)(*given))
+        for call, ours, theirs, given in _calls(engine, agents, asked)
+    }
 
 
 @cache
-def _questions(engine: TheirEngine, agents: int, brief: bool) -> list[tuple[str, str, Any]]:
-    """Return the calls to compare, each as the course's spelling, our name, and arguments."""
-    asked: list[tuple[str, Any]] = [("getLegalActions", (agent,)) for agent in range(agents)]
-    asked += [(name, given) for name, given in QUESTIONS.items() if not (brief and given)]
-    return [
-        (f"{engine.names.get(name, name)}({', '.join(map(str, given))})", name, given)
-        for name, given in asked
-        if (given != (1,) or agents > 1) and name != "hasFood"
-        if engine.has(engine.pacman.GameState, name)
-    ]
+def _calls(
+    engine: TheirEngine, agents: int, asked: tuple[str, ...]
+) -> list[tuple[str, str, str, Any]]:
+    """Return the calls to compare, each as its text, our name, their name, and arguments."""
+    calls: list[tuple[str, Any]] = [("getLegalActions", (agent,)) for agent in range(agents)]
+    calls += [(name, QUESTIONS[name]) for name in asked]
+    found = []
+    for ours, given in calls:
+        theirs, fits = engine.names.get(ours, ours), given != (1,) or agents > 1
+        if fits and ours != "hasFood" and hasattr(engine.pacman.GameState, theirs):
+            found.append((f"{theirs}({', '.join(map(str, given))})", ours, theirs, given))
+    return found
 
 
 def _compare(
-    engine: TheirEngine, ours: GameState, theirs: Any, when: str, before: GameState | None = None
+    engine: TheirEngine,
+    ours: GameState,
+    theirs: Any,
+    asked: tuple[str, ...],
+    when: str,
+    before: GameState | None = None,
 ) -> None:
-    mine, others = _answers(engine, ours, bool(before)), _answers(engine, theirs, bool(before))
+    mine, others = _answers(engine, ours, asked), _answers(engine, theirs, asked)
     _raise_if_different(mine, others, when, before or ours)
 
 
 def _raise_if_different(
     ours: dict[str, Any], theirs: dict[str, Any], when: str, board: GameState
 ) -> None:
-    for call in [*ours, *theirs]:
+    for call in [*ours, *theirs] if ours != theirs else ():
         if ours.get(call) != theirs.get(call):
             values = (f"{answers.get(call)!s:.200}" for answers in (theirs, ours))
             raise DifferenceError(
@@ -254,7 +278,7 @@ class _RandomPacman:
         setattr(self, engine.names.get("getAction", "getAction"), self.getAction)
 
     def final(self, state: Any) -> None:
-        self.seen.append((state, _answers(self.engine, state, brief=True)))
+        self.seen.append((state, _answers(self.engine, state, BRIEF_QUESTIONS)))
 
     def getAction(self, state: Any) -> str:  # noqa: N802
         self.final(state)

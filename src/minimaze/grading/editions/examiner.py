@@ -46,7 +46,7 @@ def examine(request: dict[str, Any], findings: Path) -> None:
     write_files(dict.fromkeys(request["student_paths"], grader_check.STAND_IN.encode()), Path())
     try:
         engine = TheirEngine(names)
-        rules, course = engine_check.learn_and_compare(engine)
+        rules, course = engine_check.learn_and_compare(engine, request["only_searches"])
     except DifferenceError as difference:
         return save(edition, difference=str(difference))
     except (SyntaxError, ModuleNotFoundError) as error:
@@ -121,5 +121,5 @@ def _error() -> str:
 if __name__ == "__main__":
     supply_what_python_dropped()
     sys.path.insert(0, str(Path.cwd()))
-    sys.dont_write_bytecode = True
+    sys.dont_write_bytecode = False  # their grader runs many times, in a folder that is a copy
     examine(json.loads(sys.argv[1]), Path(sys.argv[2]))

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from minimaze.common.files import write_file
 from minimaze.common.folders import cache_folder, make_folder
 from minimaze.errors import MinimazeError
 from minimaze.grading.editions.course_grader import OLD_PYTHON, copy_of, last_error
-from minimaze.grading.editions.folder import PARTS_GRADER, CourseFolder, Findings
+from minimaze.grading.editions.folder import PARTS_GRADER, TESTS, CourseFolder, Findings
 from minimaze.grading.process import GraderError
 from minimaze.pacman.edition import Edition, edition_from_json
 from minimaze.usercode.limits import Limits
@@ -21,22 +22,18 @@ SECONDS = 40
 _FINDINGS = "minimaze-findings.json"
 
 
-def examine(course: CourseFolder, remember: bool = False) -> Findings:
-    """Compare a folder with minimaze. With `remember`, cache the result until a file changes."""
-    request = json.dumps(
-        {
-            "student_files": course.student_files,
-            "student_paths": course.student_paths,
-            "commands": course.commands,
-        }
-    )
-    needed = (item for item in course.files.items() if "/" in item[0] or item[0].endswith(".py"))
-    ours = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    digest = hashlib.sha256(repr((__version__, sys.version, request, *needed, *ours)).encode())
-    cache_file = Path("editions", f"{digest.hexdigest()}.json")
-    with suppress(OSError, RuntimeError, ValueError, LookupError, TypeError, MinimazeError):
-        if remember:
-            found = json.loads((cache_folder() / cache_file).read_bytes())
+def examine(
+    course: CourseFolder, remember: bool = False, questions: Collection[str] | None = None
+) -> Findings:
+    """Compare a folder with minimaze: all of it, or what these `questions` depend on.
+
+    With `remember`, cache the result until a file changes.
+    """
+    request = _request(course, questions)
+    cache_file = _cache_file(course, request)
+    for file in (_cache_file(course, _request(course, None)), cache_file) if remember else ():
+        with suppress(OSError, RuntimeError, ValueError, LookupError, TypeError, MinimazeError):
+            found = json.loads((cache_folder() / file).read_bytes())
             return Findings(edition_from_json(found.pop("edition")), **found)
 
     with copy_of(course.files) as folder:
@@ -52,6 +49,37 @@ def examine(course: CourseFolder, remember: bool = False) -> Findings:
             make_folder(cache_folder() / cache_file.parent)
             write_file(cache_folder() / cache_file, json.dumps(found))
     return Findings(edition_from_json(found.pop("edition")), **found)
+
+
+def _request(course: CourseFolder, questions: Collection[str] | None) -> str:
+    """Return what the examiner is asked to compare, as JSON."""
+    commands, only_searches = course.commands, False
+    if questions and commands.keys() >= {*questions}:
+        commands = {name: commands[name] for name in sorted(questions)}
+        only_searches = all(_only_searches(course, name) for name in questions)
+    return json.dumps(
+        {
+            "student_files": course.student_files,
+            "student_paths": course.student_paths,
+            "commands": commands,
+            "only_searches": only_searches,
+        }
+    )
+
+
+def _only_searches(course: CourseFolder, question: str) -> bool:
+    """Return whether a question has trees to search, and scores no games."""
+    folder = f"{TESTS}/{question}/"
+    tests = b"".join(text for name, text in course.files.items() if name.startswith(folder))
+    tests = tests.lower().replace(b"\0", b"")  # a file may be UTF-16
+    return b"graphgametreetest" in tests and b"evalagenttest" not in tests
+
+
+def _cache_file(course: CourseFolder, request: str) -> Path:
+    needed = (item for item in course.files.items() if "/" in item[0] or item[0].endswith(".py"))
+    ours = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    digest = hashlib.sha256(repr((__version__, sys.version, request, *needed, *ours)).encode())
+    return Path("editions", f"{digest.hexdigest()}.json")
 
 
 def listed_parts(course: CourseFolder) -> dict[str, tuple[float, str]]:

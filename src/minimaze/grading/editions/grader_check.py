@@ -49,11 +49,22 @@ class Script(NamedTuple):
         return script.average, in_time, in_time if script.wins is None else script.wins
 
 
+class _Played(NamedTuple):
+    """A search test's game in their engine: Pacman's states and actions, and what it returned."""
+
+    turns: list[tuple[Any, str]]
+    games: Any
+
+
 def first_difference(engine: TheirEngine, question: Question, command: Sequence[str]) -> str:
     """Return why this question must run on the course's grader, or "" if it need not."""
+    played: dict[str, _Played] = {}
     for script in _scripts(question):
-        run = _Run(engine, question, script)
+        run = _Run(engine, question, script, played)
         theirs, ours = run.points(command), _our_points(question, script)
+        if run.needs_new_game:
+            run = _Run(engine, question, script, {})
+            theirs = run.points(command)
         if run.unexpected:
             return f"its tests are run differently from ours ({run.unexpected})"
         if theirs is None:
@@ -65,7 +76,7 @@ def first_difference(engine: TheirEngine, question: Question, command: Sequence[
 
 def starts(engine: TheirEngine, question: Question, command: Sequence[str]) -> bool:
     """Return whether the grader runs far enough to look at the student's work."""
-    run = _Run(engine, question, Script(mistake=NO_WORK))
+    run = _Run(engine, question, Script(mistake=NO_WORK), {})
     return run.points(command) is not None or run.asked
 
 
@@ -126,8 +137,12 @@ def _in_words(script: Script) -> str:
 class _Run:
     """One run of the grader. We expect it to make one agent for each test, in our order."""
 
-    def __init__(self, engine: TheirEngine, question: Question, script: Script) -> None:
+    def __init__(
+        self, engine: TheirEngine, question: Question, script: Script, played: dict[str, _Played]
+    ) -> None:
         self.engine, self.question, self.script = engine, question, script
+        self.played = played  # by earlier runs, for each search test
+        self.needs_new_game = False  # the script took Pacman away from a game in `played`
         self.waiting = list(question.cases)
         self.case: Case | None = None
         self.unexpected = ""
@@ -154,7 +169,7 @@ class _Run:
                 stack.enter_context(replaced(owner, engine.names.get(name, name), stand_in))
             try:
                 with redirect_stdout(printed):
-                    runpy.run_path(command[0], run_name="__main__")
+                    runpy.run_module(Path(command[0]).stem, run_name="__main__", alter_sys=True)
             except SystemExit:
                 pass
             except Exception:
@@ -178,6 +193,10 @@ class _Run:
     def run_games(self, *given: Any, **named: Any) -> Any:
         """Stand in for `runGames`. Games that are scored are not played: the script ends them."""
         case, engine = self.case, self.engine
+        if isinstance(case, GameCase) and len(given) > 1:
+            if case.name in self.played:
+                return self._repeat(given[1], self.played[case.name])
+            return self._record(case, given, named)
         if not isinstance(case, PlayCase):
             return self._run_games(*given, **named)
         layout, _, ghosts, _, games = given[:5]
@@ -192,6 +211,31 @@ class _Run:
         average, in_time, wins = self.script.results(case)
         scores = [average + SPREAD] * (games - 1) + [average - SPREAD * (games - 1)]
         return [self._game(score, n < in_time, n < wins) for n, score in enumerate(scores)]
+
+    def _record(self, case: GameCase, given: Sequence[Any], named: dict[str, Any]) -> Any:
+        """Play a search test's game, and keep it for the other scripts, as their loop is slow."""
+        turns: list[tuple[Any, str]] = []
+        choose = self.engine.get(given[1], "getAction")
+
+        def choose_and_record(state: Any) -> str:
+            turns.append((state, choose(state)))
+            return turns[-1][1]
+
+        with replaced(given[1], self.engine.names.get("getAction", "getAction"), choose_and_record):
+            games = self._run_games(*given, **named)
+        self.played[case.name] = _Played(turns, games)
+        return games
+
+    def _repeat(self, pacman: Any, played: _Played) -> Any:
+        """Give their test's Pacman the states of a recorded game, while he makes its moves."""
+        engine, is_same = self.engine, False
+        with suppress(Exception):
+            if engine.has(pacman, "registerInitialState"):
+                engine.get(pacman, "registerInitialState")(played.turns[0][0])
+            choose = engine.get(pacman, "getAction")
+            is_same = all(choose(state) == action for state, action in played.turns)
+        self.needs_new_game |= not is_same or engine.has(pacman, "final")
+        return played.games
 
     def _game(self, score: float, in_time: bool, won: bool) -> Any:
         def with_their_names(**members: Any) -> Any:
@@ -244,6 +288,7 @@ class _Scripted:
         places = [get(state, "getPacmanPosition")(), *get(state, "getGhostPositions")()]
         pieces = itertools.chain([ours.pacman], ours.ghosts) if ours else ()
         self.run.expect(places == [piece.position for piece in pieces], "another game")
+        self.run.expect(ours and get(state, "getScore")() == ours.score, "another score")
         if self.run.unexpected:
             raise SystemExit
         row, self.step = case.answers[self.step], self.step + 1

@@ -32,12 +32,25 @@ class _LazyFiles(UserDict[str, bytes]):
 
 
 def course_suite(
-    folder: CourseFolder, course: Course | None, listing: str | None, test: Path | None = None
+    folder: CourseFolder,
+    course: Course | None,
+    listing: str | None,
+    test: Path | None = None,
+    is_alone: bool = False,
 ) -> Suite:
-    """Return the questions of a course's own tests, or the parts of its grader.py."""
-    found = findings_of(folder)
+    """Return the questions of a course's own tests, or the parts of its grader.py.
+
+    If it `is_alone`, the folder is read and checked only as far as these questions depend on it.
+    """
+    questions = None
+    if folder.tests and is_alone:
+        tests = Folder(folder.tests, Edition(), has_grader=bool(folder.commands))
+        questions = (
+            [test.resolve().parent.name] if test else tests.with_dependencies(tests.names(listing))
+        )
+    found = findings_of(folder, questions)
     suite = (
-        _tests_suite(folder, found, course, listing, test)
+        _tests_suite(folder, found, course, listing, test, is_alone)
         if folder.tests
         else _parts_suite(folder, found, listing)
     )
@@ -50,6 +63,7 @@ def _tests_suite(
     course: Course | None,
     listing: str | None,
     test: Path | None,
+    is_alone: bool,
 ) -> Suite:
     assert folder.tests
     edition = found.edition
@@ -70,17 +84,17 @@ def _tests_suite(
             command = folder.command("-t", f"{TESTS}/{inside}")
             commands = {suite.questions[0].name: command}
     else:
-        suite = tests.suite(course, listing)
+        suite = tests.suite(course, listing, is_alone)
     return _with_grader(suite, folder, commands) if commands else suite
 
 
-def findings_of(folder: CourseFolder) -> Findings:
+def findings_of(folder: CourseFolder, questions: list[str] | None = None) -> Findings:
     if folder.is_adopted and not folder.test_code:
         return Findings(folder.edition)
     if (folder.has_engine or folder.grader) and not is_another_project(folder):
         from minimaze.grading.editions.findings import examine  # an adopted folder never needs it
 
-        return examine(folder, remember=True)
+        return examine(folder, remember=True, questions=questions)
     return Findings(Edition(student_files=folder.student_files))
 
 

@@ -45,7 +45,7 @@ QUESTIONS: dict[str, tuple[int, ...]] = {
     "hasWall": (0, 0),
     "getLegalPacmanActions": (),
 }
-_PLAIN = (str, int, float)
+_PLAIN = {str, int, float, bool}
 # Names from the student's file, scripts, flags and solutions. Our classes do not have them.
 _MORE_NAMES = """
     multiAgents registerInitialState evaluationFunction evalFn scoreEvaluationFunction
@@ -100,6 +100,8 @@ class TheirEngine:
 
     def shown(self, value: Any) -> Any:
         """Return either engine's answer as plain data, so that the two can be compared."""
+        if type(value) in _PLAIN:
+            return value
         if isinstance(value, (list, tuple)):
             return [each if type(each) in _PLAIN else self.shown(each) for each in value]
         if hasattr(value, "width"):
