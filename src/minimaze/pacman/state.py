@@ -115,8 +115,7 @@ class PacmanState:
     def _first_move(self, agent: int, action: str) -> Pose:
         """Return the next pose, for a move that is not in the tables yet, or raise if illegal."""
         try:
-            self._poses[agent].follow()
-            return self._poses[agent].after[action]
+            return self._poses[agent].follow(action)
         except (LookupError, TypeError):
             raise self._illegal(agent, action) from None
 

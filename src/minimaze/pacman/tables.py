@@ -44,7 +44,7 @@ class Drawing(Protocol):
 class Pose:
     """A pose with its legal actions and neighbours. It is computed once, and states share it.
 
-    `after` gives the pose that each legal action leads to, once `follow` has been called.
+    `moves` gives the next pose's number for each action, and `after` the pose, once it is followed.
     For Pacman, `dot` and `capsule` are the bits of what he can eat there, or 0.
     """
 
@@ -75,9 +75,11 @@ class Pose:
         self.actions = list(self.moves)
         self.after: dict[str, Pose] = {}
 
-    def follow(self) -> None:
+    def follow(self, action: str) -> "Pose":
+        """Return the pose after an action, and put it in `after`. Raise KeyError if illegal."""
         poses = self.tables.pacman_poses if self.is_pacman else self.tables.ghost_poses
-        self.after = {action: poses[number] for action, number in self.moves.items()}
+        pose = self.after[action] = poses[self.moves[action]]
+        return pose
 
 
 class Tables:
