@@ -34,7 +34,9 @@ def find_maze(name: str | Path, folder: Path = Path()) -> Path:
     known: dict[str, Path] = {}
     for place in filter(os.path.isdir, places):
         known |= (here := mazes_in(place))
-        if found := here.get(stem) or {_plain(k): v for k, v in here.items()}.get(_plain(stem)):
+        if found := here.get(stem) or {plain_name(k): v for k, v in here.items()}.get(
+            plain_name(stem)
+        ):
             return found
     if not known:
         raise UnknownNameError(f"there is no maze file {name}. Check the path.")
@@ -56,6 +58,6 @@ def read_maze(path: Path, rules: Rules) -> Maze:
     return Maze(read_text(path, MAX_FILE_BYTES), label, rules=rules)
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """Return a name without case or underscores, so that smallClassic matches small_classic."""
     return name.lower().replace("_", "")
