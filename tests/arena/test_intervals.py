@@ -9,9 +9,9 @@ from minimaze.play.intervals import mean_interval, rate_interval, score_interval
 TRIALS = 1500
 
 
-def pacman_score(dice, win_rate=0.7):
+def pacman_score(rng, win_rate=0.7):
     """Two humps, as real scores have."""
-    return dice.gauss(1300, 200) if dice.random() < win_rate else dice.gauss(0, 250)
+    return rng.gauss(1300, 200) if rng.random() < win_rate else rng.gauss(0, 250)
 
 
 @pytest.mark.parametrize(
@@ -32,12 +32,12 @@ def test_small_cases():
 @pytest.mark.parametrize("games", [10, 30, 100])
 @pytest.mark.parametrize("win_rates", [(0.02, 0.2), (0.2, 0.8), (0.8, 0.98)])
 def test_the_intervals_cover_the_truth_about_95_times_in_100(games, win_rates):
-    dice = random.Random(games)
+    rng = random.Random(games)
     means = rates = 0
     for _ in range(TRIALS):
-        win_rate = dice.uniform(*win_rates)
-        wins = [dice.random() < win_rate for _ in range(games)]
-        _, low, high = score_interval([pacman_score(dice, won) for won in wins], wins)
+        win_rate = rng.uniform(*win_rates)
+        wins = [rng.random() < win_rate for _ in range(games)]
+        _, low, high = score_interval([pacman_score(rng, won) for won in wins], wins)
         means += low <= 1300 * win_rate <= high
         _, low, high = rate_interval(sum(wins), games)
         rates += low <= win_rate <= high
@@ -50,27 +50,27 @@ def test_ten_wins_do_not_rule_out_a_loss():
     assert (low, high) == pytest.approx((561 - 277.5, 561.75), abs=0.1)
 
 
-def gaps(dice, games, gain=0):
-    return [pacman_score(dice) + gain - pacman_score(dice) for _ in range(games)]
+def gaps(rng, games, gain=0):
+    return [pacman_score(rng) + gain - pacman_score(rng) for _ in range(games)]
 
 
 @pytest.mark.parametrize("comparisons", [1, 4])
 def test_equal_agents_are_told_apart_in_about_one_run_of_20(comparisons):
-    dice = random.Random(1)
+    rng = random.Random(1)
     alarms = sum(
-        any(judge(gaps(dice, 20), comparisons).verdict != "unclear" for _ in range(comparisons))
+        any(judge(gaps(rng, 20), comparisons).verdict != "unclear" for _ in range(comparisons))
         for _ in range(TRIALS)
     )
     assert 0.03 <= alarms / TRIALS <= 0.07
 
 
 def test_the_advised_games_mostly_settle_it():
-    dice = random.Random(2)
-    first = gaps(dice, 40)
+    rng = random.Random(2)
+    first = gaps(rng, 40)
     first = [gap - sum(first) / 40 + 200 for gap in first]
     unclear = judge(first)
     assert f"about {unclear.more_games} more games" in str(unclear)
-    verdicts = [judge(gaps(dice, 40 + unclear.more_games, 200)).verdict for _ in range(300)]
+    verdicts = [judge(gaps(rng, 40 + unclear.more_games, 200)).verdict for _ in range(300)]
     assert 0.65 <= verdicts.count("better") / 300 <= 0.92
 
 

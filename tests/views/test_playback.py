@@ -12,7 +12,7 @@ class Table:
         self.inbox, self.moves, self.questions = [], [], []
         self.steered = steered
         self.window = Playback(frame_time, lambda *message: self.inbox.append(message))
-        self.window.receive("start", [MAZE, "lane", 0, True])
+        self.window.receive("start", [MAZE, "lane", 0, True, {}])
         self.wait(0.02)
 
     def wait(self, seconds, *keys):

@@ -148,9 +148,11 @@ def play_game(
     if holder.game.ending is Ending.TIMED_OUT:
         retire()  # which ends any thread or process that the agent has left running
     elif rng_state and len(sys.modules) > modules:
+        # A library may draw from `random` when it is imported, which happens once in a process.
+        # If building the agents again draws other numbers, the next game needs a new process.
         with redirect_stderr(sys.stdout), snapshot.entered(), suppress(BaseException):
             snapshot.relocate(unpack(lineup)).match(seed=seed)
         if random.getstate() != rng_state:
-            retire()  # a library drew from `random` when imported, which happens once a process
+            retire()
     holder.game.error = holder.game.error and snapshot.restore_paths(holder.game.error)
     return outcome_of(holder.game)

@@ -112,6 +112,7 @@ class Arena:
         self._pool, self._journal, self._advance = pool, journal, advance
         self._stage = 0
         self.is_cut_short = False
+        # Our agents that played differently in the release that began the journal.
         self._changed = sorted(
             n for n in snapshot.our_agents if not plays_as_in(n, journal.release)
         )
@@ -125,10 +126,11 @@ class Arena:
         """Return each lineup's results. They may be on fewer seeds, if `is_cut_short`."""
         self._stage += 1
         table = [Results(lineup, seeds) for lineup in lineups]
-        saved = [each for each in self._restore(table) if self._changed]
-        if self._changed and not all(
-            is_played(r, game) for r in table for game in range(len(seeds))
-        ):
+        saved = []
+        for game_and_outcome in self._restore(table):
+            if self._changed:  # only then are they needed, and a run may have a million
+                saved.append(game_and_outcome)
+        if self._changed and any(Ending.INTERRUPTED in results.endings for results in table):
             return self._saved_results(table, saved)
         tasks = (
             (index, seed)

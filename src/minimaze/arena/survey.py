@@ -29,6 +29,8 @@ Answer = TypeVar("Answer")
 
 
 class Needs(NamedTuple):
+    """One lineup's part of a `Snapshot`, and the notices that building its agents printed."""
+
     files: set[Path]
     named: dict[str, str]
     output_folders: set[Path]
@@ -43,9 +45,9 @@ class _TimedOutError(MinimazeError):
 def take_snapshot(lineups: Sequence[Lineup], timeout: float | None) -> Snapshot:
     """Copy the files that the lineups need. A wrong name or a syntax error is refused here."""
     try:
-        needs = call_in_worker(partial(_survey, timeout, True), lineups)
+        needs = call_in_worker(partial(_survey, timeout=timeout, plays=True), lineups)
     except _TimedOutError:  # the games will report it
-        needs = call_in_worker(partial(_survey, timeout, False), lineups)
+        needs = call_in_worker(partial(_survey, timeout=timeout, plays=False), lineups)
     for line in list(dict.fromkeys(line for each in needs for line in each.notices))[:MAX_NOTICES]:
         notice(line)
     sizes = {path: path.stat().st_size for each in needs for path in sorted(each.files)}
@@ -92,7 +94,8 @@ def _call(function: Callable[[Lineup], Answer], folder: str, lineup: Lineup) -> 
             raise UserCodeError(describe(error)) from None
 
 
-def _survey(timeout: float | None, moves: bool, lineup: Lineup) -> Needs:
+def _survey(lineup: Lineup, timeout: float | None, plays: bool) -> Needs:
+    """Build the agents and, if `plays`, let them make one move. Return the files that they need."""
     known, watchdog = set(sys.modules), Watchdog(timeout, end_me_after)
     with _opened_files() as (read, written):
         match = replace(lineup, max_moves=1).match(timeout, catch_errors=True, seed=0)
@@ -100,7 +103,7 @@ def _survey(timeout: float | None, moves: bool, lineup: Lineup) -> Needs:
         notices = sys.stderr.getvalue().splitlines()
         match.on_tick = watchdog.tick
         with suppress(SystemExit):  # the games will report it
-            if moves:
+            if plays:
                 match.play(watchdog)
 
     named, given = {}, set()

@@ -17,7 +17,7 @@ from minimaze.search.solver import MAX_NODES
 from minimaze.trees.inequalities import format_fraction
 from minimaze.trees.notations import read_tree
 from minimaze.trees.pictures.figure import MAX_DRAWN, Picture, number
-from minimaze.trees.pictures.steps import MAX_STEPPED_ROUNDS, RoundsPicture, steps_of
+from minimaze.trees.pictures.rounds import MAX_STEPPED_ROUNDS, RoundsPicture, steps_of
 from minimaze.trees.reordering import deepen, reordered
 from minimaze.trees.results import (
     Facts,
@@ -151,12 +151,12 @@ class _Reporter:
         if options.blank:
             return self.blank(problem, has_practice=is_one_search and not letters)
         if options.algorithm == "mcts":
-            return self.rounds(problem)
+            return self.monte_carlo(problem)
         if letters:
-            return self.cases(problem)
+            return self.with_unknowns(problem)
         if options.deepen:
-            return self.passes(problem)
-        return self.reordered(problem) if options.reorders else self.plain(problem)
+            return self.deepening(problem)
+        return self.reordered(problem) if options.reorders else self.one_search(problem)
 
     def _problem(self) -> Problem:
         options = self.options
@@ -180,7 +180,7 @@ class _Reporter:
             _pictures(problem, result, blank=True, rules=rules, has_practice=has_practice)
         )
 
-    def plain(self, problem: Problem, title: str = "", rules: str = "") -> TreeReport:
+    def one_search(self, problem: Problem, title: str = "", rules: str = "") -> TreeReport:
         result, pruned = problem.work(trace=self.draws and _size(problem.tree) <= MAX_DRAWN)
         rules = rules or self._rules(problem)
         line, other = _best_line(problem, result.line), _by_other_ties(problem, pruned)
@@ -208,15 +208,16 @@ class _Reporter:
         problem = replace(problem, tree=reordered(problem, order))
         most = "most" if order == "best" else "least"
         rules = self._rules(problem).replace("left to right", f"in the order that prunes {most}")
-        report = self.plain(problem, f"Redrawn in the {order} order", rules)
+        report = self.one_search(problem, f"Redrawn in the {order} order", rules)
         report.facts |= {"order": order, "reordered": json_tree(problem.tree)}
         return report
 
-    def passes(self, problem: Problem) -> TreeReport:
+    def deepening(self, problem: Problem) -> TreeReport:
         report = TreeReport([])
         for depth, each in enumerate(deepen(problem, self.options.depth), start=1):
             title = f"Depth {depth}" + (f", reordered by depth {depth - 1}" if depth > 1 else "")
-            last = self.plain(each, title, f"{each.rules()}, deepened to {counted(depth, 'move')}")
+            rules = f"{each.rules()}, deepened to {counted(depth, 'move')}"
+            last = self.one_search(each, title, rules)
             report.pictures += last.pictures
             if sum(_size(picture.trace.state) for picture in report.pictures) > MAX_DRAWN_IN_ALL:
                 raise LimitError(
@@ -237,7 +238,7 @@ class _Reporter:
         report.facts = last.facts | {"depth": len(report.parts), "passes": report.parts}
         return report
 
-    def cases(self, problem: Problem) -> TreeReport:
+    def with_unknowns(self, problem: Problem) -> TreeReport:
         found, letters, report = cases(problem), letters_of(problem.tree), TreeReport([])
         draws = self.draws and len(found) * _size(problem.tree) <= MAX_DRAWN_IN_ALL
         lines = []
@@ -278,7 +279,7 @@ class _Reporter:
             report.summary.append(f"  {case.when}: {'; '.join(parts)}")
         return report
 
-    def rounds(self, problem: Problem) -> TreeReport:
+    def monte_carlo(self, problem: Problem) -> TreeReport:
         rounds, seed = self.options.rounds or ROUNDS, self.options.seed or 0
         draws = self.draws and _size(problem.tree) <= MAX_DRAWN
         record, exploration = draws and rounds <= MAX_STEPPED_ROUNDS, self.options.exploration
@@ -322,6 +323,7 @@ class _Reporter:
         return self.typed.children.index(line[0].origin or line[0]) if line else None
 
     def _as_typed(self, problem: Problem, pruned: list[int]) -> list[int]:
+        """Turn indexes of leaves in a reordered tree into their indexes in the typed order."""
         if problem.tree is self.typed:
             return pruned
         places = {leaf.origin or leaf: place for place, leaf in enumerate(problem.leaves)}

@@ -12,8 +12,6 @@ from minimaze.common.progress import notice
 if TYPE_CHECKING:
     from minimaze.pacman.game import Watcher
 
-__all__: list[str] = []
-
 
 def has_display() -> bool:
     """Return whether there seems to be a screen to open a window on."""

@@ -17,7 +17,7 @@ from minimaze.trees.pictures.layout import (
     shown_move,
     text_width,
 )
-from minimaze.trees.pictures.steps import steps_of
+from minimaze.trees.pictures.rounds import steps_of
 
 Point = tuple[float, float]
 Kind = Literal["line", "polygon", "ellipse", "text"]
@@ -38,6 +38,8 @@ class TreeShape:
 
 
 class TreeScene:
+    """All the shapes of a picture, or of a `part` of it, at every step of the search."""
+
     def __init__(self, picture: Picture, part: Sequence[Figure] = ()) -> None:
         self.picture, self.story = picture, steps_of(picture)
         self.layout = TreeLayout(picture, part)

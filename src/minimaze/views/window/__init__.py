@@ -85,10 +85,8 @@ class Window(Watcher):
 
     def start(self, game: Game) -> None:
         Window.showing, self._game, self._sent = self, game, 0
-        maze = game.start.maze
-        setup = [str(maze), maze.name, game.start.num_agents - 1, self.why is not None]
-        setup.append(vars(maze.rules))
-        self._ask("start", setup)
+        maze, ghosts = game.start.maze, game.start.num_agents - 1
+        self._ask("start", [str(maze), maze.name, ghosts, self.why is not None, vars(maze.rules)])
 
     def update(self, game: Game) -> None:
         if game.turn == 0 or game.ending:

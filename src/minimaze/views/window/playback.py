@@ -31,8 +31,8 @@ class Playback:
         self.steered = False
         self.states: list[PacmanState] = []
 
-    def _start(self, rows: str, name: str, ghosts: int, explains: bool, rules: Any = None) -> None:
-        maze = Maze(rows, name, rules=rules_from_json(rules or {}))
+    def _start(self, rows: str, name: str, ghosts: int, explains: bool, rules: Any) -> None:
+        maze = Maze(rows, name, rules=rules_from_json(rules))
         self.game = Game(PacmanState(maze, ghosts), max_moves=0)
         self.states = [self.game.start]
         self.explains = explains
