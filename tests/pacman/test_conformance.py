@@ -2,38 +2,50 @@
 
 import json
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
+from minimaze.cli import main
 from minimaze.pacman import PacmanState, load_maze, search_rounds
+from minimaze.usercode.loader import clean_slate
 
 CORNERS = Path(__file__).parent / "corners"
-RUNS = [json.loads(line) for line in (CORNERS / "expected.jsonl").read_text().splitlines()]
 
 
-@pytest.mark.parametrize("run", RUNS, ids=lambda run: f"{run['layout']}-{run['args'][1]}")
-def test_corner_cases_of_the_rules(run, minimaze, tmp_path):
-    shutil.copy(CORNERS / "probeAgents.py", tmp_path)
-    maze = CORNERS / run["layout"]
-    done = minimaze("play", "-q", "--course", run["course"], "-l", maze, *run["args"])
-    lines = [x for x in done.stdout.splitlines() if not x.startswith(("Average", "seconds="))]
-    assert (done.returncode, lines) == (0, run["stdout"])
+def recorded_runs(folder):
+    return [json.loads(line) for line in (folder / "expected.jsonl").read_text().splitlines()]
 
 
-def test_every_recorded_run(shared):
-    command = [
-        sys.executable,
-        shared / "conformance/check",
-        sys.executable,
-        "-m",
-        "minimaze",
-        "play",
-    ]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert "80 of 80 runs match" in done.stdout
+@pytest.fixture
+def replay(tmp_path, monkeypatch, capsys):
+    """Play a recorded run in this process, as starting Python would take longer than most."""
+    monkeypatch.chdir(tmp_path)
+
+    def check(run, agents, mazes):
+        shutil.copy(agents / "probeAgents.py", tmp_path)
+        flags = ["-q", "--course", run["course"], "-l", str(mazes / run["layout"]), *run["args"]]
+        with clean_slate(), pytest.raises(SystemExit) as ended:  # one agent exits by itself
+            raise SystemExit(main(["play", *flags]))
+        printed = capsys.readouterr().out.splitlines()
+        lines = [line for line in printed if not line.startswith(("Average", "seconds="))]
+        assert (ended.value.code, lines) == (0, run["stdout"]), flags
+
+    return check
+
+
+@pytest.mark.parametrize(
+    "run", recorded_runs(CORNERS), ids=lambda run: f"{run['layout']}-{run['args'][1]}"
+)
+def test_corner_cases_of_the_rules(run, replay):
+    replay(run, CORNERS, CORNERS)
+
+
+def test_every_recorded_run(shared, replay):
+    runs = recorded_runs(shared / "conformance")
+    assert len(runs) == 80
+    for run in runs:
+        replay(run, shared / "conformance", shared)
 
 
 @pytest.mark.parametrize("algorithm", ["minimax", "alphabeta"])
