@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from minimaze.course import multiAgents
-from minimaze.pacman import Game, Maze, PacmanState, Turn, generate_maze, search_rounds
+from minimaze.pacman import Game, Maze, PacmanState, Turn, generate_maze, load_maze, search_rounds
 from minimaze.pacman.recording import rounds
 from minimaze.play.escape import Survival, last_escape
 from minimaze.play.explaining import Searcher, check_search
@@ -108,6 +108,14 @@ def test_a_search_without_stop_is_never_called_wrong(seed, at_every_level):
 
     played = search_rounds(state, "minimax", 2, order=no_stop).action
     assert not check_search([Searcher("alphabeta", 2, score)], state, played).is_suspect
+
+
+def test_the_handouts_deepest_minimax_is_explained():
+    state = PacmanState(load_maze("minimaxClassic"))
+    right = search_rounds(state, "alphabeta", 4)
+    found = Searcher("minimax", 4, score).explain(state, right.action)
+    assert (found.value(right.action), found.line) == (-492, right.line)
+    assert found.method == "Minimax, depth 4, worked out again by alpha-beta"
 
 
 def test_a_wrong_move_is_named():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from minimaze.common.words import listed
+from minimaze.errors import LimitError
 from minimaze.pacman import PacmanState, Turn, search_rounds
 from minimaze.pacman.directions import STOP
 from minimaze.pacman.explanation import Choice, Explanation, is_same_value, precise
@@ -12,6 +13,7 @@ from minimaze.search import Bound, Result, search
 from minimaze.search.algorithms import Algorithm, Ties
 
 MAX_NODES = 500_000
+MAX_MINIMAX_NODES = 50_000  # past this, alpha-beta finds its values
 _NAMES = {"minimax": "Minimax", "alphabeta": "Alpha-beta", "expectimax": "Expectimax"}
 
 
@@ -49,7 +51,12 @@ class Searcher:
 
     def _with_values(self, found: Explanation) -> Explanation:
         state = found.state
-        result = self._search(Turn(state), self.depth * state.num_agents, trace=True)
+        try:
+            result = self._search(Turn(state), self.depth * state.num_agents, trace=True)
+        except LimitError:
+            if self.algorithm != "minimax":
+                raise
+            return self._with_values_by_cuts(found)
         assert result.trace
         choices = []
         for node in result.trace.children:
@@ -60,6 +67,19 @@ class Searcher:
             else:
                 choices.append(Choice(node.action, node.value, node.bound))
         return replace(found, choices=tuple(choices), line=result.line, nodes=result.nodes)
+
+    def _with_values_by_cuts(self, found: Explanation) -> Explanation:
+        """Add the values of a minimax search that is too large to repeat node for node."""
+        actions = self._allowed_actions(None, found.state.legal_actions())
+        after = {action: self._after(found.state, action) for action in actions}
+        best = max(actions, key=lambda action: after[action].value)
+        return replace(
+            found,
+            method=f"{found.method}, worked out again by alpha-beta",
+            choices=tuple(Choice(action, after[action].value) for action in actions),
+            line=(best, *after[best].line),
+            nodes=1 + sum(result.nodes for result in after.values()),
+        )
 
     def _death_notes(self, found: Explanation) -> list[str]:
         state = found.state
@@ -92,7 +112,9 @@ class Searcher:
         ]
 
     def _after(self, state: PacmanState, action: str) -> Result:
-        return self._search(Turn(state).result(action), self.depth * state.num_agents - 1)
+        """Search after one move. For minimax, alpha-beta gives the same value and line sooner."""
+        searcher = replace(self, algorithm="alphabeta") if self.algorithm == "minimax" else self
+        return searcher._search(Turn(state).result(action), self.depth * state.num_agents - 1)
 
     def _search(self, turn: Turn, moves: int, trace: bool = False) -> Result:
         return search(
@@ -103,7 +125,7 @@ class Searcher:
             order=self._allowed_actions,
             ties=self.ties,
             trace=trace,
-            max_nodes=MAX_NODES,
+            max_nodes=MAX_MINIMAX_NODES if self.algorithm == "minimax" else MAX_NODES,
         )
 
     def _allowed_actions(self, turn: object, actions: Sequence[str]) -> Sequence[str]:
