@@ -108,8 +108,8 @@ class MultiagentTreeState:
         from minimaze.course.state import GameState
 
         error = PacmanOnlyError if hasattr(GameState, name) else AttributeError
-        raise error(
-            f"'MultiagentTreeState' object has no attribute {name!r}. A tree has only {METHODS}."
+        raise error(  # with no full stop, as Python may add one and a suggestion
+            f"'MultiagentTreeState' object has no attribute {name!r}. A tree has only {METHODS}"
         )
 
 

@@ -49,7 +49,8 @@ class Coach:
         for case, games in self._played.values():
             if not games or faults[case.name] == "stub":
                 continue
-            ledger = result.ledger = make_ledger([*map(game_points, games)], *_bands(case))
+            bands = _bands(case) if len(games) == case.games else ([], [])  # not if cut short
+            ledger = result.ledger = make_ledger([*map(game_points, games)], *bands)
             if faults[case.name] or ledger.next_band is not None or ledger.next_wins is not None:
                 findings = _run_advice(student, case, games, order)
                 if isinstance(findings, Fault):

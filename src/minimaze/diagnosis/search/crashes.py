@@ -49,7 +49,7 @@ def crash(trace: Trace, step: Step) -> Finding:
         facts = [f"The search reaches line {step.place}, and stops there.", *_never_called(trace)]
         return Finding(id, facts, "", step.time, [step.node], is_sure=True)
     message = summary(error).split("\n")[0].replace("PacmanOnlyError", "AttributeError")
-    message = message.removesuffix(f" A tree has only {treestate.METHODS}.")
+    message = message.removesuffix(f" A tree has only {treestate.METHODS}")
     fact = f"Line {step.place} raises {message[:MAX_MESSAGE].rstrip('.')}.".replace("?.", "?")
     id = first(id for kind, id in IDS.items() if isinstance(error, kind)) or "crash"
     finding = Finding(id, [fact], "", step.time, [step.node])
