@@ -20,7 +20,7 @@ from minimaze.usercode.limits import Limits
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 LOCAL = ("file:", "data:", "blob:", "about:", "http://127.0.0.1:", "http://localhost:")
-LONGEST = {"test_lab_tools.py", "test_lab_editor.py", "test_docs.py", "test_train.py"}
+LONGEST = {"test_lab_tools.py", "test_docs.py", "test_train.py"}
 LONGEST |= {"test_install.py", "test_conformance.py", "test_styles.py", "test_page.py"}
 PHONE = {"width": 360, "height": 640}
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the tests fill every core already
@@ -168,7 +168,7 @@ def accessible():
 
     def check(tab):
         size = tab.viewport_size
-        light = Axe().run(tab)
+        light = Axe().run(tab, options={"resultTypes": ["violations"]})
         assert not light.violations_count, light.generate_report()
         tab.emulate_media(color_scheme="dark")
         tab.set_viewport_size(PHONE)
