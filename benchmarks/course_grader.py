@@ -63,7 +63,7 @@ def python(folder, *arguments):
     environment = os.environ | {"XDG_CACHE_HOME": f"{folder}-cache", "PYTHONDONTWRITEBYTECODE": ""}
     command, before = [sys.executable, *arguments], sum(os.times()[2:4])
     run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
-    marks = re.findall(rb"(?m)^Question (q\d: \S+)|Scores: +(.*\d)", run.stdout)
+    marks = re.findall(rb"(?m)^Question (q\d: \S+)|Scores: +(.*, .*\d)", run.stdout)
     return sum(os.times()[2:4]) - before, marks
 
 
