@@ -34,11 +34,8 @@ License: https://docs.python.org/3/license.html
 
 def build_runtime(tree_tools: bool) -> Files:
     """Return the files of a site that do not depend on the assignment."""
-    left_out = ["cli/"] if tree_tools else ["cli/", "lab/browser/trees.py"]
-    files = engine.package_files(tree_tools, *left_out) | engine.library_files()
     with build_folder() as folder:
-        archive = zip_of({f"engine/{name}": content for name, content in files.items()})
-        (folder / "engine.zip").write_bytes(archive)
+        (folder / "engine.zip").write_bytes(engine_archive(tree_tools))
         run("node", ["build.mjs"], folder, "build the lab's scripts")
         built = {path.name: path.read_bytes() for path in (folder / "out").iterdir()}
         packages = folder.parent / "node_modules"
@@ -46,6 +43,13 @@ def build_runtime(tree_tools: bool) -> Files:
             built[ours] = (packages / "pyodide" / theirs).read_bytes()
         built["licences.txt"] = _licences(packages)
     return built
+
+
+def engine_archive(tree_tools: bool) -> bytes:
+    """Return a zip of the Python that a lab runs, in a folder `engine`."""
+    left_out = ["cli/"] if tree_tools else ["cli/", "lab/browser/trees.py"]
+    files = engine.package_files(tree_tools, *left_out) | engine.library_files()
+    return zip_of({f"engine/{name}": content for name, content in files.items()})
 
 
 def _licences(packages: Path) -> bytes:

@@ -25,7 +25,7 @@ from minimaze.grading.assignment import EVERY_LEVEL
 from minimaze.grading.cases.suite import GameCase, PlayCase, Question, TreeCase
 from minimaze.lab.node import PYODIDE, build_runtime
 from minimaze.pacman import PacmanState
-from minimaze.pacman.catalogue import BUILT_IN, mazes_in
+from minimaze.pacman.catalogue import BUILT_IN, mazes_in, plain_name
 from minimaze.pacman.edition import Edition
 from minimaze.trees.homework import DUEL_STARTER
 from minimaze.trees.reports import ALGORITHMS
@@ -126,6 +126,7 @@ def _page(contents: Contents, title: str, settings: dict[str, Any], paths: dict[
         for spec in contents.assignment.questions
         if spec.by_hand or spec.name in graded
     ]
+    mazes = _mazes(contents)
     ghosts = ["RandomGhost", *ghostAgents.__all__, *contents.own_ghosts]
     return render(
         "minimaze.lab",
@@ -136,7 +137,8 @@ def _page(contents: Contents, title: str, settings: dict[str, Any], paths: dict[
         questions=questions,
         levels=[*contents.assignment.levels] or [EVERY_LEVEL],
         duel_starter=DUEL_STARTER,
-        mazes=_mazes(contents),
+        mazes=mazes.values(),
+        first_maze=mazes[plain_name("smallClassic")],
         ghosts=[name for name in dict.fromkeys(ghosts) if name != "GhostAgent"],
         algorithms=ALGORITHMS,
         settings=settings,
@@ -145,12 +147,10 @@ def _page(contents: Contents, title: str, settings: dict[str, Any], paths: dict[
     )
 
 
-def _mazes(contents: Contents) -> list[str]:
-    """Return the names of the mazes. A course's small_classic replaces our smallClassic."""
+def _mazes(contents: Contents) -> dict[str, str]:
+    """Return the mazes by their plain names, so a course's small_classic replaces ours."""
     own = [Path(name).stem for name in contents.course_files if name.startswith("layouts/")]
-    taken = {name.lower().replace("_", "") for name in own}
-    ours = [name for name in mazes_in(BUILT_IN) if name.lower() not in taken]
-    return sorted([*own, *ours], key=str.lower)
+    return {plain_name(name): name for name in [*mazes_in(BUILT_IN), *own]}
 
 
 def _tests_text(question: Question) -> str:

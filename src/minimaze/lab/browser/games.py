@@ -85,14 +85,15 @@ def watch(session: Session, form: Form) -> Outcome:
         if not game.moves:
             return outcome
         moves, cards = range(1, game.pacman_moves + 1), []
+        title = f"{lineup.pacman.rpartition(':')[2]} on {form['maze']}, seed {int(form['seed'])}"
+        outcome |= {"page": game_page(game, moves, title, [], None), "text": game.ending_line()}
+        session.tell(soFar=outcome)
         reasons = Reasons(partial(build_pacman, lineup.pacman, lineup.options), lineup.course)
         for move in moves if "why" in form else ():
             session.tell(doing="Finding the reasons", done=move / len(moves))
             cards.append(reasons.card(game, move))
         escape = reasons.escape(game)
-    title = f"{lineup.pacman.rpartition(':')[2]} on {form['maze']}, seed {int(form['seed'])}"
-    page = game_page(game, moves, title, cards, escape.move if escape else None)
-    return {**outcome, "page": page, "text": game.ending_line()}
+    return outcome | {"page": game_page(game, moves, title, cards, escape.move if escape else None)}
 
 
 def play_many(session: Session, form: Form, versions: list[dict[str, str]]) -> Outcome:
@@ -118,7 +119,9 @@ def play_many(session: Session, form: Form, versions: list[dict[str, str]]) -> O
 def show_many(session: Session, form: Form, played: list[Any]) -> Outcome:
     """Return the arena's page for the games that `play_many` sent."""
     lineup, seed = _lineup(session, form), int(form["seed"])
-    names = [lineup.pacman.rpartition(":")[2]] if len(played[0]) == 1 else ["Before", "Now"]
+    names = [lineup.pacman.rpartition(":")[2]]
+    if len(played[0]) > 1:  # the versions have the same options, so their names leave those out
+        names, lineup = ["Before", "Now"], replace(lineup, options={})
     table = []
     for name, games in zip(names, zip(*played, strict=True), strict=True):
         results = arena.Results(replace(lineup, pacman=name), arena.game_seeds(seed, len(games)))

@@ -49,11 +49,13 @@ def _written(value: object) -> str:
 
 def work_tree(session: Session, form: Form, blank: bool = False) -> Outcome:
     """Return the page of the worked tree, and the command's notices."""
-    flags: dict[str, Any] = {name: form[name] for name in ("algorithm", "order", "ties")}
+    flags: dict[str, Any] = {name: form[name] for name in ("algorithm", "ties")}
     flags |= {name: name in form for name in ("deepen", "prune_chance")}
-    flags |= {name: whole_number(form[name]) for name in ("depth", "rounds", "seed") if form[name]}
-    bounds = [float(bound) for bound in form["bounds"].split()] or None
-    options = reports.TreeOptions(**flags, bounds=bounds, blank=blank)
+    flags |= {n: whole_number(form[n]) for n in ("depth", "rounds", "seed") if form.get(n)}
+    bounds = [float(bound) for bound in form.get("bounds", "").split()] or None
+    options = reports.TreeOptions(
+        **flags, order=form.get("order", "ltr"), bounds=bounds, blank=blank
+    )
     report = reports.work_tree(form["tree"], options, NAME)
     page = report.page()  # which has the summary, and hides it during practice
     return {
@@ -70,7 +72,7 @@ def practise_tree(session: Session, form: Form) -> Outcome:
 
 def fresh_tree(session: Session, form: Form) -> Outcome:
     """Return the text of a random tree."""
-    rules: list[Any] = [form["algorithm"], form["order"], form["ties"]]
+    rules: list[Any] = [form["algorithm"], form.get("order", "ltr"), form["ties"]]
     return {"text": recipes.fresh_tree(read_shape(form["shape"]), *rules)}
 
 

@@ -1,9 +1,10 @@
 /** The Games tab: watching an agent, running many games, comparing two versions, and playing. */
 
 import { Steering, showFrame } from "./board";
+import { linkCommands } from "./commands";
 import { byId, fillForm, formValues, make } from "./dom";
 import { PageFrame } from "./frames";
-import { makeRoom, showCode } from "./layout";
+import { makeRoom, showCode, showTab } from "./layout";
 import type { Files, Outcome } from "./protocol";
 import { type Python, STOPPED } from "./python";
 import type { Runner } from "./runner";
@@ -18,6 +19,8 @@ interface Run extends Outcome {
   form: Form;
   /** The files of each version that played. The last is the code as it was then. */
   versions: Files[];
+  /** The many games that this is one of. */
+  from?: Run;
 }
 
 const MAX_SEED = 1_000_000;
@@ -39,7 +42,6 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
   const steering = new Steering(python, (outcome) => show({ ...outcome, form: {}, versions: [] }));
   const saved = () => memory.get<Form>("game-form") ?? {};
   let shown: Run | undefined;
-  let manyGames: Run | undefined;
   let chosenVersion = ""; // until the student chooses one, it is the newest
   let listedStamp = "";
   let listing = Promise.resolve();
@@ -93,7 +95,7 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
     byId("game-text").textContent = run?.text ?? "";
     byId("game-fault").textContent = run?.error ?? "";
     byId("no-game").hidden = true;
-    byId("back-to-games").hidden = !manyGames || !run || run === manyGames;
+    byId("back-to-games").hidden = !run?.from;
     frame.show(run?.page);
     if (run?.page) byId("live").hidden = true;
     showStale();
@@ -108,7 +110,8 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
     });
     if (!played.length) return { error, place };
     const outcome = await runner.run("Adding up", "games.show_many", { form: values, played });
-    const players = `${values.agent?.replace(/.*:/, "")} on ${values.maze}`;
+    const agent = `${values.agent?.replace(/.*:/, "")} ${values.options}`.trim();
+    const players = `${agent} against ${values.ghost} on ${values.maze}`;
     versions.forEach((files, index) => {
       const mean = outcome.means?.[index];
       if (mean) work.score(files, players, `mean ${mean} in ${played.length} games`);
@@ -117,26 +120,26 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
     return { ...outcome, error: outcome.error ?? (error === STOPPED ? stopped : error), place };
   }
 
-  async function start(job: string, values: Form, versions: Files[]): Promise<void> {
+  /** A game that has ended is kept, if the student stops the search for its reasons. */
+  async function playOne(job: string, values: Form, files?: Files): Promise<Outcome> {
+    let soFar: Outcome | undefined;
+    const outcome = await runner.run("Playing", `games.${job}`, { form: values, files }, (news) => {
+      if (news.frame) showFrame(news.frame, 0);
+      soFar = news.soFar ?? soFar;
+    });
+    return outcome.error === STOPPED ? (soFar ?? outcome) : outcome;
+  }
+
+  async function start(job: string, values: Form, versions: Files[], from?: Run): Promise<void> {
     if (runner.isBusy) return;
     steering.end();
     show();
     editor.mark("games", []);
     byId("live").hidden = true;
     work.keep(editor.files, "Played");
-    const details = { form: values, files: versions.at(-1) };
-    const outcome =
-      job === "many"
-        ? await playMany(values, versions)
-        : await runner.run(
-            "Playing",
-            `games.${job}`,
-            details,
-            (news) => news.frame && showFrame(news.frame, 0),
-          );
-    const run = { ...outcome, form: values, versions };
-    if (job === "many") manyGames = run;
-    await runner.keep("game", run.page ? run : undefined);
+    const playing = job === "many" ? playMany(values, versions) : playOne(job, values, versions[0]);
+    const run = { ...(await playing), form: values, versions, from };
+    await runner.keep("game", run.page ? run : from);
     show(run);
     if (run.page || run.frame) makeRoom(byId("live"));
     // A page needs the whole width, unless the student has gone back to the code meanwhile.
@@ -159,7 +162,6 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
     const values = formValues(form);
     memory.set("game-form", values);
     values.seed = values.seed?.trim() || `${Math.floor(Math.random() * MAX_SEED)}`;
-    if (job !== "start_game") manyGames = undefined;
     if (job !== "compare") return start(job, values, [editor.files]);
     const time = Number(byId<HTMLSelectElement>("other-version").value);
     const other = work.versions().find((each) => each.time === time);
@@ -167,14 +169,25 @@ export function setUpGames(workspace: Workspace, runner: Runner, python: Python)
   };
   frame.onWatch = ({ seed = "", agent }) => {
     if (!shown) return;
-    manyGames = shown;
     const files = shown.versions.at(Number(agent ?? -1));
-    if (files) start("watch", { ...shown.form, seed }, [files]);
+    if (files) start("watch", { ...shown.form, seed }, [files], shown);
   };
   byId("back-to-games").onclick = async () => {
-    await runner.keep("game", manyGames);
-    show(manyGames);
+    const run = shown?.from;
+    await runner.keep("game", run);
+    show(run);
   };
+  linkCommands(async (fields) => {
+    showTab("games");
+    await listing;
+    const options = [...byId<HTMLSelectElement>("agent").options];
+    const agent = options.find(({ text }) => text === fields.agent)?.value ?? "";
+    form.reset();
+    fillForm(form, { ...formValues(form), ...fields, agent });
+    memory.set("game-form", formValues(form));
+    form.querySelector("details")?.setAttribute("open", "");
+    form.querySelector<HTMLElement>(`[value=${fields.agent ? "watch" : "start_game"}]`)?.focus();
+  });
   byId("other-version").onchange = ({ target }) => {
     chosenVersion = (target as HTMLSelectElement).value;
   };

@@ -107,6 +107,8 @@ export interface Outcome {
 
 /** What a job says while it runs. */
 export interface News {
+  /** What to show if the job is stopped from here on. */
+  soFar?: Outcome;
   doing?: string;
   done?: number;
   question?: QuestionResult;
@@ -125,10 +127,11 @@ export interface Job {
   shallow: boolean;
 }
 
-export type ToWorker = { start: Runtime; base: string } | Job;
+export type ToWorker = { start: Runtime; base: string; compiled?: WebAssembly.Module } | Job;
 
 export type FromWorker =
   | { kind: "loading"; done: number }
+  | { kind: "compiled"; compiled: WebAssembly.Module }
   | { kind: "ready" }
   | { kind: "printed"; text: string }
   | { kind: "news"; news: News }

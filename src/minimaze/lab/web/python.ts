@@ -23,6 +23,7 @@ export const STOPPED = "Stopped.";
 export class Python {
   onCondition = (_condition: Condition) => {};
   private worker?: Worker;
+  private compiled?: WebAssembly.Module;
   private isReady = false;
   private running?: Request;
   private waiting: Request[] = [];
@@ -37,7 +38,7 @@ export class Python {
     this.worker = worker;
     worker.onmessage = ({ data }) => worker === this.worker && this.receive(data);
     worker.onerror = (event) => worker === this.worker && this.died(event.message, false);
-    this.send({ start: this.settings.runtime, base: location.href });
+    this.send({ start: this.settings.runtime, base: location.href, compiled: this.compiled });
   }
 
   run(name: string, details: object, listener: Listener = {}): Promise<Outcome> {
@@ -72,6 +73,7 @@ export class Python {
 
   private receive(message: FromWorker): void {
     if (message.kind === "loading") this.onCondition({ state: "loading", done: message.done });
+    if (message.kind === "compiled") this.compiled = message.compiled;
     if (message.kind === "printed") this.running?.listener.printed?.(message.text);
     if (message.kind === "news") this.running?.listener.news?.(message.news);
     if (message.kind === "finished") this.finish(message.outcome, message.spent);

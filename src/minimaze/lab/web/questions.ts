@@ -205,7 +205,11 @@ export function setUpQuestions(mainFile: string, workspace: Workspace, runner: R
   addEventListener("keydown", (event) => {
     if (!(event.ctrlKey || event.metaKey) || !["Enter", "s"].includes(event.key)) return;
     event.preventDefault(); // every edit is saved already
+    if (event.key !== "Enter") return;
+    const own = document.activeElement?.closest("form")?.querySelector<HTMLElement>(".runs");
     const last = memory.get<string>("last-graded") ?? "";
-    if (event.key === "Enter") grade(cards.has(last) ? last : undefined);
+    if (own)
+      own.click(); // in Games and Trees, the student means that form
+    else grade(cards.has(last) ? last : undefined);
   });
 }

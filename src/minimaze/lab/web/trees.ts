@@ -13,6 +13,7 @@ import type { Workspace } from "./workspace";
 type Form = Record<string, string>;
 
 const READ_DELAY_MS = 300;
+const KEPT_UNDOS = 100;
 
 /** Return the tree and its rules, as they stand in a link. */
 function shared(values: Form): string {
@@ -27,13 +28,23 @@ export function setUpTrees(workspace: Workspace, runner: Runner, python: Python)
   const shape = byId<HTMLSelectElement>("shape");
   const frame = new PageFrame("tree-page", memory);
   const drawer = new Drawer();
-  const earlier: string[] = [];
+  const earlier = memory.get<string[]>("earlier-trees") ?? [];
   let shownFor: string | undefined;
   let reading = 0;
 
+  /** Switch off the fields that the chosen algorithm would refuse. */
+  function showFields(): void {
+    const { algorithm = "" } = formValues(form);
+    for (const field of form.querySelectorAll<HTMLInputElement>("[data-for]")) {
+      field.disabled = !field.dataset.for?.split(" ").includes(algorithm);
+    }
+  }
+
   function save(): void {
+    showFields();
     const values = formValues(form);
     memory.set("tree-form", values);
+    memory.set("earlier-trees", earlier.slice(-KEPT_UNDOS));
     byId("tree-stale").hidden = (shownFor ?? shared(values)) === shared(values);
     byId("undo-tree").ariaDisabled = `${!earlier.length}`;
   }
@@ -151,6 +162,7 @@ export function setUpTrees(workspace: Workspace, runner: Runner, python: Python)
   byId("duel").addEventListener("toggle", startDuelEditor, { once: true });
   drawer.onChange = setText;
   fillForm(form, memory.get("tree-form") ?? {});
+  showFields();
   byId("trees").addEventListener("shown", drawText, { once: true });
   addEventListener("hashchange", openLink);
   memory.getLarge<{ outcome: Outcome; rules?: string }>("tree").then((last) => {

@@ -28,6 +28,15 @@ function watchDownloads(total: number): void {
   };
 }
 
+/** The page keeps the compiled Python for the next worker, which then starts sooner. */
+function shareCompiling(earlier?: WebAssembly.Module): void {
+  WebAssembly.instantiateStreaming = async (response, imports) => {
+    const module = earlier ?? (await WebAssembly.compileStreaming(response));
+    send({ kind: "compiled", compiled: module });
+    return { module, instance: await WebAssembly.instantiate(module, imports) };
+  };
+}
+
 async function start(runtime: Runtime, base: string): Promise<void> {
   const locate = (address: string) => new URL(address, base).href;
   watchDownloads(runtime.bytes);
@@ -72,8 +81,9 @@ console.warn = (...words) => words[0] instanceof Error && !runJob && die(words[0
 self.onunhandledrejection = (event) => die(event.reason);
 self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
   try {
-    if ("start" in data) await start(data.start, data.base);
-    else run(data);
+    if (!("start" in data)) return run(data);
+    shareCompiling(data.compiled);
+    await start(data.start, data.base);
   } catch (error) {
     die(error);
   }
