@@ -1,12 +1,12 @@
 """Building labs, serving them from a subfolder as a static host would, and using them."""
 
-import functools
 import json
+import os
+import pickle
 import threading
 from contextlib import contextmanager
 from pathlib import Path
-
-import pytest
+from unittest import mock
 
 from minimaze.cli import main
 from minimaze.lab import node, site
@@ -16,18 +16,30 @@ IDLE = "['Ready', 'Stopped'].includes(document.getElementById('status').textCont
 LOADED = "() => document.readyState == 'complete' || new Promise(k => addEventListener('load', k))"
 NO_PYTHON = "window.Worker = class { postMessage() {} }"  # for a tab that only edits
 STORED_CODE = "localStorage.getItem(Object.keys(localStorage).find(k => k.endsWith(`${location.pathname.replace('index.html', '')}:files`)))"  # noqa: E501
-_build_runtime = functools.cache(node.build_runtime)  # the slow part, which all labs share
 
 
-def build(folder, *flags):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(site, "build_runtime", _build_runtime)
-        assert main(["lab", *map(str, flags), "-o", str(folder)]) == 0
+def runtime(tmp_path_factory):
+    """The slow part of a build. All the labs of a test run share it, in all its processes."""
+    own = tmp_path_factory.getbasetemp()
+    shared = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "lab-runtime"
+    if not shared.exists():
+        (own / "new-runtime").write_bytes(pickle.dumps(node.build_runtime(tree_tools=True)))
+        (own / "new-runtime").replace(shared)
+    return pickle.loads(shared.read_bytes())
 
 
 @contextmanager
-def serving(root):
+def serving(tmp_path_factory):
+    """A static host. Its `build` runs the command, and returns what that asked of Node."""
+    root, built = tmp_path_factory.mktemp("host"), runtime(tmp_path_factory)
+
+    def build(name, *flags):
+        with mock.patch.object(site, "build_runtime", return_value=built) as asked:
+            assert main(["lab", *map(str, flags), "-o", str(root / "courses" / name)]) == 0
+        return asked.call_args.args
+
     with site.open_server(root, 0) as server:
+        server.build = build
         threading.Thread(target=server.serve_forever, daemon=True).start()
         server.url, server.root = f"http://127.0.0.1:{server.server_port}/courses", root / "courses"
         yield server
@@ -57,6 +69,13 @@ class Student:
             self.page.add_init_script(NO_PYTHON)
         self.page.set_default_timeout(PATIENCE)
         self.page.goto(url)
+
+    @contextmanager
+    def second_tab(self):
+        """What a reload would show, without the seconds that Python takes to start."""
+        second = Student(self.page.context, self.page.url, python=False)
+        with second.page:
+            yield second
 
     def keys(self, keys, pause=0):
         """Press each key, such as "a" or "Control+End", and wait `pause` ms after it."""
@@ -126,6 +145,21 @@ class Student:
             self.page.click("#download")
         assert download.value.suggested_filename == name
         return Path(download.value.path()).read_bytes()
+
+    def assert_same_marks(self, printed):
+        """Compare the questions' cards with what `minimaze grade --json` printed."""
+        for question in json.loads(printed)["questions"]:
+            card = self.page.locator(f'[data-name="{question["name"]}"]')
+            assert float(card.locator(".points").inner_text()) == question["points"]
+            diagnoses = question["diagnoses"]
+            assert card.locator(".finding strong").all_inner_texts() == [
+                d["mistake"].replace("`", "") for d in diagnoses
+            ]
+            lines = [f"multiAgents.py, line {d['line']}" for d in diagnoses if d["line"]]
+            assert card.locator(".finding button", has_text="line").all_inner_texts() == lines
+            for test in question["tests"]:
+                if test["max_points"]:
+                    assert test["messages"][0] in card.text_content()
 
 
 class FirefoxStudent:
