@@ -141,7 +141,7 @@ def page(shared_tab):
     assert not faults
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # an idle Firefox still uses the processor
 def firefox(tmp_path_factory):
     """The system's Firefox, by Mozilla's Marionette: Playwright drives only a build of its own."""
     path = shutil.which("firefox-esr") or shutil.which("firefox")

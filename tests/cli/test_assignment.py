@@ -193,6 +193,7 @@ def test_a_link_cannot_bring_a_file_from_outside(run):
     Path("../outside.png").write_bytes(b"secret")
     try:
         Path("text/link.png").symlink_to("../../outside.png")
+        Path("text/link.png").lstat()  # Wine makes no link, and says nothing
     except OSError:
         pytest.skip("needs the right to make links")
     assert "outside the course's folder" in run("handout", status=2)
