@@ -1,5 +1,6 @@
 """A small edition of our own, with changes planted in it. Each must be matched or refused."""
 
+import os
 import re
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from grading.editions.courses import RIGHT, WRONG, contents, marks, report, thei
 
 from minimaze.classroom.publish.adoption import old_engine
 from minimaze.cli import main
+from minimaze.grading.editions.folder import CourseFolder
+from minimaze.grading.editions.suites import findings_of
 from minimaze.grading.options import GradeOptions
 from minimaze.pacman.edition import read_edition
 from minimaze.pacman.rules import Rules
@@ -218,6 +221,34 @@ def test_other_rules_are_refused(enter, capsys, change, difference):
     assert main(["init", "--adopt"]) == 2
     assert difference in capsys.readouterr().err
     assert contents(folder) == before
+
+
+def test_a_changed_data_file_is_compared_again(enter):
+    enter(("pacman.py", "MOVE = 1", 'MOVE = int(open("cost.txt").read())'))
+    for cost in (1, 9):
+        Path("cost.txt").write_text(str(cost))
+        assert findings_of(CourseFolder(Path.cwd())).edition.rules.move_cost == cost
+
+
+def test_an_engine_that_could_not_run_is_compared_again(enter, tmp_path, monkeypatch):
+    enter(("pacman.py", "MOVE = 1", "from installed_later import MOVE"))
+    assert "installed_later" in findings_of(CourseFolder(Path.cwd())).not_run
+    write(tmp_path / "packages", {"installed_later.py": "MOVE = 9"})
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "packages"), prepend=os.pathsep)
+    assert findings_of(CourseFolder(Path.cwd())).edition.rules.move_cost == 9
+
+
+def test_a_hidden_part_stays_hidden_and_extra_credit_raises_no_maximum(
+    enter, tmp_path, monkeypatch
+):
+    kinds = '"basic": number == "1a", "extra_credit": number == "1a"'
+    loads_solution = ("grader.py", "work = ", "import solution\nwork = ")
+    enter(("graderUtil.py", '"basic": True', kinds), loads_solution, parts=True)
+    Path("solution.py").touch()
+    hand_in = write(tmp_path / "ada", {"submission.py": RIGHT})
+    results = courses.gradescope_results(hand_in, tmp_path / "box", monkeypatch)
+    shown = [(each["score"], each["max_score"], each["visibility"]) for each in results["tests"]]
+    assert shown == [(4, 0, "visible"), (3, 3, "after_published")]
 
 
 def test_a_question_is_compared_when_it_is_first_asked(enter, capsys):

@@ -6,11 +6,13 @@ import sys
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from minimaze import __version__
 from minimaze.common.files import write_file
 from minimaze.common.folders import cache_folder, make_folder
 from minimaze.errors import MinimazeError
+from minimaze.grading.cases.fields import plain
 from minimaze.grading.editions.course_grader import OLD_PYTHON, copy_of, last_error
 from minimaze.grading.editions.folder import PARTS_GRADER, TESTS, CourseFolder, Findings
 from minimaze.grading.process import GraderError
@@ -20,6 +22,14 @@ from minimaze.usercode.supervisor import run_python
 
 SECONDS = 40
 _FINDINGS = "minimaze-findings.json"
+
+
+class Part(NamedTuple):
+    """A part of a grader.py. One for extra credit is out of 0 points."""
+
+    points: float
+    description: str
+    is_hidden: bool
 
 
 def examine(
@@ -44,7 +54,8 @@ def examine(
             edition = Edition(student_files=course.student_files)
             return Findings(edition, difference=f"its engine had to be stopped{how}")
         found = json.loads((folder / _FINDINGS).read_bytes())
-    if remember and not run.status:
+    # What stopped a comparison, such as a missing package, may be mended outside the folder.
+    if remember and not (run.status or found.keys() & {"not_run", "not_compared"}):
         with suppress(RuntimeError, MinimazeError):  # there may be no home, or none to write in
             make_folder(cache_folder() / cache_file.parent)
             write_file(cache_folder() / cache_file, json.dumps(found))
@@ -76,14 +87,14 @@ def _only_searches(course: CourseFolder, question: str) -> bool:
 
 
 def _cache_file(course: CourseFolder, request: str) -> Path:
-    needed = (item for item in course.files.items() if "/" in item[0] or item[0].endswith(".py"))
     ours = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    digest = hashlib.sha256(repr((__version__, sys.version, request, *needed, *ours)).encode())
+    facts = (__version__, sys.version, request, course.files, *ours)
+    digest = hashlib.sha256(repr(facts).encode())
     return Path("editions", f"{digest.hexdigest()}.json")
 
 
-def listed_parts(course: CourseFolder) -> dict[str, tuple[float, str]]:
-    """Return the points and description of each part that a grader.py can mark by itself."""
+def listed_parts(course: CourseFolder) -> dict[str, Part]:
+    """Return each part that a grader.py can mark by itself, by its name."""
     blank = dict.fromkeys(course.student_paths, b"")
     with copy_of(course.files | blank) as folder:
         arguments = ["-m", OLD_PYTHON, "{}", PARTS_GRADER, "--summary", "--json"]
@@ -92,12 +103,15 @@ def listed_parts(course: CourseFolder) -> dict[str, tuple[float, str]]:
             parts = json.loads(next(folder.glob("grader-*.json")).read_bytes())["tests"]
             # Hidden parts earn nothing without the staff's solution to compare with.
             counted = [part for part in parts if part["basic"] or "solution.py" in course.files]
-            return {
-                p["number"]: (p.get("maxPoints", p.get("max_points", 0)), p["name"])
-                for p in counted
-            }
+            return {part["number"]: _read_part(part) for part in counted}
         except (StopIteration, ValueError, LookupError, TypeError):
             raise GraderError(
                 f"{course.home / PARTS_GRADER} did not list its parts{last_error(run.output)}\n"
                 "For minimaze's own questions, add --built-in-tests."
             ) from None
+
+
+def _read_part(listed: dict[str, Any]) -> Part:
+    facts = {plain(key): value for key, value in listed.items()}  # maxPoints, or max_points
+    points = 0 if facts.get("extracredit") else facts.get("maxpoints", 0)
+    return Part(points, facts["name"], is_hidden=not facts["basic"])

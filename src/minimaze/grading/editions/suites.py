@@ -118,7 +118,11 @@ def _parts_suite(folder: CourseFolder, found: Findings, listing: str | None) -> 
     reason = f"it is a part of {PARTS_GRADER}"
     questions, advised = [], set()
     for name in names:
-        points, description = parts[name]
+        points, description, is_hidden = parts[name]
+        if is_hidden:  # such a grader itself shows these parts only with the published marks
+            hidden = Question(name, points, (), visibility="after_published", course_grader=reason)
+            questions.append(hidden)
+            continue
         # Such parts seldom check the search itself. Our trees do, but they only give advice.
         named = [each for each in ALGORITHMS if each in plain(description) and each not in advised]
         advised.update(named[:1])
