@@ -182,7 +182,7 @@ OTHER = "ID,Name,Jahr,Status,Fällig,Bewertung,Bestwertung,Geändert (Abgabe),Ge
 )  # fmt: skip
 def test_moodle_s_sheet_in_any_language(tmp_path, header, status, due, handed_in, days, is_asked):
     row = f'Participant 11,Ada,2,"{status}","{due}",,10,"{handed_in}",-'
-    partner = f'Participant 12,Bo,2,Submitted,-,,10,"{handed_in}",-'
+    partner = "Participant 12,Bo,2,No submission,-,,10,-,-"  # Ada handed in for both
     (tmp_path / "sheet.csv").write_text(f"{header}\n{row}\n{partner}\n", "utf-8")
     bo, ada = Student("12", "Bo", group="x"), Student("11", "Ada", group="x")
     rules = late_policy((10,), read_due(PACIFIC), [bo, ada], read_roster(tmp_path / "sheet.csv"))

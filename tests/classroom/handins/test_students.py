@@ -204,6 +204,17 @@ def test_a_moodle_group_keeps_its_own_id():
     assert handed_in(named_after_bo) == {"Zoë Example": 7, "Bo Sample": 7}
 
 
+def test_moodle_groups_whose_names_differ_only_in_punctuation_are_kept_apart():
+    sheet = MOODLE.replace("Example,Team 1", "Example,Team 1.2").replace("Team 1,", "Team 12,")
+    files = {"Team 1.2_4_assignsubmission_file/@.py": 7}
+    assert handed_in(read(files, sheet)) == {"Zoë Example": 7}
+    files["Team 12_5_assignsubmission_file/@.py"] = 5
+    assert handed_in(read(files, sheet)) == {"Zoë Example": 7, "Bo Sample": 5}
+    unsure = read(files, sheet.replace("Team 1.2", "Team 1/2"))  # Moodle would write Team 12
+    assert not {"Zoë Example", "Bo Sample"} & handed_in(unsure).keys()
+    assert "It could be Zoë Example (11) or Bo Sample (12)" in unsure.questions[0].text
+
+
 def test_each_member_of_a_gradescope_group_is_matched_or_named():
     people = "".join(
         f"  - {{':name': {n}, ':sid': '{id}'}}\n" for n, id in [("Z", 71), ("Bo", 72), ("Di", 9)]

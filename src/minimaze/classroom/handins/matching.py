@@ -35,7 +35,7 @@ class Matcher:
         self.names = index((key, row) for row in rows for key in spellings(row.name))
         logins = ((id.partition("@")[0], row) for row in rows for id in (row.id, *row.ids))
         self.logins = index((id_key(_joined(id)), row) for id, row in logins)
-        self.groups = index((_joined(name), row) for row in rows for name in row.groups)
+        self.groups = index((_joined(name), (name, row)) for row in rows for name in row.groups)
 
     def by_label(self, label: str, shared: Collection[str] = ()) -> RosterMatch:
         """Find the id, login or name in a label such as p2-multiagent-ada.
@@ -66,13 +66,13 @@ class Matcher:
         shared = shared_words([each.label for each in hand_ins])
         ids = [(h.platform, self._by_id(h, p)) for h in hand_ins for p in h.people if p.ids]
         counts, hits = Counter(p for p, _ in ids), Counter(p for p, rows in ids if rows)
-        has_groups = any(self._group(each) for each in hand_ins)
+        has_groups = any(any(self._group(each)) for each in hand_ins)
         matches = []
         for each in hand_ins:
             if each.platform == Platform.NONE:
                 matches.append(self.by_label(each.label, shared))
-            elif members := self._group(each):
-                matches.append(RosterMatch(tuple(members)))
+            elif any(members := self._group(each)):
+                matches.append(members)
             else:
                 is_own_sheet = self._is_own_sheet(each) and not has_groups
                 share_ids = is_own_sheet or 2 * hits[each.platform] >= counts[each.platform]
@@ -116,12 +116,17 @@ class Matcher:
         is_same = roster is not None and roster.platform == hand_in.platform and roster.has_own_ids
         return is_same and hand_in.platform != Platform.BRIGHTSPACE
 
-    def _group(self, hand_in: HandIn) -> list[RosterRow]:
+    def _group(self, hand_in: HandIn) -> RosterMatch:
         """Return the members of the Moodle group that handed this in, if a group did."""
         name, row = _joined(hand_in.label), self.own_ids.get(id_key(hand_in.id))
         if hand_in.platform != Platform.MOODLE or (row and _joined(row.name) == name):
-            return []
-        return self.groups.get(name, [])
+            return RosterMatch()
+        # Moodle drops some punctuation from a file's name, but Team 1-2 is not Team 12.
+        alike = self.groups.get(name, [])
+        fitting = [each for each in alike if _in_file_name(each[0]) == hand_in.label] or alike
+        members = tuple(row for _, row in fitting)
+        is_one_group = len({group for group, _ in fitting}) == 1
+        return RosterMatch(members) if is_one_group else RosterMatch(maybe=members)
 
 
 def is_version(label: str) -> bool:
@@ -150,6 +155,11 @@ def index(pairs: Iterable[tuple[str, Value]]) -> dict[str, list[Value]]:
         if key and value not in found[key][-1:]:
             found[key].append(value)
     return dict(found)
+
+
+def _in_file_name(group: str) -> str:
+    """Return a group's name as Moodle writes it in a download."""
+    return re.sub(r"""[&<>"`|':\\/]""", "", group.replace("_", " "))
 
 
 def _joined(name: str) -> str:

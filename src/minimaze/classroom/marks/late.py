@@ -139,11 +139,12 @@ def late_policy(
     if roster and (column := handed_in_column(roster)):
         for each in roster.students:
             policy.in_roster[each.id] = _from_moodle(roster.table, each.row, column)
-        for group in {each.group for each in students} - {""}:  # all get the latest due date
+        for group in {each.group for each in students} - {""}:  # all get the latest of each date
             keys = [each.key for each in students if each.group == group]
             rows = [policy.in_roster.get(key, Extension()) for key in keys]
             best = max(rows, key=lambda row: (bool(row.doubt), row.due or datetime.min))
-            policy.in_roster |= dict.fromkeys(keys, best)
+            handed_in = max((row.handed_in for row in rows if row.handed_in), default=None)
+            policy.in_roster |= dict.fromkeys(keys, best._replace(handed_in=handed_in))
     if extensions:
         _read_extensions(policy, extensions, students)
     return policy
