@@ -162,11 +162,25 @@ def test_the_first_download_does_not_undo_a_later_one(quickly):
         archive.writestr(*next(iter(BO_AGAIN.items())))
     quickly(*WITH_ROSTER, "--class", "late.zip")
     said = quickly(*WITH_ROSTER).out
-    assert f"later download. To go back, use --regrade (1): {BO}" in said
+    assert f"another download. To take this one, use --regrade (1): {BO}" in said
     assert "open question" not in said
     assert totals() == {ADA: 5, BO: 5}
     quickly(*WITH_ROSTER, "--regrade", "12")
     assert totals() == {ADA: 5, BO: 0}
+
+
+@pytest.mark.parametrize(
+    ("day", "name", "total"),
+    [(1, "multiAgents.py", 5), (3, "multiAgents.py", 0), (3, "notes.txt", 5), (3, "a.rar", None)],
+)
+def test_the_latest_code_counts_whichever_download_is_graded_first(quickly, day, name, total):
+    upload = "HW_ada_attempt_2026-10-0{}-12-00-00_{}"
+    hand_in({upload.format(2, "multiAgents.py"): RIGHT}, instead=True)
+    quickly(*CLASS)
+    with zipfile.ZipFile("other.zip", "w") as archive:
+        archive.writestr(upload.format(day, name), "# unfinished")
+    quickly(*CLASS, "--class", "other.zip")
+    assert gradebook()["ada"]["total"] == ("" if total is None else str(total))
 
 
 def test_typed_points_for_late_work_that_could_not_be_run_lose_the_penalty(quickly):

@@ -64,7 +64,7 @@ def update_entries(
             is_changed = (
                 record.release and entry.hand_in and _files(hand_in) != _files(entry.hand_in)
             )
-            if student.key not in only and _was_replaced(hand_in, entry):
+            if student.key not in only and _is_outdated(hand_in, entry):
                 newer.append(student.name)
                 entry.is_kept = False
             elif student.key not in only and only and is_changed:
@@ -92,17 +92,26 @@ def update_entries(
     _name_students(record)
     stored = [e.student.name for key, e in missing.items() if key in only and e.hand_in]
     return [
-        *named("Kept the hand-in from a later download. To go back, use --regrade", newer),
+        *named(
+            "Kept the newest work, from another download. To take this one, use --regrade", newer
+        ),
         *named("Changed, but left out by --regrade", left),
         *named("Not in the download, so their earlier files are graded again", stored),
         *named("No hand-in", [each.student.name for each in entries if not each.hand_in]),
     ]
 
 
-def _was_replaced(hand_in: StoredHandIn, entry: Entry) -> bool:
-    """Return whether a hand-in from another download has taken this one's place before."""
-    is_other_download = entry.hand_in is not None and entry.hand_in.download != hand_in.download
-    return is_other_download and _digest(hand_in) in entry.replaced
+def _is_outdated(hand_in: StoredHandIn, entry: Entry) -> bool:
+    """Return whether another download had newer work, by its time or by the order of the runs."""
+    if not (stored := entry.hand_in) or stored.download == hand_in.download:
+        return False
+    if _digest(hand_in) in entry.replaced:
+        return True
+    if not (hand_in.time and stored.time) or (hand_in.candidates and not stored.candidates):
+        return False
+    # As within one download, an upload with no code leaves the earlier code in place.
+    may_have_code = hand_in.candidates or (hand_in.doubts and hand_in.doubts.unread)
+    return hand_in.time < stored.time or bool(stored.candidates and not may_have_code)
 
 
 def _digest(hand_in: StoredHandIn) -> str:
