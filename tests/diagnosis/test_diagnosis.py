@@ -11,6 +11,7 @@ from diagnosis.diagnosing import in_process, trees_only
 from grading import students
 
 from minimaze.diagnosis.search.mistakes import MISTAKES
+from minimaze.diagnosis.search.words import show
 from minimaze.grading import diagnose, text
 from minimaze.grading.cases.folder import Folder
 from minimaze.grading.grader import Listener, grade
@@ -419,6 +420,90 @@ def test_a_mistake_in_a_package_of_the_hand_in_is_placed_there(graded, ours, tmp
     report = graded("from mine.agents import *", trees_only(ours("q2")))
     [found] = report.questions[0].diagnoses
     assert (found.file, found.source) == ("mine/agents.py", "continue")
+
+
+@pytest.mark.parametrize(
+    ("number", "shown"),
+    [(-1234567.5, "-1234567.5"), (1e308, "1e+308"), (1 / 3, "0.333333"), (float("nan"), "nan")],
+)
+def test_a_number_is_shown_as_it_was_typed(number, shown):
+    assert show(number) == shown
+
+
+@pytest.mark.parametrize(
+    ("style", "changes", "line", "words"),
+    [
+        ("nested", [("def moves(", "def moves(self, ")], "in moves(", "self only for a method"),
+        ("single", [("-INF, INF)", "-INF, -INF)")], "-INF, -INF)", "beta has the wrong value"),
+    ],
+    ids=["self-in-a-nested-function", "beta-starts-low"],
+)
+def test_right_code_beside_a_mistake_is_not_blamed(graded, ours, style, changes, line, words):
+    code = students.wrong(style, *changes)
+    found = graded(code, trees_only(ours("q2"))).questions[0].diagnoses[0]
+    assert line in found.source
+    assert words in f"{found.mistake} {found.observed} {found.hint}"
+
+
+GIVEN_ITS_ACTIONS = """
+class MinimaxAgent(MultiAgentSearchAgent):
+    def getAction(self, state):
+        return self.value(state, 0, 0)
+
+    def value(self, state, agent, ply):
+        if state.isWin() or state.isLose() or ply == self.depth * state.getNumAgents():
+            return self.evaluationFunction(state)
+        return self.best(state, state.getLegalActions(agent), agent, ply)
+
+    def best(self, state, actions, agent, ply):
+        agent = (agent + 1) % state.getNumAgents()
+        found = []
+        for action in actions:
+            found += self.value(state.generateSuccessor(agent, action), agent, ply + 1)
+        return max(found)
+"""
+
+
+def test_a_helper_that_is_given_the_actions_keeps_its_own_mistake(graded, ours):
+    report = graded(students.HEAD + GIVEN_ITS_ACTIONS, trees_only(ours("q2", "berkeley")))
+    found = report.questions[0].diagnoses[0]
+    assert found.id == "agent-index"
+    assert "generateSuccessor(agent" in found.source or "agent + 1" in found.source
+
+
+SWAPPED_TWICE = """
+class MinimaxAgent(MultiAgentSearchAgent):
+    def getAction(self, state):
+        return self.value(state, 0, 0)[1]
+
+    def value(self, state, agent, rounds):
+        if state.isWin() or state.isLose() or rounds == self.depth:
+            return self.evaluationFunction(state), None
+        after = (agent + 1) % state.getNumAgents()
+        if after == 0:
+            rounds += 1
+        found = []
+        for move in state.getLegalActions(agent):
+            child = state.generateSuccessor(agent, move)
+            if agent == 0:
+                found.append((self.value(child, rounds, after)[0], move))
+            else:
+                found.append((self.value(child, rounds, after)[0], None))
+        return min(found) if agent else max(found)
+"""
+
+
+def test_a_right_first_call_is_not_blamed_for_swapped_arguments(graded, ours):
+    report = graded(students.HEAD + SWAPPED_TWICE, trees_only(ours("q2", "berkeley")))
+    assert "rounds, after" in report.questions[0].diagnoses[0].source
+
+
+def test_a_changed_default_evaluation_is_not_what_the_test_expects(graded, ours):
+    code = students.right().replace('evalFn="scoreEvaluationFunction"', 'evalFn="mine"')
+    code += "def mine(state): return state.getFood()"
+    found = graded(code, trees_only(ours("q2"))).questions[0].diagnoses[0]
+    assert "evalFn" in found.source
+    assert found.mistake.endswith("that the test expects.")
 
 
 def test_the_manual_lists_every_mistake(pytestconfig):

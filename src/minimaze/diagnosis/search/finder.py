@@ -215,7 +215,8 @@ class Finder:
                 self.work_left -= run.lines_run
                 fault = run.fault
                 stays = fault is aspect and (probe is order[0] or not may_be_partial)
-                stops_short = run.slip and len(run.generated) < self.reach.get(probe, 0)
+                is_wrong = fault is not Aspect.NOTHING
+                stops_short = is_wrong and len(run.generated) < self.reach.get(probe, 0)
                 # A search that crashed may now get far enough to show another mistake.
                 # And two mistakes can cancel out, until the first is fixed.
                 was_hidden = may_be_partial or (probe in faults and aspect is Aspect.CRASH)
@@ -224,7 +225,7 @@ class Finder:
                     if probe is not order[0]:  # it will likely rule out the next change too
                         order.insert(1, order.pop(order.index(probe)))
                     return None
-                if fault is not Aspect.NOTHING:
+                if is_wrong:
                     left[probe] = fault
         return Trial(change, left)
 

@@ -79,7 +79,8 @@ class Trace:
                 u is not Use.GENERATE and [s] == made and call in c.stack() for u, s, c in events
             ):
                 moves = self.run.tree.moves(call.state)
-                is_given = any(isinstance(each, str) and each in moves for each in given)
+                arguments = call.arguments.values()  # a list of actions to try does not count
+                is_given = any(isinstance(each, str) and each in moves for each in arguments)
                 call.state = made[0] if is_given else call.state
 
     @cached_property

@@ -58,7 +58,7 @@ MISTAKES = {
         "A win or a loss is a leaf like any other. Some wins are better than others.",
     ),
     "evaluation-ignored": (
-        "Your search does not use the evaluation function that the test gives it.",
+        "Your search does not use the evaluation function that the test expects.",
         "Every leaf needs self.evaluationFunction, and its default must stay scoreEvaluationFunction.",
     ),
     "no-value": (
@@ -138,7 +138,7 @@ MISTAKES = {
         "Each call must pass on both bounds, as they are at that moment.",
     ),
     "wrong-bound": (
-        "The test for a cut compares the wrong numbers, or compares them the wrong way round.",
+        "Alpha or beta has the wrong value, or the test for a cut is wrong.",
         "Alpha is the best that Pacman can already get on the way to a state, and beta is the best for the ghosts.",
     ),
     "shared-bounds": (
@@ -228,7 +228,7 @@ MISTAKES = {
 CRASH_HINTS = {
     "NameError": "Python does not know this name here. Check its spelling, its import, and whether it needs self. before it.",
     "UnboundLocalError": "There is a way through the function that never gives this variable a value.",
-    "positional argument": "The call and the def must have the same number of arguments, not counting self.",
+    "positional argument": "The call must give an argument for each parameter of the def, and no more. Python fills in self only for a method, in a call such as self.name().",
     "object has no attribute '(evaluationFunction|depth)'": "The base class sets this attribute, in its __init__. An __init__ of your own must call super().__init__().",
     "Agent' object has no attribute": "After self. must come a method of the class, or an attribute that is already set.",
     r"(min|max)\(\) .* empty": "A list can be empty: there may be no dots, no capsules or no actions left.",

@@ -142,9 +142,12 @@ def _suspects(trace: Trace, given: Step, state: str) -> list[Suspect]:
 def _handed_down(trace: Trace, given: Step, state: str) -> list[Step]:
     """Follow an agent's number back, as far as the last call in which it was right."""
     path: list[Step] = []
+    made = trace.generation(state)
     for step in trail(given):
         if path and step.call.state not in (state, trace.probe.parent(state)):
             break
+        if path and made and step.outer is made.call.site:
+            break  # the parent moved rightly with what it was given
         path.append(step)
         if step is _copy(trace, path):
             break

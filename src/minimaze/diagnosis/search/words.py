@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from math import inf, isclose
 from numbers import Real
+from sys import float_info
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -76,7 +77,9 @@ def show(value: Any, levels: int = 2) -> str:
     if isinstance(value, int) and int.bit_length(value) < 70:
         return int.__repr__(value)
     if isinstance(value, int | float):
-        return f"{float(value) if abs(value) < 1e300 else inf if value > 0 else -inf:.6g}"
+        number = (inf if value > 0 else -inf) if abs(value) > float_info.max else float(value)
+        exact = f"{number:.14g}"  # a number that someone typed is shown in full
+        return exact if float(exact) == number else f"{number:.6g}"
     if isinstance(value, str):
         return repr(shortened(str.__getitem__(value, slice(MAX_TEXT + 1))))
     if isinstance(value, FunctionType | MethodType | BuiltinFunctionType):
