@@ -117,7 +117,7 @@ def coaching_lines(result: QuestionResult) -> Iterator[str]:
     yield from ("", f"{result.ledger.heading}:")
     yield from (f"  {label:<38}{number:>9}" for label, number in result.ledger.rows())
     yield from _wrapped(result.ledger.band_text())
-    for advice in result.advice:
+    for advice in result.shown_advice:
         yield from ("", f"Advice ({advice.id}): {advice.title}", *_advice_lines(advice))
     for incident in result.incidents:
         yield from ("", *_wrapped(incident.observed, indent=""))

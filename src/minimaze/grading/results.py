@@ -103,6 +103,18 @@ class QuestionResult:
         return not (self.problem or self.by_hand)
 
     @property
+    def shown_advice(self) -> list[Advice]:
+        """The advice to read: none that repeats a diagnosis. `--json` has all of it."""
+        places = {each.place for each in self.diagnoses if each.line}
+        has_no_value = any(each.id == "evaluation-no-value" for each in self.diagnoses)
+        return [
+            each
+            for each in self.advice
+            if not (each.id == "crash" and each.place in places)
+            and not (each.id == "not-a-number" and has_no_value)
+        ]
+
+    @property
     def average_score(self) -> float | None:
         """The score that the leaderboard ranks."""
         return next((t.average_score for t in self.tests if t.average_score is not None), None)

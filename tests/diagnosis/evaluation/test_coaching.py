@@ -4,19 +4,23 @@ import json
 import random
 from dataclasses import replace
 from functools import cache
+from unittest.mock import Mock
 
 import pytest
 
 from minimaze.course.ghostAgents import RandomGhost
-from minimaze.diagnosis.evaluation.findings import find_causes
-from minimaze.diagnosis.evaluation.incidents import without_causes
+from minimaze.diagnosis.evaluation.causes import CAUSES, explain
+from minimaze.diagnosis.evaluation.findings import _comparison_sentence, find_causes
+from minimaze.diagnosis.evaluation.incidents import IncidentKind, Routes, without_causes
 from minimaze.diagnosis.evaluation.ledger import GamePoints, game_points, make_ledger
+from minimaze.diagnosis.evaluation.probes import IncidentProbe, StudentFunction, edited
 from minimaze.grading import coaching
 from minimaze.grading.grader import grade
 from minimaze.grading.in_process import StudentInProcess
 from minimaze.grading.pages import report_page
 from minimaze.grading.process import StudentProcess
 from minimaze.grading.text import question_text
+from minimaze.lab.browser.grading import _Progress
 from minimaze.pacman import Game, Maze, PacmanState
 from minimaze.play.match import Match
 from minimaze.play.terms import Terms
@@ -178,6 +182,57 @@ def test_a_death_is_not_called_avoidable_when_the_depth_is_unknown():
         game.push(action)
     (incident,) = without_causes([game]).incidents
     assert incident.observed.startswith("He died in 1 of 1 game. ")
+
+
+def between_scared_ghosts(function, chosen, better):
+    """Return a probe with one scared ghost just west of Pacman, and one far to the east."""
+    maze = Maze("%%%%%%%%%%%%%%%%%%%%%\n%.        GP       G%\n%%%%%%%%%%%%%%%%%%%%%")
+    ghosts = [maze.tables.pose((x, 1), timer=30) for x in (10, 19)]
+    state = edited(PacmanState(maze, 2), ghosts=ghosts)
+    return IncidentProbe(StudentFunction(function, "alphabeta", 1), state, (chosen,), (better,))
+
+
+def test_he_is_not_blamed_for_eating_one_ghost_instead_of_chasing_another():
+    probe = between_scared_ghosts(lambda state: state.getScore(), "West", "East")
+    assert not list(explain(IncidentKind.CHASE, probe, Routes(probe.state.maze)))
+    idle = replace(probe, chosen=("Stop",))
+    (evidence,) = explain(IncidentKind.CHASE, idle, Routes(probe.state.maze))
+    assert evidence.cause == "no-chase"
+
+
+def test_a_ghost_eaten_on_the_way_is_not_called_the_one_that_he_let_go():
+    probe = between_scared_ghosts(lambda state: 0, "Stop", "West")
+    assert _comparison_sentence(IncidentKind.CHASE, probe).endswith("West, which eats a ghost.")
+
+
+def test_a_small_reward_for_a_capsule_is_not_called_none():
+    state = PacmanState(Maze("%%%%%%%%\n%oP.. G%\n%%%%%%%%"), 0)
+    function = StudentFunction(lambda state: state.getScore() - len(state.capsules), "alphabeta", 1)
+    probe = IncidentProbe(function, state, ("East",), ("West",))
+    (evidence,) = explain(IncidentKind.CAPSULE, probe, Routes(state.maze))
+    assert CAUSES[evidence.cause].title == "Taking a capsule is worth too little to him."
+
+
+@pytest.mark.parametrize(
+    ("cause", "old", "new", "diagnosis"),
+    [
+        ("crash", ", default=0)", ")", "crash"),
+        ("not-a-number", "return worth", "pass", "evaluation-no-value"),
+    ],
+)
+def test_a_diagnosed_fault_is_not_told_again_as_advice(coached, cause, old, new, diagnosis):
+    report = coached(old, new)
+    (result,) = report.questions
+    for text in (question_text(result), report_page(report, "Report")):
+        assert text.count(result.diagnoses[0].mistake) == 1
+        assert CAUSES[cause].title not in text
+    session = Mock(main_file="multiAgents.py")
+    _Progress(session, Mock(questions=[])).question_finished(result, report)
+    assert len(session.tell.call_args.kwargs["question"]["findings"]) == 1  # in the lab
+    (advice,) = report.as_json()["questions"][0]["advice"]
+    assert (report.diagnoses, advice["id"]) == ([diagnosis], cause)
+    assert advice["observed"].endswith(".")
+    assert replace(result, diagnoses=[]).shown_advice == result.advice
 
 
 def test_a_hidden_test_shows_nothing(coached):

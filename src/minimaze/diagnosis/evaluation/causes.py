@@ -27,7 +27,7 @@ class Cause(NamedTuple):
 # No hint gives a function or a weight to use.
 CAUSES = {
     "no-capsule": Cause(
-        "Taking a capsule is worth no more to him than leaving it.",
+        "Taking a capsule is worth too little to him.",
         "A capsule lets him eat ghosts for points, but his search may not see that far. Give a "
         "state a higher value for each capsule eaten. This helps most if he then chases the "
         "scared ghosts.",
@@ -179,8 +179,8 @@ def explain(kind: IncidentKind, probe: IncidentProbe, routes: Routes) -> Iterato
         yield Evidence("infinite-tie", probe, blames=True)
     elif probe.ends()[1].is_win():
         yield Evidence("last-dot", probe, blames=True)
-    elif probe.ends()[0].is_win():
-        return
+    elif probe.ends()[0].is_win() or probe.ends()[0].ghosts_eaten > probe.ends()[1].ghosts_eaten:
+        return  # his own line is the better one
     elif kind is IncidentKind.STALL:
         yield from filter(None, [_stall(probe, routes)])
     elif kind is IncidentKind.CAPSULE:

@@ -250,9 +250,8 @@ class _Adviser:
                     continue
                 frame = users_frames(error)[-1]
                 term = SourceTerm(frame.lineno or 0, 0, frame.line or "")
-                advice = self._make_advice(
-                    "crash", f"{place} it raised {summary(error)}", cost, term
-                )
+                observed = f"{place} it raised {summary(error).rstrip('.')}."
+                advice = self._make_advice("crash", observed, cost, term)
                 advice = replace(advice, file=self._file_name(frame.filename))
             else:
                 other = next((value for value in others if value != first), None)
@@ -327,7 +326,7 @@ def _comparison_sentence(kind: IncidentKind, probe: IncidentProbe) -> str:
     elif end.is_win():
         result = "wins"
     elif kind is IncidentKind.CHASE:
-        result = "eats it" if end.ghosts_eaten > start.ghosts_eaten else "goes towards it"
+        result = "eats a ghost" if end.ghosts_eaten > start.ghosts_eaten else "goes towards it"
     elif len(end.capsules) < len(start.capsules):
         result = "takes the capsule"
     else:

@@ -48,7 +48,7 @@ class _Progress(grader.Listener):
             for each in result.incidents
         ]
         findings = [_finding(session, each) for each in result.diagnoses]
-        findings += [_finding(session, each) for each in result.advice + incidents]
+        findings += [_finding(session, each) for each in result.shown_advice + incidents]
         page = report_page(Report(report.file, report.notes, [result]), session.main_file)
         pages = [page, *(finding.pop("replay") for finding in findings)]
         session.tell(question={**_card(result), "findings": findings}, pages=pages)
