@@ -11,7 +11,12 @@ import pytest
 from minimaze.course.ghostAgents import RandomGhost
 from minimaze.diagnosis.evaluation.causes import CAUSES, explain
 from minimaze.diagnosis.evaluation.findings import _comparison_sentence, find_causes
-from minimaze.diagnosis.evaluation.incidents import IncidentKind, Routes, without_causes
+from minimaze.diagnosis.evaluation.incidents import (
+    IncidentKind,
+    Routes,
+    find_losses,
+    without_causes,
+)
 from minimaze.diagnosis.evaluation.ledger import GamePoints, game_points, make_ledger
 from minimaze.diagnosis.evaluation.probes import IncidentProbe, StudentFunction, edited
 from minimaze.grading import coaching
@@ -198,6 +203,23 @@ def test_he_is_not_blamed_for_eating_one_ghost_instead_of_chasing_another():
     idle = replace(probe, chosen=("Stop",))
     (evidence,) = explain(IncidentKind.CHASE, idle, Routes(probe.state.maze))
     assert evidence.cause == "no-chase"
+
+
+def test_only_the_nearest_scared_ghost_counts_as_let_go():
+    game = Game(between_scared_ghosts(lambda state: 0, "Stop", "West").state)
+    for action in ("Stop", "West", "West"):
+        game.push(action)
+    (loss,) = find_losses([game], 1, Routes(game.start.maze))[IncidentKind.CHASE]
+    assert [moment.observed for moment in loss.moments] == ["A scared ghost was 1 step away."]
+
+
+def test_a_flat_reward_that_eating_a_ghost_loses_is_not_called_too_little():
+    def function(state):
+        return state.getScore() + sum(400 for ghost in state.ghosts if ghost.scared_timer)
+
+    probe = between_scared_ghosts(function, "Stop", "West")
+    (evidence,) = explain(IncidentKind.CHASE, probe, Routes(probe.state.maze))
+    assert evidence.cause == "ghost-hover"
 
 
 def test_a_ghost_eaten_on_the_way_is_not_called_the_one_that_he_let_go():

@@ -235,8 +235,9 @@ def _chase(probe: IncidentProbe, routes: Routes) -> Evidence:
     chosen, better = probe.ends()
     ghosts, level = _pull_of_ghosts(probe, routes), _with_equally_far_ghosts(probe, routes)
     gain, pull = probe.gain(), ghosts.gain()
-    if pull > 0 and better.ghosts_eaten > chosen.ghosts_eaten:
-        return Evidence("ghost-hover", probe, blames=True, pull=ghosts)
+    eats_more = better.ghosts_eaten > chosen.ghosts_eaten
+    if eats_more and (pull > 0 or (gain < 0 and not _ignores_score(probe))):
+        return Evidence("ghost-hover", probe, blames=True, pull=ghosts if pull > 0 else None)
     if pull < 0 and gain < 0 and _gain(level) > 0.75 * gain:  # fleeing is much of the reason
         return Evidence("flees-scared", probe, str(ghosts), blames=True, pull=ghosts, control=level)
     return Evidence("no-chase", probe, str(ghosts) if pull <= 0 else "")

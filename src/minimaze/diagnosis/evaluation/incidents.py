@@ -171,15 +171,17 @@ class GameReview:
                 yield Loss(IncidentKind.CAPSULE, worth, moments)
 
     def _chases(self) -> Iterator[Loss]:
-        """Yield a loss for each time that a scared ghost was within reach and he did not eat it."""
+        """Yield a loss for each time that he let the nearest scared ghost go, though in reach."""
         states, worth = self._states, SHARE_OF_GHOSTS * self._rules.ghost_points
         for ghost in range(self._game.start.num_agents - 1):
             moments = []
             for index in (i for i in range(len(self._played)) if self._scared[i]):
                 state, after = states[index : index + 2]
                 place, _, timer = state.ghosts[ghost]
-                steps = self._routes.steps(state.pacman.position, place)
-                if steps <= CATCH * timer and not self._nears(index, place):
+                here, scared = state.pacman.position, (g for g in state.ghosts if g.scared_timer)
+                steps = self._routes.steps(here, place)
+                is_nearest = all(steps <= self._routes.steps(here, g.position) for g in scared)
+                if is_nearest and steps <= CATCH * timer and not self._nears(index, place):
                     observed = f"A scared ghost was {counted(int(steps), 'step')} away."
                     moments.append(self._moment(index, observed, place))
                 if timer > 1 and not after.ghosts[ghost].scared_timer:  # he ate it
