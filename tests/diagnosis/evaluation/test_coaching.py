@@ -203,6 +203,7 @@ def test_he_is_not_blamed_for_eating_one_ghost_instead_of_chasing_another():
     idle = replace(probe, chosen=("Stop",))
     (evidence,) = explain(IncidentKind.CHASE, idle, Routes(probe.state.maze))
     assert evidence.cause == "no-chase"
+    assert evidence.detail.startswith("With the scared ghosts moved near him")
 
 
 def test_only_the_nearest_scared_ghost_counts_as_let_go():

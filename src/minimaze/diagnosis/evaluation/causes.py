@@ -291,7 +291,9 @@ def _pull_of_dots(probe: IncidentProbe, routes: Routes) -> Pull:
 
 def _pull_of_ghosts(probe: IncidentProbe, routes: Routes) -> Pull:
     cells = _near_and_far(probe, routes, routes.floor, probe.evaluator.depth + 2)
-    return Pull("the ghosts", *(replace(probe, ghosts=(cell, cell)) for cell in cells))
+    any_scared = any(ghost.scared_timer for ghost in probe.ends()[1].ghosts)
+    thing = "the scared ghosts" if any_scared else "the ghosts"  # then no others are moved
+    return Pull(thing, *(replace(probe, ghosts=(cell, cell)) for cell in cells))
 
 
 def _with_equally_far_ghosts(probe: IncidentProbe, routes: Routes) -> IncidentProbe:
