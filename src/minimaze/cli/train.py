@@ -24,6 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("mazes", nargs="*", metavar="MAZE", help="train on these, as well as generated mazes")
     flag("--better", nargs="+", default=[], metavar="MAZE", help="extra mazes for evalFn=better")
     flag("--ultimate", nargs="+", default=[], metavar="MAZE", help="extra mazes for UltimateAgent")
+    flag("--only", choices=("better", "ultimate"),
+         help="train one of the two networks, and copy the other from --start or from ours")
     flag("-o", "--output", type=Path, default=Path("weights.json"), metavar="FILE",
          help="a new file for the weights (%(default)s)")
     flag("-s", "--seed", type=whole(0), default=1, metavar="N", help="the seed (%(default)s)")
@@ -42,14 +44,21 @@ def run(options: argparse.Namespace) -> int:
     from minimaze.solutions import network
     from minimaze.solutions.training import ROLES, Lesson, stages, train_networks
 
-    mazes = {r: [load_maze(name) for name in options.mazes + getattr(options, r)] for r in ROLES}
+    roles = [options.only] if options.only else list(ROLES)
+    for role in ROLES:
+        if role not in roles and getattr(options, role):
+            raise MinimazeError(
+                f"--only {options.only} leaves --{role} unused. Remove one of them."
+            )
+    mazes = {r: [load_maze(name) for name in options.mazes + getattr(options, r)] for r in roles}
     start = network.SHIPPED if options.start is OURS else options.start
+    copied = {role: network.load_network(role, start) for role in ROLES if role not in roles}
     totals = {
         role: sum(stage.lessons for stage in stages(role, options.length, not start))
-        for role in ROLES
+        for role in roles
     }
-    lessons: dict[str, list[Lesson]] = {role: [] for role in ROLES}
-    curves: dict[str, list[tuple[int, int, float]]] = {role: [] for role in ROLES}
+    lessons: dict[str, list[Lesson]] = {role: [] for role in roles}
+    curves: dict[str, list[tuple[int, int, float]]] = {role: [] for role in roles}
 
     def on_lesson(role: str, lesson: Lesson) -> None:
         lessons[role].append(lesson)
@@ -60,19 +69,19 @@ def run(options: argparse.Namespace) -> int:
             curves[role].append((done, mean, won))
             bar = "#" * round(30 * won)
             print(f"{role:<9}{done:>5}/{totals[role]:<5}{mean:>6}{won:>6.0%}  {bar}", flush=True)
-        if role == "ultimate":  # the slower of the two
+        if role == roles[-1]:  # the slowest
             advance()
 
     print("The learning curve, over practice games:\nnetwork      lesson  score   won", flush=True)
-    with progress("Training", totals["ultimate"]) as advance:
+    with progress("Training", totals[roles[-1]]) as advance:
         networks = train_networks(mazes, options.seed, options.length, start, on_lesson)
     method = {
         "seed": options.seed,
         "length": options.length,
         "start": start and start.name,
-        "mazes": {role: [Path(maze.name).stem for maze in mazes[role]] for role in ROLES},
+        "mazes": {role: [Path(maze.name).stem for maze in mazes[role]] for role in roles},
         "curves (lesson, mean score, share won)": curves,
     }
-    network.save_networks(options.output, networks, method)
+    network.save_networks(options.output, copied | networks, method)
     print(f"Wrote {options.output}. Use it with -a weights={options.output}")
     return 0

@@ -1,11 +1,11 @@
 """Which of our agents play otherwise than they did in an earlier release."""
 
-# Each agent or function of ours whose moves have changed, with the release that last changed them.
-LAST_CHANGED = {"UltimateAgent": (1, 1), "ContestAgent": (1, 1)}
+# Each agent of ours whose moves have changed, with the release that last changed them.
+LAST_CHANGED = {"UltimateAgent": (1, 2), "ContestAgent": (1, 2)}
 
 
 def plays_as_in(name: str, release: str) -> bool:
-    """Return whether our agent or evaluation function `name` plays as it did in `release`.
+    """Return whether our agent `name` plays as it did in `release`.
 
     >>> plays_as_in("UltimateAgent", "1.0.0"), plays_as_in("AlphaBetaAgent", "1.0.0")
     (False, True)

@@ -14,6 +14,7 @@ from minimaze.solutions.kernels.rules import set_up
 from minimaze.solutions.kernels.value import (
     HURRY,
     NETWORK_POINTS,
+    PATIENCE,
     TERMS,
     Evaluator,
     new_evaluator,
@@ -21,7 +22,6 @@ from minimaze.solutions.kernels.value import (
 )
 from minimaze.solutions.network import load_network, slopes
 
-PATIENCE = 50  # the moves over which hurry grows by 1
 LEAST_HURRY = 0.15  # with 0, a shallow search delays eating dots that it could eat now
 
 

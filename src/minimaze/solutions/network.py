@@ -1,6 +1,7 @@
 """The networks: their weights, the JSON file that holds them, and fitting them to targets."""
 
 import json
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -36,8 +37,8 @@ def _parse(text: str, role: str, path: Path) -> Network:
         with np.errstate(over="ignore"):
             network = Network(*(np.array(layer, np.float32) for layer in stored[role]))
         inputs, outputs = (len(FEATURES), 2) if network.knows_risk else (BASIC_FEATURES, 1)
-        sizes = [inputs, *(layer.shape[1] for layer in network)]
-        fits = [len(layer) - 1 for layer in network] + [outputs] == sizes
+        sizes = [len(layer) - 1 for layer in network] + [outputs]
+        fits = network.sizes == sizes and network.inputs == inputs
         sound = all(layer.ndim == 2 and np.isfinite(layer).all() for layer in network)
         if stored["features"][:inputs] == list(FEATURES)[:inputs] and fits and sound:
             return network
@@ -54,29 +55,30 @@ def save_networks(path: Path, networks: dict[str, Network], method: dict[str, An
     write_file(path, json.dumps(stored, separators=(",", ":")).replace("],", "],\n") + "\n")
 
 
-HIDDEN = (128, 32)
 MOMENTUM, SMOOTHING = 0.9, 0.999
 AVERAGING = 0.01  # how far the network moves towards the fitted copy at each step
 FIRST_LOG_ODDS = -3  # of dying soon
 RIDGE, GAIN = 0.002, 0.3  # bound and scale the whitening
 
 
-def random_network(rng: np.random.Generator) -> Network:
-    layers = []
-    for inputs, outputs in pairwise((BASIC_FEATURES, *HIDDEN, 1)):
-        spread = (2 / inputs) ** 0.5 if outputs > 1 else 0.01
+def random_network(sizes: Sequence[int], rng: np.random.Generator) -> Network:
+    """Return an untrained network, given its numbers of features, hidden units and outputs."""
+    layers: list[Array] = []
+    for inputs, outputs in pairwise(sizes):
+        spread = (2 / inputs) ** 0.5 if len(layers) < 2 else 0.01
         layers.append(np.vstack([np.zeros(outputs), rng.normal(0, spread, (inputs, outputs))]))
+    layers[-1][0, 1:] = FIRST_LOG_ODDS
     return Network(*(layer.astype(np.float32) for layer in layers))
 
 
-def with_risk(network: Network) -> Network:
-    """Return a network with the same values, ready to learn every feature and the risk."""
-    if network.knows_risk:
-        return network
-    first = np.pad(network.first, ((0, len(FEATURES) - network.inputs), (0, 0)))
-    last = np.pad(network.last, ((0, 0), (0, 1)))
-    last[0, 1] = FIRST_LOG_ODDS
-    return Network(first, network.second.copy(), last)
+def grown(network: Network, sizes: Sequence[int], rng: np.random.Generator) -> Network:
+    """Return a network of at least these sizes, which gives the same values until it is trained."""
+    larger = random_network(np.maximum(sizes, network.sizes).tolist(), rng)
+    for old, new in zip(network, larger, strict=True):
+        rows, columns = old.shape
+        new[:rows, :columns] = old
+        new[rows:, :columns] = 0
+    return larger
 
 
 def logistic(log_odds: Array) -> Array:

@@ -13,6 +13,7 @@ from minimaze.pacman import Maze, PacmanState, generate_maze
 from minimaze.pacman.state import WON
 from minimaze.pacman.tables import HEADING_SHIFT, SPOT_SHIFT
 from minimaze.solutions.evaluation import note_own_rules
+from minimaze.solutions.kernels.features import BASIC_FEATURES, FEATURES
 from minimaze.solutions.kernels.geometry import WAYS, geometry_of
 from minimaze.solutions.kernels.ghost_rules import AIMLESS, DIRECT
 from minimaze.solutions.kernels.jit import Array
@@ -31,16 +32,14 @@ from minimaze.solutions.kernels.rules import (
 )
 from minimaze.solutions.kernels.selfplay import DIED, practise
 from minimaze.solutions.kernels.value import CAUTION, CHASE, FLEE, Network
-from minimaze.solutions.network import Learner, load_network, random_network, with_risk
+from minimaze.solutions.network import Learner, grown, load_network, random_network
 from minimaze.usercode.supervised import ParentConnection
 from minimaze.usercode.supervisor import Child
 
 LESSON = 16_384  # positions played between two rounds of fitting
-MEMORY = 16  # lessons that a round of fitting draws on
 BATCH = 512
 LAST_RATE = 2e-5
 EXPLORING = 0.02  # the share of moves made at random
-GENERATED_MAZES = 300
 SHARE_MIDGAME = 0.25  # the share of games that start from a random mid-game position
 # The matrices are small: more threads would only fight over the cores.
 _ONE_THREAD = {"MKL_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
@@ -56,17 +55,23 @@ class Stage(NamedTuple):
 class Role(NamedTuple):
     """How one network is trained. The stage `basics` is quick, and uses only generated mazes."""
 
+    sizes: tuple[int, int, int, int]  # features, units in each hidden layer, and outputs
+    memory: int  # the lessons that a round of fitting draws on
+    generated: int  # how many mazes to generate
     keenness: tuple[float, ...]  # how often ghosts chase; each game picks one of these
     varied: float  # the share of generated mazes that are of the varied style
     given: float  # the share of games on the mazes that are named, if any are
     focus: Focus
-    caution: float  # a further cost of dying; with none, no risk is learned
+    caution: float  # a further cost of dying
     basics: Stage
     polish: Stage
 
 
 ROLES = {
     "better": Role(
+        sizes=(BASIC_FEATURES, 128, 32, 1),
+        memory=16,
+        generated=300,
         keenness=(0,),
         varied=0,
         given=0.7,
@@ -76,13 +81,16 @@ ROLES = {
         polish=Stage(900, 1, 64, 1.5e-3),
     ),
     "ultimate": Role(
+        sizes=(len(FEATURES), 256, 64, 2),
+        memory=32,
+        generated=600,
         keenness=(0, 0.4, 0.97, *[0.8] * 12),
         varied=0.8,
         given=0.55,
         focus=Focus(0.03, 1.2),
         caution=700,
         basics=Stage(300, 1, 128, 2e-3),
-        polish=Stage(1000, 3, 192, 1.2e-3),
+        polish=Stage(1000, 3, 128, 8e-4),
     ),
 }
 
@@ -104,11 +112,11 @@ def train(
     network: Network, role: Role, stage: Stage, mazes: Sequence[Maze], rng: np.random.Generator
 ) -> Iterator[Lesson]:
     """Improve `network` in place, on generated mazes and the given ones."""
-    count = min(GENERATED_MAZES, 10 * stage.lessons)  # a short run would not get to them all
+    count = min(role.generated, 10 * stage.lessons)  # a short run would not get to them all
     generated = [_practice(practice_maze(role, rng), network, role) for _ in range(count)]
     given = [_practice(maze, network, role) for maze in mazes]
-    features = np.zeros((MEMORY, LESSON, network.inputs), np.float32)
-    targets = np.zeros((MEMORY, LESSON, 2), np.float32)
+    features = np.zeros((role.memory, LESSON, network.inputs), np.float32)
+    targets = np.zeros((role.memory, LESSON, 2), np.float32)
     learner = Learner(network)
     for number in range(stage.lessons):
         played = games = wins = total_score = 0
@@ -116,7 +124,7 @@ def train(
             practice = _choose(given if given and rng.random() < role.given else generated, rng)
             midgame = rng.random() < SHARE_MIDGAME
             _set_up_game(practice, role, midgame, rng)
-            place = number % MEMORY, slice(played, None)
+            place = number % role.memory, slice(played, None)
             rounds, died = _play(
                 practice.planner, stage.effort, features[place], targets[place], rng
             )
@@ -127,7 +135,7 @@ def train(
                 total_score += int(end[SCORE])
 
         rate = LAST_RATE + (stage.first_rate - LAST_RATE) * (1 - number / stage.lessons) ** 2
-        batches = rng.integers(min(number + 1, MEMORY) * LESSON, size=(stage.batches, BATCH))
+        batches = rng.integers(min(number + 1, role.memory) * LESSON, size=(stage.batches, BATCH))
         learner.fit(features.reshape(-1, network.inputs), targets.reshape(-1, 2), batches, rate)
         yield Lesson(games, wins, total_score)
 
@@ -207,8 +215,8 @@ def train_networks(
     start: Path | None,
     on_lesson: Callable[[str, Lesson], None],
 ) -> dict[str, Network]:
-    """Train each role on its `mazes`, from the weights in `start` or else from nothing."""
-    for maze in (maze for role in ROLES for maze in mazes[role]):
+    """Train the roles that `mazes` names, from the weights in `start` or else from nothing."""
+    for maze in (maze for named in mazes.values() for maze in named):
         geometry_of(maze)  # refuses one that is too large
         note_own_rules(maze.rules)
         if not (maze.dots and maze.ghost_starts):
@@ -216,23 +224,23 @@ def train_networks(
         if cut_off := set(maze.dots) - {cell for cell, _ in maze.walk(maze.pacman_start)}:
             where = f"{maze.name}: Pacman cannot reach the dot at {min(cut_off)}"
             raise MinimazeError(f"{where}, so no game can be won. Open a way to it.")
-    start_networks = {role: start and load_network(role, start) for role in ROLES}
+    start_networks = {role: start and load_network(role, start) for role in mazes}
 
     networks: dict[str, Network] = {}
     with ExitStack() as running:
         workers = {}
-        for role in ROLES:
+        for role in mazes:
             workers[role] = worker = Child(f"{__name__}:_train_role", environment=_ONE_THREAD)
             running.callback(worker.stop)
             worker.send(pickle.dumps((role, mazes[role], seed, length, start_networks[role])))
-        while unfinished := [role for role in ROLES if role not in networks]:
+        while unfinished := [role for role in mazes if role not in networks]:
             for role in unfinished:
                 report = _next_report(workers[role])
                 if isinstance(report, Lesson):
                     on_lesson(role, report)
                 elif report:
                     networks[role] = report
-    return {role: networks[role] for role in ROLES}
+    return {role: networks[role] for role in mazes}
 
 
 def _next_report(worker: Child) -> Lesson | Network | None:
@@ -247,9 +255,8 @@ def _train_role() -> None:
     owner = ParentConnection()
     role, mazes, seed, length, first = pickle.loads(owner.receive())
     rng = np.random.default_rng(seed)
-    network = first or random_network(rng)
-    if ROLES[role].caution:
-        network = with_risk(network)
+    sizes = ROLES[role].sizes
+    network = grown(first, sizes, rng) if first else random_network(sizes, rng)
     *basics, polish = stages(role, length, from_scratch=first is None)
     for stage in (*basics, polish):
         for lesson in train(network, ROLES[role], stage, mazes if stage is polish else (), rng):

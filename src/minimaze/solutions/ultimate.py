@@ -9,7 +9,7 @@ import numpy as np
 from minimaze.pacman import PacmanState, clock
 from minimaze.pacman.directions import ACTIONS, VECTORS
 from minimaze.pacman.turns import Analysis
-from minimaze.solutions.evaluation import PATIENCE, Evaluation, note_own_rules
+from minimaze.solutions.evaluation import Evaluation, note_own_rules
 from minimaze.solutions.kernels.ghost_rules import AIMLESS, CONTRARY, DIRECT, RULES, chances_by_rule
 from minimaze.solutions.kernels.jit import NODES, STOP, Array, run_stoppably
 from minimaze.solutions.kernels.planner import (
@@ -20,11 +20,18 @@ from minimaze.solutions.kernels.planner import (
     weigh_actions,
 )
 from minimaze.solutions.kernels.rules import ROOT, STAY, set_up
-from minimaze.solutions.kernels.value import CAUTION, CHASE, FLEE, HURRY, Evaluator, value
+from minimaze.solutions.kernels.value import (
+    CAUTION,
+    CHASE,
+    FLEE,
+    HURRY,
+    Evaluator,
+    idle_hurry,
+    value,
+)
 
 KEENNESS = (0.2, 0.4, 0.6, 0.8, 0.97)  # never 1, so that one surprise does not rule a guess out
 ALIKE = 0.9  # the chance that a ghost plays as the others do
-IDLE_MOVES = 30  # Pacman may lure ghosts for this many moves without eating, and then hurries
 GROWTH = 3  # of the effort, from one pass to the next
 MAX_EFFORT = 1e9
 # Each RISK_STEP of risk adds one more budget of nodes, up to MAX_BUDGETS in all,
@@ -143,7 +150,7 @@ class Ultimate(Evaluation):
         self._planner.rule_shares[:] = self._ghosts.rule_shares()
         evaluator.conditions[[CHASE, FLEE]] = keenness(self._planner.rule_shares)
         alone = state.num_agents == 1
-        evaluator.conditions[HURRY] = 1 if alone else max(0, self._idle - IDLE_MOVES) / PATIENCE
+        evaluator.conditions[HURRY] = 1 if alone else idle_hurry(self._idle)
 
     def think(self, state: PacmanState) -> Analysis:
         """Search deeper and deeper, until the nodes or the seconds are used up."""

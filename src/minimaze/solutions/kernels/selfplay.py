@@ -12,7 +12,7 @@ from minimaze.solutions.kernels.planner import (
     weigh_actions,
 )
 from minimaze.solutions.kernels.rules import OUTCOME, POSES, ROOT, SCORE, Board, move, take_back
-from minimaze.solutions.kernels.value import DEATH_PENALTY, NETWORK_POINTS, Evaluator, value
+from minimaze.solutions.kernels.value import HURRY, NETWORK_POINTS, Evaluator, idle_hurry, value
 
 MAX_REGRET = 250  # a random move that looks so much worse than the best is not made
 TRACE_DECAY = 0.94  # the lambda of TD(lambda)
@@ -44,8 +44,12 @@ def practise(
     of the luck of the ghosts' draws cancels out.
     """
     evaluator, board = planner.evaluator, planner.evaluator.board
-    values, rounds = planner.shares[-1], 0
+    values, rounds, idle_moves = planner.shares[-1], 0, 0
     while rounds < len(draws) and not board.stack[0, OUTCOME]:
+        if evaluator.conditions[HURRY] != idle_hurry(idle_moves):
+            evaluator.conditions[HURRY] = idle_hurry(idle_moves)
+            planner.salt[0] += 1
+        score = board.stack[0, SCORE]
         worth, risk = _outputs(evaluator, ROOT)
         for index in range(features.shape[1]):
             features[rounds, index] = evaluator.units[index]
@@ -68,7 +72,9 @@ def practise(
         errors[rounds, DIED] = _may_revive(evaluator, ROOT)
         if errors[rounds, DIED] and 1 - draws[rounds, 0] < FORGIVEN:
             _revive(board, ROOT)
-        rounds += 1
+        # Only UltimateAgent counts his idle moves, and only his network learns the risk.
+        is_idle = evaluator.network.last.shape[1] > 1 and board.stack[0, SCORE] <= score
+        rounds, idle_moves = rounds + 1, idle_moves + 1 if is_idle else 0
 
     of_value = of_risk = 0.0
     for earlier in range(rounds - 1, -1, -1):
@@ -110,12 +116,16 @@ def _expect(
 def _outputs(evaluator: Evaluator, ply: int) -> tuple[float, float]:
     """Return what the network learns: the value before any cost for risk, and the risk."""
     if not _may_revive(evaluator, ply):
-        worth = value(evaluator, ply) - evaluator.terms[-1]
-        return worth, evaluator.risk[0]
-    dead = evaluator.board.stack[ply, SCORE] - DEATH_PENALTY
+        return _calm_value(evaluator, ply), evaluator.risk[0]
+    dead = _calm_value(evaluator, ply)
     _revive(evaluator.board, ply)
-    revived = value(evaluator, ply) - evaluator.terms[-1]
-    return FORGIVEN * revived + (1 - FORGIVEN) * dead, 1.0
+    return FORGIVEN * _calm_value(evaluator, ply) + (1 - FORGIVEN) * dead, 1.0
+
+
+@inlined
+def _calm_value(evaluator: Evaluator, ply: int) -> float:
+    """Return the value without its terms for hurry and for risk."""
+    return float(value(evaluator, ply) - evaluator.terms[4] - evaluator.terms[7])
 
 
 @inlined

@@ -24,6 +24,8 @@ SLIGHT_RISK_SHARE = 0.25
 # The entries of `Evaluator.conditions`. CHASE and FLEE are how keen the ghosts are, from 0 to 1.
 # CAUTION is added to DEATH_PENALTY.
 CHASE, FLEE, HURRY, CAUTION = range(4)
+IDLE_MOVES = 30  # Pacman may lure ghosts for this many moves without eating, and then hurries
+PATIENCE = 50  # the moves over which hurry grows by 1
 # The entries of `Evaluator.terms`, which add up to the value.
 TERMS = {
     "score": "the points so far",
@@ -52,6 +54,11 @@ class Network(NamedTuple):
         return len(self.first) - 1
 
     @property
+    def sizes(self) -> list[int]:
+        """The numbers of features, of units in each hidden layer, and of outputs."""
+        return [self.inputs, *(layer.shape[1] for layer in self)]
+
+    @property
     def knows_risk(self) -> bool:
         return bool(self.last.shape[1] > 1)
 
@@ -75,7 +82,7 @@ def new_evaluator(
 ) -> Evaluator:
     """Return an evaluator that caches `remembered` summaries of the dots, a power of 2."""
     geometry = geometry_of(state.maze)
-    units = np.zeros(network.inputs + sum(layer.shape[1] for layer in network), np.float32)
+    units = np.zeros(sum(network.sizes), np.float32)
     return Evaluator(
         new_board(state, plies),
         geometry,
@@ -115,9 +122,15 @@ def value(evaluator: Evaluator, ply: int) -> float:
             terms[6] = NETWORK_POINTS * float(outputs[0])
             if len(outputs) > 1:
                 evaluator.risk[0] = risk = _chance(outputs[1])
-                stake = max(0.0, terms[1] + terms[2] + terms[3] + terms[6]) + DEATH_COST + death
+                stake = max(0.0, terms[1] + terms[2] + terms[3] + terms[6] + DEATH_COST + death)
                 terms[7] = -risk * (SLIGHT_RISK_SHARE + (1 - SLIGHT_RISK_SHARE) * risk) * stake
     return float(terms.sum())
+
+
+@inlined
+def idle_hurry(idle_moves: int) -> float:
+    """Return how much Pacman hurries after so many moves without eating."""
+    return max(0, idle_moves - IDLE_MOVES) / PATIENCE
 
 
 @inlined
