@@ -88,7 +88,7 @@ def test_any_utility_that_meets_the_demands_is_right(size):
         ("return size", "size", "returns None"),
         ("1 / s.moves", "1 / s.turns", "AttributeError on line 6"),
         ("def utility", "def value", "no function of this name"),
-        ("import math", "if dots are gone then", "did not run: SyntaxError"),
+        ("import math", "if dots are gone then", "did not run: SyntaxError on line"),
     ],
 )
 def test_a_wrong_function_gets_a_counter_example(right, wrong, said):

@@ -98,7 +98,7 @@ class ArenaReport:
     @property
     def heading(self) -> str:
         each = " for each agent and maze" if len(self.entries) > 1 else ""
-        return f"{counted(len(self.entries[0].seeds), 'game')}{each}, with --seed {self.seed}"
+        return f"{counted(len(self.entries[0].seeds), 'game')}{each}, with seed {self.seed}"
 
     @cached_property
     def pairings(self) -> list[Pairing]:

@@ -130,6 +130,8 @@ def check_duel_code(source: str, name: str = "your code") -> CheckResult:
 
 def _describe(error: BaseException, name: str) -> str:
     """Return an error's kind and message, with its line in the student's code."""
+    if isinstance(error, SyntaxError) and error.filename == name:
+        return f"{type(error).__name__} on line {error.lineno}: {error.msg}"
     frames = traceback.extract_tb(error.__traceback__)
     place = "".join([f" on line {each.lineno}" for each in frames if each.filename == name][-1:])
     return f"{type(error).__name__}{place}: {error}"
