@@ -6,7 +6,12 @@ from minimaze.pacman.state import DEATH_COST
 
 
 def step_value(state: PacmanState) -> float:
-    """Return the score, less a little for the nearest dot's distance and much for a near ghost."""
+    """Return the score, less a little for the nearest dot's distance and much for a near ghost.
+
+    >>> from minimaze.pacman import Maze
+    >>> step_value(PacmanState(Maze("%%%%%%\\n%P  .%\\n%%%%%%")))
+    -0.75
+    """
     if state.is_over():
         return state.score
     x, y = pacman = state.pacman.position
