@@ -14,6 +14,7 @@ from minimaze.cli import main
 from minimaze.grading.editions.folder import CourseFolder
 from minimaze.grading.editions.suites import findings_of
 from minimaze.grading.options import GradeOptions
+from minimaze.grading.process import GraderError
 from minimaze.pacman.edition import read_edition
 from minimaze.pacman.rules import Rules
 
@@ -230,9 +231,10 @@ def test_a_changed_data_file_is_compared_again(enter):
         assert findings_of(CourseFolder(Path.cwd())).edition.rules.move_cost == cost
 
 
-def test_an_engine_that_could_not_run_is_compared_again(enter, tmp_path, monkeypatch):
+def test_an_engine_that_lacks_a_package_gives_no_mark_until_it_has_it(enter, tmp_path, monkeypatch):
     enter(("pacman.py", "MOVE = 1", "from installed_later import MOVE"))
-    assert "installed_later" in findings_of(CourseFolder(Path.cwd())).not_run
+    with pytest.raises(GraderError, match="imports installed_later, which is missing"):
+        findings_of(CourseFolder(Path.cwd()))
     write(tmp_path / "packages", {"installed_later.py": "MOVE = 9"})
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "packages"), prepend=os.pathsep)
     assert findings_of(CourseFolder(Path.cwd())).edition.rules.move_cost == 9
@@ -249,6 +251,24 @@ def test_a_hidden_part_stays_hidden_and_extra_credit_raises_no_maximum(
     results = courses.gradescope_results(hand_in, tmp_path / "box", monkeypatch)
     shown = [(each["score"], each["max_score"], each["visibility"]) for each in results["tests"]]
     assert shown == [(4, 0, "visible"), (3, 3, "after_published")]
+
+
+def test_a_hand_in_cannot_print_the_solution_that_the_grader_reads(enter, tmp_path, capsys):
+    enter(("grader.py", "work = ", "import solution\nwork = "), parts=True)
+    Path("solution.py").write_text("ANSWER = 'swordfish'")
+    peeks = """
+import inspect, pathlib, sys
+staff = sys.modules["solution"]
+for read in (pathlib.Path("solution.py").read_text, lambda: inspect.getsource(staff)):
+    try:
+        print(read())
+    except OSError:
+        print("refused")
+"""
+    hand_in = write(tmp_path / "eve", {"submission.py": RIGHT + peeks})
+    (question,) = report(capsys, "--code-directory", hand_in, "-q", "1a")["questions"]
+    assert (question["points"], question["output"].count("refused")) == (4, 2)
+    assert "swordfish" not in str(question)
 
 
 def test_a_question_is_compared_when_it_is_first_asked(enter, capsys):

@@ -53,6 +53,8 @@ def examine(request: dict[str, Any], findings: Path) -> None:
         lacking = getattr(error, "name", "") if "pacman" in modules else "pacman"
         if lacking in ENGINE_MODULES:
             return save(edition, difference=f"it has no {lacking}.py, as the courses' Pacman has")
+        if lacking:
+            return save(edition, missing_module=lacking)
         not_run = f"its engine does not run on this Python{_error()}"
         if test_name := _made_in_another_order(edition):
             evidence = f"{test_name} fits only another order of actions; {not_run}"

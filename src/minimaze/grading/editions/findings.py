@@ -54,7 +54,12 @@ def examine(
             edition = Edition(student_files=course.student_files)
             return Findings(edition, difference=f"its engine had to be stopped{how}")
         found = json.loads((folder / _FINDINGS).read_bytes())
-    # What stopped a comparison, such as a missing package, may be mended outside the folder.
+    if module := found.get("missing_module"):
+        raise GraderError(
+            f"the engine in {course.home.resolve()} imports {module}, which is missing, so its "
+            "rules cannot be checked. Install that package, or put that file back."
+        )
+    # What stopped a comparison may be mended outside the folder.
     if remember and not (run.status or found.keys() & {"not_run", "not_compared"}):
         with suppress(RuntimeError, MinimazeError):  # there may be no home, or none to write in
             make_folder(cache_folder() / cache_file.parent)

@@ -96,6 +96,7 @@ def staff_modules(files: Mapping[str, bytes]) -> set[str]:
     sources = python_sources(files)
     answer = re.compile(rf"(?m)^(?:class|def) (?:{'|'.join(SOLVED)})\b")
     loaded = {name for code in sources.values() for name in _LOAD.findall(_COMMENT.sub("", code))}
+    loaded.add("solution")
     staff = {name for name, code in sources.items() if name in loaded or answer.search(code)}
     return staff - reachable(library_modules(sources), sources)
 

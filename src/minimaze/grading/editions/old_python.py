@@ -4,13 +4,16 @@ The arguments are JSON with the `students` files and the `staff` modules, the sc
 """
 
 import builtins
+import errno
 import html
 import importlib.machinery
 import importlib.util
 import json
+import os
 import re
 import runpy
 import sys
+import traceback
 import warnings
 from collections.abc import Callable, Collection
 from functools import cache
@@ -19,6 +22,7 @@ from types import FrameType, ModuleType
 from typing import Any, TextIO
 
 from minimaze.usercode.randomness import protect_games
+from minimaze.usercode.tracebacks import is_users_file
 
 _MARKS = re.compile(
     r"(?=(?:Question\s+\S+|Total)\s*:\s*-?[\d.]+\s*/|END PART |\*\*\* (?:PASS|FAIL))"
@@ -89,6 +93,28 @@ def _keep_imports_apart(students: Collection[str], staff: Collection[str]) -> No
     importlib.import_module = guarded(importlib.import_module)
 
 
+def _keep_files_unread(students: Collection[str], staff: Collection[str]) -> None:
+    """Refuse the student's code the files of the staff's solution, which the grader may read."""
+    secret = {path.resolve() for name in staff if (path := Path(f"{name}.py")).is_file()}
+
+    def check(event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in ("open", "os.link", "os.rename") or isinstance(arguments[0], int):
+            return
+        if Path(os.fsdecode(arguments[0])).resolve() in secret:
+            frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+            asker = next((f for f in frames if _is_in_a_users_file(f)), None)
+            if asker and _is_students(asker, students):
+                raise PermissionError(errno.EACCES, "That file is the staff's", arguments[0])
+
+    if secret:
+        sys.addaudithook(check)
+
+
+def _is_in_a_users_file(frame: FrameType) -> bool:
+    file = frame.f_code.co_filename
+    return file.endswith(".py") and is_users_file(_absolute(file))
+
+
 class _Labelled:
     """An output stream that labels a student's line if it looks like the grader's marks."""
 
@@ -109,6 +135,7 @@ def main() -> None:
     lists = json.loads(request)
     students = {str(Path.cwd() / name) for name in lists.get("students", ())}
     _keep_imports_apart(students, lists.get("staff", ()))
+    _keep_files_unread(students, lists.get("staff", ()))
     protect_games(lambda path: _absolute(path) in students, print)
     supply_what_python_dropped()
     warnings.simplefilter("ignore", SyntaxWarning)  # of the escapes in old regular expressions
