@@ -146,7 +146,7 @@ class UltimateAgent(Agent):
 
     def __init__(
         self,
-        nodes: str | int = 10_000,
+        nodes: str | int = 20_000,
         seconds: str | float | None = None,
         weights: str | Path | None = None,
     ) -> None:
