@@ -95,6 +95,8 @@ def test_the_site_builds_with_every_page_and_link(tmp_path):
 @pytest.mark.parametrize("command", HANDOUT_COMMANDS)
 def test_the_handouts_commands(command, tmp_path, minimaze):
     _, script, *flags = shlex.split(command)
+    if sys.platform != "linux" and script == "pacman.py" and "-q" not in flags:
+        pytest.skip("it would open a window, since this system always has a display")
     if script == "autograder.py":
         minimaze("init")
     else:
