@@ -5,14 +5,9 @@ import io
 import pytest
 
 from minimaze.cli import main
-from minimaze.trees.homework import (
-    DUEL_STARTER,
-    PracticeQuestion,
-    check_action_counts,
-    check_duel_code,
-    seven_page,
-    seven_questions,
-)
+from minimaze.trees.homework.duel import DUEL_STARTER, check_action_counts, check_duel_code
+from minimaze.trees.homework.questions import PracticeQuestion
+from minimaze.trees.homework.seven import seven_page, seven_questions
 
 RIGHT = """\
 import math

@@ -11,15 +11,14 @@ minimaze solve mygame.py:MyGame
 """
 
 import argparse
-import random
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from minimaze.cli import _trees
+from minimaze.cli._dialogues import ask_all, play_against_computer
 from minimaze.cli._trees import normalize_choice, say
 from minimaze.common.files import read_text
 from minimaze.common.options import whole
@@ -28,23 +27,16 @@ from minimaze.errors import LimitError, MinimazeError, unknown_name
 from minimaze.games import Duel, Seven
 from minimaze.games.adapters import adapt, load_openspiel
 from minimaze.games.registry import GameSetting, SettingKind, built_in_games
-from minimaze.search import CHANCE, MAX, Player, Solution, State
-from minimaze.search.mcts import random_action
+from minimaze.search import Player, State
 from minimaze.search.solver import MAX_DEPTH
-from minimaze.search.state import actions_of, as_number, result_of
-from minimaze.trees import homework
-from minimaze.trees.game_reports import ROUNDS, SolveOptions, make_opponent, solve_game
+from minimaze.trees.game_reports import ROUNDS, SolveOptions, solve_game
+from minimaze.trees.homework import duel, seven
 from minimaze.trees.pictures import WRITERS
-from minimaze.trees.pictures.figure import move_label, number, side
 from minimaze.trees.positions import (
     after_moves,
-    find_move,
     find_position,
-    list_moves,
-    position_name,
 )
 
-LEAVE = ("q", "Q", "quit", "exit")
 MAX_NUMBERS = 20
 MAX_CODE_BYTES = 1_000_000
 FLAG_SHAPES: dict[SettingKind, dict[str, Any]] = {
@@ -135,7 +127,7 @@ def run(options: argparse.Namespace) -> int:
             _trees.wants_picture(options),
         )
         if options.play:
-            _play(state, Player(options.play), chosen)
+            play_against_computer(state, Player(options.play), chosen)
         else:
             _trees.show(solve_game(state, chosen), options)
     return 0
@@ -228,45 +220,6 @@ def _users_game(reference: str) -> State:
     return adapt(getattr(module, name))
 
 
-def _play(state: State, person: Player, options: SolveOptions) -> None:
-    """Take turns with the computer until the game ends or the person leaves."""
-    rng = random.Random(options.seed)
-    description, state, choose = make_opponent(state, options, rng)
-    say(f"Your opponent {description}.")
-    say(f"You are {person.name}. Type a move, or q to leave.")
-    while not state.is_terminal():
-        player = state.to_move()
-        if player is person:
-            say(f"\n{_board(state)}")
-            if (index := _ask(state)) is None:
-                return
-            action = actions_of(state)[index]
-        else:
-            action = random_action(state, rng) if player is CHANCE else choose(state)
-            say(f"{side(player)} plays {move_label(state, action)}")
-        state = result_of(state, action)
-    utility = as_number(state, state.utility())
-    gain = utility if person is MAX else -utility
-    verdict = "You win" if gain > 0 else "You lose" if gain < 0 else "A draw"
-    say(f"\n{_board(state)}\n{verdict}: the utility to MAX is {number(utility)}.")
-
-
-def _board(state: State) -> str:
-    state = state.state if isinstance(state, Solution) else state
-    return str(state) if "\n" in str(state) else position_name(state)
-
-
-def _ask(state: State) -> int | None:
-    while True:
-        say(f"Your move ({list_moves(state)}):")
-        typed = _read_line()
-        if (index := find_move(state, typed)) is not None:
-            return index
-        if typed in LEAVE:
-            return None
-        say(f"{typed!r} is not a legal move.")
-
-
 def _homework(options: argparse.Namespace) -> int:
     """Ask or check problem 1 or 5. The exit status is 1 unless every answer was correct."""
     others = ("start", "moves", "depth", "exact", "algorithm", "play", "json", "layout")
@@ -276,41 +229,15 @@ def _homework(options: argparse.Namespace) -> int:
     if isinstance(game, Seven) and options.practice:
         check_outputs(options.output, [".html"])
         for path in options.output:
-            save_output(path, homework.seven_page(game.limit, game.steps))
-        return 0 if options.output else _ask_all(homework.seven_questions(game.limit, game.steps))
+            save_output(path, seven.seven_page(game.limit, game.steps))
+        return 0 if options.output else ask_all(seven.seven_questions(game.limit, game.steps))
     if not isinstance(game, Duel) or options.output:
         raise MinimazeError(
             "give one of: seven --practice [-o FILE], duel --practice, duel --check FILE."
         )
     if options.check:
-        verdict = homework.check_duel_code(
-            read_text(options.check, MAX_CODE_BYTES), str(options.check)
-        )
+        verdict = duel.check_duel_code(read_text(options.check, MAX_CODE_BYTES), str(options.check))
         say("\n".join(verdict.lines))
         return 0 if verdict.is_right else 1
     next_part = "\nFor parts c and d, finish this in a file, and check it with --check FILE:\n"
-    return _ask_all([*homework.action_questions(), next_part, homework.DUEL_STARTER])
-
-
-def _ask_all(questions: Iterable[homework.PracticeQuestion | str]) -> int:
-    """Ask each question until the answer is correct, and print the text between them."""
-    status = 0
-    for question in questions:
-        if isinstance(question, str):
-            say(question)
-            continue
-        say(question.prompt)
-        while (typed := _read_line()) not in ("?", *LEAVE) and not question.is_right(typed):
-            say(f"Not right. {question.hint} Type ? for the answer, or q to leave.")
-        if typed in LEAVE:
-            return 1
-        status |= typed == "?"
-        say(f"The answer is {', '.join(question.answer)}." if typed == "?" else "Correct.")
-    return status
-
-
-def _read_line() -> str:
-    try:
-        return input("> ").strip()
-    except EOFError:
-        return LEAVE[0]
+    return ask_all([*duel.action_questions(), next_part, duel.DUEL_STARTER])

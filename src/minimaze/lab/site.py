@@ -27,7 +27,7 @@ from minimaze.lab.node import PYODIDE, build_runtime
 from minimaze.pacman import PacmanState
 from minimaze.pacman.catalogue import BUILT_IN, mazes_in, plain_name
 from minimaze.pacman.edition import Edition
-from minimaze.trees.homework import DUEL_STARTER
+from minimaze.trees.homework.duel import DUEL_STARTER
 from minimaze.trees.reports import ALGORITHMS
 from minimaze.usercode.loader import ENGINE_MODULES
 

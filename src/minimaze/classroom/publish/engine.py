@@ -40,6 +40,7 @@ INSTRUCTORS = (
     "cli/train.py",
 )
 TREE_TOOLS = (
+    "cli/_dialogues.py",
     "cli/_exercise",
     "cli/_trees.py",
     "cli/exercise.py",
@@ -49,7 +50,7 @@ TREE_TOOLS = (
     "trees/exercise_files.py",
     "trees/exercises.py",
     "trees/game_reports.py",
-    "trees/homework.py",
+    "trees/homework/",
     "trees/positions.py",
     "trees/recipes.py",
     "trees/reordering.py",

@@ -5,7 +5,8 @@ from typing import Any
 from minimaze.errors import MinimazeError
 from minimaze.lab.browser.session import Form, Outcome, Session, whole_number
 from minimaze.search import CHANCE, MAX, Player
-from minimaze.trees import homework, recipes, reports
+from minimaze.trees import recipes, reports
+from minimaze.trees.homework import duel, seven
 from minimaze.trees.notations import parse_tree, read_shape
 from minimaze.trees.tree import Tree, name_nodes, rival
 
@@ -78,11 +79,11 @@ def fresh_tree(session: Session, form: Form) -> Outcome:
 
 def check_duel(session: Session, form: Form) -> Outcome:
     """Check the answers to the homework's problem 1."""
-    counts = homework.check_action_counts(form["max"], form["min"])
-    return {"text": "\n".join([*counts.lines, *homework.check_duel_code(form["code"]).lines])}
+    counts = duel.check_action_counts(form["max"], form["min"])
+    return {"text": "\n".join([*counts.lines, *duel.check_duel_code(form["code"]).lines])}
 
 
 def practise_seven(session: Session, form: Form) -> Outcome:
     """Return the page on which the student works the homework's problem 5."""
     steps = [int(step) for step in form["steps"].replace(",", " ").split()]
-    return {"page": homework.seven_page(whole_number(form["limit"]), steps)}
+    return {"page": seven.seven_page(whole_number(form["limit"]), steps)}

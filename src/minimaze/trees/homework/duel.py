@@ -1,25 +1,18 @@
-"""Practice for problems 1 and 5 of the paper homework: the duel's rules, and Seven's tree."""
+"""Problem 1 of the paper homework: check a student's rules for the duel."""
 
 import inspect
-import re
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
 from math import isclose
 from numbers import Real
 from typing import Any, NamedTuple
 
-from minimaze.common.templating import render
-from minimaze.errors import LimitError, MinimazeError
-from minimaze.games import Seven
 from minimaze.games.duel import MAX_GHOSTS, Cell, Duel
-from minimaze.search import MAX, MIN, solve
-from minimaze.search.solver import MAX_DEPTH
-from minimaze.trees.pictures.writers import SHAPES
-from minimaze.trees.source import MINUS
+from minimaze.search import MAX
+from minimaze.trees.homework.questions import PracticeQuestion
 
-MAX_WHOLE_TREE = 150  # nodes. In a larger tree, the moves from a position are drawn only once.
 ROWS, COLUMNS = 7, 6  # the grid in the homework's figure
 GAME_LENGTHS = sorted({100, 200, *(2**power for power in range(21))})
 DUEL_STARTER = '''\
@@ -42,19 +35,6 @@ def utility(s, p):
 class CheckResult(NamedTuple):
     is_right: bool
     lines: list[str]
-
-
-class PracticeQuestion(NamedTuple):
-    """Something to ask. `answer` lists the words of the right answer, in any order."""
-
-    prompt: str
-    answer: list[str]
-    hint: str
-
-    def is_right(self, typed: str) -> bool:
-        plain = re.sub(f"[{re.escape(MINUS)}]", "-", typed.upper())
-        words = re.findall(r"-?[0-9.]*[0-9]|[^\W\d]+|[^\s,;+.]", plain)
-        return set(words) - {"AND", "OR"} == {word.upper() for word in self.answer}
 
 
 def action_questions() -> list[PracticeQuestion]:
@@ -229,93 +209,3 @@ def _checked_utility(utility: Callable[[DuelState], Any], state: DuelState, outc
             f"\n  State: {state}"
         )
     return value
-
-
-def seven_page(limit: int = 7, steps: Sequence[int] = (1, 2)) -> str:
-    """Return a web page on which a student does problem 5. It holds the rules, and no answer."""
-    game = _seven(limit, steps)
-    return render(
-        __package__,
-        "seven.html",
-        title="Seven" if limit == Seven().limit else f"Seven, up to {limit}",
-        rules=_rules(game),
-        game={"limit": limit, "steps": game.steps, "isWhole": _is_small(game)},
-    )
-
-
-def seven_questions(
-    limit: int = 7, steps: Sequence[int] = (1, 2)
-) -> Iterator[PracticeQuestion | str]:
-    """Yield the questions of problem 5 in order, and the text to show between them."""
-    game = _seven(limit, steps)
-    values: dict[Any, float] = dict(solve(game).positions())
-    positions = sorted(values, key=lambda state: (state.number, state.player is MIN))
-    yield f"{_rules(game)}\n\na) Build the tree. Each position is asked about once."
-    for state in positions:
-        who, moves = state.player.name, [str(each) for each in state.actions()]
-        prompt = f"{SHAPES[state.player]} {state}: which numbers can {who} say next (or none)?"
-        yield PracticeQuestion(
-            prompt, moves or ["none"], f"Add each step to {state}. Nobody may pass {limit}."
-        )
-    yield "\n".join(["", *_outline(game, {}), "", "b) Label the tree, from the bottom up."])
-    for state in reversed(positions):
-        who = state.player.name
-        if state.actions():
-            hint = f"{who} takes the {'highest' if state.player is MAX else 'lowest'} value below."
-        elif state.number == limit:
-            hint = f"The other player said {limit}, and so lost."
-        else:
-            hint = f"{who} cannot move, and so loses."
-        prompt = f"{SHAPES[state.player]} {state}, with {who} to move: is its value +1 or -1?"
-        yield PracticeQuestion(prompt, [str(values[state])], hint)
-    yield "\n".join(["", *_outline(game, values), ""])
-    winner = "MAX" if values[game] > 0 else "MIN"
-    yield PracticeQuestion(
-        "c) Who wins with best play, MAX or MIN?", [winner], "Look at the root's value."
-    )
-    winning = {s.number for s in positions if (values[s] > 0) == (s.player is MAX)}
-    yield PracticeQuestion(
-        "d) Which numbers in the tree are winning numbers (or none)? The others are losing.",
-        [str(number) for number in sorted(winning)] or ["none"],
-        "A number is winning if it is worth +1 when MAX is to move, and -1 when MIN is.",
-    )
-
-
-def _seven(limit: int, steps: Sequence[int]) -> Seven:
-    if not 1 <= limit <= MAX_DEPTH:
-        raise LimitError(f"to practise Seven, give a limit from 1 to {MAX_DEPTH}, not {limit:,}.")
-    if not steps or min(steps) < 1:
-        raise MinimazeError("give one or more steps, each of 1 or more, as in 1,2.")
-    return Seven(limit, tuple(sorted(set(steps))))
-
-
-def _rules(game: Seven) -> str:
-    return (
-        f"The first player has said 1, and MAX replies. In turn, each player adds "
-        f"{' or '.join(map(str, game.steps))} and says the result. Nobody may pass {game.limit}. "
-        f"A player who says {game.limit}, or who cannot move, loses."
-    )
-
-
-def _is_small(game: Seven) -> bool:
-    """Say whether the whole tree has at most MAX_WHOLE_TREE nodes."""
-    nodes = [game]
-    for state in nodes:
-        nodes += map(state.result, state.actions())
-        if len(nodes) > MAX_WHOLE_TREE:
-            return False
-    return True
-
-
-def _outline(game: Seven, values: dict[Any, float]) -> Iterator[str]:
-    """Yield the tree's lines, with the values that are known."""
-    is_whole, drawn = _is_small(game), set()
-    stack = [(game, "")]
-    while stack:
-        state, indent = stack.pop()
-        is_repeat = not is_whole and state in drawn and not state.is_terminal()
-        value = f"  ({values[state]:+})" if values else ""
-        yield f"{indent}{SHAPES[state.player]} {state}{value}{'  as above' if is_repeat else ''}"
-        drawn.add(state)
-        for action in () if is_repeat else reversed(state.actions()):
-            stack.append((state.result(action), indent + "  "))

@@ -1,0 +1,1 @@
+"""Practice for the two problems of the paper homework that are not typed trees."""
