@@ -106,8 +106,21 @@ def test_a_file_that_loads_only_on_the_courses_engine_gets_its_mark_and_one_note
     assert main(["grade", "-q", "q1"]) == 0
     printed = capsys.readouterr().out
     assert "Question q1: 3/3" in printed
-    assert "`ahead`, which the course's engine has" in printed
-    assert not re.search("FAIL|Traceback|did not load", printed)
+    assert "ImportError: cannot import name 'ahead'" in " ".join(printed.split())
+    assert not re.search("FAIL|Traceback|did not load|game.py", printed)
+
+
+def test_an_attribute_that_only_the_courses_state_has_costs_nothing(enter, capsys):
+    enter()
+    Path("multiAgents.py").write_text(
+        RIGHT.replace("return state.get", "state.pieces; return state.get")
+    )
+    (question,) = report(capsys, "-q", "q2")["questions"]
+    assert (question["points"], question["graded_by"]) == (
+        their_marks("-q", "q2")[0]["q2"],
+        "course",
+    )
+    assert question["notes"][0].endswith("has no attribute 'pieces'.")
 
 
 @pytest.mark.parametrize("changes", [[], [OWN_CLASS, GRADES_OWN_CLASS]])

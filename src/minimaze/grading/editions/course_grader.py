@@ -155,7 +155,7 @@ def _withheld_module(output: str, suite: Suite) -> str:
 
 
 def _missing_feature(ours: QuestionResult, suite: Suite) -> str:
-    """Describe a feature that the code uses, ours lacks and the course's engine may have."""
+    """Say how the code failed on our engine, if the course's may have what it needs, or else ""."""
     faults = {test.fault for test in ours.tests}
     if faults & {FaultKind.PACMAN_ONLY_METHOD, FaultKind.EARLY_EVALUATION}:
         return "your code asks more of a test's tree than minimaze's trees offer"
@@ -166,9 +166,8 @@ def _missing_feature(ours: QuestionResult, suite: Suite) -> str:
         for name in re.findall(r"(?:'|state\.data\.)(\w+)[' ]", line.partition("Did you")[0])[-2:]:
             defined = re.compile(rf"(def|class|import) {name}\b|\b{name}(, [\w.]+)* ?=")
             if name in sources or any(map(defined.search, sources.values())):
-                return (
-                    f"your code uses `{name}`, which the course's engine has and minimaze's lacks"
-                )
+                error = re.split(r"\. | \(", line)[0].rstrip(".")  # without advice or a path
+                return f"on minimaze's engine, your code stopped with {error}"
     return ""
 
 
