@@ -44,9 +44,9 @@ def report(label, mazes, agent, ghost, games, seed=SEED):
 def targets(course):
     for label, maze, agent, ghost, games in (
         ("better", "smallClassic", BETTER, RANDOM, 500),
-        ("Ultimate", "ultimateClassic", ULTIMATE, DIRECTIONAL, 120),
-        ("Ultimate", "originalClassic", ULTIMATE, DIRECTIONAL, 20),
-        ("Ultimate", "trickyClassic", ULTIMATE, DIRECTIONAL, 30),
+        ("Ultimate", "ultimateClassic", ULTIMATE, DIRECTIONAL, 200),
+        ("Ultimate", "originalClassic", ULTIMATE, DIRECTIONAL, 40),
+        ("Ultimate", "trickyClassic", ULTIMATE, DIRECTIONAL, 40),
     ):
         report(f"{label}, {maze}", [load_maze(course / maze)], agent, ghost, games)
 
@@ -55,7 +55,7 @@ def drawn(course):
     """Mazes kept for this report alone. To tune an agent, use those in mazes/tuning."""
     held_out = [load_maze(path) for path in sorted(HERE.glob("mazes/held-out/*.lay"))]
     for label, agent in (("Ultimate", ULTIMATE), ("better, depth 2", BETTER)):
-        report(f"{label}, held-out mazes", held_out, agent, DIRECTIONAL, 4)
+        report(f"{label}, held-out mazes", held_out, agent, DIRECTIONAL, 8)
 
 
 def handout(course):
