@@ -130,6 +130,7 @@ def test_each_mechanism_alone_refuses_the_outside_and_lets_right_code_work(
         limits = replace(CONFINED, readable=(str(granted.resolve()),))
         run = run_python(["program.py", *refused, *allowed], work, 60, limits)
         assert other.poll() is None
+    assert not run.overrun, run.output
     told = [line for line in run.output.splitlines() if line.startswith(("REFUSED", "WORKED"))]
     assert told == [f"REFUSED {each}" for each in refused] + [f"WORKED {each}" for each in allowed]
     assert secret.read_text() == "SECRET = 1"
