@@ -49,7 +49,7 @@ def frame_rate(maze):
     agents = game.start.num_agents
     pygame.display.init()
     playback, screen = Playback(0.1, lambda *message: None), Screen(zoom=1)
-    playback.receive("start", [str(maze), maze.name, agents - 1, False])
+    playback.receive("start", [str(maze), maze.name, agents - 1, False, vars(maze.rules)])
     for first in range(0, len(game.moves), agents):
         playback.receive("round", game.moves[first : first + agents])
     screen.draw(playback)

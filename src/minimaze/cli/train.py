@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
          help="a new file for the weights (%(default)s)")
     flag("-s", "--seed", type=whole(0), default=1, metavar="N", help="the seed (%(default)s)")
     flag("--length", type=decimal(0, 100), default=1.0, metavar="TIMES",
-         help="how long to train; the default, 1, takes under an hour on two cores")
+         help="how long to train; the default, 1, takes about an hour on two cores")
     flag("--start", nargs="?", const=OURS, type=Path, metavar="FILE",
          help="go on from these weights, or from ours if no file is named")
     # fmt: on
