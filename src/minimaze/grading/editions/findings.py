@@ -40,8 +40,8 @@ def examine(
     With `remember`, cache the result until a file changes.
     """
     request = _request(course, questions)
-    cache_file = _cache_file(course, request)
-    for file in (_cache_file(course, _request(course, None)), cache_file) if remember else ():
+    whole_file, cache_file = _cache_files(course, _request(course, None), request)
+    for file in (whole_file, cache_file) if remember else ():
         with suppress(OSError, RuntimeError, ValueError, LookupError, TypeError, MinimazeError):
             found = json.loads((cache_folder() / file).read_bytes())
             return Findings(edition_from_json(found.pop("edition")), **found)
@@ -91,11 +91,12 @@ def _only_searches(course: CourseFolder, question: str) -> bool:
     return b"graphgametreetest" in tests and b"evalagenttest" not in tests
 
 
-def _cache_file(course: CourseFolder, request: str) -> Path:
+def _cache_files(course: CourseFolder, *requests: str) -> list[Path]:
+    """Return where the findings for each request are kept, within the cache."""
     ours = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    facts = (__version__, sys.version, request, course.files, *ours)
-    digest = hashlib.sha256(repr(facts).encode())
-    return Path("editions", f"{digest.hexdigest()}.json")
+    facts = hashlib.sha256(repr((__version__, sys.version, course.files, *ours)).encode()).digest()
+    digests = (hashlib.sha256(facts + each.encode()).hexdigest() for each in requests)
+    return [Path("editions", f"{digest}.json") for digest in digests]
 
 
 def listed_parts(course: CourseFolder) -> dict[str, Part]:
