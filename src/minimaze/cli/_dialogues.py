@@ -10,11 +10,7 @@ from minimaze.search.state import actions_of, as_number, result_of
 from minimaze.trees.game_reports import SolveOptions, make_opponent
 from minimaze.trees.homework.questions import PracticeQuestion
 from minimaze.trees.pictures.figure import move_label, number, side
-from minimaze.trees.positions import (
-    find_move,
-    list_moves,
-    position_name,
-)
+from minimaze.trees.positions import find_move, list_moves, position_name
 
 LEAVE = ("q", "Q", "quit", "exit")
 

@@ -32,10 +32,7 @@ from minimaze.search.solver import MAX_DEPTH
 from minimaze.trees.game_reports import ROUNDS, SolveOptions, solve_game
 from minimaze.trees.homework import duel, seven
 from minimaze.trees.pictures import WRITERS
-from minimaze.trees.positions import (
-    after_moves,
-    find_position,
-)
+from minimaze.trees.positions import after_moves, find_position
 
 MAX_NUMBERS = 20
 MAX_CODE_BYTES = 1_000_000

@@ -31,3 +31,8 @@ def for_console(text: str, encoding: str | None) -> str:
     except UnicodeEncodeError:
         return text.translate(str.maketrans(PLAIN))
     return text
+
+
+def plain_name(name: str) -> str:
+    """Return a name without case or underscores, so that smallClassic matches small_classic."""
+    return name.lower().replace("_", "")

@@ -16,7 +16,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from minimaze.common.files import decode, read_bytes
-from minimaze.common.words import listed
+from minimaze.common.words import listed, plain_name
 from minimaze.errors import MinimazeError
 from minimaze.pacman.edition import STUDENT_FILE
 
@@ -266,7 +266,7 @@ def _read_code(path: Path) -> str:
 def _definitions(code: str) -> set[str]:
     """Return the names of the top-level classes and functions, even of code that does not parse."""
     names = re.findall(r"(?:^|[\r\n])(?:class|def) +(\w+)", code)
-    return {name.replace("_", "").lower() for name in names}
+    return {plain_name(name) for name in names}
 
 
 def _is_untouched(code: str, starter: str) -> bool:
@@ -279,7 +279,7 @@ def _is_untouched(code: str, starter: str) -> bool:
         body = ast.parse(code).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
-    asked = [node for node in body if getattr(node, "name", "").replace("_", "").lower() in _STUBS]
+    asked = [node for node in body if plain_name(getattr(node, "name", "")) in _STUBS]
     return bool(asked) and all(map(_is_stub, asked))
 
 

@@ -17,7 +17,7 @@ from minimaze.classroom.publish.starter import targets
 from minimaze.classroom.publish.wheel import zip_of
 from minimaze.common.stored import Format
 from minimaze.common.templating import render
-from minimaze.common.words import counted
+from minimaze.common.words import counted, plain_name
 from minimaze.course import game, ghostAgents, util
 from minimaze.course.state import GameState
 from minimaze.errors import MinimazeError
@@ -25,7 +25,7 @@ from minimaze.grading.assignment import EVERY_LEVEL
 from minimaze.grading.cases.suite import GameCase, PlayCase, Question, TreeCase
 from minimaze.lab.node import PYODIDE, build_runtime
 from minimaze.pacman import PacmanState
-from minimaze.pacman.catalogue import BUILT_IN, mazes_in, plain_name
+from minimaze.pacman.catalogue import BUILT_IN, mazes_in
 from minimaze.pacman.edition import Edition
 from minimaze.trees.homework.duel import DUEL_STARTER
 from minimaze.trees.reports import ALGORITHMS

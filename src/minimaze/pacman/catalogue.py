@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from minimaze.common.files import read_text
+from minimaze.common.words import plain_name
 from minimaze.errors import UnknownNameError, unknown_name
 from minimaze.pacman.edition import read_edition
 from minimaze.pacman.maze import Maze
@@ -34,9 +35,8 @@ def find_maze(name: str | Path, folder: Path = Path()) -> Path:
     known: dict[str, Path] = {}
     for place in filter(os.path.isdir, places):
         known |= (here := mazes_in(place))
-        if found := here.get(stem) or {plain_name(k): v for k, v in here.items()}.get(
-            plain_name(stem)
-        ):
+        by_plain_name = {plain_name(each): file for each, file in here.items()}
+        if found := here.get(stem) or by_plain_name.get(plain_name(stem)):
             return found
     if not known:
         raise UnknownNameError(f"there is no maze file {name}. Check the path.")
@@ -56,8 +56,3 @@ def read_maze(path: Path, rules: Rules) -> Maze:
     """Read a maze's file. The maze is named by its path, or by its name if it is one of ours."""
     label = path.stem if path.parent == BUILT_IN else str(path)
     return Maze(read_text(path, MAX_FILE_BYTES), label, rules=rules)
-
-
-def plain_name(name: str) -> str:
-    """Return a name without case or underscores, so that smallClassic matches small_classic."""
-    return name.lower().replace("_", "")

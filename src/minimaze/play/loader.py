@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from minimaze.common.progress import notice
+from minimaze.common.words import plain_name
 from minimaze.errors import UnknownNameError, unknown_name
 from minimaze.pacman.edition import read_edition
 from minimaze.usercode.loader import ENGINE_MODULES, course_module, import_file
@@ -127,7 +128,7 @@ def added_classes(path: Path) -> list[str]:
 
 
 def _agent_module(path: Path) -> str | None:
-    plain = path.stem.lower().replace("_", "")
+    plain = plain_name(path.stem)
     return next((name for name in AGENT_MODULES if name.lower() == plain), None)
 
 

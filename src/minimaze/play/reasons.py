@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from minimaze.common.words import plain_name
 from minimaze.course import keyboardAgents, multiAgents, pacmanAgents
 from minimaze.course.game import Agent
 from minimaze.course.state import GameState
@@ -286,7 +287,7 @@ def _with_terms(found: Explanation, function: Any, lines: dict[str, Any]) -> Exp
 def _algorithms(agent: Agent) -> list[Algorithm]:
     """Return the search that the agent's class is named for, or else those that it may use."""
     for kind in type(agent).__mro__:
-        name = kind.__name__.lower().replace("_", "")
+        name = plain_name(kind.__name__)
         if named := [algorithm for algorithm in reversed(ALGORITHMS) if algorithm in name]:
             return named[:1]
     return ["alphabeta", "expectimax"]

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from minimaze.classroom.handins.archives import TOP, File, disk_name, on_disk, open_zip
 from minimaze.classroom.handins.platforms import HandIn, Upload
 from minimaze.classroom.handins.questions import Answers, OpenQuestion, Topic
+from minimaze.common.words import plain_name
 from minimaze.errors import LimitError, MinimazeError
 from minimaze.grading import student_file as rule
 from minimaze.grading.editions.folder import OLD_ENGINE
@@ -168,7 +169,7 @@ def read_files(upload: Upload) -> dict[str, bytes]:
 
 def is_course_file(name: str) -> bool:
     """Return whether this is a file of the course's engine, in any edition's spelling."""
-    return name.lower().replace("_", "") in _COURSE_FILES
+    return plain_name(name) in _COURSE_FILES
 
 
 def read_code(file: File) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from minimaze.common.words import plain_name
 from minimaze.course.game import Agent
 from minimaze.course.names import edition_in_use
 from minimaze.diagnosis import treestate
@@ -165,7 +166,7 @@ def not_written(trace: Trace) -> Finding | None:
     for node in reversed(trace.program.sources[-1].tree.body):
         if isinstance(node, ast.ClassDef) and node.name == agent:
             defined = [each for each in ast.walk(node) if isinstance(each, ast.FunctionDef)]
-            meant = first(f for f in defined if f.name.replace("_", "").lower() == "getaction")
+            meant = first(f for f in defined if plain_name(f.name) == "getaction")
             if not (meant and meant in node.body and meant.name == method):
                 fact = f"The class `{agent}` has no method `{method}` of its own."
             elif all(map(is_docstring, meant.body)):

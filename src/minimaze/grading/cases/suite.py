@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from minimaze.common.words import plain_name
 from minimaze.diagnosis.state_trees import StateTree
 from minimaze.errors import unknown_name
 from minimaze.pacman import Maze
@@ -29,7 +30,7 @@ class Case:
     @property
     def algorithm(self) -> Algorithm | None:
         """Return the search that the test states, or else the one in the class's name."""
-        name = self.agent.lower().replace("_", "")
+        name = plain_name(self.agent)
         return self.stated_algorithm or next((each for each in ALGORITHMS if each in name), None)
 
 
