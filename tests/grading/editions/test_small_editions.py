@@ -11,6 +11,7 @@ from grading.editions.courses import RIGHT, WRONG, contents, marks, report, thei
 
 from minimaze.classroom.publish.adoption import old_engine
 from minimaze.cli import main
+from minimaze.grading.editions import findings
 from minimaze.grading.editions.folder import CourseFolder
 from minimaze.grading.editions.suites import findings_of
 from minimaze.grading.options import GradeOptions
@@ -244,13 +245,26 @@ def test_a_changed_data_file_is_compared_again(enter):
         assert findings_of(CourseFolder(Path.cwd())).edition.rules.move_cost == cost
 
 
-def test_an_engine_that_lacks_a_package_gives_no_mark_until_it_has_it(enter, tmp_path, monkeypatch):
-    enter(("pacman.py", "MOVE = 1", "from installed_later import MOVE"))
-    with pytest.raises(GraderError, match="imports installed_later, which is missing"):
-        findings_of(CourseFolder(Path.cwd()))
-    write(tmp_path / "packages", {"installed_later.py": "MOVE = 9"})
+def test_an_engine_is_compared_again_only_if_a_package_that_it_uses_changes(
+    enter, tmp_path, monkeypatch
+):
+    def move_cost():
+        return findings_of(CourseFolder(Path.cwd())).edition.rules.move_cost
+
+    enter(("pacman.py", "MOVE = 1", "from department import MOVE"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "packages"), prepend=os.pathsep)
-    assert findings_of(CourseFolder(Path.cwd())).edition.rules.move_cost == 9
+    for cost in (9, 12):
+        write(tmp_path / "packages", {"department.py": f"MOVE = {cost}"})
+        assert move_cost() == cost
+    with monkeypatch.context() as patch:
+        patch.delattr(findings, "run_python")
+        assert move_cost() == 12
+    (tmp_path / "packages/department.py").unlink()
+    with pytest.raises(GraderError, match="imports department, which is missing"):
+        move_cost()
+    write(tmp_path / "packages", {"department.py": "MOVE = 100"})
+    assert move_cost() == 100
 
 
 def test_a_hidden_part_stays_hidden_and_extra_credit_raises_no_maximum(

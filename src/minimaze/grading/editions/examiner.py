@@ -10,6 +10,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from inspect import ismodule
 from itertools import permutations
 from pathlib import Path
 from typing import Any
@@ -37,8 +38,10 @@ START_SECONDS = 15  # for a grader to load the student's file, which usually tak
 
 def examine(request: dict[str, Any], findings: Path) -> None:
     def save(edition: Edition, **more: str) -> None:
-        findings.write_text(json.dumps({"edition": edition.as_json(), **more}), encoding="utf-8")
+        found = {"edition": edition.as_json(), "modules": _modules_outside(home), **more}
+        findings.write_text(json.dumps(found), encoding="utf-8")
 
+    home = Path.cwd()
     modules = {plain(path.stem): path for path in Path().glob("*.py")}
     files = [modules[plain(name)] for name in ENGINE_MODULES if plain(name) in modules]
     names = learn_names([*map(source, files), *(path.stem for path in files)])
@@ -114,6 +117,14 @@ def _made_in_another_order(edition: Edition) -> str:
                     if any(fitting_ties(replace(case, maze=maze)) for maze in mazes):
                         return case.name
     return ""
+
+
+def _modules_outside(home: Path) -> list[str]:
+    """Return the file of each loaded module that is not in the course's folder."""
+    # Not `getattr`: some modules make up any attribute, or import more when they are asked.
+    files = [vars(each).get("__file__") for each in sys.modules.copy().values() if ismodule(each)]
+    paths = [Path(file).absolute() for file in files if file]
+    return [str(path) for path in paths if path.is_file() and not path.is_relative_to(home)]
 
 
 def _error() -> str:

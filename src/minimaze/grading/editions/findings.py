@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import os
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,14 +38,17 @@ def examine(
 ) -> Findings:
     """Compare a folder with minimaze: all of it, or what these `questions` depend on.
 
-    With `remember`, cache the result until a file changes.
+    With `remember`, cache the result until the folder changes, or any module that was used to
+    examine it. Its engine may take a rule from a package outside it.
     """
     request = _request(course, questions)
     whole_file, cache_file = _cache_files(course, _request(course, None), request)
     for file in (whole_file, cache_file) if remember else ():
         with suppress(OSError, RuntimeError, ValueError, LookupError, TypeError, MinimazeError):
             found = json.loads((cache_folder() / file).read_bytes())
-            return Findings(edition_from_json(found.pop("edition")), **found)
+            stamps = found.pop("modules")
+            if stamps == _stamps(stamps):
+                return Findings(edition_from_json(found.pop("edition")), **found)
 
     with copy_of(course.files) as folder:
         arguments = ["-m", "minimaze.grading.editions.examiner", request, _FINDINGS]
@@ -59,11 +63,13 @@ def examine(
             f"the engine in {course.home.resolve()} imports {module}, which is missing, so its "
             "rules cannot be checked. Install that package, or put that file back."
         )
+    modules = found.pop("modules")
     # What stopped a comparison may be mended outside the folder.
     if remember and not (run.status or found.keys() & {"not_run", "not_compared"}):
-        with suppress(RuntimeError, MinimazeError):  # there may be no home, or none to write in
+        with suppress(OSError, RuntimeError, MinimazeError):  # there may be no home to write in
             make_folder(cache_folder() / cache_file.parent)
-            write_file(cache_folder() / cache_file, json.dumps(found))
+            kept = found | {"modules": _stamps(modules)}
+            write_file(cache_folder() / cache_file, json.dumps(kept))
     return Findings(edition_from_json(found.pop("edition")), **found)
 
 
@@ -93,10 +99,16 @@ def _only_searches(course: CourseFolder, question: str) -> bool:
 
 def _cache_files(course: CourseFolder, *requests: str) -> list[Path]:
     """Return where the findings for each request are kept, within the cache."""
-    ours = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    facts = hashlib.sha256(repr((__version__, sys.version, course.files, *ours)).encode()).digest()
+    python = (sys.executable, sys.version, os.environ.get("PYTHONPATH"))
+    facts = hashlib.sha256(repr((__version__, python, course.files)).encode()).digest()
     digests = (hashlib.sha256(facts + each.encode()).hexdigest() for each in requests)
     return [Path("editions", f"{digest}.json") for digest in digests]
+
+
+def _stamps(files: Iterable[str]) -> dict[str, list[int]]:
+    """Return each file's size and the time of its last change."""
+    stats = {file: Path(file).stat() for file in files}
+    return {file: [each.st_size, each.st_mtime_ns] for file, each in stats.items()}
 
 
 def listed_parts(course: CourseFolder) -> dict[str, Part]:
