@@ -46,6 +46,14 @@ def test_agent_states_follow_a_hunt(state):
     assert scared.getPacmanNextState("East").getNumGhostEaten() == 1
 
 
+@pytest.mark.parametrize(("row", "ends"), [("%P.%", (True, False)), ("%PG.%", (False, True))])
+def test_data_says_how_the_game_ended(row, ends):
+    start = GameState()
+    start.initialize(Layout(["%" * len(row), row, "%" * len(row)]))
+    end = start.generateSuccessor(0, "East").data
+    assert (end._win, end._lose) == ends
+
+
 def test_changing_what_a_state_hands_out_never_alters_it(state):
     before = str(state)
     state.getLegalActions().clear()

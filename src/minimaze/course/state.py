@@ -306,6 +306,8 @@ class GameStateData:
     agentStates = property(
         lambda self: [self._state.getPacmanState(), *self._state.getGhostStates()]
     )
+    _win = property(lambda self: self._state.isWin())
+    _lose = property(lambda self: self._state.isLose())
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(
