@@ -35,7 +35,7 @@ def hand_in(files, instead=False):
         path.unlink()
     Path("hw").mkdir(exist_ok=True)
     for name, code in files.items():
-        Path("hw", name).write_text(code)
+        Path("hw", name).write_text(code, encoding="utf-8")
 
 
 def read_sheet(path, key):

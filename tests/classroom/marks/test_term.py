@@ -117,6 +117,21 @@ def test_only_what_changed_is_graded_and_by_one_rubric(quickly):
     assert "the late penalty changed (from 0% to 50%)" in said
 
 
+def test_a_hand_in_is_graded_again_when_a_package_that_it_imports_changes(grade, monkeypatch):
+    (packages := Path("packages").absolute()).mkdir()
+    monkeypatch.syspath_prepend(packages)
+    hand_in({"samplebo_12_902_multiAgents.py": "\ufefffrom heaps import pop\n" + RIGHT})
+    flags = *CLASS, "-q", "q1", "--allow-read", str(packages)
+    grade(*flags)
+    assert "nothing new" in grade(*flags).err
+
+    for code, move in (("pop = min", "0 to 3"), ("", "3 to 0")):
+        (packages / "heaps.py").write_text(code)
+        said = grade(*flags)
+        assert "Grading 1 hand-in." in said.err
+        assert f"a package that it imports changed (q1 from {move})" in said.out
+
+
 def test_a_hand_in_that_the_download_lacks_stays_until_it_is_removed(quickly):
     quickly(*WITH_ROSTER)
     hand_in(BO_AGAIN, instead=True)

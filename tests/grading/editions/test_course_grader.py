@@ -67,6 +67,19 @@ def test_a_class_is_graded_by_the_instructors_grader_alone(home, tmp_path, capsy
     assert "answers.py was not handed in" in rows[2]
 
 
+def test_a_class_is_graded_again_once_the_grader_has_its_package(
+    home, tmp_path, capsys, monkeypatch
+):
+    folders.edit(home / "autograder.py", "import projectParams", "import projectParams, plots")
+    write(tmp_path / "class/ada", SOLVED)
+    (packages := tmp_path / "packages").mkdir()
+    monkeypatch.syspath_prepend(packages)
+    flags = "--class", tmp_path / "class", "-q", "q1", "--workers", "1", "--allow-read", packages
+    assert report(capsys, *flags)["students"][0]["total"] is None
+    (packages / "plots.py").touch()
+    assert report(capsys, *flags)["students"][0]["total"] == 3
+
+
 def test_a_hand_in_has_its_own_data_and_is_refused_the_instructors(home, tmp_path, capsys):
     reads = "BEST = int(open({!r}).read())"
     write(home, {"best.txt": "7"})

@@ -39,8 +39,9 @@ class Column:
 class StoredResult:
     """What one question's tests gave for one piece of work.
 
-    `work` is the digest of the files, and `rubric` that of the tests. `summary` and `problem` are
-    for the instructor. The student reads `line`, and the file `details` in the store.
+    `work` is the digest of the files, `rubric` that of the tests, and `packages` that of the
+    installed packages that the files import. `summary` and `problem` are for the instructor. The
+    student reads `line`, and the file `details` in the store.
     """
 
     work: str
@@ -52,6 +53,7 @@ class StoredResult:
     line: str = ""
     confinement: str = ""
     is_unwritten: bool = False  # the problem is only that the file lacks this question's class
+    packages: str = ""
 
 
 class Details(NamedTuple):
@@ -63,18 +65,23 @@ class Details(NamedTuple):
 
 @dataclass
 class Candidate:
-    """A file that could be a student's work. The store has it and its helpers as `digest`."""
+    """A file that could be a student's work. The store has it and its helpers as `digest`.
+
+    `imports` are the modules that they name. `packages` is the digest of those that are installed.
+    """
 
     name: str
     main: str
     digest: str
     left_out: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    packages: str = ""
     results: dict[str, StoredResult] = field(default_factory=dict)
 
     def is_graded(self, question: str, rubric: str) -> bool:
-        """Return whether the question's result is from these very files and this rubric."""
-        result = self.results.get(question)
-        return result is not None and (result.work, result.rubric) == (self.digest, rubric)
+        """Return whether the question's result is from these very files, packages and rubric."""
+        result, now = self.results.get(question), (self.digest, self.packages, rubric)
+        return result is not None and (result.work, result.packages, result.rubric) == now
 
     def points(self, question: str) -> float | None:
         return self.results[question].points if question in self.results else None

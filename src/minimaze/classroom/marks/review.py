@@ -94,7 +94,7 @@ def _about_marks(
         elif result and result.points is None:
             yield f"{name} has no mark: {result.problem} Or {TYPE_IT.lower()}."
         elif not all(work.is_graded(name, rubric) for work in entry.candidates):
-            yield f"{name} is out of date: the hand-in or the tests changed. Run again without -q."
+            yield f"{name} is out of date, as something has changed. Run again without -q."
 
 
 class MarksSnapshot(NamedTuple):
@@ -164,7 +164,13 @@ def _cause(name: str, old: MarksSnapshot, new: MarksSnapshot) -> str:
         "another release of minimaze": old.release != __version__,
         "the hand-in changed": old.work != new.work or (was and was.work not in ("", new.work)),
         "the level changed": old.level != new.level,
-        "graded again": not (was and now and was.rubric and now.rubric) or was.rubric == now.rubric,
-        "the tests, points or limits changed": True,
+        "the tests, points or limits changed": was and now and _differ(was.rubric, now.rubric),
+        "a package that it imports changed": was and now and _differ(was.packages, now.packages),
+        "graded again": True,
     }
     return next(cause for cause, applies in causes.items() if applies)
+
+
+def _differ(digest: str, other: str) -> bool:
+    """Return whether two digests are both known, and are not the same."""
+    return bool(digest and other) and digest != other

@@ -19,6 +19,7 @@ from minimaze.common.stored import load
 from minimaze.common.words import counted
 from minimaze.errors import MinimazeError
 from minimaze.grading.cases.suite import VISIBILITIES, VISIBLE, Question, Suite
+from minimaze.grading.editions.folder import as_text, imports
 from minimaze.grading.pages import question_html
 from minimaze.grading.process import NOT_LOADED
 from minimaze.grading.results import FaultKind, QuestionResult, Report
@@ -26,7 +27,7 @@ from minimaze.grading.text import question_text
 from minimaze.pacman import Maze
 from minimaze.usercode.limits import Limits
 from minimaze.usercode.pool import Lost, open_pool
-from minimaze.usercode.sandbox import chosen_mechanism
+from minimaze.usercode.sandbox import chosen_mechanism, installed
 
 TRIES = 2  # for a hand-in whose grading fails through no fault of its own
 
@@ -40,8 +41,10 @@ class Rubric:
     digests: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for question in self.suite.questions:
-            needed, suite = self.needed_for([question.name]), self.suite
+        suite = self.suite
+        packages = installed(_imports({**suite.given_files, **suite.course_files}), self.limits)
+        for question in suite.questions:
+            needed = self.needed_for([question.name])
             folders = {each.folder or each.name for each in needed}
             files = {
                 name: content
@@ -52,7 +55,7 @@ class Rubric:
             commands = {each.name: suite.course_commands.get(each.name, ()) for each in needed}
             own = replace(suite, questions=needed, course_files=files, course_commands=commands)
             own = replace(own, notes=(), level="", built_in=False)  # these change no points
-            facts = json.dumps([own, self.limits, __version__], default=_plain)
+            facts = json.dumps([own, self.limits, packages, __version__], default=_plain)
             self.digests[question.name] = digest(facts.encode())
 
     def needed_for(self, names: Collection[str]) -> tuple[Question, ...]:
@@ -85,6 +88,7 @@ class Job(NamedTuple):
 
     digest: str
     main: str
+    packages: str
     level: str
     questions: tuple[str, ...]
 
@@ -99,7 +103,13 @@ def save_submission(submission: Submission, store: Store) -> Candidate:
                 archive.writestr(path.encode(errors="replace").decode(), content)
         store.write(packed.getvalue(), name)
     main = submission.main.encode(errors="replace").decode()
-    return Candidate(submission.name, main, name, submission.left_out)
+    return Candidate(submission.name, main, name, submission.left_out, _imports(submission.files))
+
+
+def _imports(files: Mapping[str, bytes]) -> tuple[str, ...]:
+    """Return the modules that the Python files among these import."""
+    sources = (as_text(content) for name, content in files.items() if name.endswith(".py"))
+    return tuple(sorted({module for source in sources for module in imports(source)}))
 
 
 def stored_files(name: str, store: Store) -> dict[str, bytes]:
@@ -123,13 +133,15 @@ class Grader:
         for entry in entries:
             if entry.level is None:
                 continue
-            digests = self.rubrics[entry.level].digests
+            rubric = self.rubrics[entry.level]
+            digests = rubric.digests
             for work in entry.candidates:
+                work.packages = digest(repr(installed(work.imports, rubric.limits)).encode())
                 names = [name for name in digests if name in questions]
                 if entry not in again:
                     names = [n for n in names if not self._reuse(work, n, digests[n])]
                 if names:
-                    job = Job(work.digest, work.main, entry.level, tuple(names))
+                    job = Job(work.digest, work.main, work.packages, entry.level, tuple(names))
                     waiting.setdefault(job, []).append(work)
                     students.add(entry)
         count = len(students)
@@ -147,7 +159,7 @@ class Grader:
     def _reuse(self, work: Candidate, question: str, rubric: str) -> bool:
         """Take the result for this work and rubric from the record or the store, if it is there."""
         if not work.is_graded(question, rubric):
-            if not self.store.has(name := f"{work.digest}-{rubric}"):
+            if not self.store.has(name := f"{work.digest}-{rubric}-{work.packages}"):
                 return False
             work.results[question] = load(StoredResult, json.loads(self.store.read(name)))
         return self.store.has(work.results[question].details)
@@ -178,7 +190,8 @@ class Grader:
 
     def _save(self, result: StoredResult, details: Details) -> StoredResult:
         result.details = self.store.write(json.dumps(details).encode())
-        self.store.write(json.dumps(asdict(result)).encode(), f"{result.work}-{result.rubric}")
+        name = f"{result.work}-{result.rubric}-{result.packages}"
+        self.store.write(json.dumps(asdict(result)).encode(), name)
         return result
 
 
@@ -200,6 +213,7 @@ def grade_job(
             result = StoredResult(
                 work=job.digest,
                 rubric=rubric.digests[whole.name],
+                packages=job.packages,
                 points=whole.points if whole.has_mark else None,
                 problem=whole.problem or _fault(whole),
                 summary=_summary(replace(whole, advice=whole.advice or shown.advice)),

@@ -5,7 +5,7 @@ they must not include a solution, a roster or a note.
 """
 
 import ast
-import codecs
+import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -88,7 +88,7 @@ def named_files(code: str, tests: str) -> Iterator[str]:
 def python_sources(files: Mapping[str, bytes]) -> dict[str, str]:
     """Return the text of each top-level module among the files, by its name."""
     modules = {name[:-3]: content for name, content in files.items() if name.endswith(".py")}
-    return {name: text.decode("latin-1") for name, text in modules.items() if "/" not in name}
+    return {name: as_text(text) for name, text in modules.items() if "/" not in name}
 
 
 def staff_modules(files: Mapping[str, bytes]) -> set[str]:
@@ -288,5 +288,9 @@ def is_ours(path: Path) -> bool:
 
 
 def source(path: Path) -> str:
-    """Return a course's file as text, to search for names. It may not be valid Python 3."""
-    return path.read_bytes().removeprefix(codecs.BOM_UTF8).decode(errors="replace")
+    return as_text(path.read_bytes())
+
+
+def as_text(content: bytes) -> str:
+    """Return a file's content as text, to search for names. It may not be valid Python 3."""
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace").read()
