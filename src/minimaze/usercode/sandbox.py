@@ -9,11 +9,10 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import cache
-from importlib.machinery import PathFinder
 from pathlib import Path
 
 from minimaze.common.folders import write_files
@@ -134,13 +133,9 @@ def _installation(granted: tuple[str, ...]) -> tuple[list[str], list[str], list[
     return list(map(str, search_path)), sorted(map(str, readable)), sorted(map(str, hidden))
 
 
-def installed(modules: Iterable[str], limits: Limits) -> dict[str, int]:
-    """Return the modules that are installed for confined code, and when each last changed."""
-    search_path = _installation(limits.readable)[0]
-    names = (name for name in modules if name not in sys.stdlib_module_names)
-    specs = filter(None, (PathFinder.find_spec(name, search_path) for name in names))
-    files = {spec.name: Path(str(spec.origin)) for spec in specs}  # a package may have no file
-    return {name: file.stat().st_mtime_ns if file.is_file() else 0 for name, file in files.items()}
+def import_path(limits: Limits) -> list[str]:
+    """Return the folders from which confined code can import."""
+    return _installation(limits.readable)[0]
 
 
 @cache

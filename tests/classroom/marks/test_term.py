@@ -1,10 +1,14 @@
 """What a term needs: the upload, late work, grading again, and our own failures."""
 
 import csv
+import importlib
 import json
+import os
+import sys
 import zipfile
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from classroom.marks.term import (
@@ -31,7 +35,7 @@ from grading.students import RIGHT, WRONG
 
 from minimaze.classroom import stages
 from minimaze.classroom.handins.work import Submission
-from minimaze.classroom.marks import runs, similarity
+from minimaze.classroom.marks import environment, runs, similarity
 from minimaze.diagnosis.evaluation.advice import Advice
 from minimaze.grading.results import Verdict
 from minimaze.usercode.pool import Lost
@@ -117,19 +121,30 @@ def test_only_what_changed_is_graded_and_by_one_rubric(quickly):
     assert "the late penalty changed (from 0% to 50%)" in said
 
 
-def test_a_hand_in_is_graded_again_when_a_package_that_it_imports_changes(grade, monkeypatch):
+def test_only_work_that_imports_a_package_is_graded_again_when_it_changes(quickly, monkeypatch):
     (packages := Path("packages").absolute()).mkdir()
-    monkeypatch.syspath_prepend(packages)
-    hand_in({"samplebo_12_902_multiAgents.py": "\ufefffrom heaps import pop\n" + RIGHT})
-    flags = *CLASS, "-q", "q1", "--allow-read", str(packages)
-    grade(*flags)
-    assert "nothing new" in grade(*flags).err
+    monkeypatch.setattr(environment, "import_path", lambda _: [str(packages)])
+    hand_in(dict.fromkeys(BO_AGAIN, "\ufefffrom heaps import pop\n" + RIGHT))
+    quickly(*CLASS)
+    for time in (1, 2):  # it is installed, and then upgraded
+        (packages / "heaps.py").touch()
+        os.utime(packages / "heaps.py", (time, time))
+        importlib.invalidate_caches()
+        assert "Grading 1 hand-in." in quickly(*CLASS).err
+        assert "nothing new" in quickly(*CLASS).err
+    monkeypatch.setattr(environment, "sys", SimpleNamespace(**vars(sys) | {"version_info": (4, 0)}))
+    assert "Grading 2 hand-ins." in quickly(*CLASS).err
 
-    for code, move in (("pop = min", "0 to 3"), ("", "3 to 0")):
-        (packages / "heaps.py").write_text(code)
-        said = grade(*flags)
-        assert "Grading 1 hand-in." in said.err
-        assert f"a package that it imports changed (q1 from {move})" in said.out
+
+def test_a_mark_follows_a_file_in_a_shared_folder(grade):
+    (data := Path("data").absolute()).mkdir()
+    hand_in(
+        dict.fromkeys(BO_AGAIN, f"open({str(data / 'table')!r}).close()\n{RIGHT}"), instead=True
+    )
+    flags = *CLASS, "-q", "q1", "--allow-read", str(data)
+    grade(*flags)
+    (data / "table").touch()
+    assert "a folder of --allow-read changed (q1 from 0 to 3)" in grade(*flags).out
 
 
 def test_a_hand_in_that_the_download_lacks_stays_until_it_is_removed(quickly):

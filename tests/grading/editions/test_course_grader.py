@@ -72,9 +72,10 @@ def test_a_class_is_graded_again_once_the_grader_has_its_package(
 ):
     folders.edit(home / "autograder.py", "import projectParams", "import projectParams, plots")
     write(tmp_path / "class/ada", SOLVED)
-    (packages := tmp_path / "packages").mkdir()
+    (packages := tmp_path / "site-packages").mkdir()
     monkeypatch.syspath_prepend(packages)
-    flags = "--class", tmp_path / "class", "-q", "q1", "--workers", "1", "--allow-read", packages
+    unique = "--allow-read", write(tmp_path / "data", {"n": ""})  # a sandbox's path is cached by it
+    flags = "--class", tmp_path / "class", "-q", "q1", "--workers", "1", *unique
     assert report(capsys, *flags)["students"][0]["total"] is None
     (packages / "plots.py").touch()
     assert report(capsys, *flags)["students"][0]["total"] == 3

@@ -39,9 +39,9 @@ class Column:
 class StoredResult:
     """What one question's tests gave for one piece of work.
 
-    `work` is the digest of the files, `rubric` that of the tests, and `packages` that of the
-    installed packages that the files import. `summary` and `problem` are for the instructor. The
-    student reads `line`, and the file `details` in the store.
+    `work` is the digest of the files, `rubric` that of the tests, and `environment` that of what
+    was installed for them. `summary` and `problem` are for the instructor. The student reads
+    `line`, and the file `details` in the store.
     """
 
     work: str
@@ -53,7 +53,7 @@ class StoredResult:
     line: str = ""
     confinement: str = ""
     is_unwritten: bool = False  # the problem is only that the file lacks this question's class
-    packages: str = ""
+    environment: str = ""
 
 
 class Details(NamedTuple):
@@ -67,7 +67,7 @@ class Details(NamedTuple):
 class Candidate:
     """A file that could be a student's work. The store has it and its helpers as `digest`.
 
-    `imports` are the modules that they name. `packages` is the digest of those that are installed.
+    `imports` are the modules that they name. `environment` is the digest of what is installed.
     """
 
     name: str
@@ -75,13 +75,13 @@ class Candidate:
     digest: str
     left_out: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
-    packages: str = ""
+    environment: str = ""
     results: dict[str, StoredResult] = field(default_factory=dict)
 
     def is_graded(self, question: str, rubric: str) -> bool:
-        """Return whether the question's result is from these very files, packages and rubric."""
-        result, now = self.results.get(question), (self.digest, self.packages, rubric)
-        return result is not None and (result.work, result.packages, result.rubric) == now
+        """Return whether the question's result is from these very files, environment and rubric."""
+        result, now = self.results.get(question), (self.digest, self.environment, rubric)
+        return result is not None and (result.work, result.environment, result.rubric) == now
 
     def points(self, question: str) -> float | None:
         return self.results[question].points if question in self.results else None

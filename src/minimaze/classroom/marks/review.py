@@ -9,6 +9,7 @@ from minimaze.classroom.marks.record import TOTAL, Entry, Marks, Record, StoredR
 from minimaze.classroom.marks.runs import Rubric
 
 TYPE_IT = "Type the points into gradebook.csv"
+ENVIRONMENT_CHANGED = "Python, a package or a folder of --allow-read changed"
 
 
 class ClassQuestion(NamedTuple):
@@ -165,7 +166,7 @@ def _cause(name: str, old: MarksSnapshot, new: MarksSnapshot) -> str:
         "the hand-in changed": old.work != new.work or (was and was.work not in ("", new.work)),
         "the level changed": old.level != new.level,
         "the tests, points or limits changed": was and now and _differ(was.rubric, now.rubric),
-        "a package that it imports changed": was and now and _differ(was.packages, now.packages),
+        ENVIRONMENT_CHANGED: was and now and _differ(was.environment, now.environment),
         "graded again": True,
     }
     return next(cause for cause, applies in causes.items() if applies)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from minimaze import __version__
 from minimaze.classroom.handins.work import Submission
+from minimaze.classroom.marks.environment import Environment, imported_by
 from minimaze.classroom.marks.record import Candidate, Details, Entry, Store, StoredResult, digest
 from minimaze.classroom.stages import Stages
 from minimaze.common.progress import notice, progress
@@ -19,7 +20,6 @@ from minimaze.common.stored import load
 from minimaze.common.words import counted
 from minimaze.errors import MinimazeError
 from minimaze.grading.cases.suite import VISIBILITIES, VISIBLE, Question, Suite
-from minimaze.grading.editions.folder import as_text, imports
 from minimaze.grading.pages import question_html
 from minimaze.grading.process import NOT_LOADED
 from minimaze.grading.results import FaultKind, QuestionResult, Report
@@ -27,7 +27,7 @@ from minimaze.grading.text import question_text
 from minimaze.pacman import Maze
 from minimaze.usercode.limits import Limits
 from minimaze.usercode.pool import Lost, open_pool
-from minimaze.usercode.sandbox import chosen_mechanism, installed
+from minimaze.usercode.sandbox import chosen_mechanism
 
 TRIES = 2  # for a hand-in whose grading fails through no fault of its own
 
@@ -41,10 +41,8 @@ class Rubric:
     digests: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        suite = self.suite
-        packages = installed(_imports({**suite.given_files, **suite.course_files}), self.limits)
-        for question in suite.questions:
-            needed = self.needed_for([question.name])
+        for question in self.suite.questions:
+            needed, suite = self.needed_for([question.name]), self.suite
             folders = {each.folder or each.name for each in needed}
             files = {
                 name: content
@@ -55,7 +53,7 @@ class Rubric:
             commands = {each.name: suite.course_commands.get(each.name, ()) for each in needed}
             own = replace(suite, questions=needed, course_files=files, course_commands=commands)
             own = replace(own, notes=(), level="", built_in=False)  # these change no points
-            facts = json.dumps([own, self.limits, packages, __version__], default=_plain)
+            facts = json.dumps([own, self.limits, __version__], default=_plain)
             self.digests[question.name] = digest(facts.encode())
 
     def needed_for(self, names: Collection[str]) -> tuple[Question, ...]:
@@ -88,7 +86,7 @@ class Job(NamedTuple):
 
     digest: str
     main: str
-    packages: str
+    environment: str
     level: str
     questions: tuple[str, ...]
 
@@ -103,13 +101,8 @@ def save_submission(submission: Submission, store: Store) -> Candidate:
                 archive.writestr(path.encode(errors="replace").decode(), content)
         store.write(packed.getvalue(), name)
     main = submission.main.encode(errors="replace").decode()
-    return Candidate(submission.name, main, name, submission.left_out, _imports(submission.files))
-
-
-def _imports(files: Mapping[str, bytes]) -> tuple[str, ...]:
-    """Return the modules that the Python files among these import."""
-    sources = (as_text(content) for name, content in files.items() if name.endswith(".py"))
-    return tuple(sorted({module for source in sources for module in imports(source)}))
+    imports = imported_by(submission.files)
+    return Candidate(submission.name, main, name, submission.left_out, imports)
 
 
 def stored_files(name: str, store: Store) -> dict[str, bytes]:
@@ -130,18 +123,18 @@ class Grader:
         """Grade what has changed in these questions, and all of them for those in `again`."""
         waiting: dict[Job, list[Candidate]] = {}
         students: set[Entry] = set()
+        environments = {level: Environment(r.suite, r.limits) for level, r in self.rubrics.items()}
         for entry in entries:
             if entry.level is None:
                 continue
-            rubric = self.rubrics[entry.level]
-            digests = rubric.digests
+            digests = self.rubrics[entry.level].digests
             for work in entry.candidates:
-                work.packages = digest(repr(installed(work.imports, rubric.limits)).encode())
+                work.environment = environments[entry.level].digest_for(work.imports)
                 names = [name for name in digests if name in questions]
                 if entry not in again:
                     names = [n for n in names if not self._reuse(work, n, digests[n])]
                 if names:
-                    job = Job(work.digest, work.main, work.packages, entry.level, tuple(names))
+                    job = Job(work.digest, work.main, work.environment, entry.level, tuple(names))
                     waiting.setdefault(job, []).append(work)
                     students.add(entry)
         count = len(students)
@@ -159,7 +152,7 @@ class Grader:
     def _reuse(self, work: Candidate, question: str, rubric: str) -> bool:
         """Take the result for this work and rubric from the record or the store, if it is there."""
         if not work.is_graded(question, rubric):
-            if not self.store.has(name := f"{work.digest}-{rubric}-{work.packages}"):
+            if not self.store.has(name := _result_name(work.digest, rubric, work.environment)):
                 return False
             work.results[question] = load(StoredResult, json.loads(self.store.read(name)))
         return self.store.has(work.results[question].details)
@@ -190,9 +183,14 @@ class Grader:
 
     def _save(self, result: StoredResult, details: Details) -> StoredResult:
         result.details = self.store.write(json.dumps(details).encode())
-        name = f"{result.work}-{result.rubric}-{result.packages}"
+        name = _result_name(result.work, result.rubric, result.environment)
         self.store.write(json.dumps(asdict(result)).encode(), name)
         return result
+
+
+def _result_name(work: str, rubric: str, environment: str) -> str:
+    """Return the name in the store of the result for these three digests."""
+    return digest(f"{work} {rubric} {environment}".encode())
 
 
 def grade_job(
@@ -213,7 +211,7 @@ def grade_job(
             result = StoredResult(
                 work=job.digest,
                 rubric=rubric.digests[whole.name],
-                packages=job.packages,
+                environment=job.environment,
                 points=whole.points if whole.has_mark else None,
                 problem=whole.problem or _fault(whole),
                 summary=_summary(replace(whole, advice=whole.advice or shown.advice)),
