@@ -92,15 +92,14 @@ def too_deep(trace: Trace, state: str, step: Step) -> Finding:
         f"Line {step.place} searches below {trace.name(state)}, which is a leaf: {_limit(trace)}."
     )
     tests = trace.tests(0, step.time)[::-1]
-    for place in state, trace.probe.parent(state), None:
-        here = [test for test in tests if place in (test.call.state, None)]
+    for place in state, trace.probe.parent(state):
+        here = [test for test in tests if test.call.state == place]
         ending = [test for test in here if trace.is_end_test(test)]
         parts = [p for test in ending or here for p in comparisons(test) if _compares_numbers(p)]
         limits = [part for part in parts if depends_on_depth(part)]
         limits = limits or [p for p in parts if ending and not depends_on(p, Use.ACTIONS)]
         if limits:
-            count = _count(trace, limits[0 if place else -1])
-            return _wrong_depth(trace, count, fact, state, step.time)
+            return _wrong_depth(trace, _count(trace, limits[0]), fact, state, step.time)
     id = _depth_mistake(trace) or "no-depth-limit"
     return Finding(id, [fact], state, step.time, [_end_test(trace, state, step.time)])
 
@@ -159,7 +158,7 @@ def _depth_mistake(trace: Trace) -> str | None:
         return None
     if any(len(set(moves)) > 1 for moves in looks.values()):
         return "depth-shared"
-    if all(moves >= TAIL for moves in ahead.values()):
+    if all(moves and moves[0] >= TAIL for moves in looks.values()):
         return "no-depth-limit"
     # A test with == can be missed altogether at the lowest depth, so those runs are left out.
     gains = {
@@ -176,7 +175,7 @@ def _depth_mistake(trace: Trace) -> str | None:
 def _wrong_depth(trace: Trace, count: Count, fact: str, state: str, time: int) -> Finding:
     id = _depth_mistake(trace) or "depth-off-by-one"
     products = [step for step in count.path + count.limit if has_operator(step, ast.Mult)]
-    counts_moves = products or depends_on(count.test, Use.AGENT_COUNT)
+    counts_moves = products or depends_on(count.test, Use.AGENT_COUNT) or _gives_turn(trace, count)
     suspects: list[Suspect]
     if repeated := _repeated(trace, count, state):
         id, suspects = "depth-shared", [repeated]
@@ -193,6 +192,12 @@ def _wrong_depth(trace: Trace, count: Count, fact: str, state: str, time: int) -
         suspects = _wrong_start(trace, count)
     suspects += [count.test, *count.changes, count.start, *count.path, *count.limit]
     return Finding(id, [fact, *_count_sentence(trace, count)], state, time, suspects)
+
+
+def _gives_turn(trace: Trace, count: Count) -> bool:
+    """Return whether a count also says whose turn it is, so that it must change at every move."""
+    remainders = (step.parts[0] for step in trace.steps if has_operator(step, ast.Mod))
+    return any(source in count.path for step in remainders for source in step.sources)
 
 
 def _repeated(trace: Trace, count: Count, state: str) -> Step | None:

@@ -125,6 +125,8 @@ class Finder:
             self.habits = habits
             changed = self.program.statement(trial.change.place)
             is_leading = changed in self._leading(finding, aspect)
+            # A change beside a sure cause hides it at best, and what then shows is not to be told.
+            is_leading &= not finding.is_sure or finding.nodes[0] in ast.walk(trial.change.old)
             due = Aspect.CHAINS if aspect is Aspect.DEPTH else aspect
             if fixes_all or (is_leading and trial.rank[0] > due > Aspect.CRASH):
                 return self._joined(self._locate(trace, finding, trial, fixed), later), fixes_all

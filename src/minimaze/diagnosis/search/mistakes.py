@@ -79,7 +79,7 @@ MISTAKES = {
     ),
     "ghost-maximizes": (
         "A ghost picks the highest value, not the lowest.",
-        "Every ghost plays against Pacman, so with two ghosts there are two MIN levels in a row.",
+        "Every ghost plays against Pacman, so every ghost's turn is a MIN level.",
     ),
     "ghost-averages": (
         "A ghost takes the average, not the lowest value.",
