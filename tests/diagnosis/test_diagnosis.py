@@ -506,6 +506,92 @@ def test_a_changed_default_evaluation_is_not_what_the_test_expects(graded, ours)
     assert found.mistake.endswith("that the test expects.")
 
 
+# Each case's style, its changes, a piece of the line to name, and words that must be said.
+TOLD_TRULY = {
+    "cut-is-told-at-the-parent": (
+        "separate", [("v = -INF", "v = alpha"), ("v = INF", "v = beta")],
+        "v = beta", "A right search cuts after"),
+    "stops-at-the-root": (
+        "single", [("left == 0 or", "left >= 0 or")],
+        "left >= 0", "stops at the wrong depth"),
+    "count-gives-the-turn": (
+        "nested", [("self.depth * agents", "self.depth + 1")],
+        "ply >= self.depth + 1", "whole rounds"),
+    "return-missing-after-loop": (
+        "separate", [("beta = min(beta, v)\n        return v", "if v <= beta: beta = v\n            else: continue")],
+        "else: continue", "without returning a value"),
+    "bound-returned-early": (
+        "separate", [(f"v LE alpha:\n{INDENT}return v", "v < beta: return beta"), ("0, alpha, INF", "0, alpha, 500")],
+        "return beta", "returns 500"),
+    "action-given-for-state": (
+        "separate", [("self.maxValue(child,", "self.maxValue(action,")],
+        "self.maxValue(action,", "'str' object has no attribute"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", TOLD_TRULY)
+def test_the_line_and_the_words_fit_the_mistake(graded, ours, name):
+    style, changes, line, words = TOLD_TRULY[name]
+    code = students.wrong(style, *changes, course="berkeley")
+    found = graded(code, trees_only(ours("q3", "berkeley"))).questions[0].diagnoses[0]
+    assert line in found.source
+    assert words in f"{found.mistake} {found.observed}"
+
+
+IN_TWO_STEPS = """
+class MinimaxAgent(MultiAgentSearchAgent):
+    def getAction(self, start):
+        options = [(start.generateSuccessor(0, way), way) for way in start.getLegalActions(0)]
+        rated = [(self.rate(after, 1, 0), way) for after, way in options]
+        return max(rated)[1]
+
+    def rate(self, here, who, rounds):
+        if rounds == self.depth or here.isWin() or here.isLose():
+            return self.evaluationFunction(here)
+        return self.choose(here, who, rounds)
+
+    def choose(self, here, who, rounds):
+        kept = "", INF if who else -INF
+        whole, following = divmod(who + 1, here.getNumAgents())
+        for way in here.getLegalActions(who):
+            got = way, self.rate(here.generateSuccessor(who, way), following, rounds + whole)
+            if who == 0:
+                kept = max(kept, got, key=lambda pair: pair[1])
+            elif following != 0:
+                kept = min(kept, got, key=lambda both: both[1])
+            else:
+                kept = min(got, kept, key=lambda pair: pair[1])
+        return kept[1]
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("self.rate(after, 1, 0)", "self.rate(start, 1, 0)"),
+        ("got, key=lambda both: both[1])", "got)"),
+    ],
+    ids=["state", "pairs"],
+)
+def test_a_change_that_only_hides_a_mistake_blames_no_other_line(graded, ours, old, new):
+    code = students.HEAD + IN_TWO_STEPS.replace(old, new)
+    [found] = graded(code, trees_only(ours("q2", "berkeley"))).questions[0].diagnoses
+    assert new in found.source
+
+
+def test_a_leafs_wrong_value_is_blamed_at_the_leaf(graded, shared):
+    suite = trees_only(Folder(shared / "course/berkeley/test_cases").suite(None, "q2"))
+    cut_short = "self.evaluationFunction(state)", "self.evaluationFunction(state) // 1"
+    code = students.HEAD + students.agent("separate", "berkeley", "MinimaxAgent", [cut_short])
+    assert "// 1" in graded(code, suite).questions[0].diagnoses[0].source
+
+
+def test_a_count_that_is_tested_only_near_the_root_is_not_said_to_stay(graded, ours):
+    code = students.HEAD + IN_TWO_STEPS.replace("way, self.rate(", "way, self.choose(")
+    found = graded(code, trees_only(ours("q2", "berkeley"))).questions[0].diagnoses[0]
+    assert (found.id, "stayed" in found.observed) == ("no-depth-limit", False)
+
+
 def test_the_manual_lists_every_mistake(pytestconfig):
     manual = (pytestconfig.rootpath / "docs/reference/formats.md").read_text(encoding="utf-8")
     assert [id for id in MISTAKES if f"`{id}`" not in manual] == []

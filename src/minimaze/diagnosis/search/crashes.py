@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from minimaze.common.words import plain_name
@@ -11,19 +12,19 @@ from minimaze.course.names import edition_in_use
 from minimaze.diagnosis import treestate
 from minimaze.diagnosis.search.flow import (
     Finding,
-    Suspect,
     Trace,
     calls_builtin,
     first,
     innermost,
     is_evaluation,
+    last_line,
     last_statement,
     mentions,
     trail,
 )
 from minimaze.diagnosis.search.program import FUNCTIONS, LOOPS
 from minimaze.diagnosis.search.recording import NO_VALUE, Call, Endless, Step, is_docstring, items
-from minimaze.diagnosis.search.words import is_number
+from minimaze.diagnosis.search.words import is_number, is_state
 from minimaze.usercode.tracebacks import summary
 
 MAX_MESSAGE = 300
@@ -102,23 +103,34 @@ def _wrong_type(trace: Trace, finding: Finding, step: Step) -> Finding:
 def _blame_origin(trace: Trace, finding: Finding, path: list[Step], value: Any) -> Finding:
     returns = [step for step in path if step.callee and step.callee.finished]
     if not returns:
-        if value is None and isinstance(path[-1].node, ast.Constant):
-            facts = [*finding.facts, f"That None comes from line {path[-1].place}."]
-            hint = NONE_HINT if "not supported between" in finding.facts[0] else ""
-            return replace(finding, facts=facts, suspects=[path[-1].node, *path], hint=hint)
-        return replace(finding, suspects=[*finding.suspects, *path])
+        is_none = value is None and isinstance(path[-1].node, ast.Constant)
+        origin = path[-1] if is_none else _given_for_state(path)
+        if not origin:
+            return replace(finding, suspects=[*finding.suspects, *path])
+        fact = f"That {'None' if is_none else 'value'} comes from line {origin.place}."
+        hint = NONE_HINT if "not supported between" in finding.facts[0] else ""
+        facts = [*finding.facts, fact]
+        return replace(finding, facts=facts, suspects=[origin.node, *path], hint=hint)
     # The call that made it is the deepest one that returned just this value.
     deepest = [step for step in returns if step.value is value and not is_number(value)]
     maker = (deepest or returns[:1])[-1].callee
     assert maker
     maker = innermost(maker)
-    ending = last_statement(maker)
-    if not maker.returned:
-        fact = f"`{maker.name}` had ended on line {ending.place} without returning a value."
-    else:
-        fact = f"`{maker.name}` had returned {trace.show(maker.result)} on line {ending.place}."
-    suspects: list[Suspect] = [ending.node, *finding.suspects, returns[0].node]
-    return replace(finding, facts=[*finding.facts, fact], suspects=[*suspects, *path])
+    fact = f"`{maker.name}` had ended without returning a value."
+    if maker.returned:
+        place = last_statement(maker).place
+        fact = f"`{maker.name}` had returned {trace.show(maker.result)} on line {place}."
+    suspects = [trace.ending(maker), *finding.suspects, returns[0].node, *path]
+    return replace(finding, facts=[*finding.facts, fact], suspects=suspects)
+
+
+def _given_for_state(path: list[Step]) -> Step | None:
+    """Return the argument that handed over something else, if it was then used as a state."""
+    user = path[0].outer
+    if not user or not hasattr(treestate.MultiagentTreeState, getattr(user.node, "attr", "")):
+        return None
+    given = [old for new, old in pairwise(path) if old in new.call.given.values()]
+    return first(s for s in given if any(map(is_state, s.call.arguments.values())))
 
 
 def _runaway(step: Step) -> Finding | None:
@@ -154,9 +166,8 @@ def unfinished(trace: Trace, top: Call) -> Finding:
     ending: Any = last_statement(top).node
     if not isinstance(ending, ast.Return):
         ending = getattr(top.function, "body", [])[-1]
-    if isinstance(ending, FUNCTIONS):  # what is missing belongs after it
-        lines = [node for node in ast.walk(ending) if isinstance(node, ast.stmt)]
-        ending = max(lines, key=lambda node: node.lineno)
+    if isinstance(ending, FUNCTIONS):
+        ending = last_line(ending)
     return Finding("unfinished", [fact, *_never_called(trace)], "", trace.end - 1, [ending], True)
 
 

@@ -16,13 +16,14 @@ from minimaze.diagnosis.search.flow import (
     history,
     innermost,
     inside,
+    last_line,
     last_statement,
     leaves_loop,
     trail,
 )
 from minimaze.diagnosis.search.recording import Call, Step
 from minimaze.diagnosis.search.values import Cause, is_bound
-from minimaze.diagnosis.search.words import holds, is_huge, members, same, show
+from minimaze.diagnosis.search.words import holds, is_huge, members, numbers, same, show
 
 REORDERING = ("sort", "sorted", "reverse", "reversed", "shuffle", "sample", "set", "pop")
 Loop = ast.For | ast.While
@@ -73,7 +74,7 @@ def missed_cut(trace: Trace, state: str, extra: str, step: Step) -> Finding:
     facts = [
         f"In {trace.turn(state)}, the value after {last} should be {show(window.value)}, "
         f"and {window.name} should be {show(window.bound)}.",
-        f"A right search cuts there, but yours generates {extra}.",
+        f"A right search cuts after {last}, but yours generates {extra}.",
     ]
     found = trace.loop_over(last)
     made = trace.generation(last)
@@ -157,10 +158,7 @@ def _last_line_of_loop(call: Call, loop: Loop, until: Step) -> ast.stmt:
     ran = [node for node in ran if isinstance(node, ast.stmt)]
     if ran.count(loop.body[0]) > 1:
         ran = ran[: len(ran) - ran[::-1].index(loop.body[0]) - 1]
-    line: ast.stmt = ran[-1] if ran else loop
-    while block := getattr(line, "orelse", None) or getattr(line, "body", None):
-        line = block[-1]
-    return line
+    return last_line(ran[-1] if ran else loop)
 
 
 def _bound_lost(trace: Trace, state: str, window: AlphaBetaWindow) -> Cause:
@@ -313,8 +311,12 @@ def _after_bound(trace: Trace, finding: Finding) -> Finding:
         call, right = trace.visit(state), probe.right[state].value
         if call and not holds(call.result, right) and is_bound(trace, state, call.result):
             fact = f"For {trace.name(state)}, `{call.name}` returns {trace.show(call.result)}, "
-            fact += f"but the value that it found is {show(right)}."
-            suspects = [innermost(call).returned, call.returned]
+            fact += f"but a right search returns {show(right)}."
+            inner = innermost(call)
+            path = trail(inner.returned, numbers(call.result)[0]) if inner.returned else []
+            stores = [s for s in path if s.call is inner and trace.is_stored(s)]
+            start = first(s for s in stores if not trace.loop_around(s))
+            suspects = [start, inner.returned, call.returned]
             return Finding("fail-hard", [fact, finding.facts[-1]], state, finding.time, suspects)
     return finding
 

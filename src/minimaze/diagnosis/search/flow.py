@@ -133,6 +133,12 @@ class Trace:
         within = self.program.within(step.node)
         return first(o for o, part in within if isinstance(o, LOOPS) and part in o.body)
 
+    def ending(self, call: Call) -> ast.stmt:
+        """Return a call's `return`, or else the line after which one is missing."""
+        last = last_statement(call)
+        loop = None if call.returned else self.loop_around(last)
+        return last_line(loop) if loop else self.program.statement(last.node)
+
     def guards(self, step: Step) -> list[Step]:
         """Return the tests of the branches around a step, from the inside out."""
         tests = [
@@ -233,6 +239,11 @@ def outside_evaluation(step: Step) -> Step:
 
 def last_statement(call: Call) -> Step:
     return next((s for s in call.steps[::-1] if isinstance(s.node, ast.stmt)), call.steps[0])
+
+
+def last_line(node: ast.AST) -> ast.stmt:
+    """Return the last statement in a block of code. A missing line belongs after it."""
+    return max((n for n in ast.walk(node) if isinstance(n, ast.stmt)), key=lambda n: n.lineno)
 
 
 def innermost(call: Call) -> Call:

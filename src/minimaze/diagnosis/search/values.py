@@ -1,7 +1,6 @@
 """A state that passes up the wrong value, or a root that returns the wrong action."""
 
 import ast
-from dataclasses import replace
 from typing import Any
 
 from minimaze.common.words import listed
@@ -55,7 +54,7 @@ def wrong_value(trace: Trace, state: str) -> Finding | None:
         facts.append(f"Its children should pass up {listed([*map(show, values)], 'and')}.")
     time, returned = call.steps[-1].time, numbers(call.result)
     if not call.returned or not returned:
-        endings = [last_statement(innermost(call)).node, last_statement(call).node]
+        endings = [trace.ending(innermost(call)), trace.ending(call)]
         return Finding("no-value", facts[:1], state, time, endings)
     value = max(returned, key=lambda n: (holds(values, n) or is_huge(n), isinstance(n, float)))
     path = [step for step in trail(call.returned, value) if step.call.state in (state, "")]
@@ -63,7 +62,8 @@ def wrong_value(trace: Trace, state: str) -> Finding | None:
     is_fixed = trace.run.tree.is_over(state) and is_literal(path[-1])
     ending: Cause = "fixed-ending" if is_fixed else None, [path[-1].node]
     id, suspects = _cause(trace, state, path, value) if values else ending
-    return _with_pairs(trace, Finding(id, facts, state, time, [*suspects, *path, *made_from]))
+    suspects += [*path, *made_from]
+    return _with_pairs(trace, Finding(id, facts, state, time, suspects, is_sure=not values))
 
 
 def _children(trace: Trace, state: str) -> list[float]:
@@ -99,7 +99,7 @@ def _with_pairs(trace: Trace, finding: Finding) -> Finding:
         if not has_key and len(pairs) > 1 and all(isinstance(each[0], str) for each in pairs):
             fact = f"Line {step.place} compares {trace.show(pairs[0])} with {trace.show(pairs[1])}."
             facts = [finding.facts[0], fact]
-            return replace(finding, id="pairs-compared", facts=facts, suspects=[step.node])
+            return Finding("pairs-compared", facts, finding.state, finding.time, [step.node], True)
     return finding
 
 
@@ -121,7 +121,8 @@ def _cause(trace: Trace, state: str, path: list[Step], value: Any) -> Cause:
         return "start-value" if choices else None, [origin, *choices]
     if not holds(values, value):
         is_mean = is_ghost and same(value, sum(values) / len(values))
-        return "ghost-averages" if is_mean else None, [origin] if is_sum else [*choices]
+        refusals = [step for step in choices if step.value is False]
+        return "ghost-averages" if is_mean else None, [origin] if is_sum else [chooser, *refusals]
     if len(values) > 1 and value == (max if is_ghost else min)(values) and chooser:
         return REVERSED[is_ghost], [chooser]
     id = "last-value" if len(values) > 2 and value == values[-1] else None
