@@ -184,7 +184,7 @@ class Diagnoser:
             file=found.file,
             line=found.line,
             source=source,
-            observed=f"With {found.fixed} fixed: {found.observed}"
+            observed=f"With {found.fixed} changed: {found.observed}"
             if found.fixed
             else found.observed,
         )
