@@ -9,6 +9,7 @@ from unittest.mock import Mock
 import pytest
 
 from minimaze.course.ghostAgents import RandomGhost
+from minimaze.course.state import GameState
 from minimaze.diagnosis.evaluation.causes import CAUSES, explain
 from minimaze.diagnosis.evaluation.findings import _comparison_sentence, find_causes
 from minimaze.diagnosis.evaluation.incidents import (
@@ -128,15 +129,20 @@ def coached(ours, tmp_path_factory):
     return run
 
 
-@pytest.mark.parametrize(("cause", "old", "new", "term"), FAULTS, ids=[each[0] for each in FAULTS])
-def test_a_fault_gets_its_cause_first_and_a_line_only_for_a_term(tmp_path, cause, old, new, term):
-    path, names = tmp_path / "multiAgents.py", {}
+def played(folder, old, new):
+    """Return an agent whose function has one change, and five of its games."""
+    path, names = folder / "multiAgents.py", {}
     path.write_text(GOOD.replace(old, new))
     exec(compile(path.read_text(), path, "exec"), names)
     agent = names["AlphaBetaAgent"](depth=2)
     match = Match(MAZE, agent, [RandomGhost(1)], max_moves=150, catch_errors=True)
     random.seed(1)
-    games = [match.play() for _ in range(5)]
+    return agent, [match.play() for _ in range(5)]
+
+
+@pytest.mark.parametrize(("cause", "old", "new", "term"), FAULTS, ids=[each[0] for each in FAULTS])
+def test_a_fault_gets_its_cause_first_and_a_line_only_for_a_term(tmp_path, cause, old, new, term):
+    agent, games = played(tmp_path, old, new)
     advice = find_causes(agent, "alphabeta", games, lambda *_: [], tmp_path).advice[0]
     ledger = make_ledger([*map(game_points, games)])
     assert (advice.id, advice.file, advice.source) == (cause, "multiAgents.py", term)
@@ -161,11 +167,25 @@ def test_the_ledger_says_when_the_next_band_is_within_luck():
     assert make_ledger([won, lost], [500], [1, 2]).band_text().startswith("The next band for wins")
 
 
-def test_a_term_is_called_too_strong_only_after_a_trial(coached):
+def test_only_a_trial_says_that_a_change_helps(coached):
     advice = coached(*FAULTS[0][1:3]).questions[0].advice[0]
     assert advice.trial.startswith("With that term made weaker, the first ")
-    assert advice.trial.endswith("So it is too strong.")
+    assert advice.trial.endswith("So that change alone helps.")
     assert not any("too strong" in text for text in (advice.title, advice.observed, advice.hint))
+
+
+def test_a_trial_against_fleeing_keeps_his_fear_of_dangerous_ghosts(tmp_path):
+    old = f"if ghost.scaredTimer:\n            {CHASE}"
+    agent, games = played(tmp_path, old, "worth += gap * (5 if ghost.scaredTimer else 0.01)")
+    own, lost = agent.evaluationFunction, [Game(games[0].start)] * len(games)
+    found = find_causes(agent, "alphabeta", games, lambda *_: lost, tmp_path).advice
+    (trial,) = [advice.trial for advice in found if advice.id == "flees-scared"]
+    assert trial.startswith("With that term given the other sign while a ghost is scared, ")
+    assert trial.endswith("So that change alone does harm.")
+    calm = games[0].start.copy_as(GameState)
+    scared = edited(calm, ghosts=[MAZE.tables.pose((1, 1), timer=9)]).copy_as(GameState)
+    assert agent.evaluationFunction(calm) == own(calm)
+    assert agent.evaluationFunction(scared) < own(scared)
 
 
 def test_a_reflex_agent_is_advised_and_a_search_of_its_own_is_not(coached):

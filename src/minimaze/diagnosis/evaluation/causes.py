@@ -14,6 +14,7 @@ from minimaze.pacman.explanation import is_same_value, precise
 FAR = 2 * NEAR
 WITHOUT_CAPSULES = "With no capsules in the maze, the second value was the higher one."
 WEAKER, REVERSED = "made weaker", "given the other sign"
+REVERSED_IF_SCARED = f"{REVERSED} while a ghost is scared"
 
 
 class Cause(NamedTuple):
@@ -49,7 +50,7 @@ CAUSES = {
         "A scared ghost is worth more the farther away it is.",
         "A scared ghost cannot hurt him, and eating it scores. Look at each ghost's scaredTimer, "
         "and give a higher value when a scared ghost is nearer.",
-        REVERSED,
+        REVERSED_IF_SCARED,
     ),
     "ghost-hover": Cause(
         "Staying beside a scared ghost is worth more to him than eating it.",

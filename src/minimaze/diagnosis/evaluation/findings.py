@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 from minimaze.common.words import counted
 from minimaze.diagnosis.evaluation import causes
 from minimaze.diagnosis.evaluation.advice import MAX_FINDINGS, Advice, AdviceFindings
-from minimaze.diagnosis.evaluation.causes import CAUSES, REVERSED, Evidence
+from minimaze.diagnosis.evaluation.causes import CAUSES, REVERSED_IF_SCARED, WEAKER, Evidence
 from minimaze.diagnosis.evaluation.incidents import (
     GameMoment,
     IncidentKind,
@@ -199,8 +199,14 @@ class _Adviser:
         points = evidence.probe.points()
         if not how or not all(len(each) > 1 and isfinite(each.get(term, 0)) for each in points):
             return ""
-        factor = -1 if how == REVERSED else _weaker_factor(term, evidence)
-        self.agent.evaluationFunction = self.evaluator.terms.scaled(term, factor)
+        factor = _weaker_factor(term, evidence) if how == WEAKER else -1
+        changed = self.evaluator.terms.scaled(term, factor)
+
+        def function(state: PacmanState, *action: str) -> Any:
+            applies = how != REVERSED_IF_SCARED or any(g.scared_timer for g in state.ghosts)
+            return (changed if applies else self.evaluator.function)(state, *action)
+
+        self.agent.evaluationFunction = function
         games = self.play_again(self.agent, int(TRIAL_SHARE * self._work))[: len(self.games)]
         if len(games) < 2 or any(game.error for game in games):
             return ""
@@ -209,10 +215,8 @@ class _Adviser:
         )
         gain = mean_interval([a - b for a, b in zip(new, old, strict=True)], confidence=0.9)
         verdict = "That difference may be luck."
-        if gain.low > 0:
-            verdict = "So its sign is wrong." if how == REVERSED else "So it is too strong."
-        elif gain.high < 0:
-            verdict = "So he needs this term: change when it counts, not only its size or sign."
+        if gain.low > 0 or gain.high < 0:
+            verdict = f"So that change alone {'helps' if gain.low > 0 else 'does harm'}."
         return (
             f"With that term {how}, the first {len(games)} games averaged {fmean(new):.0f} "
             f"instead of {fmean(old):.0f}. {verdict}"
