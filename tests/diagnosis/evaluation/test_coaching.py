@@ -248,6 +248,55 @@ def test_a_ghost_eaten_on_the_way_is_not_called_the_one_that_he_let_go():
     assert _comparison_sentence(IncidentKind.CHASE, probe).endswith("West, which eats a ghost.")
 
 
+@pytest.mark.parametrize(("worth", "cause"), [(0, "no-score"), (-50, "no-chase")])
+def test_the_score_is_missed_if_nothing_else_pays_for_eating_a_ghost(worth, cause):
+    def function(state):
+        return sum(worth for ghost in state.ghosts if ghost.scared_timer)
+
+    probe = between_scared_ghosts(function, "Stop", "East")
+    (evidence,) = explain(IncidentKind.CHASE, probe, Routes(probe.state.maze))
+    assert evidence.cause == cause
+
+
+def stall_causes(row, function, eaten=None):
+    """Return the causes of stopping in a corridor, where East leads to the nearest dot."""
+    maze = Maze("\n".join(["%" * len(row), row, "%" * len(row)]))
+    ghosts = ("West",) * row.count("G")
+    dots = sum(1 << index for index, dot in enumerate(maze.dots) if dot != eaten)
+    state = edited(PacmanState(maze, len(ghosts)), dots=dots)
+    evaluator = StudentFunction(function, "alphabeta", 1)
+    probe = IncidentProbe(evaluator, state, ("Stop", *ghosts), ("East", *ghosts))
+    return [evidence.cause for evidence in explain(IncidentKind.STALL, probe, Routes(maze))]
+
+
+def gap(state, cells):
+    return min(abs(x - state.pacman.position[0]) for x, _ in cells)
+
+
+def test_a_ghost_that_is_near_after_the_better_move_is_not_called_distant():
+    def function(state):
+        return state.getScore() - gap(state, state.dots) + 3 * gap(state, state.getGhostPositions())
+
+    assert stall_causes("%P  .    G       .%", function) == ["far-ghost"]
+    assert stall_causes("%P  . G          .%", function) == []
+
+
+def test_he_is_not_said_to_seek_a_ghost_that_he_kept_away_from():
+    def function(state):
+        return state.getScore() + {3: 10, 4: 40}.get(gap(state, state.getGhostPositions()), 0)
+
+    assert "seeks-ghost" not in stall_causes("%P  . G          .%", function)
+
+
+@pytest.mark.parametrize(("rest", "cause"), [(0, "eat-lowers"), (500, "no-direction")])
+def test_eating_is_blamed_only_if_another_dot_nearby_would_mend_it(rest, cause):
+    def function(state):
+        bonus = rest * (state.pacman.position == (1, 1))
+        return state.getScore() - 2 * gap(state, state.dots) + bonus
+
+    assert stall_causes("%P..           .G%", function, eaten=(3, 1)) == [cause]
+
+
 def test_a_small_reward_for_a_capsule_is_not_called_none():
     state = PacmanState(Maze("%%%%%%%%\n%oP.. G%\n%%%%%%%%"), 0)
     function = StudentFunction(lambda state: state.getScore() - len(state.capsules), "alphabeta", 1)

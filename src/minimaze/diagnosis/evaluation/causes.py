@@ -10,6 +10,7 @@ from minimaze.diagnosis.evaluation.probes import IncidentProbe
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Cell, manhattan
 from minimaze.pacman.explanation import is_same_value, precise
+from minimaze.pacman.state import nearest_cell
 
 FAR = 2 * NEAR
 WITHOUT_CAPSULES = "With no capsules in the maze, the second value was the higher one."
@@ -47,7 +48,7 @@ CAUSES = {
         "ghost must be worth even more.",
     ),
     "flees-scared": Cause(
-        "A scared ghost is worth more the farther away it is.",
+        "A scared ghost is worth more far away than near him.",
         "A scared ghost cannot hurt him, and eating it scores. Look at each ghost's scaredTimer, "
         "and give a higher value when a scared ghost is nearer.",
         REVERSED_IF_SCARED,
@@ -77,12 +78,12 @@ CAUSES = {
         "dots can pull him in two directions.",
     ),
     "wrong-sign": Cause(
-        "A dot is worth more the farther away it is.",
+        "A dot is worth more far away than near him.",
         "A higher value means a better state, so the value should fall as the distance grows.",
         REVERSED,
     ),
     "seeks-ghost": Cause(
-        "A dangerous ghost is worth more the nearer it is.",
+        "A dangerous ghost is worth more near him than far away.",
         "He follows the ghosts and leaves the dots. Only a scared ghost should attract him: check "
         "the sign, and which ghosts this term counts.",
         WEAKER,
@@ -198,15 +199,17 @@ def _stall(probe: IncidentProbe, routes: Routes) -> Evidence | None:
         return Evidence(cause, probe, WITHOUT_CAPSULES, blames=True, control=control)
     dots, ghosts = _pull_of_dots(probe, routes), _pull_of_ghosts(probe, routes)
     gain, pull, eats_more = probe.gain(), dots.gain(), len(better.dots) < len(chosen.dots)
-    level, danger = _with_equally_far_ghosts(probe, routes), routes.danger(probe.state)
+    level, danger = _with_equally_far_ghosts(probe, routes), routes.danger(better)
     if _gain(level) > gain / 2 and ghosts.gain() > 0:
+        if routes.danger(chosen) >= danger:
+            return None  # his own line does not show it
         return Evidence("seeks-ghost", probe, str(ghosts), blames=True, pull=ghosts, control=level)
-    if _gain(level) > gain and danger <= NEAR:
+    if _gain(level) > gain and danger < NEAR:
         return None  # he is right to fear it
     if _gain(level) > 0 and (pull > 0 or eats_more):
         detail = (
-            f"The nearest ghost was {danger:g} steps away. With the ghosts at the same distance "
-            "in both cases, the second value was the higher one."
+            f"The nearest ghost was then {danger:g} steps away. With the ghosts at the same "
+            "distance in both cases, the second value was the higher one."
         )
         return Evidence("far-ghost", probe, detail, blames=True, control=level)
     if pull < 0 and gain < 0:
@@ -214,9 +217,9 @@ def _stall(probe: IncidentProbe, routes: Routes) -> Evidence | None:
     if eats_more and _ignores_score(probe) and not _counts_dots(probe):
         return _no_score(probe)
     if pull > 0 and gain < 0:
-        return Evidence(
-            "eat-lowers" if eats_more else "no-direction", probe, blames=True, pull=dots
-        )
+        one_more = probe.with_state(dots=probe.state.packed()[1] | dots.near.state.packed()[1])
+        cause = "eat-lowers" if eats_more and _gain(one_more) > gain / 2 else "no-direction"
+        return Evidence(cause, probe, blames=True, pull=dots)
     return Evidence("no-direction", probe, str(dots) if pull == 0 else "")
 
 
@@ -227,8 +230,10 @@ def _capsule(probe: IncidentProbe, routes: Routes) -> Iterator[Evidence]:
     control = probe.with_state(capsules=0)
     yield Evidence("no-capsule", probe, blames=_gain(control) > probe.gain(), control=control)
     if not after.is_over() and any(ghost.scared_timer for ghost in after.ghosts):
-        ghosts = _pull_of_ghosts(IncidentProbe(probe.evaluator, after, (), ()), routes)
-        if ghosts.gain() <= 0:
+        scared = IncidentProbe(probe.evaluator, after, (), ())
+        if _eating_ghosts_gains_nothing(scared):
+            yield _no_score(probe)
+        elif (ghosts := _pull_of_ghosts(scared, routes)).gain() <= 0:
             yield Evidence("no-chase", probe, f"The ghosts are then scared. {ghosts}")
 
 
@@ -237,7 +242,9 @@ def _chase(probe: IncidentProbe, routes: Routes) -> Evidence:
     ghosts, level = _pull_of_ghosts(probe, routes), _with_equally_far_ghosts(probe, routes)
     gain, pull = probe.gain(), ghosts.gain()
     eats_more = better.ghosts_eaten > chosen.ghosts_eaten
-    if eats_more and (pull > 0 or (gain < 0 and not _ignores_score(probe))):
+    if _eating_ghosts_gains_nothing(probe):
+        return _no_score(probe)
+    if eats_more and (pull > 0 or gain < 0):
         return Evidence("ghost-hover", probe, blames=True, pull=ghosts if pull > 0 else None)
     if pull < 0 and gain < 0 and _gain(level) > 0.75 * gain:  # fleeing is much of the reason
         return Evidence("flees-scared", probe, str(ghosts), blames=True, pull=ghosts, control=level)
@@ -282,6 +289,13 @@ def _counts_dots(probe: IncidentProbe) -> bool:
     farthest = max(state.dots, key=lambda dot: manhattan(dot, state.pacman.position))
     fewer = state.packed()[1] - (1 << state.maze.dots.index(farthest))
     return _better_value(probe.with_state(dots=fewer)) > _better_value(probe)
+
+
+def _eating_ghosts_gains_nothing(probe: IncidentProbe) -> bool:
+    """Return whether the value ignores the score, and is no higher once no ghost is scared."""
+    tables, ghosts = probe.state.maze.tables, probe.state.ghosts
+    calm = probe.with_state(ghosts=[tables.pose(nearest_cell(g.position)) for g in ghosts])
+    return _ignores_score(probe) and _better_value(calm) <= _better_value(probe)
 
 
 def _pull_of_dots(probe: IncidentProbe, routes: Routes) -> Pull:

@@ -163,9 +163,7 @@ class _Adviser:
         kind = max(
             IncidentKind, key=lambda kind: sum(seen.cost for seen in found if seen.kind is kind)
         )
-        if any(
-            seen.kind is IncidentKind.CHASE and seen.evidence.cause == "no-chase" for seen in found
-        ):
+        if kind is IncidentKind.CAPSULE and any(seen.kind is IncidentKind.CHASE for seen in found):
             kind = IncidentKind.CHASE  # a ghost that he did let go is a plainer example
         sample = _evenly_spaced([seen for seen in found if seen.kind is kind], 5)
         terms = [_term_at_fault(seen.evidence) for seen in sample]
