@@ -101,6 +101,7 @@ FAULTS = [
     ("far-ghost", CHASE, ELSE + "True: worth += 4 * gap", "4 * gap"),
     ("seeks-ghost", CHASE, ELSE + "True: worth -= 9 * gap", "9 * gap"),
     ("death-tie", CHASE, ELSE + "gap <= 6: return -float('inf')", "-float('inf')"),
+    ("no-fear", CHASE, ELSE + "gap == 0: worth += 900", "900"),
     ("last-dot", START, f"if state.isWin(): return -50\n    {START}", "-50"),
     ("infinite-tie", DOTS, "worth -= float('inf')", "float('inf')"),
     ("crash", ", default=0)", ")", TO_DOT),
@@ -211,7 +212,7 @@ def test_a_death_is_not_called_avoidable_when_the_depth_is_unknown():
 
 def between_scared_ghosts(function, chosen, better):
     """Return a probe with one scared ghost just west of Pacman, and one far to the east."""
-    maze = Maze("%%%%%%%%%%%%%%%%%%%%%\n%.        GP       G%\n%%%%%%%%%%%%%%%%%%%%%")
+    maze = Maze("%%%%%%%%%%%%%%%%%%%%%\n%.G        P       G%\n%%%%%%%%%%%%%%%%%%%%%")
     ghosts = [maze.tables.pose((x, 1), timer=30) for x in (10, 19)]
     state = edited(PacmanState(maze, 2), ghosts=ghosts)
     return IncidentProbe(StudentFunction(function, "alphabeta", 1), state, (chosen,), (better,))
@@ -295,6 +296,15 @@ def test_eating_is_blamed_only_if_another_dot_nearby_would_mend_it(rest, cause):
         return state.getScore() - 2 * gap(state, state.dots) + bonus
 
     assert stall_causes("%P..           .G%", function, eaten=(3, 1)) == [cause]
+
+
+def test_a_chase_that_ends_near_a_dangerous_ghost_is_not_asked_for():
+    maze = Maze("%%%%%%%%%%%%%%%%\n%.   P    G  G %\n%%%%%%%%%%%%%%%%")
+    ghosts = [maze.tables.pose((10, 1)), maze.tables.pose((13, 1), timer=30)]
+    state = edited(PacmanState(maze, 2), ghosts=ghosts)
+    function = StudentFunction(lambda state: state.getScore(), "alphabeta", 1)
+    probe = IncidentProbe(function, state, ("Stop", "West", "West"), ("East", "West", "West"))
+    assert not list(explain(IncidentKind.CHASE, probe, Routes(maze)))
 
 
 def test_a_small_reward_for_a_capsule_is_not_called_none():

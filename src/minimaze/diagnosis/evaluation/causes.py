@@ -10,7 +10,7 @@ from minimaze.diagnosis.evaluation.probes import IncidentProbe
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Cell, manhattan
 from minimaze.pacman.explanation import is_same_value, precise
-from minimaze.pacman.state import nearest_cell
+from minimaze.pacman.tables import TIMER_MASK
 
 FAR = 2 * NEAR
 WITHOUT_CAPSULES = "With no capsules in the maze, the second value was the higher one."
@@ -105,8 +105,8 @@ CAUSES = {
     ),
     "no-fear": Cause(
         "A move that lets a ghost catch him is worth at least as much as a safe one.",
-        "The ghosts move after he does. A square that a ghost can reach next should cost more "
-        "than any dot gains, unless that ghost is scared.",
+        "Being caught should cost more than anything else gains. A reflex agent does not see the "
+        "ghosts' reply, so it must fear each square that a dangerous ghost can reach next.",
     ),
     "no-score": Cause(
         "The value does not depend on the game's score.",
@@ -174,7 +174,7 @@ def explain(kind: IncidentKind, probe: IncidentProbe, routes: Routes) -> Iterato
     if probe.gain() > 0 or probe.ends()[1].is_loss():
         return
     chosen, better = probe.values()
-    is_calm = routes.danger(probe.state) > NEAR
+    is_calm = routes.danger(probe.ends()[1]) >= NEAR
     if kind is IncidentKind.DEATH and not probe.ends()[1].is_win():
         yield _death(probe, routes)
     elif isinf(chosen) and chosen == better and (is_calm or chosen > 0):
@@ -230,10 +230,10 @@ def _capsule(probe: IncidentProbe, routes: Routes) -> Iterator[Evidence]:
     control = probe.with_state(capsules=0)
     yield Evidence("no-capsule", probe, blames=_gain(control) > probe.gain(), control=control)
     if not after.is_over() and any(ghost.scared_timer for ghost in after.ghosts):
-        scared = IncidentProbe(probe.evaluator, after, (), ())
-        if _eating_ghosts_gains_nothing(scared):
+        ghosts = _pull_of_ghosts(IncidentProbe(probe.evaluator, after, (), ()), routes)
+        if _eating_ghosts_gains_nothing(ghosts.far):
             yield _no_score(probe)
-        elif (ghosts := _pull_of_ghosts(scared, routes)).gain() <= 0:
+        elif ghosts.gain() <= 0:
             yield Evidence("no-chase", probe, f"The ghosts are then scared. {ghosts}")
 
 
@@ -242,7 +242,7 @@ def _chase(probe: IncidentProbe, routes: Routes) -> Evidence:
     ghosts, level = _pull_of_ghosts(probe, routes), _with_equally_far_ghosts(probe, routes)
     gain, pull = probe.gain(), ghosts.gain()
     eats_more = better.ghosts_eaten > chosen.ghosts_eaten
-    if _eating_ghosts_gains_nothing(probe):
+    if _eating_ghosts_gains_nothing(ghosts.far):
         return _no_score(probe)
     if eats_more and (pull > 0 or gain < 0):
         return Evidence("ghost-hover", probe, blames=True, pull=ghosts if pull > 0 else None)
@@ -266,7 +266,7 @@ def _death(probe: IncidentProbe, routes: Routes) -> Evidence:
         return Evidence("death-tie", probe, detail, blames=True, control=calm)
     if isinf(chosen) and chosen == better:
         return Evidence("infinite-tie", probe, blames=True)
-    return _no_score(probe) if lacks_score else Evidence("no-fear", probe)
+    return _no_score(probe) if lacks_score else Evidence("no-fear", probe, blames=is_dead)
 
 
 def _no_score(probe: IncidentProbe) -> Evidence:
@@ -291,11 +291,10 @@ def _counts_dots(probe: IncidentProbe) -> bool:
     return _better_value(probe.with_state(dots=fewer)) > _better_value(probe)
 
 
-def _eating_ghosts_gains_nothing(probe: IncidentProbe) -> bool:
+def _eating_ghosts_gains_nothing(far: IncidentProbe) -> bool:
     """Return whether the value ignores the score, and is no higher once no ghost is scared."""
-    tables, ghosts = probe.state.maze.tables, probe.state.ghosts
-    calm = probe.with_state(ghosts=[tables.pose(nearest_cell(g.position)) for g in ghosts])
-    return _ignores_score(probe) and _better_value(calm) <= _better_value(probe)
+    calm = far.with_state(ghosts=[pose & ~TIMER_MASK for pose in far.state.packed()[0][1:]])
+    return _ignores_score(far) and _better_value(calm) <= _better_value(far)
 
 
 def _pull_of_dots(probe: IncidentProbe, routes: Routes) -> Pull:
