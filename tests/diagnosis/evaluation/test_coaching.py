@@ -154,6 +154,14 @@ def test_a_fault_gets_its_cause_first_and_a_line_only_for_a_term(tmp_path, cause
     assert ledger.ceiling == 10 * len(MAZE.dots) + 500 + 400 == pytest.approx(ledger.mean + lost)
 
 
+def test_a_function_that_remembers_the_start_gives_the_values_that_it_gave_in_the_games(tmp_path):
+    remembers = "worth += vars(better).setdefault('dots', state.getNumFood())"
+    agent, games = played(tmp_path, DOTS, remembers)
+    in_the_games = vars(agent.evaluationFunction).pop("dots")
+    find_causes(agent, "alphabeta", games, lambda *_: [], tmp_path)
+    assert agent.evaluationFunction.dots == pytest.approx(in_the_games, abs=2)
+
+
 def test_a_good_function_gets_a_ledger_and_no_advice(coached):
     (result,) = coached().questions
     assert not result.advice

@@ -85,6 +85,8 @@ def find_causes(
     if not takes(function, 1 if algorithm else 2):  # it has a search of its own
         return without_causes(games)
     evaluator = StudentFunction(function, algorithm, int(agent.depth) if algorithm else 1)
+    with suppress(Exception):  # a function may remember the first states that it is shown
+        evaluator.best_line(games[0].start, PacmanState.legal_actions)
     adviser = _Adviser(agent, evaluator, games, play_again, folder)
     advice = adviser.broken_function()
     if advice and advice[0].id == "unsteady":
