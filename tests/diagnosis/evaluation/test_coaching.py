@@ -11,7 +11,7 @@ import pytest
 from minimaze.course.ghostAgents import RandomGhost
 from minimaze.course.state import GameState
 from minimaze.diagnosis.evaluation.causes import CAUSES, explain
-from minimaze.diagnosis.evaluation.findings import _comparison_sentence, find_causes
+from minimaze.diagnosis.evaluation.findings import _comparison_sentence, find_causes, worth_telling
 from minimaze.diagnosis.evaluation.incidents import (
     IncidentKind,
     Routes,
@@ -393,3 +393,16 @@ def test_the_json_and_the_page_show_the_advice(coached, page, tmp_path):
     replay = page.frame_locator("iframe").first
     replay.locator(f"#status:text('Before move {advice['incident']['move']},')").wait_for()
     assert "120 / (to_dot + 1)" in replay.locator("table.terms").inner_text()
+
+
+@pytest.mark.parametrize(
+    ("costs", "told"),
+    [
+        ({"far-ghost": 79, "no-capsule": 60}, []),
+        ({"far-ghost": 39, "no-capsule": 80}, ["no-capsule"]),
+        ({"far-ghost": 45, "no-chase": 50, "no-capsule": 80}, ["no-capsule", "no-chase"]),
+        ({"far-ghost": 79, "no-chase": 90, "no-capsule": 80}, ["no-chase", "no-capsule"]),
+    ],
+)
+def test_a_small_cause_is_told_only_beside_a_large_one(costs, told):
+    assert worth_telling(costs, least=80) == told

@@ -133,9 +133,8 @@ class _Adviser:
         costs = _merge_costs(
             {cause: sum(seen.cost for seen in found[cause]) for cause in found}, least
         )
-        ranked = sorted(costs, key=lambda cause: -costs[cause] * RANKING_WEIGHTS.get(cause, 1))
         advice: list[Advice] = []
-        for cause in sorted(ranked[:MAX_FINDINGS], key=lambda cause: -costs[cause]):
+        for cause in worth_telling(costs, least):
             may_try = not any(each.trial for each in advice)
             advice.append(self._advice(found[cause], costs[cause], may_try))
         return advice or self._traps()
@@ -282,14 +281,28 @@ class _Adviser:
 
 
 def _merge_costs(costs: dict[str, float], least: float) -> dict[str, float]:
-    """Add up the costs of causes that explain the same loss, and drop those below `least`."""
+    """Add up the costs of causes that explain the same loss."""
     if costs.get("capsule-hover", 0) >= least:
         costs["capsule-hover"] += costs.pop("no-capsule", 0)
     if 2 * costs.get("flees-scared", 0) > costs.get("no-chase", 0):
         costs["flees-scared"] += costs.pop("no-chase", 0)
     elif "flees-scared" in costs:
         costs["no-chase"] += costs.pop("flees-scared")
-    return {cause: cost for cause, cost in costs.items() if cost >= least}
+    return costs
+
+
+def worth_telling(costs: dict[str, float], least: float) -> list[str]:
+    """Return the causes to give advice on, the costliest first.
+
+    One must cost `least`. Another may then cost half as much, since a large fault hides others:
+    a Pacman who dies early, or takes no capsule, has few chances to let a ghost go.
+    """
+    ranked = sorted(costs, key=lambda cause: -costs[cause])
+    large = [cause for cause in ranked if costs[cause] >= least]
+    small = [cause for cause in ranked if least > costs[cause] >= least / 2]
+    large.sort(key=lambda cause: -costs[cause] * RANKING_WEIGHTS.get(cause, 1))
+    chosen = [*large, *small][:MAX_FINDINGS] if large else []
+    return [cause for cause in ranked if cause in chosen]
 
 
 def _term_at_fault(evidence: Evidence) -> SourceTerm | None:
