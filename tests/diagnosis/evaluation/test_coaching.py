@@ -323,6 +323,29 @@ def test_a_small_reward_for_a_capsule_is_not_called_none():
     assert CAUSES[evidence.cause].title == "Taking a capsule is worth too little to him."
 
 
+def in_a_corridor(row, function, chosen, better, timer=0):
+    """Return a probe of two first moves, and the corridor's routes. The ghosts do not move."""
+    maze = Maze("\n".join(["%" * len(row), row, "%" * len(row)]))
+    ghosts = [maze.tables.pose((x, 1), timer=timer) for x, mark in enumerate(row) if mark == "G"]
+    state = edited(PacmanState(maze, len(ghosts)), ghosts=ghosts)
+    evaluator = StudentFunction(function, "alphabeta", 1)
+    return IncidentProbe(evaluator, state, (chosen,), (better,)), Routes(maze)
+
+
+def test_the_last_dot_is_not_blamed_for_a_ghost_that_got_away():
+    found = in_a_corridor("%  P.    G%", lambda state: 0, "Stop", "East", timer=30)
+    assert not list(explain(IncidentKind.CHASE, *found))
+    assert [evidence.cause for evidence in explain(IncidentKind.STALL, *found)] == ["last-dot"]
+
+
+def test_he_is_not_said_to_hover_at_a_capsule_that_his_own_line_takes():
+    def function(state):
+        return state.getScore() - 60 * len(state.capsules)
+
+    found = in_a_corridor("%oP..         .G%", function, "West", "East")
+    assert not list(explain(IncidentKind.STALL, *found))
+
+
 @pytest.mark.parametrize(
     ("cause", "old", "new", "diagnosis"),
     [

@@ -171,17 +171,19 @@ class Evidence(NamedTuple):
 
 def explain(kind: IncidentKind, probe: IncidentProbe, routes: Routes) -> Iterator[Evidence]:
     """Yield the causes that a probe shows. If the function liked the better line, there is none."""
-    if probe.gain() > 0 or probe.ends()[1].is_loss():
+    (his, end), (chosen, better) = probe.ends(), probe.values()
+    if probe.gain() > 0 or end.is_loss():
         return
-    chosen, better = probe.values()
-    is_calm = routes.danger(probe.ends()[1]) >= NEAR
-    if kind is IncidentKind.DEATH and not probe.ends()[1].is_win():
+    if end.is_win() and kind in (IncidentKind.CAPSULE, IncidentKind.CHASE):
+        return  # ending the game would not have gained the ghosts
+    is_calm = routes.danger(end) >= NEAR
+    if kind is IncidentKind.DEATH and not end.is_win():
         yield _death(probe, routes)
     elif isinf(chosen) and chosen == better and (is_calm or chosen > 0):
         yield Evidence("infinite-tie", probe, blames=True)
-    elif probe.ends()[1].is_win():
+    elif end.is_win():
         yield Evidence("last-dot", probe, blames=True)
-    elif probe.ends()[0].is_win() or probe.ends()[0].ghosts_eaten > probe.ends()[1].ghosts_eaten:
+    elif his.is_win() or _prizes(his) > _prizes(end):
         return  # his own line is the better one
     elif kind is IncidentKind.STALL:
         yield from filter(None, [_stall(probe, routes)])
@@ -189,6 +191,11 @@ def explain(kind: IncidentKind, probe: IncidentProbe, routes: Routes) -> Iterato
         yield from _capsule(probe, routes)
     elif is_calm:
         yield _chase(probe, routes)
+
+
+def _prizes(state: PacmanState) -> tuple[int, int]:
+    """Return a key that is higher for more ghosts eaten, and then for more capsules taken."""
+    return state.ghosts_eaten, -len(state.capsules)
 
 
 def _stall(probe: IncidentProbe, routes: Routes) -> Evidence | None:
