@@ -347,6 +347,22 @@ def test_he_is_not_said_to_hover_at_a_capsule_that_his_own_line_takes():
 
 
 @pytest.mark.parametrize(
+    ("kind", "row", "timer"),
+    [
+        (IncidentKind.CAPSULE, "%.  Po G          %", 0),
+        (IncidentKind.CHASE, "%.  P  G          %", 30),
+    ],
+)
+def test_fear_of_a_scared_ghost_is_not_called_a_missing_reward(kind, row, timer):
+    def function(state):
+        return float("-inf") if gap(state, state.getGhostPositions()) <= 2 else -len(state.dots)
+
+    (evidence,) = explain(kind, *in_a_corridor(row, function, "West", "East", timer))
+    assert evidence.cause == "flees-scared"
+    assert evidence.detail == "With the scared ghosts far away, the second value was -1."
+
+
+@pytest.mark.parametrize(
     ("cause", "old", "new", "diagnosis"),
     [
         ("crash", ", default=0)", ")", "crash"),

@@ -190,7 +190,7 @@ def explain(kind: IncidentKind, probe: IncidentProbe, routes: Routes) -> Iterato
     elif kind is IncidentKind.CAPSULE:
         yield from _capsule(probe, routes)
     elif is_calm:
-        yield _chase(probe, routes)
+        yield _fleeing(probe, routes) or _chase(probe, routes)
 
 
 def _prizes(state: PacmanState) -> tuple[int, int]:
@@ -234,6 +234,9 @@ def _capsule(probe: IncidentProbe, routes: Routes) -> Iterator[Evidence]:
     after = probe.ends()[1]
     if len(after.capsules) == len(probe.state.capsules):
         return
+    if fleeing := _fleeing(probe, routes):
+        yield fleeing
+        return
     control = probe.with_state(capsules=0)
     yield Evidence("no-capsule", probe, blames=_gain(control) > probe.gain(), control=control)
     if not after.is_over() and any(ghost.scared_timer for ghost in after.ghosts):
@@ -246,16 +249,27 @@ def _capsule(probe: IncidentProbe, routes: Routes) -> Iterator[Evidence]:
 
 def _chase(probe: IncidentProbe, routes: Routes) -> Evidence:
     chosen, better = probe.ends()
-    ghosts, level = _pull_of_ghosts(probe, routes), _with_equally_far_ghosts(probe, routes)
+    ghosts = _pull_of_ghosts(probe, routes)
     gain, pull = probe.gain(), ghosts.gain()
     eats_more = better.ghosts_eaten > chosen.ghosts_eaten
     if _eating_ghosts_gains_nothing(ghosts.far):
         return _no_score(probe)
     if eats_more and (pull > 0 or gain < 0):
         return Evidence("ghost-hover", probe, blames=True, pull=ghosts if pull > 0 else None)
-    if pull < 0 and gain < 0 and _gain(level) > 0.75 * gain:  # fleeing is much of the reason
-        return Evidence("flees-scared", probe, str(ghosts), blames=True, pull=ghosts, control=level)
     return Evidence("no-chase", probe, str(ghosts) if pull <= 0 else "")
+
+
+def _fleeing(probe: IncidentProbe, routes: Routes) -> Evidence | None:
+    """Return evidence if nearness to a scared ghost is much of what spoils the better line."""
+    if not any(ghost.scared_timer for ghost in probe.ends()[1].ghosts):
+        return None
+    pull = _pull_of_ghosts(probe, routes)._replace(near=probe)  # the ghosts where they really are
+    level = _with_equally_far_ghosts(probe, routes)
+    if pull.gain() < 0 and _gain(level) > 0.75 * probe.gain():
+        value = precise(_better_value(pull.far))
+        detail = f"With the scared ghosts far away, the second value was {value}."
+        return Evidence("flees-scared", probe, detail, blames=True, pull=pull, control=level)
+    return None
 
 
 def _death(probe: IncidentProbe, routes: Routes) -> Evidence:
