@@ -362,6 +362,13 @@ def test_fear_of_a_scared_ghost_is_not_called_a_missing_reward(kind, row, timer)
     assert evidence.detail == "With the scared ghosts far away, the second value was -1."
 
 
+def test_no_term_is_blamed_for_being_absent_from_another_formula(tmp_path):
+    new = f"if state.isWin(): return -50 + state.getNumFood()\n    {CAPSULES} - 900"
+    agent, games = played(tmp_path, CAPSULES, new)
+    advice = find_causes(agent, "alphabeta", games, lambda *_: [], tmp_path).advice[0]
+    assert (advice.id, advice.line) == ("last-dot", None)
+
+
 @pytest.mark.parametrize(
     ("cause", "old", "new", "diagnosis"),
     [

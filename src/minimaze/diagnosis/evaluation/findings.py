@@ -314,6 +314,8 @@ def _term_at_fault(evidence: Evidence) -> SourceTerm | None:
     is_early_return = len(better) == 1 and not better.keys() < chosen.keys()
     if infinite or is_early_return:
         return (infinite or list(better))[0]
+    if chosen.keys().isdisjoint(better):
+        return None  # the two values come from different formulas, so no term can be compared
     changes = {term: change(term, chosen, better) for term in {**chosen, **better}}
     enough = evidence.probe.gain() / 4
     fallen = {term: fall for term, fall in changes.items() if fall < enough}
