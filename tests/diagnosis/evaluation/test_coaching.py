@@ -11,9 +11,15 @@ import pytest
 from minimaze.course.ghostAgents import RandomGhost
 from minimaze.course.state import GameState
 from minimaze.diagnosis.evaluation.causes import CAUSES, explain
-from minimaze.diagnosis.evaluation.findings import _comparison_sentence, find_causes, worth_telling
+from minimaze.diagnosis.evaluation.findings import (
+    _Adviser,
+    _comparison_sentence,
+    find_causes,
+    worth_telling,
+)
 from minimaze.diagnosis.evaluation.incidents import (
     IncidentKind,
+    Loss,
     Routes,
     find_losses,
     without_causes,
@@ -367,6 +373,24 @@ def test_no_term_is_blamed_for_being_absent_from_another_formula(tmp_path):
     agent, games = played(tmp_path, CAPSULES, new)
     advice = find_causes(agent, "alphabeta", games, lambda *_: [], tmp_path).advice[0]
     assert (advice.id, advice.line) == ("last-dot", None)
+
+
+def test_large_values_that_differ_are_not_shown_as_a_tie():
+    probe, _ = in_a_corridor("%P  .%", lambda s: 3e7 - s.pacman.position[0] / 4, "Stop", "East")
+    sentence = _comparison_sentence(IncidentKind.STALL, probe)
+    assert "gave 29999999.75 for Stop, and 29999999.5 for East" in sentence
+
+
+def test_a_cost_that_comes_mostly_from_missed_capsules_says_so(tmp_path):
+    agent, games = played(tmp_path, CHASE, "pass")
+    adviser = _Adviser(
+        agent, StudentFunction(agent.evaluationFunction, "alphabeta", 2), games, Mock(), tmp_path
+    )
+    chase = next(adviser._probe(IncidentKind.CHASE, stops=True))
+    adviser.losses[IncidentKind.CAPSULE] = [Loss(IncidentKind.CAPSULE, 1, [chase.moment])]
+    capsule = chase._replace(kind=IncidentKind.CAPSULE, cost=9 * chase.cost)
+    observed = adviser._advice([chase, capsule], 100, may_try=False).observed
+    assert observed.startswith("He missed a capsule in 1 of 5 games. He let a scared ghost escape")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from math import inf, isinf, nan
 from typing import NamedTuple
 
 from minimaze.diagnosis.evaluation.incidents import NEAR, IncidentKind, Routes
-from minimaze.diagnosis.evaluation.probes import IncidentProbe
+from minimaze.diagnosis.evaluation.probes import IncidentProbe, told_apart
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Cell, manhattan
 from minimaze.pacman.explanation import is_same_value, precise
@@ -147,7 +147,7 @@ class Pull(NamedTuple):
         return 0 if is_same_value(near, far) else near - far
 
     def __str__(self) -> str:
-        near, far = precise(_better_value(self.near)), precise(_better_value(self.far))
+        near, far = told_apart(_better_value(self.near), _better_value(self.far))
         return (
             f"With {self.thing} moved near him, the value was {near}. Moved far away, it was {far}."
         )

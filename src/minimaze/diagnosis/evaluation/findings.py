@@ -38,6 +38,7 @@ from minimaze.diagnosis.evaluation.probes import (
     StudentFunction,
     probe_death,
     probe_towards,
+    told_apart,
 )
 from minimaze.pacman import Ending, Game, PacmanState
 from minimaze.pacman.explanation import precise
@@ -161,7 +162,7 @@ class _Adviser:
             yield from (Seen(each, kind, moment, cost / rank) for rank, each in enumerate(found, 1))
 
     def _advice(self, found: list[Seen], cost: float, may_try: bool) -> Advice:
-        kind = max(
+        kind = main_kind = max(
             IncidentKind, key=lambda kind: sum(seen.cost for seen in found if seen.kind is kind)
         )
         if kind is IncidentKind.CAPSULE and any(seen.kind is IncidentKind.CHASE for seen in found):
@@ -172,7 +173,7 @@ class _Adviser:
         evidence, _, moment, _ = sample[terms.index(term)]
         probe, points = evidence.probe, evidence.probe.points()
         sentences = [
-            how_often(self.losses[kind], self.games),
+            *(how_often(self.losses[k], self.games) for k in dict.fromkeys([main_kind, kind])),
             str(moment),
             _comparison_sentence(kind, probe),
         ]
@@ -338,7 +339,7 @@ def _weaker_factor(term: SourceTerm, evidence: Evidence) -> float:
 
 
 def _comparison_sentence(kind: IncidentKind, probe: IncidentProbe) -> str:
-    (chosen, better), (his, other) = map(precise, probe.values()), _moves_text(probe)
+    (chosen, better), (his, other) = told_apart(*probe.values()), _moves_text(probe)
     start, end = probe.state, probe.ends()[1]
     if kind is IncidentKind.DEATH:
         result = "stays alive"
