@@ -471,6 +471,7 @@ def test_the_json_and_the_page_show_the_advice(coached, page, tmp_path):
         ({"far-ghost": 79, "no-capsule": 60}, []),
         ({"far-ghost": 39, "no-capsule": 80}, ["no-capsule"]),
         ({"far-ghost": 45, "no-chase": 50, "no-capsule": 80}, ["no-capsule", "no-chase"]),
+        ({"no-direction": 180, "no-chase": 150, "no-capsule": 200}, ["no-capsule", "no-chase"]),
         ({"far-ghost": 79, "no-chase": 90, "no-capsule": 80}, ["no-chase", "no-capsule"]),
     ],
 )

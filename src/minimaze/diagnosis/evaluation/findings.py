@@ -49,7 +49,7 @@ from minimaze.usercode.tracebacks import summary, users_frames
 
 MIN_SHARE = 0.04  # of the ceiling: a cause that costs less is not worth a student's time
 # Most functions show these causes a little, so their costs are scaled down for the ranking.
-RANKING_WEIGHTS = {"no-chase": 0.6, "no-direction": 0.6}
+RANKING_WEIGHTS = {"no-chase": 0.6, "no-direction": 0.4}
 MAX_PROBES, MIN_PROBES = 24, 4  # of each kind of incident
 MOVES_FOR_A_PROBE = 200
 TRIAL_SHARE = 0.25  # a trial may play this share of the moves that the question did
