@@ -92,5 +92,12 @@ def precise(value: float) -> str:
     return f"{float(value) + 0.0:.7g}"
 
 
+def told_apart(first: float, second: float) -> tuple[str, str]:
+    """Return two values as text, with more digits if they would wrongly look like a tie."""
+    if precise(first) == precise(second) and not is_same_value(first, second):
+        return f"{first:.14g}", f"{second:.14g}"
+    return precise(first), precise(second)
+
+
 def is_same_value(a: float, b: float) -> bool:
     return isclose(a, b, rel_tol=1e-12, abs_tol=1e-12)  # averages differ by the order of adding

@@ -9,13 +9,14 @@ import builtins
 import inspect
 import random
 import tokenize
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 from math import isfinite
 from types import CodeType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
-from minimaze.pacman.explanation import MoveComparison, is_same_value, precise
+from minimaze.pacman.explanation import MoveComparison, is_same_value, precise, told_apart
 from minimaze.usercode.tracebacks import is_users_file
 
 MAX_ROWS = 8
@@ -92,10 +93,18 @@ def _wrap_terms(tree: ast.Module, wrap: Callable[[ast.expr], ast.expr]) -> None:
                 return node
         return node if isinstance(node, ast.Tuple) else wrap(node)
 
-    for node in ast.walk(tree):
+    shared = _in_shared_helpers(tree)
+    for node in (each for each in ast.walk(tree) if each not in shared):
         if isinstance(node, ast.Return | ast.Assign | ast.AugAssign | ast.AnnAssign) and node.value:
             node.value = wrapped(node.value)
     ast.fix_missing_locations(tree)
+
+
+def _in_shared_helpers(tree: ast.Module) -> set[ast.AST]:
+    """Return the nodes of each function that several places call. They belong to no one term."""
+    calls = Counter(getattr(n.func, "id", "") for n in ast.walk(tree) if isinstance(n, ast.Call))
+    shared = (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef) and calls[n.name] > 1)
+    return {node for helper in shared for node in ast.walk(helper)}
 
 
 class Terms:
@@ -213,7 +222,7 @@ def side_by_side(
         sums = (precise(sum(each.get(term, 0) for term in rest)) for each in points)
         rows.append(["", f"{len(rest)} more", *sums])
     return MoveComparison(
-        moves[0], moves[1], [*rows, ["", "The function's value", *map(precise, totals)]]
+        moves[0], moves[1], [*rows, ["", "The function's value", *told_apart(*totals)]]
     )
 
 

@@ -453,6 +453,26 @@ def test_a_lambda_is_split_into_its_terms(tmp_path):
     assert points == {"2 * x": 10, "min([x, 1], key=lambda y: y + 1)": -1}
 
 
+SHARES_A_HELPER = """
+def gap(a, b):
+    size = abs(a - b)
+    return "steps", size
+
+def better(x):
+    _, to_dot = gap(x, 1)
+    _, to_ghost = gap(x, 12)
+    return to_ghost - to_dot
+"""
+
+
+def test_a_shared_helpers_values_are_told_where_they_are_used(tmp_path):
+    path, names = tmp_path / "mine.py", {}
+    path.write_text(SHARES_A_HELPER)
+    exec(compile(SHARES_A_HELPER, path, "exec"), names)
+    points = {term.source: value for term, value in Terms(names["better"]).split(5).items()}
+    assert points == {"to_ghost": 7, "to_dot": -4}
+
+
 def test_the_json_and_the_page_show_the_advice(coached, page, tmp_path):
     report = coached(*FAULTS[0][1:3])
     advice = json.loads(json.dumps(report.as_json(), allow_nan=False))["questions"][0]["advice"][0]

@@ -6,10 +6,10 @@ from math import inf, isinf, nan
 from typing import NamedTuple
 
 from minimaze.diagnosis.evaluation.incidents import NEAR, IncidentKind, Routes
-from minimaze.diagnosis.evaluation.probes import IncidentProbe, told_apart
+from minimaze.diagnosis.evaluation.probes import IncidentProbe
 from minimaze.pacman import PacmanState
 from minimaze.pacman.directions import Cell, manhattan
-from minimaze.pacman.explanation import is_same_value, precise
+from minimaze.pacman.explanation import is_same_value, precise, told_apart
 from minimaze.pacman.tables import TIMER_MASK
 
 FAR = 2 * NEAR

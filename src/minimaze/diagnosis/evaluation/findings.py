@@ -38,10 +38,9 @@ from minimaze.diagnosis.evaluation.probes import (
     StudentFunction,
     probe_death,
     probe_towards,
-    told_apart,
 )
 from minimaze.pacman import Ending, Game, PacmanState
-from minimaze.pacman.explanation import precise
+from minimaze.pacman.explanation import precise, told_apart
 from minimaze.play.intervals import mean_interval
 from minimaze.play.terms import SourceTerm, change, side_by_side, takes
 from minimaze.search.algorithms import Algorithm

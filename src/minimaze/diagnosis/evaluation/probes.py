@@ -10,7 +10,7 @@ from minimaze.course.state import GameState
 from minimaze.diagnosis.evaluation.incidents import GameMoment, Routes
 from minimaze.pacman import Game, PacmanState, Turn, search_rounds
 from minimaze.pacman.directions import STOP, Cell
-from minimaze.pacman.explanation import is_same_value, precise
+from minimaze.pacman.explanation import is_same_value
 from minimaze.play.escape import Survival
 from minimaze.play.terms import Points, Terms
 from minimaze.search.algorithms import Algorithm
@@ -176,13 +176,6 @@ def probe_death(evaluator: StudentFunction, moment: GameMoment, game: Game) -> I
     return IncidentProbe(
         evaluator, start, tuple(chosen if evaluator.algorithm else chosen[:1]), better
     )
-
-
-def told_apart(first: float, second: float) -> tuple[str, str]:
-    """Return two values as text, with more digits if they would wrongly look like a tie."""
-    if precise(first) == precise(second) and not is_same_value(first, second):
-        return f"{first:.14g}", f"{second:.14g}"
-    return precise(first), precise(second)
 
 
 def follow(state: PacmanState, line: Line) -> PacmanState:
