@@ -368,6 +368,14 @@ def test_fear_of_a_scared_ghost_is_not_called_a_missing_reward(kind, row, timer)
     assert evidence.detail == "With the scared ghosts far away, the second value was -1."
 
 
+@pytest.mark.parametrize(("row", "hovers"), [("%o  P  .     .%", True), ("%  P  .o     .%", False)])
+def test_he_hovers_at_a_capsule_only_if_his_own_line_ends_nearer_to_it(row, hovers):
+    def function(state):
+        return state.pacman.position[0] * (-1 if state.capsules else 1)
+
+    assert (stall_causes(row, function) == ["capsule-hover"]) is hovers
+
+
 def test_no_term_is_blamed_for_being_absent_from_another_formula(tmp_path):
     new = f"if state.isWin(): return -50 + state.getNumFood()\n    {CAPSULES} - 900"
     agent, games = played(tmp_path, CAPSULES, new)

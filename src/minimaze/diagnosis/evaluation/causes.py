@@ -13,7 +13,6 @@ from minimaze.pacman.explanation import is_same_value, precise, told_apart
 from minimaze.pacman.tables import TIMER_MASK
 
 FAR = 2 * NEAR
-WITHOUT_CAPSULES = "With no capsules in the maze, the second value was the higher one."
 WEAKER, REVERSED = "made weaker", "given the other sign"
 REVERSED_IF_SCARED = f"{REVERSED} while a ghost is scared"
 
@@ -200,10 +199,9 @@ def _prizes(state: PacmanState) -> tuple[int, int]:
 
 def _stall(probe: IncidentProbe, routes: Routes) -> Evidence | None:
     chosen, better = probe.ends()
-    if probe.state.capsules and _gain(control := probe.with_state(capsules=0)) > 0:
+    if hover := _hovering(probe, routes):
         is_in_the_way = len(better.capsules) < len(chosen.capsules)
-        cause = "no-capsule" if is_in_the_way else "capsule-hover"
-        return Evidence(cause, probe, WITHOUT_CAPSULES, blames=True, control=control)
+        return hover._replace(cause="no-capsule") if is_in_the_way else hover
     dots, ghosts = _pull_of_dots(probe, routes), _pull_of_ghosts(probe, routes)
     gain, pull, eats_more = probe.gain(), dots.gain(), len(better.dots) < len(chosen.dots)
     level, danger = _with_equally_far_ghosts(probe, routes), routes.danger(better)
@@ -228,6 +226,19 @@ def _stall(probe: IncidentProbe, routes: Routes) -> Evidence | None:
         cause = "eat-lowers" if eats_more and _gain(one_more) > gain / 2 else "no-direction"
         return Evidence(cause, probe, blames=True, pull=dots)
     return Evidence("no-direction", probe, str(dots) if pull == 0 else "")
+
+
+def _hovering(probe: IncidentProbe, routes: Routes) -> Evidence | None:
+    """Return evidence if his line ends nearer a capsule, and wins only while there are capsules."""
+    for distance in (routes.steps, manhattan):
+        his, other = (
+            min((distance(cell, end.pacman.position) for cell in end.capsules), default=inf)
+            for end in probe.ends()
+        )
+        if his < other and _gain(control := probe.with_state(capsules=0)) > 0:
+            detail = "With no capsules in the maze, the second value was the higher one."
+            return Evidence("capsule-hover", probe, detail, blames=True, control=control)
+    return None
 
 
 def _capsule(probe: IncidentProbe, routes: Routes) -> Iterator[Evidence]:
@@ -277,8 +288,8 @@ def _death(probe: IncidentProbe, routes: Routes) -> Evidence:
     lacks_score = bool(probe.evaluator.algorithm) and _ignores_score(probe)
     if lacks_score and chosen > better and not isinf(better):
         return _no_score(probe)
-    if probe.state.capsules and _gain(control := probe.with_state(capsules=0)) > 0:
-        return Evidence("capsule-hover", probe, WITHOUT_CAPSULES, blames=True, control=control)
+    if hover := _hovering(probe, routes):
+        return hover
     calm = _with_equally_far_ghosts(probe, routes)
     value, a_dot = _better_value(calm), probe.state.maze.rules.dot_points
     both_are_feared = chosen == better and value > better + a_dot
