@@ -376,6 +376,13 @@ def test_he_hovers_at_a_capsule_only_if_his_own_line_ends_nearer_to_it(row, hove
     assert (stall_causes(row, function) == ["capsule-hover"]) is hovers
 
 
+def test_an_expression_that_gives_the_whole_value_is_not_blamed(tmp_path):
+    whole = "return 0 + 2 * (worth + to_dot)"
+    agent, games = played(tmp_path, "return worth", whole)
+    advice = find_causes(agent, "alphabeta", games[:2], lambda *_: [], tmp_path).advice[0]
+    assert (advice.id, advice.line) == ("wrong-sign", None)
+
+
 def test_no_term_is_blamed_for_being_absent_from_another_formula(tmp_path):
     new = f"if state.isWin(): return -50 + state.getNumFood()\n    {CAPSULES} - 900"
     agent, games = played(tmp_path, CAPSULES, new)

@@ -310,6 +310,9 @@ def _term_at_fault(evidence: Evidence) -> SourceTerm | None:
     if not evidence.blames:
         return None
     chosen, better = evidence.probe.points()
+    first, second = ([term for term in each if each[term]] for each in (chosen, better))
+    if first == second and len(first) == 1 and evidence.probe.gain():
+        return None  # one expression gives both values whole, so the fault may be anywhere in it
     infinite = [term for term, value in better.items() if not isfinite(value)]
     is_early_return = len(better) == 1 and not better.keys() < chosen.keys()
     if infinite or is_early_return:
