@@ -383,6 +383,16 @@ def test_an_expression_that_gives_the_whole_value_is_not_blamed(tmp_path):
     assert (advice.id, advice.line) == ("wrong-sign", None)
 
 
+def test_a_tie_with_death_is_seen_while_another_ghost_is_scared():
+    def function(state):
+        return -900 if gap(state, [state.getGhostPosition(1)]) <= 2 else state.getScore()
+
+    probe, routes = in_a_corridor("%.  PG         G%", function, "East", "West")
+    ghosts = [probe.state.maze.tables.pose((x, 1), timer=t) for x, t in ((5, 0), (15, 30))]
+    (evidence,) = explain(IncidentKind.DEATH, probe.with_state(ghosts=ghosts), routes)
+    assert evidence.cause == "death-tie"
+
+
 def test_no_term_is_blamed_for_being_absent_from_another_formula(tmp_path):
     new = f"if state.isWin(): return -50 + state.getNumFood()\n    {CAPSULES} - 900"
     agent, games = played(tmp_path, CAPSULES, new)

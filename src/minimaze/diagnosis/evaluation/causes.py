@@ -290,7 +290,7 @@ def _death(probe: IncidentProbe, routes: Routes) -> Evidence:
         return _no_score(probe)
     if hover := _hovering(probe, routes):
         return hover
-    calm = _with_equally_far_ghosts(probe, routes)
+    calm = replace(_with_equally_far_ghosts(probe, routes), moves_all=True)
     value, a_dot = _better_value(calm), probe.state.maze.rules.dot_points
     both_are_feared = chosen == better and value > better + a_dot
     if both_are_feared or (is_dead and value > chosen):

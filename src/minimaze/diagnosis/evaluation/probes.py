@@ -93,7 +93,7 @@ class IncidentProbe:
     """Two lines from one state: the one that he chose, and a better one. The ghosts reply alike.
 
     `ghosts` has a cell for each line, to which the ghosts are moved before the function sees them.
-    Only the scared ones are moved, if there are any.
+    Only the scared ones are moved, if there are any, unless `moves_all` is true.
     """
 
     evaluator: StudentFunction
@@ -101,6 +101,7 @@ class IncidentProbe:
     chosen: Line
     better: Line
     ghosts: tuple[Cell, Cell] | None = None
+    moves_all: bool = False
 
     def values(self) -> tuple[float, float]:
         return self.evaluator.value(*self._input(0)), self.evaluator.value(*self._input(1))
@@ -120,7 +121,7 @@ class IncidentProbe:
             timers = [ghost.scared_timer for ghost in state.ghosts]
             poses = [
                 state.maze.tables.pose(self.ghosts[side], timer=timer)
-                if timer or not any(timers)
+                if timer or self.moves_all or not any(timers)
                 else pose
                 for pose, timer in zip(state.packed()[0][1:], timers, strict=True)
             ]
