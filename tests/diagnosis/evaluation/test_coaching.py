@@ -393,6 +393,13 @@ def test_a_tie_with_death_is_seen_while_another_ghost_is_scared():
     assert evidence.cause == "death-tie"
 
 
+def test_a_line_is_praised_for_eating_only_if_his_own_eats_less():
+    probe, _ = in_a_corridor("%P.   .%", lambda state: 0, "Stop", "East")
+    assert _comparison_sentence(IncidentKind.STALL, probe).endswith("which eats 1 dot.")
+    both_eat = replace(probe, chosen=("Stop", "East"), better=("East", "East"))
+    assert _comparison_sentence(IncidentKind.STALL, both_eat).endswith("the nearest dot.")
+
+
 def test_no_term_is_blamed_for_being_absent_from_another_formula(tmp_path):
     new = f"if state.isWin(): return -50 + state.getNumFood()\n    {CAPSULES} - 900"
     agent, games = played(tmp_path, CAPSULES, new)

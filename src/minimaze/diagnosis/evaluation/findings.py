@@ -351,9 +351,10 @@ def _comparison_sentence(kind: IncidentKind, probe: IncidentProbe) -> str:
         result = "eats a ghost" if end.ghosts_eaten > start.ghosts_eaten else "goes towards it"
     elif len(end.capsules) < len(start.capsules):
         result = "takes the capsule"
+    elif len(end.dots) < len(probe.ends()[0].dots):
+        result = f"eats {counted(len(start.dots) - len(end.dots), 'dot')}"
     else:
-        eaten = len(start.dots) - len(end.dots)
-        result = f"eats {counted(eaten, 'dot')}" if eaten else "goes towards the nearest dot"
+        result = "goes towards the nearest dot"
     return f"Your function gave {chosen} for {his}, and {better} for {other}, which {result}."
 
 
