@@ -54,8 +54,8 @@ CAUSES = {
     ),
     "ghost-hover": Cause(
         "Staying beside a scared ghost is worth more to him than eating it.",
-        "An eaten ghost is no longer scared, so a reward for it is lost. Eating it must gain more "
-        "than that reward.",
+        "An eaten ghost is no longer scared, so a reward for it may be lost, or a penalty may "
+        "return. Eating it must gain more than that.",
         WEAKER,
     ),
     "eat-lowers": Cause(
@@ -119,7 +119,7 @@ CAUSES = {
     ),
     "crash": Cause(
         "The function raises an error.",
-        "It must give a number for every state, also one with no dots or no capsules left.",
+        "It must give a number for every state that his search can reach.",
     ),
     "not-a-number": Cause(
         "The function does not return a number.",
